@@ -1,0 +1,150 @@
+"""The one form that every format is read into and written from."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+Span = tuple[int, int]
+"""Start and exclusive end, in code points."""
+
+
+@dataclass(slots=True)
+class Utterance:
+    """A turn of speech, or a sentence or line of written text."""
+
+    start: int
+    end: int
+    speaker: str | None = None
+    start_time: float | None = None
+    end_time: float | None = None
+    section: int | None = None
+
+
+@dataclass(slots=True)
+class Mention:
+    """A referring expression or an expletive. A discontinuous one has several spans."""
+
+    id: str
+    spans: list[Span]
+    type: str | None = None
+    referring: bool = True
+    features: dict[str, str] = field(default_factory=dict)
+    score: float | None = None
+    """For a prediction: the probability that this is a mention."""
+    chain_score: float | None = None
+    """For a prediction: the probability that it is in the right chain."""
+    entity: str | None = None
+    """The name that an annotator gave to its chain."""
+    chain_unknown: bool = False
+    """Nobody has chosen its chain. It is listed alone, but is not known to be a singleton."""
+    metadata: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def start(self) -> int:
+        return self.spans[0][0]
+
+    @property
+    def end(self) -> int:
+        return self.spans[-1][1]
+
+
+@dataclass(slots=True)
+class Relation:
+    """A typed link from a mention (`source`) to its antecedent or anchor (`target`)."""
+
+    id: str
+    type: str
+    source: str
+    target: str
+    features: dict[str, str] = field(default_factory=dict)
+    metadata: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass(slots=True)
+class Coverage:
+    """What was annotated. Outside it, the lack of an annotation means nothing."""
+
+    mentions: bool = True
+    chains: bool = True
+    ranges: list[Span] | None = None
+    """The stretches that were worked through; None is the whole text."""
+
+
+@dataclass(slots=True)
+class Document:
+    """A text with its annotations. Mentions are sorted by start, then longest first."""
+
+    id: str
+    text: str
+    utterances: list[Utterance] = field(default_factory=list)
+    tokens: list[Span] = field(default_factory=list)
+    mentions: list[Mention] = field(default_factory=list)
+    chains: list[list[str]] = field(default_factory=list)
+    relations: list[Relation] = field(default_factory=list)
+    annotated: Coverage = field(default_factory=Coverage)
+    source: dict[str, Any] = field(default_factory=dict)
+    """What only the original format can express, under that format's name."""
+
+    def text_of(self, mention: Mention) -> str:
+        return " … ".join(self.text[start:end] for start, end in mention.spans)
+
+
+COREFERENCE_TYPES = frozenset({"DIRECTE", "INDIRECTE", "ANAPHORE", "COREFERENCE"})
+"""The relation types that join chains. Any other type, bridging included, does not."""
+
+
+def unannotated() -> Coverage:
+    return Coverage(mentions=False, chains=False)
+
+
+def span_order(span: Span) -> Span:
+    return span[0], -span[1]
+
+
+def mention_order(mention: Mention) -> Span:
+    return mention.spans[0][0], -mention.spans[-1][1]
+
+
+def crosses(first: Span, second: Span) -> bool:
+    """Whether two spans overlap while neither contains the other."""
+    (a, b), (c, d) = first, second
+    return a < c < b < d or c < a < d < b
+
+
+def is_within(span: Span, ranges: Iterable[Span] | None) -> bool:
+    """Whether one of the ranges contains the span. None is the whole text."""
+    return ranges is None or any(start <= span[0] and span[1] <= end for start, end in ranges)
+
+
+def join_touching(text: str, pieces: Iterable[Span]) -> list[Span]:
+    """Sort pieces, and merge those that overlap or that only white space separates."""
+    joined: list[Span] = []
+    for start, end in sorted(pieces):
+        if joined and not text[joined[-1][1] : start].strip():
+            joined[-1] = (joined[-1][0], max(end, joined[-1][1]))
+        else:
+            joined.append((start, end))
+    return joined
+
+
+def set_chains(document: Document, groups: Iterable[Iterable[str]]) -> None:
+    """Sort the mentions and chain them: groups that share a mention merge, the rest are alone."""
+    document.mentions.sort(key=mention_order)
+    parent = {mention.id: mention.id for mention in document.mentions if mention.referring}
+
+    def root(name: str) -> str:
+        while parent[name] != name:
+            parent[name] = parent[parent[name]]
+            name = parent[name]
+        return name
+
+    for group in groups:
+        members = [name for name in group if name in parent]
+        for name in members[1:]:
+            parent[root(name)] = root(members[0])
+    chains: dict[str, list[str]] = {}
+    for name in parent:
+        chains.setdefault(root(name), []).append(name)
+    document.chains = list(chains.values())

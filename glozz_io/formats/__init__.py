@@ -1,0 +1,1 @@
+"""One module per file format. Each reads into, or writes from, a Document."""

@@ -1,0 +1,54 @@
+"""One self-contained page that shows a document's chains."""
+
+from __future__ import annotations
+
+from glozz_io.document import Document, Mention
+from glozz_io.losses import Part, Written, losses_of
+from glozz_io.page.colours import PALETTE
+from glozz_io.page.layout import Entry, Mark, render_page
+
+DOUBT = 0.7
+_SHOWN = {
+    *(Part.SPEAKERS, Part.TYPES, Part.FEATURES, Part.EXPLETIVES),
+    *(Part.DISCONTINUOUS, Part.SCORES, Part.LABELS),
+}
+
+
+def write(document: Document) -> Written:
+    mentions = {mention.id: mention for mention in document.mentions}
+    marks = [_mark(m, "expletive", None) for m in document.mentions if not m.referring]
+    entries: list[Entry] = []
+    for number, chain in enumerate(document.chains):
+        members = [mentions[name] for name in chain]
+        colour = PALETTE[len(entries) % len(PALETTE)] if len(chain) > 1 else None
+        marks += [_mark(mention, str(number), colour) for mention in members]
+        if colour:
+            named = next((mention for mention in members if mention.type == "N"), members[0])
+            title = named.entity or document.text_of(named)[:60]
+            entries.append(Entry(str(number), title, len(chain), colour=colour))
+    summary = (
+        f"{len(mentions)} mentions, {len(entries)} chains, "
+        f"{len(document.chains) - len(entries)} singletons (white). Expletives are in italics."
+    )
+    if any(mention.score is not None for mention in document.mentions):
+        summary += f" A dashed red border marks a suggestion that is under {DOUBT:.0%} likely."
+    entries.sort(key=lambda entry: -entry.count)
+    page = render_page(document, marks, entries, "Chains", summary)
+    return Written({".html": page.encode()}, losses_of(document, _SHOWN))
+
+
+def _mark(mention: Mention, group: str, colour: str | None) -> Mark:
+    scores = {"mention": mention.score, "chain": mention.chain_score}
+    known = {name: score for name, score in scores.items() if score is not None}
+    classes = {
+        "expletive": not mention.referring,
+        "piece": len(mention.spans) > 1,
+        "doubtful": min(known.values(), default=1.0) < DOUBT,
+    }
+    details = [
+        *filter(None, (mention.type, mention.entity)),
+        *(f"{name} {score:.0%}" for name, score in known.items()),
+        *(f"{name}={value}" for name, value in mention.features.items()),
+    ]
+    shown = " ".join(name for name, applies in classes.items() if applies)
+    return Mark(mention.spans, group, shown, ", ".join(details), colour)

@@ -1,0 +1,40 @@
+"""The sizes above which input is refused, each with the option that raises it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import BinaryIO
+
+from glozz_io.errors import FormatError
+
+MEGABYTE = 1 << 20
+_PIECE = 1 << 16
+
+
+@dataclass(frozen=True)
+class Limits:
+    words: int = 200_000
+    megabytes: int = 256
+    unpacked_megabytes: int = 2048
+    depth: int = 256
+
+    def check_size(self, name: str, size: int) -> None:
+        if size > self.megabytes * MEGABYTE:
+            raise FormatError(
+                f"{name}: larger than the limit of {self.megabytes} MB. Raise it with --max-mb."
+            )
+
+    def read(self, name: str, stream: BinaryIO) -> bytes:
+        """Piece by piece, since a pipe has no size to check beforehand."""
+        pieces, size = [], 0
+        while piece := stream.read(_PIECE):
+            pieces.append(piece)
+            self.check_size(name, size := size + len(piece))
+        return b"".join(pieces)
+
+    def check_words(self, name: str, text: str) -> None:
+        if len(text) > self.words and len(text.split(maxsplit=self.words)) > self.words:
+            raise FormatError(
+                f"{name}: longer than the limit of {self.words:,} words. "
+                "Split the document, or raise the limit with --max-words."
+            )

@@ -1,0 +1,77 @@
+"""Saying what a format leaves out of a document."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass, field
+from enum import Enum
+
+from glozz_io.document import COREFERENCE_TYPES, Coverage, Document
+
+
+class Part(Enum):
+    SPEAKERS = "speakers"
+    TIMING = "timing"
+    SECTIONS = "sections"
+    TYPES = "mention types"
+    FEATURES = "mention features"
+    EXPLETIVES = "expletives"
+    DISCONTINUOUS = "discontinuous mentions"
+    SCORES = "scores"
+    LABELS = "entity labels"
+    AUTHORS = "authors and dates"
+    COREFERENCE_LINKS = "typed coreference relations"
+    OTHER_LINKS = "bridging relations"
+    COVERAGE = "which parts are not annotated yet"
+
+
+_SOURCES = {
+    "tei": "the TEI header and markup",
+    "markup": "the transcript's markup",
+    "glozz": "Glozz units that are not mentions",
+    "conll": "the other CoNLL columns",
+    "conllu": "the syntax and comments of CoNLL-U",
+}
+Losses = Counter[str]
+
+
+@dataclass
+class Written:
+    files: dict[str, bytes]
+    """By extension, the main file first."""
+    losses: Losses = field(default_factory=Counter)
+
+
+def losses_of(document: Document, kept: set[Part], sources: tuple[str, ...] = ()) -> Losses:
+    """How many of each part the document has that a format which holds `kept` does not."""
+    mentions, utterances, relations = document.mentions, document.utterances, document.relations
+    links = sum(relation.type in COREFERENCE_TYPES for relation in relations)
+    is_partial = bool(mentions) and document.annotated != Coverage()
+    present = {
+        Part.SPEAKERS: len({utterance.speaker for utterance in utterances} - {None}),
+        Part.TIMING: sum(utterance.start_time is not None for utterance in utterances),
+        Part.SECTIONS: max(0, len({utterance.section for utterance in utterances}) - 1),
+        Part.TYPES: sum(mention.type is not None for mention in mentions),
+        Part.FEATURES: sum(len(mention.features) for mention in mentions),
+        Part.EXPLETIVES: sum(not mention.referring for mention in mentions),
+        Part.DISCONTINUOUS: sum(len(mention.spans) > 1 for mention in mentions),
+        Part.SCORES: sum(mention.score is not None for mention in mentions),
+        Part.LABELS: len({mention.entity for mention in mentions} - {None}),
+        Part.AUTHORS: sum(bool(item.metadata) for part in (mentions, relations) for item in part),
+        Part.COREFERENCE_LINKS: links,
+        Part.OTHER_LINKS: len(relations) - links,
+        Part.COVERAGE: is_partial + sum(mention.chain_unknown for mention in mentions),
+    }
+    losses = Counter({part.value: n for part, n in present.items() if n and part not in kept})
+    for name, payload in document.source.items():
+        if name not in sources and (name != "glozz" or _has_foreign_units(payload)):
+            losses[_SOURCES.get(name, f"the {name} source")] = 1
+    return losses
+
+
+def summary(losses: Losses) -> str:
+    return ", ".join(f"{part} ({number:,})" for part, number in losses.items())
+
+
+def _has_foreign_units(payload: object) -> bool:
+    return isinstance(payload, dict) and bool(payload.get("foreign"))

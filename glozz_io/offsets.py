@@ -1,0 +1,53 @@
+"""Java programs count UTF-16 units, and Maillon counts code points."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from bisect import bisect_left
+from collections.abc import Sequence
+from typing import Literal
+
+_ASTRAL = re.compile("[\U00010000-\U0010ffff]")
+_INSIDE_A_WORD = re.compile(r"(?<=[\w\u0300-\u036f])[\w\u0300-\u036f]")
+_FORMS: tuple[Literal["NFC", "NFD"], ...] = ("NFC", "NFD")
+_SAMPLE = 200
+RECOMPOSED = "its accents were re-encoded after its offsets were set; read as they were before"
+
+
+class Utf16:
+    def __init__(self, text: str) -> None:
+        self._points = [match.start() for match in _ASTRAL.finditer(text)]
+        self._units = [point + rank for rank, point in enumerate(self._points)]
+        self.length = len(text) + len(self._points)
+
+    def to_units(self, point: int) -> int:
+        return point + bisect_left(self._points, point)
+
+    def to_points(self, unit: int) -> int:
+        return unit - bisect_left(self._units, unit)
+
+
+def integer(value: str | None) -> int | None:
+    """A non-negative whole number as a file writes it, or None."""
+    digits = (value or "").strip()
+    return int(digits) if digits.isascii() and digits.isdigit() and len(digits) < 19 else None
+
+
+def form_counted(text: str, spans: Sequence[tuple[int, int]]) -> Literal["NFC", "NFD"] | None:
+    """The Unicode form that these offsets count, if the text has been given another since."""
+    sample = spans[-_SAMPLE:]  # a shift shows most at the end
+    misfits = 0 if text.isascii() else _misfits(text, sample)
+    for form in _FORMS if misfits else ():
+        if 4 * _misfits(unicodedata.normalize(form, text), sample) < misfits:
+            return form
+    return None
+
+
+def _misfits(text: str, spans: Sequence[tuple[int, int]]) -> int:
+    return sum(
+        end > len(text)
+        or text[start:end] != text[start:end].strip()
+        or any(_INSIDE_A_WORD.match(text, edge) for edge in (start, end))
+        for start, end in spans
+    )

@@ -1,0 +1,40 @@
+"""Where the other file of a two-file document lies."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+# ANCOR's release keeps each kind of file in a folder of its own.
+RELEASE_FOLDERS = {".aa": "aa_fichiers", ".ac": "ac_fichiers", ".xml": "annotation_integree"}
+URS_SUFFIX = "-urs"
+
+
+def glozz_partner(path: Path, suffix: str) -> Path | None:
+    folders = [path.parent]
+    if path.absolute().parent.name in RELEASE_FOLDERS.values():
+        up = path.parent.parent if path.parent.name else path.absolute().parent.parent
+        folders.append(up / RELEASE_FOLDERS[suffix])
+    return _first_file(folders, path.stem, suffix)
+
+
+def txm_partner(path: Path) -> Path | None:
+    if is_urs(path):
+        return _first_file([path.parent], path.stem[: -len(URS_SUFFIX)], ".xml")
+    stems = (path.stem + URS_SUFFIX, path.stem + URS_SUFFIX.upper())
+    return next((found for s in stems if (found := _first_file([path.parent], s, ".xml"))), None)
+
+
+def is_urs(path: Path) -> bool:
+    return path.stem.lower().endswith(URS_SUFFIX)
+
+
+def partner_of(path: Path) -> Path | None:
+    suffix = path.suffix.lower()
+    if suffix in (".aa", ".ac"):
+        return glozz_partner(path, ".ac" if suffix == ".aa" else ".aa")
+    return txm_partner(path) if suffix == ".xml" else None
+
+
+def _first_file(folders: list[Path], stem: str, suffix: str) -> Path | None:
+    names = (stem + suffix, stem + suffix.upper())
+    return next((f / name for f in folders for name in names if (f / name).is_file()), None)

@@ -1,0 +1,73 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+import glozz_io
+from recommender.cli.main import main
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    max_examples=int(os.environ.get("MAILLON_EXAMPLES", 60)),
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _own_data_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("MAILLON_DATA_DIR", str(tmp_path / "default-data"))
+
+
+@pytest.fixture(scope="session")
+def corpora():
+    if not os.environ.get("MAILLON_CORPORA"):
+        pytest.skip("MAILLON_CORPORA does not name the folder of real corpora")
+    return Path(os.environ["MAILLON_CORPORA"])
+
+
+@pytest.fixture(scope="session")
+def dev(corpora):
+    return glozz_io.read(corpora / "ancor-tei/dev", on_diagnostic=lambda _: None)
+
+
+@pytest.fixture(scope="session")
+def shipped():
+    import model
+
+    return model.load()
+
+
+@pytest.fixture
+def read_file(tmp_path):
+    """Saves files, and reads the first. The diagnostics are in `read_file.said`."""
+
+    def read(files, **options):
+        for name, content in files.items():
+            (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+            (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        found = []
+        documents = glozz_io.read(
+            tmp_path / next(iter(files)), on_diagnostic=found.append, **options
+        )
+        read.said = "\n".join(map(str, found)).replace(f"{tmp_path}/", "")
+        return documents[0] if len(documents) == 1 else documents
+
+    return read
+
+
+@pytest.fixture
+def maillon(capfd, tmp_path, monkeypatch):
+    """Runs the command in this process, in `tmp_path`. Gives exit code, output and messages."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments):
+        with pytest.raises(SystemExit) as stop:
+            main([str(argument) for argument in arguments])
+        return stop.value.code, *capfd.readouterr()
+
+    return run

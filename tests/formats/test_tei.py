@@ -1,0 +1,69 @@
+import pytest
+from samples import chains_of, rich_document, through
+
+import glozz_io
+from glozz_io import FormatError, Mention
+
+TEI = """<?xml version='1.0' encoding='UTF8'?>
+<TEI xmlns="http://www.tei-c.org/ns/1.0"><teiHeader><title>Le titre</title></teiHeader>
+<text><body><div type="section"><timeline><when xml:id="t" interval="1.5"/></timeline>
+<u who="#spk1" start="#t"><w xml:id="w9" join="right">l'</w><w xml:id="w10">île</w>
+<vocal><desc>rire</desc></vocal><w xml:id="b">euh</w><w xml:id="a">verte</w></u><u who="#spk2"/>
+<u><w xml:id="c">elle</w><pc xml:id="d">?</pc></u></div></body></text>
+<standOff type="coreference"><spanGrp subtype="mention">
+<span xml:id="u-MENTION-p" from="#c" to="#c" ana="#f"/></spanGrp>
+<spanGrp subtype="mention.discontinuous"><span xml:id="n" target="#a #w10 #w9"/></spanGrp>
+<fs xml:id="f"><f name="type"><string>PR</string></f><f name="NB"><symbol value="SG"/></f></fs>
+<linkGrp subtype="coreference"><link xml:id="r" target="#n #u-MENTION-p"/>
+<link xml:id="x" target="#n #gone"/></linkGrp>
+<spanGrp subtype="prosody"><span xml:id="stress" from="#a" to="#a"/></spanGrp></standOff></TEI>"""
+
+
+def test_reading(read_file):
+    document = read_file({"t.tei": TEI})
+    assert document.text == "l'île euh verte\nelle ?"
+    assert [(u.speaker, u.start_time) for u in document.utterances] == [("spk1", 1.5), (None, None)]
+    assert chains_of(document) == [["l'île … verte", "elle"]]
+    assert document.mentions[1] == Mention("p", [(16, 20)], "PR", features={"NB": "SG"})
+    assert [(r.source, r.target) for r in document.relations] == [("p", "n")]
+    assert 't.tei:12: relation "x" has a dangling link: "gone"' in read_file.said
+
+
+def test_a_round_trip_keeps_what_a_document_does_not_hold(read_file, tmp_path):
+    document = through(read_file({"t.tei": TEI}), tmp_path, "json")
+    assert glozz_io.write(document, tmp_path / "out.tei", strict=True) == {}
+    written = (tmp_path / "out.tei").read_text()
+    for kept in ("Le titre", "<desc>rire</desc>", 'who="#spk2"', 'xml:id="stress"', 'xml:id="n"'):
+        assert kept in written
+
+
+def test_a_document_from_elsewhere_keeps_all_that_tei_holds(tmp_path):
+    original = rich_document()
+    original.utterances[0].speaker = "Mme <Roux>"
+    again = through(original, tmp_path, "tei")
+    again.source.clear()
+    assert again == original
+
+
+def test_tei_without_words_says_what_to_do(read_file):
+    with pytest.raises(FormatError, match="no <w> elements"):
+        read_file({"t.xml": "<TEI><text><p>Du texte.</p></text></TEI>"})
+
+
+def test_txm_is_read_from_either_file(read_file):
+    words = "".join(
+        f'<w id="w_{n}"><txm:form>{word}</txm:form><txm:ana>X</txm:ana></w>'
+        for n, word in enumerate(["L'", "âne", "et", "son", "foin"])
+    )
+    files = {
+        "t.xml": f'<TEI xmlns:txm="http://textometrie.org/1.0"><text><s>{words}</s></text></TEI>',
+        "t-urs.xml": """<TEI><standOff><annotationGrp type="Schema" subtype="CHAINE">
+        <link id="s" target="#a #b"/></annotationGrp><annotationGrp type="Unit" subtype="MENTION">
+        <span id="a" from="text:w_0" to="text:w_1"/><span id="b" from="text:w_3" to="text:w_3"/>
+        </annotationGrp></standOff></TEI>""",
+    }
+    document = read_file(files)
+    assert (document.id, chains_of(document)) == ("t", [["L'âne", "son"]])
+    assert read_file(dict(reversed(files.items()))) == document
+    with pytest.raises(FormatError, match=r"lone\.xml is missing"):
+        read_file({"lone-urs.xml": files["t-urs.xml"]})
