@@ -1,0 +1,1 @@
+"""The neural network: span encoders, and the heads that read their vectors."""

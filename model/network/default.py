@@ -1,0 +1,160 @@
+"""The `default` preset: a tuned transformer, and a detector on the ends of each span."""
+
+from __future__ import annotations
+
+from dataclasses import asdict
+from typing import Any
+
+import torch
+from tokenizers import Tokenizer
+from torch import Tensor, nn
+from torch.nn import functional
+
+from model.arrays import IMPOSSIBLE
+from model.network.base import AttributeHeads, Network, SpanEncoder
+from model.network.dropout import Dropout
+from model.network.foreign import ForeignTransformer
+from model.network.scorer import AntecedentScorer
+from model.network.transformer import Transformer
+from model.settings import (
+    DETECTOR_HIDDEN,
+    DETECTOR_RANK,
+    FOREIGN,
+    ScorerSettings,
+    TransformerSettings,
+)
+from model.view import MAX_WIDTH, View
+from model.windows import Window, cut_windows
+
+WINDOWS_AT_ONCE = 4
+AnyTransformer = Transformer | ForeignTransformer
+
+
+class TransformerSpanEncoder(SpanEncoder):
+    size = 256
+
+    def __init__(self, transformer: AnyTransformer, tokenizer: Tokenizer) -> None:
+        super().__init__()
+        self.transformer = transformer
+        self.tokenizer = tokenizer
+        width = transformer.settings.width
+        self.attention = nn.Linear(width, 1)
+        self.widths = nn.Embedding(MAX_WIDTH, 20)
+        self.project = nn.Sequential(
+            Dropout(0.2), nn.Linear(3 * width + 20, self.size), nn.LayerNorm(self.size)
+        )
+
+    def windows(self, view: View) -> list[Window]:
+        return cut_windows(view, self.tokenizer, self.transformer.settings)
+
+    def trunk(self, windows: list[Window], settled: int = 0) -> Tensor:
+        device = self.attention.weight.device
+        return self.transformer.trunk(
+            torch.tensor([n for window in windows for n in window.subwords], device=device),
+            torch.tensor([n for window in windows for n in window.speakers], device=device),
+            [len(window.subwords) for window in windows],
+            settled,
+        )
+
+    def top(self, hidden: Tensor, windows: list[Window]) -> list[Tensor]:
+        """The words of each window, context included: the mean of first and last subword."""
+        lengths = [len(window.subwords) for window in windows]
+        outputs = self.transformer.top(hidden, lengths).split(lengths)
+        return [
+            (output[window.firsts] + output[window.lasts]) / 2
+            for output, window in zip(outputs, windows, strict=True)
+        ]
+
+    def word_states(self, view: View) -> Tensor:
+        windows = self.windows(view)
+        states = self.attention.weight.new_empty(len(view), self.transformer.settings.width)
+        for start in range(0, len(windows), WINDOWS_AT_ONCE):
+            batch = windows[start : start + WINDOWS_AT_ONCE]
+            for window, words in zip(batch, self.top(self.trunk(batch), batch), strict=True):
+                states[window.core.start : window.core.stop] = words[window.own]
+        return states
+
+    def forward(self, states: Tensor, spans: Tensor) -> Tensor:
+        first, last = spans.to(states.device).unbind(dim=1)
+        widths = (last - first).clamp(max=MAX_WIDTH - 1)
+        offsets = torch.arange(int(widths.max()) + 1, device=states.device)
+        words = torch.minimum(first[:, None] + offsets, last[:, None])  # (spans, width)
+        weights = self.attention(states).squeeze(-1).float()[words]
+        weights = weights.masked_fill(offsets > widths[:, None], IMPOSSIBLE).softmax(dim=1)
+        pooled = functional.embedding_bag(
+            words, states.float(), per_sample_weights=weights, mode="sum"
+        )
+        joined = torch.cat([states[first], states[last], pooled, self.widths(widths)], dim=1)
+        vectors: Tensor = self.project(joined)
+        return vectors.float()
+
+
+class BoundaryDetector(nn.Module):
+    """Scores a span from its first word, last word and width: an MLP plus a bilinear term."""
+
+    hidden, rank = DETECTOR_HIDDEN, DETECTOR_RANK
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.dropout = Dropout(0.1)
+        self.ends = nn.Sequential(
+            nn.Linear(width, 512), nn.GELU(), nn.Linear(512, 2 * (self.hidden + self.rank))
+        )
+        self.widths = nn.Parameter(torch.zeros(MAX_WIDTH, self.hidden))
+        self.score = nn.Linear(self.hidden, 1)
+        nn.init.constant_(self.score.bias, -4.0)  # about one span in sixty is a mention
+
+    def forward(self, states: Tensor, spans: Tensor) -> Tensor:
+        first, last = spans.to(states.device).unbind(dim=1)
+        sizes = [self.hidden, self.hidden, self.rank, self.rank]
+        opens, closes, left, right = self.ends(self.dropout(states)).float().split(sizes, dim=1)
+        hidden = opens.index_select(0, first) + closes.index_select(0, last)
+        hidden = hidden + self.widths.index_select(0, last - first)
+        bilinear = (left @ right.T)[first, last].float() / self.rank**0.5
+        logits: Tensor = self.score(hidden.relu()).squeeze(-1).float() + bilinear
+        return logits
+
+
+class DefaultNetwork(Network):
+    preset = "default"
+    encoder: TransformerSpanEncoder
+
+    def __init__(
+        self,
+        transformer: AnyTransformer,
+        tokenizer: Tokenizer,
+        labels: dict[str, list[str]],
+        scorer: ScorerSettings | None = None,
+    ) -> None:
+        super().__init__()
+        self.encoder = TransformerSpanEncoder(transformer, tokenizer)
+        self.detector = BoundaryDetector(transformer.settings.width)
+        self.scorer = AntecedentScorer(self.encoder.size, scorer or ScorerSettings())
+        self.attributes = AttributeHeads(self.encoder.size, labels)
+
+    @classmethod
+    def rebuild(
+        cls, settings: dict[str, Any], vocabulary: str, labels: dict[str, list[str]]
+    ) -> DefaultNetwork:
+        sizes, config = TransformerSettings(**settings["transformer"]), settings.get(FOREIGN)
+        transformer = ForeignTransformer.rebuild(sizes, config) if config else Transformer(sizes)
+        scorer = ScorerSettings(**settings["scorer"])
+        return cls(transformer, Tokenizer.from_str(vocabulary), labels, scorer)
+
+    def settings(self) -> dict[str, Any]:
+        transformer = self.encoder.transformer
+        settings = {
+            "transformer": asdict(transformer.settings),
+            "scorer": asdict(self.scorer.settings),
+        }
+        if isinstance(transformer, ForeignTransformer):
+            settings[FOREIGN] = transformer.config()
+        return settings
+
+    def vocabulary(self) -> str:
+        return str(self.encoder.tokenizer.to_str())
+
+    def detect(self, states: Tensor, spans: Tensor) -> Tensor:
+        start = int(spans.min())
+        logits: Tensor = self.detector(states[start : int(spans.max()) + 1], spans - start)
+        return logits

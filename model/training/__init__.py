@@ -1,0 +1,1 @@
+"""Fitting a network: one loop, and the stages that it runs."""

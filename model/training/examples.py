@@ -1,0 +1,64 @@
+"""Annotated documents as training material, with masks for what they do not teach."""
+
+from __future__ import annotations
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from glozz_io.document import Document, Mention, span_order
+from model.labels import FEATURES, REFERRING, TYPE
+from model.view import View, WordSpan
+
+
+@dataclass(frozen=True)
+class Target:
+    words: WordSpan
+    entity: int | None
+    """None for an expletive, and wherever the chain is unknown."""
+    labels: dict[str, str]
+
+
+@dataclass(eq=False)
+class Example:
+    view: View
+    targets: list[Target]
+    worked: list[bool]
+    """For each word: whether a span that starts there, and is no target, is known not to be one."""
+
+    @classmethod
+    def of(cls, document: Document) -> Example:
+        view = View.of(document)
+        ranges = document.annotated.ranges
+        covered = [ranges is None] * len(view)
+        for start, end in ranges or ():
+            for word in range(bisect_left(view.starts, start), bisect_right(view.ends, end)):
+                covered[word] = True
+        chain_of = {name: n for n, chain in enumerate(document.chains) for name in chain}
+        targets: dict[WordSpan, Target] = {}
+        for mention in document.mentions:
+            words = view.word_span(mention.spans) if len(mention.spans) == 1 else None
+            if words and covered[words[0]]:
+                known = document.annotated.chains and not mention.chain_unknown
+                entity = chain_of.get(mention.id) if known else None
+                targets.setdefault(words, Target(words, entity, _labels(mention)))
+        worked = covered if document.annotated.mentions else [False] * len(view)
+        return cls(view, [targets[words] for words in sorted(targets, key=span_order)], worked)
+
+
+def _labels(mention: Mention) -> dict[str, str]:
+    labels = {name: mention.features[name] for name in FEATURES if mention.features.get(name)}
+    if mention.type:
+        labels[TYPE] = mention.type
+    if mention.type or not mention.chain_unknown:
+        labels[REFERRING] = "yes" if mention.referring else "no"
+    return labels
+
+
+def label_sets(examples: Iterable[Example]) -> dict[str, list[str]]:
+    found: dict[str, set[str]] = {}
+    for example in examples:
+        for target in example.targets:
+            for name, value in target.labels.items():
+                found.setdefault(name, set()).add(value)
+    return {name: sorted(found[name]) for name in sorted(found)}

@@ -1,0 +1,127 @@
+"""The one fitting loop, for both presets and for `train` and `retrain` alike."""
+
+from __future__ import annotations
+
+import math
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from random import Random
+from typing import Any
+
+import torch
+from rich.console import Console
+from rich.progress import MofNCompleteColumn, Progress
+
+from model.hardware import keep_freed_memory, reduced_precision
+from model.network.base import Network
+from model.training.checkpoint import Checkpoint, Position, Weights
+from model.training.stage import Stage
+
+
+@dataclass
+class Fitting:
+    network: Network
+    console: Console
+    seed: int = 0
+    checkpoint: Checkpoint | None = None
+    checkpoint_seconds: float = 240.0
+    max_seconds: float = math.inf
+    _position: Position = field(default_factory=Position)
+    _best: Weights = field(default_factory=dict)
+
+    def run(self, stages: Sequence[Stage]) -> list[dict[str, Any]]:
+        """Leave the network with each stage's best epoch. Returns a record of the epochs."""
+        keep_freed_memory()
+        if self.checkpoint and (snapshot := self.checkpoint.load()):
+            self._position, self._best = snapshot.position, snapshot.best
+            self.network.load_state_dict(snapshot.weights, strict=False)
+            snapshot.restore(stages[self._position.stage].optimizer)
+            self.console.print(
+                f"Resuming at epoch {self._position.epoch + 1}, step {self._position.batch}."
+            )
+        for number in range(self._position.stage, len(stages)):
+            self._run_stage(stages[number])
+            self.network.load_state_dict(self._best, strict=False)
+            self._position, self._best = Position(number + 1, history=self._position.history), {}
+        self.network.eval()
+        return self._position.history
+
+    def _run_stage(self, stage: Stage) -> None:
+        at = self._position
+        if at.step == 0:
+            stage.begin()
+        # An epoch that the time limit interrupted still has to be scored.
+        while at.batch or (
+            at.epoch < stage.epochs
+            and at.epochs_since_best < stage.patience
+            and not self._out_of_time(stage)
+        ):
+            share = self._run_epoch(stage)
+            self.network.eval()
+            scores = stage.validate()
+            at.epochs_since_best += 1
+            if not scores or (score := next(iter(scores.values()))) > at.best_score:
+                at.best_score, at.epochs_since_best = score if scores else -1.0, 0
+                if scores:
+                    self._best = {name: w.clone() for name, w in self._weights().items()}
+            done, minutes = round(at.epoch + share, 2), round(at.seconds / 60, 1)
+            rounded = {name: round(value, 4) for name, value in scores.items()}
+            at.history.append({"stage": stage.name, "epochs": done, "minutes": minutes, **rounded})
+            shown = "".join(f"; {name} {100 * value:.1f}" for name, value in scores.items())
+            self.console.print(f"{stage.name}, epoch {done:g} ({minutes} min){shown}")
+            at.epoch, at.batch = at.epoch + 1, 0
+            self._save(stage)
+
+    def _run_epoch(self, stage: Stage) -> float:
+        """Returns the share of the epoch that the time limit allowed."""
+        at = self._position
+        batches = stage.plan(Random(f"{self.seed} {at.stage} {at.epoch}"))
+        saved = time.monotonic()
+        self.network.train()
+        columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+        with Progress(*columns, console=self.console, transient=True) as progress:
+            title = f"{stage.name}, epoch {at.epoch + 1}"
+            task = progress.add_task(title, total=len(batches), completed=at.batch)
+            while at.batch < len(batches) and not self._out_of_time(stage):
+                began = time.monotonic()
+                # Under a time limit, the whole schedule of learning rates fits in that time.
+                epochs_done = max(
+                    at.epoch + at.batch / len(batches), stage.epochs * self._time_used(stage)
+                )
+                loss = self._step(stage, batches[at.batch], epochs_done)
+                at.batch, at.step = at.batch + 1, at.step + 1
+                at.seconds += time.monotonic() - began
+                progress.advance(task)
+                if time.monotonic() - saved > self.checkpoint_seconds:
+                    self._save(stage)
+                    saved = time.monotonic()
+                    if not self.console.is_terminal:
+                        self.console.print(f"{title}: {at.batch}/{len(batches)}, loss {loss:.3f}")
+        return at.batch / len(batches) if batches else 1.0
+
+    def _step(self, stage: Stage, batch: Any, epochs_done: float) -> float:
+        groups = stage.optimizer.param_groups
+        stage.schedule(self._position.step, epochs_done)
+        with reduced_precision(self.network.device):
+            loss = stage.loss(batch)
+        torch.autograd.backward(loss)
+        if stage.clipping:
+            tuned = [weights for group in groups for weights in group["params"]]
+            torch.nn.utils.clip_grad_norm_(tuned, stage.clipping, foreach=True)
+        stage.optimizer.step()
+        stage.optimizer.zero_grad()
+        return loss.item()
+
+    def _time_used(self, stage: Stage) -> float:
+        return self._position.seconds / (self.max_seconds * stage.time_share)
+
+    def _out_of_time(self, stage: Stage) -> bool:
+        return self._time_used(stage) >= 1
+
+    def _weights(self) -> Weights:
+        return {name: w.detach() for name, w in self.network.named_parameters() if w.requires_grad}
+
+    def _save(self, stage: Stage) -> None:
+        if self.checkpoint:
+            self.checkpoint.save(self._position, self._weights(), self._best, stage.optimizer)

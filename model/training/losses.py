@@ -1,0 +1,88 @@
+"""The losses that both presets share."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from random import Random
+from typing import TypeVar
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from model import features
+from model.arrays import IMPOSSIBLE
+from model.network.base import AttributeHeads
+from model.network.scorer import AntecedentScorer
+from model.training.examples import Example, Target
+
+Item = TypeVar("Item")
+OPEN_DOCUMENTS = 8
+_UNLABELLED = -100
+
+
+def interleave(documents: Sequence[Sequence[Item]], random: Random) -> list[Item]:
+    """The pieces of shuffled documents, each in its own order, a few documents at a time."""
+    waiting = [iter(pieces) for pieces in random.sample(documents, len(documents))]
+    reading: list[Iterator[Item]] = []
+    mixed = []
+    while waiting or reading:
+        while waiting and len(reading) < OPEN_DOCUMENTS:
+            reading.append(waiting.pop())
+        stream = reading.pop(0)
+        if (piece := next(stream, None)) is not None:
+            mixed.append(piece)
+            reading.append(stream)
+    return mixed
+
+
+class ChainMemory:
+    """A document's chained mentions, with the detached vectors of those already read."""
+
+    def __init__(self, example: Example) -> None:
+        self.targets = [target for target in example.targets if target.entity is not None]
+        self.entities = torch.tensor([target.entity for target in self.targets], dtype=torch.long)
+        self.facts = features.describe(example.view, [target.words for target in self.targets])
+        self.vectors = torch.empty(0)
+
+    def loss(
+        self,
+        scorer: AntecedentScorer,
+        start: int,
+        vectors: Tensor,
+        recall: Callable[[list[Target]], Tensor],
+        coarse_weight: float = 0.0,
+    ) -> Tensor:
+        """Marginal log-likelihood of the right antecedents, for the mentions from `start` on.
+
+        `recall` encodes earlier mentions again, which only a resumed run needs.
+        """
+        device = vectors.device
+        earlier = self.vectors[:start].to(device)
+        if len(earlier) < start:
+            with torch.no_grad():
+                earlier = recall(self.targets[:start])
+        known = torch.cat([earlier, vectors])
+        self.vectors = known.detach()
+        pool = slice(max(0, start - scorer.settings.reach), len(known))
+        scores = scorer(known[pool], self.facts[pool], len(vectors))
+        entities = self.entities[pool].to(device)
+        right = scores.allowed & (entities[-len(vectors) :, None] == entities)
+        loss = _marginal(scores.fine, right.gather(1, scores.candidates))
+        return loss + coarse_weight * _marginal(scores.coarse, right) if coarse_weight else loss
+
+
+def _marginal(scores: Tensor, right: Tensor) -> Tensor:
+    right = torch.cat([~right.any(dim=1, keepdim=True), right], dim=1)
+    return (scores.logsumexp(1) - scores.masked_fill(~right, IMPOSSIBLE).logsumexp(1)).sum()
+
+
+def attribute_loss(heads: AttributeHeads, vectors: Tensor, targets: Sequence[Target]) -> Tensor:
+    total = vectors.new_zeros(())
+    for name, logits in heads(vectors).items():
+        numbers = {value: n for n, value in enumerate(heads.labels[name])}
+        right = [numbers.get(target.labels.get(name, ""), _UNLABELLED) for target in targets]
+        total = total + functional.cross_entropy(
+            logits, torch.tensor(right, device=logits.device), reduction="sum"
+        )
+    return total

@@ -1,0 +1,44 @@
+"""What the fitting loop needs to know about one stage of training."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from random import Random
+from typing import Any
+
+from torch import Tensor
+from torch.optim import Optimizer
+
+
+class Stage(ABC):
+    name: str
+    epochs: int
+    optimizer: Optimizer
+    patience = 2
+    """Stop after this many epochs in a row without a better dev score."""
+    time_share = 1.0
+    """Its share of a time limit."""
+    clipping: float | None = None
+
+    def begin(self) -> None:  # noqa: B027
+        """Runs before the first step, and not again on resuming."""
+
+    @abstractmethod
+    def plan(self, random: Random) -> Sequence[Any]:
+        """The batches of one epoch, which must follow from `random` alone."""
+
+    @abstractmethod
+    def loss(self, batch: Any) -> Tensor: ...
+
+    @abstractmethod
+    def rate(self, step: int, epochs_done: float) -> float:
+        """The factor on each learning rate."""
+
+    def schedule(self, step: int, epochs_done: float) -> None:
+        for group in self.optimizer.param_groups:
+            group["lr"] = group.setdefault("initial_lr", group["lr"]) * self.rate(step, epochs_done)
+
+    @abstractmethod
+    def validate(self) -> dict[str, float]:
+        """Dev scores from 0 to 1. The first one chooses the epoch; none means the last epoch."""

@@ -1,0 +1,30 @@
+import pytest
+import torch
+from samples import campaign
+
+
+@pytest.fixture(scope="session")
+def tiny_encoder(tmp_path_factory):
+    """A random BERT in a local folder, as `--encoder` takes one."""
+    import transformers
+    from tokenizers import Tokenizer, models
+
+    words = sorted({word for document in campaign(8) for word in document.text.split()})
+    vocabulary = {word: n for n, word in enumerate(["[UNK]", "[CLS]", "[SEP]", *words])}
+    folder = tmp_path_factory.mktemp("encoder")
+    transformers.PreTrainedTokenizerFast(
+        tokenizer_object=Tokenizer(models.WordPiece(vocabulary, unk_token="[UNK]")),
+        unk_token="[UNK]",
+        cls_token="[CLS]",
+        sep_token="[SEP]",
+    ).save_pretrained(folder)
+    torch.manual_seed(0)
+    config = transformers.BertConfig(
+        vocab_size=len(vocabulary),
+        hidden_size=32,
+        num_hidden_layers=3,
+        num_attention_heads=2,
+        intermediate_size=64,
+    )
+    transformers.BertModel(config).save_pretrained(folder)
+    return str(folder)
