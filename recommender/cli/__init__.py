@@ -1,0 +1,1 @@
+"""The `maillon` command. Each module only parses options, and calls the libraries."""

@@ -1,0 +1,94 @@
+"""Options that several commands share."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from glozz_io.limits import Limits
+from glozz_io.registry import READABLE, WRITABLE
+from glozz_io.source import Options
+from recommender.batch import Batch
+
+Inputs = Annotated[
+    list[Path], typer.Argument(metavar="INPUT...", help="Files, folders, or - for standard input.")
+]
+Output = Annotated[
+    Path | None,
+    typer.Option("--output", "-o", help="A file with a format's extension, or else a folder."),
+]
+ModelOutput = Annotated[Path, typer.Option("--output", "-o", help="The model folder to write.")]
+To = Annotated[str | None, typer.Option("--to", metavar="FORMAT", help=f"{', '.join(WRITABLE)}.")]
+Strict = Annotated[bool, typer.Option("--strict", help="Refuse to leave anything out.")]
+ModelFolder = Annotated[
+    Path | None, typer.Option("--model", metavar="DIR", help="Instead of the shipped model.")
+]
+DataFolder = Annotated[
+    Path | None,
+    typer.Option(
+        "--data-dir",
+        metavar="DIR",
+        help="Corrections and learned models.",
+        show_default="~/.local/share/maillon",
+    ),
+]
+AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Seed = Annotated[int, typer.Option(min=0, max=2**32, help="For every random choice.")]
+
+
+def _limit(flag: str, help: str) -> Any:
+    return typer.Option(flag, min=1, help=help, rich_help_panel="Limits")
+
+
+MaxWords = Annotated[int, _limit("--max-words", "Words in a document.")]
+MaxMegabytes = Annotated[int, _limit("--max-mb", "Size of a file or request.")]
+MaxUnpacked = Annotated[int, _limit("--max-unpacked-mb", "Size of a ZIP once unpacked.")]
+MaxDepth = Annotated[int, _limit("--max-depth", "Nesting of XML.")]
+From = Annotated[
+    str | None,
+    typer.Option("--from", metavar="FORMAT", help=f"Instead of guessing: {', '.join(READABLE)}."),
+]
+LayerName = Annotated[
+    str | None,
+    typer.Option(
+        "--layer",
+        metavar="NAME[:FEATURE]",
+        help="In XMI, the mention layer and its entity feature.",
+    ),
+]
+
+
+def _reading_options(
+    from_: From = None,
+    layer: LayerName = None,
+    max_words: MaxWords = Limits.words,
+    max_mb: MaxMegabytes = Limits.megabytes,
+    max_unpacked_mb: MaxUnpacked = Limits.unpacked_megabytes,
+    max_depth: MaxDepth = Limits.depth,
+) -> Options:
+    return Options(from_, layer, Limits(max_words, max_mb, max_unpacked_mb, max_depth))
+
+
+def reads_files(command: Callable[..., None]) -> Callable[..., None]:
+    """Gives a command the options of reading, which it receives as its first argument."""
+    shared = inspect.signature(_reading_options, eval_str=True).parameters
+    own = list(inspect.signature(command, eval_str=True).parameters.values())[1:]
+
+    @wraps(command)
+    def with_options(**values: Any) -> None:
+        command(_reading_options(**{name: values.pop(name) for name in shared}), **values)
+
+    parameters = [*own, *shared.values()]
+    with_options.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    with_options.__annotations__ = {p.name: p.annotation for p in parameters}
+    return with_options
+
+
+def finish(*batches: Batch) -> None:
+    if any(batch.failures for batch in batches):
+        raise typer.Exit(1)

@@ -1,0 +1,1 @@
+"""INCEpTION's external recommender protocol, and the suggestions that travel on it."""

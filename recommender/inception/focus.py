@@ -1,0 +1,32 @@
+"""Where in a long document the annotator needs suggestions first."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from dataclasses import replace
+
+from glozz_io.document import Span
+from model.coverage import worked_ranges
+from model.prediction import Analysis
+from recommender.inception.suggestions import Suggestion
+from recommender.inception.work import Work
+
+_MORE_TO_COME = ". Suggestions stop here for now, and go further after your next edit"
+
+
+def focus_word(analysis: Analysis, work: Work, asked: Span | None) -> int:
+    """The end of the work so far, moved into the range that was `asked` for."""
+    document = work.document
+    done = [m.spans[0] for m in document.mentions if not m.chain_unknown or m.type or m.features]
+    ends = [end for _, end in worked_ranges(document.text, done) or done]
+    offset = max(ends, default=0)
+    if asked and not asked[0] <= offset <= asked[1]:
+        offset = asked[0]
+    return bisect_left(analysis.view.starts, offset)
+
+
+def with_notice(suggestions: list[Suggestion], analysis: Analysis) -> list[Suggestion]:
+    if not suggestions or analysis.extent.stop == len(analysis.view):
+        return suggestions
+    last = suggestions[-1]
+    return [*suggestions[:-1], replace(last, explanation=last.explanation + _MORE_TO_COME)]

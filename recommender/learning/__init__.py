@@ -1,0 +1,1 @@
+"""The learning loop: stored corrections, model versions, and the worker between them."""

@@ -1,0 +1,57 @@
+"""From what /train was sent to documents that can be learned, one per annotator and text."""
+
+from __future__ import annotations
+
+import sys
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+
+from glozz_io.document import Document, set_chains
+from glozz_io.errors import MaillonError
+from glozz_io.limits import Limits
+from glozz_io.uima.cas import Cas
+from model.coverage import worked_words
+from recommender.inception.layer import parse_types, usable_layer
+from recommender.inception.work import read_work
+from recommender.learning.store import Stored
+
+_CHECKED_ON_ARRIVAL = Limits(words=sys.maxsize)
+
+
+def corrected_documents(stored: Iterable[Stored], warn: Callable[[str], None]) -> list[Document]:
+    by_layer: defaultdict[tuple[str, str, str], list[Document]] = defaultdict(list)
+    for item in stored:
+        name = "-".join(filter(None, (item.sent.document, item.sent.user))) or "document"
+        try:
+            layer = usable_layer(item.task, parse_types(item.type_system))
+            document = read_work(
+                Cas(item.sent.xmi, name, _CHECKED_ON_ARRIVAL), item.task, layer
+            ).document
+        except MaillonError as error:
+            warn(f"document {name} is left out: {error}")
+        else:
+            by_layer[item.sent.document, item.sent.user, document.text].append(document)
+    return [_merge(versions) for versions in by_layer.values()]
+
+
+def _merge(layers: list[Document]) -> Document:
+    """The mentions of the layer that got furthest, with what the other layers say of them."""
+    merged, *others = sorted(layers, key=lambda d: (-worked_words(d), not d.annotated.chains))
+    on_span = {mention.spans[0]: mention for mention in merged.mentions}
+    for other in others:
+        ours = {m.id: on_span[m.spans[0]] for m in other.mentions if m.spans[0] in on_span}
+        known = [m for m in other.mentions if m.id in ours and not m.chain_unknown]
+        for mention in (m for m in other.mentions if m.id in ours):
+            ours[mention.id].type = ours[mention.id].type or mention.type
+            ours[mention.id].features = mention.features | ours[mention.id].features
+        if other.annotated.chains and len(known) > sum(
+            not m.chain_unknown for m in merged.mentions
+        ):
+            for mention in merged.mentions:
+                mention.chain_unknown, mention.entity = mention.referring, None
+            for mention in known:
+                ours[mention.id].chain_unknown, ours[mention.id].entity = False, mention.entity
+            merged.annotated, merged.relations = replace(merged.annotated, chains=True), []
+            set_chains(merged, [[ours[n].id for n in chain if n in ours] for chain in other.chains])
+    return merged
