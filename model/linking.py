@@ -53,9 +53,7 @@ class Linking:
         engine = self.reading.engine
         pool = slice(max(0, rows.start - engine.reach), rows.stop)
         candidates, scores = engine.link(np.array(vectors[pool]), facts[pool], len(rows))
-        scores = scores / self.calibration.link_temperature
-        scores[:, 0] -= self.calibration.link_shift
-        probabilities = softmax(scores)
+        probabilities = softmax(scores / self.calibration.link_temperature)
         order = np.argsort(-probabilities[:, 1:], axis=1, kind="stable")
         ranked = np.take_along_axis(probabilities[:, 1:], order, axis=1)
         antecedents = np.take_along_axis(candidates, order, axis=1) + pool.start

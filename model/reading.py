@@ -76,7 +76,9 @@ class Reading:
 
     def _scan(self, chosen: list[range]) -> None:
         if missing := [block for block in chosen if block not in self._candidates]:
-            self._encoding.prepare([range(b.start, b.stop + MAX_WIDTH) for b in missing])
+            self._encoding.prepare(
+                [range(max(0, b.start - 1), b.stop + MAX_WIDTH) for b in missing]
+            )
             found = self.engine.map(self._detect, missing)
             self._candidates.update(zip(missing, found, strict=True))
 

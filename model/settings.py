@@ -11,7 +11,11 @@ SPEAKERS = 5
 """Speaker embeddings: unknown, the first three speakers, and all others."""
 FOREIGN = "foreign_encoder"
 """The key for the configuration of an encoder that only transformers can run."""
+SURROUNDINGS = "detector_surroundings"
+"""The key that says whether the detector also reads the words inside and next to a span."""
 DETECTOR_HIDDEN, DETECTOR_RANK = 192, 96
+DETECTOR_PARTS = [DETECTOR_HIDDEN, DETECTOR_HIDDEN, DETECTOR_RANK, DETECTOR_RANK]
+"""What a word gives a span that it opens, and one that it closes: to the MLP, then the product."""
 COARSE_GAIN, FLAG_GAIN = 5.0, 3.0
 """Feature weights must reach several units in few steps, hence these factors."""
 
@@ -52,8 +56,6 @@ class Calibration:
     mention_scale: float = 1.0
     mention_shift: float = 0.0
     link_temperature: float = 1.0
-    link_shift: float = 0.0
-    """Added to the log-odds of having an antecedent."""
 
     def mention_probability(self, log_odds: float) -> float:
         return (1 + math.tanh((self.mention_scale * log_odds + self.mention_shift) / 2)) / 2

@@ -21,7 +21,10 @@ class Encoding(ABC):
 
     @abstractmethod
     def detect(self, spans: Integers) -> Floats:
-        """The log-odds that each is a mention. The spans lie close together."""
+        """The log-odds that each is a mention. The spans lie close together.
+
+        The word before and after each must be prepared too.
+        """
 
     @abstractmethod
     def describe(self, spans: Integers) -> tuple[Floats, Floats]:

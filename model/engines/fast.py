@@ -63,7 +63,7 @@ class _FastEncoding(Encoding):
             del self._waiting[number]
 
     def detect(self, spans: Integers) -> Floats:
-        start, stop = spans.min(), spans.max() + 1
+        start, stop = max(0, spans.min() - 1), spans.max() + 2
         first, last = (spans - start).T.astype(np.int64, order="C")
         states = self._states[start:stop].astype(np.float32)
         return self.engine.detector(states=states, first=first, last=last)[:, 0]

@@ -2,12 +2,21 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
+
 import numpy as np
 
 from model import features
 from model.arrays import IMPOSSIBLE, Floats, Integers, softmax
 from model.engines.graph import Function, Graph, times_transposed
-from model.settings import COARSE_GAIN, DETECTOR_HIDDEN, DETECTOR_RANK, FLAG_GAIN, ScorerSettings
+from model.settings import (
+    COARSE_GAIN,
+    DETECTOR_PARTS,
+    DETECTOR_RANK,
+    FLAG_GAIN,
+    SURROUNDINGS,
+    ScorerSettings,
+)
 from model.storage import Stored
 from model.view import MAX_WIDTH
 
@@ -26,19 +35,51 @@ def detector(model: Stored) -> Function:
     """Takes the `states` of a stretch of words, and the `first` and `last` word of each span."""
     graph = Graph(states=np.float32, first=np.int64, last=np.int64)
     add = graph.add
-    hidden = add("Gemm", "states", model.floats("detector.ends.0.weight"), transB=1)
-    hidden = add("BiasGelu", hidden, model.floats("detector.ends.0.bias"))
-    ends = _linear(graph, model, "detector.ends.2", hidden)
-    edges = np.cumsum([0, DETECTOR_HIDDEN, DETECTOR_HIDDEN, DETECTOR_RANK, DETECTOR_RANK])[:, None]
+    words = add("Gemm", "states", model.floats("detector.ends.0.weight"), transB=1)
+    words = add("BiasGelu", words, model.floats("detector.ends.0.bias"))
+    ends, widths = _linear(graph, model, "detector.ends.2", words), add("Sub", "last", "first")
+    hidden = add("Gather", model.floats("detector.widths"), widths)
+    if model.settings.get(SURROUNDINGS):
+        ends = add("Add", ends, _neighbours(graph, model, words))
+        hidden = add("Add", hidden, _inside(graph, model, words, widths))
     opens, closes, left, right = (
-        add("Gather", add("Slice", ends, edges[n], edges[n + 1], np.array([1])), words)
-        for n, words in enumerate(("first", "last", "first", "last"))
+        add("Gather", part, rows)
+        for part, rows in zip(_parts(graph, ends), ["first", "last"] * 2, strict=True)
     )
-    widths = add("Gather", model.floats("detector.widths"), add("Sub", "last", "first"))
-    hidden = add("Relu", add("Add", add("Add", opens, closes), widths))
+    hidden = add("Relu", add("Add", add("Add", opens, closes), hidden))
     total = np.full((1, DETECTOR_RANK), DETECTOR_RANK**-0.5, dtype=np.float32)
     bilinear = add("Gemm", add("Mul", left, right), total, transB=1)
     return graph.compile(add("Add", _linear(graph, model, "detector.score", hidden), bilinear))
+
+
+def _parts(graph: Graph, ends: str) -> list[str]:
+    edges = np.cumsum([0, *DETECTOR_PARTS])[:, None]
+    return [graph.add("Slice", ends, start, end, np.array([1])) for start, end in pairwise(edges)]
+
+
+def _shifted(graph: Graph, rows: str, is_down: bool) -> str:
+    """By one row. Zeros come in at the other end."""
+    padded = graph.add("Pad", rows, np.array([1, 0, 1, 0]))
+    start, stop = (0, -2) if is_down else (2, np.iinfo(np.int64).max)
+    return graph.add("Slice", padded, np.array([start]), np.array([stop]))
+
+
+def _neighbours(graph: Graph, model: Stored, words: str) -> str:
+    parts = _parts(graph, _linear(graph, model, "detector.surroundings.beside", words))
+    moved = [_shifted(graph, part, is_down=n % 2 == 0) for n, part in enumerate(parts)]
+    return graph.add("Concat", *moved, axis=1)
+
+
+def _inside(graph: Graph, model: Stored, words: str, widths: str) -> str:
+    add, name = graph.add, "detector.surroundings."
+    so_far = add("CumSum", _linear(graph, model, name + "summed", words), np.array(0))
+    summed = add("Sub", add("Gather", so_far, "last"), add("Gather", so_far, "first"))
+    peaks = [_linear(graph, model, name + "peaks", words)]  # by width, then first word
+    while len(peaks) < MAX_WIDTH:
+        peaks.append(add("Max", peaks[-1], _shifted(graph, peaks[-1], is_down=False)))
+    rows = add("Add", add("Mul", widths, add("Shape", words, end=1)), "first")
+    highest = add("Gather", add("Concat", *peaks, axis=0), rows)
+    return add("Add", summed, _linear(graph, model, name + "from_peaks", highest))
 
 
 class Describer:

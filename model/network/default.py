@@ -12,17 +12,12 @@ from torch.nn import functional
 
 from model.arrays import IMPOSSIBLE
 from model.network.base import AttributeHeads, Network, SpanEncoder
+from model.network.detector import BoundaryDetector
 from model.network.dropout import Dropout
 from model.network.foreign import ForeignTransformer
 from model.network.scorer import AntecedentScorer
 from model.network.transformer import Transformer
-from model.settings import (
-    DETECTOR_HIDDEN,
-    DETECTOR_RANK,
-    FOREIGN,
-    ScorerSettings,
-    TransformerSettings,
-)
+from model.settings import FOREIGN, SURROUNDINGS, ScorerSettings, TransformerSettings
 from model.view import MAX_WIDTH, View
 from model.windows import Window, cut_windows
 
@@ -89,32 +84,6 @@ class TransformerSpanEncoder(SpanEncoder):
         return vectors.float()
 
 
-class BoundaryDetector(nn.Module):
-    """Scores a span from its first word, last word and width: an MLP plus a bilinear term."""
-
-    hidden, rank = DETECTOR_HIDDEN, DETECTOR_RANK
-
-    def __init__(self, width: int) -> None:
-        super().__init__()
-        self.dropout = Dropout(0.1)
-        self.ends = nn.Sequential(
-            nn.Linear(width, 512), nn.GELU(), nn.Linear(512, 2 * (self.hidden + self.rank))
-        )
-        self.widths = nn.Parameter(torch.zeros(MAX_WIDTH, self.hidden))
-        self.score = nn.Linear(self.hidden, 1)
-        nn.init.constant_(self.score.bias, -4.0)  # about one span in sixty is a mention
-
-    def forward(self, states: Tensor, spans: Tensor) -> Tensor:
-        first, last = spans.to(states.device).unbind(dim=1)
-        sizes = [self.hidden, self.hidden, self.rank, self.rank]
-        opens, closes, left, right = self.ends(self.dropout(states)).float().split(sizes, dim=1)
-        hidden = opens.index_select(0, first) + closes.index_select(0, last)
-        hidden = hidden + self.widths.index_select(0, last - first)
-        bilinear = (left @ right.T)[first, last].float() / self.rank**0.5
-        logits: Tensor = self.score(hidden.relu()).squeeze(-1).float() + bilinear
-        return logits
-
-
 class DefaultNetwork(Network):
     preset = "default"
     encoder: TransformerSpanEncoder
@@ -139,13 +108,17 @@ class DefaultNetwork(Network):
         sizes, config = TransformerSettings(**settings["transformer"]), settings.get(FOREIGN)
         transformer = ForeignTransformer.rebuild(sizes, config) if config else Transformer(sizes)
         scorer = ScorerSettings(**settings["scorer"])
-        return cls(transformer, Tokenizer.from_str(vocabulary), labels, scorer)
+        network = cls(transformer, Tokenizer.from_str(vocabulary), labels, scorer)
+        if settings.get(SURROUNDINGS):
+            network.detector.add_surroundings()
+        return network
 
     def settings(self) -> dict[str, Any]:
         transformer = self.encoder.transformer
-        settings = {
+        settings: dict[str, Any] = {
             "transformer": asdict(transformer.settings),
             "scorer": asdict(self.scorer.settings),
+            SURROUNDINGS: self.detector.surroundings is not None,
         }
         if isinstance(transformer, ForeignTransformer):
             settings[FOREIGN] = transformer.config()
@@ -155,6 +128,6 @@ class DefaultNetwork(Network):
         return str(self.encoder.tokenizer.to_str())
 
     def detect(self, states: Tensor, spans: Tensor) -> Tensor:
-        start = int(spans.min())
-        logits: Tensor = self.detector(states[start : int(spans.max()) + 1], spans - start)
+        start = max(0, int(spans.min()) - 1)  # with the word on each side
+        logits: Tensor = self.detector(states[start : int(spans.max()) + 2], spans - start)
         return logits

@@ -2,55 +2,35 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from glozz_io.document import Document
-from model.comparison import scored_chains, within
 from model.decoding import Links, choose_spans
-from model.evaluation import predicted_chains
-from model.metrics import Scores
 from model.prediction import Analysis, Predictor
 from model.settings import Calibration
 from model.training.examples import Example
 
 FEWEST_MENTIONS = 200
-LINK_SHIFTS = (0.0, 0.5, -0.5, 1.0, -1.0, 1.5)
+Link = tuple[Links, list[bool], bool]
+"""A mention's links, which of its antecedents are right, and whether it starts its entity."""
 
 
 def calibrate(predictor: Predictor, documents: list[Document]) -> Calibration:
     """Choose the threshold with the best F1, Platt-scale mentions, and temper links."""
-    plain = Predictor(predictor.engine)
-    spans: list[tuple[float, bool]] = []
-    links: list[tuple[Links, list[bool], bool]] = []
-    mentions = 0
+    plain, detections = Predictor(predictor.engine), Detections()
+    links: list[Link] = []
     for document in documents:
-        example, analysis = Example.of(document), plain.read(document)
-        gold = {target.words for target in example.targets}
-        mentions += len(gold)
-        spans += [
-            (log_odds, words in gold)
-            for words, log_odds in choose_spans(analysis.reading.candidates())
-            if example.worked[words[0]]
-        ]
-        chained = [target for target in example.targets if target.entity is not None]
-        found = analysis.linking.links([target.words for target in chained])
-        seen: set[int | None] = set()
-        for target, link in zip(chained, found, strict=True):
-            right = [chained[n].entity == target.entity for n, _ in link.antecedents]
-            links.append((link, right, target.entity not in seen))
-            seen.add(target.entity)
-    calibration = predictor.calibration
-    if mentions >= FEWEST_MENTIONS and len({right for _, right in spans}) == 2:
-        log_odds, correct = np.array(sorted(spans, reverse=True)).T
-        f1 = correct.cumsum() / (mentions + np.arange(1, len(correct) + 1))
-        scale, shift = _platt(log_odds, correct)
-        threshold = round(float(log_odds[f1.argmax()]) - 0.005, 2)
-        calibration = replace(
-            calibration, threshold=threshold, mention_scale=scale, mention_shift=shift
-        )
+        analysis = plain.read(document)
+        example = Example.of(document, analysis.view)
+        detections.add(analysis, example)
+        links += _links(analysis, example)
+    calibration = detections.scaled(predictor.calibration)
+    if detections.suffice:
+        calibration = replace(calibration, threshold=detections.best_threshold())
     if len(links) >= FEWEST_MENTIONS:
         temperatures = [n / 10 for n in range(6, 31)]
         best = max(temperatures, key=lambda temperature: _likelihood(links, temperature))
@@ -58,17 +38,45 @@ def calibrate(predictor: Predictor, documents: list[Document]) -> Calibration:
     return calibration
 
 
-def fit_link_shift(predictor: Predictor, documents: list[Document]) -> Calibration:
-    """Another campaign's chains can be longer or shorter, which tuning corrects only in part."""
-    scores = {shift: Scores() for shift in LINK_SHIFTS}
-    for document in documents:
-        if document.annotated.chains and not any(m.chain_unknown for m in document.mentions):
-            reading, ranges = predictor.read(document).reading, document.annotated.ranges
-            key = within(scored_chains(document), ranges)
-            for shift, score in scores.items():
-                analysis = Analysis(reading, replace(predictor.calibration, link_shift=shift))
-                score.add(key, within(predicted_chains(analysis.predict()), ranges))
-    return replace(predictor.calibration, link_shift=max(scores, key=lambda s: scores[s].conll))
+@dataclass
+class Detections:
+    spans: list[tuple[float, bool]] = field(default_factory=list)
+    """The log-odds of each plausible span, and whether it is a mention."""
+    mentions: int = 0
+
+    @property
+    def suffice(self) -> bool:
+        return self.mentions >= FEWEST_MENTIONS and len({right for _, right in self.spans}) == 2
+
+    def add(self, analysis: Analysis, example: Example) -> None:
+        gold = {target.words for target in example.targets}
+        self.mentions += len(gold)
+        self.spans += [
+            (log_odds, words in gold)
+            for words, log_odds in choose_spans(analysis.reading.candidates())
+            if example.worked[words[0]]
+        ]
+
+    def scaled(self, calibration: Calibration) -> Calibration:
+        if not self.suffice:
+            return calibration
+        scale, shift = _platt(*np.array(self.spans).T)
+        return replace(calibration, mention_scale=scale, mention_shift=shift)
+
+    def best_threshold(self) -> float:
+        log_odds, correct = np.array(sorted(self.spans, reverse=True)).T
+        f1 = correct.cumsum() / (self.mentions + np.arange(1, len(correct) + 1))
+        return round(float(log_odds[f1.argmax()]) - 0.005, 2)
+
+
+def _links(analysis: Analysis, example: Example) -> Iterator[Link]:
+    chained = [target for target in example.targets if target.entity is not None]
+    found = analysis.linking.links([target.words for target in chained])
+    seen: set[int | None] = set()
+    for target, link in zip(chained, found, strict=True):
+        right = [chained[n].entity == target.entity for n, _ in link.antecedents]
+        yield link, right, target.entity not in seen
+        seen.add(target.entity)
 
 
 def _platt(log_odds: NDArray[np.float64], correct: NDArray[np.float64]) -> tuple[float, float]:
@@ -82,7 +90,7 @@ def _platt(log_odds: NDArray[np.float64], correct: NDArray[np.float64]) -> tuple
     return round(float(weights[0]), 4), round(float(weights[1]), 4)
 
 
-def _likelihood(links: list[tuple[Links, list[bool], bool]], temperature: float) -> float:
+def _likelihood(links: list[Link], temperature: float) -> float:
     total = 0.0
     for link, right, is_new in links:
         new = link.new ** (1 / temperature)

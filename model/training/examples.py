@@ -27,8 +27,8 @@ class Example:
     """For each word: whether a span that starts there, and is no target, is known not to be one."""
 
     @classmethod
-    def of(cls, document: Document) -> Example:
-        view = View.of(document)
+    def of(cls, document: Document, view: View | None = None) -> Example:
+        view = view or View.of(document)
         ranges = document.annotated.ranges
         covered = [ranges is None] * len(view)
         for start, end in ranges or ():

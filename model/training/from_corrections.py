@@ -21,19 +21,15 @@ from model.network.default import DefaultNetwork
 from model.network.packing import pack, unpack
 from model.network.paper import PaperNetwork
 from model.prediction import Analysis, Given, Predictor
-from model.training.calibration import calibrate, fit_link_shift
 from model.training.corrections import Split, fingerprint, split
 from model.training.examples import Example, Target, label_sets
-from model.training.joint import JointSettings, JointStage
 from model.training.loop import Fitting
 from model.training.sequential import AntecedentStage, DetectionStage
 from model.training.stage import Stage
+from model.training.tuning import TuningStage
 from model.training.verdict import Trial, objection
 
 FEWEST_MENTIONS = 50
-QUICK = JointSettings(4, 2.5e-4, warm_up=10, augment=False, frozen_trunk=True)
-FULL = JointSettings(5, 8e-5, warm_up=10, augment=False)
-TYPICAL_WORDS, FEW_WORDS = 20_000, 4_000
 
 
 @dataclass
@@ -83,17 +79,9 @@ def retrain_model(
     trials = [Trial.run(opponent.predictor, parts.held_out) for opponent in opponents]
     tuned = _tune(original, parts.learned, result.learned_words, full, seed, console)
     if can_judge:
-        retrained = Predictor(engines.start(tuned), tuned.calibration)
-        after = Trial.run(retrained, parts.held_out)
-        # Only after the trial, so that nothing fitted on these documents can sway it.
-        # They are too few to place a threshold.
-        fitted = calibrate(retrained, parts.held_out)
-        retrained.calibration = replace(
-            tuned.calibration,
-            mention_scale=fitted.mention_scale,
-            mention_shift=fitted.mention_shift,
-        )
-        tuned.calibration = fit_link_shift(retrained, parts.held_out)
+        after = Trial.run(Predictor(engines.start(tuned), tuned.calibration), parts.held_out)
+        # The scale changes no decision. These documents are too few to place a threshold.
+        tuned.calibration = after.detections.scaled(tuned.calibration)
         result.before, result.after = trials[-1].scores, after.scores
         result.reason = next(filter(None, (objection(trial, after) for trial in trials)), "")
         result.improved = not result.reason
@@ -157,7 +145,7 @@ def _tune(
 
 def _with_own_opinions(analysis: Analysis, document: Document) -> Example:
     """Where a layer is silent, keep what the model thinks now, or tuning would erode it."""
-    example = Example.of(document)
+    example = Example.of(document, analysis.view)
     given = [Given([example.view.character_span(target.words)]) for target in example.targets]
     prediction = analysis.predict(given, detect=False)
     has_chains = any(target.entity is not None for target in example.targets)
@@ -187,9 +175,4 @@ def _stages(network: Network, examples: list[Example], words: int, full: bool) -
             AntecedentStage(network, examples, [], 2 * epochs, is_trained=True),
         ]
     assert isinstance(network, DefaultNetwork)
-    settings = FULL if full else QUICK
-    # Much data needs fewer passes, which keeps the time in minutes.
-    factor = min(1.5, (TYPICAL_WORDS / max(words, 1)) ** 0.5)
-    epochs = max(2, round(settings.epochs * factor))
-    windows = 1 if words < FEW_WORDS else settings.windows  # or there would be too few steps
-    return [JointStage(network, examples, [], replace(settings, epochs=epochs, windows=windows))]
+    return [TuningStage(network, examples, words, full)]

@@ -26,7 +26,7 @@ from model.prediction import Predictor
 from model.training.calibration import calibrate
 from model.training.checkpoint import Checkpoint
 from model.training.examples import Example, label_sets
-from model.training.joint import JointSettings, JointStage
+from model.training.joint import EPOCHS, JointStage
 from model.training.loop import Fitting
 from model.training.pretrained import DEFAULT_ENCODER, load_encoder
 from model.training.sequential import AntecedentStage, DetectionStage
@@ -120,8 +120,7 @@ def _prepare(
     words = {word for example in examples for word in example.view.words}
     transformer, tokenizer = load_encoder(recipe.encoder, recipe.layers, words)
     network = DefaultNetwork(transformer, tokenizer, labels).to(device)
-    settings = JointSettings(recipe.epochs or JointSettings.epochs, settle_trunk=True)
-    return network, [JointStage(network, examples, dev, settings)]
+    return network, [JointStage(network, examples, dev, recipe.epochs or EPOCHS)]
 
 
 def _sample(documents: list[Document]) -> list[Document]:

@@ -43,6 +43,7 @@ class Fitting:
         for number in range(self._position.stage, len(stages)):
             self._run_stage(stages[number])
             self.network.load_state_dict(self._best, strict=False)
+            stages[number].finish()
             self._position, self._best = Position(number + 1, history=self._position.history), {}
         self.network.eval()
         return self._position.history
@@ -111,6 +112,7 @@ class Fitting:
             torch.nn.utils.clip_grad_norm_(tuned, stage.clipping, foreach=True)
         stage.optimizer.step()
         stage.optimizer.zero_grad()
+        stage.after_step()
         return loss.item()
 
     def _time_used(self, stage: Stage) -> float:

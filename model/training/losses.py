@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from random import Random
 from typing import TypeVar
 
@@ -12,8 +12,7 @@ from torch.nn import functional
 
 from model import features
 from model.arrays import IMPOSSIBLE
-from model.network.base import AttributeHeads
-from model.network.scorer import AntecedentScorer
+from model.network.base import AttributeHeads, Network, span_tensor
 from model.training.examples import Example, Target
 
 Item = TypeVar("Item")
@@ -40,28 +39,22 @@ class ChainMemory:
     """A document's chained mentions, with the detached vectors of those already read."""
 
     def __init__(self, example: Example) -> None:
+        self.view = example.view
         self.targets = [target for target in example.targets if target.entity is not None]
         self.entities = torch.tensor([target.entity for target in self.targets], dtype=torch.long)
         self.facts = features.describe(example.view, [target.words for target in self.targets])
         self.vectors = torch.empty(0)
 
     def loss(
-        self,
-        scorer: AntecedentScorer,
-        start: int,
-        vectors: Tensor,
-        recall: Callable[[list[Target]], Tensor],
-        coarse_weight: float = 0.0,
+        self, network: Network, start: int, vectors: Tensor, coarse_weight: float = 0.0
     ) -> Tensor:
-        """Marginal log-likelihood of the right antecedents, for the mentions from `start` on.
-
-        `recall` encodes earlier mentions again, which only a resumed run needs.
-        """
-        device = vectors.device
+        """Marginal log-likelihood of the right antecedents, for the mentions from `start` on."""
+        device, scorer = vectors.device, network.scorer
         earlier = self.vectors[:start].to(device)
-        if len(earlier) < start:
+        if len(earlier) < start:  # only in a resumed run
+            spans = span_tensor([target.words for target in self.targets[:start]])
             with torch.no_grad():
-                earlier = recall(self.targets[:start])
+                earlier = network.encoder(network.encoder.word_states(self.view), spans)
         known = torch.cat([earlier, vectors])
         self.vectors = known.detach()
         pool = slice(max(0, start - scorer.settings.reach), len(known))

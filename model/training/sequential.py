@@ -18,7 +18,7 @@ from model.network.base import span_tensor
 from model.network.paper import CLASSES, PaperNetwork, RecurrentSpanEncoder
 from model.network.span_lstm import CONTEXT
 from model.prediction import Predictor
-from model.training.examples import Example, Target
+from model.training.examples import Example
 from model.training.losses import ChainMemory, attribute_loss, interleave
 from model.training.stage import Stage
 from model.view import MAX_WIDTH, View, WordSpan
@@ -155,7 +155,7 @@ class AntecedentStage(Stage):
     ) -> None:
         self.network, self.dev, self.epochs = network, dev, epochs
         self.is_trained = is_trained
-        self.memories = [(example.view, ChainMemory(example)) for example in examples]
+        self.memories = [ChainMemory(example) for example in examples]
         parts = (network.encoder, network.scorer, network.attributes)
         weights = [w for part in parts for w in part.parameters() if w.requires_grad]
         self.optimizer = torch.optim.AdamW(weights, ANTECEDENT_RATE, weight_decay=0.0, fused=True)
@@ -164,28 +164,21 @@ class AntecedentStage(Stage):
         if not self.is_trained:
             self.network.encoder.load_state_dict(self.network.detector_encoder.state_dict())
 
-    def plan(self, random: Random) -> list[tuple[View, ChainMemory, int]]:
+    def plan(self, random: Random) -> list[tuple[ChainMemory, int]]:
         documents = [
-            [(view, memory, start) for start in range(0, len(memory.targets), ANTECEDENT_BATCH)]
-            for view, memory in self.memories
+            [(memory, start) for start in range(0, len(memory.targets), ANTECEDENT_BATCH)]
+            for memory in self.memories
         ]
         return interleave(documents, random)
 
     def rate(self, step: int, epochs_done: float) -> float:
         return 1.0
 
-    def loss(self, batch: tuple[View, ChainMemory, int]) -> Tensor:
-        view, memory, start = batch
-        encoder = self.network.encoder
-
-        def recall(targets: list[Target]) -> Tensor:
-            spans = span_tensor([target.words for target in targets])
-            vectors: Tensor = encoder(encoder.word_states(view), spans)
-            return vectors
-
+    def loss(self, batch: tuple[ChainMemory, int]) -> Tensor:
+        memory, start = batch
         targets = memory.targets[start : start + ANTECEDENT_BATCH]
-        vectors = encode_spans(encoder, [(view, target.words) for target in targets])
-        loss = memory.loss(self.network.scorer, start, vectors, recall)
+        vectors = encode_spans(self.network.encoder, [(memory.view, t.words) for t in targets])
+        loss = memory.loss(self.network, start, vectors)
         # The paper has no attribute heads: detached, they read its vectors and change nothing.
         loss = loss + attribute_loss(self.network.attributes, vectors.detach(), targets)
         return loss / ANTECEDENT_BATCH

@@ -24,6 +24,12 @@ class Stage(ABC):
     def begin(self) -> None:  # noqa: B027
         """Runs before the first step, and not again on resuming."""
 
+    def after_step(self) -> None:  # noqa: B027
+        """Runs each time that the weights have moved."""
+
+    def finish(self) -> None:  # noqa: B027
+        """Runs after the last step."""
+
     @abstractmethod
     def plan(self, random: Random) -> Sequence[Any]:
         """The batches of one epoch, which must follow from `random` alone."""

@@ -14,6 +14,8 @@ from model.evaluation import predicted_chains
 from model.labels import TYPE
 from model.metrics import Counts, Scores
 from model.prediction import Given, Predictor
+from model.training.calibration import Detections
+from model.training.examples import Example
 
 CONLL, MENTIONS, LABELLED = "CoNLL end to end", "mention F1", "labelled mention F1"
 SMALLEST_GAIN = 0.01
@@ -37,6 +39,7 @@ class Trial:
     )
     """For each measure, its counts in short stretches of text, to estimate its noise."""
     labels: Counter[tuple[str, bool]] = field(default_factory=Counter)
+    detections: Detections = field(default_factory=Detections)
 
     @classmethod
     def run(cls, predictor: Predictor, documents: list[Document]) -> Trial:
@@ -58,6 +61,7 @@ class Trial:
     def _add(self, predictor: Predictor, document: Document, number: int) -> None:
         ranges, analysis = document.annotated.ranges, predictor.read(document)
         prediction = analysis.predict()
+        self.detections.add(analysis, Example.of(document, analysis.view))
         key, found = (
             within(scored_chains(document), ranges),
             within(predicted_chains(prediction), ranges),

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+import torch
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
@@ -26,7 +27,44 @@ def test_the_fast_engine_annotates_as_the_baseline_does(shipped, baseline):
     assert chains_of(shipped.annotate(DIALOGUE)) == chains_of(baseline.annotate(DIALOGUE))
 
 
+@pytest.fixture(scope="module")
+def with_surroundings(tmp_path_factory):
+    """The shipped model with the detector that retraining gives it, in both engines."""
+    network, folder = unpack(storage.load(storage.SHIPPED)[0]), tmp_path_factory.mktemp("model")
+    torch.manual_seed(0)
+    for weights in network.detector.add_surroundings().parameters():
+        torch.nn.init.normal_(weights, std=0.02)
+    storage.save(folder, pack(network), {})
+    return model.load(folder), model.load(folder, baseline=True)
+
+
 def test_the_two_engines_agree_on_every_score(shipped, baseline):
+    assert_same_scores(shipped, baseline)
+
+
+def test_the_two_engines_agree_on_a_spans_surroundings(with_surroundings):
+    assert_same_scores(*with_surroundings)
+
+
+def test_a_spans_score_does_not_depend_on_the_spans_asked_with_it(with_surroundings):
+    view = View.of(LONG)
+    spans = view.candidates(0, len(view))
+    for loaded in with_surroundings:
+        encoding = loaded.predictor.engine.open(view)
+        encoding.prepare([range(len(view))])
+        alone = [encoding.detect(span[None])[0] for span in spans[::23]]
+        np.testing.assert_allclose(alone, encoding.detect(spans)[::23], atol=2e-3)
+
+
+def test_new_surroundings_change_no_score():
+    network, view = unpack(storage.load(storage.SHIPPED)[0]), View.of(Document("t", DIALOGUE))
+    spans, states = torch.from_numpy(view.candidates(0, len(view))), torch.randn(len(view), 768)
+    before = network.detect(states, spans)
+    network.detector.add_surroundings()
+    assert torch.equal(network.detect(states, spans), before)
+
+
+def assert_same_scores(shipped, baseline):
     view = View.of(LONG)
     spans = view.candidates(0, len(view))
     fast, plain = (loaded.predictor.engine.open(view) for loaded in (shipped, baseline))

@@ -2,13 +2,15 @@ from dataclasses import replace
 from random import Random
 
 import pytest
-from samples import DIALOGUE, campaign, chains_of
+from samples import DIALOGUE, campaign, chains_of, span_of
 
 import glozz_io
 import model
-from glozz_io import Coverage
+from glozz_io import Coverage, Document, Mention
 from glozz_io.document import set_chains
+from model.training import swapping
 from model.training.corrections import fingerprint, split
+from model.training.examples import Example
 
 
 def test_corrections_give_a_model_with_the_campaigns_conventions(maillon, tmp_path):
@@ -76,3 +78,37 @@ def test_a_text_counts_once_and_never_on_both_sides():
     parts = split(copies + documents, seen={fingerprint(d) for d in documents[:7]})
     assert sorted(d.id for d in parts.learned + parts.held_out) == [d.id for d in documents]
     assert {d.id for d in parts.held_out} == {d.id for d in documents[7:]}
+
+
+def marked(example):
+    return [" ".join(example.view.words[a : b + 1]) for a, b in (t.words for t in example.targets)]
+
+
+def example_of(text, *mentions):
+    found = [Mention(f"m{n}", [span_of(text, words)]) for n, words in enumerate(mentions)]
+    document = Document("t", text, mentions=found)
+    set_chains(document, [])
+    return Example.of(document)
+
+
+def test_a_swapped_mention_brings_its_inner_mentions_and_stretches_its_outer_ones(monkeypatch):
+    monkeypatch.setattr(swapping, "SWAPPED_SHARE", 1.0)
+    donor = example_of("le toit de Léa fuit", "le toit de Léa", "Léa")
+    host = example_of(
+        "un mot sur Le vieux mur et toi", "un mot sur Le vieux mur", "Le vieux mur", "mur", "toi"
+    )
+    swapped = swapping.swap_mentions(host, swapping.phrases_by_first_word([donor]), Random(0))
+    assert " ".join(swapped.view.words) == "un mot sur Le toit de Léa et toi"
+    assert marked(swapped) == ["un mot sur Le toit de Léa", "Le toit de Léa", "Léa", "toi"]
+    assert {(target.entity, *target.labels) for target in swapped.targets} == {(None,)}
+
+
+def test_swapping_leaves_unworked_words_unworked(monkeypatch):
+    monkeypatch.setattr(swapping, "SWAPPED_SHARE", 1.0)
+    donor = example_of("le toit de Léa", "le toit de Léa")
+    host = example_of("le mur tient et le reste non", "le mur")
+    host.worked[3:] = [False] * 4
+    swapped = swapping.swap_mentions(host, swapping.phrases_by_first_word([donor]), Random(0))
+    assert swapped.worked == [True] * 5 + [False] * 4
+    donor.worked[-1] = False
+    assert swapping.phrases_by_first_word([donor]) == {}
