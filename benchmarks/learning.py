@@ -40,12 +40,12 @@ def corrected(documents: list[Document], words: int) -> list[Document]:
 
 
 def trial(
-    title: str, documents: list[Document], judges: list[Document], full: bool = False
+    title: str, documents: list[Document], judges: list[Document], full: bool = False, seed: int = 0
 ) -> float:
     """Returns the seconds that retraining took."""
     with tempfile.TemporaryDirectory() as folder:
         start = time.perf_counter()
-        result = model.retrain(documents, folder, full=full, force=True, quiet=True)
+        result = model.retrain(documents, folder, full=full, force=True, seed=seed, quiet=True)
         taken = time.perf_counter() - start
         report(title, model.evaluate(judges, folder).end_to_end, result.reason or "promoted")
     return taken
@@ -69,6 +69,19 @@ def speed(rest: list[Document], held_out: list[Document]) -> None:
     quick = trial(f"{sum(len(d.tokens) for d in documents)} words", documents, held_out)
     full = trial("The same, --full", documents, held_out, full=True)
     print(f"Quick {quick:.0f} s, full {full:.0f} s: {quick / full:.2f} of the time")
+
+
+def seeds(rest: list[Document], held_out: list[Document]) -> None:
+    for seed in (1, 2):
+        trial(f"Seed {seed}", corrected(rest, SIZES[-1]), held_out, seed=seed)
+
+
+def story(rest: list[Document], held_out: list[Document]) -> None:
+    """Judged on the one long story, whose scores had no part in choosing the settings."""
+    judge = max(rest, key=lambda document: len(document.tokens))
+    others = [document for document in rest + held_out if document is not judge]
+    report("The story, shipped", model.evaluate(judge).end_to_end)
+    trial(f"The story, {sum(len(d.tokens) for d in others)} other words", others, [judge])
 
 
 def live(rest: list[Document], held_out: list[Document]) -> None:
@@ -124,7 +137,9 @@ def nonsense(rest: list[Document], _: list[Document]) -> None:
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (curve, speed, live, unfinished, nonsense)}
+    parts = {
+        part.__name__: part for part in (curve, speed, seeds, story, live, unfinished, nonsense)
+    }
     split = democrat()
     for chosen in sys.argv[1:] or parts:
         parts[chosen](*split)

@@ -115,18 +115,21 @@ def test_dev_documents_are_never_trained_on(tmp_path):
 
 def test_a_tiny_paper_model_learns_and_works_everywhere(tmp_path, monkeypatch):
     pytest.importorskip("fasttext", reason='fasttext is missing: pip install ".[paper]"')
-    monkeypatch.setattr(sequential, "DETECTION_RATE", 2e-2)
-    monkeypatch.setattr(sequential, "DETECTION_WARM_UP", 10)
-    monkeypatch.setattr(sequential, "ANTECEDENT_RATE", 3e-3)
-    dev, recipe = campaign(2, seed=1), Recipe("paper", epochs=2, paper=TINY_PAPER)
-    train_model(campaign(8), dev, tmp_path / "m", recipe, Console(quiet=True))
-    result = model.evaluate(dev, tmp_path / "m")
+    recipe, unseen = Recipe("paper", epochs=3, paper=TINY_PAPER), campaign(2, seed=3)
+    with monkeypatch.context() as hurried:
+        hurried.setattr(sequential, "DETECTION_RATE", 1e-2)
+        hurried.setattr(sequential, "DETECTION_WARM_UP", 10)
+        hurried.setattr(sequential, "ANTECEDENT_RATE", 3e-3)
+        # With fewer dev mentions no threshold is fitted, and undersampling leaves it too low.
+        dev = campaign(5, seed=1)
+        train_model(campaign(14), dev, tmp_path / "m", recipe, Console(quiet=True))
+    result = model.evaluate(unseen, tmp_path / "m")
     assert result.mentions.f1 > 0.75
     assert result.gold_mentions.conll > 0.6
     client = recommender.create_app(tmp_path / "m", learning=False).test_client()
-    assert len(ask(client, predict_request(make_cas(dev[0].text)))) >= 40
+    assert len(ask(client, predict_request(make_cas(unseen[0].text)))) >= 40
     again = model.retrain(campaign(1, seed=2), tmp_path / "n", model=tmp_path / "m", force=True)
-    assert again.saved and model.evaluate(dev, tmp_path / "n").mentions.f1 > 0.75
+    assert again.saved and model.evaluate(unseen, tmp_path / "n").mentions.f1 > 0.75
 
 
 @pytest.mark.parametrize("end", [".vec", ".bin"])
