@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from copy import deepcopy
 from dataclasses import replace
 
@@ -9,14 +10,23 @@ from glozz_io.document import COREFERENCE_TYPES, Coverage, Document, Mention, se
 from glozz_io.relations import complete_relations
 from glozz_io.scheme import new_value
 from glozz_io.segmentation import segmented
+from model.arrays import blocks
 from model.decoding import Entity
 from model.labels import REFERRING, TYPE
 from model.prediction import Given, Predicted, Predictor
+from model.reading import BLOCK_WORDS
 
 _DIGITS = 4
+WORDS_BETWEEN_REPORTS = 80 * BLOCK_WORDS
 
 
-def annotate(predictor: Predictor, document: Document, keep_mentions: bool) -> Document:
+def annotate(
+    predictor: Predictor,
+    document: Document,
+    keep_mentions: bool,
+    on_progress: Callable[[float], None] = lambda share: None,
+) -> Document:
+    """`on_progress` hears what share of a long text has been searched for mentions."""
     result = replace(document, mentions=[], relations=[], annotated=Coverage())
     if not document.tokens:
         bare = segmented(document.id, document.text, document.utterances)
@@ -28,7 +38,12 @@ def annotate(predictor: Predictor, document: Document, keep_mentions: bool) -> D
         ]
         result.relations = [r for r in document.relations if r.type not in COREFERENCE_TYPES]
     given = [Given(mention.spans, referring=mention.referring) for mention in result.mentions]
-    prediction = predictor.read(result).predict(given, detect=not keep_mentions)
+    analysis = predictor.read(result)
+    words = 0 if keep_mentions else len(analysis.view)
+    for stretch in blocks(0, words, WORDS_BETWEEN_REPORTS)[:-1]:
+        analysis.reading.candidates(stretch)
+        on_progress(stretch.stop / words)
+    prediction = analysis.predict(given, detect=not keep_mentions)
     chains: dict[Entity, list[str]] = {}
     found = [*prediction.mentions, *prediction.expletives]
     for predicted in sorted(found, key=lambda p: (p.span[0], -p.span[1])):

@@ -19,6 +19,7 @@ from pathlib import Path
 
 from glozz_io.document import Document
 from glozz_io.errors import MaillonError
+from model.annotation import annotate
 from model.api import load
 from model.engines.threads import usable_cores
 from model.loaded import Model
@@ -46,7 +47,7 @@ def annotate_all(
     if jobs is None or jobs == 1:
         yield from annotate_here(documents, model, keep_mentions)
         return
-    work = partial(_annotate, folder=folder, keep_mentions=keep_mentions)
+    work = partial(_annotate_in_worker, folder=folder, keep_mentions=keep_mentions)
     try:
         with ProcessPoolExecutor(jobs, get_context("spawn"), _use_cores, (cores // jobs,)) as pool:
             yield from _in_order(pool, work, documents, 4 * jobs, WORDS_IN_FLIGHT * jobs)
@@ -62,7 +63,7 @@ def annotate_here(
     """While one document is decoded, the windows of the next ones keep the cores busy."""
     threads = model.predictor.engine.threads
     pool = ThreadPoolExecutor(threads + (threads > 1), "document")
-    work = partial(model.annotate, keep_mentions=keep_mentions)
+    work = partial(_annotate, model, keep_mentions=keep_mentions)
     try:
         yield from _in_order(pool, work, documents, 4 * threads, WORDS_IN_FLIGHT)
     finally:
@@ -106,5 +107,11 @@ def _worker_model(folder: Path | None) -> Model:
     return load(folder)
 
 
-def _annotate(document: Document, folder: Path | None, keep_mentions: bool) -> Document:
-    return _worker_model(folder).annotate(document, keep_mentions)
+def _annotate_in_worker(document: Document, folder: Path | None, keep_mentions: bool) -> Document:
+    return _annotate(_worker_model(folder), document, keep_mentions)
+
+
+def _annotate(model: Model, document: Document, keep_mentions: bool) -> Document:
+    return annotate(
+        model.predictor, document, keep_mentions, lambda share: say(f"{document.id}: {share:.0%}")
+    )

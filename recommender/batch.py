@@ -101,7 +101,7 @@ def _with_progress(files: Iterator[Loaded], total: int) -> Iterator[Loaded]:
         said = time.monotonic()
         for number, loaded in enumerate(files, 1):
             yield loaded
-            if time.monotonic() - said > SECONDS_BETWEEN_LOG_LINES:
+            if total > 1 and time.monotonic() - said > SECONDS_BETWEEN_LOG_LINES:
                 say(f"Files: {number} of {total}")
                 said = time.monotonic()
         return

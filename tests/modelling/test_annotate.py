@@ -9,7 +9,8 @@ from samples import DIALOGUE, chains_of, rich_document
 import model
 from glozz_io import Document, Mention
 from glozz_io.document import crosses
-from model import storage
+from model import annotation, storage
+from model.reading import BLOCK_WORDS
 
 
 def test_a_dialogue_gets_its_chains(shipped):
@@ -58,6 +59,15 @@ def test_kept_mentions_stay_as_they_are(shipped):
 @pytest.mark.parametrize("text", ["", " \n", "?", "😀", "#"])
 def test_a_text_without_words_has_no_mentions(shipped, text):
     assert shipped.annotate(Document("t", text)).mentions == []
+
+
+def test_a_long_text_reports_its_progress_and_gets_the_same_result(shipped, monkeypatch):
+    document = Document("t", "\n".join([DIALOGUE] * 16))
+    expected, shares = shipped.annotate(document), []
+    monkeypatch.setattr(annotation, "WORDS_BETWEEN_REPORTS", BLOCK_WORDS)
+    assert annotation.annotate(shipped.predictor, document, False, shares.append) == expected
+    words = len(expected.tokens)
+    assert shares == [done / words for done in range(BLOCK_WORDS, words, BLOCK_WORDS)] != []
 
 
 def test_the_shipped_model_reaches_its_figures(shipped, dev):
