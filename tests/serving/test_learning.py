@@ -16,6 +16,7 @@ import recommender
 from recommender.learning import versions
 from recommender.learning.export import project_documents
 from recommender.learning.store import DATABASE, Scope, Store, Version
+from recommender.server.curve import learning_curve
 
 ONE = Scope("1")
 (UNSEEN,) = campaign(1, seed=9)
@@ -158,6 +159,24 @@ def test_old_versions_are_pruned_but_not_the_one_that_serves(storing):
     versions.prune(store, ONE)
     assert versions.available(store, ONE) == [0, 2, 4, 5, 6, 7, 8]
     assert versions.roll_back(store, ONE) == 0
+
+
+def attempt(number, words, before, after, measure="CoNLL"):
+    report = {"learned_words": words, "before": {measure: before}, "after": {measure: after}}
+    return Version(number, 0, after > before, report)
+
+
+def test_the_learning_curve_fills_its_plot():
+    curve = learning_curve(
+        [attempt(1, 10, 0.1, 0.2, "F1"), attempt(2, 500, 0.55, 0.5), attempt(3, 1000, 0.6, 0.7)]
+    )
+    assert curve.levels == {50: 140, 60: 70, 70: 0}
+    assert [(p.x, p.before, p.after, p.promoted) for p in curve.points] == [
+        (210, 105, 140, False),
+        (420, 70, 0, True),
+    ]
+    assert learning_curve([attempt(1, 0, 1.0, 1.0)]).levels == {90: 140, 100: 0}
+    assert learning_curve([]) is None
 
 
 def test_a_project_is_exported_retrained_from_and_deleted(storing, maillon, tmp_path):
