@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -30,8 +31,11 @@ class _Parted(NamedTuple):
 
 
 class Int8Transformer:
-    def __init__(self, model: Stored) -> None:
+    def __init__(self, model: Stored, layers: int | None = None) -> None:
+        """With `layers`, it stops after that many."""
         self.settings = TransformerSettings(**model.settings["transformer"])
+        if layers is not None:
+            self.settings = replace(self.settings, layers=layers)
         self._subwords, self._scales = model.quantised(_PREFIX + "subwords")
         self._positions = model.floats(_PREFIX + "positions")
         self._speakers = model.floats(_PREFIX + "speakers")
@@ -39,15 +43,22 @@ class Int8Transformer:
 
     def __call__(self, window: Window) -> Floats:
         """The states of the window's own words."""
-        subwords = np.array(window.subwords)
-        embedded = self._subwords[subwords] * self._scales[subwords]
-        embedded += self._positions[: len(subwords)] + self._speakers[window.speakers]
         ends = window.firsts[window.own] + window.lasts[window.own]
         wanted, rows = np.unique(np.array(ends, dtype=np.int64), return_inverse=True)
-        output = self._layers(embedded=embedded, wanted=wanted)
+        output = self._layers(embedded=self._embed(window), wanted=wanted)
         firsts, lasts = rows.reshape(2, -1)
         states: Floats = (output[firsts] + output[lasts]) / 2
         return states
+
+    def subword_states(self, window: Window) -> Floats:
+        wanted = np.arange(len(window.subwords), dtype=np.int64)
+        return self._layers(embedded=self._embed(window), wanted=wanted)
+
+    def _embed(self, window: Window) -> Floats:
+        subwords = np.array(window.subwords)
+        embedded: Floats = self._subwords[subwords] * self._scales[subwords]
+        embedded += self._positions[: len(subwords)] + self._speakers[window.speakers]
+        return embedded
 
 
 class _Builder:

@@ -44,5 +44,5 @@ class ForeignTransformer(nn.Module):
     def top(self, hidden: Tensor, lengths: list[int]) -> Tensor:
         return hidden
 
-    def freeze_trunk(self) -> None:
-        self.requires_grad_(False)
+    def top_weights(self) -> list[nn.Parameter]:
+        return []

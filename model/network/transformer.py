@@ -44,7 +44,12 @@ class Layer(nn.Module):
 
     def _attend(self, window: Tensor) -> Tensor:
         query, key, value = window.view(1, len(window), 3, self.heads, -1).permute(2, 0, 3, 1, 4)
-        mixed = functional.scaled_dot_product_attention(query, key, value)
+        mixed: Tensor
+        if query.requires_grad and query.is_cpu and query.dtype == torch.bfloat16:
+            # Here the fused kernel's backward pass takes over twice as long as these products.
+            mixed = (query * query.shape[-1] ** -0.5 @ key.mT).softmax(dim=-1) @ value
+        else:
+            mixed = functional.scaled_dot_product_attention(query, key, value)
         return mixed[0].transpose(0, 1).flatten(1)
 
 
@@ -86,7 +91,5 @@ class Transformer(nn.Module):
             hidden = layer(hidden, lengths)
         return hidden
 
-    def freeze_trunk(self) -> None:
-        self.requires_grad_(False)
-        for layer in list(self.layers)[self.trunk_layers :]:
-            layer.requires_grad_(True)
+    def top_weights(self) -> list[nn.Parameter]:
+        return [w for layer in list(self.layers)[self.trunk_layers :] for w in layer.parameters()]

@@ -23,6 +23,7 @@ from model.network.paper import PaperNetwork
 from model.prediction import Analysis, Given, Predictor
 from model.training.corrections import Split, fingerprint, split
 from model.training.examples import Example, Target, label_sets
+from model.training.frozen_trunk import FrozenTrunk
 from model.training.loop import Fitting
 from model.training.sequential import AntecedentStage, DetectionStage
 from model.training.stage import Stage
@@ -123,7 +124,8 @@ def _tune(
     base: Model, documents: list[Document], words: int, full: bool, seed: int, console: Console
 ) -> storage.Stored:
     torch.manual_seed(seed)
-    network = unpack(storage.load(base.folder)[0])
+    stored = storage.load(base.folder)[0]
+    network = unpack(stored)
     examples, vectors = [], []
     for document in documents:
         analysis = base.predictor.read(document)
@@ -139,7 +141,7 @@ def _tune(
                 torch.from_numpy(np.array([vectors[n] for n in labelled])),
                 [targets[n].labels[name] for n in labelled],
             )
-    Fitting(network, console, seed).run(_stages(network, examples, words, full))
+    Fitting(network, console, seed).run(_stages(network, stored, examples, words, full))
     return replace(pack(network, dithered=True), calibration=base.predictor.calibration)
 
 
@@ -163,7 +165,9 @@ def _with_own_opinions(analysis: Analysis, document: Document) -> Example:
     return example
 
 
-def _stages(network: Network, examples: list[Example], words: int, full: bool) -> list[Stage]:
+def _stages(
+    network: Network, stored: storage.Stored, examples: list[Example], words: int, full: bool
+) -> list[Stage]:
     if isinstance(network, PaperNetwork):
         epochs = 2 if full else 1
         if not full:
@@ -175,4 +179,4 @@ def _stages(network: Network, examples: list[Example], words: int, full: bool) -
             AntecedentStage(network, examples, [], 2 * epochs, is_trained=True),
         ]
     assert isinstance(network, DefaultNetwork)
-    return [TuningStage(network, examples, words, full)]
+    return [TuningStage(network, examples, words, None if full else FrozenTrunk(network, stored))]

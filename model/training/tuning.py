@@ -12,6 +12,7 @@ from torch import Tensor, nn
 from model.network.default import DefaultNetwork
 from model.network.dropout import Dropout
 from model.training.examples import Example
+from model.training.frozen_trunk import FrozenTrunk
 from model.training.joint import encoder_rate
 from model.training.passages import Passage, cut_passages
 from model.training.stage import Stage
@@ -20,7 +21,7 @@ from model.training.swapping import phrases_by_first_word, swap_mentions
 TYPICAL_WORDS, FEW_WORDS = 20_000, 4_000
 EPOCHS, FEWEST_EPOCHS, MOST_EPOCHS = 3, 2, 5
 WARM_UP = 10
-TOP_RATE, WHOLE_ENCODER_RATE = 1.2e-4, 6e-5
+TOP_RATE, TRUNK_RATE = 1.2e-4, 4e-5
 HEAD_RATE, DETECTOR_RATE, FAST_RATE = 3e-4, 8e-4, 2.5e-3
 TRUNK_DROPOUT, DETECTOR_DROPOUT = 0.1, 0.3
 ATTRIBUTE_WEIGHT = 0.05
@@ -35,33 +36,41 @@ class TuningStage(Stage):
     clipping = 1.0
 
     def __init__(
-        self, network: DefaultNetwork, examples: list[Example], words: int, full: bool
+        self,
+        network: DefaultNetwork,
+        examples: list[Example],
+        words: int,
+        frozen: FrozenTrunk | None,
     ) -> None:
-        self.network, self.examples, self.full = network, examples, full
+        """Without a frozen trunk, the whole encoder is tuned."""
+        self.network, self.examples, self.frozen = network, examples, frozen
         # Much data needs fewer passes and fewer swaps, which keeps the time in minutes.
         scarcity = TYPICAL_WORDS / max(words, 1)
         self.epochs = min(max(round(EPOCHS * scarcity**0.5), FEWEST_EPOCHS), MOST_EPOCHS)
         self._windows = 1 if words < FEW_WORDS else 2  # or there would be too few steps
         self._documents = [cut_passages(network, example) for example in examples]
-        self._trunks: dict[Passage, Tensor | None] = dict.fromkeys(chain(*self._documents))
+        windows = [passage.window for passage in chain(*self._documents)]
+        self._real_trunks = frozen.encode(windows) if frozen else {}
+        self._trunks = self._real_trunks
         self._phrases = phrases_by_first_word(examples)
         share = SWAPPED_PASSAGES * min(1.0, scarcity) if self._phrases else 0.0
-        self._swaps = round(share * len(self._trunks))
+        self._swaps = round(share * len(windows))
         self._trunk_dropout = Dropout(TRUNK_DROPOUT)
         detector = network.detector
         detector.dropout.probability = detector.inner_dropout.probability = DETECTOR_DROPOUT
-        if not full:
-            network.encoder.transformer.freeze_trunk()
         self.optimizer = torch.optim.AdamW(self._groups(), fused=True)
         self._averages = {w: w.detach().clone() for w in network.parameters() if w.requires_grad}
-        steps = self.epochs * (len(self._trunks) + self._swaps) / self._windows
+        steps = self.epochs * (len(windows) + self._swaps) / self._windows
         self._forgetting = 1 / max(1.0, AVERAGED_SHARE * steps)
 
     def plan(self, random: Random) -> list[list[Passage]]:
         """Each document in order, spread over the epoch, so that a long one does not end it."""
+        swapped = self._swapped(random)
+        if self.frozen:
+            self._trunks = self._real_trunks | self.frozen.encode([p.window for p in swapped])
         timed = [
             pair
-            for passages in (*self._documents, self._swapped(random))
+            for passages in (*self._documents, swapped)
             for pair in zip(sorted(random.random() for _ in passages), passages, strict=True)
         ]
         mixed = [passage for _, passage in sorted(timed, key=lambda pair: pair[0])]
@@ -72,10 +81,10 @@ class TuningStage(Stage):
 
     def loss(self, batch: list[Passage]) -> Tensor:
         encoder, windows = self.network.encoder, [passage.window for passage in batch]
-        if self.full:
-            hidden = encoder.trunk(windows)
+        if self.frozen:
+            hidden = self._trunk_dropout(torch.cat([self._trunks[w].float() for w in windows]))
         else:
-            hidden = self._trunk_dropout(torch.cat([self._trunk(passage) for passage in batch]))
+            hidden = encoder.trunk(windows)
         losses = [
             passage.loss(self.network, states, ATTRIBUTE_WEIGHT)
             for passage, states in zip(batch, encoder.top(hidden, windows), strict=True)
@@ -107,9 +116,10 @@ class TuningStage(Stage):
             scorer.coarse_distances,
             scorer.coarse_flags,
         ]
-        transformer_rate = encoder_rate(network, WHOLE_ENCODER_RATE if self.full else TOP_RATE)
+        transformer = network.encoder.transformer
         rates = dict.fromkeys(network.parameters(), HEAD_RATE)
-        rates |= dict.fromkeys(network.encoder.transformer.parameters(), transformer_rate)
+        rates |= dict.fromkeys(transformer.parameters(), encoder_rate(network, TRUNK_RATE))
+        rates |= dict.fromkeys(transformer.top_weights(), encoder_rate(network, TOP_RATE))
         rates |= dict.fromkeys(network.detector.parameters(), DETECTOR_RATE)
         rates |= dict.fromkeys(fast, FAST_RATE)
         return [
@@ -124,14 +134,3 @@ class TuningStage(Stage):
             for passage in cut_passages(self.network, swap_mentions(example, self._phrases, random))
         ]
         return random.sample(passages, min(self._swaps, len(passages)))
-
-    @torch.no_grad()
-    def _trunk(self, passage: Passage) -> Tensor:
-        """Kept for real passages. A swapped one is seen only once."""
-        if (hidden := self._trunks.get(passage)) is None:
-            self.network.eval()
-            hidden = self.network.encoder.trunk([passage.window]).half()
-            self.network.train()
-            if passage in self._trunks:
-                self._trunks[passage] = hidden
-        return hidden.float()

@@ -13,6 +13,7 @@ from model.linking import Linking
 from model.network.packing import pack, unpack
 from model.quantisation import quantise
 from model.settings import Calibration
+from model.training.frozen_trunk import FrozenTrunk
 from model.view import View
 
 LONG = Document("t", "\n".join([DIALOGUE] * 12))
@@ -54,6 +55,26 @@ def test_a_spans_score_does_not_depend_on_the_spans_asked_with_it(with_surroundi
         encoding.prepare([range(len(view))])
         alone = [encoding.detect(span[None])[0] for span in spans[::23]]
         np.testing.assert_allclose(alone, encoding.detect(spans)[::23], atol=2e-3)
+
+
+def test_the_frozen_trunk_gives_the_top_what_the_network_does():
+    stored = storage.load(storage.SHIPPED)[0]
+    network = unpack(stored)
+    windows = network.encoder.windows(View.of(LONG))[:2]
+    encoded = FrozenTrunk(network, stored).encode(windows)
+    for window in windows:
+        expected = network.encoder.trunk([window])
+        assert (encoded[window] - expected).norm() < 0.05 * expected.norm()
+
+
+def test_attention_in_bfloat16_is_the_same_with_gradients_and_without():
+    layer = unpack(storage.load(storage.SHIPPED)[0]).encoder.transformer.layers[-1]
+    hidden = torch.randn(30, 768, generator=torch.Generator().manual_seed(0))
+    with torch.autocast("cpu", torch.bfloat16):
+        learning = layer(hidden, [12, 18])
+        with torch.no_grad():
+            fused = layer(hidden, [12, 18])
+    assert (learning - fused).norm() < 0.02 * fused.norm()
 
 
 def test_new_surroundings_change_no_score():
