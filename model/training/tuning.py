@@ -25,7 +25,7 @@ TOP_RATE, TRUNK_RATE = 1.2e-4, 4e-5
 HEAD_RATE, DETECTOR_RATE, FAST_RATE = 3e-4, 8e-4, 2.5e-3
 TRUNK_DROPOUT, DETECTOR_DROPOUT = 0.1, 0.3
 ATTRIBUTE_WEIGHT = 0.05
-SWAPPED_PASSAGES = 2 / 3
+QUICK_SWAPS, FULL_SWAPS = 1, 2
 """How many passages with swapped mentions an epoch has, for each real one."""
 AVERAGED_SHARE = 0.23
 """The weights that are kept are a moving average, over about this share of the steps."""
@@ -53,8 +53,8 @@ class TuningStage(Stage):
         self._real_trunks = frozen.encode(windows) if frozen else {}
         self._trunks = self._real_trunks
         self._phrases = phrases_by_first_word(examples)
-        share = SWAPPED_PASSAGES * min(1.0, scarcity) if self._phrases else 0.0
-        self._swaps = round(share * len(windows))
+        share = (QUICK_SWAPS if frozen else FULL_SWAPS) * min(1.0, scarcity)
+        self._swaps = round(share * len(windows)) if self._phrases else 0
         self._trunk_dropout = Dropout(TRUNK_DROPOUT)
         detector = network.detector
         detector.dropout.probability = detector.inner_dropout.probability = DETECTOR_DROPOUT
@@ -85,10 +85,13 @@ class TuningStage(Stage):
             hidden = self._trunk_dropout(torch.cat([self._trunks[w].float() for w in windows]))
         else:
             hidden = encoder.trunk(windows)
-        losses = [
-            passage.loss(self.network, states, ATTRIBUTE_WEIGHT)
-            for passage, states in zip(batch, encoder.top(hidden, windows), strict=True)
-        ]
+        states = encoder.top(hidden, windows)
+        # The heads' products are small and never of the same size, which bfloat16 makes slower.
+        with torch.autocast(hidden.device.type, enabled=False):
+            losses = [
+                passage.loss(self.network, words.float(), ATTRIBUTE_WEIGHT)
+                for passage, words in zip(batch, states, strict=True)
+            ]
         return torch.stack(losses).sum() / self._windows
 
     @torch.no_grad()
@@ -128,9 +131,9 @@ class TuningStage(Stage):
         ]
 
     def _swapped(self, random: Random) -> list[Passage]:
-        passages = [
-            passage
-            for example in (self.examples if self._swaps else ())
-            for passage in cut_passages(self.network, swap_mentions(example, self._phrases, random))
-        ]
-        return random.sample(passages, min(self._swaps, len(passages)))
+        passages: list[Passage] = []
+        while len(passages) < self._swaps:
+            for example in self.examples:
+                swapped = swap_mentions(example, self._phrases, random)
+                passages += cut_passages(self.network, swapped)
+        return random.sample(passages, self._swaps)
