@@ -26,7 +26,10 @@ HEAD_RATE, DETECTOR_RATE, FAST_RATE = 3e-4, 8e-4, 2.5e-3
 TRUNK_DROPOUT, DETECTOR_DROPOUT = 0.1, 0.3
 ATTRIBUTE_WEIGHT = 0.05
 QUICK_SWAPS, FULL_SWAPS = 1, 2
-"""How many passages with swapped mentions an epoch has, for each real one."""
+"""How many passages with swapped mentions an epoch has, for each real one.
+
+With as few as the quick way, tuning the whole encoder does worse than it.
+"""
 AVERAGED_SHARE = 0.23
 """The weights that are kept are a moving average, over about this share of the steps."""
 
