@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import json
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
+
+import msgspec
 
 from glozz_io.scheme import MENTION_FEATURES
 from glozz_io.uima.layers import RELATION_TYPE
@@ -55,13 +58,8 @@ class Request:
     documents: list[Sent]
 
 
-def parse_request(body: bytes, form: str, is_training: bool) -> Request:
-    try:
-        values = json.loads(body)
-    except (ValueError, RecursionError) as error:
-        raise RequestError(
-            f"The request is not valid JSON ({str(error)[:100]}). {_REMEDY}"
-        ) from error
+def parse_request(body: bytes | bytearray, form: str, is_training: bool) -> Request:
+    values = _decode(body)
     metadata = _need(values, "metadata", dict, "")
     layer, feature = (_name(_need(metadata, key, str, "metadata.")) for key in ("layer", "feature"))
     task = Task(
@@ -80,6 +78,18 @@ def parse_request(body: bytes, form: str, is_training: bool) -> Request:
     else:
         documents = [_sent(_need(values, "document", dict, ""), "document.")]
     return Request(task, _need(values, "typeSystem", str, ""), documents)
+
+
+def _decode(body: bytes | bytearray) -> Any:
+    """msgspec is the faster, and json also takes a BOM, UTF-16 and half a surrogate pair."""
+    with suppress(msgspec.DecodeError, ValueError, RecursionError):
+        return msgspec.json.decode(body)
+    try:
+        return json.loads(body)
+    except (ValueError, RecursionError) as error:
+        raise RequestError(
+            f"The request is not valid JSON ({str(error)[:100]}). {_REMEDY}"
+        ) from error
 
 
 def _need(values: object, key: str, kind: type, where: str) -> Any:

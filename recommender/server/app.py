@@ -5,7 +5,8 @@ from __future__ import annotations
 import hmac
 import re
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from io import RawIOBase
+from typing import TYPE_CHECKING, cast
 from urllib.parse import urlsplit
 
 from flask import Flask, Response, jsonify, request
@@ -76,7 +77,7 @@ def create_app(
 
     @app.post("/<any(mentions, chains):form>/predict")
     def predict(form: str) -> Response:
-        asked = parse_request(request.get_data(cache=False), form, is_training=False)
+        asked = parse_request(_body(), form, is_training=False)
         answer = service.predict(asked)
         return jsonify(
             document=reply_xmi(answer.suggestions, asked.task, answer.layer, answer.work)
@@ -84,7 +85,7 @@ def create_app(
 
     @app.post("/<any(mentions, chains):form>/train")
     def train(form: str) -> Response:
-        service.train(parse_request(request.get_data(cache=False), form, is_training=True))
+        service.train(parse_request(_body(), form, is_training=True))
         return Response(status=204)
 
     @app.errorhandler(MaillonError)
@@ -114,6 +115,14 @@ def check_secret(secret: str | None) -> None:
 
 def too_large(limits: Limits) -> str:
     return f"The request is over the limit of {limits.megabytes} MB. Raise it with --max-mb."
+
+
+def _body() -> bytearray:
+    """Read in place: /train sends tens of megabytes, which `get_data` would copy twice over."""
+    body = bytearray(request.content_length or 0)
+    del body[cast(RawIOBase, request.stream).readinto(body) :]
+    body += request.stream.read()
+    return body
 
 
 def _plain(message: str, status: int) -> Response:

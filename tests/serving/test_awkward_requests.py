@@ -30,6 +30,21 @@ def test_control_characters(client, spelling):
     assert sorted(labels(ask(client, predict_request(xmi)))) == [(9, 16), (17, 21)]
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("user", ["Zoé", "half an emoji \ud83d"])
+def test_a_request_in_any_form_of_json(client, encoding, user):
+    request = predict_request(make_cas(TEXT))
+    request["document"]["userId"] = user
+    reply = client.post("/chains/predict", data=json.dumps(request).encode(encoding))
+    assert covered(suggestions(reply.json["document"])) == ["la gare", "elle"]
+
+
+@pytest.mark.parametrize("body", [b"", b"\xff\xfe\xfd", b'{"a": "\xe9"}', b"[" * 100_000], ids=len)
+def test_a_body_that_is_no_json(client, body):
+    reply = client.post("/chains/train", data=body, content_length=len(body))
+    assert (reply.status_code, "not valid JSON" in reply.text) == (400, True)
+
+
 @pytest.mark.parametrize("is_escaped", [True, False])
 def test_crlf_and_tabs(client, is_escaped):
     text = "bonjour\r\n\tvoici la gare\r\nelle\test belle"
