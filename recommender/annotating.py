@@ -19,6 +19,7 @@ from pathlib import Path
 
 from glozz_io.document import Document
 from glozz_io.errors import MaillonError
+from glozz_io.plurals import counted
 from model.annotation import annotate
 from model.api import load
 from model.engines.threads import usable_cores
@@ -94,7 +95,8 @@ def _announce(document: Document, keep_mentions: bool) -> Document:
     if keep_mentions and not document.mentions:
         say(f"warning: {document.id}: has no mentions. Leave out --keep-mentions to find some.")
     elif document.mentions and not keep_mentions:
-        say(f"note: {document.id}: predictions replace its {len(document.mentions)} mentions")
+        own = counted(len(document.mentions), "mention")
+        say(f"note: {document.id}: predictions replace its {own}")
     return document
 
 

@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 
 from glozz_io.document import Document
 from glozz_io.errors import MaillonError, UsageError
+from glozz_io.plurals import counted
 from glozz_io.uima.project import project_zip
 from glozz_io.writing import Guard
 from recommender.batch import Batch, say
@@ -29,7 +30,7 @@ def make_project(
         raise MaillonError(f"{output}: not written, since no document could be read.")
     guard.write({output: project_zip(documents, output.stem, address)})
     annotated = sum(bool(document.mentions) for document in documents)
-    say(f"{output}: {len(documents)} documents, {annotated} of them with annotations.")
+    say(f"{output}: {counted(len(documents), 'document')}, {annotated} of them with annotations.")
     say('Import it on INCEpTION\'s Projects page, and keep "maillon serve" running.')
 
 

@@ -6,6 +6,7 @@ from glozz_io.document import Document, Mention
 from glozz_io.losses import Part, Written, losses_of
 from glozz_io.page.colours import PALETTE
 from glozz_io.page.layout import Entry, Mark, render_page
+from glozz_io.plurals import counted
 
 DOUBT = 0.7
 _SHOWN = {
@@ -27,8 +28,9 @@ def write(document: Document) -> Written:
             title = named.entity or document.text_of(named)[:60]
             entries.append(Entry(str(number), title, len(chain), colour=colour))
     summary = (
-        f"{len(mentions)} mentions, {len(entries)} chains, "
-        f"{len(document.chains) - len(entries)} singletons (white). Expletives are in italics."
+        f"{counted(len(mentions), 'mention')}, {counted(len(entries), 'chain')}, "
+        f"{counted(len(document.chains) - len(entries), 'singleton')} (white). "
+        "Expletives are in italics."
     )
     if any(mention.score is not None for mention in document.mentions):
         summary += f" A dashed red border marks a suggestion that is under {DOUBT:.0%} likely."

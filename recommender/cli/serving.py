@@ -10,6 +10,7 @@ import typer
 
 from glozz_io.errors import UsageError
 from glozz_io.limits import Limits
+from glozz_io.plurals import counted
 from recommender.batch import say
 from recommender.cli.options import DataFolder, MaxDepth, MaxMegabytes, MaxWords, ModelFolder
 from recommender.cli.tables import version_table
@@ -105,7 +106,7 @@ def models(
     if action is Action.EXPORT:
         if output is None:
             raise UsageError("Give -o the folder to export to.")
-        say(f"Wrote {export(store, scope, output, say)} documents to {output}.")
+        say(f"Wrote {counted(export(store, scope, output, say), 'document')} to {output}.")
     elif action is Action.DELETE:
         versions.require_scope(store, Scope(project))
         if not yes or annotator:

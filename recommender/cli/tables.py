@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from typing import TYPE_CHECKING
 
+from glozz_io.plurals import counted
 from model.metrics import METRICS, Scores
 from recommender.learning.store import BASE, Scope, Store
 from recommender.learning.versions import available
@@ -26,7 +27,8 @@ def score_table(title: str, scores: Scores, with_mentions: bool = True) -> str:
 
 def retraining_table(result: Retraining) -> str:
     lines = [
-        f"Learned from {len(result.learned)} documents ({result.learned_words:,} words).",
+        f"Learned from {counted(len(result.learned), 'document')} "
+        f"({result.learned_words:,} words).",
         f"Held out {len(result.held_out)} ({result.held_out_words:,} words): "
         + ", ".join(result.held_out),
         f"{'':<22}{'Before':>8}{'After':>8}",
@@ -41,7 +43,7 @@ def retraining_table(result: Retraining) -> str:
 def version_table(store: Store, scope: Scope) -> str:
     (serving, status), kept = store.state(scope), available(store, scope)
     lines = [
-        f"{scope}: {store.document_count(scope)} documents stored",
+        f"{scope}: {counted(store.document_count(scope), 'document')} stored",
         f"{' *'[serving == BASE]}   0  base model",
     ]
     for version in store.versions(scope):
@@ -56,6 +58,7 @@ def version_table(store: Store, scope: Scope) -> str:
         lines.append(
             f"{' *'[version.number == serving]}{version.number:4}  "
             f"{time.strftime('%Y-%m-%d %H:%M', time.localtime(version.created))}  "
-            f"{len(report['learned'])} documents, {report['learned_words']:,} words; {scores}{fate}"
+            f"{counted(len(report['learned']), 'document')}, {report['learned_words']:,} words; "
+            f"{scores}{fate}"
         )
     return "\n".join(lines + [f"Last attempt: {status}"] * bool(status))

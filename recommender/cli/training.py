@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 import model
+from glozz_io.plurals import counted
 from glozz_io.source import Options
 from recommender.batch import Batch, say
 from recommender.cli.options import Inputs, ModelFolder, ModelOutput, Seed, finish, reads_files
@@ -85,7 +86,7 @@ def retrain(
         raise typer.Exit(1)
     result = model.retrain(documents, output, model=base, full=full, force=force, seed=seed)
     if unused := len(documents) - len(result.learned) - len(result.held_out):
-        say(f"note: {unused} documents were left out, as copies or for too few annotations")
+        say(f"note: {counted(unused, 'document')} left out, as copies or for too few annotations")
     if result.after:
         print(retraining_table(result))
     if not result.improved:
