@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from model.arrays import Floats, blocks, softmax
+from model.arrays import Floats, batched, blocks, softmax
 from model.engines.base import Engine
 from model.labels import REFERRING, Labels, lay_out
 from model.view import MAX_WIDTH, View, WordSpan
@@ -67,9 +67,7 @@ class Reading:
     def describe(self, spans: Sequence[WordSpan]) -> list[Description]:
         if missing := [span for span in dict.fromkeys(spans) if span not in self._descriptions]:
             self._encoding.prepare([range(first, last + 1) for first, last in missing])
-            batches = [
-                missing[n : n + SPANS_AT_ONCE] for n in range(0, len(missing), SPANS_AT_ONCE)
-            ]
+            batches = batched(missing, SPANS_AT_ONCE)
             for batch, found in zip(batches, self.engine.map(self._describe, batches), strict=True):
                 self._descriptions.update(zip(batch, found, strict=True))
         return [self._descriptions[span] for span in spans]

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from tokenizers import Tokenizer
 
-from model.arrays import Floats, Integers
+from model.arrays import Floats, Integers, batched
 from model.engines import heads, threads
 from model.engines.base import Encoding, Engine, Item, Result
 from model.engines.int8_transformer import Int8Transformer
@@ -36,8 +36,7 @@ class FastEngine(Engine):
 
     def map(self, work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
         # In rounds, so that Ctrl-C need not wait for a whole long document.
-        size = TASKS_PER_THREAD * self.threads
-        rounds = (items[start : start + size] for start in range(0, len(items), size))
+        rounds = batched(items, TASKS_PER_THREAD * self.threads)
         return [result for tasks in rounds for result in threads.pool().map(work, tasks)]
 
 

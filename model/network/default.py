@@ -10,7 +10,7 @@ from tokenizers import Tokenizer
 from torch import Tensor, nn
 from torch.nn import functional
 
-from model.arrays import IMPOSSIBLE
+from model.arrays import IMPOSSIBLE, batched
 from model.network.base import AttributeHeads, Network, SpanEncoder
 from model.network.detector import BoundaryDetector
 from model.network.dropout import Dropout
@@ -63,8 +63,7 @@ class TransformerSpanEncoder(SpanEncoder):
     def word_states(self, view: View) -> Tensor:
         windows = self.windows(view)
         states = self.attention.weight.new_empty(len(view), self.transformer.settings.width)
-        for start in range(0, len(windows), WINDOWS_AT_ONCE):
-            batch = windows[start : start + WINDOWS_AT_ONCE]
+        for batch in batched(windows, WINDOWS_AT_ONCE):
             for window, words in zip(batch, self.top(self.trunk(batch), batch), strict=True):
                 states[window.core.start : window.core.stop] = words[window.own]
         return states

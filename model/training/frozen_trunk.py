@@ -10,7 +10,6 @@ from torch import Tensor
 from model.engines import threads
 from model.engines.int8_transformer import Int8Transformer
 from model.network.default import DefaultNetwork
-from model.network.transformer import Transformer
 from model.storage import Stored
 from model.windows import Window
 
@@ -23,7 +22,7 @@ class FrozenTrunk:
         transformer.requires_grad_(False)
         for weights in transformer.top_weights():
             weights.requires_grad_(True)
-        layers = transformer.trunk_layers if isinstance(transformer, Transformer) else 0
+        layers = transformer.trunk_layers  # none in a foreign encoder, which only torch can run
         self._fast = Int8Transformer(stored, layers) if layers else None
 
     def encode(self, windows: Sequence[Window]) -> dict[Window, Tensor]:

@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 
 from glozz_io.document import Document
+from model.arrays import batched
 from model.engines.eager import EagerEngine
 from model.evaluation import run_evaluation
 from model.network.default import DefaultNetwork
@@ -54,8 +55,7 @@ class JointStage(Stage):
 
     def plan(self, random: Random) -> list[list[Passage]]:
         passages = [cut_passages(self.network, retype(e, random)) for e in self.examples]
-        mixed = interleave(passages, random)
-        return [mixed[start : start + WINDOWS] for start in range(0, len(mixed), WINDOWS)]
+        return batched(interleave(passages, random), WINDOWS)
 
     def rate(self, step: int, epochs_done: float) -> float:
         return min(1.0, (step + 1) / WARM_UP) * (1 - epochs_done / self.epochs)

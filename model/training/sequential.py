@@ -9,6 +9,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from glozz_io.document import Document
+from model.arrays import batched
 from model.engines.eager import EagerEngine
 from model.evaluation import run_evaluation
 from model.hardware import reduced_precision
@@ -82,7 +83,7 @@ def in_batches(samples: list[Sample]) -> list[list[Sample]]:
     size = DETECTION_BATCH * BATCHES_SORTED_TOGETHER
     for start in range(0, len(samples), size):
         pool = sorted(samples[start : start + size], key=lambda s: s[1][1] - s[1][0])
-        batches += [pool[n : n + DETECTION_BATCH] for n in range(0, len(pool), DETECTION_BATCH)]
+        batches += batched(pool, DETECTION_BATCH)
     return batches
 
 

@@ -9,6 +9,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from model.arrays import batched
 from model.network.default import DefaultNetwork
 from model.network.dropout import Dropout
 from model.training.examples import Example
@@ -77,7 +78,7 @@ class TuningStage(Stage):
             for pair in zip(sorted(random.random() for _ in passages), passages, strict=True)
         ]
         mixed = [passage for _, passage in sorted(timed, key=lambda pair: pair[0])]
-        return [mixed[n : n + self._windows] for n in range(0, len(mixed), self._windows)]
+        return batched(mixed, self._windows)
 
     def rate(self, step: int, epochs_done: float) -> float:
         return min(1.0, (step + 1) / WARM_UP)
