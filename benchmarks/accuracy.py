@@ -18,7 +18,7 @@ from glozz_io.relations import relation_type
 from glozz_io.scheme import MENTION_FEATURES
 from model.comparison import scored_chains
 from model.metrics import Scores
-from recommender.annotating import annotate_here
+from recommender.annotating import Keep, annotate_here
 from recommender.cli.tables import score_table
 
 
@@ -128,7 +128,9 @@ def report_scheme(dev: list[Document], found: list[Document]) -> None:
 
 def main() -> None:
     dev, shipped = read("ancor-tei/dev"), model.load()
-    found, linked = (list(annotate_here(dev, shipped, keep)) for keep in (False, True))
+    found, linked = (
+        list(annotate_here(dev, shipped, keep)) for keep in (Keep.NOTHING, Keep.MENTIONS)
+    )
     print(score_table("End to end", model.score(dev, found).scores))
     print(score_table("Gold mentions", model.evaluate(dev, shipped).gold_mentions, False))
     report_calibration(dev, found, linked)

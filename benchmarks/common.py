@@ -24,7 +24,7 @@ from glozz_io import Document
 from glozz_io.document import Span, Utterance, set_chains
 from glozz_io.segmentation import segmented
 from glozz_io.uima import layers
-from glozz_io.uima.cas import Cas, CasWriter
+from glozz_io.uima.cas_xmi import CasWriter, parse_xmi
 from glozz_io.uima.text import write_text
 from model.metrics import Scores
 
@@ -154,7 +154,7 @@ def request(versions: dict[str, str], user: str = "simulated", span: Span | None
 
 def suggestions(reply: bytes) -> list[tuple[Span, str, float]]:
     """Best first on each span."""
-    found = Cas(json.loads(reply)["document"], "reply").select(layers.MENTION)
+    found = parse_xmi(json.loads(reply)["document"], "reply").select(layers.MENTION)
     scored = [(s.span, s.features["entity"], float(s.features["entity_score"])) for s in found]
     return sorted(scored, key=lambda item: (item[0][0], -item[0][1], -item[2]))
 

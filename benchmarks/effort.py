@@ -1,13 +1,20 @@
-"""A simulated annotator goes through ANCOR dev in order, over HTTP, and counts the clicks."""
+"""A simulated annotator's work on ANCOR dev: correcting pre-annotation, then accepting suggestions.
+
+The second part goes through every mention over HTTP, and takes long. `--review` leaves it out.
+"""
 
 from __future__ import annotations
 
+import sys
 from collections import Counter, deque
 
 from common import Server, gold_labels, read, request, serving, suggestions, xmi
+from review import report_review
 
+import model
 from glozz_io import Document
 from glozz_io.document import Span, span_order
+from recommender.annotating import annotate_here
 
 AGES = (0, 1, 3)
 
@@ -49,9 +56,13 @@ def work_through(server: Server, document: Document, counts: Counter[tuple[str, 
 
 
 def main() -> None:
+    dev = read("ancor-tei/dev")
+    report_review(dev, list(annotate_here(dev, model.load())))
+    if "--review" in sys.argv:
+        return
     counts: Counter[tuple[str, int]] = Counter()
     with serving("--no-learning") as server:
-        for document in read("ancor-tei/dev"):
+        for document in dev:
             work_through(server, document, counts)
     total = counts["mentions", 0]
     print(f"{total} mentions\nEdits old  One click  False suggestions per 100 mentions")

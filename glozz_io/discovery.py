@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+import fnmatch
 import os
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from glozz_io.archive import entry_names
 from glozz_io.errors import Diagnostic, FormatError
 from glozz_io.partners import RELEASE_FOLDERS, is_urs, partner_of
-from glozz_io.registry import READABLE, by_content, by_extension
+from glozz_io.registry import READABLE, ZIP, by_content, by_extension
 from glozz_io.source import Source
+from glozz_io.uima.export import SETTINGS_FILE, is_export
 
 STANDARD_INPUT = Path("-")
 _ABOUT_THE_CORPUS = re.compile(r"readme|lisez-?moi|licen[cs]e|copying|changelog", re.IGNORECASE)
@@ -56,6 +59,7 @@ def _in_folder(folder: Path, inputs: Inputs) -> list[Path]:
         elif not _EXPECTED_BESIDE.fullmatch(path.name):
             strays.append(str(path.relative_to(folder)))
     inputs.protected += kinds
+    inputs.protected += (file for path in kinds if path.is_dir() for file in path.rglob("*"))
     if strays:
         shown = ", ".join(strays[:5]) + (f" and {len(strays) - 5} more" if strays[5:] else "")
         inputs.notes.append(
@@ -84,6 +88,10 @@ def _walk(folder: Path, inputs: Inputs) -> Iterator[Path]:
             folders.clear()
             continue
         visited.add(real)
+        if fnmatch.filter(names, SETTINGS_FILE):  # an unzipped project, which is read as a whole
+            folders.clear()
+            yield Path(parent)
+            continue
         folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
         yield from (
             Path(parent, name) for name in sorted(names) if not name.startswith((".", "~$"))
@@ -92,6 +100,8 @@ def _walk(folder: Path, inputs: Inputs) -> Iterator[Path]:
 
 def _kind(path: Path) -> str | None:
     kind, suffix = by_extension(path.suffix), path.suffix.lower()
+    if path.is_dir() or (suffix == ".zip" and is_export(entry_names(path))):
+        return ZIP
     if kind not in READABLE or _ABOUT_THE_CORPUS.fullmatch(path.stem):
         return None
     if suffix not in _SHARED_EXTENSIONS:

@@ -40,6 +40,8 @@ class Mention:
     chain_unknown: bool = False
     """Nobody has chosen its chain. It is listed alone, but is not known to be a singleton."""
     metadata: dict[str, str] = field(default_factory=dict)
+    doubtful: bool = False
+    """A person should look at it: its span or its chain may well be wrong."""
 
     @property
     def start(self) -> int:

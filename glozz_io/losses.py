@@ -55,7 +55,7 @@ def losses_of(document: Document, kept: set[Part], sources: tuple[str, ...] = ()
         Part.FEATURES: sum(len(mention.features) for mention in mentions),
         Part.EXPLETIVES: sum(not mention.referring for mention in mentions),
         Part.DISCONTINUOUS: sum(len(mention.spans) > 1 for mention in mentions),
-        Part.SCORES: sum(mention.score is not None for mention in mentions),
+        Part.SCORES: sum(m.score is not None or m.doubtful for m in mentions),
         Part.LABELS: len({mention.entity for mention in mentions} - {None}),
         Part.AUTHORS: sum(bool(item.metadata) for part in (mentions, relations) for item in part),
         Part.COREFERENCE_LINKS: links,

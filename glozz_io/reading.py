@@ -16,9 +16,9 @@ from glozz_io.discovery import STANDARD_INPUT, discover
 from glozz_io.document import Document
 from glozz_io.errors import Diagnostic, FormatError
 from glozz_io.limits import Limits
-from glozz_io.project_export import read_export
 from glozz_io.registry import FORMATS, ZIP, detect
 from glozz_io.source import Options, Source
+from glozz_io.uima.export import read_export
 
 _UNSAFE = re.compile(r'[\x00-\x1f\x7f<>:"/\\|?*\ud800-\udfff]')
 _LONGEST_ID = 200
@@ -39,6 +39,7 @@ def read(
     format: str | None = None,
     *,
     layer: str | None = None,
+    annotator: str | None = None,
     limits: Limits | None = None,
     on_diagnostic: Callable[[Diagnostic], None] | None = None,
 ) -> list[Document]:
@@ -51,7 +52,7 @@ def read(
         raise error
     documents: list[Document] = []
     diagnostics = list(inputs.notes)
-    for loaded in load_all(inputs.files, Options(format, layer, limits or Limits())):
+    for loaded in load_all(inputs.files, Options(format, layer, limits or Limits(), annotator)):
         if loaded.error:
             raise loaded.error
         documents += loaded.documents
@@ -87,6 +88,8 @@ def safe_id(name: str) -> str:
 
 
 def read_source(source: Source) -> list[Document]:
+    if source.path and source.path.is_dir():
+        return read_export(source, read_source)
     if not source.data.strip(b" \t\r\n\0\xef\xbb\xbf\xff\xfe"):
         raise source.error(None, "is empty. Copy or export it again.")
     name = detect(source)
@@ -111,6 +114,8 @@ def _load(path: Path, options: Options) -> Loaded:
         if path == STANDARD_INPUT:
             data = options.limits.read(loaded.name, sys.stdin.buffer)
             source = Source(loaded.name, data, None, options)
+        elif path.is_dir():
+            source = Source(loaded.name, b"", path, options)
         else:
             source = Source.open(path, options)
         loaded.diagnostics = source.diagnostics

@@ -20,12 +20,12 @@ from glozz_io.formats import (
     tei_reader,
     tei_writer,
     transcriber,
-    tsv3,
     txm,
     xmi,
 )
 from glozz_io.losses import Written
 from glozz_io.source import Source
+from glozz_io.uima import reader as cas_reader
 
 ZIP = "inception"
 
@@ -43,14 +43,15 @@ FORMATS = {
     "json": Format((".json", ".jsonl"), json_format.read, json_format.write, json_format.join),
     "glozz": Format((".aa", ".ac"), glozz_reader.read, glozz_writer.write),
     "tei": Format((".tei", ".xml"), tei_reader.read, tei_writer.write),
-    "xmi": Format((".xmi",), xmi.read, xmi.write),
+    "xmi": Format((".xmi",), cas_reader.read_xmi, xmi.write),
     "conll": Format((".conll", ".key", ".response"), conll.read, conll.write, b"".join),
     "conllu": Format((".conllu",), conllu_reader.read, conllu_writer.write, b"".join),
     "html": Format((".html", ".htm"), None, html.write),
     "integrated": Format((), transcriber.read_integrated),
     "txm": Format((), txm.read),
     "trs": Format((".trs",), transcriber.read_trs),
-    "tsv": Format((".tsv",), tsv3.read),
+    "tsv": Format((".tsv",), cas_reader.read_tsv),
+    "cas-json": Format((), cas_reader.read_cas_json),
     "text": Format((".txt", ".text"), plain_text.read),
 }
 READABLE = [*(name for name, entry in FORMATS.items() if entry.read), ZIP]
@@ -65,6 +66,7 @@ _SIGNS = (
     (re.compile(r"\A\s*#FORMAT=WebAnno TSV"), "tsv"),
     (re.compile(r"^\s*#\s*begin document", re.MULTILINE), "conll"),
     (re.compile(r"^# (newdoc|global\.Entity|sent_id ?=)", re.MULTILINE), "conllu"),
+    (re.compile(r'\A\s*\{\s*"%(TYPES|FEATURE_STRUCTURES|HEADER|VIEWS)"'), "cas-json"),
     (re.compile(r'\A[\s\[]*\{.*"format"\s*:\s*"maillon/', re.DOTALL), "json"),
 )
 _CONLLU_ROW = re.compile(r"^1(\t[^\t\n]+){8}\t(_|[^\t\n]*=[^\t\n]*)\r?$", re.MULTILINE)

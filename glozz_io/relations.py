@@ -92,6 +92,20 @@ def complete_relations(document: Document) -> list[Relation]:
     return relations
 
 
+def with_types(document: Document, relations: list[Relation]) -> list[Relation]:
+    """The same relations, where those that only say "coreference" get one of ANCOR's types."""
+    mentions = {mention.id: mention for mention in document.mentions}
+    typed = []
+    for relation in relations:
+        if relation.type == "COREFERENCE" and "label" not in relation.features:
+            ends = mentions[relation.source], mentions[relation.target]
+            earlier, later = sorted(ends, key=lambda mention: mention.start)
+            kind = relation_type(document.text_of(later), later.type, document.text_of(earlier))
+            relation = replace(relation, type=kind)
+        typed.append(relation)
+    return typed
+
+
 def first_relations(document: Document) -> dict[str, Relation]:
     """For each mention that has one, its first coreference relation."""
     return {r.source: r for r in reversed(document.relations) if r.type in COREFERENCE_TYPES}

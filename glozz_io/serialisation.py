@@ -14,7 +14,7 @@ from glozz_io.errors import FormatError
 FORMAT = "maillon/1"
 Value = TypeVar("Value")
 _KINDS = {str: "a string", list: "a list", dict: "an object", bool: "true or false"}
-_MENTION_OPTIONS = ("score", "chain_score", "entity", "chain_unknown", "metadata")
+_MENTION_OPTIONS = ("score", "chain_score", "entity", "chain_unknown", "metadata", "doubtful")
 _KNOWN_KEYS = {
     "": {"format", "$schema", *Document.__dataclass_fields__},
     "utterances": set(Utterance.__dataclass_fields__),
@@ -143,6 +143,7 @@ def _mention(item: _Object) -> Mention:
         entity=item.get("entity", str),
         chain_unknown=bool(item.get("chain_unknown", bool)),
         metadata=item.strings("metadata"),
+        doubtful=bool(item.get("doubtful", bool)),
     )
 
 

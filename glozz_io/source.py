@@ -16,8 +16,10 @@ class Options:
     format: str | None = None
     """The format of every input; None finds it from content and extension."""
     layer: str | None = None
-    """In XMI, the span layer that holds the mentions: `name` or `name:feature`."""
+    """In INCEpTION's formats, the span layer that holds the mentions: `name` or `name:feature`."""
     limits: Limits = field(default_factory=Limits)
+    annotator: str | None = None
+    """In an INCEpTION export, whose versions to take."""
 
 
 @dataclass

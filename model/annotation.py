@@ -7,7 +7,7 @@ from copy import deepcopy
 from dataclasses import replace
 
 from glozz_io.document import COREFERENCE_TYPES, Coverage, Document, Mention, set_chains
-from glozz_io.relations import complete_relations
+from glozz_io.relations import complete_relations, with_types
 from glozz_io.scheme import new_value
 from glozz_io.segmentation import segmented
 from model.arrays import blocks
@@ -16,6 +16,8 @@ from model.labels import REFERRING, TYPE
 from model.prediction import Given, Predicted, Predictor
 from model.reading import BLOCK_WORDS
 
+DOUBT = 0.86
+"""A mention is doubtful if its score, times its chain's, is under this."""
 _DIGITS = 4
 WORDS_BETWEEN_REPORTS = 80 * BLOCK_WORDS
 
@@ -27,13 +29,16 @@ def annotate(
     on_progress: Callable[[float], None] = lambda share: None,
 ) -> Document:
     """`on_progress` hears what share of a long text has been searched for mentions."""
-    result = replace(document, mentions=[], relations=[], annotated=Coverage())
-    if not document.tokens:
-        bare = segmented(document.id, document.text, document.utterances)
-        result.utterances, result.tokens = bare.utterances, bare.tokens
+    result = replace(_with_tokens(document), mentions=[], relations=[], annotated=Coverage())
     if keep_mentions:
         result.mentions = [
-            replace(deepcopy(mention), entity=None, chain_unknown=False, chain_score=None)
+            replace(
+                deepcopy(mention),
+                entity=None,
+                chain_unknown=False,
+                chain_score=None,
+                doubtful=False,
+            )
             for mention in document.mentions
         ]
         result.relations = [r for r in document.relations if r.type not in COREFERENCE_TYPES]
@@ -53,22 +58,50 @@ def annotate(
             mention = result.mentions[predicted.given]
         if predicted.choices:
             mention.chain_score = round(predicted.choices[0].probability, _DIGITS)
+            mention.doubtful = predicted.score * mention.chain_score < DOUBT
             chains.setdefault(predicted.choices[0].entity, []).append(mention.id)
     set_chains(result, chains.values())
     result.relations = complete_relations(result)
     return result
 
 
+def complete(predictor: Predictor, document: Document) -> Document:
+    """A copy in which the empty types, features and relation types are filled in."""
+    result = deepcopy(_with_tokens(document))
+    set_chains(result, result.chains)
+    given = [Given(mention.spans, referring=mention.referring) for mention in result.mentions]
+    firsts = {chain[0] for chain in result.chains}
+    for predicted in predictor.read(result).mentions(given, detect=False):
+        assert predicted.given is not None
+        mention = result.mentions[predicted.given]
+        mention.type = mention.type or predicted.type
+        for name, value in _features(predicted, mention.type, mention.id in firsts).items():
+            mention.features[name] = mention.features.get(name) or value
+    result.relations = with_types(result, complete_relations(result))
+    return result
+
+
+def _with_tokens(document: Document) -> Document:
+    if document.tokens:
+        return document
+    bare = segmented(document.id, document.text, document.utterances)
+    return replace(document, utterances=bare.utterances, tokens=bare.tokens)
+
+
 def _mention(name: str, predicted: Predicted) -> Mention:
-    features = {key: ranked[0][0] for key, ranked in predicted.labels.items()}
-    kind = features.pop(TYPE, None)
-    features.pop(REFERRING, None)
+    kind = predicted.type
+    is_first = predicted.referring and predicted.choices[0].antecedent is None
+    features, score = _features(predicted, kind, is_first), round(predicted.score, _DIGITS)
+    return Mention(name, [predicted.span], kind, predicted.referring, features, score)
+
+
+def _features(predicted: Predicted, kind: str | None, is_first: bool) -> dict[str, str]:
+    labels = predicted.labels
+    features = {name: labels[name][0][0] for name in labels if name not in (TYPE, REFERRING)}
     if features:
-        is_first = predicted.referring and predicted.choices[0].antecedent is None
         features["NEW"] = new_value(is_first, kind)
     if not predicted.referring:
         features["DEF"] = "EXPL"
     elif features.get("DEF") == "EXPL":
-        features["DEF"] = next((x for x, _ in predicted.labels["DEF"] if x != "EXPL"), "UNK")
-    score = round(predicted.score, _DIGITS)
-    return Mention(name, [predicted.span], kind, predicted.referring, features, score)
+        features["DEF"] = next((x for x, _ in labels["DEF"] if x != "EXPL"), "UNK")
+    return features

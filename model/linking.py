@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import chain
+
 import numpy as np
 
 from model import features
@@ -24,14 +26,20 @@ class Linking:
     def links(self, spans: list[WordSpan]) -> list[Links]:
         if spans != self._spans:
             found = self._still_valid(spans)
-            if stale := _runs([n for n in range(len(spans)) if n not in found]):
-                vectors = [description.vector for description in self.reading.describe(spans)]
-                facts = features.describe(self.reading.view, spans)
-                scored = self.reading.engine.map(lambda r: self._score(vectors, facts, r), stale)
-                for rows, links in zip(stale, scored, strict=True):
-                    found.update(zip(rows, links, strict=True))
+            found |= self.score(spans, [n for n in range(len(spans)) if n not in found], NEGLIGIBLE)
             self._spans, self._links = spans, [found[n] for n in range(len(spans))]
         return self._links
+
+    def score(self, spans: list[WordSpan], positions: list[int], least: float) -> dict[int, Links]:
+        """The links of the mentions at these positions, down to the probability `least`."""
+        if not positions:
+            return {}
+        vectors = [description.vector for description in self.reading.describe(spans)]
+        facts = features.describe(self.reading.view, spans)
+        scored = self.reading.engine.map(
+            lambda rows: self._score(vectors, facts, rows, least), _runs(positions)
+        )
+        return dict(zip(positions, chain.from_iterable(scored), strict=True))
 
     def _still_valid(self, spans: list[WordSpan]) -> dict[int, Links]:
         """A mention's links hold as long as the mentions within its reach are the same."""
@@ -49,7 +57,9 @@ class Linking:
                 valid[position] = links
         return valid
 
-    def _score(self, vectors: list[Floats], facts: Integers, rows: range) -> list[Links]:
+    def _score(
+        self, vectors: list[Floats], facts: Integers, rows: range, least: float
+    ) -> list[Links]:
         engine = self.reading.engine
         pool = slice(max(0, rows.start - engine.reach), rows.stop)
         candidates, scores = engine.link(np.array(vectors[pool]), facts[pool], len(rows))
@@ -63,7 +73,7 @@ class Linking:
                 probabilities[:, 0].tolist(),
                 antecedents.tolist(),
                 ranked.tolist(),
-                (ranked > NEGLIGIBLE).sum(axis=1).tolist(),
+                (ranked > least).sum(axis=1).tolist(),
                 strict=True,
             )
         ]

@@ -7,7 +7,7 @@ from typing import Any
 
 from glozz_io.document import Document
 from model import engines, storage
-from model.annotation import annotate
+from model.annotation import annotate, complete
 from model.prediction import Predictor
 
 
@@ -20,13 +20,18 @@ class Model:
         with storage.blaming_manifest(folder):
             self.predictor = Predictor(engines.start(stored, baseline), stored.calibration)
 
-    def annotate(self, document: Document | str, keep_mentions: bool = False) -> Document:
+    def annotate(
+        self, document: Document | str, keep_mentions: bool = False, *, keep_chains: bool = False
+    ) -> Document:
         """A copy of the document, with predicted mentions and chains instead of its own.
 
         With `keep_mentions`, its mentions stay as they are, and only chains are predicted.
+        With `keep_chains`, so do its chains, and only empty types and features are filled in.
         """
         if isinstance(document, str):
             document = Document("text", document)
+        if keep_chains:
+            return complete(self.predictor, document)
         return annotate(self.predictor, document, keep_mentions)
 
     @property

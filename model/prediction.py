@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from glozz_io.document import Document, Span, is_within, span_order
 from model.decoding import Choice, choose_spans, decode_chains
 from model.engines.base import Engine
-from model.labels import Labels
+from model.labels import TYPE, Labels
 from model.linking import Linking
 from model.reading import Reading
 from model.settings import Calibration
 from model.view import View, WordSpan
+
+NEAR_MISS = 0.3
+"""The probability from which a span that is under the threshold is worth a look."""
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,8 @@ class Given:
     referring: bool = True
     chain: int | None = None
     """A number shared by mentions that arcs join. Unlike labelled chains, these may merge."""
+    wants_alternatives: bool = False
+    """Whether its choices are to include very unlikely entities too."""
 
 
 @dataclass(slots=True)
@@ -37,6 +42,10 @@ class Predicted:
     referring: bool
     labels: Labels
     choices: list[Choice] = field(default_factory=list)
+
+    @property
+    def type(self) -> str | None:
+        return self.labels[TYPE][0][0] if TYPE in self.labels else None
 
 
 @dataclass
@@ -72,10 +81,14 @@ class Analysis:
         self.extent = self.reading.advance(focus, has_time)
 
     def predict(
-        self, given: Sequence[Given] = (), detect: bool = True, worked: Sequence[Span] = ()
+        self,
+        given: Sequence[Given] = (),
+        detect: bool = True,
+        worked: Sequence[Span] = (),
+        near_misses: bool = False,
     ) -> Prediction:
         """Decode around `given`. Suggestions inside `worked` count as passed over."""
-        found = self.mentions(given, detect)
+        found = self.mentions(given, detect, near_misses)
         mentions = [mention for mention in found if mention.referring]
         labels, follows, passed_over = {}, {}, set()
         latest: dict[int, int] = {}
@@ -91,19 +104,39 @@ class Analysis:
                 if fact.chain in latest:
                     follows[position] = latest[fact.chain]
                 latest[fact.chain] = position
-        links = self.linking.links([mention.words for mention in mentions])
+        spans = [mention.words for mention in mentions]
+        links = list(self.linking.links(spans))
+        in_full = [
+            n
+            for n, m in enumerate(mentions)
+            if m.given is not None and given[m.given].wants_alternatives
+        ]
+        for position, every_link in self.linking.score(spans, in_full, least=0.0).items():
+            links[position] = every_link
         decoded = decode_chains(links, labels, passed_over, follows)
         for mention, choices in zip(mentions, decoded.choices, strict=True):
             mention.choices = choices
         expletives = [mention for mention in found if not mention.referring]
         return Prediction(self.view, mentions, expletives, decoded.look_alikes)
 
-    def mentions(self, given: Sequence[Given], detect: bool = True) -> list[Predicted]:
+    def detect(
+        self, near_misses: bool = False, fixed: Iterable[WordSpan] = ()
+    ) -> list[tuple[WordSpan, float]]:
+        """The spans to suggest, with their log-odds. None crosses another, or a `fixed` one."""
+        floor = self.calibration.threshold
+        if near_misses:
+            floor = min(floor, self.calibration.log_odds(NEAR_MISS))
+        return choose_spans(
+            (c for c in self.reading.candidates(self.extent) if c[1] > floor), fixed
+        )
+
+    def mentions(
+        self, given: Sequence[Given], detect: bool = True, near_misses: bool = False
+    ) -> list[Predicted]:
         """The given mentions, and those found around them, with their labels, in text order."""
         view, extent, calibration = self.view, self.extent, self.calibration
         marked = {n: words for n, item in enumerate(given) if (words := view.word_span(item.spans))}
-        likely = self.reading.candidates(extent) if detect else []
-        chosen = choose_spans((c for c in likely if c[1] > calibration.threshold), marked.values())
+        chosen = self.detect(near_misses, marked.values()) if detect else []
         # Decoding looks back, except that a given mention can hand its label to earlier ones.
         horizon = max([self.horizon, *(item.spans[-1][1] for item in given)])
         chosen = [found for found in chosen if view.starts[found[0][0]] <= horizon]

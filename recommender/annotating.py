@@ -12,6 +12,7 @@ from concurrent.futures import (
     ProcessPoolExecutor,
     ThreadPoolExecutor,
 )
+from enum import Enum
 from functools import cache, partial
 from itertools import chain, islice
 from multiprocessing import get_context
@@ -20,7 +21,7 @@ from pathlib import Path
 from glozz_io.document import Document
 from glozz_io.errors import MaillonError
 from glozz_io.plurals import counted
-from model.annotation import annotate
+from model.annotation import annotate, complete
 from model.api import load
 from model.engines.threads import usable_cores
 from model.loaded import Model
@@ -32,23 +33,31 @@ FEW_DOCUMENTS = 16
 WORDS_IN_FLIGHT = 100_000
 
 
+class Keep(Enum):
+    """What stays of the input's own annotations, by the option that asks for it."""
+
+    NOTHING = ""
+    MENTIONS = "--keep-mentions"
+    CHAINS = "--keep-chains"
+
+
 def annotate_all(
     documents: Iterable[Document],
     folder: Path | None,
-    keep_mentions: bool = False,
+    keep: Keep = Keep.NOTHING,
     jobs: int | None = None,
 ) -> Iterator[Document]:
     """In the order given, with only a few documents in memory at a time."""
     model, cores = load(folder), usable_cores()
-    documents = (_announce(document, keep_mentions) for document in documents)
+    documents = (_announce(document, keep) for document in documents)
     if jobs is None and cores >= 2 * CORES_PER_PROCESS:
         first = list(islice(documents, FEW_DOCUMENTS))
         documents = chain(first, documents)
         jobs = cores // CORES_PER_PROCESS if len(first) == FEW_DOCUMENTS else 1
     if jobs is None or jobs == 1:
-        yield from annotate_here(documents, model, keep_mentions)
+        yield from annotate_here(documents, model, keep)
         return
-    work = partial(_annotate_in_worker, folder=folder, keep_mentions=keep_mentions)
+    work = partial(_annotate_in_worker, folder=folder, keep=keep)
     try:
         with ProcessPoolExecutor(jobs, get_context("spawn"), _use_cores, (cores // jobs,)) as pool:
             yield from _in_order(pool, work, documents, 4 * jobs, WORDS_IN_FLIGHT * jobs)
@@ -59,12 +68,12 @@ def annotate_all(
 
 
 def annotate_here(
-    documents: Iterable[Document], model: Model, keep_mentions: bool = False
+    documents: Iterable[Document], model: Model, keep: Keep = Keep.NOTHING
 ) -> Iterator[Document]:
     """While one document is decoded, the windows of the next ones keep the cores busy."""
     threads = model.predictor.engine.threads
     pool = ThreadPoolExecutor(threads + (threads > 1), "document")
-    work = partial(_annotate, model, keep_mentions=keep_mentions)
+    work = partial(_annotate, model, keep=keep)
     try:
         yield from _in_order(pool, work, documents, 4 * threads, WORDS_IN_FLIGHT)
     finally:
@@ -91,10 +100,12 @@ def _in_order(
         yield pending.popleft()[0].result()
 
 
-def _announce(document: Document, keep_mentions: bool) -> Document:
-    if keep_mentions and not document.mentions:
-        say(f"warning: {document.id}: has no mentions. Leave out --keep-mentions to find some.")
-    elif document.mentions and not keep_mentions:
+def _announce(document: Document, keep: Keep) -> Document:
+    if keep is not Keep.NOTHING and not document.mentions:
+        say(f"warning: {document.id}: has no mentions. Leave out {keep.value} to find some.")
+    elif keep is Keep.CHAINS and (unknown := sum(m.chain_unknown for m in document.mentions)):
+        say(f"note: {document.id}: no chain was chosen for {counted(unknown, 'mention')}; left so")
+    elif document.mentions and keep is Keep.NOTHING:
         own = counted(len(document.mentions), "mention")
         say(f"note: {document.id}: predictions replace its {own}")
     return document
@@ -109,11 +120,16 @@ def _worker_model(folder: Path | None) -> Model:
     return load(folder)
 
 
-def _annotate_in_worker(document: Document, folder: Path | None, keep_mentions: bool) -> Document:
-    return _annotate(_worker_model(folder), document, keep_mentions)
+def _annotate_in_worker(document: Document, folder: Path | None, keep: Keep) -> Document:
+    return _annotate(_worker_model(folder), document, keep)
 
 
-def _annotate(model: Model, document: Document, keep_mentions: bool) -> Document:
+def _annotate(model: Model, document: Document, keep: Keep) -> Document:
+    if keep is Keep.CHAINS:
+        return complete(model.predictor, document)
     return annotate(
-        model.predictor, document, keep_mentions, lambda share: say(f"{document.id}: {share:.0%}")
+        model.predictor,
+        document,
+        keep is Keep.MENTIONS,
+        lambda share: say(f"{document.id}: {share:.0%}"),
     )

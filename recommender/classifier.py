@@ -7,7 +7,7 @@ from typing import Any
 
 from glozz_io.errors import UsageError
 from glozz_io.uima import layers
-from glozz_io.uima.cas import CasWriter, Value
+from glozz_io.uima.cas_xmi import CasWriter, Value
 from model.api import Location
 from model.loaded import Model
 from recommender.inception.protocol import CHAINS, FORMS, Request, Sent, Task

@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 from glozz_io.document import Document
 from glozz_io.errors import MaillonError, UsageError
 from glozz_io.plurals import counted
+from glozz_io.uima import example
 from glozz_io.uima.project import project_zip
 from glozz_io.writing import Guard
 from recommender.batch import Batch, say
@@ -31,6 +32,10 @@ def make_project(
     guard.write({output: project_zip(documents, output.stem, address)})
     annotated = sum(bool(document.mentions) for document in documents)
     say(f"{output}: {counted(len(documents), 'document')}, {annotated} of them with annotations.")
+    if doubts := sum(mention.doubtful for document in documents for mention in document.mentions):
+        say(f"Doubtful mentions, shown in dark red: {doubts:,}.")
+    if not annotated:
+        say(f"note: added {example.FILE_NAME}, so that INCEpTION has something to train on")
     say('Import it on INCEpTION\'s Projects page, and keep "maillon serve" running.')
 
 

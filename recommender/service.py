@@ -10,15 +10,19 @@ from glozz_io.document import Document
 from glozz_io.errors import FormatError
 from glozz_io.limits import Limits
 from glozz_io.uima.cas import Cas
+from glozz_io.uima.cas_xmi import parse_xmi
 from model.api import Location, as_model
 from model.loaded import Model
 from recommender.errors import RequestError
+from recommender.inception.arcs import ArcSuggester
+from recommender.inception.entity_labels import EntitySuggester
+from recommender.inception.feature_values import FeatureSuggester
 from recommender.inception.focus import focus_word, with_notice
 from recommender.inception.layer import Layer, parse_types, usable_layer
-from recommender.inception.protocol import Request, Sent
+from recommender.inception.protocol import Request, Sent, Task
 from recommender.inception.reply import fit_to_layer
 from recommender.inception.suggestions import Suggester, Suggestion
-from recommender.inception.work import Work, read_work
+from recommender.inception.work import Work, is_untouched, read_work
 from recommender.learning.export import is_data_folder
 from recommender.learning.learner import PAUSE_SECONDS, Learner
 from recommender.learning.store import Scope, Store, default_folder, digest
@@ -56,6 +60,8 @@ class Service:
                 self.store, self.base.folder.absolute(), per_annotator, learn_after
             )
         self._shelf, self._queue = Shelf(self.base, self.store), WorkQueue()
+        self._untouched: set[str] = set()
+        """The hashes of documents that hold no correction, and come again with every edit."""
 
     def predict(self, request: Request) -> Answer:
         deadline = time.monotonic() + self.reading_seconds
@@ -74,8 +80,7 @@ class Service:
             focus = focus_word(text.analysis, work, asked)
             text.analysis.cover(focus, self._queue.fair_share(deadline))
             text.analysis.horizon = asked[1] if asked else len(cas.text)
-            suggester = Suggester(text.analysis, text.labeller, task, work)
-            found = suggester.arcs() if layer.is_relation else suggester.span_labels()
+            found = _suggester(task, layer)(text.analysis, text.names, task, work).suggest()
             found = fit_to_layer(with_notice(found, text.analysis), cas, task, work, asked)
             return Answer(found, layer, work)
 
@@ -92,10 +97,14 @@ class Service:
         known = self.store.hashes(request.task)
         changed, errors = [], []
         for sent in request.documents:
-            if known.get((sent.user, sent.document)) != digest(sent.xmi):
+            sha256 = digest(sent.xmi)
+            if known.get((sent.user, sent.document)) != sha256 and sha256 not in self._untouched:
                 try:
                     cas = self._parse(sent)
                     cas.select(request.task.layer)
+                    if is_untouched(cas):
+                        self._untouched.add(sha256)
+                        continue
                     # Without an id, its text is what tells one document from another.
                     changed.append(
                         Sent(sent.document or digest(cas.text)[:12], sent.user, sent.xmi)
@@ -113,4 +122,10 @@ class Service:
             self.learner.stop()
 
     def _parse(self, sent: Sent) -> Cas:
-        return Cas(sent.xmi, f"document {sent.document}".strip(), self.limits)
+        return parse_xmi(sent.xmi, f"document {sent.document}".strip(), self.limits)
+
+
+def _suggester(task: Task, layer: Layer) -> type[Suggester]:
+    if layer.is_relation:
+        return ArcSuggester
+    return EntitySuggester if task.wants_entities else FeatureSuggester

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 
 from glozz_io.document import Document
 from glozz_io.errors import MaillonError
-from glozz_io.labels import Labeller
 from model.api import load
 from model.loaded import Model
 from model.prediction import Analysis
+from recommender.inception.entity_names import EntityNames
 from recommender.learning.store import BASE, Scope, Store, digest
 
 LOADED_MODELS = 3
@@ -23,11 +23,11 @@ _log = logging.getLogger("maillon")
 @dataclass
 class Encoded:
     analysis: Analysis
-    labeller: Labeller
+    names: EntityNames
 
     @property
     def weight(self) -> int:
-        return len(self.analysis.view) + len(self.labeller.text) // 100 + _WORDS_OF_OVERHEAD
+        return len(self.analysis.view) + len(self.names.labeller.text) // 100 + _WORDS_OF_OVERHEAD
 
 
 class Shelf:
@@ -65,7 +65,7 @@ class Shelf:
         key = model, digest(f"{document.utterances}{document.text}")
         found = self._texts.pop(key, None)
         if found is None:
-            found = Encoded(model.predictor.read(document), Labeller(document.text))
+            found = Encoded(model.predictor.read(document), EntityNames(document.text))
             held = found.weight + sum(text.weight for text in self._texts.values())
             while self._texts and held > CACHED_WORDS:
                 held -= self._texts.popitem(last=False)[1].weight

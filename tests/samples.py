@@ -1,5 +1,7 @@
 """Documents written for the tests."""
 
+import io
+import zipfile
 from random import Random
 
 import glozz_io
@@ -99,3 +101,11 @@ def _story(name, random, sentences):
     document = Document(name, text, mentions=mentions)
     set_chains(document, chains.values())
     return document
+
+
+def zipped(files):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()

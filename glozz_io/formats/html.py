@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from glozz_io.document import Document, Mention
 from glozz_io.losses import Part, Written, losses_of
-from glozz_io.page.colours import PALETTE
+from glozz_io.page.colours import chain_colours
 from glozz_io.page.layout import Entry, Mark, render_page
 from glozz_io.plurals import counted
 
-DOUBT = 0.7
+UNLIKELY = 0.7
+"""Under this score a mention shows as doubtful even if, as in an older file, it has no mark."""
 _SHOWN = {
     *(Part.SPEAKERS, Part.TYPES, Part.FEATURES, Part.EXPLETIVES),
     *(Part.DISCONTINUOUS, Part.SCORES, Part.LABELS),
@@ -19,9 +20,10 @@ def write(document: Document) -> Written:
     mentions = {mention.id: mention for mention in document.mentions}
     marks = [_mark(m, "expletive", None) for m in document.mentions if not m.referring]
     entries: list[Entry] = []
+    colours = chain_colours(document)
     for number, chain in enumerate(document.chains):
         members = [mentions[name] for name in chain]
-        colour = PALETTE[len(entries) % len(PALETTE)] if len(chain) > 1 else None
+        colour = colours[number] if len(chain) > 1 else None
         marks += [_mark(mention, str(number), colour) for mention in members]
         if colour:
             named = next((mention for mention in members if mention.type == "N"), members[0])
@@ -32,11 +34,16 @@ def write(document: Document) -> Written:
         f"{counted(len(document.chains) - len(entries), 'singleton')} (white). "
         "Expletives are in italics."
     )
-    if any(mention.score is not None for mention in document.mentions):
-        summary += f" A dashed red border marks a suggestion that is under {DOUBT:.0%} likely."
+    if doubts := sum(map(_is_doubtful, document.mentions)):
+        summary += f" A dashed red border marks the {counted(doubts, 'doubtful mention')}."
     entries.sort(key=lambda entry: -entry.count)
     page = render_page(document, marks, entries, "Chains", summary)
     return Written({".html": page.encode()}, losses_of(document, _SHOWN))
+
+
+def _is_doubtful(mention: Mention) -> bool:
+    scores = (score for score in (mention.score, mention.chain_score) if score is not None)
+    return mention.doubtful or min(scores, default=1.0) < UNLIKELY
 
 
 def _mark(mention: Mention, group: str, colour: str | None) -> Mark:
@@ -45,7 +52,7 @@ def _mark(mention: Mention, group: str, colour: str | None) -> Mark:
     classes = {
         "expletive": not mention.referring,
         "piece": len(mention.spans) > 1,
-        "doubtful": min(known.values(), default=1.0) < DOUBT,
+        "doubtful": _is_doubtful(mention),
     }
     details = [
         *filter(None, (mention.type, mention.entity)),

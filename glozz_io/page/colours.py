@@ -1,13 +1,62 @@
-"""Pale colours for chains, ordered so that neighbours differ."""
+"""Colours for chains, such that those which lie near each other can be told apart."""
 
-import colorsys
+from __future__ import annotations
 
-_GOLDEN_TURN = 0.381966
+import math
+from collections import defaultdict
+from collections.abc import Mapping
+from functools import cache
+
+from glozz_io.document import Document
+
+# Light enough for black text, never grey, and ordered so that close numbers differ most.
+PALETTE = [
+    "#" + "".join(2 * digit for digit in colour)
+    for colour in (
+        "ee6 e88 3c9 e93 7bc e6b beb aaf 8b4 b89 fdb 1a9 1fc c86 fbf 9ef fb7 0b6 f68 0bf be8 eaa "
+        "b8f 996 0dc ec5 bad e85 cc9 0ab f8b 6d7 49f a91 1df fbd 4a7 eea 79c fa8 9dc f9f bc6 f66 "
+        "bcf 8f9 b95 a8c 2ff 8a8"
+    ).split()
+]
+DISTINCT = 25
+"""The distance in CIELAB from which two small boxes clearly differ."""
+NEAR_CHARACTERS = 150
 
 
-def _colour(number: int) -> str:
-    channels = colorsys.hls_to_rgb(number * _GOLDEN_TURN % 1, 0.8 + 0.06 * (number % 2), 0.75)
-    return "#" + "".join(f"{round(255 * channel):02x}" for channel in channels)
+def chain_colours(document: Document, preferred: Mapping[int, str] = {}) -> dict[int, str]:
+    """By each chain's position in `document.chains`. The longest choose first, and come first.
+
+    A chain keeps its `preferred` colour unless that looks like a neighbour's. It then takes the
+    one that is furthest from those of its neighbours.
+    """
+    starts = {mention.id: mention.start for mention in document.mentions}
+    in_stretch: defaultdict[int, set[str]] = defaultdict(set)
+    colours: dict[int, str] = {}
+    for number, chain in sorted(enumerate(document.chains), key=lambda item: -len(item[1])):
+        stretches = {starts[name] // NEAR_CHARACTERS for name in chain}
+        near = {c for n in stretches for step in (-1, 0, 1) for c in in_stretch[n + step]}
+        colour = preferred.get(number, PALETTE[len(colours) % len(PALETTE)])
+        if _clearance(colour, near) < DISTINCT:
+            colour = max(PALETTE, key=lambda candidate: _clearance(candidate, near))
+        colours[number] = colour
+        for stretch in stretches:
+            in_stretch[stretch].add(colour)
+    return colours
 
 
-PALETTE = [_colour(number) for number in range(20)]
+@cache
+def distance(first: str, second: str) -> float:
+    return math.dist(_cielab(first), _cielab(second))
+
+
+def _clearance(colour: str, others: set[str]) -> float:
+    return min((distance(colour, other) for other in others), default=math.inf)
+
+
+def _cielab(colour: str) -> tuple[float, float, float]:
+    """From sRGB. The formulas for very dark colours are left out."""
+    r, g, b = (((byte / 255 + 0.055) / 1.055) ** 2.4 for byte in bytes.fromhex(colour[1:]))
+    x = math.cbrt((0.4124 * r + 0.3576 * g + 0.1805 * b) / 0.9505)
+    y = math.cbrt(0.2126 * r + 0.7152 * g + 0.0722 * b)
+    z = math.cbrt((0.0193 * r + 0.1192 * g + 0.9505 * b) / 1.089)
+    return 116 * y - 16, 500 * (x - y), 200 * (y - z)

@@ -1,20 +1,19 @@
-"""Reading utterances, mentions and chains from each kind of layer that can carry them."""
+"""The layers of INCEpTION and of Maillon's projects, and telling what any other layer is for."""
 
 from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from collections import defaultdict
 
-from glozz_io.building import AnnotationBuilder
-from glozz_io.document import COREFERENCE_TYPES, Mention, Relation, Span, Utterance
-from glozz_io.scheme import MENTION_FEATURES
+from glozz_io.document import COREFERENCE_TYPES, Utterance
 from glozz_io.segmentation import split_lines, trim
 from glozz_io.uima.cas import Annotation, Cas
 
 DKPRO = "de.tudarmstadt.ukp.dkpro.core.api."
 TOKEN = DKPRO + "segmentation.type.Token"
 SENTENCE = DKPRO + "segmentation.type.Sentence"
+METADATA = DKPRO + "metadata.type.DocumentMetaData"
+NOTE = DKPRO + "metadata.type.MetaDataStringField"
 CHAIN = DKPRO + "coref.type.CoreferenceChain"
 LINK = DKPRO + "coref.type.CoreferenceLink"
 # The layers of a project made by `maillon project`.
@@ -22,21 +21,52 @@ MENTION = "webanno.custom.Mention"
 EXPLETIVE = "webanno.custom.Expletive"
 BRIDGING = "webanno.custom.Bridging"
 UTTERANCE = "webanno.custom.Utterance"
+TURN = "webanno.custom.Turn"
 ORIGINAL = "webanno.custom.MaillonOriginal"
 ENTITY = "entity"
 MENTION_TYPE = "mentionType"
 RELATION_TYPE = "relationType"
 """On a mention: the type of its relation to its antecedent."""
+DOUBT, DOUBT_MARK = "doubt", "?"
+"""On a mention: the feature and the value that ask for a look."""
+SAME_ENTITY = "same entity"
+"""On an arc: its two ends are in one chain."""
+TURN_SPEAKER = "name"
 
 PREDICTED = "inception_internal_predicted"
 SOURCE, TARGET = "Governor", "Dependent"
 _SPEAKER_FEATURES = ("speaker", "locuteur", "who")
 _MENTION_LAYER = re.compile("mention|maillon|markable|coref|entit", re.IGNORECASE)
 _NOT_COREFERENCE = re.compile("assoc|bridg|pont|split|part|méro|mero|subset", re.IGNORECASE)
+_SAME = re.compile(r"(same|m[eê]me)([ _-].*)?|ident\w*|cor[eé]f\w*|=", re.IGNORECASE)
+_COMPANION = re.compile("_(score|score_explanation|auto_accept|correction.*)$|^inception_")
 
 
 def is_coreference(label: str) -> bool:
     return not _NOT_COREFERENCE.search(label)
+
+
+def joins_chains(layer: str, label: str) -> bool:
+    """On a layer for bridging, only an arc whose label says so does. Elsewhere, most do."""
+    if is_coreference(layer.rpartition(".")[2]):
+        return is_coreference(label)
+    return bool(_SAME.fullmatch(label.strip())) or label in COREFERENCE_TYPES
+
+
+def arc_layers(cas: Cas, mention_layer: str) -> dict[str, str | None]:
+    """The project's relation layers between these mentions, each with its label's feature."""
+    found = {}
+    for name in cas.types:
+        if not name.startswith(DKPRO) and SOURCE in (features := own_features(cas, name)):
+            end = cas.get(next((arc.features.get(SOURCE) for arc in cas.select(name)), None))
+            if end is None or end.type == mention_layer:
+                found[name] = next((f for f in features if f not in (SOURCE, TARGET)), None)
+    return found
+
+
+def own_features(cas: Cas, type_name: str) -> list[str]:
+    """Without those that INCEpTION adds for suggestions."""
+    return [name for name in cas.feature_names(type_name) if not _COMPANION.search(name)]
 
 
 def speaker_feature(cas: Cas, type_name: str) -> str | None:
@@ -68,6 +98,10 @@ def read_utterances(cas: Cas, ignored: str = "") -> list[Utterance]:
             if first < last and not (turn_follows and text[last - 1] == ":"):
                 rest.append(Utterance(first, last, line.speaker))
             start, number = turns[number].end if turn_follows else line.end, number + 1
+    if not turns:  # curation drops the layer of utterances, and keeps the names above them
+        names = {turn.span[0]: turn.features.get(TURN_SPEAKER) for turn in cas.select(TURN)}
+        for line in rest:
+            line.speaker = names.get(line.start, line.speaker)
     return sorted(turns + rest, key=lambda utterance: utterance.start)
 
 
@@ -82,101 +116,10 @@ def likeliest_mention_layer(cas: Cas) -> str | None:
         name
         for name in cas.types
         if not name.startswith("de.tudarmstadt.")
-        and name not in (ORIGINAL, EXPLETIVE)
+        and name not in (ORIGINAL, EXPLETIVE, TURN)
         and not {SOURCE, "first"} & set(cas.feature_names(name))
         and not speaker_feature(cas, name)
     ]
     return max(
         candidates, key=lambda n: (bool(_MENTION_LAYER.search(n)), len(cas.select(n))), default=None
     )
-
-
-class LayerReader:
-    def __init__(self, cas: Cas, builder: AnnotationBuilder) -> None:
-        self.cas, self.builder = cas, builder
-        self._on_span: dict[Span, Mention] = {}
-        self.marked: dict[str, Span] = {}
-        """Each mention's span as the annotator drew it, white space included."""
-        self.relation_types: dict[Span, str] = {}
-
-    def read_spans(self, layer: str, entity: str | None, kind: str | None) -> None:
-        """`entity` and `kind` name the features for the chain's label and the mention's type."""
-        labels: defaultdict[str, set[str]] = defaultdict(set)
-        for item in confirmed(self.cas, layer):
-            if mention := self._mention_at(item):
-                mention.type = mention.type or item.features.get(kind or "") or None
-                for name, value in item.features.items():
-                    if value and name.upper() in MENTION_FEATURES and name != entity:
-                        mention.features.setdefault(name.upper(), value)
-                if relation_type := item.features.get(RELATION_TYPE):
-                    self.relation_types[mention.spans[0]] = relation_type
-                if (label := item.features.get(entity or "", "")).strip():
-                    labels[mention.id].add(label)
-        chains: defaultdict[str, list[str]] = defaultdict(list)
-        for name, found in labels.items():
-            mention = self.builder.mentions[name]
-            if len(found) > 1:
-                mention.metadata["labels"] = " | ".join(sorted(found))
-                self.builder.source.warn(
-                    None, f"one span has the labels {mention.metadata['labels']}; chain undecided"
-                )
-            else:
-                mention.entity, mention.chain_unknown = min(found), False
-                chains[mention.entity].append(name)
-        for label, members in chains.items():
-            self.builder.add_chain(members, label, None)
-
-    def read_expletives(self, layer: str) -> None:
-        for item in confirmed(self.cas, layer):
-            if (mention := self._mention_at(item)) and mention.entity is None:
-                mention.referring, mention.chain_unknown = False, False
-
-    def read_arcs(self, layer: str, feature: str | None, are_bridging: bool = False) -> None:
-        for item in confirmed(self.cas, layer):
-            ends = [self.cas.get(item.features.get(end)) for end in (SOURCE, TARGET)]
-            source, target = (self._mention_at(end) if end else None for end in ends)
-            if source is None or target is None:
-                self.builder.source.warn(item.line, "a relation has a dangling link; left out")
-                continue
-            label = item.features.get(feature or "") or ("ASSOC" if are_bridging else "COREFERENCE")
-            joins = not are_bridging and is_coreference(label)
-            relation = Relation(f"r{item.id}", label, source.id, target.id)
-            if joins != (label in COREFERENCE_TYPES):
-                relation.type, relation.features = (
-                    "COREFERENCE" if joins else "ASSOC",
-                    {"label": label},
-                )
-            if joins:
-                source.chain_unknown = target.chain_unknown = False
-            self.builder.add_relation(relation, item.line)
-
-    def read_chains(self, layer: str) -> None:
-        for chain in self.cas.select(layer):
-            members: dict[str, Mention | None] = {}
-            link = self.cas.get(chain.features.get("first"))
-            while link and link.id not in members:
-                # One span in two chains is two mentions.
-                mention = members[link.id] = self._mention_at(link, is_new=True)
-                if mention:
-                    mention.type, mention.chain_unknown = (
-                        link.features.get("referenceType") or None,
-                        False,
-                    )
-                following = link.features.get("next", "0")
-                if not (link := self.cas.get(following)) and following != "0":
-                    self.builder.source.warn(
-                        chain.line, f'a chain has a dangling link: "{following}"'
-                    )
-            self.builder.add_chain([m.id for m in members.values() if m], chain.id, chain.line)
-
-    def _mention_at(self, item: Annotation, is_new: bool = False) -> Mention | None:
-        """Stacked annotations are one mention."""
-        span = trim(self.cas.text, *item.span)
-        if span[0] == span[1]:
-            self.builder.source.warn(item.line, f'annotation "{item.id}" is empty; it is left out')
-            return None
-        if is_new or span not in self._on_span:
-            mention = Mention(f"m{len(self.builder.mentions) + 1}", [span], chain_unknown=True)
-            self.builder.add_mention(mention, item.line)
-            self._on_span[span], self.marked[mention.id] = mention, item.span
-        return self._on_span[span]

@@ -6,7 +6,7 @@ from glozz_io.document import Document
 from glozz_io.segmentation import segmented
 from glozz_io.tokeniser import tokenise
 from glozz_io.uima import layers
-from glozz_io.uima.cas import CasWriter
+from glozz_io.uima.cas_xmi import CasWriter
 
 
 def write_text(cas: CasWriter, document: Document) -> None:

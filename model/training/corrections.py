@@ -6,9 +6,9 @@ import hashlib
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
+from glozz_io.coverage import with_ranges, worked_words
 from glozz_io.document import Document
 from glozz_io.tokeniser import normalise
-from model.coverage import with_ranges, worked_words
 
 HELD_OUT_SHARE = 0.1
 LARGEST_SHARE = 0.3

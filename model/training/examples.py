@@ -17,6 +17,8 @@ class Target:
     entity: int | None
     """None for an expletive, and wherever the chain is unknown."""
     labels: dict[str, str]
+    has_unseen_antecedent: bool = False
+    """Its chain began outside what was worked through, so it is not known to be new."""
 
 
 @dataclass(eq=False)
@@ -36,12 +38,19 @@ class Example:
                 covered[word] = True
         chain_of = {name: n for n, chain in enumerate(document.chains) for name in chain}
         targets: dict[WordSpan, Target] = {}
+        chains_met: dict[int | None, bool] = {}
+        """Whether each chain has had a target yet."""
         for mention in document.mentions:
+            chain = chain_of.get(mention.id)
             words = view.word_span(mention.spans) if len(mention.spans) == 1 else None
             if words and covered[words[0]]:
                 known = document.annotated.chains and not mention.chain_unknown
-                entity = chain_of.get(mention.id) if known else None
-                targets.setdefault(words, Target(words, entity, _labels(mention)))
+                is_unseen = chain is not None and chains_met.get(chain) is False
+                target = Target(words, chain if known else None, _labels(mention), is_unseen)
+                targets.setdefault(words, target)
+                chains_met[chain] = True
+            elif words:
+                chains_met.setdefault(chain, False)
         worked = covered if document.annotated.mentions else [False] * len(view)
         return cls(view, [targets[words] for words in sorted(targets, key=span_order)], worked)
 

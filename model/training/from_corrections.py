@@ -10,9 +10,9 @@ import numpy as np
 import torch
 from rich.console import Console
 
+from glozz_io.coverage import worked_words
 from glozz_io.document import Document, is_within
 from model import engines, storage
-from model.coverage import worked_words
 from model.errors import ModelError
 from model.labels import REFERRING
 from model.loaded import Model
@@ -22,7 +22,7 @@ from model.network.packing import pack, unpack
 from model.network.paper import PaperNetwork
 from model.prediction import Analysis, Given, Predictor
 from model.training.corrections import Split, fingerprint, split
-from model.training.examples import Example, Target, label_sets
+from model.training.examples import Example, label_sets
 from model.training.frozen_trunk import FrozenTrunk
 from model.training.loop import Fitting
 from model.training.sequential import AntecedentStage, DetectionStage
@@ -159,8 +159,10 @@ def _with_own_opinions(analysis: Analysis, document: Document) -> Example:
             name: ranked[0][0] for name, ranked in mention.labels.items() if name not in stated
         }
         is_silent = not has_chains and target.labels.get(REFERRING) != "no"
-        example.targets[mention.given] = Target(
-            target.words, int(entity) if is_silent else target.entity, opinions | target.labels
+        example.targets[mention.given] = replace(
+            target,
+            entity=int(entity) if is_silent else target.entity,
+            labels=opinions | target.labels,
         )
     return example
 

@@ -61,13 +61,18 @@ class ChainMemory:
         scores = scorer(known[pool], self.facts[pool], len(vectors))
         entities = self.entities[pool].to(device)
         right = scores.allowed & (entities[-len(vectors) :, None] == entities)
-        loss = _marginal(scores.fine, right.gather(1, scores.candidates))
-        return loss + coarse_weight * _marginal(scores.coarse, right) if coarse_weight else loss
+        losses = _marginal(scores.fine, right.gather(1, scores.candidates))
+        if coarse_weight:
+            losses = losses + coarse_weight * _marginal(scores.coarse, right)
+        is_judged = [
+            not target.has_unseen_antecedent for target in self.targets[start : len(known)]
+        ]
+        return losses[torch.tensor(is_judged, device=device)].sum()
 
 
 def _marginal(scores: Tensor, right: Tensor) -> Tensor:
     right = torch.cat([~right.any(dim=1, keepdim=True), right], dim=1)
-    return (scores.logsumexp(1) - scores.masked_fill(~right, IMPOSSIBLE).logsumexp(1)).sum()
+    return scores.logsumexp(1) - scores.masked_fill(~right, IMPOSSIBLE).logsumexp(1)
 
 
 def attribute_loss(heads: AttributeHeads, vectors: Tensor, targets: Sequence[Target]) -> Tensor:

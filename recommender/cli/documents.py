@@ -27,6 +27,10 @@ def annotate(
         bool,
         typer.Option("--keep-mentions", help="Keep the input's mentions; predict chains only."),
     ] = False,
+    keep_chains: Annotated[
+        bool,
+        typer.Option("--keep-chains", help="Keep mentions and chains; fill in empty features."),
+    ] = False,
     jobs: Annotated[
         int | None,
         typer.Option(min=1, max=256, help="Processes.", show_default="enough for every core"),
@@ -40,10 +44,11 @@ def annotate(
     strict: Strict = False,
 ) -> None:
     """Predict mentions and chains."""
-    from recommender.annotating import annotate_all
+    from recommender.annotating import Keep, annotate_all
 
     selection, batch = Selection.parse(shard, resume), Batch(inputs, options)
-    change = partial(annotate_all, folder=model, keep_mentions=keep_mentions, jobs=jobs)
+    keep = Keep.CHAINS if keep_chains else Keep.MENTIONS if keep_mentions else Keep.NOTHING
+    change = partial(annotate_all, folder=model, keep=keep, jobs=jobs)
     batch.write(output, to, strict, change, selection)
     finish(batch)
 

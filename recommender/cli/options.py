@@ -58,20 +58,25 @@ LayerName = Annotated[
     typer.Option(
         "--layer",
         metavar="NAME[:FEATURE]",
-        help="In XMI, the mention layer and its entity feature.",
+        help="In INCEpTION's files, the mention layer and its entity feature.",
     ),
+]
+Annotator = Annotated[
+    str | None,
+    typer.Option("--annotator", metavar="NAME", help="In an export, take this annotator's work."),
 ]
 
 
 def _reading_options(
     from_: From = None,
     layer: LayerName = None,
+    annotator: Annotator = None,
     max_words: MaxWords = Limits.words,
     max_mb: MaxMegabytes = Limits.megabytes,
     max_unpacked_mb: MaxUnpacked = Limits.unpacked_megabytes,
     max_depth: MaxDepth = Limits.depth,
 ) -> Options:
-    return Options(from_, layer, Limits(max_words, max_mb, max_unpacked_mb, max_depth))
+    return Options(from_, layer, Limits(max_words, max_mb, max_unpacked_mb, max_depth), annotator)
 
 
 def reads_files(command: Callable[..., None]) -> Callable[..., None]:

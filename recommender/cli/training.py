@@ -81,7 +81,9 @@ def retrain(
     batch = Batch([path for path in corrected if not is_data_folder(path)], options)
     documents = list(batch.documents())
     for folder in filter(is_data_folder, corrected):
-        documents += project_documents(folder, project, lambda remark: say(f"warning: {remark}"))
+        documents += project_documents(
+            folder, project, lambda remark: say(f"warning: {remark}"), options.annotator
+        )
     if batch.failures and not documents:
         raise typer.Exit(1)
     result = model.retrain(documents, output, model=base, full=full, force=force, seed=seed)

@@ -5,8 +5,8 @@ from __future__ import annotations
 from bisect import bisect_left
 from dataclasses import replace
 
+from glozz_io.coverage import worked_ranges
 from glozz_io.document import Span
-from model.coverage import worked_ranges
 from model.prediction import Analysis
 from recommender.inception.suggestions import Suggestion
 from recommender.inception.work import Work
@@ -18,7 +18,10 @@ def focus_word(analysis: Analysis, work: Work, asked: Span | None) -> int:
     """The end of the work so far, moved into the range that was `asked` for."""
     document = work.document
     done = [m.spans[0] for m in document.mentions if not m.chain_unknown or m.type or m.features]
-    ends = [end for _, end in worked_ranges(document.text, done) or done]
+    if work.pre_annotation:
+        ends = [end for _, end in document.annotated.ranges or ()]
+    else:
+        ends = [end for _, end in worked_ranges(document.text, done) or done]
     offset = max(ends, default=0)
     if asked and not asked[0] <= offset <= asked[1]:
         offset = asked[0]

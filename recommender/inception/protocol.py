@@ -129,5 +129,8 @@ def _tags(tagsets: object, layer: str, feature: str) -> tuple[str, ...] | None:
             isinstance(t, dict) and (t.get("type"), t.get("feature")) == (layer, feature)
             for t in targets
         ):
-            return tuple(_name(tag.get("tag") if isinstance(tag, dict) else tag) for tag in tags)
+            return (
+                tuple(_name(tag.get("tag") if isinstance(tag, dict) else tag) for tag in tags)
+                or None
+            )
     return None

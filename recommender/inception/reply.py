@@ -8,7 +8,8 @@ from dataclasses import replace
 from glozz_io.document import Span, is_within
 from glozz_io.segmentation import WordIndex
 from glozz_io.uima import layers
-from glozz_io.uima.cas import Cas, CasWriter, Value
+from glozz_io.uima.cas import Cas
+from glozz_io.uima.cas_xmi import CasWriter, Value
 from recommender.inception.layer import Layer
 from recommender.inception.protocol import Task
 from recommender.inception.suggestions import Suggestion

@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import lru_cache
 
 from glozz_io.building import AnnotationBuilder
+from glozz_io.coverage import worked_ranges
 from glozz_io.document import COREFERENCE_TYPES, Document, Span, is_within
+from glozz_io.errors import FormatError
+from glozz_io.limits import Limits
 from glozz_io.source import Source
-from glozz_io.uima import layers
+from glozz_io.uima import example, layers, original
 from glozz_io.uima.cas import Cas
-from model.coverage import worked_ranges
+from glozz_io.uima.layer_reader import LayerReader
+from glozz_io.uima.pre_annotation import PreAnnotation
 from recommender.inception.layer import Layer
 from recommender.inception.protocol import Task
 
@@ -23,12 +28,16 @@ class Work:
     marked: dict[str, Span]
     """Each mention's span as the annotator drew it."""
     mention_layer: str
+    undecided: set[str] = field(default_factory=set)
+    """The mentions that the annotator drew, or whose label they cleared, and has yet to label."""
+    pre_annotation: PreAnnotation | None = None
+    untouched: set[str] = field(default_factory=set)
+    """The mentions of the pre-annotation that lie outside what was worked through."""
 
 
 def read_work(cas: Cas, task: Task, layer: Layer) -> Work:
     document = Document(cas.name, cas.text, layers.read_utterances(cas, ignored=task.layer))
-    builder = AnnotationBuilder(document, Source(cas.name, b""))
-    reader = layers.LayerReader(cas, builder)
+    reader = LayerReader(cas, AnnotationBuilder(document, Source(cas.name, b"")))
     mention_layer = _attached_layer(cas, task, layer) if layer.is_relation else task.layer
     if layer.is_relation:
         reader.read_spans(mention_layer, layers.ENTITY, layers.MENTION_TYPE)
@@ -39,8 +48,11 @@ def read_work(cas: Cas, task: Task, layer: Layer) -> Work:
         reader.read_spans(mention_layer, layers.ENTITY, task.feature)
     else:
         reader.read_spans(mention_layer, None, task.feature)
+    if not layer.is_relation and (task.wants_entities or task.attribute):
+        for name, feature in layers.arc_layers(cas, mention_layer).items():
+            reader.read_arcs(name, feature)
     reader.read_expletives(layers.EXPLETIVE)
-    builder.finish()
+    reader.finish()
     document.annotated.chains = layer.is_relation or task.wants_entities
     if layer.is_relation:
         _settle_unlinked(document)
@@ -48,7 +60,42 @@ def read_work(cas: Cas, task: Task, layer: Layer) -> Work:
         for mention in document.mentions:
             if mention.type:
                 mention.features[task.attribute], mention.type = mention.type, None
-    return Work(document, reader.marked, mention_layer)
+    work = Work(document, reader.marked, mention_layer)
+    imported = _imported(original.carried_by(cas) if mention_layer == layers.MENTION else None)
+    work.undecided = {
+        m.id for m in document.mentions if m.chain_unknown and m.spans[0] not in imported.unlabelled
+    }
+    if imported.pre_annotation:
+        work.pre_annotation = imported.pre_annotation
+        document.annotated.ranges = worked = imported.pre_annotation.edits(cas).worked
+        work.untouched = {m.id for m in document.mentions if not is_within(m.spans[0], worked)}
+    return work
+
+
+def is_untouched(cas: Cas) -> bool:
+    """Whether the document holds nothing but what Maillon put there itself."""
+    pre_annotation = _imported(original.carried_by(cas)).pre_annotation
+    return cas.text == example.TEXT or bool(pre_annotation and not pre_annotation.edits(cas).spans)
+
+
+@dataclass(frozen=True)
+class _Imported:
+    """What a document already had when it went into a project."""
+
+    pre_annotation: PreAnnotation | None = None
+    unlabelled: frozenset[Span] = frozenset()
+
+
+@lru_cache(maxsize=32)
+def _imported(packed: str | None) -> _Imported:
+    if not packed:
+        return _Imported()
+    try:
+        before = original.unpack(packed, "the original", Limits())
+    except FormatError:
+        return _Imported()  # suggestions need no original; the export's reader says it is damaged
+    unlabelled = frozenset(m.spans[0] for m in before.mentions if m.chain_unknown)
+    return _Imported(PreAnnotation.of(before), unlabelled)
 
 
 def _attached_layer(cas: Cas, task: Task, layer: Layer) -> str:

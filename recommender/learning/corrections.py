@@ -7,11 +7,11 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
+from glozz_io.coverage import worked_words
 from glozz_io.document import Document, set_chains
 from glozz_io.errors import MaillonError
 from glozz_io.limits import Limits
-from glozz_io.uima.cas import Cas
-from model.coverage import worked_words
+from glozz_io.uima.cas_xmi import parse_xmi
 from recommender.inception.layer import parse_types, usable_layer
 from recommender.inception.work import read_work
 from recommender.learning.store import Stored
@@ -26,7 +26,7 @@ def corrected_documents(stored: Iterable[Stored], warn: Callable[[str], None]) -
         try:
             layer = usable_layer(item.task, parse_types(item.type_system))
             document = read_work(
-                Cas(item.sent.xmi, name, _CHECKED_ON_ARRIVAL), item.task, layer
+                parse_xmi(item.sent.xmi, name, _CHECKED_ON_ARRIVAL), item.task, layer
             ).document
         except MaillonError as error:
             warn(f"document {name} is left out: {error}")

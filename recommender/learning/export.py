@@ -19,7 +19,7 @@ def is_data_folder(path: Path) -> bool:
 
 
 def project_documents(
-    folder: Path, project: str | None, warn: Callable[[str], None]
+    folder: Path, project: str | None, warn: Callable[[str], None], annotator: str | None = None
 ) -> list[Document]:
     store = Store(folder, create=False)
     projects = sorted({scope.project for scope in store.scopes()})
@@ -29,7 +29,10 @@ def project_documents(
         )
     scope = Scope(project if project is not None else "".join(projects))
     require_scope(store, scope)
-    return corrected_documents(store.documents(scope), warn)
+    stored = list(store.documents(Scope(scope.project, annotator or "")))
+    if annotator and not stored:
+        raise UsageError(f'{folder}: {scope} has no work of "{annotator}". Check --annotator.')
+    return corrected_documents(stored, warn)
 
 
 def export(store: Store, scope: Scope, output: Path, warn: Callable[[str], None]) -> int:

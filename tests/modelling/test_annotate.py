@@ -10,7 +10,23 @@ import model
 from glozz_io import Document, Mention
 from glozz_io.document import crosses
 from model import annotation, storage
+from model.comparison import scored_chains
 from model.reading import BLOCK_WORDS
+
+
+def test_a_third_of_dev_is_doubtful_and_holds_most_of_the_errors(dev, shipped):
+    total = doubts = wrong = caught = 0
+    for gold in dev:
+        found = shipped.annotate(gold)
+        chain_of = {span: chain for chain in scored_chains(gold) for span in chain}
+        mentions = {mention.id: mention for mention in found.mentions}
+        for chain in ([mentions[name] for name in chain] for chain in found.chains):
+            for earlier, mention in zip([None, *chain], chain, strict=False):
+                true = chain_of.get(mention.spans[0], [None])
+                is_right = earlier.spans[0] in true if earlier else true[0] == mention.spans[0]
+                total, doubts = total + 1, doubts + mention.doubtful
+                wrong, caught = wrong + (not is_right), caught + (mention.doubtful and not is_right)
+    assert doubts / total <= 0.4 and caught / wrong >= 0.75
 
 
 def test_a_dialogue_gets_its_chains(shipped):

@@ -3,8 +3,8 @@ from itertools import combinations
 from hypothesis import given
 from hypothesis import strategies as st
 
+from glozz_io.coverage import worked_ranges
 from glozz_io.document import crosses
-from model.coverage import worked_ranges
 from model.decoding import Links, choose_spans, decode_chains
 
 NEW = Links(1.0, [])

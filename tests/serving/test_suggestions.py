@@ -13,7 +13,7 @@ from inception import (
 from samples import DIALOGUE, span_of
 
 from glozz_io.document import crosses
-from glozz_io.uima.cas import Cas
+from glozz_io.uima.cas_xmi import parse_xmi
 from glozz_io.uima.layers import read_utterances
 
 GARE, ELLE, GARE_2 = (
@@ -156,7 +156,7 @@ def test_speakers_come_from_a_layer_or_from_prefixes(client):
     cas = make_cas("je pars tu pars\nfin")
     for start, end, speaker in ((0, 7, "A"), (8, 15, "B")):
         cas.add(type_system().get_type(TURN)(begin=start, end=end, speaker=speaker))
-    turns = [(u.start, u.end, u.speaker) for u in read_utterances(Cas(cas.to_xmi(), "t"))]
+    turns = [(u.start, u.end, u.speaker) for u in read_utterances(parse_xmi(cas.to_xmi(), "t"))]
     assert turns == [(0, 7, "A"), (8, 15, "B"), (16, 19, None)]
 
 

@@ -1,33 +1,18 @@
 """Apache UIMA's own deserialiser is what reads our XMI inside INCEpTION."""
 
-import io
-import json
 import os
 import subprocess
-import zipfile
 from pathlib import Path
 
 import cassis
 import pytest
 from inception import ARC, make_cas, predict_request, type_system
+from projects import Project
 from samples import DIALOGUE, rich_document, span_of
 
 import glozz_io
-from glozz_io.uima.project import project_zip
 
 TEXT = "😀\t<&>\r\n" + DIALOGUE
-
-
-def declared_types(project):
-    """As INCEpTION derives them from a project's layers."""
-    types = cassis.load_dkpro_core_typesystem()
-    for layer in (layer for layer in project["layers"] if not layer["built_in"]):
-        created = types.create_type(layer["name"])
-        for feature in layer["features"]:
-            types.create_feature(created, feature["name"], feature["type"])
-        for end in ("Governor", "Dependent") if layer["attach_type"] else ():
-            types.create_feature(created, end, layer["attach_type"]["name"])
-    return types
 
 
 @pytest.mark.skipif(
@@ -46,13 +31,8 @@ def test_replies_and_files_load_in_java(client, shipped, tmp_path):
     ]
     glozz_io.write(shipped.annotate("\x01" + TEXT), tmp_path / "t.xmi")
     cases.append((cassis.load_dkpro_core_typesystem(), (tmp_path / "t.xmi").read_bytes()))
-    archive = zipfile.ZipFile(io.BytesIO(project_zip([rich_document()], "p", "http://h/chains")))
-    cases.append(
-        (
-            declared_types(json.loads(archive.read("exportedproject.json"))),
-            archive.read("source/école.xmi"),
-        )
-    )
+    project = Project(rich_document())
+    cases.append((project.types, project.source("école")))
     paths = []
     for number, (types, xmi) in enumerate(cases):
         paths += [tmp_path / f"{number}.xml", tmp_path / f"{number}.xmi"]

@@ -14,8 +14,10 @@ FEWEST_MENTIONS = 5
 MARGIN = 8
 
 
-def worked_ranges(text: str, spans: Iterable[Span], longest_gap: int = LONGEST_GAP) -> list[Span]:
-    """Runs of at least five mentions with no long gap between them.
+def worked_ranges(
+    text: str, spans: Iterable[Span], longest_gap: int = LONGEST_GAP, fewest: int = FEWEST_MENTIONS
+) -> list[Span]:
+    """Runs of at least `fewest` spans, with at most `longest_gap` words between them.
 
     A finished text has a mention every four words or so. A run that comes within a few words
     of either end of the text takes that end in.
@@ -33,7 +35,7 @@ def worked_ranges(text: str, spans: Iterable[Span], longest_gap: int = LONGEST_G
         start = 0 if bisect_right(words, start) <= MARGIN else start
         end = len(text) if len(words) - bisect_right(words, end) <= MARGIN else end
         fills_short_text = end - start == len(text) and count >= max(2, len(words) / MARGIN)
-        if count >= FEWEST_MENTIONS or fills_short_text:
+        if count >= fewest or fills_short_text:
             ranges.append((start, end))
     return ranges
 

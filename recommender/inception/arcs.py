@@ -1,0 +1,61 @@
+"""Suggesting arcs from the annotator's mentions to their antecedents."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import replace
+
+from glozz_io.document import COREFERENCE_TYPES
+from glozz_io.uima.layers import is_coreference
+from model.prediction import Given
+from recommender.errors import RequestError
+from recommender.inception.suggestions import Suggester, Suggestion, close_choices
+
+
+class ArcSuggester(Suggester):
+    """Suggests an arc for each mention that no arc attaches to an earlier one yet."""
+
+    def suggest(self) -> list[Suggestion]:
+        document = self.work.document
+        chain_of = {name: n for n, chain in enumerate(document.chains) for name in chain}
+        given = [
+            Given(m.spans, m.entity, m.referring, chain_of.get(m.id)) for m in document.mentions
+        ]
+        mentions = self.analysis.predict(given, detect=False).mentions
+        arcs = [r for r in document.relations if r.type in COREFERENCE_TYPES]
+        used = Counter(arc.features.get("label", arc.type) for arc in arcs)
+        bridged = {frozenset((r.source, r.target)) for r in document.relations}
+        rank = {mention.id: n for n, mention in enumerate(document.mentions)}
+        attached = {max(arc.source, arc.target, key=rank.__getitem__) for arc in arcs}
+        seen_chains = set()
+        suggestions = []
+        for mention in mentions:
+            own = self._own(mention)
+            assert own is not None
+            is_joined = own.id in attached or (not own.entity and chain_of[own.id] in seen_chains)
+            seen_chains.add(chain_of[own.id])
+            for choice in [] if is_joined else close_choices(mention.choices):
+                if choice.antecedent is None:
+                    continue
+                earlier = self._own(mentions[choice.antecedent])
+                if earlier and frozenset((own.id, earlier.id)) not in bridged:
+                    label = self._relation_type(mention, mentions[choice.antecedent])
+                    reason = self._reason(choice, mentions)
+                    arc = self._suggestion(
+                        mention, self._arc_tag(label, used), choice.probability, reason
+                    )
+                    suggestions.append(replace(arc, antecedent=self.work.marked[earlier.id]))
+        return suggestions
+
+    def _arc_tag(self, label: str, used: Counter[str]) -> str:
+        """ANCOR's relation type, unless the project has its own word for coreference."""
+        own = [name for name, _ in used.most_common() if name not in COREFERENCE_TYPES]
+        if self.task.tags is None:
+            return own[0] if own and label not in used else label
+        tags = [tag for tag in self.task.tags if is_coreference(tag)]
+        if not tags:
+            raise RequestError(
+                f'The tagset of "{self.task.feature}" has no tag for coreference. Under Settings > '
+                "Tagsets, add DIRECTE, INDIRECTE and ANAPHORE, or one tag such as coref."
+            )
+        return max(tags, key=lambda tag: (tag.upper() == label, used[tag], "coref" in tag.lower()))
