@@ -14,11 +14,11 @@ from common import headline, read, request, serving, suggested_chains, xmi
 import model
 from glozz_io import Document, Mention
 from glozz_io.document import COREFERENCE_TYPES, set_chains
-from glozz_io.relations import relation_type
-from glozz_io.scheme import MENTION_FEATURES
-from model.comparison import scored_chains
-from model.metrics import Scores
-from recommender.annotating import Keep, annotate_here
+from glozz_io.scheme.relations import relation_type
+from glozz_io.scheme.ancor import MENTION_FEATURES
+from model.scoring.comparison import scored_chains
+from model.scoring.metrics import Scores
+from recommender.batch.annotating import Keep, annotate_here
 from recommender.cli.tables import score_table
 
 

@@ -22,11 +22,11 @@ import psutil
 import glozz_io
 from glozz_io import Document
 from glozz_io.document import Span, Utterance, set_chains
-from glozz_io.segmentation import segmented
-from glozz_io.uima import layers
-from glozz_io.uima.cas_xmi import CasWriter, parse_xmi
-from glozz_io.uima.text import write_text
-from model.metrics import Scores
+from glozz_io.text.segmentation import segmented
+from glozz_io.formats.inception import layers
+from glozz_io.formats.inception.cas.cas_xmi import CasWriter, parse_xmi
+from glozz_io.formats.inception.sentences import write_text
+from model.scoring.metrics import Scores
 
 MAILLON = str(Path(sys.executable).with_name("maillon"))
 TIME_OUT = 30

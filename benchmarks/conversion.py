@@ -18,7 +18,7 @@ from lxml import etree
 
 import glozz_io
 from glozz_io import Document
-from glozz_io.serialisation import to_json
+from glozz_io.formats.maillon_json.serialisation import to_json
 
 FORMATS = ("json", "glozz", "tei", "xmi", "conll", "conllu")
 MEMORY_CAP, SECONDS_CAP = 2 << 30, 120

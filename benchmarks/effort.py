@@ -14,7 +14,7 @@ from review import report_review
 import model
 from glozz_io import Document
 from glozz_io.document import Span, span_order
-from recommender.annotating import annotate_here
+from recommender.batch.annotating import annotate_here
 
 AGES = (0, 1, 3)
 

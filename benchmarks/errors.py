@@ -11,12 +11,13 @@ from common import headline, read
 import model
 from glozz_io import Document
 from glozz_io.document import Span, span_order
-from model import decoding, features
-from model.comparison import scored_chains
-from model.evaluation import predicted_chains
-from model.linking import Linking
-from model.metrics import Scores
-from model.prediction import Analysis, Given
+from model.inference import decoding
+from model.inputs import pair_features as features
+from model.scoring.comparison import scored_chains
+from model.scoring.evaluation import predicted_chains
+from model.inference.link_scores import Linking
+from model.scoring.metrics import Scores
+from model.inference.prediction import Analysis, Given
 
 DISTANCES = (1, 3, 10, 30, 100, 10**6)
 Analysed = list[tuple[Document, Analysis]]
@@ -107,11 +108,11 @@ def ablations(analysed: Analysed) -> None:
     for title, target, stand_in in (
         (
             "Best antecedent, not best entity",
-            "model.prediction.decode_chains",
+            "model.inference.prediction.decode_chains",
             best_antecedent_only,
         ),
-        ("Crossing spans allowed", "model.prediction.choose_spans", lambda spans, _: list(spans)),
-        ("No string matches", "model.features.flags", without_strings),
+        ("Crossing spans allowed", "model.inference.prediction.choose_spans", lambda spans, _: list(spans)),
+        ("No string matches", "model.inputs.pair_features.flags", without_strings),
     ):
         with patch(target, stand_in):
             score(title, analysed)

@@ -14,8 +14,8 @@ from common import first_words, gold_labels, read, request, serving, suggested_c
 import model
 from glozz_io import Document
 from glozz_io.document import set_chains
-from model.comparison import scored_chains
-from model.metrics import Scores
+from model.scoring.comparison import scored_chains
+from model.scoring.metrics import Scores
 from recommender.learning.store import Scope, Store
 
 SIZES = (2_000, 5_000, 10_000, 20_000)

@@ -12,7 +12,7 @@ from common import first_words, seconds
 import model
 from glozz_io import Document
 from model.engines.graph import Graph
-from model.windows import WINDOW, cut_windows
+from model.inputs.windows import WINDOW, cut_windows
 
 MULTILINGUAL_BERT = "google-bert/bert-base-multilingual-cased"
 PAPER_WORDS = 600

@@ -10,8 +10,8 @@ from scipy.optimize import linear_sum_assignment
 
 from glozz_io import Document
 from glozz_io.document import Span, span_order
-from model.comparison import scored_chains
-from model.metrics import Scores
+from model.scoring.comparison import scored_chains
+from model.scoring.metrics import Scores
 
 Labels = dict[Span, int]
 """Each mention's chain, in the order of the text."""

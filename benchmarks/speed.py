@@ -27,7 +27,7 @@ from common import (
 import glozz_io
 import model
 from glozz_io import Document
-from recommender.annotating import annotate_here
+from recommender.batch.annotating import annotate_here
 
 INTERVIEW = 4000
 OPEN_INTERVIEWS = 50

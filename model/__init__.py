@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from model.comparison import score
+from model.scoring.comparison import score
 from model.errors import ModelError
 
 if TYPE_CHECKING:

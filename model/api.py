@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING
 
 from glozz_io.document import Document
 from model import storage
-from model.comparison import as_list
+from model.scoring.comparison import as_list
 from model.errors import ModelError
-from model.evaluation import Evaluation, run_evaluation
-from model.loaded import Model
+from model.scoring.evaluation import Evaluation, run_evaluation
+from model.inference.loaded_model import Model
 
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from model.training.from_corrections import Retraining
+    from model.retraining.from_corrections import Retraining
 
 Location = str | os.PathLike[str]
 
@@ -86,7 +86,7 @@ def retrain(
     quiet: bool = False,
 ) -> Retraining:
     """Tune a model on corrected documents. Writes `output` only if it is better, or if forced."""
-    from model.training.from_corrections import retrain_model
+    from model.retraining.from_corrections import retrain_model
 
     base = model.folder if isinstance(model, Model) else Path(model or storage.SHIPPED)
     return retrain_model(documents, Path(output), base, _console(quiet), full, force, seed)

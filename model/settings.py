@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 
-from model.features import ALL_FLAGS
+from model.inputs.pair_features import ALL_FLAGS
 
 SPEAKERS = 5
 """Speaker embeddings: unknown, the first three speakers, and all others."""

@@ -14,10 +14,10 @@ import numpy as np
 import safetensors.numpy
 from numpy.typing import NDArray
 
-from glozz_io.atomic import write_whole
+from glozz_io.files.atomic import write_whole
 from model.arrays import Floats
 from model.errors import ModelError
-from model.quantisation import Quantised, quantise
+from model.network.quantisation import Quantised, quantise
 from model.settings import Calibration
 
 FORMAT = "maillon-model/1"

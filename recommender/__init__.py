@@ -7,10 +7,10 @@ from recommender.errors import RequestError, StoreError
 
 if TYPE_CHECKING:
     from recommender.classifier import CoreferenceClassifier
-    from recommender.server.app import create_app
+    from recommender.server.routes import create_app
 
 __all__ = ["CoreferenceClassifier", "RequestError", "StoreError", "create_app"]
-_HOMES = {"CoreferenceClassifier": "recommender.classifier", "create_app": "recommender.server.app"}
+_HOMES = {"CoreferenceClassifier": "recommender.classifier", "create_app": "recommender.server.routes"}
 
 
 def __getattr__(name: str) -> Any:

@@ -6,13 +6,13 @@ from collections.abc import Iterable
 from typing import Any
 
 from glozz_io.errors import UsageError
-from glozz_io.uima import layers
-from glozz_io.uima.cas_xmi import CasWriter, Value
+from glozz_io.formats.inception import layers
+from glozz_io.formats.inception.cas.cas_xmi import CasWriter, Value
 from model.api import Location
-from model.loaded import Model
+from model.inference.loaded_model import Model
 from recommender.inception.protocol import CHAINS, FORMS, Request, Sent, Task
 from recommender.inception.reply import feature_values
-from recommender.service import Service
+from recommender.server.service import Service
 
 CassisCas = Any
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from model.engines.base import Engine
+from model.engines.engine import Engine
 from model.settings import FOREIGN
 from model.storage import Stored
 

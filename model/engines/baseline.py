@@ -12,11 +12,11 @@ import transformers
 from torch import Tensor
 
 from model.engines.eager import EagerEngine
-from model.network.default import DefaultNetwork
+from model.presets.default.network import DefaultNetwork
 from model.network.packing import unpack
-from model.network.transformer import BERT_NAMES, Transformer
+from model.presets.default.transformer import BERT_NAMES, Transformer
 from model.storage import Stored
-from model.view import View
+from model.inputs.view import View
 
 
 def baseline_engine(model: Stored) -> EagerEngine:

@@ -10,10 +10,10 @@ import torch
 from torch import Tensor
 
 from model.arrays import Floats, Integers
-from model.engines.base import Encoding, Engine
-from model.hardware import reduced_precision
-from model.network.base import Network
-from model.view import View
+from model.engines.engine import Encoding, Engine
+from model.training.hardware import reduced_precision
+from model.network.interface import Network
+from model.inputs.view import View
 
 
 class EagerEngine(Engine):

@@ -10,11 +10,11 @@ from tokenizers import Tokenizer
 
 from model.arrays import Floats, Integers, batched
 from model.engines import heads, threads
-from model.engines.base import Encoding, Engine, Item, Result
+from model.engines.engine import Encoding, Engine, Item, Result
 from model.engines.int8_transformer import Int8Transformer
 from model.storage import Stored
-from model.view import View
-from model.windows import Window, cut_windows
+from model.inputs.view import View
+from model.inputs.windows import Window, cut_windows
 
 TASKS_PER_THREAD = 16
 

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from model import features
+from model.inputs import pair_features as features
 from model.arrays import IMPOSSIBLE, Floats, Integers, softmax
 from model.engines.graph import Function, Graph, times_transposed
 from model.settings import (
@@ -18,7 +18,7 @@ from model.settings import (
     ScorerSettings,
 )
 from model.storage import Stored
-from model.view import MAX_WIDTH
+from model.inputs.view import MAX_WIDTH
 
 
 def _linear(graph: Graph, model: Stored, name: str, inputs: str) -> str:

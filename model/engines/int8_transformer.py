@@ -12,7 +12,7 @@ from model.engines.graph import Function, Graph
 from model.engines.onnx_format import ELEMENT_TYPES
 from model.settings import TransformerSettings
 from model.storage import Stored
-from model.windows import Window
+from model.inputs.windows import Window
 
 _PREFIX = "encoder.transformer."
 OUTLIERS = 8

@@ -8,10 +8,10 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from model.network.base import Network
-from model.network.default import DefaultNetwork
-from model.network.paper import PaperNetwork
-from model.quantisation import quantise
+from model.network.interface import Network
+from model.presets.default.network import DefaultNetwork
+from model.presets.paper.network import PaperNetwork
+from model.network.quantisation import quantise
 from model.storage import SCALE, Stored
 
 _NETWORKS: dict[str, type[DefaultNetwork] | type[PaperNetwork]] = {

@@ -10,7 +10,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from model import features
+from model.inputs import pair_features as features
 from model.arrays import IMPOSSIBLE, Integers
 from model.network.dropout import Dropout
 from model.settings import COARSE_GAIN, FLAG_GAIN, ScorerSettings

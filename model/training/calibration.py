@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from glozz_io.document import Document
-from model.decoding import Links, choose_spans
-from model.prediction import Analysis, Predictor
+from model.inference.decoding import Links, choose_spans
+from model.inference.prediction import Analysis, Predictor
 from model.settings import Calibration
 from model.training.examples import Example
 

@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from glozz_io.document import Document, Mention, span_order
-from model.labels import FEATURES, REFERRING, TYPE
-from model.view import View, WordSpan
+from model.inference.attribute_scores import FEATURES, REFERRING, TYPE
+from model.inputs.view import View, WordSpan
 
 
 @dataclass(frozen=True)

@@ -16,22 +16,22 @@ from glozz_io.document import Document
 from glozz_io.errors import UsageError
 from model import engines, storage
 from model.errors import ModelError
-from model.hardware import choose_device
-from model.labels import REFERRING
-from model.network.base import Network
-from model.network.default import DefaultNetwork
+from model.training.hardware import choose_device
+from model.inference.attribute_scores import REFERRING
+from model.network.interface import Network
+from model.presets.default.network import DefaultNetwork
 from model.network.packing import pack
-from model.network.paper import PaperSettings
-from model.prediction import Predictor
+from model.presets.paper.network import PaperSettings
+from model.inference.prediction import Predictor
 from model.training.calibration import calibrate
 from model.training.checkpoint import Checkpoint
 from model.training.examples import Example, label_sets
-from model.training.joint import EPOCHS, JointStage
+from model.presets.default.joint_stage import EPOCHS, JointStage
 from model.training.loop import Fitting
-from model.training.pretrained import DEFAULT_ENCODER, load_encoder
-from model.training.sequential import AntecedentStage, DetectionStage
+from model.presets.default.pretrained import DEFAULT_ENCODER, load_encoder
+from model.presets.paper.stages import AntecedentStage, DetectionStage
 from model.training.stage import Stage
-from model.training.vectors import paper_network
+from model.presets.paper.vectors import paper_network
 
 PAPER_EPOCHS = 10
 PAPER_CALIBRATION_WORDS = 8_000

@@ -13,8 +13,8 @@ import torch
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
-from model.hardware import keep_freed_memory, reduced_precision
-from model.network.base import Network
+from model.training.hardware import keep_freed_memory, reduced_precision
+from model.network.interface import Network
 from model.training.checkpoint import Checkpoint, Position, Weights
 from model.training.stage import Stage
 

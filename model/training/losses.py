@@ -10,9 +10,9 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from model import features
+from model.inputs import pair_features as features
 from model.arrays import IMPOSSIBLE
-from model.network.base import AttributeHeads, Network, span_tensor
+from model.network.interface import AttributeHeads, Network, span_tensor
 from model.training.examples import Example, Target
 
 Item = TypeVar("Item")

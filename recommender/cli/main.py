@@ -10,8 +10,11 @@ from typing import Annotated
 import typer
 
 from glozz_io.errors import MaillonError, UsageError
-from recommender.batch import say
-from recommender.cli import documents, scoring, serving, training
+from recommender.batch.inputs import say
+from recommender.cli import document_commands as documents
+from recommender.cli import score_commands as scoring
+from recommender.cli import server_commands as serving
+from recommender.cli import training_commands as training
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 for command in (

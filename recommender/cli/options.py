@@ -11,9 +11,9 @@ from typing import Annotated, Any
 import typer
 
 from glozz_io.limits import Limits
-from glozz_io.registry import READABLE, WRITABLE
-from glozz_io.source import Options
-from recommender.batch import Batch
+from glozz_io.files.registry import READABLE, WRITABLE
+from glozz_io.files.source import Options
+from recommender.batch.inputs import Batch
 
 Inputs = Annotated[
     list[Path], typer.Argument(metavar="INPUT...", help="Files, folders, or - for standard input.")

@@ -5,13 +5,13 @@ from __future__ import annotations
 import time
 from typing import TYPE_CHECKING
 
-from glozz_io.plurals import counted
-from model.metrics import METRICS, Scores
+from glozz_io.text.plurals import counted
+from model.scoring.metrics import METRICS, Scores
 from recommender.learning.store import BASE, Scope, Store
 from recommender.learning.versions import available
 
 if TYPE_CHECKING:
-    from model.training.from_corrections import Retraining
+    from model.retraining.from_corrections import Retraining
 
 _NAMES = ("Mentions", "MUC", "B³", "CEAF-m", "CEAF-e", "BLANC", "LEA")
 

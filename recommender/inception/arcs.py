@@ -6,8 +6,8 @@ from collections import Counter
 from dataclasses import replace
 
 from glozz_io.document import COREFERENCE_TYPES
-from glozz_io.uima.layers import is_coreference
-from model.prediction import Given
+from glozz_io.formats.inception.layers import is_coreference
+from model.inference.prediction import Given
 from recommender.errors import RequestError
 from recommender.inception.suggestions import Suggester, Suggestion, close_choices
 

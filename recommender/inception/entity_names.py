@@ -9,9 +9,9 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from glozz_io.document import Span
-from glozz_io.labels import Labeller
-from glozz_io.uima.pre_annotation import PreAnnotation
-from model.prediction import Analysis
+from glozz_io.scheme.entity_labels import Labeller
+from glozz_io.formats.inception.pre_annotation import PreAnnotation
+from model.inference.prediction import Analysis
 
 
 class EntityNames:

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from glozz_io.scheme import COREFERENCE_RELATIONS, new_value
-from glozz_io.uima.layers import RELATION_TYPE
-from model.decoding import Entity
-from model.labels import TYPE
-from model.prediction import Given, Predicted
+from glozz_io.scheme.ancor import COREFERENCE_RELATIONS, new_value
+from glozz_io.formats.inception.layers import RELATION_TYPE
+from model.inference.decoding import Entity
+from model.inference.attribute_scores import TYPE
+from model.inference.prediction import Given, Predicted
 from recommender.errors import RequestError
 from recommender.inception.suggestions import CLOSE, MOST_LABELS, Suggester, Suggestion
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 from bisect import bisect_left
 from dataclasses import replace
 
-from glozz_io.coverage import worked_ranges
+from glozz_io.text.coverage import worked_ranges
 from glozz_io.document import Span
-from model.prediction import Analysis
+from model.inference.prediction import Analysis
 from recommender.inception.suggestions import Suggestion
-from recommender.inception.work import Work
+from recommender.inception.annotator_state import Work
 
 _MORE_TO_COME = ". Suggestions stop here for now, and go further after your next edit"
 

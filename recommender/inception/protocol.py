@@ -9,8 +9,8 @@ from typing import Any
 
 import msgspec
 
-from glozz_io.scheme import MENTION_FEATURES
-from glozz_io.uima.layers import RELATION_TYPE
+from glozz_io.scheme.ancor import MENTION_FEATURES
+from glozz_io.formats.inception.layers import RELATION_TYPE
 from recommender.errors import RequestError
 
 MENTIONS, CHAINS = FORMS = ("mentions", "chains")

@@ -6,14 +6,14 @@ from bisect import bisect_right
 from dataclasses import replace
 
 from glozz_io.document import Span, is_within
-from glozz_io.segmentation import WordIndex
-from glozz_io.uima import layers
-from glozz_io.uima.cas import Cas
-from glozz_io.uima.cas_xmi import CasWriter, Value
-from recommender.inception.layer import Layer
+from glozz_io.text.segmentation import WordIndex
+from glozz_io.formats.inception import layers
+from glozz_io.formats.inception.cas.structures import Cas
+from glozz_io.formats.inception.cas.cas_xmi import CasWriter, Value
+from recommender.inception.layer_check import Layer
 from recommender.inception.protocol import Task
 from recommender.inception.suggestions import Suggestion
-from recommender.inception.work import Work
+from recommender.inception.annotator_state import Work
 
 
 def fit_to_layer(

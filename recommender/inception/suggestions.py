@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from glozz_io.document import Mention, Span
-from glozz_io.relations import relation_type
-from model.decoding import Choice
-from model.prediction import Analysis, Predicted
+from glozz_io.scheme.relations import relation_type
+from model.inference.decoding import Choice
+from model.inference.prediction import Analysis, Predicted
 from recommender.inception.entity_names import EntityNames
 from recommender.inception.protocol import Task
-from recommender.inception.work import Work
+from recommender.inception.annotator_state import Work
 
 MOST_LABELS = 3
 CLOSE = 0.6

@@ -7,13 +7,13 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
-from glozz_io.coverage import worked_words
+from glozz_io.text.coverage import worked_words
 from glozz_io.document import Document, set_chains
 from glozz_io.errors import MaillonError
 from glozz_io.limits import Limits
-from glozz_io.uima.cas_xmi import parse_xmi
-from recommender.inception.layer import parse_types, usable_layer
-from recommender.inception.work import read_work
+from glozz_io.formats.inception.cas.cas_xmi import parse_xmi
+from recommender.inception.layer_check import parse_types, usable_layer
+from recommender.inception.annotator_state import read_work
 from recommender.learning.store import Stored
 
 _CHECKED_ON_ARRIVAL = Limits(words=sys.maxsize)

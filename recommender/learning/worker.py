@@ -24,7 +24,7 @@ def learn(store: Store, scope: Scope, base: Path) -> None:
     """Always from the base model, on all corrections, so that errors do not pile up."""
     from rich.console import Console
 
-    from model.training.from_corrections import retrain_model
+    from model.retraining.from_corrections import retrain_model
 
     prune(store, scope)
     stored = list(store.documents(scope))

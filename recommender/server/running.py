@@ -17,7 +17,7 @@ from waitress.utilities import RequestEntityTooLarge
 
 from glozz_io.errors import MaillonError, UsageError
 from glozz_io.limits import MEGABYTE
-from recommender.work_queue import LONGEST_QUEUE
+from recommender.server.work_queue import LONGEST_QUEUE
 
 _SPARE_THREADS = 8
 
@@ -58,7 +58,7 @@ def bind(host: str, port: int, is_guarded: bool) -> socket.socket:
 def run(
     app: Flask, listener: socket.socket, secret: str | None, say: Callable[[str], None]
 ) -> None:
-    from recommender.server.app import too_large
+    from recommender.server.routes import too_large
 
     service = app.extensions["maillon"]
     handler = logging.StreamHandler()

@@ -9,7 +9,7 @@ from flask import render_template
 from model import storage
 from recommender.learning.store import Scope, Store
 from recommender.server.curve import Curve, learning_curve
-from recommender.service import Service
+from recommender.server.service import Service
 
 
 @dataclass

@@ -1,0 +1,117 @@
+"""The formats by name, and which one a file is in."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from glozz_io.document import Document
+from glozz_io.errors import UsageError
+from glozz_io.formats.conll import conll2012 as conll
+from glozz_io.formats.conll import conllu_reader
+from glozz_io.formats.conll import conllu_writer
+from glozz_io.formats.glozz import reader as glozz_reader
+from glozz_io.formats.glozz import writer as glozz_writer
+from glozz_io.formats import html_page as html
+from glozz_io.formats.maillon_json import json_files as json_format
+from glozz_io.formats.tei import reader as tei_reader
+from glozz_io.formats.tei import writer as tei_writer
+from glozz_io.formats.transcriber import reader as transcriber
+from glozz_io.formats.txm import reader as txm
+from glozz_io.formats.inception import writer as xmi
+from glozz_io.formats import plain_text
+from glozz_io.files.losses import Written
+from glozz_io.files.source import Source
+from glozz_io.formats.inception import reader as cas_reader
+
+ZIP = "inception"
+
+
+@dataclass(frozen=True)
+class Format:
+    extensions: tuple[str, ...]
+    read: Callable[[Source], list[Document]] | None = None
+    write: Callable[[Document], Written] | None = None
+    join: Callable[[list[bytes]], bytes] | None = None
+    """Puts several documents in one file, where the format allows it."""
+
+
+FORMATS = {
+    "json": Format((".json", ".jsonl"), json_format.read, json_format.write, json_format.join),
+    "glozz": Format((".aa", ".ac"), glozz_reader.read, glozz_writer.write),
+    "tei": Format((".tei", ".xml"), tei_reader.read, tei_writer.write),
+    "xmi": Format((".xmi",), cas_reader.read_xmi, xmi.write),
+    "conll": Format((".conll", ".key", ".response"), conll.read, conll.write, b"".join),
+    "conllu": Format((".conllu",), conllu_reader.read, conllu_writer.write, b"".join),
+    "html": Format((".html", ".htm"), None, html.write),
+    "integrated": Format((), transcriber.read_integrated),
+    "txm": Format((), txm.read),
+    "trs": Format((".trs",), transcriber.read_trs),
+    "tsv": Format((".tsv",), cas_reader.read_tsv),
+    "cas-json": Format((), cas_reader.read_cas_json),
+    "text": Format((".txt", ".text"), plain_text.read),
+}
+READABLE = [*(name for name, entry in FORMATS.items() if entry.read), ZIP]
+WRITABLE = [name for name, entry in FORMATS.items() if entry.write]
+_ALIASES = {"txt": "text", "transcriber": "trs", "tsv3": "tsv", "corefud": "conllu", "zip": ZIP}
+_ROOT = re.compile(
+    r"\s*(?:<\?.*?\?>\s*|<!--.*?-->\s*|<!DOCTYPE(?:[^>\[]|\[.*?\])*>\s*)*+<(?:[\w.-]+:)?([\w.-]+)",
+    re.DOTALL,
+)
+_ROOTS = {"TEI": "tei", "ANCOR": "integrated", "Trans": "trs", "XMI": "xmi", "annotations": "glozz"}
+_SIGNS = (
+    (re.compile(r"\A\s*#FORMAT=WebAnno TSV"), "tsv"),
+    (re.compile(r"^\s*#\s*begin document", re.MULTILINE), "conll"),
+    (re.compile(r"^# (newdoc|global\.Entity|sent_id ?=)", re.MULTILINE), "conllu"),
+    (re.compile(r'\A\s*\{\s*"%(TYPES|FEATURE_STRUCTURES|HEADER|VIEWS)"'), "cas-json"),
+    (re.compile(r'\A[\s\[]*\{.*"format"\s*:\s*"maillon/', re.DOTALL), "json"),
+)
+_CONLLU_ROW = re.compile(r"^1(\t[^\t\n]+){8}\t(_|[^\t\n]*=[^\t\n]*)\r?$", re.MULTILINE)
+
+
+def known_format(name: str, choices: list[str], option: str) -> str:
+    name = _ALIASES.get(name.lower(), name.lower())
+    if name not in choices:
+        raise UsageError(f'"{name}" is no format for {option}. Choose from {", ".join(choices)}.')
+    return name
+
+
+def by_extension(suffix: str) -> str | None:
+    if suffix.lower().endswith("_conll"):  # the shared task's .v4_gold_conll
+        return "conll"
+    return next(
+        (name for name, entry in FORMATS.items() if suffix.lower() in entry.extensions), None
+    )
+
+
+def by_content(source: Source) -> str | None:
+    if source.data.startswith(b"PK\3\4"):
+        return ZIP
+    if source.suffix == ".ac":
+        return "glozz"
+    head = source.head
+    if root := _ROOT.match(head):
+        is_txm = (
+            "textometrie.org" in head or "annotationGrp" in head or "-urs." in source.name.lower()
+        )
+        return "txm" if root[1] == "TEI" and is_txm else _ROOTS.get(root[1])
+    found = next((name for sign, name in _SIGNS if sign.search(head)), None)
+    return found or ("conllu" if _CONLLU_ROW.search(head) and source.suffix != ".conll" else None)
+
+
+def detect(source: Source) -> str:
+    """Content decides, then the extension. Input without either is plain text."""
+    if source.options.format:
+        return known_format(source.options.format, READABLE, "--from")
+    name = by_content(source) or (None if source.suffix == ".xml" else by_extension(source.suffix))
+    if name in READABLE:
+        return name
+    is_markup = source.head.lstrip().startswith("<")
+    if source.suffix == ".xml" or (is_markup and name is None):
+        source.xml()  # a truncated file gets the more precise message
+    elif source.suffix in ("", ".md") and not is_markup:
+        return "json" if re.match(r'[\s\[]*\{\s*"', source.head) else "text"
+    raise source.error(
+        None, f"not in a format that Maillon reads. If it is, give --from: {', '.join(READABLE)}."
+    )

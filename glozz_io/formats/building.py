@@ -1,0 +1,121 @@
+"""Assembling a Document from what a reader finds, with the repairs that all formats share."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from glozz_io.document import (
+    COREFERENCE_TYPES,
+    Document,
+    Mention,
+    Relation,
+    Span,
+    Utterance,
+    set_chains,
+)
+from glozz_io.files.source import Source
+
+
+@dataclass
+class TextBuilder:
+    """Lays words out as text, one utterance a line."""
+
+    tokens: list[Span] = field(default_factory=list)
+    utterances: list[Utterance] = field(default_factory=list)
+    _parts: list[str] = field(default_factory=list)
+    _length: int = 0
+    _opened: int | None = None
+    _gap: str = ""
+
+    def add(self, word: str, space_after: bool = True) -> Span:
+        start = self._length + len(self._gap)
+        self._parts += (self._gap, word)
+        self._length = start + len(word)
+        self._gap = " " if space_after else ""
+        if self._opened is None:
+            self._opened = start
+        self.tokens.append((start, self._length))
+        return start, self._length
+
+    def add_spaced_by_form(self, word: str) -> Span:
+        """For formats that record no spacing: "l'" joins the next word, and "-ce" the last."""
+        if word[:1] == "-" and word[1:].isalpha():
+            self.join_next()
+        return self.add(word, space_after=len(word) == 1 or word[-1] not in "'’")
+
+    def join_next(self) -> None:
+        self._gap = self._gap.strip(" ")
+
+    def end_utterance(self, speaker: str | None = None) -> Utterance | None:
+        if self._opened is None:
+            return None
+        self.utterances.append(Utterance(self._opened, self._length, speaker))
+        self._opened, self._gap = None, "\n"
+        return self.utterances[-1]
+
+    def document(self, name: str) -> Document:
+        self.end_utterance()
+        return Document(name, "".join(self._parts), self.utterances, self.tokens)
+
+
+class AnnotationBuilder:
+    """Collects mentions, links and chains, and reports each one that makes no sense."""
+
+    def __init__(self, document: Document, source: Source) -> None:
+        self.document, self.source = document, source
+        self.mentions: dict[str, Mention] = {}
+        self._first_on: dict[tuple[Span, ...], str] = {}
+        self._groups: list[list[str]] = []
+
+    def add_mention(self, mention: Mention, line: int | None) -> None:
+        if mention.id in self.mentions:
+            taken = mention.id
+            while mention.id in self.mentions:
+                mention.id += "_"
+            self.source.warn(
+                line, f'the id "{taken}" is used twice; this one is now "{mention.id}"'
+            )
+        twin = self._first_on.setdefault(tuple(mention.spans), mention.id)
+        if twin != mention.id:
+            self.source.warn(
+                line, f'mention "{mention.id}" duplicates the span of "{twin}"; both are kept'
+            )
+        self.mentions[mention.id] = mention
+
+    def add_relation(self, relation: Relation, line: int | None, joins: bool | None = None) -> bool:
+        """Returns whether it is kept. `joins` overrides what its type says about chains."""
+        ends = [relation.source, relation.target]
+        if len(self._known(ends, f'relation "{relation.id}"', line)) < 2:
+            return False
+        if relation.source == relation.target:
+            self.source.warn(line, f'relation "{relation.id}" links a mention to itself')
+        self.document.relations.append(relation)
+        if relation.type in COREFERENCE_TYPES if joins is None else joins:
+            self._join(ends, line)
+        return True
+
+    def add_chain(self, names: Iterable[str], name: str, line: int | None) -> None:
+        self._join(self._known(names, f'chain "{name}"', line), line)
+
+    def finish(self) -> Document:
+        self.document.mentions = list(self.mentions.values())
+        set_chains(self.document, self._groups)
+        return self.document
+
+    def _join(self, names: list[str], line: int | None) -> None:
+        self._groups.append(names)
+        for name in names:
+            if not self.mentions[name].referring:
+                self.source.warn(line, f'the expletive "{name}" is linked; it joins no chain')
+
+    def _known(self, names: Iterable[str], owner: str, line: int | None) -> list[str]:
+        known = []
+        for name in names:
+            if name in self.mentions:
+                known.append(name)
+            else:
+                self.source.warn(
+                    line, f'{owner} has a dangling link: "{name}" is no mention; it is left out'
+                )
+        return known

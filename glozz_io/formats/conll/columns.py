@@ -1,0 +1,153 @@
+"""What CoNLL-2012 and CoNLL-U share: a row per word, multiword tokens, and brackets."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field
+from typing import Any
+
+from glozz_io.formats.building import TextBuilder
+from glozz_io.document import Document, Mention, Span, crosses
+from glozz_io.text.offsets import integer
+from glozz_io.text.segmentation import WordIndex
+from glozz_io.files.source import Source
+
+Rows = tuple[int, int]
+"""The first and last row of a piece of a mention."""
+
+
+@dataclass
+class Table:
+    """Lays rows out as text. The words of "du" = "de le" all stand on the token "du"."""
+
+    builder: TextBuilder = field(default_factory=TextBuilder)
+    tokens: list[int | None] = field(default_factory=list)
+    """For each row, its token; None for an empty node or a multiword token's own row."""
+    _inside: int = 0
+
+    def add(self, number: str, form: str, space_after: bool | None = None) -> None:
+        first, _, last = (integer(part) for part in number.partition("-"))
+        is_multiword = first is not None and last is not None
+        if re.fullmatch(r"\d+\.\d+", number):
+            self.tokens.append(None)
+            return
+        if self._inside and not is_multiword:
+            self._inside -= 1
+        elif space_after is None:
+            self.builder.add_spaced_by_form(form)
+        else:
+            self.builder.add(form, space_after)
+        if first is not None and last is not None:
+            self._inside = max(0, last - first + 1)
+        self.tokens.append(None if is_multiword else len(self.builder.tokens) - 1)
+
+    def end_sentence(self, speaker: str | None) -> None:
+        self._inside = 0
+        self.builder.end_utterance(speaker)
+
+    def span(self, rows: Rows) -> Span | None:
+        inside = range(rows[0], rows[1] + 1)
+        first = next((n for row in inside if (n := self.tokens[row]) is not None), None)
+        last = next((n for row in reversed(inside) if (n := self.tokens[row]) is not None), None)
+        if first is None or last is None:
+            return None
+        return self.builder.tokens[first][0], self.builder.tokens[last][1]
+
+
+@dataclass
+class Bracket:
+    label: str
+    first: int
+    line: int
+    details: str = ""
+    last: int = -1
+
+
+@dataclass
+class Brackets:
+    """Pairs opening and closing brackets, innermost first."""
+
+    source: Source
+    found: list[Bracket] = field(default_factory=list)
+    _open: defaultdict[str, list[Bracket]] = field(default_factory=lambda: defaultdict(list))
+
+    def open(self, label: str, row: int, line: int, details: str = "") -> None:
+        self.found.append(Bracket(label, row, line, details))
+        self._open[label].append(self.found[-1])
+
+    def close(self, label: str, row: int, line: int) -> None:
+        if not self._open[label]:
+            raise self.source.error(line, f'"{label})" closes no mention. Add its "({label}".')
+        self._open[label].pop().last = row
+
+    def finish(self) -> list[Bracket]:
+        for bracket in self.found:
+            if bracket.last < 0:
+                raise self.source.error(
+                    bracket.line,
+                    f'"({bracket.label}" is never closed. Add its "{bracket.label})", or copy '
+                    "the file again if it was cut short.",
+                )
+        return self.found
+
+
+class RowFinder:
+    """Places mentions on rows, at the source's own rows as long as those still fit."""
+
+    def __init__(
+        self, words: list[Span], tokens: list[int | None], known: dict[str, list[list[int]]]
+    ) -> None:
+        self.index, self.known = WordIndex(words), known
+        self.rows: dict[int, list[int]] = {}
+        self.tokens = tokens
+        for row, token in enumerate(tokens):
+            if token is not None:
+                self.rows.setdefault(token, []).append(row)
+
+    def pieces(self, mention: Mention) -> list[Rows]:
+        touched = [[n for n in self.index.touched(s) if n in self.rows] for s in mention.spans]
+        known = [(first, last) for first, last in self.known.get(mention.id, ())]
+        covered = {self.tokens[row] for first, last in known for row in range(first, last + 1)}
+        if known and covered - {None} == {n for words in touched for n in words}:
+            return known
+        return [(self.rows[words[0]][0], self.rows[words[-1]][-1]) for words in touched if words]
+
+
+def stored_table(document: Document, name: str) -> dict[str, Any] | None:
+    """The source's rows, unless the document no longer has their tokens."""
+    payload: dict[str, Any] | None = document.source.get(name)
+    return payload if payload and payload["token_count"] == len(document.tokens) else None
+
+
+class CrossingGuard:
+    """Brackets of one label can nest but not cross. Pieces have to come in text order."""
+
+    def __init__(self) -> None:
+        self._reaching: defaultdict[str, list[Span]] = defaultdict(list)
+
+    def admits(self, label: str, pieces: list[Rows]) -> bool:
+        spans = [(first, last + 1) for first, last in pieces]
+        live = [span for span in self._reaching[label] if span[1] > spans[0][0]]
+        fits = not any(crosses(span, other) for span in spans for other in live)
+        self._reaching[label] = live + spans if fits else live
+        return fits
+
+
+def bracket_cells(pieces: list[tuple[Rows, str, str]]) -> dict[int, list[str]]:
+    """From rows, opening text and label: each row's brackets, in an order that nests."""
+    opening: defaultdict[int, list[str]] = defaultdict(list)
+    closing: defaultdict[int, list[str]] = defaultdict(list)
+    for (first, last), text, label in sorted(pieces, key=lambda p: (p[0][0], -p[0][1])):
+        opening[first].append(f"({text})" if first == last else f"({text}")
+        if first != last:
+            closing[last].insert(0, f"{label})")
+    cells = {}
+    for row in opening.keys() | closing.keys():
+        starts_longer = any(not text.endswith(")") for text in opening[row])
+        cells[row] = closing[row] + opening[row] if starts_longer else opening[row] + closing[row]
+    return cells
+
+
+def one_field(text: str) -> str:
+    return re.sub(r"[\s\0]", "_", text) or "_"

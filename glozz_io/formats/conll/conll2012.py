@@ -1,0 +1,179 @@
+"""CoNLL-2012: several documents to a file, with coreference in the last column."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from typing import Any
+
+from glozz_io.formats.building import AnnotationBuilder
+from glozz_io.document import Document, Mention, Span
+from glozz_io.formats.conll.columns import (
+    Brackets,
+    CrossingGuard,
+    RowFinder,
+    Table,
+    bracket_cells,
+    one_field,
+    stored_table,
+)
+from glozz_io.files.losses import Part, Written, losses_of
+from glozz_io.text.segmentation import words_by_utterance
+from glozz_io.files.source import Source
+
+_BEGIN = re.compile(r"#\s*begin document\s*(?:\((.*)\)|([^;]*))?;?\s*(?:part\s*(\d{1,9}))?")
+_END = re.compile(r"#\s*end document")
+_BRACKET = re.compile(r"(\()?([^()|\s]+)(\))?\|?")
+_NUMBER = re.compile(r"\d+(?:[-.]\d+)?")
+_SPEAKER_COLUMN = 9
+Line = tuple[int, list[str]]
+"""A line's number and its columns; a blank line has none."""
+
+
+def read(source: Source) -> list[Document]:
+    blocks = _blocks(source)
+    rows = [row for _, lines in blocks for _, row in lines if row]
+    if not blocks:
+        raise source.error(None, "holds no CoNLL document. Is this the right file?")
+    column = _word_column(rows)
+    return [_read_document(name, lines, column, source) for name, lines in blocks]
+
+
+def _blocks(source: Source) -> list[tuple[str, list[Line]]]:
+    blocks: list[tuple[str, list[Line]]] = []
+    begun: int | None = None
+    is_open = False
+    for number, raw in enumerate(source.lines(), 1):
+        line = raw.strip(" \t")
+        if begin := _BEGIN.match(line):
+            name, part = (begin[1] or begin[2] or source.stem).strip(), int(begin[3] or 0)
+            blocks.append((f"{name}_{part:03}" if part else name, []))
+            begun, is_open = number, True
+        elif _END.match(line):
+            begun, is_open = None, False
+        elif not line.strip():
+            if is_open:
+                blocks[-1][1].append((number, []))
+        elif not line.startswith("#") or line.startswith("#\t"):
+            if not is_open:
+                blocks.append((source.stem, []))
+                is_open = True
+            cells = line.split("\t") if "\t" in line else re.split(" +", line)
+            blocks[-1][1].append((number, [cell.strip() for cell in cells]))
+    if begun:
+        raise source.error(
+            begun, 'this document has no "#end document". Add it, or copy the file again whole.'
+        )
+    return blocks
+
+
+def _word_column(rows: list[list[str]]) -> int:
+    """Producers differ, but the word always follows the columns that count."""
+    counts = [
+        all(len(row) > n + 2 and _NUMBER.fullmatch(row[n]) for row in rows if len(row) > n + 2)
+        and any(len(row) > n + 2 for row in rows)
+        for n in range(3)
+    ]
+    if counts[1] and counts[2]:
+        return 3
+    return 1 if counts[0] else 2 if counts[1] else 0
+
+
+def _read_document(name: str, lines: list[Line], column: int, source: Source) -> Document:
+    table, brackets = Table(), Brackets(source)
+    speaker = None
+    rows: list[list[str]] = []
+    for number, row in lines:
+        if not row:
+            table.end_sentence(speaker)
+            continue
+        if len(row) < column + 2 or not row[column]:
+            raise source.error(
+                number, f"expected a word in column {column + 1}, and coreference after it. Fix it."
+            )
+        has_speaker = column == 3 and len(row) > _SPEAKER_COLUMN + 1
+        speaker = (
+            row[_SPEAKER_COLUMN] if has_speaker and row[_SPEAKER_COLUMN] not in "-_*" else None
+        )
+        table.add(row[column - 1] if column else "", row[column])
+        _read_cell(row[-1], len(rows), number, brackets)
+        rows.append(row[:-1])
+    table.end_sentence(speaker)
+    builder = AnnotationBuilder(table.builder.document(name), source)
+    chains: defaultdict[str, list[str]] = defaultdict(list)
+    known = {}
+    for bracket in brackets.finish():
+        if span := table.span((bracket.first, bracket.last)):
+            mention = Mention(f"m{len(builder.mentions) + 1}", [span])
+            builder.add_mention(mention, bracket.line)
+            chains[bracket.label].append(mention.id)
+            known[mention.id] = [[bracket.first, bracket.last]]
+        else:
+            source.warn(bracket.line, f"a mention of chain {bracket.label} holds no word; left out")
+    for label, members in chains.items():
+        builder.add_chain(members, label, None)
+    document = builder.finish()
+    others = (
+        cell for row in rows for n, cell in enumerate(row[column + 1 :], column + 1) if n != 9
+    )
+    if None in table.tokens or any(cell not in "-_*" for cell in others):
+        document.source["conll"] = {
+            "lines": ["\t".join(row[:-1]) for _, row in lines],
+            "tokens": table.tokens,
+            "token_count": len(document.tokens),
+            "rows": known,
+        }
+    return document
+
+
+def _read_cell(cell: str, row: int, line: int, brackets: Brackets) -> None:
+    if cell in ("-", "_", "*", ""):
+        return
+    parts = list(_BRACKET.finditer(cell))
+    if "".join(part[0] for part in parts) != cell or not all(p[1] or p[3] for p in parts):
+        raise brackets.source.error(
+            line, f'"{cell[:40]}" is not coreference. End each line with (1), (1, 1) or -.'
+        )
+    for part in parts:
+        if part[1]:
+            brackets.open(part[2], row, line)
+        if part[3]:
+            brackets.close(part[2], row, line)
+
+
+def write(document: Document) -> Written:
+    table = stored_table(document, "conll")
+    losses = losses_of(document, {Part.SPEAKERS}, ("conll",) if table else ())
+    words = document.tokens
+    if table is None:
+        table, words = _new_table(document)
+    finder, guard = RowFinder(words, table["tokens"], table["rows"]), CrossingGuard()
+    chain_of = {name: str(n) for n, chain in enumerate(document.chains) for name in chain}
+    pieces = []
+    for mention in document.mentions:
+        if mention.referring and len(mention.spans) == 1:
+            rows, label = finder.pieces(mention), chain_of[mention.id]
+            if rows and guard.admits(label, rows):
+                pieces.append((rows[0], label, label))
+            else:
+                losses["mentions that brackets cannot express"] += 1
+    cells = bracket_cells(pieces)
+    lines, row = [f"#begin document ({one_field(document.id)}); part 000"], 0
+    for line in table["lines"]:
+        lines.append(f"{line}\t{'|'.join(cells.get(row, '-'))}" if line else "")
+        row += bool(line)
+    return Written({".conll": "\n".join([*lines, "#end document\n"]).encode()}, losses)
+
+
+def _new_table(document: Document) -> tuple[dict[str, Any], list[Span]]:
+    name = one_field(document.id).replace("#", "_")
+    lines: list[str] = []
+    spans: list[Span] = []
+    for utterance, words in words_by_utterance(document):
+        speaker = one_field(utterance.speaker or "-")
+        for number, (start, end) in enumerate(words):
+            form = one_field(document.text[start:end])
+            lines.append("\t".join([name, "0", str(number), form, *"-*---", speaker, "*"]))
+        lines.append("")
+        spans += words
+    return {"lines": lines, "tokens": list(range(len(spans))), "rows": {}}, spans

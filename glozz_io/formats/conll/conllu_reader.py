@@ -1,0 +1,185 @@
+"""Reading CorefUD: CoNLL-U, with coreference in the Entity attribute of MISC."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass, field
+from urllib.parse import unquote
+
+from glozz_io.formats.building import AnnotationBuilder
+from glozz_io.document import Document, Mention, Relation, join_touching, unannotated
+from glozz_io.formats.conll.columns import Bracket, Brackets, Table
+from glozz_io.files.source import Source
+
+FIELDS = "eid-etype-head-other"
+LINK_TYPES = {"Bridge": "ASSOC", "SplitAnte": "SPLIT_ANTECEDENT"}
+_COMMENT = re.compile(r"#\s*(newdoc(?: id)?|global\.Entity|speaker(?:_id)?)\s*(?:=\s*(.*))?$")
+_BRACKET = re.compile(r"\(([^()]+)(\))?|([^()]+)\)")
+_PART = re.compile(r"(.*)\[(\d{1,6})/(\d{1,6})\]")
+
+
+@dataclass
+class _Draft:
+    name: str
+    brackets: Brackets
+    table: Table = field(default_factory=Table)
+    lines: list[str] = field(default_factory=list)
+    links: list[tuple[str, str, int, int]] = field(default_factory=list)
+    """Attribute, value, row and line of each Bridge and SplitAnte."""
+    speaker: str | None = None
+    has_syntax: bool = False
+
+    def end_sentence(self) -> None:
+        self.table.end_sentence(self.speaker)
+        if self.lines and self.lines[-1] and not self.lines[-1].startswith("#"):
+            self.lines.append("")
+            self.speaker = None
+
+
+def read(source: Source) -> list[Document]:
+    drafts = [_Draft(source.stem, Brackets(source))]
+    fields = None
+    for number, line in enumerate(source.lines(), 1):
+        comment = _COMMENT.match(line.strip())
+        key, value = (comment[1], comment[2] or "") if comment else ("", "")
+        if key.startswith("newdoc"):
+            drafts.append(_Draft(value or source.stem, Brackets(source)))
+        elif key == "global.Entity":
+            fields = value
+        elif not line.strip():
+            drafts[-1].end_sentence()
+        elif line.startswith("#"):
+            drafts[-1].speaker = value if key else drafts[-1].speaker
+            drafts[-1].lines.append(line)
+        else:
+            _read_row(drafts[-1], line.rstrip().split("\t"), number, source)
+    if not drafts[0].table.tokens:
+        del drafts[0]
+    if not drafts:
+        raise source.error(None, "holds no CoNLL-U sentence. Is this the right file?")
+    return [_finish(draft, fields, source) for draft in drafts]
+
+
+def _read_row(draft: _Draft, row: list[str], line: int, source: Source) -> None:
+    if len(row) != 10 or not row[1].strip():
+        raise source.error(
+            line,
+            f"has {len(row)} columns or no word, and CoNLL-U has 10, parted by tabs. "
+            "Fix the line, or copy the file again if it was cut short.",
+        )
+    position, kept = len(draft.table.tokens), []
+    for entry in row[9].split("|"):
+        key, _, value = entry.partition("=")
+        if key == "Entity":
+            _read_brackets(value, position, line, draft.brackets)
+        elif key in LINK_TYPES:
+            draft.links.append((key, value, position, line))
+        elif entry != "_":
+            kept.append(entry)
+    draft.table.add(row[0], row[1].strip(), space_after="SpaceAfter=No" not in kept)
+    draft.has_syntax |= set(row[2:9]) != {"_"} or not row[0].isdigit()
+    draft.lines.append("\t".join([*row[:9], "|".join(kept)]))
+
+
+def _read_brackets(value: str, row: int, line: int, brackets: Brackets) -> None:
+    parts = list(_BRACKET.finditer(value))
+    if "".join(part[0] for part in parts) != value:
+        raise brackets.source.error(line, f'"Entity={value[:40]}" is malformed. Fix its brackets.')
+    for part in parts:
+        label = (part[1] or part[3]).partition("-")[0]
+        if part[1]:
+            brackets.open(label, row, line, part[1])
+        if part[2] or part[3]:
+            brackets.close(label, row, line)
+
+
+def _finish(draft: _Draft, fields: str | None, source: Source) -> Document:
+    draft.end_sentence()
+    builder = AnnotationBuilder(draft.table.builder.document(draft.name), source)
+    entities: defaultdict[str, list[tuple[int, str]]] = defaultdict(list)
+    rows, heads = {}, {}
+    for entity, parts in _join_parts(draft.brackets.finish(), source):
+        spans = [span for part in parts if (span := draft.table.span((part.first, part.last)))]
+        if not spans:
+            source.warn(parts[0].line, f'a mention of "{entity}" is only an empty node; left out')
+            continue
+        features = _features(parts[0].details, fields or FIELDS)
+        name = f"m{len(builder.mentions) + 1}"
+        heads[name] = features.pop("head", "1")
+        spans = join_touching(builder.document.text, spans)
+        builder.add_mention(
+            Mention(name, spans, features.pop("type", None), True, features), parts[0].line
+        )
+        entities[entity].append((parts[0].first, name))
+        rows[name] = [[part.first, part.last] for part in parts]
+    for entity, members in entities.items():
+        builder.add_chain([name for _, name in members], entity, None)
+    _read_links(draft, entities, builder)
+    document = builder.finish()
+    if fields is None and not document.mentions:
+        document.annotated = unannotated()
+    if draft.has_syntax:
+        document.source["conllu"] = {
+            "lines": draft.lines,
+            "tokens": draft.table.tokens,
+            "token_count": len(document.tokens),
+            "rows": rows,
+            "heads": heads,
+            "entities": {name: e for e, members in entities.items() for _, name in members},
+        }
+    return document
+
+
+def _join_parts(brackets: list[Bracket], source: Source) -> list[tuple[str, list[Bracket]]]:
+    """Each mention's entity and parts: "e1[2/2]" goes on from the latest "e1[1/2]"."""
+    mentions: list[tuple[str, list[Bracket]]] = []
+    waiting: defaultdict[tuple[str, int, int], list[list[Bracket]]] = defaultdict(list)
+    for bracket in brackets:
+        part = _PART.fullmatch(bracket.label)
+        entity, rank, total = (
+            (part[1], int(part[2]), int(part[3])) if part else (bracket.label, 1, 1)
+        )
+        if waiting[entity, rank, total]:
+            parts = waiting[entity, rank, total].pop()
+        else:
+            parts = []
+            mentions.append((entity, parts))
+            if rank > 1:
+                source.warn(bracket.line, f'"{bracket.label}" follows no part {rank - 1}')
+        parts.append(bracket)
+        if rank < total:
+            waiting[entity, rank + 1, total].append(parts)
+    for (entity, rank, total), unfinished in waiting.items():
+        for parts in unfinished:
+            source.warn(parts[-1].line, f'"{entity}[{rank}/{total}]" never comes')
+    return mentions
+
+
+def _features(details: str, fields: str) -> dict[str, str]:
+    names = fields.split("-")
+    values = dict(zip(names[1:], details.split("-", len(names) - 1)[1:], strict=False))
+    features = {name: unquote(value) for name, value in values.items() if value and name != "other"}
+    for entry in filter(None, values.get("other", "").split(",")):
+        name, _, value = entry.partition(":")
+        features[unquote(name)] = unquote(value)
+    return features
+
+
+def _read_links(
+    draft: _Draft, entities: dict[str, list[tuple[int, str]]], builder: AnnotationBuilder
+) -> None:
+    """CorefUD links entities, so each end is that entity's latest mention so far."""
+
+    def latest(entity: str, row: int) -> str:
+        members = entities.get(entity) or [(0, entity)]
+        return max((m for m in members if m[0] <= row), default=members[0])[1]
+
+    for key, value, row, line in draft.links:
+        for link in value.split(","):
+            ends, _, kind = link.partition(":")
+            anchor, _, entity = ends.partition("<")
+            name = f"r{len(builder.document.relations) + 1}"
+            relation = Relation(name, LINK_TYPES[key], latest(entity, row), latest(anchor, row))
+            relation.features = {"relation": kind} if kind else {}
+            builder.add_relation(relation, line)

@@ -1,0 +1,1 @@
+"""Glozz's pairs of files: a text, and units, relations and schemas on it."""

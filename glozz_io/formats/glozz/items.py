@@ -1,0 +1,225 @@
+"""Glozz's units, relations and schemas, as they stand in an .aa file or in integrated XML."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import Any
+
+from lxml import etree
+
+from glozz_io.formats.building import AnnotationBuilder
+from glozz_io.document import COREFERENCE_TYPES, Document, Mention, Relation, Span, join_touching
+from glozz_io.text.offsets import integer
+from glozz_io.files.safe_xml import Element, xml_safe
+from glozz_io.text.segmentation import trim
+from glozz_io.files.source import Source
+from glozz_io.formats.transcriber.markup import Transcript
+
+MENTION_TYPES = ("N", "PR")
+PIECE_TYPES = (*MENTION_TYPES, "NULL")
+ANCOR_RELATIONS = COREFERENCE_TYPES | {"ASSOC", "ASSOC_PRONOM"}
+_HASH_MODULUS = 99_999_999
+
+
+@dataclass
+class Item:
+    kind: str
+    """unit, relation or schema"""
+    id: str
+    type: str
+    features: dict[str, str] = field(default_factory=dict)
+    metadata: dict[str, str] = field(default_factory=dict)
+    offsets: list[int] = field(default_factory=list)
+    """A unit's start and end in the .ac file, in UTF-16 units."""
+    members: list[list[str]] = field(default_factory=list)
+    """For each term or embedded item, its element's name and its id."""
+
+
+def corpus_hash(data: bytes) -> str:
+    code = 1
+    for byte, times in Counter(data).items():
+        code = code * pow(byte, times, _HASH_MODULUS) % _HASH_MODULUS
+    return f"{len(data)}-{code}"
+
+
+def parse_items(root: Element) -> list[tuple[Item, int | None]]:
+    """Each item with its line."""
+    items = []
+    for element in root.iterchildren("unit", "relation", "schema"):
+        kind = (element.findtext("characterisation/type") or "").strip()
+        item = Item(str(element.tag), element.get("id", ""), kind)
+        for feature in element.iterfind("characterisation/featureSet/feature"):
+            item.features[feature.get("name", "")] = feature.text or ""
+        item.metadata = {str(e.tag): e.text or "" for e in element.iterfind("metadata/*")}
+        if item.kind == "unit":
+            edges = [
+                element.find(f"positioning/{edge}/singlePosition") for edge in ("start", "end")
+            ]
+            numbers = [integer(edge.get("index")) for edge in edges if edge is not None]
+            item.offsets = [number for number in numbers if number is not None]
+        else:
+            item.members = [
+                [str(e.tag), e.get("id", "")] for e in element.iterfind("positioning/*")
+            ]
+        items.append((item, element.sourceline))
+    return items
+
+
+def add_item(root: Element, item: Item) -> None:
+    element = etree.SubElement(root, item.kind, id=xml_safe(item.id))
+    metadata = etree.SubElement(element, "metadata")
+    for name, value in item.metadata.items():
+        etree.SubElement(metadata, name).text = xml_safe(value)
+    characterisation = etree.SubElement(element, "characterisation")
+    etree.SubElement(characterisation, "type").text = xml_safe(item.type)
+    features = etree.SubElement(characterisation, "featureSet")
+    for name, value in item.features.items():
+        etree.SubElement(features, "feature", name=xml_safe(name)).text = xml_safe(value)
+    positioning = etree.SubElement(element, "positioning")
+    for edge, offset in zip(("start", "end"), item.offsets, strict=False):
+        etree.SubElement(etree.SubElement(positioning, edge), "singlePosition", index=str(offset))
+    for tag, name in item.members:
+        etree.SubElement(positioning, tag, id=xml_safe(name))
+
+
+def said_span(transcript: Transcript, marked: Span) -> tuple[Span | None, str | None]:
+    """The text that a unit covers, and what had to be repaired to find it."""
+    span = transcript.to_text((min(marked), max(marked)))
+    if span is None:
+        return None, "is empty, or lies inside markup"
+    if (whole := _whole_words(transcript.text, *span)) is not None:
+        return whole, "starts or ends inside a word"
+    if marked[0] > marked[1]:
+        return span, "ends before it starts"
+    if transcript.to_markup(span) != marked:
+        return span, "starts or ends on white space or inside markup"
+    return span, None
+
+
+def _whole_words(text: str, start: int, end: int) -> Span | None:
+    """Undo a slip of the mouse, by a letter or two. None if no edge is inside a word.
+
+    A longer remainder is a space missing from the transcript, and there the span is right.
+    """
+    before = (
+        re.search(r"[^\W_]*\Z", text[max(0, start - 3) : start]) if text[start].isalnum() else None
+    )
+    after = re.match(r"[^\W_]*", text[end : end + 3]) if text[end - 1].isalnum() else None
+    left, right = (len(found[0]) if found else 0 for found in (before, after))
+    if not left and not right:
+        return None
+    if left > 1 and end - start > 2 and text[start + 1].isspace():
+        start += 1
+    elif left < 3:
+        start -= left
+    if right > 1 and end - start > 3 and text[end - 2].isspace():
+        end -= 1
+    elif right < 3:
+        end += right
+    return trim(text, start, end)
+
+
+@dataclass
+class ItemReader:
+    """Turns items into mentions and relations. What is neither stays in the payload."""
+
+    document: Document
+    transcript: Transcript
+    source: Source
+    places: dict[str, Span]
+    """Where each unit lies in the markup, in code points."""
+    are_exact: bool = True
+    """Whether a place that takes in white space is a defect."""
+
+    def read(self, items: list[tuple[Item, int | None]]) -> dict[str, Any]:
+        builder = AnnotationBuilder(self.document, self.source)
+        by_id = {item.id: item for item, _ in items}
+        self.spans: dict[str, Span] = {}
+        others: list[Item] = []
+        schemas: dict[str, dict[str, Any]] = {}
+        offsets: dict[str, list[int]] = {}
+        for item, line in sorted(items, key=lambda pair: "usr".index(pair[0].kind[0])):
+            if item.kind == "relation":
+                is_read = self._read_relation(item, line, builder, by_id)
+            else:
+                is_unit = item.kind == "unit"
+                mention = self._unit(item, line) if is_unit else self._schema(item, line, by_id)
+                is_read = mention is not None
+                if mention:
+                    builder.add_mention(mention, line)
+                    if is_unit:
+                        offsets[mention.id] = item.offsets
+                    else:
+                        schemas[mention.id] = {
+                            "type": item.type,
+                            "members": item.members,
+                            "spans": [list(span) for span in mention.spans],
+                            "mention_type": mention.type,
+                        }
+            if not is_read:
+                others.append(item)
+        builder.finish()
+        return {
+            "offsets": offsets,
+            "schemas": schemas,
+            "others": [{key: value for key, value in vars(i).items() if value} for i in others],
+            "foreign": sum(item.type not in ("paragraph", "NULL") for item in others),
+            "mentions": list(builder.mentions),
+        }
+
+    def _unit(self, item: Item, line: int | None) -> Mention | None:
+        if item.type not in PIECE_TYPES:
+            return None
+        if item.id not in self.places:
+            self.source.warn(line, f'unit "{item.id}" has no position, so it is no mention')
+            return None
+        span, defect = said_span(self.transcript, self.places[item.id])
+        if span is None:
+            self.source.warn(line, f'unit "{item.id}" {defect}, so it is no mention')
+            return None
+        if defect and (self.are_exact or "white space" not in defect):
+            said = self.transcript.text[span[0] : span[1]]
+            self.source.warn(line, f'unit "{item.id}" {defect}; read as "{said[:60]}"')
+        self.spans[item.id] = span
+        return _mention(item, [span], item.type) if item.type in MENTION_TYPES else None
+
+    def _schema(self, item: Item, line: int | None, by_id: dict[str, Item]) -> Mention | None:
+        names = [name for _, name in item.members]
+        if not names:
+            self.source.warn(line, f'schema "{item.id}" is empty, so it is no mention')
+        self._warn_if_dangling(item, line, by_id)
+        if not names or any(name not in self.spans for name in names):
+            return None
+        kinds = [by_id[name].type for name in sorted(names, key=self.spans.__getitem__)]
+        kind = next((kind for kind in kinds if kind in MENTION_TYPES), "N")
+        pieces = join_touching(self.document.text, (self.spans[name] for name in names))
+        return _mention(item, pieces, item.type if item.type in MENTION_TYPES else kind)
+
+    def _read_relation(
+        self, item: Item, line: int | None, builder: AnnotationBuilder, by_id: dict[str, Item]
+    ) -> bool:
+        ends = [name for _, name in item.members]
+        if len(ends) == 2 and all(name in builder.mentions for name in ends):
+            relation = Relation(item.id, item.type, ends[0], ends[1], item.features, item.metadata)
+            return builder.add_relation(relation, line)
+        if not self._warn_if_dangling(item, line, by_id) and item.type in ANCOR_RELATIONS:
+            self.source.warn(line, f'relation "{item.id}" does not link two mentions; not used')
+        return False
+
+    def _warn_if_dangling(self, item: Item, line: int | None, by_id: dict[str, Item]) -> bool:
+        missing = [name for _, name in item.members if name not in by_id]
+        for name in missing:
+            self.source.warn(
+                line, f'{item.kind} "{item.id}" has a dangling link: "{name}" does not exist'
+            )
+        return bool(missing)
+
+
+def _mention(item: Item, spans: list[Span], kind: str) -> Mention:
+    features = dict(item.features)
+    referring = features.get("DEF") != "EXPL"
+    # Glozz's scheme has two mention types, so any other travels as a feature.
+    kind = features.pop("MENTION_TYPE", kind)
+    return Mention(item.id, spans, kind, referring, features, metadata=item.metadata)

@@ -1,0 +1,136 @@
+"""Reading a Glozz pair: the text in an .ac file, and the annotations in an .aa file."""
+
+from __future__ import annotations
+
+import base64
+import unicodedata
+
+from glozz_io.document import Document, Span, Utterance, unannotated
+from glozz_io.formats.glozz.items import (
+    PIECE_TYPES,
+    Item,
+    ItemReader,
+    corpus_hash,
+    parse_items,
+    said_span,
+)
+from glozz_io.text.offsets import Utf16
+from glozz_io.files.partners import glozz_partner
+from glozz_io.text.segmentation import segmented
+from glozz_io.files.source import Source
+from glozz_io.formats.transcriber.markup import Transcript
+
+Items = list[tuple[Item, int | None]]
+
+
+def read(source: Source) -> list[Document]:
+    is_text = source.suffix == ".ac"
+    partner = glozz_partner(source.path, ".aa" if is_text else ".ac") if source.path else None
+    if partner is None and not is_text:
+        raise source.error(
+            None,
+            f"its partner file {source.stem}.ac is missing. Put it in the same folder, or in "
+            "ac_fichiers beside aa_fichiers.",
+        )
+    if partner is None:
+        source.warn(None, f"its partner file {source.stem}.aa is missing; read as unannotated")
+        document = _text_of(source, source.text, source.data, Transcript.of(source.text), [])
+        document.annotated = unannotated()
+        return [document]
+    other = source.open_partner(partner)
+    return [_read_pair(source, other) if is_text else _read_pair(other, source)]
+
+
+def _read_pair(ac: Source, aa: Source) -> Document:
+    root = aa.xml()
+    if root.tag != "annotations":
+        raise aa.error(root.sourceline, "the root is not <annotations>. Is this a Glozz .aa file?")
+    items = parse_items(root)
+    header = root.find("metadata")
+    stated = None if header is None else header.get("corpusHashcode")
+    markup, data = _as_annotated(ac, items, stated)
+    units, transcript = Utf16(markup), Transcript.of(markup)
+    for item, line in items:
+        if item.offsets and max(item.offsets) > units.length:
+            cause = (
+                f'unit "{item.id}" ends at {max(item.offsets)}, '
+                f"but {ac.name} has {units.length} characters"
+            )
+            if item.type != "paragraph":
+                raise aa.error(line, f"{cause}. Is this the right .ac file?")
+            aa.warn(line, cause)
+    if header is not None and stated and stated != (actual := corpus_hash(data)):
+        aa.warn(
+            header.sourceline,
+            f"wrong hash: corpusHashcode is {stated}, but {ac.name} gives {actual}. "
+            "If the text was edited after it was annotated, spans may be off",
+        )
+    places = _places(items, units)
+    paragraphs = [places[i.id] for i, _ in items if i.type == "paragraph" and i.id in places]
+    document = _text_of(ac, markup, data, transcript, paragraphs)
+    payload = ItemReader(document, transcript, aa, places).read(items)
+    document.source["glozz"] = payload
+    if not document.mentions and payload["foreign"]:
+        aa.note("no unit is of type N or PR, so none is a mention")
+        document.annotated = unannotated()
+    return document
+
+
+def _places(items: Items, units: Utf16) -> dict[str, Span]:
+    return {
+        item.id: (units.to_points(item.offsets[0]), units.to_points(item.offsets[1]))
+        for item, _ in items
+        if len(item.offsets) == 2
+    }
+
+
+def _as_annotated(ac: Source, items: Items, stated: str | None) -> tuple[str, bytes]:
+    """The text that the offsets count, which saving it again in an editor may have changed."""
+    text = ac.text
+    unix = text.replace("\r\n", "\n").replace("\r", "\n")
+    versions = {text: ac.data}
+    if ac.decoded[1] == "utf-8-sig":
+        versions = {text: text.encode(), "\ufeff" + text: ac.data}  # Java counts the mark
+    for version in (unix, unix.replace("\n", "\r\n"), unicodedata.normalize("NFC", unix)):
+        versions.setdefault(version, version.encode())
+    if len(versions) == 1 and stated != corpus_hash(text.encode()):
+        return text, ac.data
+
+    def fit(version: str) -> tuple[int, bool]:
+        places, transcript = _places(items, Utf16(version)), Transcript.of(version)
+        spans = (places[i.id] for i, _ in items if i.type in PIECE_TYPES and i.id in places)
+        clean = sum(said_span(transcript, span)[1] is None for span in spans)
+        return clean, stated in (corpus_hash(versions[version]), corpus_hash(version.encode()))
+
+    best = max(versions, key=fit) if len(versions) > 1 else text
+    data = best.encode() if stated == corpus_hash(best.encode()) else versions[best]
+    if data != ac.data:
+        ac.warn(None, "was saved again since it was annotated; read as it was before")
+    return best, data
+
+
+def _text_of(
+    ac: Source, markup: str, data: bytes, transcript: Transcript, paragraphs: list[Span]
+) -> Document:
+    if not markup.strip():
+        raise ac.error(None, "is empty. Copy or export it again.")
+    utterances = transcript.utterances
+    if not utterances and "\n" not in markup.strip():
+        utterances = _paragraph_utterances(transcript, paragraphs)
+    document = segmented(ac.stem, transcript.text, utterances)
+    if markup != document.text or data != markup.encode():
+        document.source["markup"] = {"text": markup}
+    if data != markup.encode():
+        document.source["markup"]["bytes"] = base64.b64encode(data).decode()
+    return document
+
+
+def _paragraph_utterances(transcript: Transcript, paragraphs: list[Span]) -> list[Utterance]:
+    """Glozz keeps plain text on one line, and marks its paragraphs with units."""
+    starts = sorted({span[0] for place in paragraphs if (span := transcript.to_text(place))})
+    if len(starts) < 2:
+        return []
+    text = transcript.text
+    starts[0] = len(text) - len(text.lstrip())
+    ends = [*starts[1:], len(text)]
+    return [Utterance(a, a + len(text[a:b].rstrip())) for a, b in zip(starts, ends, strict=True)]

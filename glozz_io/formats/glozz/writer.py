@@ -1,0 +1,182 @@
+"""Writing a Glozz pair in ANCOR's scheme, with the annotation model that Glozz needs to edit it."""
+
+from __future__ import annotations
+
+import base64
+import re
+from itertools import count
+from typing import Any
+
+from lxml import etree
+
+from glozz_io.files import safe_xml
+from glozz_io.document import Document, Mention, Span
+from glozz_io.errors import FormatError
+from glozz_io.formats.glozz.items import MENTION_TYPES, Item, add_item, corpus_hash, said_span
+from glozz_io.formats.glozz.annotation_model import annotation_model
+from glozz_io.files.losses import Losses, Part, Written, losses_of
+from glozz_io.text.offsets import Utf16
+from glozz_io.scheme.relations import complete_relations, looks_like_pronoun
+from glozz_io.text.segmentation import split_lines
+from glozz_io.formats.transcriber.markup import Transcript, mark_up
+
+_KEPT = set(Part) - {Part.SCORES, Part.LABELS, Part.COVERAGE}
+_TURNS = {Part.SPEAKERS, Part.TIMING, Part.SECTIONS}
+# Glozz rebuilds an id from the author and the creation date, so the three have to agree.
+_GLOZZ_ID = re.compile(r"([^_\s]+)_(-?\d+)")
+_FIRST_DATE = 1_700_000_000_000
+
+
+def write(document: Document) -> Written:
+    markup, transcript, is_own = _markup(document)
+    payload: dict[str, Any] = document.source.get("glozz", {}) if is_own else {}
+    kept = _KEPT if transcript.utterances else _KEPT - _TURNS
+    if [u.speaker for u in split_lines(document.text)] == [u.speaker for u in document.utterances]:
+        kept = kept | {Part.SPEAKERS}  # the text names them itself
+    losses = losses_of(document, kept, ("glozz", "markup") if is_own else ())
+    stored = document.source.get("markup", {}).get("bytes") if is_own else None
+    data = base64.b64decode(stored) if stored else markup.encode()
+    items = _Items(document, transcript, Utf16(markup), payload, losses).build()
+    root = etree.Element("annotations")
+    etree.SubElement(root, "metadata", corpusHashcode=corpus_hash(data))
+    for item in sorted(items, key=lambda item: "urs".index(item.kind[0])):
+        add_item(root, item)
+    files = {".aa": safe_xml.serialise(root), ".ac": data, ".aam": annotation_model(items)}
+    return Written(files, losses)
+
+
+def _markup(document: Document) -> tuple[str, Transcript, bool]:
+    """The .ac text, its reading, and whether the source's offsets still hold in it."""
+    own = document.source.get("markup", {}).get("text")
+    if own is None and "glozz" in document.source:
+        own = document.text
+    has_turns = any(u.speaker or u.start_time is not None for u in document.utterances)
+    for markup in (own, mark_up(document) if has_turns else None, document.text):
+        if markup is not None and (transcript := Transcript.of(markup)).text == document.text:
+            speakers = [utterance.speaker for utterance in transcript.utterances]
+            if (
+                markup is own
+                or not speakers
+                or speakers == [u.speaker for u in document.utterances]
+            ):
+                return markup, transcript, markup is own
+    if (transcript := Transcript.of(markup := mark_up(document))).text == document.text:
+        return markup, transcript, False
+    raise FormatError(
+        f"{document.id}: its text holds Transcriber tags or a byte order mark, which an .ac file "
+        "cannot tell from markup. Remove them, or choose another format."
+    )
+
+
+class _Items:
+    def __init__(
+        self,
+        document: Document,
+        transcript: Transcript,
+        units: Utf16,
+        payload: dict[str, Any],
+        losses: Losses,
+    ) -> None:
+        self.document, self.transcript, self.units = document, transcript, units
+        self.payload, self.losses = payload, losses
+        self.items = [
+            Item(**{"id": "", "type": "", **other}) for other in payload.get("others", ())
+        ]
+        self.ids: dict[str, str] = {}
+        self.taken = {item.id for item in self.items}
+        self.ours = {m.id for m in document.mentions} | {r.id for r in document.relations}
+        self.fresh = (
+            name
+            for date in count(_FIRST_DATE)
+            if (name := f"maillon_{date}") not in self.ours and name not in self.taken
+        )
+
+    def build(self) -> list[Item]:
+        self._drop_orphans()
+        if not self.payload:
+            self._add_paragraphs()
+        for mention in self.document.mentions:
+            self._add_mention(mention)
+        for relation in complete_relations(self.document):
+            if relation.source in self.ids and relation.target in self.ids:
+                kind = "INDIRECTE" if relation.type == "COREFERENCE" else relation.type
+                item = self._add("relation", kind, relation.id, relation.metadata)
+                item.features = relation.features
+                item.members = [["term", self.ids[n]] for n in (relation.source, relation.target)]
+        return self.items
+
+    def _drop_orphans(self) -> None:
+        """Leave out the source's other items that point at a mention which is gone."""
+        gone = set(self.payload.get("mentions", ())) - {m.id for m in self.document.mentions}
+        kept = [item for item in self.items if not any(name in gone for _, name in item.members)]
+        if len(kept) < len(self.items):
+            self.losses["Glozz items that point at a removed mention"] = len(self.items) - len(kept)
+        self.items = kept
+
+    def _add_paragraphs(self) -> None:
+        """Glozz shows only the text that paragraph units cover."""
+        lines = [match.span() for match in re.finditer(".+", self.document.text)]
+        utterances = [(utterance.start, utterance.end) for utterance in self.document.utterances]
+        for span in utterances if len(lines) == 1 and len(utterances) > 1 else lines:
+            if offsets := self._offsets(span):
+                self._add("unit", "paragraph").offsets = offsets
+
+    def _add_mention(self, mention: Mention) -> None:
+        pieces = [offsets for span in mention.spans if (offsets := self._offsets(span))]
+        if not pieces:
+            self.losses["mentions that hold no word"] += 1
+            return
+        features = dict(mention.features)
+        kind = mention.type
+        if kind is None or kind not in MENTION_TYPES:
+            features |= {"MENTION_TYPE": kind} if kind else {}
+            kind = "PR" if looks_like_pronoun(self.document.text_of(mention)) else "N"
+        if not mention.referring:
+            features["DEF"] = "EXPL"
+        elif features.get("DEF") == "EXPL":
+            del features["DEF"]
+        if schema := self._own_schema(mention):
+            item = self._add("schema", schema["type"], mention.id, mention.metadata)
+            item.members = schema["members"]
+        elif len(pieces) > 1:
+            parts = [self._add("unit", "NULL") for _ in pieces]
+            for part, offsets in zip(parts, pieces, strict=True):
+                part.offsets = offsets
+            item = self._add("schema", kind, mention.id, mention.metadata)
+            item.members = [["embedded-unit", part.id] for part in parts]
+        else:
+            item = self._add("unit", kind, mention.id, mention.metadata)
+            item.offsets = self._own_offsets(mention) or pieces[0]
+        item.features = features
+        self.ids[mention.id] = item.id
+
+    def _own_schema(self, mention: Mention) -> dict[str, Any] | None:
+        schema: dict[str, Any] | None = self.payload.get("schemas", {}).get(mention.id)
+        if schema is None or schema["mention_type"] != mention.type:
+            return None
+        is_whole = all(name in self.ours or name in self.taken for _, name in schema["members"])
+        spans = [tuple(span) for span in schema["spans"]]
+        return schema if is_whole and spans == mention.spans else None
+
+    def _own_offsets(self, mention: Mention) -> list[int] | None:
+        """The source's offsets, defects and all, as long as they still mean this span."""
+        offsets: list[int] = self.payload.get("offsets", {}).get(mention.id) or [0, 0]
+        marked = self.units.to_points(offsets[0]), self.units.to_points(offsets[1])
+        return offsets if said_span(self.transcript, marked)[0] == mention.spans[0] else None
+
+    def _offsets(self, span: Span) -> list[int]:
+        return [self.units.to_units(edge) for edge in self.transcript.to_markup(span) or ()]
+
+    def _add(
+        self, kind: str, type_: str, name: str = "", metadata: dict[str, str] | None = None
+    ) -> Item:
+        is_own = bool(self.payload) and (bool(metadata) or name in self.payload["offsets"])
+        if name in self.taken or not (is_own or _GLOZZ_ID.fullmatch(name)):
+            name = next(self.fresh)
+        self.taken.add(name)
+        metadata = {k: v for k, v in (metadata or {}).items() if re.fullmatch(r"[A-Za-z][\w-]*", k)}
+        if not metadata and (parts := _GLOZZ_ID.fullmatch(name)):
+            metadata = {"author": parts[1], "creation-date": parts[2]}
+            metadata |= {"lastModifier": "n/a", "lastModificationDate": "0"}
+        self.items.append(Item(kind, name, type_, metadata=metadata))
+        return self.items[-1]

@@ -1,0 +1,63 @@
+"""One self-contained page that shows a document's chains."""
+
+from __future__ import annotations
+
+from glozz_io.document import Document, Mention
+from glozz_io.files.losses import Part, Written, losses_of
+from glozz_io.pages.colours import chain_colours
+from glozz_io.pages.marked_text import Entry, Mark, render_page
+from glozz_io.text.plurals import counted
+
+UNLIKELY = 0.7
+"""Under this score a mention shows as doubtful even if, as in an older file, it has no mark."""
+_SHOWN = {
+    *(Part.SPEAKERS, Part.TYPES, Part.FEATURES, Part.EXPLETIVES),
+    *(Part.DISCONTINUOUS, Part.SCORES, Part.LABELS),
+}
+
+
+def write(document: Document) -> Written:
+    mentions = {mention.id: mention for mention in document.mentions}
+    marks = [_mark(m, "expletive", None) for m in document.mentions if not m.referring]
+    entries: list[Entry] = []
+    colours = chain_colours(document)
+    for number, chain in enumerate(document.chains):
+        members = [mentions[name] for name in chain]
+        colour = colours[number] if len(chain) > 1 else None
+        marks += [_mark(mention, str(number), colour) for mention in members]
+        if colour:
+            named = next((mention for mention in members if mention.type == "N"), members[0])
+            title = named.entity or document.text_of(named)[:60]
+            entries.append(Entry(str(number), title, len(chain), colour=colour))
+    summary = (
+        f"{counted(len(mentions), 'mention')}, {counted(len(entries), 'chain')}, "
+        f"{counted(len(document.chains) - len(entries), 'singleton')} (white). "
+        "Expletives are in italics."
+    )
+    if doubts := sum(map(_is_doubtful, document.mentions)):
+        summary += f" A dashed red border marks the {counted(doubts, 'doubtful mention')}."
+    entries.sort(key=lambda entry: -entry.count)
+    page = render_page(document, marks, entries, "Chains", summary)
+    return Written({".html": page.encode()}, losses_of(document, _SHOWN))
+
+
+def _is_doubtful(mention: Mention) -> bool:
+    scores = (score for score in (mention.score, mention.chain_score) if score is not None)
+    return mention.doubtful or min(scores, default=1.0) < UNLIKELY
+
+
+def _mark(mention: Mention, group: str, colour: str | None) -> Mark:
+    scores = {"mention": mention.score, "chain": mention.chain_score}
+    known = {name: score for name, score in scores.items() if score is not None}
+    classes = {
+        "expletive": not mention.referring,
+        "piece": len(mention.spans) > 1,
+        "doubtful": _is_doubtful(mention),
+    }
+    details = [
+        *filter(None, (mention.type, mention.entity)),
+        *(f"{name} {score:.0%}" for name, score in known.items()),
+        *(f"{name}={value}" for name, value in mention.features.items()),
+    ]
+    shown = " ".join(name for name, applies in classes.items() if applies)
+    return Mark(mention.spans, group, shown, ", ".join(details), colour)

@@ -1,0 +1,1 @@
+"""INCEpTION's documents, projects and exports."""

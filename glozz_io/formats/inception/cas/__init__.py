@@ -1,0 +1,1 @@
+"""UIMA's CAS, in each of the three forms that INCEpTION writes."""

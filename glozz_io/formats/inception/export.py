@@ -1,0 +1,237 @@
+"""Reading what INCEpTION exports: a project, zipped or not, or the ZIP of one document.
+
+A project has `annotation/<document>/<annotator>.*` and `curation/<document>/`, in its secondary
+format, and their states in `exportedproject*.json`. Of each document, Maillon takes the chosen
+annotator's version, else the finished curation, else a version that an annotator finished.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+import msgspec
+
+from glozz_io.files.archive import ZIP_SIGNATURE, Archive
+from glozz_io.text.coverage import with_ranges
+from glozz_io.document import Document
+from glozz_io.files.source import Source
+from glozz_io.formats.inception import example
+from glozz_io.formats.inception.reader import CURATOR, document_of, parse_cas
+
+SETTINGS_FILE = "exportedproject*.json"
+_CAS_FORMATS = (".xmi", ".tsv", ".json")
+_READABLE = (*_CAS_FORMATS, ".conll", ".conllu", ".zip")
+_UNANNOTATED = "INITIAL_CAS"
+_EXPORT_AGAIN = (
+    'In INCEpTION, open Settings > Export, choose "UIMA CAS XMI (XML 1.0)" as the secondary '
+    "format, and export again."
+)
+ReadOther = Callable[[Source], list[Document]]
+"""Reads a version whose format is no CAS."""
+
+
+class _ListedDocument(msgspec.Struct):
+    """A document's own state, or with `user`, that of one annotator's version."""
+
+    name: str
+    user: str | None = None
+    state: str | None = None
+
+
+class _Settings(msgspec.Struct):
+    """The part of the project's settings that says who has finished what."""
+
+    source_documents: list[_ListedDocument] = []
+    annotation_documents: list[_ListedDocument] = []
+
+
+@dataclass(frozen=True)
+class Version:
+    """One annotator's version of a document, or its curation."""
+
+    document: str
+    annotator: str
+    is_finished: bool
+    path: PurePosixPath
+
+
+def is_export(paths: Iterable[PurePosixPath]) -> bool:
+    """Whether a ZIP with these entries came out of INCEpTION, and not out of `maillon project`."""
+    return any(
+        path.name.lower() == "typesystem.xml"
+        or _folder(path).startswith(("annotation", "curation"))
+        for path in paths
+    )
+
+
+def read_export(source: Source, read_other: ReadOther) -> list[Document]:
+    archive = Archive(source)
+    if any(_is_version(path) for path in archive.paths):
+        return ProjectExport(archive, read_other).chosen_documents()
+    if any(path.suffix == ".ser" for path in archive.paths):
+        others = {p.suffix for p in archive.paths if _folder(p) in ("annotation", "curation")}
+        held = f"{', '.join(sorted(others))} files" if others else ".ser files"
+        raise source.error(
+            None,
+            f"holds its annotations only as {held}, which Maillon cannot read. {_EXPORT_AGAIN}",
+        )
+    return _loose_documents(archive)
+
+
+class ProjectExport:
+    """The versions that a project's export holds. Each is read only when it is asked for."""
+
+    def __init__(self, archive: Archive, read_other: ReadOther) -> None:
+        self.archive, self.source, self._read_other = archive, archive.source, read_other
+        self._sources = {path.name: path for path in archive.paths if path.parent.name == "source"}
+        states = _states(archive)
+        self.versions: dict[str, list[Version]] = {
+            name: [] for name, _ in sorted(states) if name != example.FILE_NAME
+        }
+        """By document. One that nobody has opened has none."""
+        for path in sorted(filter(_is_version, archive.paths)):
+            name, annotator = path.parent.name, self._annotator(path, states)
+            if annotator == CURATOR:
+                state = states.get((name, ""), "").removeprefix("CURATION_")
+            else:
+                state = states.get((name, annotator), "")
+            if (
+                annotator != _UNANNOTATED
+                and state not in ("NEW", "IGNORE")
+                and name != example.FILE_NAME
+            ):
+                version = Version(name, annotator, state == "FINISHED", path)
+                self.versions.setdefault(name, []).append(version)
+
+    @property
+    def annotators(self) -> list[str]:
+        found = {version.annotator for listed in self.versions.values() for version in listed}
+        return sorted(found - {CURATOR})
+
+    def read(self, version: Version) -> list[Document]:
+        """A finished version counts whole, unless it is pre-annotation that nobody has touched."""
+        source = self._unzipped(version.path)
+        if source.suffix in _CAS_FORMATS:
+            imported = self._sources.get(version.document)
+            is_ours = imported and imported.suffix == ".xmi"
+            before = parse_cas(self.archive.open(imported)) if imported and is_ours else None
+            documents = [document_of(parse_cas(source), source, before)]
+        else:
+            documents = self._read_other(source)
+        for document in documents:
+            document.id = PurePosixPath(version.document).stem
+            if not version.is_finished:
+                document.annotated = with_ranges(document).annotated
+            elif document.annotated.ranges != []:
+                document.annotated.ranges = [(0, len(document.text))] if document.text else []
+        return documents
+
+    def chosen_documents(self) -> list[Document]:
+        asked, known = self.source.options.annotator, ", ".join(self.annotators) or "nobody"
+        chosen = [
+            document
+            for name, versions in self.versions.items()
+            for document in (
+                self._of(asked, name, versions) if asked else self._best(name, versions)
+            )
+        ]
+        if chosen:
+            return chosen
+        if asked:
+            message = f'holds no work of "{asked}". Give --annotator one of these: {known}.'
+        else:
+            message = (
+                "no document is curated or finished. Finish some in INCEpTION and export again, "
+                f"or take unfinished work with --annotator. It holds work of {known}."
+            )
+        raise self.source.error(None, message)
+
+    def _of(self, annotator: str, name: str, versions: list[Version]) -> list[Document]:
+        for version in versions:
+            if version.annotator == annotator:
+                if not version.is_finished:
+                    self.source.note(f"{name}: {annotator} has not finished it")
+                return self.read(version)
+        if annotator in self.annotators:
+            self.source.note(f"{name}: left out, since {annotator} has not worked on it")
+        return []
+
+    def _best(self, name: str, versions: list[Version]) -> list[Document]:
+        note = self.source.note
+        for curation in (version for version in versions if version.annotator == CURATOR):
+            if curation.is_finished:
+                note(f"{name}: took the curated version")
+                return self.read(curation)
+            note(f"{name}: its curation is not finished, and is left out")
+        finished = [version for version in versions if version.is_finished]
+        if not finished:
+            note(f"{name}: left out, since it is neither curated nor finished")
+            return []
+        for version in finished:
+            documents = self.read(version)
+            if any(document.annotated.ranges != [] for document in documents):
+                break
+        else:
+            note(f"{name}: nobody has changed its pre-annotation, so it counts as not annotated")
+        others = f", one of {len(finished)}; --annotator chooses" if finished[1:] else ""
+        note(f"{name}: took {version.annotator}'s finished version{others}")
+        return documents
+
+    def _annotator(self, path: PurePosixPath, states: dict[tuple[str, str], str]) -> str:
+        """Older releases give a version's ZIP a random name, and name the file inside it."""
+        if _folder(path) == "curation":
+            return CURATOR
+        is_known = path.stem == _UNANNOTATED or (path.parent.name, path.stem) in states
+        return path.stem if is_known else self._unzipped(path).stem
+
+    def _unzipped(self, path: PurePosixPath) -> Source:
+        source = self.archive.open(path)
+        if not source.data.startswith(ZIP_SIGNATURE):
+            return source
+        inner = Archive(source, self.archive)
+        for found in inner.paths:
+            if found.suffix.lower() in _READABLE and found.suffix.lower() != ".zip":
+                return inner.open(found)
+        raise source.error(None, f"holds no XMI. {_EXPORT_AGAIN}")
+
+
+def _folder(path: PurePosixPath) -> str:
+    return path.parent.parent.name
+
+
+def _is_version(path: PurePosixPath) -> bool:
+    return _folder(path) in ("annotation", "curation") and path.suffix.lower() in _READABLE
+
+
+def _states(archive: Archive) -> dict[tuple[str, str], str]:
+    """By document and annotator; the document's own state is under the empty name."""
+    path = next((path for path in archive.paths if path.match(SETTINGS_FILE)), None)
+    if path is None and all(_folder(path) == "curation" for path in archive.paths):
+        # "Export curated documents" holds the finished curations, and nothing else.
+        return {(path.parent.name, ""): "CURATION_FINISHED" for path in archive.paths}
+    if path is None:
+        raise archive.source.error(None, "has no exportedproject.json. Export the whole project.")
+    file = archive.open(path)
+    try:
+        settings = msgspec.json.decode(file.text, type=_Settings)
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise file.error(None, f"is not as INCEpTION writes it ({error}). Export again.") from error
+    listed = [*settings.source_documents, *settings.annotation_documents]
+    return {(entry.name, entry.user or ""): entry.state or "" for entry in listed}
+
+
+def _loose_documents(archive: Archive) -> list[Document]:
+    """One document's ZIP, or a project that has not been through INCEpTION yet."""
+    source = archive.source
+    paths = [p for p in archive.paths if p.suffix.lower() == ".xmi" and p.name != example.FILE_NAME]
+    if not paths:
+        raise source.error(None, "is no INCEpTION export. Unpack it, and give the folder instead.")
+    documents = [document_of(parse_cas(file), file) for file in map(archive.open, paths)]
+    if len(paths) == 1 and source.path and is_export(archive.paths):
+        owner, asked = paths[0].stem, source.options.annotator  # the file inside bears that name
+        if asked and asked != owner:
+            raise source.error(None, f'holds the work of "{owner}". Leave out --annotator {asked}.')
+        documents[0].id = source.stem.removesuffix(".xmi")
+    return documents

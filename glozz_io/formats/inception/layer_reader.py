@@ -1,0 +1,132 @@
+"""Reading mentions and chains from each kind of layer that can carry them.
+
+Mentions with the same label are one chain. An arc that says coreference joins the chains of its
+two ends, which then go by the label that comes first in the text.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+
+from glozz_io.formats.building import AnnotationBuilder
+from glozz_io.document import COREFERENCE_TYPES, Document, Mention, Relation, Span
+from glozz_io.scheme.ancor import MENTION_FEATURES
+from glozz_io.text.segmentation import trim
+from glozz_io.formats.inception import layers
+from glozz_io.formats.inception.cas.structures import Annotation, Cas
+from glozz_io.formats.inception.layers import RELATION_TYPE, SOURCE, TARGET, confirmed
+
+
+class LayerReader:
+    """Adds the annotations of chosen layers to a document."""
+
+    def __init__(self, cas: Cas, builder: AnnotationBuilder) -> None:
+        self.cas, self.builder = cas, builder
+        self._on_span: dict[Span, Mention] = {}
+        self.marked: dict[str, Span] = {}
+        """Each mention's span as the annotator drew it, white space included."""
+        self.relation_types: dict[Span, str] = {}
+
+    def read_spans(self, layer: str, entity: str | None, kind: str | None) -> None:
+        """`entity` and `kind` name the features for the chain's label and the mention's type."""
+        labels: defaultdict[str, set[str]] = defaultdict(set)
+        for item in confirmed(self.cas, layer):
+            if mention := self._mention_at(item):
+                mention.type = mention.type or item.features.get(kind or "") or None
+                for name, value in item.features.items():
+                    if value and name.upper() in MENTION_FEATURES and name != entity:
+                        mention.features.setdefault(name.upper(), value)
+                mention.doubtful |= item.features.get(layers.DOUBT) == layers.DOUBT_MARK
+                if relation_type := item.features.get(RELATION_TYPE):
+                    self.relation_types[mention.spans[0]] = relation_type
+                if (label := item.features.get(entity or "", "")).strip():
+                    labels[mention.id].add(label)
+        chains: defaultdict[str, list[str]] = defaultdict(list)
+        for name, found in labels.items():
+            mention = self.builder.mentions[name]
+            if len(found) > 1:
+                mention.metadata["labels"] = " | ".join(sorted(found))
+                self.builder.source.warn(
+                    None, f"one span has the labels {mention.metadata['labels']}; chain undecided"
+                )
+            else:
+                mention.entity, mention.chain_unknown = min(found), False
+                chains[mention.entity].append(name)
+        for label, members in chains.items():
+            self.builder.add_chain(members, label, None)
+
+    def read_expletives(self, layer: str) -> None:
+        for item in confirmed(self.cas, layer):
+            if (mention := self._mention_at(item)) and mention.entity is None:
+                mention.referring, mention.chain_unknown = False, False
+
+    def read_arcs(self, layer: str, feature: str | None) -> None:
+        are_bridging = not layers.is_coreference(layer.rpartition(".")[2])
+        for item in confirmed(self.cas, layer):
+            ends = [self.cas.get(item.features.get(end)) for end in (SOURCE, TARGET)]
+            source, target = (self._mention_at(end) if end else None for end in ends)
+            if source is None or target is None:
+                self.builder.source.warn(item.line, "a relation has a dangling link; left out")
+                continue
+            label = item.features.get(feature or "") or ("ASSOC" if are_bridging else "COREFERENCE")
+            joins = layers.joins_chains(layer, label)
+            if joins and are_bridging and label not in COREFERENCE_TYPES:
+                # It is a correction, and no relation of the scheme: writers derive those.
+                source.chain_unknown = target.chain_unknown = False
+                self.builder.add_chain([source.id, target.id], item.id, item.line)
+                continue
+            relation = Relation(
+                f"r{len(self.builder.document.relations) + 1}", label, source.id, target.id
+            )
+            if joins != (label in COREFERENCE_TYPES):
+                relation.type, relation.features = (
+                    "COREFERENCE" if joins else "ASSOC",
+                    {"label": label},
+                )
+            if joins:
+                source.chain_unknown = target.chain_unknown = False
+            self.builder.add_relation(relation, item.line)
+
+    def read_chains(self, layer: str) -> None:
+        notes = self.cas.select(layers.NOTE)
+        types = {
+            n.span: n.features.get("value")
+            for n in notes
+            if n.features.get("key") == layers.MENTION_TYPE
+        }
+        for chain in self.cas.select(layer):
+            members: dict[str, Mention | None] = {}
+            link = self.cas.get(chain.features.get("first"))
+            while link and link.id not in members:
+                # One span in two chains is two mentions.
+                mention = members[link.id] = self._mention_at(link, is_new=True)
+                if mention:
+                    mention.type = link.features.get("referenceType") or types.get(link.span)
+                    mention.chain_unknown = False
+                following = link.features.get("next", "0")
+                if not (link := self.cas.get(following)) and following != "0":
+                    self.builder.source.warn(
+                        chain.line, f'a chain has a dangling link: "{following}"'
+                    )
+            self.builder.add_chain([m.id for m in members.values() if m], chain.id, chain.line)
+
+    def finish(self) -> Document:
+        document = self.builder.finish()
+        for chain in document.chains:
+            members = [self.builder.mentions[name] for name in chain]
+            earliest = next((mention.entity for mention in members if mention.entity), None)
+            for mention in members:
+                mention.entity = earliest
+        return document
+
+    def _mention_at(self, item: Annotation, is_new: bool = False) -> Mention | None:
+        """Stacked annotations are one mention."""
+        span = trim(self.cas.text, *item.span)
+        if span[0] == span[1]:
+            self.builder.source.warn(item.line, f'annotation "{item.id}" is empty; it is left out')
+            return None
+        if is_new or span not in self._on_span:
+            mention = Mention(f"m{len(self.builder.mentions) + 1}", [span], chain_unknown=True)
+            self.builder.add_mention(mention, item.line)
+            self._on_span[span], self.marked[mention.id] = mention, item.span
+        return self._on_span[span]

@@ -1,0 +1,125 @@
+"""The layers of INCEpTION and of Maillon's projects, and telling what any other layer is for."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+
+from glozz_io.document import COREFERENCE_TYPES, Utterance
+from glozz_io.text.segmentation import split_lines, trim
+from glozz_io.formats.inception.cas.structures import Annotation, Cas
+
+DKPRO = "de.tudarmstadt.ukp.dkpro.core.api."
+TOKEN = DKPRO + "segmentation.type.Token"
+SENTENCE = DKPRO + "segmentation.type.Sentence"
+METADATA = DKPRO + "metadata.type.DocumentMetaData"
+NOTE = DKPRO + "metadata.type.MetaDataStringField"
+CHAIN = DKPRO + "coref.type.CoreferenceChain"
+LINK = DKPRO + "coref.type.CoreferenceLink"
+# The layers of a project made by `maillon project`.
+MENTION = "webanno.custom.Mention"
+EXPLETIVE = "webanno.custom.Expletive"
+BRIDGING = "webanno.custom.Bridging"
+UTTERANCE = "webanno.custom.Utterance"
+TURN = "webanno.custom.Turn"
+ORIGINAL = "webanno.custom.MaillonOriginal"
+ENTITY = "entity"
+MENTION_TYPE = "mentionType"
+RELATION_TYPE = "relationType"
+"""On a mention: the type of its relation to its antecedent."""
+DOUBT, DOUBT_MARK = "doubt", "?"
+"""On a mention: the feature and the value that ask for a look."""
+SAME_ENTITY = "same entity"
+"""On an arc: its two ends are in one chain."""
+TURN_SPEAKER = "name"
+
+PREDICTED = "inception_internal_predicted"
+SOURCE, TARGET = "Governor", "Dependent"
+_SPEAKER_FEATURES = ("speaker", "locuteur", "who")
+_MENTION_LAYER = re.compile("mention|maillon|markable|coref|entit", re.IGNORECASE)
+_NOT_COREFERENCE = re.compile("assoc|bridg|pont|split|part|méro|mero|subset", re.IGNORECASE)
+_SAME = re.compile(r"(same|m[eê]me)([ _-].*)?|ident\w*|cor[eé]f\w*|=", re.IGNORECASE)
+_COMPANION = re.compile("_(score|score_explanation|auto_accept|correction.*)$|^inception_")
+
+
+def is_coreference(label: str) -> bool:
+    return not _NOT_COREFERENCE.search(label)
+
+
+def joins_chains(layer: str, label: str) -> bool:
+    """On a layer for bridging, only an arc whose label says so does. Elsewhere, most do."""
+    if is_coreference(layer.rpartition(".")[2]):
+        return is_coreference(label)
+    return bool(_SAME.fullmatch(label.strip())) or label in COREFERENCE_TYPES
+
+
+def arc_layers(cas: Cas, mention_layer: str) -> dict[str, str | None]:
+    """The project's relation layers between these mentions, each with its label's feature."""
+    found = {}
+    for name in cas.types:
+        if not name.startswith(DKPRO) and SOURCE in (features := own_features(cas, name)):
+            end = cas.get(next((arc.features.get(SOURCE) for arc in cas.select(name)), None))
+            if end is None or end.type == mention_layer:
+                found[name] = next((f for f in features if f not in (SOURCE, TARGET)), None)
+    return found
+
+
+def own_features(cas: Cas, type_name: str) -> list[str]:
+    """Without those that INCEpTION adds for suggestions."""
+    return [name for name in cas.feature_names(type_name) if not _COMPANION.search(name)]
+
+
+def speaker_feature(cas: Cas, type_name: str) -> str | None:
+    if type_name.startswith(DKPRO) or re.search("mention|maillon", type_name, re.IGNORECASE):
+        return None
+    names = cas.feature_names(type_name)
+    return next((name for name in names if name.lower() in _SPEAKER_FEATURES), None)
+
+
+def read_utterances(cas: Cas, ignored: str = "") -> list[Utterance]:
+    """From a layer with a speaker feature, and from the lines that it leaves uncovered."""
+    text, lines = cas.text, split_lines(cas.text)
+    turns: list[Utterance] = []
+    for name in cas.types:
+        if name != ignored and not turns and (feature := speaker_feature(cas, name)):
+            for turn in cas.select(name):
+                start = max(turn.span[0], turns[-1].end if turns else 0)
+                start, end = trim(text, start, max(start, turn.span[1]))
+                if start < end:
+                    turns.append(Utterance(start, end, turn.features.get(feature) or None))
+    ends = [turn.end for turn in turns]
+    rest: list[Utterance] = []
+    for line in lines:
+        start, number = line.start, bisect_right(ends, line.start)
+        while start < line.end:
+            turn_follows = number < len(turns) and turns[number].start < line.end
+            stop = turns[number].start if turn_follows else line.end
+            first, last = trim(text, start, max(start, stop))
+            if first < last and not (turn_follows and text[last - 1] == ":"):
+                rest.append(Utterance(first, last, line.speaker))
+            start, number = turns[number].end if turn_follows else line.end, number + 1
+    if not turns:  # curation drops the layer of utterances, and keeps the names above them
+        names = {turn.span[0]: turn.features.get(TURN_SPEAKER) for turn in cas.select(TURN)}
+        for line in rest:
+            line.speaker = names.get(line.start, line.speaker)
+    return sorted(turns + rest, key=lambda utterance: utterance.start)
+
+
+def confirmed(cas: Cas, type_name: str) -> list[Annotation]:
+    """The annotator's own annotations, without suggestions."""
+    return [item for item in cas.select(type_name) if item.features.get(PREDICTED) != "true"]
+
+
+def likeliest_mention_layer(cas: Cas) -> str | None:
+    """Among the project's own span layers: one with a telling name, else the fullest."""
+    candidates = [
+        name
+        for name in cas.types
+        if not name.startswith("de.tudarmstadt.")
+        and name not in (ORIGINAL, EXPLETIVE, TURN)
+        and not {SOURCE, "first"} & set(cas.feature_names(name))
+        and not speaker_feature(cas, name)
+    ]
+    return max(
+        candidates, key=lambda n: (bool(_MENTION_LAYER.search(n)), len(cas.select(n))), default=None
+    )

@@ -1,0 +1,103 @@
+"""Telling a person's work from the model's, in a document that was pre-annotated.
+
+The document carries its original, in which the model's mentions have scores. Whatever differs
+from that is an edit. A stretch between two edits that lie close together has been worked through:
+what the annotator left standing there, they agree with. The rest is still the model's opinion.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass
+
+from glozz_io.text.coverage import worked_ranges
+from glozz_io.document import Document, Span
+from glozz_io.scheme.ancor import MENTION_FEATURES, new_value
+from glozz_io.formats.inception import layers
+from glozz_io.formats.inception.cas.structures import Cas
+from glozz_io.formats.inception.original import shown_links, shown_mentions, shown_values
+
+LONGEST_GAP_BETWEEN_EDITS = 100
+"""In words. The model makes a mistake about every fifteen."""
+_FEATURES = {
+    *(layers.ENTITY, layers.DOUBT, layers.MENTION_TYPE, layers.RELATION_TYPE),
+    *MENTION_FEATURES,
+}
+_Item = tuple[tuple[Span, ...], Hashable]
+"""An annotation, for comparing: the spans that it involves, and all that it says of them."""
+
+
+@dataclass(frozen=True)
+class Edits:
+    """The spans on which a person changed something, and the stretches that they worked through."""
+
+    spans: set[Span]
+    worked: list[Span]
+
+
+@dataclass(frozen=True, eq=False)
+class PreAnnotation:
+    """What the model put in a document, as the project's layers showed it."""
+
+    items: Counter[_Item]
+    spans: set[Span]
+    labels: dict[Span, str]
+    """The label of each chain, by the span of its first mention."""
+
+    @classmethod
+    def of(cls, original: Document) -> PreAnnotation | None:
+        """None if the original's annotations are a person's."""
+        if all(m.score is None and m.chain_score is None for m in original.mentions):
+            return None
+        values = shown_values(original)
+        spans = {mention.id: mention.spans[0] for mention in shown_mentions(original)}
+        items = Counter[_Item](
+            ((span,), frozenset(values[name].items()) if name in values else layers.EXPLETIVE)
+            for name, span in spans.items()
+        )
+        items.update(((spans[r.source], spans[r.target]), r.type) for r in shown_links(original))
+        firsts = [
+            chain[0] for chain in original.chains if layers.ENTITY in values.get(chain[0], ())
+        ]
+        labels = {spans[name]: values[name][layers.ENTITY] for name in firsts}
+        return cls(items, set(spans.values()), labels)
+
+    def edits(self, cas: Cas) -> Edits:
+        now = Counter(_items(cas))
+        changed = (now - self.items) + (self.items - now)
+        spans = {span for involved, _ in changed for span in involved}
+        return Edits(spans, worked_ranges(cas.text, spans, LONGEST_GAP_BETWEEN_EDITS, fewest=1))
+
+
+def _items(cas: Cas) -> Iterator[_Item]:
+    for item in layers.confirmed(cas, layers.MENTION):
+        values = ((name, x) for name, x in item.features.items() if x and name in _FEATURES)
+        yield (item.span,), frozenset(values)
+    for item in layers.confirmed(cas, layers.EXPLETIVE):
+        yield (item.span,), layers.EXPLETIVE
+    for layer, feature in layers.arc_layers(cas, layers.MENTION).items():
+        for arc in layers.confirmed(cas, layer):
+            ends = (cas.get(arc.features.get(end)) for end in (layers.SOURCE, layers.TARGET))
+            yield tuple(end.span for end in ends if end), arc.features.get(feature or "")
+
+
+def forget_outdated(
+    corrected: Document, original: Document, edits: Edits, relation_types: dict[Span, str]
+) -> None:
+    """The model's NEW and relation type follow from its chains, and go when those are corrected.
+
+    A mention that was edited is no longer in doubt, whether or not its mark was cleared.
+    """
+    shown = shown_values(original)
+    began = {name: chain[0] for chain in original.chains for name in chain}
+    mentions = {mention.id: mention for mention in corrected.mentions}
+    for chain in corrected.chains:
+        for mention in (mentions[name] for name in chain if name in shown):
+            span, before = mention.spans[0], shown[mention.id]
+            mention.doubtful &= span not in edits.spans
+            if began[mention.id] != chain[0]:
+                if relation_types.get(span) == before.get(layers.RELATION_TYPE):
+                    relation_types.pop(span, None)
+                if "NEW" in before and mention.features.get("NEW") == before["NEW"]:
+                    mention.features["NEW"] = new_value(mention.id == chain[0], mention.type)

@@ -1,0 +1,65 @@
+"""An INCEpTION project as a ZIP: its documents on Maillon's layers, and its settings."""
+
+from __future__ import annotations
+
+import io
+import json
+import zipfile
+from collections.abc import Iterable
+
+from glozz_io.document import Document
+from glozz_io.text.segmentation import WordIndex, split_lines
+from glozz_io.formats.inception import layers
+from glozz_io.formats.inception.cas.cas_xmi import CasWriter
+from glozz_io.formats.inception.example import example_document
+from glozz_io.formats.inception.original import pack, shown_links, shown_mentions, shown_values
+from glozz_io.formats.inception.project_settings import project_settings
+from glozz_io.formats.inception.sentences import write_text
+
+
+def project_zip(documents: Iterable[Document], name: str, url: str) -> bytes:
+    """`url` is the address of the `/chains` recommender."""
+    documents = list(documents)
+    if not any(mention.referring for document in documents for mention in document.mentions):
+        documents.append(example_document())
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for document in documents:
+            archive.writestr(f"source/{document.id}.xmi", project_xmi(document))
+        settings = project_settings(name, url, documents)
+        archive.writestr("exportedproject.json", json.dumps(settings, indent=1, ensure_ascii=False))
+    return buffer.getvalue()
+
+
+def project_xmi(document: Document) -> bytes:
+    cas = CasWriter(document.text)
+    write_text(cas, document)
+    _write_speakers(cas, document)
+    values, numbers = shown_values(document), {}
+    for mention in shown_mentions(document):
+        if mention.referring:
+            numbers[mention.id] = (
+                cas.add(layers.MENTION, mention.spans[0], values[mention.id]),
+                mention,
+            )
+        else:
+            cas.add(layers.EXPLETIVE, mention.spans[0])
+    for link in shown_links(document):
+        (source, _), (target, anchor) = numbers[link.source], numbers[link.target]
+        ends = {layers.SOURCE: source, layers.TARGET: target}
+        cas.add(layers.BRIDGING, anchor.spans[0], {**ends, "label": link.type})
+    cas.add(layers.ORIGINAL, (0, 0), {"data": pack(document)})
+    return cas.to_bytes()
+
+
+def _write_speakers(cas: CasWriter, document: Document) -> None:
+    """INCEpTION breaks no line inside a span, so the name on screen covers the first word only."""
+    words = WordIndex(document.tokens)
+    named_in_text = {line.start for line in split_lines(document.text) if line.speaker}
+    for utterance in document.utterances:
+        span = utterance.start, utterance.end
+        if utterance.speaker:
+            cas.add(layers.UTTERANCE, span, {"speaker": utterance.speaker})
+            if utterance.start not in named_in_text and (touched := words.touched(span)):
+                first_word = utterance.start, words.ends[touched[0]]
+                cas.add(layers.TURN, first_word, {layers.TURN_SPEAKER: utterance.speaker})

@@ -1,0 +1,170 @@
+"""`exportedproject.json`: the layers, the recommender and the preferences of a new project."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from glozz_io.document import Document
+from glozz_io.scheme.ancor import BRIDGING_RELATIONS, COREFERENCE_RELATIONS, MENTION_FEATURES
+from glozz_io.formats.inception import layers
+from glozz_io.formats.inception.colour_rules import Rule, mention_rules
+from glozz_io.formats.inception.original import shown_links
+
+_TOOL = "de.tudarmstadt.ukp.inception.recommendation.imls.external.ExternalClassificationTool"
+_TAG_SETS = {
+    "Doubt": [layers.DOUBT_MARK],
+    "Mention types": ["N", "PR"],
+    "Relation types": COREFERENCE_RELATIONS,
+    "Link types": [layers.SAME_ENTITY, *BRIDGING_RELATIONS],
+    **MENTION_FEATURES,
+}
+_PREFERENCES = {
+    "recommendation/general": {"waitForRecommendersOnOpenDocument": True},
+    # Open, it lists every annotation again after each click, which takes seconds.
+    "annotation/left-sidebar": {"expanded": False},
+    # An arc is easiest to draw when both of its ends are on the page.
+    "annotation/editor/brat/manager": {"defaultPageSize": 20},
+}
+_FIRST_ACCOUNT = "admin"
+_ONE_CLICK = json.dumps({"editorType": "RADIOGROUP"})
+MOST_SUGGESTIONS = 4
+"""On one span: three entities and a new one."""
+
+
+def project_settings(name: str, url: str, documents: list[Document]) -> dict[str, Any]:
+    files = [f"{document.id}.xmi" for document in documents]
+    return {
+        "name": re.sub(r"[^\w .-]", "_", name) or "Maillon",
+        "description": "Coreference annotation, with suggestions from Maillon.",
+        "mode": "ANNOTATION",
+        "version": 1,
+        "script_direction": "LTR",
+        "source_documents": [{"name": file, "format": "xmi", "state": "NEW"} for file in files],
+        # INCEpTION tells no recommender of an edit if the annotator's copy of a document has the
+        # same id as the document. These unused copies take the ids for which that would happen.
+        "annotation_documents": [{"name": f, "user": "maillon", "state": "NEW"} for f in files],
+        # With "Import permissions" ticked, as it is at first, the importer gets no other role.
+        # USER is an annotator, and ADMIN a manager.
+        "project_permissions": [
+            {"user": _FIRST_ACCOUNT, "level": level} for level in ("USER", "CURATOR", "ADMIN")
+        ],
+        "tag_sets": [
+            {"name": key, "create_tag": True, "tags": [{"tag_name": tag} for tag in tags]}
+            for key, tags in _TAG_SETS.items()
+        ],
+        "layers": _layers(documents),
+        "recommenders": [_recommender(url, documents)],
+        "default-preferences": [
+            {"name": key, "traits": json.dumps(traits)} for key, traits in _PREFERENCES.items()
+        ],
+    }
+
+
+def _recommender(url: str, documents: list[Document]) -> dict[str, Any]:
+    # Training on no document shows an error. So unopened documents are left out of training only
+    # where the open one is sure to have mentions.
+    all_annotated = all(any(m.referring for m in document.mentions) for document in documents)
+    return {
+        "name": "Maillon",
+        "layerName": layers.MENTION,
+        "feature": layers.ENTITY,
+        "enabled": True,
+        "alwaysSelected": True,
+        "skipEvaluation": True,
+        "threshold": 0.0,
+        "maxRecommendations": MOST_SUGGESTIONS,
+        "statesIgnoredForTraining": ["NEW"] if all_annotated else [],
+        "tool": _TOOL,
+        # `trainable`, the older key, would overwrite `trainingCapability`, so it is left out.
+        "traits": json.dumps({"remoteUrl": url, "trainingCapability": "training-supported"}),
+    }
+
+
+def _layers(documents: list[Document]) -> list[dict[str, Any]]:
+    """Drawing makes an annotation of the writable layer whose title is first in the alphabet."""
+    hidden: dict[str, Any] = {"enabled": False, "readonly": True}
+    has_links = any(map(shown_links, documents))
+    doubt = _feature(layers.DOUBT, "Doubt", "Doubt", curatable=False, traits=_ONE_CLICK)
+    # The colour follows from the whole label on screen, so other features stay out of it.
+    mention_features = [
+        _feature(layers.ENTITY, "Entity"),
+        *([doubt] if any(m.doubtful for document in documents for m in document.mentions) else []),
+        _feature(layers.MENTION_TYPE, "Type", "Mention types", visible=False),
+        _feature(layers.RELATION_TYPE, "Relation", "Relation types", visible=False),
+        *(_feature(name, name, name, visible=False) for name in MENTION_FEATURES),
+    ]
+    return [
+        _layer(layers.MENTION, "Mention", mention_features, mention_rules(documents)),
+        _layer(layers.EXPLETIVE, "Non-referring", [], [(".*", "#f4f1e8")]),
+        _layer(
+            layers.BRIDGING,
+            "Link",
+            [_feature("label", "Type", "Link types", traits=_ONE_CLICK)],
+            [(layers.SAME_ENTITY, "#1f5fbf"), (".*", "#8a5a00")],
+            # Links that come with a corpus are long and many, and would bury the text.
+            {"renderMode": "WHEN_SELECTED"} if has_links else {},
+            type="relation",
+            attach_type={"name": layers.MENTION},
+        ),
+        _layer(
+            layers.TURN,
+            "Turn",
+            [_feature(layers.TURN_SPEAKER, "Speaker")],
+            [(".*", "#ffffff")],
+            readonly=True,
+        ),
+        _layer(layers.UTTERANCE, "Utterance", [_feature("speaker", "Speaker")], [], **hidden),
+        _layer(
+            layers.ORIGINAL,
+            "MaillonOriginal",
+            [_feature("data", "Data", visible=False)],
+            [],
+            **hidden,
+        ),
+        _layer(layers.TOKEN, "Token", [], [], built_in=True, overlap_mode="NO_OVERLAP", **hidden),
+    ]
+
+
+def _layer(
+    name: str,
+    title: str,
+    features: list[dict[str, Any]],
+    colours: list[Rule],
+    traits: Mapping[str, str] = {},
+    **settings: Any,
+) -> dict[str, Any]:
+    rules = [{"pattern": pattern, "color": colour} for pattern, colour in colours]
+    return {
+        "name": name,
+        "uiName": title,
+        "type": "span",
+        "enabled": True,
+        "built_in": False,
+        "readonly": False,
+        "anchoring_mode": "CHARACTERS",
+        "overlap_mode": "ANY_OVERLAP",
+        "validation_mode": "NEVER",
+        "cross_sentence": True,
+        "attach_type": None,
+        "features": [{**feature, "rank": rank} for rank, feature in enumerate(features)],
+        "traits": json.dumps({"coloringRules": {"rules": rules}, **traits}),
+        **settings,
+    }
+
+
+def _feature(name: str, title: str, tags: str | None = None, **settings: Any) -> dict[str, Any]:
+    return {
+        "name": name,
+        "uiName": title,
+        "type": "uima.cas.String",
+        "tag_set": {"name": tags} if tags else None,
+        "enabled": True,
+        "visible": True,
+        "curatable": True,
+        "multi_value_mode": "NONE",
+        "link_mode": "NONE",
+        **settings,
+    }

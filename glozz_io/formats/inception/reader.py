@@ -1,0 +1,181 @@
+"""From a CAS to a Document: choosing the layers that hold coreference, and reading them."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+
+from glozz_io.formats.building import AnnotationBuilder
+from glozz_io.document import Document, Utterance, unannotated
+from glozz_io.text.offsets import RECOMPOSED, form_counted
+from glozz_io.scheme.relations import set_relation_types
+from glozz_io.scheme.ancor import MENTION_FEATURES
+from glozz_io.text.segmentation import segmented
+from glozz_io.files.source import Source
+from glozz_io.formats.inception import layers
+from glozz_io.formats.inception import original
+from glozz_io.formats.inception.cas.structures import Cas
+from glozz_io.formats.inception.cas.cas_json import parse_cas_json
+from glozz_io.formats.inception.cas.cas_tsv import parse_tsv
+from glozz_io.formats.inception.cas.cas_xmi import parse_xmi
+from glozz_io.formats.inception.layer_reader import LayerReader
+from glozz_io.formats.inception.pre_annotation import PreAnnotation, forget_outdated
+
+CURATOR = "CURATION_USER"
+_ENTITY_FEATURE = re.compile("entit|cha[iî]n|cluster|^ref$|r[eé]f[eé]rent$|coref", re.IGNORECASE)
+_BOOKKEEPING = re.compile(
+    r"^de\.tudarmstadt\.ukp\.(clarin|inception)|\.metadata\.|\.segmentation\."
+)
+
+
+def parse_cas(source: Source) -> Cas:
+    """From any of its three forms."""
+    start = source.head.lstrip()[:1]
+    if start == "{":
+        return parse_cas_json(source)
+    if start == "#":
+        return parse_tsv(source)
+    return parse_xmi(source.text, source.name, source.options.limits)
+
+
+def read_xmi(source: Source) -> list[Document]:
+    return [document_of(parse_xmi(source.text, source.name, source.options.limits), source)]
+
+
+def read_cas_json(source: Source) -> list[Document]:
+    return [document_of(parse_cas_json(source), source)]
+
+
+def read_tsv(source: Source) -> list[Document]:
+    return [document_of(parse_tsv(source), source)]
+
+
+def document_of(cas: Cas, source: Source, imported: Cas | None = None) -> Document:
+    """`imported` is the document as it went into INCEpTION, with the layers that curation drops.
+
+    In a pre-annotated document, `annotated.ranges` says where a person has been at work.
+    """
+    if form := form_counted(cas.text, [token.span for token in cas.select(layers.TOKEN)]):
+        source.warn(None, RECOMPOSED)
+        cas.set_text(unicodedata.normalize(form, cas.text))
+    document = _read_text(cas, source.stem)
+    reader = LayerReader(cas, AnnotationBuilder(document, source))
+    used = _read_annotations(cas, reader, source)
+    reader.finish()
+    if not document.mentions:
+        document.annotated = unannotated()
+    elif all(mention.chain_unknown or not mention.referring for mention in document.mentions):
+        document.annotated.chains = False
+    unused = [
+        name
+        for name in cas.types
+        if name not in used
+        and not _BOOKKEEPING.search(name)
+        and not layers.speaker_feature(cas, name)
+    ]
+    if unused:
+        source.note(f"left out: the layers {', '.join(unused)}. --layer chooses the mention layer")
+    packed = original.carried_by(cas) or (imported and original.carried_by(imported))
+    if packed and (before := original.unpack_for(document, packed, source)):
+        document = original.restore(document, before)
+        if pre_annotation := PreAnnotation.of(before):
+            edits = pre_annotation.edits(cas)
+            document.annotated.ranges = edits.worked
+            forget_outdated(document, before, edits, reader.relation_types)
+    elif not packed and imported is None and _is_our_curation(cas):
+        source.warn(
+            None,
+            "curation has dropped the original's timing, markup and ids. To get them back, "
+            "export the whole project, and give that ZIP",
+        )
+    set_relation_types(document, reader.relation_types)
+    return document
+
+
+def _is_our_curation(cas: Cas) -> bool:
+    owners = [item.features.get("documentId") for item in cas.select(layers.METADATA)]
+    return CURATOR in owners and layers.MENTION in cas.types
+
+
+def _read_text(cas: Cas, name: str) -> Document:
+    utterances = layers.read_utterances(cas)
+    if not any(utterance.speaker for utterance in utterances):
+        utterances = [Utterance(*span) for span in _apart(cas, layers.SENTENCE)] or utterances
+    document = segmented(name, cas.text, utterances)
+    if tokens := _apart(cas, layers.TOKEN):
+        spoken = bytearray(len(cas.text))
+        for utterance in document.utterances:
+            spoken[utterance.start : utterance.end] = b"\1" * (utterance.end - utterance.start)
+        document.tokens = [token for token in tokens if spoken[token[0]]]
+    return document
+
+
+def _apart(cas: Cas, layer: str) -> list[tuple[int, int]]:
+    spans: list[tuple[int, int]] = []
+    for start, end in (item.span for item in cas.select(layer)):
+        if start < end and (not spans or spans[-1][1] <= start):
+            spans.append((start, end))
+    return spans
+
+
+def _read_annotations(cas: Cas, reader: LayerReader, source: Source) -> set[str]:
+    """Returns the names of the layers that it used."""
+    chains = [name for name in cas.types if "first" in cas.feature_names(name)]
+    used = {layers.ORIGINAL, layers.EXPLETIVE, layers.TURN}
+    if chains and not source.options.layer:
+        for name in chains:
+            reader.read_chains(name)
+            used |= {name, name.removesuffix("Chain") + "Link"}
+    elif chosen := _span_layer(cas, source):
+        layer, entity, kind = chosen
+        reader.read_spans(layer, entity, kind)
+        used.add(layer)
+        for name, label in layers.arc_layers(cas, layer).items():
+            reader.read_arcs(name, label)
+            used.add(name)
+            if entity is None and layers.is_coreference(name.rpartition(".")[2]):
+                for mention in reader.builder.mentions.values():
+                    mention.chain_unknown = False  # among arcs, no arc means a singleton
+    reader.read_expletives(layers.EXPLETIVE)
+    return used
+
+
+def _span_layer(cas: Cas, source: Source) -> tuple[str, str | None, str | None] | None:
+    """The mention layer, its entity feature and its type feature."""
+    asked, _, asked_feature = (source.options.layer or "").partition(":")
+    named = (name for name in cas.types if asked in (name, name.rpartition(".")[2]))
+    layer = next(named, None) if asked else layers.likeliest_mention_layer(cas)
+    if layer is None:
+        if asked:
+            source.note(f"has no annotation on the layer {asked}")
+        return None
+    items = cas.select(layer)
+    values = {
+        name: {item.features.get(name) for item in items} - {None, ""}
+        for name in layers.own_features(cas, layer)
+    }
+    kinds = [
+        n for n in values if n == layers.MENTION_TYPE or (values[n] and values[n] <= {"N", "PR"})
+    ]
+    others = [name for name in values if name not in (*kinds, layers.RELATION_TYPE, layers.DOUBT)]
+    others = [name for name in others if name.upper() not in MENTION_FEATURES]
+    entity = asked_feature or next((name for name in others if _ENTITY_FEATURE.search(name)), None)
+    if entity is None and others:
+        numbered = [
+            name for name in others if any(re.search(r" #\d+$", v or "") for v in values[name])
+        ]
+        # With arcs, or with labels that few and that common, the feature is a type.
+        is_type = (
+            bool(layers.arc_layers(cas, layer))
+            or len(values[others[0]]) * 10 < len(items)
+            or "type" in others[0].lower()
+        )
+        if numbered or not is_type:
+            entity = (numbered or others)[0]
+        else:
+            kinds.append(others[0])
+        source.note(
+            f"read {layer}:{entity or others[0]} as {'entities' if entity else 'mention types'}. "
+            "--layer NAME:FEATURE names the feature that holds entities"
+        )
+    return layer, entity, next(iter(kinds), None)

@@ -1,0 +1,39 @@
+"""Writing UIMA XMI that fills INCEpTION's built-in chain layer."""
+
+from __future__ import annotations
+
+from glozz_io.document import Document
+from glozz_io.files.losses import Part, Written, losses_of
+from glozz_io.files.safe_xml import FORBIDDEN
+from glozz_io.text.segmentation import split_lines
+from glozz_io.formats.inception import layers
+from glozz_io.formats.inception.cas.cas_xmi import CasWriter
+from glozz_io.formats.inception.sentences import write_text
+
+
+def write(document: Document) -> Written:
+    """Only built-in types, so that any INCEpTION project imports the file as it is."""
+    kept = {Part.TYPES}
+    if [u.speaker for u in split_lines(document.text)] == [u.speaker for u in document.utterances]:
+        kept.add(Part.SPEAKERS)
+    losses = losses_of(document, kept)
+    if forbidden := len(FORBIDDEN.findall(document.text)):
+        losses["control characters"] = forbidden
+    cas = CasWriter(document.text)
+    write_text(cas, document)
+    continuous = {mention.id: mention for mention in document.mentions if len(mention.spans) == 1}
+    for chain in document.chains:
+        links = [continuous[name] for name in chain if name in continuous]
+        first = cas.next_id
+        for mention in links:
+            following = None if mention is links[-1] else cas.next_id + 1
+            cas.add(layers.LINK, mention.spans[0], {"next": following})
+        if links:
+            cas.add(layers.CHAIN, None, {"first": first})
+    # The layer's own feature has a closed tagset, and INCEpTION marks N and PR as errors in it.
+    for mention in continuous.values():
+        if mention.type and mention.referring:
+            cas.add(
+                layers.NOTE, mention.spans[0], {"key": layers.MENTION_TYPE, "value": mention.type}
+            )
+    return Written({".xmi": cas.to_bytes()}, losses)

@@ -1,0 +1,1 @@
+"""Maillon's own JSON, which holds all of a Document."""

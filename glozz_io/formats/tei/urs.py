@@ -1,0 +1,194 @@
+"""Words in TEI, and the unit-relation-schema stand-off over them that ANCOR and TXM share."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from glozz_io.formats.building import AnnotationBuilder, TextBuilder
+from glozz_io.document import Document, Mention, Relation, Span, Utterance, join_touching
+from glozz_io.files.safe_xml import XML_ID, Element, local_name
+from glozz_io.files.source import Source
+from glozz_io.formats.transcriber.markup import seconds
+
+NAMESPACE = "http://www.tei-c.org/ns/1.0"
+TEI = f"{{{NAMESPACE}}}"
+BLOCKS = ("u", "s", "p", "l", "head", "ab")
+ID_PREFIX = re.compile(r"(?:u-MENTION-|u-EXPLETIVE-|r-COREFERENCE-|r-ASSOCIATIVE-)(?=.)")
+UNTYPED = {"coreference": "COREFERENCE", "associative_anaphora": "ASSOC"}
+Features = dict[str, str]
+
+
+def attribute(element: Element, name: str) -> str | None:
+    """ANCOR puts attributes in the TEI namespace, and other producers leave them bare."""
+    return element.get(TEI + name) or element.get(name)
+
+
+def identifier(element: Element) -> str:
+    return element.get(XML_ID) or element.get("id") or ""
+
+
+def pointers(element: Element, name: str) -> list[str]:
+    """The ids in an attribute, whether written "#w1" or "text:w1"."""
+    value = attribute(element, name) or ""
+    return value.replace("#", " ").replace("text:", " ").split()
+
+
+def word_of(element: Element) -> str:
+    if not len(element):
+        return (element.text or "").strip()
+    form = element.find("{*}form")
+    return "".join((element if form is None else form).itertext()).strip()
+
+
+def words_in(body: Element) -> list[Element]:
+    return [word for word in body.iter("{*}w", "{*}pc") if word_of(word)]
+
+
+def read_text(
+    root: Element, source: Source, spaced_by_form: bool = False
+) -> tuple[Document, dict[str, Span]]:
+    """The text, and the span of each word by its id."""
+    body = root.find("{*}text")
+    if body is None:
+        raise source.error(root.sourceline, "this TEI has no <text>. Is it the whole file?")
+    turns, builder = _Turns(root, body), TextBuilder()
+    words: dict[str, Span] = {}
+    block = parent = None
+    for word in body.iter("{*}w", "{*}pc"):
+        if (above := word.getparent()) is not parent:
+            parent = above
+            owner = next((a for a in word.iterancestors() if local_name(a) in BLOCKS), None)
+            if owner is not block:
+                turns.describe(builder.end_utterance(), block)
+                block = owner
+        if not (form := word_of(word)):
+            source.warn(word.sourceline, f'word "{identifier(word)}" is empty; it is left out')
+        elif spaced_by_form:
+            words[identifier(word)] = builder.add_spaced_by_form(form)
+        else:
+            join = attribute(word, "join")
+            if join in ("left", "both"):
+                builder.join_next()
+            words[identifier(word)] = builder.add(form, join not in ("right", "both"))
+    turns.describe(builder.end_utterance(), block)
+    if not words and "".join(body.itertext()).strip() and body.find(".//{*}desc") is None:
+        raise source.error(
+            body.sourceline, "this TEI has no <w> elements. Tokenise it, or save its text as .txt."
+        )
+    return builder.document(source.stem), words
+
+
+class _Turns:
+    def __init__(self, root: Element, body: Element) -> None:
+        self.times = {identifier(when): when for when in body.iter("{*}when")}
+        self.sections = {div: n for n, div in enumerate(body.iter("{*}div"))}
+        people = root.iterfind("{*}teiHeader//{*}person")
+        self.names = {identifier(person): attribute(person, "n") for person in people}
+
+    def describe(self, utterance: Utterance | None, block: Element | None) -> None:
+        if utterance is None or block is None:
+            return
+        turn = block if local_name(block) == "u" else next(block.iterancestors("{*}u"), block)
+        who = " ".join(pointers(turn, "who"))
+        utterance.speaker = self.names.get(who) or who or None
+        utterance.start_time, utterance.end_time = (
+            self._time(turn, "start"),
+            self._time(turn, "end"),
+        )
+        utterance.section = self.sections.get(next(turn.iterancestors("{*}div"), turn))
+
+    def _time(self, turn: Element, name: str) -> float | None:
+        when = self.times.get((attribute(turn, name) or "").lstrip("#"))
+        return None if when is None else seconds(attribute(when, "interval"))
+
+
+@dataclass
+class Standoff:
+    """Reads mentions, links and chains, and notes how the file wrote them."""
+
+    builder: AnnotationBuilder
+    words: dict[str, Span]
+    structures: dict[str, Features] = field(default_factory=dict)
+    used: set[str] = field(default_factory=set)
+    """The feature structures that went into the document."""
+    names: dict[str, str] = field(default_factory=dict)
+    """Our id for each id in the file."""
+    listed: list[str] = field(default_factory=list)
+    """Continuous mentions that the file gives word by word."""
+    chain_ids: dict[str, str] = field(default_factory=dict)
+
+    def read_structures(self, structures: Iterable[Element]) -> None:
+        """Features are most of a file, so the usual shape of one takes the shortest path."""
+        qualified = (TEI + "name").encode()
+        for structure in structures:
+            features = self.structures[identifier(structure)] = {}
+            for feature in structure:
+                if name := feature.get(qualified) or feature.get("name"):
+                    try:
+                        holder = feature[0]
+                    except IndexError:
+                        holder = feature
+                    features[name] = holder.text or attribute(holder, "value") or ""
+
+    def read_mention(self, span: Element, referring: bool = True) -> None:
+        warn, line = self.builder.source.warn, span.sourceline
+        written = identifier(span) or f"m{len(self.names) + 1}"
+        ends = pointers(span, "from") + pointers(span, "to")
+        named = ends or pointers(span, "target")
+        pieces = [self.words[name] for name in named if name in self.words]
+        if not pieces or len(pieces) < len(named):
+            missing = next((name for name in named if name not in self.words), "")
+            warn(line, f'span "{written}" has a dangling link: no word is "{missing}"; left out')
+            return
+        if ends:
+            if pieces[-1] < pieces[0]:
+                warn(line, f'span "{written}" ends before it starts; its ends are swapped')
+            pieces = [(min(pieces)[0], max(pieces)[1])]
+        else:
+            pieces = join_touching(self.builder.document.text, pieces)
+        features = self._features(span)
+        kind = features.pop("type", None)
+        mention = Mention(_short(written), pieces, kind, referring, features)
+        self.builder.add_mention(mention, line)
+        self.names.setdefault(written, mention.id)
+        if not ends and len(pieces) == 1:
+            self.listed.append(mention.id)
+
+    def read_chain(self, link: Element) -> None:
+        members = self._ends(link)
+        self.builder.add_chain(members, identifier(link), link.sourceline)
+        if members and identifier(link):
+            self.chain_ids[min(members)] = identifier(link)
+
+    def read_relation(self, link: Element, kind: str) -> None:
+        line, ends = link.sourceline, self._ends(link)
+        written = identifier(link) or f"r{len(self.builder.document.relations) + 1}"
+        if len(ends) != 2:
+            self.builder.source.warn(
+                line, f'link "{written}" has {len(ends)} ends, not 2; left out'
+            )
+            return
+        features = self._features(link)
+        name = features.pop("type", None) or UNTYPED.get(kind, kind)
+        relation = Relation(_short(written), name, ends[1], ends[0], features)
+        if self.builder.add_relation(relation, line, joins=kind == "coreference" or None):
+            self.names.setdefault(written, relation.id)
+
+    def _ends(self, link: Element) -> list[str]:
+        return [self.names.get(end, end) for end in pointers(link, "target")]
+
+    def _features(self, element: Element) -> Features:
+        features: Features = {}
+        for name in pointers(element, "ana"):
+            if name not in self.structures:
+                self.builder.source.warn(element.sourceline, f'dangling link to features "{name}"')
+            self.used.add(name)
+            features |= self.structures.get(name, {})
+        return features
+
+
+def _short(written: str) -> str:
+    prefix = ID_PREFIX.match(written)
+    return written[prefix.end() :] if prefix else written

@@ -1,0 +1,1 @@
+"""Transcriber's markup, alone or as ANCOR wraps it."""

@@ -1,0 +1,1 @@
+"""TXM's texts, and the URS annotations beside them."""

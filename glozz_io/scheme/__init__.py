@@ -1,0 +1,1 @@
+"""ANCOR's features and typed relations, and the labels of entities."""

@@ -1,0 +1,58 @@
+"""Names for entities that follow from the text alone, so that they never change."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+
+from glozz_io.document import Document, Span
+from glozz_io.scheme.relations import main_word
+from glozz_io.text.segmentation import WordIndex
+from glozz_io.text.tokeniser import normalise, tokenise
+
+LONGEST_WORD = 20
+
+
+class Labeller:
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.tokens = tokenise(text)
+        self.index = WordIndex(self.tokens)
+        self._main_words: dict[Span, tuple[str, int]] = {}
+
+    def label(self, span: Span, taken: set[str]) -> str:
+        """The mention's main word, and that word's place in the text: "gare #4"."""
+        if span not in self._main_words:
+            self._main_words[span] = self._main_word(span)
+        stem, place = self._main_words[span]
+        label = f"{stem} #{place}"
+        # "le pain" and "le pain et le vin" share a main word: the longer one says so.
+        while label in taken:
+            stem += "+"
+            label = f"{stem} #{place}"
+        return label
+
+    def _main_word(self, span: Span) -> tuple[str, int]:
+        positions = self.index.touched(span)
+        if not positions:
+            return "entité", bisect_right(self.index.starts, span[0])
+        words = [normalise(self.text[slice(*self.tokens[n])]) for n in positions[:12]]
+        head = main_word(words)
+        return words[head][:LONGEST_WORD], positions[head] + 1
+
+
+def chain_labels(document: Document) -> dict[str, str]:
+    """For each chained mention, its chain's label: the annotator's, or else one made for it."""
+    mentions = {mention.id: mention for mention in document.mentions}
+    labeller = Labeller(document.text)
+    taken = {mention.entity for mention in document.mentions if mention.entity}
+    used: set[str] = set()
+    labels: dict[str, str] = {}
+    for chain in sorted(document.chains, key=lambda chain: mentions[chain[0]].end):
+        own = next((label for name in chain if (label := mentions[name].entity)), None)
+        label = (
+            own if own and own not in used else labeller.label(mentions[chain[0]].spans[0], taken)
+        )
+        taken.add(label)
+        used.add(label)
+        labels |= dict.fromkeys(chain, label)
+    return labels

@@ -1,0 +1,124 @@
+"""ANCOR's typed relations, derived from chains."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+from itertools import count
+
+from glozz_io.document import COREFERENCE_TYPES, Document, Mention, Relation, Span, set_chains
+from glozz_io.text.tokeniser import normalise, tokenise
+
+PRONOUNS = frozenset(
+    "je j' me m' moi tu te t' toi il elle on nous vous ils elles le la l' les lui leur eux se s' "
+    "soi y en ce c' ça ç' cela ceci celui celle ceux celles qui que qu' quoi dont où lequel "
+    "laquelle lesquels lesquelles chacun chacune quelqu'un tout tous rien".split()
+)
+_BEFORE_THE_HEAD = frozenset(
+    "le la les l' un une des du de d' au aux à ce cet cette ces mon ma mes ton ta tes son sa ses "
+    "notre nos votre vos leur leurs euh e tout tous toute toutes quel quelle quels quelles chaque "
+    "quelques plusieurs certain certaine certains certaines aucun aucune autre autres même mêmes "
+    "petit petite petits petites grand grande grands grandes bon bonne bons bonnes beau belle "
+    "gros grosse premier première dernier dernière nouveau nouvel nouvelle vieux vieille très "
+    "deux trois quatre cinq six sept huit neuf dix".split()
+)
+
+
+def main_word(words: list[str]) -> int:
+    """The position of a mention's main word: the first after determiners and short adjectives."""
+    return next(
+        (
+            position
+            for position, word in enumerate(words)
+            if word.lower() not in _BEFORE_THE_HEAD and re.search(r"\w$", word)
+        ),
+        len(words) - 1,
+    )
+
+
+def words_of(text: str) -> list[str]:
+    return [normalise(text[start:end]) for start, end in tokenise(text)] or [text]
+
+
+def looks_like_pronoun(text: str) -> bool:
+    return normalise(text).lower().strip("-") in PRONOUNS
+
+
+def relation_type(mention: str, kind: str | None, antecedent: str) -> str:
+    """A pronoun is an ANAPHORE; a noun is DIRECTE if it repeats the main word, else INDIRECTE."""
+    if kind == "PR" or (kind != "N" and looks_like_pronoun(mention)):
+        return "ANAPHORE"
+    heads = {
+        words[main_word(words)].lower().rstrip("sx")
+        for words in map(words_of, (mention, antecedent))
+    }
+    return "DIRECTE" if len(heads) == 1 else "INDIRECTE"
+
+
+def consistent_relations(document: Document) -> list[Relation]:
+    """The document's relations, less those that a change of mentions or chains has outdated."""
+    chain_of = {name: n for n, chain in enumerate(document.chains) for name in chain}
+    names = {mention.id for mention in document.mentions}
+    return [
+        relation
+        for relation in document.relations
+        if relation.source in names
+        and relation.target in names
+        and (
+            relation.type not in COREFERENCE_TYPES
+            or len({chain_of[n] for n in (relation.source, relation.target) if n in chain_of}) < 2
+        )
+    ]
+
+
+def complete_relations(document: Document) -> list[Relation]:
+    """Relations that imply exactly the chains. As in ANCOR, new ones go to the first mention."""
+    relations = consistent_relations(document)
+    implied = replace(document, mentions=list(document.mentions))
+    set_chains(implied, [(r.source, r.target) for r in relations if r.type in COREFERENCE_TYPES])
+    heads = {group[0] for group in implied.chains}
+    mentions: dict[str, Mention] = {mention.id: mention for mention in implied.mentions}
+    rank = {name: n for n, name in enumerate(mentions)}
+    taken = {relation.id for relation in relations}
+    names = (name for n in count(1) if (name := f"r{n}") not in taken)
+    for chain in document.chains:
+        first, *others = (mentions[name] for name in sorted(chain, key=rank.__getitem__))
+        for mention in others:
+            if mention.id in heads:
+                kind = relation_type(
+                    document.text_of(mention), mention.type, document.text_of(first)
+                )
+                relations.append(Relation(next(names), kind, mention.id, first.id))
+    return relations
+
+
+def with_types(document: Document, relations: list[Relation]) -> list[Relation]:
+    """The same relations, where those that only say "coreference" get one of ANCOR's types."""
+    mentions = {mention.id: mention for mention in document.mentions}
+    typed = []
+    for relation in relations:
+        if relation.type == "COREFERENCE" and "label" not in relation.features:
+            ends = mentions[relation.source], mentions[relation.target]
+            earlier, later = sorted(ends, key=lambda mention: mention.start)
+            kind = relation_type(document.text_of(later), later.type, document.text_of(earlier))
+            relation = replace(relation, type=kind)
+        typed.append(relation)
+    return typed
+
+
+def first_relations(document: Document) -> dict[str, Relation]:
+    """For each mention that has one, its first coreference relation."""
+    return {r.source: r for r in reversed(document.relations) if r.type in COREFERENCE_TYPES}
+
+
+def set_relation_types(document: Document, types: dict[Span, str]) -> None:
+    """Type the relation of the mention on each span. If it has none, one goes to its chain."""
+    relations, taken = first_relations(document), {relation.id for relation in document.relations}
+    first_of = {name: chain[0] for chain in document.chains for name in chain[1:]}
+    names = (name for n in count(1) if (name := f"r{n}") not in taken)
+    for mention in document.mentions:
+        kind = types.pop(mention.spans[0], None) if len(mention.spans) == 1 else None
+        if kind in COREFERENCE_TYPES and mention.id in relations:
+            relations[mention.id].type = kind
+        elif kind in COREFERENCE_TYPES and mention.id in first_of:
+            document.relations.append(Relation(next(names), kind, mention.id, first_of[mention.id]))

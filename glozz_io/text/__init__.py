@@ -1,0 +1,1 @@
+"""Tokens, utterances and speakers, offsets, and alignment between texts."""

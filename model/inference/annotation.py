@@ -1,0 +1,107 @@
+"""Writing a prediction into a Document."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from copy import deepcopy
+from dataclasses import replace
+
+from glozz_io.document import COREFERENCE_TYPES, Coverage, Document, Mention, set_chains
+from glozz_io.scheme.relations import complete_relations, with_types
+from glozz_io.scheme.ancor import new_value
+from glozz_io.text.segmentation import segmented
+from model.arrays import blocks
+from model.inference.decoding import Entity
+from model.inference.attribute_scores import REFERRING, TYPE
+from model.inference.prediction import Given, Predicted, Predictor
+from model.inference.span_scores import BLOCK_WORDS
+
+DOUBT = 0.86
+"""A mention is doubtful if its score, times its chain's, is under this."""
+_DIGITS = 4
+WORDS_BETWEEN_REPORTS = 80 * BLOCK_WORDS
+
+
+def annotate(
+    predictor: Predictor,
+    document: Document,
+    keep_mentions: bool,
+    on_progress: Callable[[float], None] = lambda share: None,
+) -> Document:
+    """`on_progress` hears what share of a long text has been searched for mentions."""
+    result = replace(_with_tokens(document), mentions=[], relations=[], annotated=Coverage())
+    if keep_mentions:
+        result.mentions = [
+            replace(
+                deepcopy(mention),
+                entity=None,
+                chain_unknown=False,
+                chain_score=None,
+                doubtful=False,
+            )
+            for mention in document.mentions
+        ]
+        result.relations = [r for r in document.relations if r.type not in COREFERENCE_TYPES]
+    given = [Given(mention.spans, referring=mention.referring) for mention in result.mentions]
+    analysis = predictor.read(result)
+    words = 0 if keep_mentions else len(analysis.view)
+    for stretch in blocks(0, words, WORDS_BETWEEN_REPORTS)[:-1]:
+        analysis.reading.candidates(stretch)
+        on_progress(stretch.stop / words)
+    prediction = analysis.predict(given, detect=not keep_mentions)
+    chains: dict[Entity, list[str]] = {}
+    found = [*prediction.mentions, *prediction.expletives]
+    for predicted in sorted(found, key=lambda p: (p.span[0], -p.span[1])):
+        if predicted.given is None:
+            result.mentions.append(mention := _mention(f"m{len(result.mentions) + 1}", predicted))
+        else:
+            mention = result.mentions[predicted.given]
+        if predicted.choices:
+            mention.chain_score = round(predicted.choices[0].probability, _DIGITS)
+            mention.doubtful = predicted.score * mention.chain_score < DOUBT
+            chains.setdefault(predicted.choices[0].entity, []).append(mention.id)
+    set_chains(result, chains.values())
+    result.relations = complete_relations(result)
+    return result
+
+
+def complete(predictor: Predictor, document: Document) -> Document:
+    """A copy in which the empty types, features and relation types are filled in."""
+    result = deepcopy(_with_tokens(document))
+    set_chains(result, result.chains)
+    given = [Given(mention.spans, referring=mention.referring) for mention in result.mentions]
+    firsts = {chain[0] for chain in result.chains}
+    for predicted in predictor.read(result).mentions(given, detect=False):
+        assert predicted.given is not None
+        mention = result.mentions[predicted.given]
+        mention.type = mention.type or predicted.type
+        for name, value in _features(predicted, mention.type, mention.id in firsts).items():
+            mention.features[name] = mention.features.get(name) or value
+    result.relations = with_types(result, complete_relations(result))
+    return result
+
+
+def _with_tokens(document: Document) -> Document:
+    if document.tokens:
+        return document
+    bare = segmented(document.id, document.text, document.utterances)
+    return replace(document, utterances=bare.utterances, tokens=bare.tokens)
+
+
+def _mention(name: str, predicted: Predicted) -> Mention:
+    kind = predicted.type
+    is_first = predicted.referring and predicted.choices[0].antecedent is None
+    features, score = _features(predicted, kind, is_first), round(predicted.score, _DIGITS)
+    return Mention(name, [predicted.span], kind, predicted.referring, features, score)
+
+
+def _features(predicted: Predicted, kind: str | None, is_first: bool) -> dict[str, str]:
+    labels = predicted.labels
+    features = {name: labels[name][0][0] for name in labels if name not in (TYPE, REFERRING)}
+    if features:
+        features["NEW"] = new_value(is_first, kind)
+    if not predicted.referring:
+        features["DEF"] = "EXPL"
+    elif features.get("DEF") == "EXPL":
+        features["DEF"] = next((x for x, _ in labels["DEF"] if x != "EXPL"), "UNK")
+    return features

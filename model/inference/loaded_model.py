@@ -1,0 +1,39 @@
+"""A model that is ready to annotate."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+
+from glozz_io.document import Document
+from model import engines, storage
+from model.inference.annotation import annotate, complete
+from model.inference.prediction import Predictor
+
+
+class Model:
+    """A trained model, as `load` returns it."""
+
+    def __init__(self, folder: Path, baseline: bool = False) -> None:
+        self.folder = folder
+        stored, self.manifest = storage.load(folder)
+        with storage.blaming_manifest(folder):
+            self.predictor = Predictor(engines.start(stored, baseline), stored.calibration)
+
+    def annotate(
+        self, document: Document | str, keep_mentions: bool = False, *, keep_chains: bool = False
+    ) -> Document:
+        """A copy of the document, with predicted mentions and chains instead of its own.
+
+        With `keep_mentions`, its mentions stay as they are, and only chains are predicted.
+        With `keep_chains`, so do its chains, and only empty types and features are filled in.
+        """
+        if isinstance(document, str):
+            document = Document("text", document)
+        if keep_chains:
+            return complete(self.predictor, document)
+        return annotate(self.predictor, document, keep_mentions)
+
+    @property
+    def provenance(self) -> dict[str, Any]:
+        return dict(self.manifest.get("provenance") or {})

@@ -1,0 +1,100 @@
+"""What a network makes of a text, whatever is annotated in it. Worked out once, on demand."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from model.arrays import Floats, batched, blocks, softmax
+from model.engines.engine import Engine
+from model.inference.attribute_scores import REFERRING, Labels, lay_out
+from model.inputs.view import MAX_WIDTH, View, WordSpan
+
+LOWEST_LOG_ODDS = -3.0
+BLOCK_WORDS = 256
+SPANS_AT_ONCE = 128
+_FORWARD_STEPS = 3
+"""For each step back, which only adds antecedents."""
+Candidate = tuple[WordSpan, float]
+
+
+@dataclass(slots=True)
+class Description:
+    vector: Floats
+    labels: Labels
+    referring: bool
+
+
+class Reading:
+    def __init__(self, engine: Engine, view: View) -> None:
+        self.engine, self.view = engine, view
+        self._encoding = engine.open(view)
+        self._layout = lay_out(engine.labels)
+        self._blocks = blocks(0, len(view), BLOCK_WORDS)
+        self._candidates: dict[range, list[Candidate]] = {}
+        self._descriptions: dict[WordSpan, Description] = {}
+
+    def candidates(self, words: range | None = None) -> list[Candidate]:
+        """The plausible spans inside `words`, with their log-odds, best first."""
+        words = range(len(self.view)) if words is None else words
+        chosen = self._blocks[words.start // BLOCK_WORDS : -(-words.stop // BLOCK_WORDS)]
+        self._scan(chosen)
+        found = [c for block in chosen for c in self._candidates[block] if c[0][1] < words.stop]
+        return sorted(found, key=lambda candidate: -candidate[1])
+
+    def advance(self, focus: int, has_time: Callable[[], bool]) -> range:
+        """Read around the word `focus` while there is time, and a little in any case.
+
+        Returns the stretch around it that has been read, at this call or an earlier one.
+        """
+        count, step = len(self._blocks), max(3, 2 * self.engine.threads)
+        start = stop = max(0, min(focus // BLOCK_WORDS, count) - 1)
+        steps = 0
+        while True:
+            while stop < count and self._blocks[stop] in self._candidates:
+                stop += 1
+            while start > 0 and self._blocks[start - 1] in self._candidates:
+                start -= 1
+            if stop - start == count or (steps and not has_time()):
+                return range(start * BLOCK_WORDS, min(stop * BLOCK_WORDS, len(self.view)))
+            steps += 1
+            is_forward = stop < count and (start == 0 or steps % (_FORWARD_STEPS + 1) > 0)
+            first = stop if is_forward else max(0, start - step)
+            self._scan(self._blocks[first : first + step])
+
+    def describe(self, spans: Sequence[WordSpan]) -> list[Description]:
+        if missing := [span for span in dict.fromkeys(spans) if span not in self._descriptions]:
+            self._encoding.prepare([range(first, last + 1) for first, last in missing])
+            batches = batched(missing, SPANS_AT_ONCE)
+            for batch, found in zip(batches, self.engine.map(self._describe, batches), strict=True):
+                self._descriptions.update(zip(batch, found, strict=True))
+        return [self._descriptions[span] for span in spans]
+
+    def _scan(self, chosen: list[range]) -> None:
+        if missing := [block for block in chosen if block not in self._candidates]:
+            self._encoding.prepare(
+                [range(max(0, b.start - 1), b.stop + MAX_WIDTH) for b in missing]
+            )
+            found = self.engine.map(self._detect, missing)
+            self._candidates.update(zip(missing, found, strict=True))
+
+    def _detect(self, block: range) -> list[Candidate]:
+        spans = self.view.candidates(block.start, block.stop)
+        logits = self._encoding.detect(spans)
+        kept = logits > LOWEST_LOG_ODDS
+        pairs = zip(spans[kept].tolist(), logits[kept].tolist(), strict=True)
+        return [((first, last), logit) for (first, last), logit in pairs]
+
+    def _describe(self, spans: list[WordSpan]) -> list[Description]:
+        vectors, scores = self._encoding.describe(np.array(spans, dtype=np.int64))
+        referring = np.ones(len(spans), dtype=bool)
+        for name, (columns, values) in self._layout.items():
+            scores[:, columns] = softmax(scores[:, columns])
+            if name == REFERRING:
+                referring = np.array(values)[scores[:, columns].argmax(axis=1)] == "yes"
+        return [
+            Description(vector, Labels(self._layout, row), refers)
+            for vector, row, refers in zip(vectors, scores, referring.tolist(), strict=True)
+        ]

@@ -1,0 +1,96 @@
+"""The model's view of a document: normalised words, and nothing that an annotator supplied."""
+
+from __future__ import annotations
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+
+import numpy as np
+
+from glozz_io.document import Document, Span
+from glozz_io.text.tokeniser import TRANSCRIPTION_MARK, normalise, tokenise
+from model.arrays import Integers
+
+MAX_WIDTH = 25
+WordSpan = tuple[int, int]
+"""The first and last word of a span, both included."""
+
+
+@dataclass
+class View:
+    words: list[str]
+    starts: list[int]
+    ends: list[int]
+    utterances: list[int]
+    """For each word, the rank of its utterance."""
+    speakers: list[int]
+    """For each word, its speaker in order of appearance from 1; 0 is unknown."""
+
+    @classmethod
+    def of(cls, document: Document) -> View:
+        text = document.text
+        tokens = _parted(text, document.tokens) if document.tokens else tokenise(text)
+        beginnings = [utterance.start for utterance in document.utterances]
+        view = cls([], [], [], [], [])
+        numbers: dict[str | None, int] = {None: 0}
+        previous, rank = -1, -1
+        for start, end in tokens:
+            word = normalise(text[start:end])
+            if not word or TRANSCRIPTION_MARK.fullmatch(word):
+                continue
+            speaker = None
+            if document.utterances:
+                index = bisect_right(beginnings, start) - 1
+                if index < 0 or start >= document.utterances[index].end:
+                    continue  # a speaker's name, or a heading, between utterances
+                speaker = document.utterances[index].speaker
+                rank += index != previous
+                previous = index
+            else:
+                rank += not view.ends or "\n" in text[view.ends[-1] : start]
+            view.words.append(word)
+            view.starts.append(start)
+            view.ends.append(end)
+            view.utterances.append(rank)
+            view.speakers.append(numbers.setdefault(speaker, len(numbers)))
+        return view
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    def word_span(self, pieces: Sequence[Span]) -> WordSpan | None:
+        """The words that a mention touches. Of pieces that lie far apart, the last one's."""
+        first = bisect_right(self.ends, pieces[0][0])
+        last = bisect_left(self.starts, pieces[-1][1]) - 1
+        if len(pieces) > 1 and last - first >= MAX_WIDTH:
+            return self.word_span(pieces[-1:])
+        return (first, last) if first <= last else None
+
+    def character_span(self, span: WordSpan) -> Span:
+        return self.starts[span[0]], self.ends[span[1]]
+
+    def utterance_ranges(self) -> list[range]:
+        ranges: list[range] = []
+        for _, words in groupby(self.utterances):
+            start = ranges[-1].stop if ranges else 0
+            ranges.append(range(start, start + sum(1 for _ in words)))
+        return ranges
+
+    def candidates(self, start: int, stop: int, limit: int | None = None) -> Integers:
+        """Each span of one utterance that begins in `start:stop` and ends before `limit`."""
+        limit = min(len(self) if limit is None else limit, stop + MAX_WIDTH)
+        utterances = np.array(self.utterances[start:limit] + [-1] * MAX_WIDTH)
+        first = np.arange(stop - start)[:, None]
+        first, widths = np.nonzero(utterances[first] == utterances[first + np.arange(MAX_WIDTH)])
+        return np.stack([first, first + widths], axis=1) + start  # (spans, 2)
+
+
+def _parted(text: str, tokens: list[Span]) -> Iterator[Span]:
+    """Other tokenisers keep "qu'il" whole, which would hide its pronoun."""
+    for start, end in tokens:
+        if "'" in normalise(text[start : end - 1]):
+            yield from tokenise(text, start, end)
+        else:
+            yield start, end

@@ -1,0 +1,82 @@
+"""Cutting a document into the windows of subwords that the transformer reads."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from itertools import accumulate
+
+from tokenizers import Tokenizer
+
+from model.settings import SPEAKERS, TransformerSettings
+from model.inputs.view import View
+
+WINDOW = 224
+CONTEXT = 16
+LONGEST_WORD = 12
+POSITIONS = WINDOW + 2 * CONTEXT + 2
+
+
+@dataclass(eq=False)
+class Window:
+    core: range
+    """The words that this window answers for."""
+    words: range
+    """The core, and the context on each side."""
+    subwords: list[int]
+    speakers: list[int]
+    firsts: list[int]
+    lasts: list[int]
+
+    @property
+    def own(self) -> slice:
+        """The core's place among the window's words."""
+        return slice(self.core.start - self.words.start, self.core.stop - self.words.start)
+
+
+def cut_windows(view: View, tokenizer: Tokenizer, settings: TransformerSettings) -> list[Window]:
+    spellings = {word: _spell(word, tokenizer, settings) for word in set(view.words)}
+    pieces = [spellings[word] for word in view.words]
+    utterances = view.utterance_ranges()
+    costs = [len(word) for word in pieces]
+    for utterance in utterances:
+        costs[utterance[-1]] += 1  # its separator
+    before = [0, *accumulate(costs)]
+    windows = []
+    for core in _cores(utterances, before):
+        start, stop = core.start, core.stop
+        while start > 0 and before[core.start] - before[start - 1] <= CONTEXT:
+            start -= 1
+        while stop < len(view) and before[stop + 1] - before[core.stop] <= CONTEXT:
+            stop += 1
+        window = Window(core, range(start, stop), [settings.start_token], [0], [], [])
+        for word in window.words:
+            window.firsts.append(len(window.subwords))
+            window.subwords += pieces[word]
+            window.lasts.append(len(window.subwords) - 1)
+            window.subwords += [settings.separator_token] * (costs[word] - len(pieces[word]))
+            window.speakers += [min(view.speakers[word], SPEAKERS - 1)] * costs[word]
+        windows.append(window)
+    return windows
+
+
+def _spell(word: str, tokenizer: Tokenizer, settings: TransformerSettings) -> list[int]:
+    pieces: list[int] = tokenizer.encode(word[:100], add_special_tokens=False).ids
+    if len(pieces) > LONGEST_WORD:
+        return pieces[: LONGEST_WORD - 1] + pieces[-1:]
+    return pieces or [settings.unknown_token]
+
+
+def _cores(utterances: list[range], before: list[int]) -> list[range]:
+    """Fill each window, and end it with an utterance if that leaves it at least half full."""
+    count = len(before) - 1
+    boundaries = {utterance.stop for utterance in utterances}
+    cores: list[range] = []
+    start = 0
+    while start < count:
+        stop = start + 1
+        while stop < count and before[stop + 1] - before[start] <= WINDOW:
+            stop += 1
+        stop = next((n for n in range(stop, (start + stop) // 2, -1) if n in boundaries), stop)
+        cores.append(range(start, stop))
+        start = stop
+    return cores

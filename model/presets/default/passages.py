@@ -1,0 +1,77 @@
+"""The default network's training material, a window at a time, and its loss on every task."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from model.network.interface import span_tensor
+from model.presets.default.network import DefaultNetwork
+from model.training.examples import Example, Target
+from model.training.losses import ChainMemory, attribute_loss
+from model.inputs.windows import Window
+
+COARSE_WEIGHT = 0.3
+TYPICAL_MENTIONS = 40
+
+
+@dataclass(eq=False)
+class Passage:
+    example: Example
+    memory: ChainMemory
+    window: Window
+    targets: list[Target]
+    chained_before: int
+
+    def loss(self, network: DefaultNetwork, states: Tensor, attribute_weight: float) -> Tensor:
+        """`states` has a row for each word of the window."""
+        total = self._detection_loss(network, states)
+        if any(target.labels or target.entity is not None for target in self.targets):
+            total = total + self._mention_loss(network, states, attribute_weight)
+        return total / TYPICAL_MENTIONS
+
+    def _detection_loss(self, network: DefaultNetwork, states: Tensor) -> Tensor:
+        core, words = self.window.core, self.window.words
+        spans = torch.from_numpy(self.example.view.candidates(core.start, core.stop, words.stop))
+        worked = torch.tensor(self.example.worked[words.start : words.stop])
+        spans = spans - words.start
+        spans = spans[worked[spans].all(dim=1)]
+        gold = self._spans()
+        gold = gold[gold[:, 1] < len(words)]
+        is_mention = torch.zeros(len(words), len(words))
+        is_mention[gold[:, 0], gold[:, 1]] = 1
+        return functional.binary_cross_entropy_with_logits(
+            network.detector(states, spans),
+            is_mention[spans[:, 0], spans[:, 1]].to(states.device),
+            reduction="sum",
+        )
+
+    def _mention_loss(
+        self, network: DefaultNetwork, states: Tensor, attribute_weight: float
+    ) -> Tensor:
+        vectors = network.encoder(states, self._spans().clamp(max=len(states) - 1))
+        loss = attribute_weight * attribute_loss(network.attributes, vectors, self.targets)
+        chained = [n for n, target in enumerate(self.targets) if target.entity is not None]
+        if not chained:
+            return loss
+        start = self.chained_before
+        return loss + self.memory.loss(network, start, vectors[chained], COARSE_WEIGHT)
+
+    def _spans(self) -> Tensor:
+        return span_tensor([target.words for target in self.targets]) - self.window.words.start
+
+
+def cut_passages(network: DefaultNetwork, example: Example) -> list[Passage]:
+    memory = ChainMemory(example)
+    passages, chained, remaining = [], 0, example.targets[::-1]
+    for window in network.encoder.windows(example.view):
+        targets = []
+        while remaining and remaining[-1].words[0] in window.core:
+            targets.append(remaining.pop())
+        if targets or any(example.worked[window.core.start : window.core.stop]):
+            passages.append(Passage(example, memory, window, targets, chained))
+        chained += sum(target.entity is not None for target in targets)
+    return passages

@@ -1,0 +1,141 @@
+"""Starting the default network from a pretrained encoder."""
+
+from __future__ import annotations
+
+import json
+import unicodedata
+from collections.abc import Iterable
+from typing import Any
+
+import torch
+from tokenizers import Tokenizer
+from tokenizers.pre_tokenizers import ByteLevel
+from torch import Tensor
+
+from glozz_io.text.tokeniser import normalise
+from model.errors import ModelError
+from model.presets.default.network import AnyTransformer
+from model.presets.default.foreign import ForeignTransformer
+from model.presets.default.transformer import BERT_NAMES, Transformer
+from model.settings import TransformerSettings
+from model.inputs.windows import POSITIONS
+
+DEFAULT_ENCODER = "FacebookAI/xlm-roberta-base"
+COMMON_WORDS = 150_000
+CAPITALISED_WORDS = 60_000
+_BERT_SHAPED = ("bert", "roberta", "xlm-roberta", "camembert")
+
+
+def load_encoder(name: str, layers: int, words: Iterable[str]) -> tuple[AnyTransformer, Tokenizer]:
+    """The first `layers` of a Hugging Face encoder, with the vocabulary that French needs."""
+    source, wrapper = _download(name, layers)
+    config = source.config
+    tokenizer = Tokenizer.from_str(wrapper.backend_tokenizer.to_str())
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    if isinstance(tokenizer.pre_tokenizer, ByteLevel):
+        tokenizer.pre_tokenizer = ByteLevel(add_prefix_space=True)  # words are spelt one by one
+    is_bert = config.model_type in _BERT_SHAPED and config.hidden_act == "gelu"
+    rows = list(range(tokenizer.get_vocab_size()))
+    if is_bert:
+        tokenizer, rows = _prune(tokenizer, words)
+    start, separator, unknown = (
+        (token and tokenizer.token_to_id(token)) or 0
+        for token in (wrapper.cls_token, wrapper.sep_token or wrapper.eos_token, wrapper.unk_token)
+    )
+    settings = TransformerSettings(
+        vocabulary=len(rows),
+        positions=POSITIONS,
+        width=config.hidden_size,
+        heads=config.num_attention_heads,
+        inner=getattr(config, "intermediate_size", 0),
+        layers=layers,
+        epsilon=getattr(config, "layer_norm_eps", 0.0),
+        start_token=start,
+        separator_token=separator,
+        unknown_token=unknown,
+    )
+    if not is_bert:
+        return ForeignTransformer(settings, source), tokenizer
+    transformer = Transformer(settings)
+    first_position = 0 if config.model_type == "bert" else config.pad_token_id + 1
+    weights = _rename(source.state_dict(), rows, first_position, layers)
+    transformer.load_state_dict({**weights, "speakers": transformer.speakers})
+    return transformer, tokenizer
+
+
+def _download(name: str, layers: int) -> tuple[Any, Any]:
+    """The model, cut short, and its tokenizer. No code of the model's own is run."""
+    import transformers  # slow to import
+
+    transformers.logging.set_verbosity_error()  # or it lists each weight of the layers left out
+    try:
+        config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
+        if config.is_encoder_decoder or not hasattr(config, "num_hidden_layers"):
+            raise ValueError(f"a model of type {config.model_type} is not an encoder.")
+        if not 0 < layers <= config.num_hidden_layers:
+            raise ModelError(f'"{name}" has {config.num_hidden_layers} layers. Lower --layers.')
+        config.num_hidden_layers = layers
+        if getattr(config, "layer_types", None):
+            config.layer_types = config.layer_types[:layers]
+        source = transformers.AutoModel.from_pretrained(
+            name, config=config, trust_remote_code=False
+        )
+        wrapper = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+        if not hasattr(wrapper, "backend_tokenizer"):
+            raise ValueError("it has no tokenizer.json, which Maillon needs.")
+        source(torch.zeros(1, POSITIONS, dtype=torch.long))  # can it read a whole window?
+    except (OSError, ValueError, ImportError, RuntimeError, IndexError) as error:
+        raise ModelError(
+            f'Cannot use the encoder "{name}": {str(error).strip().splitlines()[0]} '
+            "Check the name and the network, or give --encoder another name or a local folder."
+        ) from error
+    return source, wrapper
+
+
+def _rename(
+    source: dict[str, Tensor], rows: list[int], first_position: int, layers: int
+) -> dict[str, Tensor]:
+    positions = source["embeddings.position_embeddings.weight"][first_position:][:POSITIONS]
+    weights = {
+        "subwords": source["embeddings.word_embeddings.weight"][rows],
+        "positions": positions + source["embeddings.token_type_embeddings.weight"][0],
+    }
+    for kind in ("weight", "bias"):
+        weights[f"norm.{kind}"] = source[f"embeddings.LayerNorm.{kind}"]
+        for n in range(layers):
+            for ours, theirs in BERT_NAMES.items():
+                parts = [source[f"encoder.layer.{n}.{name}.{kind}"] for name in theirs]
+                weights[f"layers.{n}.{ours}.{kind}"] = torch.cat(parts)
+    return weights
+
+
+def _prune(tokenizer: Tokenizer, words: Iterable[str]) -> tuple[Tokenizer, list[int]]:
+    """Keep the pieces of common French words and of `words`, and every Latin character.
+
+    Only a unigram vocabulary can lose pieces and still spell the other words as before.
+    """
+    import wordfreq
+
+    description = json.loads(tokenizer.to_str())
+    if description["model"]["type"] != "Unigram":
+        return tokenizer, list(range(tokenizer.get_vocab_size()))
+    common = [normalise(word) for word in wordfreq.top_n_list("fr", COMMON_WORDS)]
+    needed = [*words, *common, *(word.capitalize() for word in common[:CAPITALISED_WORDS])]
+    kept = {n for word in set(needed) for n in tokenizer.encode(word).ids}
+    kept |= {token["id"] for token in description["added_tokens"]}
+    pieces = description["model"]["vocab"]
+    kept |= {n for n, (piece, _) in enumerate(pieces) if _is_basic(piece.lstrip("▁"))}
+    rows = sorted(n for n in kept if n < len(pieces))
+    description["model"]["vocab"] = [pieces[n] for n in rows]
+    description["model"]["unk_id"] = rows.index(description["model"]["unk_id"])
+    # Without added tokens, a user's "</s>" is only text.
+    description["added_tokens"], description["post_processor"] = [], None
+    return Tokenizer.from_str(json.dumps(description)), rows
+
+
+def _is_basic(piece: str) -> bool:
+    if len(piece) != 1:
+        return not piece or (piece.isascii() and piece.isdigit())
+    is_mark = "\u2000" <= piece <= "\u20c0"  # punctuation and currencies
+    return piece < "\u0250" or is_mark or "LATIN" in unicodedata.name(piece, "")

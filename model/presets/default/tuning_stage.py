@@ -1,0 +1,143 @@
+"""Tuning a trained default network on little data, where the danger is learning it by heart."""
+
+from __future__ import annotations
+
+from itertools import chain
+from random import Random
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from model.arrays import batched
+from model.presets.default.network import DefaultNetwork
+from model.network.dropout import Dropout
+from model.training.examples import Example
+from model.presets.default.frozen_trunk import FrozenTrunk
+from model.presets.default.joint_stage import encoder_rate
+from model.presets.default.passages import Passage, cut_passages
+from model.training.stage import Stage
+from model.presets.default.swapping import phrases_by_first_word, swap_mentions
+
+TYPICAL_WORDS, FEW_WORDS = 20_000, 4_000
+EPOCHS, FEWEST_EPOCHS, MOST_EPOCHS = 3, 2, 5
+WARM_UP = 10
+TOP_RATE, TRUNK_RATE = 1.2e-4, 4e-5
+HEAD_RATE, DETECTOR_RATE, FAST_RATE = 3e-4, 8e-4, 2.5e-3
+TRUNK_DROPOUT, DETECTOR_DROPOUT = 0.1, 0.3
+ATTRIBUTE_WEIGHT = 0.05
+QUICK_SWAPS, FULL_SWAPS = 1, 2
+"""How many passages with swapped mentions an epoch has, for each real one.
+
+With as few as the quick way, tuning the whole encoder does worse than it.
+"""
+AVERAGED_SHARE = 0.23
+"""The weights that are kept are a moving average, over about this share of the steps."""
+
+
+class TuningStage(Stage):
+    name = "tuning"
+    clipping = 1.0
+
+    def __init__(
+        self,
+        network: DefaultNetwork,
+        examples: list[Example],
+        words: int,
+        frozen: FrozenTrunk | None,
+    ) -> None:
+        """Without a frozen trunk, the whole encoder is tuned."""
+        self.network, self.examples, self.frozen = network, examples, frozen
+        # Much data needs fewer passes and fewer swaps, which keeps the time in minutes.
+        scarcity = TYPICAL_WORDS / max(words, 1)
+        self.epochs = min(max(round(EPOCHS * scarcity**0.5), FEWEST_EPOCHS), MOST_EPOCHS)
+        self._windows = 1 if words < FEW_WORDS else 2  # or there would be too few steps
+        self._documents = [cut_passages(network, example) for example in examples]
+        windows = [passage.window for passage in chain(*self._documents)]
+        self._real_trunks = frozen.encode(windows) if frozen else {}
+        self._trunks = self._real_trunks
+        self._phrases = phrases_by_first_word(examples)
+        share = (QUICK_SWAPS if frozen else FULL_SWAPS) * min(1.0, scarcity)
+        self._swaps = round(share * len(windows)) if self._phrases else 0
+        self._trunk_dropout = Dropout(TRUNK_DROPOUT)
+        detector = network.detector
+        detector.dropout.probability = detector.inner_dropout.probability = DETECTOR_DROPOUT
+        self.optimizer = torch.optim.AdamW(self._groups(), fused=True)
+        self._averages = {w: w.detach().clone() for w in network.parameters() if w.requires_grad}
+        steps = self.epochs * (len(windows) + self._swaps) / self._windows
+        self._forgetting = 1 / max(1.0, AVERAGED_SHARE * steps)
+
+    def plan(self, random: Random) -> list[list[Passage]]:
+        """Each document in order, spread over the epoch, so that a long one does not end it."""
+        swapped = self._swapped(random)
+        if self.frozen:
+            self._trunks = self._real_trunks | self.frozen.encode([p.window for p in swapped])
+        timed = [
+            pair
+            for passages in (*self._documents, swapped)
+            for pair in zip(sorted(random.random() for _ in passages), passages, strict=True)
+        ]
+        mixed = [passage for _, passage in sorted(timed, key=lambda pair: pair[0])]
+        return batched(mixed, self._windows)
+
+    def rate(self, step: int, epochs_done: float) -> float:
+        return min(1.0, (step + 1) / WARM_UP)
+
+    def loss(self, batch: list[Passage]) -> Tensor:
+        encoder, windows = self.network.encoder, [passage.window for passage in batch]
+        if self.frozen:
+            hidden = self._trunk_dropout(torch.cat([self._trunks[w].float() for w in windows]))
+        else:
+            hidden = encoder.trunk(windows)
+        states = encoder.top(hidden, windows)
+        # The heads' products are small and never of the same size, which bfloat16 makes slower.
+        with torch.autocast(hidden.device.type, enabled=False):
+            losses = [
+                passage.loss(self.network, words.float(), ATTRIBUTE_WEIGHT)
+                for passage, words in zip(batch, states, strict=True)
+            ]
+        return torch.stack(losses).sum() / self._windows
+
+    @torch.no_grad()
+    def after_step(self) -> None:
+        for weights, average in self._averages.items():
+            average.lerp_(weights, self._forgetting)
+
+    @torch.no_grad()
+    def finish(self) -> None:
+        for weights, average in self._averages.items():
+            weights.copy_(average)
+
+    def validate(self) -> dict[str, float]:
+        return {}
+
+    def _groups(self) -> list[dict[str, Any]]:
+        network, scorer = self.network, self.network.scorer
+        # These are new, or too few to learn anything by heart, and have far to go.
+        fast: list[nn.Parameter] = [
+            *network.detector.add_surroundings().parameters(),
+            *network.encoder.widths.parameters(),
+            *scorer.distances.parameters(),
+            *scorer.from_features.parameters(),
+            network.detector.widths,
+            scorer.coarse_distances,
+            scorer.coarse_flags,
+        ]
+        transformer = network.encoder.transformer
+        rates = dict.fromkeys(network.parameters(), HEAD_RATE)
+        rates |= dict.fromkeys(transformer.parameters(), encoder_rate(network, TRUNK_RATE))
+        rates |= dict.fromkeys(transformer.top_weights(), encoder_rate(network, TOP_RATE))
+        rates |= dict.fromkeys(network.detector.parameters(), DETECTOR_RATE)
+        rates |= dict.fromkeys(fast, FAST_RATE)
+        return [
+            {"params": [w for w in rates if w.requires_grad and rates[w] == rate], "lr": rate}
+            for rate in dict.fromkeys(rates.values())
+        ]
+
+    def _swapped(self, random: Random) -> list[Passage]:
+        passages: list[Passage] = []
+        while len(passages) < self._swaps:
+            for example in self.examples:
+                swapped = swap_mentions(example, self._phrases, random)
+                passages += cut_passages(self.network, swapped)
+        return random.sample(passages, self._swaps)

@@ -1,0 +1,1 @@
+"""The model of Grobol (2019). docs/paper.md maps it to the text."""

@@ -1,0 +1,191 @@
+"""Training the paper's network: first mention detection, then antecedent scoring."""
+
+from __future__ import annotations
+
+from random import Random
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from glozz_io.document import Document
+from model.arrays import batched
+from model.engines.eager import EagerEngine
+from model.scoring.evaluation import run_evaluation
+from model.training.hardware import reduced_precision
+from model.inference.attribute_scores import REFERRING, TYPE
+from model.scoring.metrics import Counts
+from model.network.interface import span_tensor
+from model.presets.paper.network import CLASSES, PaperNetwork, RecurrentSpanEncoder
+from model.presets.paper.span_lstm import CONTEXT
+from model.inference.prediction import Predictor
+from model.training.examples import Example
+from model.training.losses import ChainMemory, attribute_loss, interleave
+from model.training.stage import Stage
+from model.inputs.view import MAX_WIDTH, View, WordSpan
+
+DETECTION_BATCH = 30
+ANTECEDENT_BATCH = 10
+NON_MENTIONS_PER_MENTION = 9
+CLASS_WEIGHTS = (1.0, 3.0, 3.0)
+DETECTION_RATE = 1e-3
+DETECTION_WARM_UP = 1000
+DETECTION_DECAY = 0.7
+DETECTION_WEIGHT_DECAY = 1e-5
+ANTECEDENT_RATE = 1e-4
+DEV_SPANS = 15_000
+BATCHES_SORTED_TOGETHER = 8
+Sample = tuple[View, WordSpan, int]
+"""A span of a document, and its position in `CLASSES`."""
+
+
+def encode_spans(encoder: RecurrentSpanEncoder, spans: list[tuple[View, WordSpan]]) -> Tensor:
+    """Spans from any documents, reading only the words around each."""
+    widths = [min(last - first + 1, MAX_WIDTH) for _, (first, last) in spans]
+    words = [
+        view.words[word] if 0 <= word < min(len(view), first + width + CONTEXT) else ""
+        for (view, (first, _)), width in zip(spans, widths, strict=True)
+        for word in range(first - CONTEXT, first + max(widths) + CONTEXT)
+    ]
+    sequences = encoder.words(words).unflatten(0, (len(spans), -1))
+    return encoder.encode_sequences(sequences, torch.tensor(widths, device=sequences.device))
+
+
+def undersample(examples: list[Example], random: Random) -> list[Sample]:
+    """Every mention, and at most nine times as many other spans, shuffled."""
+    mentions: list[Sample] = []
+    others = []
+    for number, example in enumerate(examples):
+        spans = torch.from_numpy(example.view.candidates(0, len(example.view)))
+        spans = spans[torch.tensor(example.worked)[spans].all(dim=1)]
+        targets = [t for t in example.targets if t.labels.get(REFERRING) != "no"]
+        mentions += [
+            (example.view, t.words, CLASSES.index("PR" if t.labels.get(TYPE) == "PR" else "N"))
+            for t in targets
+            if t.words[1] - t.words[0] < MAX_WIDTH
+        ]
+        code = torch.tensor([len(example.view), 1])
+        gold = span_tensor([target.words for target in targets])
+        spans = spans[~torch.isin(spans @ code, gold @ code)]
+        others.append(functional.pad(spans, (1, 0), value=number))  # (spans, 3)
+    pool = torch.cat(others)
+    drawn = random.sample(
+        range(len(pool)), min(len(pool), NON_MENTIONS_PER_MENTION * len(mentions))
+    )
+    samples = mentions + [(examples[n].view, (a, b), 0) for n, a, b in pool[drawn].tolist()]
+    random.shuffle(samples)
+    return samples
+
+
+def in_batches(samples: list[Sample]) -> list[list[Sample]]:
+    """Neighbouring batches trade spans so as to hold like widths, which spares padding."""
+    batches = []
+    size = DETECTION_BATCH * BATCHES_SORTED_TOGETHER
+    for start in range(0, len(samples), size):
+        pool = sorted(samples[start : start + size], key=lambda s: s[1][1] - s[1][0])
+        batches += batched(pool, DETECTION_BATCH)
+    return batches
+
+
+class DetectionStage(Stage):
+    name = "mention detection"
+    time_share = 0.76
+
+    def __init__(
+        self,
+        network: PaperNetwork,
+        examples: list[Example],
+        dev: list[Document],
+        epochs: int,
+        is_trained: bool = False,
+    ) -> None:
+        self.network, self.examples, self.epochs = network, examples, epochs
+        # A trained detector is only adjusted: a short warm-up, to a lower rate.
+        self.warm_up = DETECTION_WARM_UP / (10 if is_trained else 1)
+        dev_examples = [example for example in map(Example.of, dev) if example.view]
+        self.dev = undersample(dev_examples, Random(0))[:DEV_SPANS] if dev_examples else []
+        weights = [*network.detector_encoder.parameters(), *network.detector.parameters()]
+        self.optimizer = torch.optim.AdamW(
+            [w for w in weights if w.requires_grad],
+            lr=DETECTION_RATE / (5 if is_trained else 1),
+            weight_decay=DETECTION_WEIGHT_DECAY,
+            fused=True,
+        )
+
+    def plan(self, random: Random) -> list[list[Sample]]:
+        batches = in_batches(undersample(self.examples, random))
+        random.shuffle(batches)
+        return batches
+
+    def rate(self, step: int, epochs_done: float) -> float:
+        return min(1.0, (step + 1) / self.warm_up) * DETECTION_DECAY ** int(epochs_done)
+
+    def loss(self, batch: list[Sample]) -> Tensor:
+        logits = self._classes(batch)
+        right = torch.tensor([kind for _, _, kind in batch], device=logits.device)
+        weights = logits.new_tensor(CLASS_WEIGHTS)
+        return functional.cross_entropy(logits, right, weights, reduction="sum") / DETECTION_BATCH
+
+    @torch.no_grad()
+    def validate(self) -> dict[str, float]:
+        counts = Counts()
+        for batch in in_batches(self.dev):
+            with reduced_precision(self.network.device):
+                found = (self._classes(batch).argmax(dim=1) > 0).tolist()
+            for (_, _, kind), guess in zip(batch, found, strict=True):
+                counts.add(guess and kind > 0, kind > 0, guess and kind > 0, guess)
+        return {"mention F1 on undersampled spans": counts.score().f1} if self.dev else {}
+
+    def _classes(self, batch: list[Sample]) -> Tensor:
+        vectors = encode_spans(self.network.detector_encoder, [sample[:2] for sample in batch])
+        logits: Tensor = self.network.detector(vectors).float()
+        return logits
+
+
+class AntecedentStage(Stage):
+    name = "antecedent scoring"
+    time_share = 0.24
+
+    def __init__(
+        self,
+        network: PaperNetwork,
+        examples: list[Example],
+        dev: list[Document],
+        epochs: int,
+        is_trained: bool = False,
+    ) -> None:
+        self.network, self.dev, self.epochs = network, dev, epochs
+        self.is_trained = is_trained
+        self.memories = [ChainMemory(example) for example in examples]
+        parts = (network.encoder, network.scorer, network.attributes)
+        weights = [w for part in parts for w in part.parameters() if w.requires_grad]
+        self.optimizer = torch.optim.AdamW(weights, ANTECEDENT_RATE, weight_decay=0.0, fused=True)
+
+    def begin(self) -> None:
+        if not self.is_trained:
+            self.network.encoder.load_state_dict(self.network.detector_encoder.state_dict())
+
+    def plan(self, random: Random) -> list[tuple[ChainMemory, int]]:
+        documents = [
+            [(memory, start) for start in range(0, len(memory.targets), ANTECEDENT_BATCH)]
+            for memory in self.memories
+        ]
+        return interleave(documents, random)
+
+    def rate(self, step: int, epochs_done: float) -> float:
+        return 1.0
+
+    def loss(self, batch: tuple[ChainMemory, int]) -> Tensor:
+        memory, start = batch
+        targets = memory.targets[start : start + ANTECEDENT_BATCH]
+        vectors = encode_spans(self.network.encoder, [(memory.view, t.words) for t in targets])
+        loss = memory.loss(self.network, start, vectors)
+        # The paper has no attribute heads: detached, they read its vectors and change nothing.
+        loss = loss + attribute_loss(self.network.attributes, vectors.detach(), targets)
+        return loss / ANTECEDENT_BATCH
+
+    def validate(self) -> dict[str, float]:
+        if not self.dev:
+            return {}
+        result = run_evaluation(Predictor(EagerEngine(self.network)), self.dev, end_to_end=False)
+        return {"CoNLL with gold mentions": result.gold_mentions.conll}

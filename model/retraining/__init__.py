@@ -1,0 +1,1 @@
+"""Tuning a model on corrections, and judging the result."""

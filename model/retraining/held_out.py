@@ -1,0 +1,51 @@
+"""Choosing which corrected documents to learn from, and which to judge the result on."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+
+from glozz_io.text.coverage import with_ranges, worked_words
+from glozz_io.document import Document
+from glozz_io.text.tokeniser import normalise
+
+HELD_OUT_SHARE = 0.1
+LARGEST_SHARE = 0.3
+WANTED_WORDS = 600
+
+
+@dataclass
+class Split:
+    learned: list[Document]
+    held_out: list[Document]
+
+
+def fingerprint(document: Document) -> str:
+    """The same for every copy of a text, whoever annotated it and however it was saved."""
+    letters = "".join(normalise(document.text).split())
+    return hashlib.sha256(letters.encode()).hexdigest()[:16]
+
+
+def split(documents: Iterable[Document], seen: Collection[str]) -> Split:
+    """One version of each text. Those in `seen`, which a rival has learned, cannot judge it."""
+    best: dict[str, tuple[int, Document]] = {}
+    for document in map(with_ranges, documents):
+        words, name = worked_words(document), fingerprint(document)
+        if document.mentions and words > best.get(name, (0, None))[0]:
+            best[name] = words, document
+    total = sum(words for words, _ in best.values())
+    wanted = max(HELD_OUT_SHARE * total, WANTED_WORDS)
+    unseen = [name for name in sorted(best) if name not in seen]
+    held_out, held = [], 0
+    for name in unseen:
+        if held < wanted and held + best[name][0] <= LARGEST_SHARE * total:
+            held_out.append(name)
+            held += best[name][0]
+    left = [name for name in unseen if name not in held_out]
+    if held < WANTED_WORDS and left and len(best) - len(held_out) > 1:
+        held_out.append(min(left, key=lambda name: best[name][0]))  # a few long documents
+    return Split(
+        [best[name][1] for name in sorted(best) if name not in held_out],
+        [best[name][1] for name in held_out],
+    )

@@ -1,0 +1,149 @@
+"""Deciding whether a retrained model is better than another, by more than noise."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from random import Random
+
+import numpy as np
+
+from glozz_io.document import Document, Span, span_order
+from model.scoring.comparison import Chains, scored_chains, within
+from model.scoring.evaluation import predicted_chains
+from model.inference.attribute_scores import TYPE
+from model.scoring.metrics import Counts, Scores
+from model.inference.prediction import Given, Predictor
+from model.training.calibration import Detections
+from model.training.examples import Example
+
+CONLL, MENTIONS, LABELLED = "CoNLL end to end", "mention F1", "labelled mention F1"
+SMALLEST_GAIN = 0.01
+LARGEST_LOSS = 0.01
+CONFIDENCE = 0.95
+MARGIN_OVER_CHANCE = 0.05
+BLOCK_CHARACTERS = 300
+Block = tuple[int, int]
+
+
+@dataclass
+class Trial:
+    """One model's results on the held-out documents."""
+
+    chains: Scores = field(default_factory=Scores)
+    gold_mentions: Scores = field(default_factory=Scores)
+    singletons: Scores = field(default_factory=Scores)
+    scrambled: Scores = field(default_factory=Scores)
+    blocks: defaultdict[str, defaultdict[Block, Counts]] = field(
+        default_factory=lambda: defaultdict(lambda: defaultdict(Counts))
+    )
+    """For each measure, its counts in short stretches of text, to estimate its noise."""
+    labels: Counter[tuple[str, bool]] = field(default_factory=Counter)
+    detections: Detections = field(default_factory=Detections)
+
+    @classmethod
+    def run(cls, predictor: Predictor, documents: list[Document]) -> Trial:
+        trial = cls()
+        for number, document in enumerate(documents):
+            trial._add(predictor, document, number)
+        return trial
+
+    @property
+    def scores(self) -> dict[str, float]:
+        scores = {name: self.total(name).score().f1 for name in self.blocks}
+        return scores | ({CONLL: self.chains.conll} if CONLL in scores else {})
+
+    def total(self, measure: str) -> Counts:
+        return Counts(
+            *map(sum, zip(*(vars(c).values() for c in self.blocks[measure].values()), strict=True))
+        )
+
+    def _add(self, predictor: Predictor, document: Document, number: int) -> None:
+        ranges, analysis = document.annotated.ranges, predictor.read(document)
+        prediction = analysis.predict()
+        self.detections.add(analysis, Example.of(document, analysis.view))
+        key, found = (
+            within(scored_chains(document), ranges),
+            within(predicted_chains(prediction), ranges),
+        )
+        expected = {span for chain in key for span in chain}
+        unknown = {m.spans[0] for m in document.mentions if m.chain_unknown}
+        if document.annotated.chains and expected - unknown:
+            known = [[span for span in chain if span not in unknown] for chain in key]
+            judged = [[span for span in chain if span not in unknown] for chain in found]
+            self.chains.add(known, judged)
+            self._count(CONLL, number, known, judged)
+            spans = sorted(expected - unknown, key=span_order)
+            linked = predicted_chains(analysis.predict([Given([s]) for s in spans], False))
+            moved = dict(zip(spans, Random(number).sample(spans, len(spans)), strict=True))
+            self.gold_mentions.add(known, linked)
+            self.singletons.add(known, [[span] for span in spans])
+            self.scrambled.add(known, [[moved[span] for span in chain] for chain in linked])
+        alone = [[span] for span in expected], [[span] for chain in found for span in chain]
+        self._count(MENTIONS, number, *alone)
+        if types := {m.spans[0]: m.type for m in document.mentions if m.type}:
+            guessed = {
+                m.span: m.labels[TYPE][0][0] for m in prediction.mentions if TYPE in m.labels
+            }
+            wrong = {span for span in types if guessed.get(span) != types[span]}
+            self._count(LABELLED, number, *alone, wrong)
+            self.labels.update((types[s], s not in wrong) for s in types.keys() & guessed.keys())
+
+    def _count(
+        self, measure: str, number: int, key: Chains, found: Chains, wrong: set[Span] | None = None
+    ) -> None:
+        """B-cubed, mention by mention. On singletons, that is plain precision and recall."""
+        for is_key, ours, theirs in ((True, key, found), (False, found, key)):
+            owner = {span: n for n, chain in enumerate(theirs) for span in chain}
+            for chain in ours:
+                shared = Counter(owner.get(span) for span in chain)
+                for span in chain:
+                    is_right = span in owner and span not in (wrong or ())
+                    credit = shared[owner[span]] / len(chain) if is_right else 0.0
+                    counts = self.blocks[measure][number, span[0] // BLOCK_CHARACTERS]
+                    counts.add(*((credit, 1, 0, 0) if is_key else (0, 0, credit, 1)))
+
+
+def objection(before: Trial, after: Trial) -> str | None:
+    """Why `after` must not replace `before`, or None if it is a real improvement."""
+    old, new = before.scores, after.scores
+    if CONLL in new:
+        trivial = max(after.singletons.conll, after.scrambled.conll)
+        if after.gold_mentions.conll < trivial + MARGIN_OVER_CHANCE:
+            return (
+                "its chains fit the held-out ones no better than all singletons or chance do, "
+                "so the annotated chains look random"
+            )
+    if after.total(MENTIONS).score().precision <= 0.5:
+        return "most of its mentions are wrong, so suggesting no mentions would be less work"
+    if LABELLED in new and _labels_look_random(after.labels):
+        return "its labels are no better than always giving the commonest one"
+    if worse := [name for name in old if new.get(name, 0.0) < old[name] - LARGEST_LOSS]:
+        return f"its {worse[0]} is lower"
+    if not any(
+        new[name] >= old.get(name, 0.0) + SMALLEST_GAIN and _beats_noise(before, after, name)
+        for name in new
+    ):
+        return "it is no better, beyond noise"
+    return None
+
+
+def _labels_look_random(labels: Counter[tuple[str, bool]]) -> bool:
+    sizes = Counter[str]()
+    for (label, _), count in labels.items():
+        sizes[label] += count
+    right = sum(count for (_, is_right), count in labels.items() if is_right)
+    commonest = max(sizes.values(), default=0)
+    # Of the labels that the commonest gets wrong, a tenth at least has to come out right.
+    return commonest < 0.9 * sizes.total() and right - commonest < (sizes.total() - commonest) / 10
+
+
+def _beats_noise(before: Trial, after: Trial, measure: str) -> bool:
+    """A paired bootstrap over short stretches of text."""
+    blocks = sorted(before.blocks[measure].keys() | after.blocks[measure].keys())
+    draws = np.random.default_rng(0).multinomial(len(blocks), [1 / len(blocks)] * len(blocks), 1000)
+    sampled = []
+    for trial in (before, after):
+        table = np.array([list(vars(trial.blocks[measure][block]).values()) for block in blocks])
+        sampled.append(np.array([Counts(*totals).score().f1 for totals in draws @ table]))
+    return bool((sampled[1] > sampled[0]).mean() >= CONFIDENCE)

@@ -1,0 +1,1 @@
+"""Metrics, and the one protocol under which annotations are compared."""

@@ -1,0 +1,112 @@
+"""Going through many inputs: one that fails is reported, and the others are still done."""
+
+from __future__ import annotations
+
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from glozz_io.files.discovery import discover
+from glozz_io.document import Document
+from glozz_io.errors import Diagnostic, FormatError, MaillonError
+from glozz_io.files.losses import summary
+from glozz_io.files.reading import Loaded, load_all
+from glozz_io.files.registry import READABLE, known_format
+from glozz_io.files.source import Options
+from glozz_io.files.writing import Destination
+from recommender.batch.selection import Selection
+
+SECONDS_BETWEEN_LOG_LINES = 30
+
+
+def say(message: object) -> None:
+    print(message, file=sys.stderr, flush=True)
+
+
+def _say_diagnostic(diagnostic: Diagnostic) -> None:
+    say(f"{'warning' if diagnostic.is_defect else 'note'}: {diagnostic}")
+
+
+@dataclass
+class Batch:
+    paths: list[Path]
+    options: Options
+    on_diagnostic: Callable[[Diagnostic], None] = _say_diagnostic
+    on_error: Callable[[MaillonError], None] = lambda error: say(f"error: {error}")
+    failures: int = field(default=0, init=False)
+
+    def __post_init__(self) -> None:
+        if self.options.format:
+            known_format(self.options.format, READABLE, "--from")
+        self.inputs = discover(self.paths)
+
+    def documents(self) -> Iterator[Document]:
+        for note in self.inputs.notes:
+            self.on_diagnostic(note)
+        for error in self.inputs.errors:
+            self.fail(error)
+        for loaded in _with_progress(
+            load_all(self.inputs.files, self.options), len(self.inputs.files)
+        ):
+            for diagnostic in loaded.diagnostics:
+                self.on_diagnostic(diagnostic)
+            if loaded.error:
+                self.fail(loaded.error)
+            yield from loaded.documents
+
+    def annotated_documents(self) -> Iterator[Document]:
+        """Raises at the end if there was none."""
+        count = 0
+        for document in self.documents():
+            if document.annotated.mentions:
+                count += 1
+                if not document.annotated.chains:
+                    say(f"warning: {document.id}: has mentions, but no chains")
+                yield document
+            else:
+                say(f"warning: {document.id}: has no annotations, and is left out")
+        if not count:
+            raise MaillonError(f"{self.paths[0]}: no annotated document was read. Check the path.")
+
+    def fail(self, error: MaillonError) -> None:
+        self.failures += 1
+        self.on_error(error)
+
+    def write(
+        self,
+        output: Path | None,
+        format: str | None,
+        strict: bool,
+        change: Callable[[Iterator[Document]], Iterable[Document]] = iter,
+        selection: Selection | None = None,
+    ) -> None:
+        destination = Destination(output, format, self.inputs.protected, strict)
+        selection = selection or Selection()
+        for document in change(selection.apply(self.documents(), destination)):
+            try:
+                destination.add(document)
+            except FormatError as error:
+                self.fail(error)
+        destination.close()
+        if selection.skipped:
+            say(f"note: {output}: already had {selection.skipped} of the documents; skipped")
+        if destination.losses:
+            say(f"note: left out of {destination.name}: {summary(destination.losses)}")
+
+
+def _with_progress(files: Iterator[Loaded], total: int) -> Iterator[Loaded]:
+    if total < 2 or not sys.stderr.isatty():
+        said = time.monotonic()
+        for number, loaded in enumerate(files, 1):
+            yield loaded
+            if total > 1 and time.monotonic() - said > SECONDS_BETWEEN_LOG_LINES:
+                say(f"Files: {number} of {total}")
+                said = time.monotonic()
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as progress:
+        yield from progress.track(files, total, description="Files")

@@ -1,0 +1,65 @@
+"""`maillon project`: from documents to a ZIP that INCEpTION imports."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from glozz_io.document import Document
+from glozz_io.errors import MaillonError, UsageError
+from glozz_io.text.plurals import counted
+from glozz_io.formats.inception import example
+from glozz_io.formats.inception.project import project_zip
+from glozz_io.files.writing import Guard
+from recommender.batch.inputs import Batch, say
+
+
+def make_project(
+    batch: Batch, output: Path, url: str, pre_annotate: bool, model: Path | None
+) -> None:
+    address, guard = recommender_url(url), Guard(batch.inputs.protected)
+    if output.suffix.lower() != ".zip":
+        raise UsageError(
+            f"{output}: INCEpTION imports a ZIP file. Give -o a name that ends in .zip."
+        )
+    guard.check(output)
+    documents = list(
+        _pre_annotated(batch.documents(), model) if pre_annotate else batch.documents()
+    )
+    if not documents:
+        raise MaillonError(f"{output}: not written, since no document could be read.")
+    guard.write({output: project_zip(documents, output.stem, address)})
+    annotated = sum(bool(document.mentions) for document in documents)
+    say(f"{output}: {counted(len(documents), 'document')}, {annotated} of them with annotations.")
+    if doubts := sum(mention.doubtful for document in documents for mention in document.mentions):
+        say(f"Doubtful mentions, shown in dark red: {doubts:,}.")
+    if not annotated:
+        say(f"note: added {example.FILE_NAME}, so that INCEpTION has something to train on")
+    say('Import it on INCEpTION\'s Projects page, and keep "maillon serve" running.')
+
+
+def recommender_url(url: str) -> str:
+    """The /chains address, from the server's own or from any of its routes."""
+    try:
+        parts = urlsplit(url)
+    except ValueError:
+        parts = urlsplit("")
+    if parts.scheme not in ("http", "https") or not parts.netloc or parts.query or parts.fragment:
+        raise UsageError("--url is where INCEpTION finds Maillon, such as http://127.0.0.1:5050.")
+    root = (
+        url.rstrip("/").removesuffix("/predict").removesuffix("/chains").removesuffix("/mentions")
+    )
+    return f"{root}/chains"
+
+
+def _pre_annotated(documents: Iterable[Document], folder: Path | None) -> Iterator[Document]:
+    from model.api import load
+
+    model = load(folder)
+    for document in documents:
+        if document.mentions and document.annotated.chains:
+            say(f"note: {document.id}: already annotated, so its own annotations are kept")
+            yield document
+        else:
+            yield model.annotate(document, keep_mentions=bool(document.mentions))

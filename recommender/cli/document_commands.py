@@ -1,0 +1,100 @@
+"""The commands that read documents and write documents."""
+
+from __future__ import annotations
+
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from glozz_io.errors import Diagnostic
+from glozz_io.files.source import Options
+from recommender.batch.inputs import Batch, say
+from recommender.cli.options import Inputs, ModelFolder, Output, Strict, To, finish, reads_files
+from recommender.batch.new_project import make_project
+from recommender.batch.selection import Selection
+
+
+@reads_files
+def annotate(
+    options: Options,
+    inputs: Inputs,
+    output: Output = None,
+    to: To = None,
+    model: ModelFolder = None,
+    keep_mentions: Annotated[
+        bool,
+        typer.Option("--keep-mentions", help="Keep the input's mentions; predict chains only."),
+    ] = False,
+    keep_chains: Annotated[
+        bool,
+        typer.Option("--keep-chains", help="Keep mentions and chains; fill in empty features."),
+    ] = False,
+    jobs: Annotated[
+        int | None,
+        typer.Option(min=1, max=256, help="Processes.", show_default="enough for every core"),
+    ] = None,
+    resume: Annotated[
+        bool, typer.Option("--resume", help="Skip documents that the output folder already has.")
+    ] = False,
+    shard: Annotated[
+        str | None, typer.Option(metavar="I/N", help="Do only the Ith of N parts, from 1.")
+    ] = None,
+    strict: Strict = False,
+) -> None:
+    """Predict mentions and chains."""
+    from recommender.batch.annotating import Keep, annotate_all
+
+    selection, batch = Selection.parse(shard, resume), Batch(inputs, options)
+    keep = Keep.CHAINS if keep_chains else Keep.MENTIONS if keep_mentions else Keep.NOTHING
+    change = partial(annotate_all, folder=model, keep=keep, jobs=jobs)
+    batch.write(output, to, strict, change, selection)
+    finish(batch)
+
+
+@reads_files
+def convert(
+    options: Options, inputs: Inputs, output: Output = None, to: To = None, strict: Strict = False
+) -> None:
+    """Convert between formats. Loads no model."""
+    batch = Batch(inputs, options)
+    batch.write(output, to, strict)
+    finish(batch)
+
+
+@reads_files
+def check(options: Options, inputs: Inputs) -> None:
+    """List each defect of a corpus, with file and line. Exits with 1 if there is any."""
+    defects = []
+
+    def report(found: object) -> None:
+        if isinstance(found, Diagnostic) and not found.is_defect:
+            say(f"note: {found}")
+        else:
+            defects.append(found)
+            print(found)
+
+    documents = sum(1 for _ in Batch(inputs, options, report, report).documents())
+    say(f"Documents read: {documents}. Defects: {len(defects)}.")
+    raise typer.Exit(1 if defects else 0)
+
+
+@reads_files
+def project(
+    options: Options,
+    inputs: Inputs,
+    output: Annotated[Path, typer.Option("--output", "-o", help="The ZIP file to write.")],
+    url: Annotated[
+        str, typer.Option(help="Where INCEpTION finds Maillon.")
+    ] = "http://127.0.0.1:5050",
+    pre_annotate: Annotated[
+        bool,
+        typer.Option("--pre-annotate", help="Fill in the model's annotations, to be corrected."),
+    ] = False,
+    model: ModelFolder = None,
+) -> None:
+    """Make an INCEpTION project, ready to import."""
+    batch = Batch(inputs, options)
+    make_project(batch, output, url, pre_annotate, model)
+    finish(batch)

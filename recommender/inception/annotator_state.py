@@ -1,0 +1,121 @@
+"""What the annotator has done so far in a document, as a Document."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from glozz_io.formats.building import AnnotationBuilder
+from glozz_io.text.coverage import worked_ranges
+from glozz_io.document import COREFERENCE_TYPES, Document, Span, is_within
+from glozz_io.errors import FormatError
+from glozz_io.limits import Limits
+from glozz_io.files.source import Source
+from glozz_io.formats.inception import example
+from glozz_io.formats.inception import layers
+from glozz_io.formats.inception import original
+from glozz_io.formats.inception.cas.structures import Cas
+from glozz_io.formats.inception.layer_reader import LayerReader
+from glozz_io.formats.inception.pre_annotation import PreAnnotation
+from recommender.inception.layer_check import Layer
+from recommender.inception.protocol import Task
+
+# Only some mentions have arcs, so a worked stretch has longer gaps between them.
+LONGEST_GAP_BETWEEN_ARCS = 80
+
+
+@dataclass
+class Work:
+    document: Document
+    marked: dict[str, Span]
+    """Each mention's span as the annotator drew it."""
+    mention_layer: str
+    undecided: set[str] = field(default_factory=set)
+    """The mentions that the annotator drew, or whose label they cleared, and has yet to label."""
+    pre_annotation: PreAnnotation | None = None
+    untouched: set[str] = field(default_factory=set)
+    """The mentions of the pre-annotation that lie outside what was worked through."""
+
+
+def read_work(cas: Cas, task: Task, layer: Layer) -> Work:
+    document = Document(cas.name, cas.text, layers.read_utterances(cas, ignored=task.layer))
+    reader = LayerReader(cas, AnnotationBuilder(document, Source(cas.name, b"")))
+    mention_layer = _attached_layer(cas, task, layer) if layer.is_relation else task.layer
+    if layer.is_relation:
+        reader.read_spans(mention_layer, layers.ENTITY, layers.MENTION_TYPE)
+        reader.read_arcs(task.layer, task.feature)
+    elif task.wants_entities:
+        reader.read_spans(mention_layer, task.feature, None)
+    elif task.attribute:
+        reader.read_spans(mention_layer, layers.ENTITY, task.feature)
+    else:
+        reader.read_spans(mention_layer, None, task.feature)
+    if not layer.is_relation and (task.wants_entities or task.attribute):
+        for name, feature in layers.arc_layers(cas, mention_layer).items():
+            reader.read_arcs(name, feature)
+    reader.read_expletives(layers.EXPLETIVE)
+    reader.finish()
+    document.annotated.chains = layer.is_relation or task.wants_entities
+    if layer.is_relation:
+        _settle_unlinked(document)
+    elif task.attribute:
+        for mention in document.mentions:
+            if mention.type:
+                mention.features[task.attribute], mention.type = mention.type, None
+    work = Work(document, reader.marked, mention_layer)
+    imported = _imported(original.carried_by(cas) if mention_layer == layers.MENTION else None)
+    work.undecided = {
+        m.id for m in document.mentions if m.chain_unknown and m.spans[0] not in imported.unlabelled
+    }
+    if imported.pre_annotation:
+        work.pre_annotation = imported.pre_annotation
+        document.annotated.ranges = worked = imported.pre_annotation.edits(cas).worked
+        work.untouched = {m.id for m in document.mentions if not is_within(m.spans[0], worked)}
+    return work
+
+
+def is_untouched(cas: Cas) -> bool:
+    """Whether the document holds nothing but what Maillon put there itself."""
+    pre_annotation = _imported(original.carried_by(cas)).pre_annotation
+    return cas.text == example.TEXT or bool(pre_annotation and not pre_annotation.edits(cas).spans)
+
+
+@dataclass(frozen=True)
+class _Imported:
+    """What a document already had when it went into a project."""
+
+    pre_annotation: PreAnnotation | None = None
+    unlabelled: frozenset[Span] = frozenset()
+
+
+@lru_cache(maxsize=32)
+def _imported(packed: str | None) -> _Imported:
+    if not packed:
+        return _Imported()
+    try:
+        before = original.unpack(packed, "the original", Limits())
+    except FormatError:
+        return _Imported()  # suggestions need no original; the export's reader says it is damaged
+    unlabelled = frozenset(m.spans[0] for m in before.mentions if m.chain_unknown)
+    return _Imported(PreAnnotation.of(before), unlabelled)
+
+
+def _attached_layer(cas: Cas, task: Task, layer: Layer) -> str:
+    if layer.attached_to:
+        return layer.attached_to
+    for arc in cas.select(task.layer):
+        if end := cas.get(arc.features.get(layers.SOURCE)):
+            return end.type
+    return layers.likeliest_mention_layer(cas) or layers.MENTION
+
+
+def _settle_unlinked(document: Document) -> None:
+    """A mention without an arc is a singleton only where arcs have been drawn around it."""
+    linked = {
+        n for r in document.relations if r.type in COREFERENCE_TYPES for n in (r.source, r.target)
+    }
+    spans = [mention.spans[0] for mention in document.mentions if mention.id in linked]
+    ranges = worked_ranges(document.text, spans, LONGEST_GAP_BETWEEN_ARCS)
+    for mention in document.mentions:
+        if is_within(mention.spans[0], ranges) and "labels" not in mention.metadata:
+            mention.chain_unknown = False

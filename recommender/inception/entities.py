@@ -1,0 +1,125 @@
+"""Suggesting mentions together with their entity, which is the main form."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from glozz_io.text.coverage import worked_ranges
+from glozz_io.document import Span
+from model.inference.decoding import Choice
+from model.inference.prediction import Given, Predicted
+from recommender.inception.suggestions import MOST_LABELS, Suggester, Suggestion, close_choices
+
+
+class EntitySuggester(Suggester):
+    """Labels the spans that the model finds, and those that the annotator left without a label."""
+
+    def suggest(self) -> list[Suggestion]:
+        work, pre_annotation = self.work, self.work.pre_annotation
+        prediction = self.analysis.predict(
+            self._given(), worked=self._passed_over(), near_misses=pre_annotation is not None
+        )
+        mentions, names = prediction.mentions, self._names(prediction.mentions)
+        suggestions: list[Suggestion] = []
+        for position, mention in enumerate(mentions):
+            own = self._own(mention)
+            if own and (own.entity or "labels" in own.metadata):
+                continue
+            if not own and pre_annotation and mention.span in pre_annotation.spans:
+                continue  # the annotator deleted it
+            choices = _by_label(mention.choices, names)
+            if own and own.id in work.undecided:
+                choices = self._every_option(choices, position, mentions, names)
+            else:
+                choices = list(close_choices(choices))
+            suggestions += [
+                self._suggestion(mention, str(c.entity), c.probability, self._reason(c, mentions))
+                for c in choices
+            ]
+        return _with_look_alikes(suggestions, prediction.look_alikes)
+
+    def _given(self) -> list[Given]:
+        """Untouched pre-annotation gives its spans. Its labels are no facts: they only name."""
+        work, document = self.work, self.work.document
+        joined = {name: n for n, chain in enumerate(document.chains) if chain[1:] for name in chain}
+        return [
+            Given(
+                mention.spans,
+                None if mention.id in work.untouched else mention.entity,
+                mention.referring,
+                None if mention.entity else joined.get(mention.id),
+                wants_alternatives=mention.id in work.undecided,
+            )
+            for mention in document.mentions
+        ]
+
+    def _passed_over(self) -> list[Span]:
+        """Where a suggestion is no antecedent. A near miss never is one."""
+        document = self.work.document
+        if self.work.pre_annotation:
+            return [(0, len(document.text))]
+        return worked_ranges(document.text, (m.spans[0] for m in document.mentions if m.entity))
+
+    def _names(self, mentions: list[Predicted]) -> list[str]:
+        """For each mention, the label of the entity that it would begin.
+
+        A label that the annotator accepted on a later mention stays free for the mention that
+        it was made from, so accepting out of order changes no label.
+        """
+        marked = self.work.document.mentions
+        made = {
+            m.entity: m.spans[0]
+            for m in marked
+            if m.entity and self.names.is_made_from(m.entity, m.spans[0])
+        }
+        drawn = {mention.spans[0] for mention in marked}
+        detected = self.names.of_detected(self.analysis, self.work.pre_annotation)
+        names = {s: name for s, name in detected.items() if s not in drawn or name not in made}
+        names |= {span: label for label, span in made.items()}
+        names |= {m.spans[0]: m.entity for m in marked if m.entity and m.id in self.work.untouched}
+        names = self.names.extended(names, (mention.span for mention in mentions), made)
+        return [names[mention.span] for mention in mentions]
+
+    def _every_option(
+        self, choices: list[Choice], position: int, mentions: list[Predicted], names: list[str]
+    ) -> list[Choice]:
+        """The three likeliest entities, and a new one."""
+        new, on_screen = (
+            names[position],
+            {m.entity for m in self.work.document.mentions if m.entity},
+        )
+        if new in on_screen:  # later mentions still bear the label that this one gave them
+            new = self.names.labeller.label(mentions[position].span, on_screen | set(names))
+        starting = next((c for c in choices if c.entity == new), Choice(new, 0.0, None))
+        options = [
+            *[choice for choice in choices if choice is not starting][:MOST_LABELS],
+            starting,
+        ]
+        return sorted(options, key=lambda choice: -choice.probability)
+
+
+def _by_label(choices: list[Choice], names: list[str]) -> list[Choice]:
+    """Entities that go by the same label are one choice."""
+    pooled: dict[str, Choice] = {}
+    for entity, probability, antecedent in choices:
+        label = entity if isinstance(entity, str) else names[entity]
+        known = pooled.get(label, Choice(label, 0.0, antecedent))
+        pooled[label] = known._replace(probability=known.probability + probability)
+    return list(pooled.values())
+
+
+def _with_look_alikes(suggestions: list[Suggestion], alike: dict[str, str]) -> list[Suggestion]:
+    """Say it on the suggestions of either label, or else on the first one."""
+    offered = {suggestion.label for suggestion in suggestions}
+    unsaid = [a for a, b in alike.items() if a < b and not offered & {a, b}]
+    return [
+        replace(suggestion, explanation=suggestion.explanation + _remark(labels, alike))
+        if (labels := [suggestion.label] * (suggestion.label in alike) + unsaid[:3] * (number == 0))
+        else suggestion
+        for number, suggestion in enumerate(suggestions)
+    ]
+
+
+def _remark(labels: Iterable[str], alike: dict[str, str]) -> str:
+    return "".join(f". Your labels « {x} » and « {alike[x]} » look like one entity" for x in labels)

@@ -1,0 +1,91 @@
+"""What a request's type system says of its layer, and whether that layer can work."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+from glozz_io.files import safe_xml
+from glozz_io.formats.inception.layers import SOURCE, TARGET
+from recommender.errors import RequestError
+from recommender.inception.protocol import MENTIONS, Task
+
+Types = dict[str, dict[str, str]]
+"""For each type, the range of each of its features, inherited ones included."""
+_STRING = "uima.cas.String"
+_IDENTIFIER = r"[A-Za-z_\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u02af][\w]*"
+_SETTINGS = "In INCEpTION, open Settings"
+
+
+@dataclass(frozen=True)
+class Layer:
+    features: dict[str, str]
+    is_relation: bool
+
+    @property
+    def attached_to(self) -> str | None:
+        """For a relation layer, the span layer at its ends, where the type system names it."""
+        ends = self.features.get(SOURCE, "")
+        return None if ends.startswith("uima.") else ends
+
+
+@lru_cache(maxsize=8)
+def parse_types(type_system: str) -> Types:
+    root = safe_xml.parse(type_system, "typeSystem")
+    own: Types = {}
+    parents: dict[str, str] = {}
+    for description in root.iter("{*}typeDescription"):
+        name = _text(description, "name")
+        parents[name] = _text(description, "supertypeName")
+        features = description.iter("{*}featureDescription")
+        own[name] = {_text(f, "name"): _text(f, "rangeTypeName") for f in features}
+    types: Types = {}
+    for name in own:
+        lineage = [name]
+        while (parent := parents[lineage[-1]]) in own and parent not in lineage[:100]:
+            lineage.append(parent)
+            if len(lineage) > 100:
+                break
+        types[name] = {key: value for one in reversed(lineage) for key, value in own[one].items()}
+    return types
+
+
+def _text(element: safe_xml.Element, name: str) -> str:
+    return (element.findtext("{*}" + name) or "").strip()
+
+
+def usable_layer(task: Task, types: Types) -> Layer:
+    """Raises a `RequestError` that names the setting to change, which INCEpTION shows."""
+    name, features = task.layer, types.get(task.layer)
+    if {"first", "next"} & {*(features or ()), *types.get(name + "Chain", ())}:
+        raise RequestError(
+            f"{name} is a chain layer, and INCEpTION cannot show suggestions on those. {_SETTINGS} "
+            "> Layers, create a span layer with a string feature, and use it for this recommender."
+        )
+    if features is None or not re.fullmatch(rf"{_IDENTIFIER}(\.{_IDENTIFIER})*", name):
+        raise RequestError(
+            f'The type system has no layer "{name}". {_SETTINGS} > Recommenders, and choose one.'
+        )
+    if features.get(task.feature) != _STRING or not re.fullmatch(_IDENTIFIER, task.feature):
+        raise RequestError(
+            f'{name} has no string feature "{task.feature}". {_SETTINGS} > Layers, add a feature '
+            'of type "Primitive: String", and choose it for this recommender.'
+        )
+    layer = Layer(features, SOURCE in features and TARGET in features)
+    if layer.is_relation and task.form == MENTIONS:
+        raise RequestError(
+            f"{name} is a relation layer, and /mentions suggests spans. {_SETTINGS} > "
+            "Recommenders, and end the remote URL with /chains, or choose a span layer."
+        )
+    if not layer.is_relation and task.anchoring == "sentences":
+        raise RequestError(
+            f"{name} is anchored on sentences, so it cannot hold a mention. {_SETTINGS} > Layers, "
+            'and set its granularity (anchoring) to "Character-level".'
+        )
+    if not layer.is_relation and task.wants_entities and task.tags is not None:
+        raise RequestError(
+            f'The feature "{task.feature}" has a tagset, but entity labels are made for each text. '
+            f"{_SETTINGS} > Layers, and remove the tagset from that feature."
+        )
+    return layer

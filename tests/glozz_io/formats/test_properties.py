@@ -1,0 +1,199 @@
+"""Round trips of random documents, and readers under random damage."""
+
+import contextlib
+import os
+import re
+import tempfile
+from itertools import accumulate, combinations
+from pathlib import Path
+from random import Random
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from samples import rich_document, spans_by_chain, through
+
+import glozz_io
+from glozz_io import Document, Mention, Utterance
+from glozz_io.document import crosses, set_chains
+from glozz_io.files.registry import WRITABLE
+from glozz_io.formats.inception.project import project_xmi, project_zip
+
+WORDS = [
+    "le",
+    "été",
+    "😀",
+    "<b>",
+    "&amp;",
+    "#",
+    '"',
+    "(1)",
+    "a|b",
+    "_",
+    "-",
+    "œuf",
+    "12",
+    "]]>",
+    "%2D",
+]
+VALUES = st.sampled_from(["M", "a b", "<&>", "x-y(z),:|=%", "é😀"])
+
+
+@st.composite
+def documents(draw, discontinuous, expletives):
+    lines = draw(
+        st.lists(st.lists(st.sampled_from(WORDS), min_size=1, max_size=6), min_size=1, max_size=4)
+    )
+    document = Document("doc", "\n".join(map(" ".join, lines)))
+    document.tokens = [found.span() for found in re.finditer(r"\S+", document.text)]
+    ends = accumulate(len(" ".join(line)) + 1 for line in lines)
+    for line, end in zip(lines, ends, strict=True):
+        speaker = draw(st.sampled_from(["spk1", "Zoé"]))
+        document.utterances.append(Utterance(end - 1 - len(" ".join(line)), end - 1, speaker))
+    positions = st.integers(0, len(document.tokens) - 1)
+    chains = {}
+    for a, b in sorted(
+        draw(st.sets(st.tuples(positions, positions).map(sorted).map(tuple), max_size=7))
+    ):
+        spans = [(document.tokens[a][0], document.tokens[b][1])]
+        if discontinuous and b - a > 1 and draw(st.booleans()):
+            spans = [document.tokens[a], document.tokens[b]]
+        referring = not expletives or draw(st.integers(0, 5)) > 0
+        features = {"X": draw(VALUES)} | ({} if referring else {"DEF": "EXPL"})
+        kind = draw(st.sampled_from(["N", "PR", "NOM PROPRE"]))
+        mention = Mention(f"a_{len(document.mentions)}", spans, kind, referring, features)
+        document.mentions.append(mention)
+        chains.setdefault(draw(st.integers(0, 3)), []).append(mention.id)
+    set_chains(document, chains.values())
+    return document
+
+
+def mentions(document):
+    return sorted(
+        (m.spans, m.type, m.referring, sorted(m.features.items())) for m in document.mentions
+    )
+
+
+def round_trip(document, format):
+    with tempfile.TemporaryDirectory() as folder:
+        return through(document, Path(folder), format)
+
+
+@pytest.mark.parametrize("format", ["json", "tei", "glozz"])
+@given(documents(discontinuous=True, expletives=True))
+def test_rich_formats_keep_everything(format, document):
+    again = round_trip(document, format)
+    assert again.text == document.text
+    assert [u.speaker for u in again.utterances] == [u.speaker for u in document.utterances]
+    assert (mentions(again), spans_by_chain(again)) == (
+        mentions(document),
+        spans_by_chain(document),
+    )
+
+
+@pytest.mark.parametrize("format", ["xmi", "conll", "conllu"])
+@given(documents(discontinuous=False, expletives=False))
+def test_plainer_formats_keep_the_chains_or_say_so(format, document):
+    with tempfile.TemporaryDirectory() as folder:
+        losses = glozz_io.write(document, folder, format)
+        (again,) = glozz_io.read(folder, on_diagnostic=lambda _: None)
+    assert again.text.split() == document.text.split()
+    chains = spans_by_chain(document)
+    if format != "xmi" and any(crosses(a[0], b[0]) for c in chains for a, b in combinations(c, 2)):
+        assert losses["mentions that brackets cannot express"]
+    else:
+        assert spans_by_chain(again) == chains
+
+
+@given(documents(discontinuous=True, expletives=True))
+def test_a_project_keeps_everything(document):
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "p.zip").write_bytes(project_zip([document], "p", "http://h/chains"))
+        (again,) = glozz_io.read(Path(folder, "p.zip"), on_diagnostic=lambda _: None)
+    assert (mentions(again), spans_by_chain(again)) == (
+        mentions(document),
+        spans_by_chain(document),
+    )
+
+
+SEEDS = {
+    "t.trs": '<Trans><Section><Turn speaker="a b" startTime="1">'
+    '<Who nb="2"/>l&apos;été</Turn></Section></Trans>',
+    "t.xml": '<ANCOR><Trans><Turn><anchor id="a">il</anchor> dort</Turn></Trans><annotations>'
+    '<unit id="a"><characterisation><type>PR</type></characterisation></unit>'
+    "</annotations></ANCOR>",
+    "t.tsv": "#FORMAT=WebAnno TSV 3.3\n#T_CH=a.Link|referenceRelation|referenceType\n\n"
+    "#Text=il dort\n"
+    "1-1\t0-2\til\t*->1-1\t*[1]\t\n1-2\t3-7\tdort\t*->1-2\t*[1]\t\n",
+    "u.xml": '<TEI xmlns:txm="http://textometrie.org/1.0">'
+    '<text><s><w id="w"><txm:form>il</txm:form></w></s></text></TEI>',
+    "t.txt": "A : l'été\nB : oui",
+}
+URS = (
+    '<TEI><annotationGrp type="Unit" subtype="MENTION">'
+    '<span id="a" from="text:w" to="text:w"/></annotationGrp></TEI>'
+)
+JUNK = [
+    b"",
+    b"0",
+    b"-1",
+    b"99999999999",
+    b"\xff",
+    b"\0",
+    b"\n",
+    b"\t",
+    b"null",
+    b"[]",
+    b"(",
+    b")",
+    b" ",
+    b"\xc2\xb2",
+    b"<!-- -->",
+]
+
+
+def damage(data, random):
+    parts = re.findall(rb"\w+|\W", data)
+    for _ in range(random.randint(1, 3)):
+        at = random.choice([n for n, part in enumerate(parts) if part.isalnum()] or [0])
+        at = at if random.random() < 0.7 else random.randrange(len(parts))
+        parts[at] = random.choice(JUNK if random.random() < 0.6 else parts)
+    lines = b"".join(parts).split(b"\n")
+    if random.random() < 0.2:
+        lines.insert(random.randrange(len(lines)), lines.pop(random.randrange(len(lines))))
+    return b"\n".join(lines)[: None if random.random() < 0.9 else random.randrange(len(data))]
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        *SEEDS,
+        "u-urs.xml",
+        "p.xmi",
+        "p.zip",
+        *(f"t.{end}" for end in "json tei aa ac xmi conll conllu".split()),
+    ],
+)
+def test_damaged_files_raise_only_our_own_error(tmp_path, name):
+    for end in "json tei aa xmi conll conllu".split():
+        glozz_io.write(rich_document(), tmp_path / f"t.{end}")
+    for seed, content in {**SEEDS, "u-urs.xml": URS}.items():
+        (tmp_path / seed).write_text(content)
+    (tmp_path / "p.xmi").write_bytes(project_xmi(rich_document()))
+    (tmp_path / "p.zip").write_bytes(project_zip([rich_document()], "p", "http://h/chains"))
+    path, random = tmp_path / name, Random(name)
+    clean, outcomes = path.read_bytes(), set()
+    for _ in range(2 * int(os.environ.get("MAILLON_EXAMPLES", 60))):
+        path.write_bytes(damage(clean, random))
+        try:
+            documents = glozz_io.read(path, on_diagnostic=lambda _: None)
+        except glozz_io.FormatError as error:
+            outcomes.add("refused")
+            assert str(tmp_path) in str(error)
+            continue
+        for document in documents:
+            outcomes.add("read")
+            assert round_trip(document, "json").mentions == document.mentions
+            with contextlib.suppress(glozz_io.FormatError):
+                glozz_io.write(document, tmp_path / "out", random.choice(WRITABLE))
+    assert "refused" in outcomes

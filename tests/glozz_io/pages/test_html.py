@@ -1,0 +1,49 @@
+from lxml import html
+from samples import rich_document, span_of
+
+import glozz_io
+from glozz_io import Mention
+from glozz_io.document import set_chains
+from glozz_io.pages.differences import differences_page
+from glozz_io.text.segmentation import segmented
+
+
+def page_of(document, tmp_path):
+    glozz_io.write(document, tmp_path / "t.html")
+    return html.fromstring((tmp_path / "t.html").read_bytes())
+
+
+def test_the_page_shows_speakers_nesting_chains_and_doubt(tmp_path):
+    document = rich_document()
+    document.mentions[2].score = 0.4
+    page = page_of(document, tmp_path)
+    assert [p.text_content() for p in page.xpath("//div[@class='u']/p")] == document.text.split(
+        "\n"
+    )
+    assert page.xpath("//div[@class='u']/i/text()") == ["spk1", "spk2"]
+    assert page.xpath("//span/span/text()") == ["Léa"]
+    assert page.xpath("//span[contains(@class, 'doubtful')]/text()") == ["elle"]
+    assert [b.text_content() for b in page.xpath("//button")] == ["l'école de Léa … primaire 3"]
+    assert not page.xpath("//*[@src or @href]")
+
+
+def test_text_stays_text_even_where_mentions_cross(tmp_path):
+    document = segmented("<i>", "a <script>b</script> c\nd $title")
+    document.mentions = [Mention("x", [(0, 11)], '"><b>'), Mention("y", [(2, 24)])]
+    set_chains(document, [["x", "y"]])
+    page = page_of(document, tmp_path)
+    assert [p.text_content() for p in page.xpath("//div[@class='u']/p")] == document.text.split(
+        "\n"
+    )
+    assert len(page.xpath("//script")) == 1 and not page.xpath("//main//b")
+
+
+def test_the_differences_page_sorts_mentions_into_four_kinds():
+    text = "Paul voit Marc il rit dehors"
+    paul, marc, il, outside, sees = (
+        span_of(text, w) for w in ("Paul", "Marc", "il", "dehors", "voit")
+    )
+    compared = segmented("t", text), [[paul, il], [marc], [outside]], [[paul], [marc, il], [sees]]
+    marks = html.fromstring(differences_page([compared], "")).xpath("//span")
+    assert [mark.get("data-group") for mark in marks] == ["same", "response", "same", "link", "key"]
+    assert "« Paul » in the key, « Marc » in the response" in marks[3].get("title")

@@ -1,0 +1,135 @@
+import json
+import signal
+import socket
+import threading
+
+import pytest
+from inception import make_cas, predict_request, suggestions
+from processes import serving
+from samples import DIALOGUE
+
+from glozz_io import Document
+from recommender.server import model_cache as shelf
+from recommender.errors import BusyError
+from recommender.server.work_queue import WorkQueue
+
+SECRET = "s3cr3t-w0rd"
+BODY = json.dumps(predict_request(make_cas(DIALOGUE))).encode()
+HEAD = (
+    f"POST /{SECRET}/chains/predict HTTP/1.1\r\nHost: localhost\r\nContent-Length: {len(BODY)}\r\n"
+)
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    with serving(tmp_path_factory.mktemp("server"), "--secret", SECRET) as server:
+        yield server
+
+
+def send(server, data):
+    connection = socket.create_connection(("127.0.0.1", server.port), timeout=120)
+    connection.sendall(data)
+    return connection
+
+
+def test_every_route_is_under_the_secret(server):
+    assert [server.call(path)[0] for path in ("/", "/health", "/wrong/health")] == [404] * 3
+    assert server.call("/chains/predict", {})[0] == 404
+    assert server.call(f"/{SECRET}/health")[0] == 200
+    page = server.call(f"/{SECRET}/")[1]
+    assert (
+        f"http://127.0.0.1:{server.port}/{SECRET}/chains" in page
+        and f'action="/{SECRET}/try"' in page
+    )
+
+
+def test_a_request_with_upgrade_h2c_keeps_its_body(server):
+    upgrade = (
+        "Connection: Upgrade, HTTP2-Settings\r\nUpgrade: h2c\r\nHTTP2-Settings: AAEAAEAA\r\n\r\n"
+    )
+    with (
+        send(server, (HEAD + upgrade).encode() + BODY) as connection,
+        connection.makefile("rb") as reply,
+    ):
+        assert reply.readline().startswith(b"HTTP/1.1 200")
+        while reply.readline().strip():
+            pass
+        assert suggestions(json.loads(reply.readline())["document"])
+
+
+def test_a_client_that_hangs_up_harms_nobody_and_logs_no_secret(server):
+    for body in (BODY[:100], BODY):
+        send(server, (HEAD + "\r\n").encode() + body).close()
+    assert server.call(f"/{SECRET}/chains/predict", json.loads(BODY))[0] == 200
+    assert SECRET not in server.log.read_text() and "Traceback" not in server.log.read_text()
+
+
+def test_an_oversized_request_is_refused_from_its_headers(server):
+    head = HEAD.replace(str(len(BODY)), str(300 << 20))
+    with send(server, (head + "\r\n").encode()) as connection, connection.makefile("rb") as reply:
+        text = reply.read().decode()
+    assert text.startswith("HTTP/1.1 413") and "--max-mb" in text
+
+
+def test_a_port_in_use_and_an_open_host_are_refused(server, maillon):
+    code, _, err = maillon("serve", "--port", server.port)
+    assert (code, "give another --port" in err) == (1, True)
+    # The port is taken, so this could not listen even if the check failed.
+    code, _, err = maillon("serve", "--host", "0.0.0.0", "--port", server.port)
+    assert (code, "--secret" in err) == (2, True)
+
+
+def test_sigterm_stops_it_cleanly(tmp_path):
+    with serving(tmp_path, "--no-learning") as server:
+        assert (
+            server.call(
+                "/chains/train", json.loads(BODY) | {"documents": [json.loads(BODY)["document"]]}
+            )[0]
+            == 204
+        )
+        server.process.send_signal(signal.SIGTERM)
+        assert server.process.wait(60) == 0
+    assert "Traceback" not in server.log.read_text() and not (tmp_path / "data").exists()
+
+
+def test_the_status_page_tries_a_text(client):
+    page = client.post("/try", data={"text": DIALOGUE + " <script>"}).text
+    assert ">la gare</span>" in page and page.count("<script>") == 1
+
+
+def test_stale_work_is_dropped_and_the_queue_is_bounded():
+    queue, started, release = WorkQueue(length=1), threading.Event(), threading.Event()
+    queue.submit("running", lambda: (started.set(), release.wait()))
+    started.wait()
+    stale, fresh = (
+        queue.submit("document", lambda: 1 / 0),
+        queue.submit("document", lambda: "fresh"),
+    )
+    with pytest.raises(BusyError):
+        queue.submit("another", int)
+    release.set()
+    assert stale.result() == fresh.result() == "fresh"
+
+
+def test_a_text_is_encoded_once_and_the_cache_is_bounded(shipped, monkeypatch):
+    monkeypatch.setattr(shelf, "CACHED_WORDS", 500)
+    kept = shelf.Shelf(shipped, None)
+    first = kept.encoded(shipped, Document("a", "un"))
+    assert kept.encoded(shipped, Document("b", "un")) is first
+    for text in ("deux", "trois"):
+        kept.encoded(shipped, Document("a", text))
+    assert kept.encoded(shipped, Document("a", "un")) is not first
+
+
+def test_a_kept_reading_predicts_as_a_fresh_one(shipped):
+    from model.inference.prediction import Given
+
+    predictor, document = shipped.predictor, Document("t", "\n".join([DIALOGUE] * 25))
+    given = [Given([(len(document.text) - 14, len(document.text))], "x")]
+    kept = predictor.read(document)
+    kept.predict()
+    cached, fresh = (
+        [(m.span, m.choices[0].entity) for m in analysis.predict(given).mentions]
+        for analysis in (kept, predictor.read(document))
+    )
+    assert cached == fresh

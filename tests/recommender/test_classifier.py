@@ -1,0 +1,39 @@
+from types import SimpleNamespace
+
+from inception import ARC, MENTION, cas_of, labels, make_cas
+from samples import DIALOGUE, campaign, span_of, spans_by_chain
+
+from recommender import CoreferenceClassifier
+from recommender.learning.stored_projects import project_documents
+
+
+def predicted(cas, layer):
+    return [item for item in cas.select(layer) if item.inception_internal_predicted]
+
+
+def test_predict_adds_suggestions_in_place(shipped):
+    text = f"😀\x01 {DIALOGUE}"
+    cas = make_cas(text, [(span_of(text, "la gare"), "SNCF"), (span_of(text, "elle"), None)])
+    classifier = CoreferenceClassifier(shipped, learning=False)
+    ids = {"project_id": 1, "document_id": 7, "user_id": "anna"}
+    classifier.on_prediction_request(SimpleNamespace(cas=cas, layer=ARC, feature="nom", **ids))
+    (arc,) = predicted(cas, ARC)
+    assert (arc.Governor.get_covered_text(), arc.Dependent.nom) == ("elle", "SNCF")
+    classifier.predict(cas, MENTION, "nom", **ids)
+    assert labels(predicted(cas, MENTION))[span_of(text, "la gare", 1)] == "SNCF"
+    assert classifier.name == "CoreferenceClassifier"
+
+
+def test_fit_stores_the_documents(shipped, tmp_path):
+    (story,) = campaign(1)
+    classifier = CoreferenceClassifier(shipped, tmp_path)
+    classifier.fit(
+        [SimpleNamespace(cas=cas_of(story), document_id=3, user_id="anna")],
+        MENTION,
+        "nom",
+        1,
+        "anna",
+    )
+    classifier.close()
+    (stored,) = project_documents(tmp_path, "1", print)
+    assert (stored.id, spans_by_chain(stored)) == ("3-anna", spans_by_chain(story))

@@ -1,0 +1,38 @@
+"""The package as users get it. Its dependencies are borrowed from this environment."""
+
+import json
+import os
+import subprocess
+import sys
+import sysconfig
+import venv
+from pathlib import Path
+
+import pytest
+from inception import labels, make_cas, predict_request, suggestions
+from processes import serving
+from samples import DIALOGUE, span_of
+
+ROOT = Path(__file__).parents[1]
+
+
+@pytest.mark.skipif(not os.environ.get("CI"), reason="builds a wheel; set CI=true to run it")
+@pytest.mark.parametrize("origin", ["wheel", "git"])
+def test_it_serves_once_installed_outside_the_checkout(tmp_path, origin):
+    venv.create(tmp_path / "venv")
+    python, pip = tmp_path / "venv/bin/python", [sys.executable, "-m", "pip", "-q"]
+    source = f"git+{ROOT.as_uri()}"
+    if origin == "wheel":
+        subprocess.run([*pip, "wheel", "--no-deps", "-w", tmp_path, ROOT], check=True)
+        source = next(tmp_path.glob("maillon-*.whl"))
+    subprocess.run([*pip, "--python", python, "install", "--no-deps", source], check=True)
+    site = next((tmp_path / "venv").glob("lib/*/site-packages"))
+    (site / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+    where = subprocess.check_output(
+        [python, "-c", "import model; print(model.__file__)"], cwd=tmp_path
+    )
+    assert where.decode().startswith(str(site))
+    with serving(tmp_path, command=tmp_path / "venv/bin/maillon") as server:
+        assert server.call("/")[0] == 200
+        _, body = server.call("/chains/predict", predict_request(make_cas(DIALOGUE)))
+    assert labels(suggestions(json.loads(body)["document"]))[span_of(DIALOGUE, "elle")] == "gare #5"
