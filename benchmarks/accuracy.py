@@ -14,12 +14,12 @@ from common import headline, read, request, serving, suggested_chains, xmi
 import model
 from glozz_io import Document, Mention
 from glozz_io.document import COREFERENCE_TYPES, set_chains
-from glozz_io.scheme.relations import relation_type
 from glozz_io.scheme.ancor import MENTION_FEATURES
-from model.scoring.comparison import scored_chains
+from glozz_io.scheme.relations import relation_type
+from model.scoring.key import scored_chains
 from model.scoring.metrics import Scores
 from recommender.batch.annotating import Keep, annotate_here
-from recommender.cli.tables import score_table
+from recommender.batch.tables import print_scores
 
 
 def sections(document: Document) -> Iterator[Document]:
@@ -131,8 +131,8 @@ def main() -> None:
     found, linked = (
         list(annotate_here(dev, shipped, keep)) for keep in (Keep.NOTHING, Keep.MENTIONS)
     )
-    print(score_table("End to end", model.score(dev, found).scores))
-    print(score_table("Gold mentions", model.evaluate(dev, shipped).gold_mentions, False))
+    print_scores("End to end", model.score(dev, found).as_dict())
+    print_scores("Gold mentions", model.evaluate(dev, shipped).gold_mentions.as_dict(), False)
     report_calibration(dev, found, linked)
     report_scheme(dev, found)
     cut = model.evaluate([part for d in dev for part in sections(d) if part.tokens], shipped)

@@ -22,15 +22,20 @@ import psutil
 import glozz_io
 from glozz_io import Document
 from glozz_io.document import Span, Utterance, set_chains
-from glozz_io.text.segmentation import segmented
 from glozz_io.formats.inception import layers
 from glozz_io.formats.inception.cas.cas_xmi import CasWriter, parse_xmi
 from glozz_io.formats.inception.sentences import write_text
+from glozz_io.text.segmentation import segmented
 from model.scoring.metrics import Scores
 
 MAILLON = str(Path(sys.executable).with_name("maillon"))
 TIME_OUT = 30
 Labelled = Sequence[tuple[Span, str]]
+
+
+def environment(checkout: Path | None) -> dict[str, str]:
+    """In which `maillon` runs the code of another checkout, if one is given."""
+    return {**os.environ, **({"PYTHONPATH": str(checkout)} if checkout else {})}
 
 
 def corpus(name: str) -> Path:
@@ -200,12 +205,12 @@ class Server:
 
 
 @contextmanager
-def serving(*options: str) -> Iterator[Server]:
+def serving(*options: str, checkout: Path | None = None) -> Iterator[Server]:
     with tempfile.TemporaryDirectory() as folder:
         log = Path(folder, "log")
         with log.open("w") as file:
             command = [MAILLON, "serve", "--port", "0", "--data-dir", f"{folder}/data", *options]
-            process = subprocess.Popen(command, stderr=file)
+            process = subprocess.Popen(command, stderr=file, env=environment(checkout))
         try:
             while not (ready := re.search(r"ready at http://[\d.]+:(\d+)", log.read_text())):
                 if process.poll() is not None:

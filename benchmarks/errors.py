@@ -12,15 +12,15 @@ import model
 from glozz_io import Document
 from glozz_io.document import Span, span_order
 from model.inference import decoding
-from model.inputs import pair_features as features
-from model.scoring.comparison import scored_chains
+from model.inference.link_scores import LinkScores
+from model.inference.prediction import GivenMention, ScoredText
+from model.inputs import pair_features
 from model.scoring.evaluation import predicted_chains
-from model.inference.link_scores import Linking
+from model.scoring.key import scored_chains
 from model.scoring.metrics import Scores
-from model.inference.prediction import Analysis, Given
 
 DISTANCES = (1, 3, 10, 30, 100, 10**6)
-Analysed = list[tuple[Document, Analysis]]
+Analysed = list[tuple[Document, ScoredText]]
 
 
 def relation_to(span: Span, others: set[Span]) -> str:
@@ -40,8 +40,8 @@ def shares(title: str, counts: Counter[tuple[str, bool]]) -> None:
 
 def mention_errors(analysed: Analysed) -> None:
     recall, kinds, corpora = Counter(), Counter(), defaultdict(Scores)
-    for document, analysis in analysed:
-        key, chains = scored_chains(document), predicted_chains(analysis.predict())
+    for document, scored_text in analysed:
+        key, chains = scored_chains(document), predicted_chains(scored_text.predict())
         corpora["ESLO" if document.id[:3].isdigit() else "OTG"].add(key, chains)
         gold, found = ({span for chain in side for span in chain} for side in (key, chains))
         for mention in (m for m in document.mentions if m.spans[0] in gold):
@@ -61,11 +61,13 @@ def mention_errors(analysed: Analysed) -> None:
 def link_errors(analysed: Analysed) -> None:
     """With gold mentions, and every earlier one in its right chain."""
     by_kind, by_distance = Counter(), Counter()
-    for document, analysis in analysed:
+    for document, scored_text in analysed:
         entity = {span: str(n) for n, chain in enumerate(scored_chains(document)) for span in chain}
-        spans = sorted((s for s in entity if analysis.view.word_span([s])), key=span_order)
+        spans = sorted((s for s in entity if scored_text.view.word_span([s])), key=span_order)
         types, latest = {m.spans[0]: m.type for m in document.mentions}, {}
-        links = analysis.linking.links([analysis.view.word_span([span]) for span in spans])
+        links = scored_text.link_scores.links(
+            [scored_text.view.word_span([span]) for span in spans]
+        )
         for position, (span, link) in enumerate(zip(spans, links, strict=True)):
             weights = Counter({None: link.new})
             for antecedent, probability in link.antecedents:
@@ -83,18 +85,20 @@ def link_errors(analysed: Analysed) -> None:
 
 def score(title: str, analysed: Analysed) -> None:
     end_to_end, gold = Scores(), Scores()
-    for document, analysis in analysed:
+    for document, scored_text in analysed:
         key = scored_chains(document)
-        given = [Given([span]) for span in sorted({s for c in key for s in c}, key=span_order)]
-        analysis.linking = Linking(analysis.reading, analysis.calibration)
-        end_to_end.add(key, predicted_chains(analysis.predict()))
-        gold.add(key, predicted_chains(analysis.predict(given, detect=False)))
+        given = [
+            GivenMention([span]) for span in sorted({s for c in key for s in c}, key=span_order)
+        ]
+        scored_text.link_scores = LinkScores(scored_text.span_scores, scored_text.calibration)
+        end_to_end.add(key, predicted_chains(scored_text.predict()))
+        gold.add(key, predicted_chains(scored_text.predict(given, detect=False)))
     print(f"{title}: {headline(end_to_end)}, with gold mentions {100 * gold.conll:.2f}", flush=True)
 
 
 def ablations(analysed: Analysed) -> None:
     """Each part is switched off in the trained model, which is not trained again."""
-    flags = features.flags
+    flags = pair_features.flags
 
     def best_antecedent_only(links, *constraints):
         return decoding.decode_chains(
@@ -111,12 +115,18 @@ def ablations(analysed: Analysed) -> None:
             "model.inference.prediction.decode_chains",
             best_antecedent_only,
         ),
-        ("Crossing spans allowed", "model.inference.prediction.choose_spans", lambda spans, _: list(spans)),
+        (
+            "Crossing spans allowed",
+            "model.inference.prediction.choose_spans",
+            lambda spans, _: list(spans),
+        ),
         ("No string matches", "model.inputs.pair_features.flags", without_strings),
     ):
         with patch(target, stand_in):
             score(title, analysed)
-    unfitted = [(d, Analysis(a.reading, replace(a.calibration, threshold=0))) for d, a in analysed]
+    unfitted = [
+        (d, ScoredText(a.span_scores, replace(a.calibration, threshold=0))) for d, a in analysed
+    ]
     score("Threshold at even odds, not fitted", unfitted)
 
 

@@ -14,7 +14,7 @@ from common import first_words, gold_labels, read, request, serving, suggested_c
 import model
 from glozz_io import Document
 from glozz_io.document import set_chains
-from model.scoring.comparison import scored_chains
+from model.scoring.key import scored_chains
 from model.scoring.metrics import Scores
 from recommender.learning.store import Scope, Store
 

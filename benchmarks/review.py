@@ -10,7 +10,7 @@ from scipy.optimize import linear_sum_assignment
 
 from glozz_io import Document
 from glozz_io.document import Span, span_order
-from model.scoring.comparison import scored_chains
+from model.scoring.key import scored_chains
 from model.scoring.metrics import Scores
 
 Labels = dict[Span, int]

@@ -2,9 +2,9 @@
 
 from glozz_io.document import Coverage, Document, Mention, Relation, Utterance
 from glozz_io.errors import Diagnostic, FormatError, MaillonError, UsageError
-from glozz_io.limits import Limits
 from glozz_io.files.reading import read
 from glozz_io.files.writing import write
+from glozz_io.limits import Limits
 
 __all__ = [
     "Coverage",

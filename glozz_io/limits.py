@@ -13,6 +13,8 @@ _PIECE = 1 << 16
 
 @dataclass(frozen=True)
 class Limits:
+    """How large an input may be: in words, in megabytes on disk and unpacked, and in XML depth."""
+
     words: int = 200_000
     megabytes: int = 256
     unpacked_megabytes: int = 2048

@@ -3,8 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from model.scoring.comparison import score
 from model.errors import ModelError
+from model.scoring.comparison import score
 
 if TYPE_CHECKING:
     from model.api import evaluate, load, retrain, train

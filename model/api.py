@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 
 from glozz_io.document import Document
 from model import storage
-from model.scoring.comparison import as_list
-from model.errors import ModelError
-from model.scoring.evaluation import Evaluation, run_evaluation
+from model.errors import ModelError, require_torch
 from model.inference.loaded_model import Model
+from model.scoring.comparison import as_list
+from model.scoring.evaluation import Evaluation, run_evaluation
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -61,16 +61,11 @@ def train(
     quiet: bool = False,
 ) -> Model:
     """Train a new model into `output`. After a kill, the same call goes on from its checkpoint."""
-    from model.training.from_scratch import Recipe, train_model
+    require_torch()
+    from model.presets.preset import Recipe
+    from model.training.from_scratch import train_model
 
-    recipe = Recipe(
-        preset,
-        seed,
-        epochs,
-        encoder or Recipe.encoder,
-        layers or Recipe.layers,
-        Path(vectors) if vectors else None,
-    )
+    recipe = Recipe(preset, seed, epochs, encoder, layers, Path(vectors) if vectors else None)
     train_model(documents, dev, Path(output), recipe, _console(quiet), device, max_minutes)
     return load(output)
 

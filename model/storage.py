@@ -4,21 +4,22 @@ from __future__ import annotations
 
 import hashlib
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, TypeVar
 
+import msgspec
 import numpy as np
 import safetensors.numpy
 from numpy.typing import NDArray
 
+from glozz_io.errors import FormatError
 from glozz_io.files.atomic import write_whole
+from glozz_io.files.source import decode
 from model.arrays import Floats
 from model.errors import ModelError
-from model.network.quantisation import Quantised, quantise
-from model.settings import Calibration
+from model.inference.thresholds import Calibration
+from model.quantisation import Quantised, quantise
 
 FORMAT = "maillon-model/1"
 MANIFEST = "manifest.json"
@@ -27,10 +28,23 @@ VOCABULARY = "vocabulary.json"
 SHIPPED = Path(__file__).parent / "weights"
 SCALE = ":scale"
 _REMEDY = "Copy the model folder again, or leave out --model to use the shipped model."
+Size = Annotated[int, msgspec.Meta(ge=0, le=1 << 24)]
+Settings = TypeVar("Settings")
+
+
+class _Manifest(msgspec.Struct):
+    """The keys of `manifest.json` that loading relies on."""
+
+    preset: str
+    settings: dict[str, Any]
+    labels: list[tuple[str, list[str]]]
+    calibration: Calibration
+    sha256: dict[str, str]
+    provenance: dict[str, Any] | None = None
 
 
 @dataclass
-class Stored:
+class StoredModel:
     """A model as its folder holds it. A tensor is float16, or int8 beside its rows' scales."""
 
     preset: str
@@ -39,6 +53,26 @@ class Stored:
     vocabulary: str
     tensors: dict[str, NDArray[Any]]
     calibration: Calibration = field(default_factory=Calibration)
+    folder: Path = Path()
+    """Where it was loaded from, for messages."""
+
+    def settings_as(self, kind: type[Settings]) -> Settings:
+        try:
+            return msgspec.convert(self.settings, kind)
+        except msgspec.ValidationError as error:
+            raise self.mismatch(f"in its settings, {error}") from error
+
+    def require_shapes(self, shapes: dict[str, tuple[int, ...]]) -> None:
+        """`shapes` are those of the network that the manifest describes."""
+        held = {name: t.shape for name, t in self.tensors.items() if not name.endswith(SCALE)}
+        for name in sorted(held.keys() | shapes.keys()):
+            if held.get(name) != shapes.get(name):
+                raise self.mismatch(f"{name} is {held.get(name)}, and should be {shapes.get(name)}")
+
+    def mismatch(self, cause: str) -> ModelError:
+        return ModelError(
+            f"{self.folder / MANIFEST}: does not describe these weights ({cause}). {_REMEDY}"
+        )
 
     def floats(self, name: str) -> Floats:
         values = self.tensors[name].astype(np.float32)
@@ -59,7 +93,7 @@ def require_free(folder: Path) -> None:
         raise ModelError(f"{folder}: is a file, and a model is a folder. Give another name to -o.")
 
 
-def save(folder: Path, model: Stored, provenance: dict[str, Any]) -> None:
+def save(folder: Path, model: StoredModel, provenance: dict[str, Any]) -> None:
     """The manifest goes last, so a folder that has one is whole."""
     files = {WEIGHTS: safetensors.numpy.save(model.tensors), VOCABULARY: model.vocabulary.encode()}
     manifest = {
@@ -81,48 +115,35 @@ def save(folder: Path, model: Stored, provenance: dict[str, Any]) -> None:
         ) from error
 
 
-def read_manifest(folder: Path) -> dict[str, Any]:
+def load(folder: Path) -> tuple[StoredModel, dict[str, Any]]:
+    """The model, and its manifest as plain values."""
+    values, manifest = _read_manifest(folder / MANIFEST)
+    files = {name: _read(folder / name) for name in (WEIGHTS, VOCABULARY)}
+    for name, content in files.items():
+        if hashlib.sha256(content).hexdigest() != manifest.sha256.get(name):
+            raise ModelError(f"{folder / name}: damaged, since its hash has changed. {_REMEDY}")
+    model = StoredModel(
+        manifest.preset,
+        manifest.settings,
+        dict(manifest.labels),
+        files[VOCABULARY].decode(),
+        safetensors.numpy.load(files[WEIGHTS]),
+        manifest.calibration,
+        folder,
+    )
+    return model, values
+
+
+def _read_manifest(path: Path) -> tuple[dict[str, Any], _Manifest]:
     try:
-        manifest: dict[str, Any] = json.loads(_read(folder / MANIFEST))
-        version = manifest["format"]
-    except (ValueError, KeyError, TypeError) as error:
-        raise ModelError(f"{folder / MANIFEST}: not a model's manifest. {_REMEDY}") from error
-    if version != FORMAT:
-        raise ModelError(
-            f'{folder / MANIFEST}: format "{version}", but this Maillon reads "{FORMAT}". '
-            "Upgrade Maillon."
-        )
-    return manifest
-
-
-def load(folder: Path) -> tuple[Stored, dict[str, Any]]:
-    manifest = read_manifest(folder)
-    with blaming_manifest(folder):
-        files = {name: _read(folder / name) for name in (WEIGHTS, VOCABULARY)}
-        for name, content in files.items():
-            if hashlib.sha256(content).hexdigest() != manifest["sha256"][name]:
-                raise ModelError(f"{folder / name}: damaged, since its hash has changed. {_REMEDY}")
-        model = Stored(
-            manifest["preset"],
-            manifest["settings"],
-            dict(manifest["labels"]),
-            files[VOCABULARY].decode(),
-            safetensors.numpy.load(files[WEIGHTS]),
-            Calibration(**{key: float(value) for key, value in manifest["calibration"].items()}),
-        )
-    return model, manifest
-
-
-@contextmanager
-def blaming_manifest(folder: Path) -> Iterator[None]:
-    """The other files match their hashes, so what fails in here is the manifest's fault."""
-    try:
-        yield
-    except (AttributeError, LookupError, TypeError, ValueError, RuntimeError) as error:
-        cause = f"{type(error).__name__}: {str(error)[:120]}"
-        raise ModelError(
-            f"{folder / MANIFEST}: does not describe these weights ({cause}). {_REMEDY}"
-        ) from error
+        values = msgspec.json.decode(decode(_read(path), str(path)), type=dict[str, Any])
+        if (version := values.get("format", FORMAT)) != FORMAT:
+            raise ModelError(
+                f'{path}: format "{version}", but this Maillon reads "{FORMAT}". Upgrade Maillon.'
+            )
+        return values, msgspec.convert(values, _Manifest)
+    except (msgspec.DecodeError, FormatError) as error:
+        raise ModelError(f"{path}: not a model's manifest ({error}). {_REMEDY}") from error
 
 
 def _read(path: Path) -> bytes:

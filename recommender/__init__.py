@@ -10,7 +10,10 @@ if TYPE_CHECKING:
     from recommender.server.routes import create_app
 
 __all__ = ["CoreferenceClassifier", "RequestError", "StoreError", "create_app"]
-_HOMES = {"CoreferenceClassifier": "recommender.classifier", "create_app": "recommender.server.routes"}
+_HOMES = {
+    "CoreferenceClassifier": "recommender.classifier",
+    "create_app": "recommender.server.routes",
+}
 
 
 def __getattr__(name: str) -> Any:

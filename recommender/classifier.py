@@ -5,12 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Any
 
-from glozz_io.errors import UsageError
-from glozz_io.formats.inception import layers
-from glozz_io.formats.inception.cas.cas_xmi import CasWriter, Value
-from model.api import Location
-from model.inference.loaded_model import Model
-from recommender.inception.protocol import CHAINS, FORMS, Request, Sent, Task
+from glozz_io import UsageError
+from glozz_io.toolkit import CasWriter, Value, layers
+from model.toolkit import Location, Model
+from recommender.inception.protocol import CHAINS, FORMS, Request, SentDocument, Task
 from recommender.inception.reply import feature_values
 from recommender.server.service import Service
 
@@ -49,7 +47,8 @@ class CoreferenceClassifier:
         """Stores what changed and returns. A background process does the learning."""
         if documents := list(documents):
             sent = [
-                Sent(str(d.document_id), str(d.user_id or user_id), _xmi(d.cas)) for d in documents
+                SentDocument(str(d.document_id), str(d.user_id or user_id), _xmi(d.cas))
+                for d in documents
             ]
             task = Task(self._form, str(project_id), layer, feature)
             self._service.train(Request(task, documents[0].cas.typesystem.to_xml(), sent))
@@ -65,13 +64,13 @@ class CoreferenceClassifier:
     ) -> None:
         """Adds the suggestions to `cas`."""
         task = Task(self._form, str(project_id), layer, feature)
-        sent = Sent(str(document_id), str(user_id), _xmi(cas))
+        sent = SentDocument(str(document_id), str(user_id), _xmi(cas))
         answer = self._service.predict(Request(task, cas.typesystem.to_xml(), [sent]))
         ends = {}
         if answer.layer.is_relation and answer.suggestions:
             arcs = cas.select(layer)
             linked = [getattr(arc, end) for arc in arcs for end in (layers.SOURCE, layers.TARGET)]
-            found = [*filter(None, linked), *cas.select(answer.work.mention_layer)]
+            found = [*filter(None, linked), *cas.select(answer.state.mention_layer)]
             ends = {(mention.begin, mention.end): mention for mention in found}
         annotation = cas.typesystem.get_type(layer)
         for suggestion in answer.suggestions:

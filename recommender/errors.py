@@ -1,6 +1,6 @@
 """The errors of serving."""
 
-from glozz_io.errors import MaillonError
+from glozz_io import MaillonError
 
 
 class RequestError(MaillonError):

@@ -9,9 +9,9 @@ import venv
 from pathlib import Path
 
 import pytest
-from inception import labels, make_cas, predict_request, suggestions
-from processes import serving
-from samples import DIALOGUE, span_of
+from inception import cas_of, labels, make_cas, predict_request, suggestions, train_request
+from processes import MAILLON, serving
+from samples import DIALOGUE, campaign, span_of
 
 ROOT = Path(__file__).parents[1]
 
@@ -36,3 +36,16 @@ def test_it_serves_once_installed_outside_the_checkout(tmp_path, origin):
         assert server.call("/")[0] == 200
         _, body = server.call("/chains/predict", predict_request(make_cas(DIALOGUE)))
     assert labels(suggestions(json.loads(body)["document"]))[span_of(DIALOGUE, "elle")] == "gare #5"
+
+
+def test_without_torch_it_serves_stores_and_says_what_learning_needs(tmp_path, monkeypatch):
+    hidden = "import sys; sys.modules.update(torch=None, transformers=None, wordfreq=None)"
+    (tmp_path / "sitecustomize.py").write_text(hidden)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    with serving(tmp_path) as server:
+        assert server.call("/chains/predict", predict_request(make_cas(DIALOGUE)))[0] == 200
+        assert server.call("/chains/train", train_request(map(cas_of, campaign(1))))[0] == 204
+        assert "Learning needs torch" in server.log.read_text()
+    command = [MAILLON, "retrain", "data", "-o", "m"]
+    result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert (result.returncode, result.stderr.startswith("error: Learning needs torch")) == (1, True)

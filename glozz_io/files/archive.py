@@ -12,8 +12,8 @@ import zlib
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
-from glozz_io.limits import MEGABYTE
 from glozz_io.files.source import Source
+from glozz_io.limits import MEGABYTE
 
 ZIP_SIGNATURE = b"PK\3\4"
 # zipfile raises RuntimeError for a password, and ValueError for an offset that makes no sense.

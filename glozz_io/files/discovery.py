@@ -9,8 +9,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from glozz_io.files.archive import entry_names
 from glozz_io.errors import Diagnostic, FormatError
+from glozz_io.files.archive import entry_names
 from glozz_io.files.partners import RELEASE_FOLDERS, is_urs, partner_of
 from glozz_io.files.registry import READABLE, ZIP, by_content, by_extension
 from glozz_io.files.source import Source
@@ -24,6 +24,8 @@ _SHARED_EXTENSIONS = (".xml", ".json", ".jsonl", ".tsv", ".key")
 
 @dataclass
 class Inputs:
+    """What a search of files and folders found."""
+
     files: list[Path] = field(default_factory=list)
     protected: list[Path] = field(default_factory=list)
     """Every file that belongs to an input, and so must never be overwritten."""

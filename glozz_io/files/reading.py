@@ -11,21 +11,20 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from glozz_io.files.collector import without_collection
-from glozz_io.files.discovery import STANDARD_INPUT, discover
 from glozz_io.document import Document
 from glozz_io.errors import Diagnostic, FormatError
-from glozz_io.limits import Limits
+from glozz_io.files.discovery import STANDARD_INPUT, discover
 from glozz_io.files.registry import FORMATS, ZIP, detect
 from glozz_io.files.source import Options, Source
 from glozz_io.formats.inception.export import read_export
+from glozz_io.limits import Limits
 
 _UNSAFE = re.compile(r'[\x00-\x1f\x7f<>:"/\\|?*\ud800-\udfff]')
 _LONGEST_ID = 200
 
 
 @dataclass
-class Loaded:
+class LoadedFile:
     """What one file gave: documents and diagnostics, or an error."""
 
     name: str
@@ -65,7 +64,7 @@ def read(
     return documents
 
 
-def load_all(files: list[Path], options: Options) -> Iterator[Loaded]:
+def load_all(files: list[Path], options: Options) -> Iterator[LoadedFile]:
     """Gives every document an id of its own that is safe as a file name."""
     taken: dict[str, int] = {}
     for path in files:
@@ -108,8 +107,8 @@ def _folded(name: str) -> str:
     return unicodedata.normalize("NFC", name).casefold()
 
 
-def _load(path: Path, options: Options) -> Loaded:
-    loaded = Loaded("stdin" if path == STANDARD_INPUT else str(path))
+def _load(path: Path, options: Options) -> LoadedFile:
+    loaded = LoadedFile("stdin" if path == STANDARD_INPUT else str(path))
     try:
         if path == STANDARD_INPUT:
             data = options.limits.read(loaded.name, sys.stdin.buffer)
@@ -119,8 +118,7 @@ def _load(path: Path, options: Options) -> Loaded:
         else:
             source = Source.open(path, options)
         loaded.diagnostics = source.diagnostics
-        with without_collection():
-            loaded.documents = read_source(source)
+        loaded.documents = read_source(source)
     except FormatError as error:
         loaded.error = error
     return loaded

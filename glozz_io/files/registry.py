@@ -8,43 +8,42 @@ from dataclasses import dataclass
 
 from glozz_io.document import Document
 from glozz_io.errors import UsageError
-from glozz_io.formats.conll import conll2012 as conll
-from glozz_io.formats.conll import conllu_reader
-from glozz_io.formats.conll import conllu_writer
+from glozz_io.files.omissions import WrittenFiles
+from glozz_io.files.source import Source
+from glozz_io.formats import html_page, plain_text
+from glozz_io.formats.conll import conll2012, conllu_reader, conllu_writer
 from glozz_io.formats.glozz import reader as glozz_reader
 from glozz_io.formats.glozz import writer as glozz_writer
-from glozz_io.formats import html_page as html
-from glozz_io.formats.maillon_json import json_files as json_format
+from glozz_io.formats.inception import reader as cas_reader
+from glozz_io.formats.inception import writer as xmi_writer
+from glozz_io.formats.maillon_json import json_files
 from glozz_io.formats.tei import reader as tei_reader
 from glozz_io.formats.tei import writer as tei_writer
 from glozz_io.formats.transcriber import reader as transcriber
 from glozz_io.formats.txm import reader as txm
-from glozz_io.formats.inception import writer as xmi
-from glozz_io.formats import plain_text
-from glozz_io.files.losses import Written
-from glozz_io.files.source import Source
-from glozz_io.formats.inception import reader as cas_reader
 
 ZIP = "inception"
 
 
 @dataclass(frozen=True)
 class Format:
+    """A format's extensions, and its reader and writer where it has them."""
+
     extensions: tuple[str, ...]
     read: Callable[[Source], list[Document]] | None = None
-    write: Callable[[Document], Written] | None = None
+    write: Callable[[Document], WrittenFiles] | None = None
     join: Callable[[list[bytes]], bytes] | None = None
     """Puts several documents in one file, where the format allows it."""
 
 
 FORMATS = {
-    "json": Format((".json", ".jsonl"), json_format.read, json_format.write, json_format.join),
+    "json": Format((".json", ".jsonl"), json_files.read, json_files.write, json_files.join),
     "glozz": Format((".aa", ".ac"), glozz_reader.read, glozz_writer.write),
     "tei": Format((".tei", ".xml"), tei_reader.read, tei_writer.write),
-    "xmi": Format((".xmi",), cas_reader.read_xmi, xmi.write),
-    "conll": Format((".conll", ".key", ".response"), conll.read, conll.write, b"".join),
+    "xmi": Format((".xmi",), cas_reader.read_xmi, xmi_writer.write),
+    "conll": Format((".conll", ".key", ".response"), conll2012.read, conll2012.write, b"".join),
     "conllu": Format((".conllu",), conllu_reader.read, conllu_writer.write, b"".join),
-    "html": Format((".html", ".htm"), None, html.write),
+    "html": Format((".html", ".htm"), None, html_page.write),
     "integrated": Format((), transcriber.read_integrated),
     "txm": Format((), txm.read),
     "trs": Format((".trs",), transcriber.read_trs),

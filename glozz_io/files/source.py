@@ -2,18 +2,41 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from glozz_io.files import charset
-from glozz_io.files import safe_xml
 from glozz_io.errors import Diagnostic, FormatError, place
+from glozz_io.files import safe_xml
 from glozz_io.limits import Limits
+
+_NARROW, _WIDE = ["utf_8", "cp1252"], ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
+"""Only wide ones have null bytes. Offered all at once, the library reads "ÉTÉ" as Chinese."""
+_HEAD = 8192
+
+
+def decode(data: bytes, name: str) -> str:
+    """Valid UTF-8 is UTF-8. Declarations are ignored: they often survive a change of encoding."""
+    from charset_normalizer import from_bytes
+
+    encodings = _WIDE if b"\0" in data else _NARROW
+    matches = from_bytes(
+        data, cp_isolation=encodings, preemptive_behaviour=False, threshold=math.inf
+    )
+    best = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
+    if best is None or "\0" in (text := str(best)):
+        raise FormatError(
+            f"{name}: holds binary data, or text in neither Unicode nor Windows-1252. "
+            "Save it as plain text, in UTF-8."
+        )
+    return text.removeprefix("\ufeff")
 
 
 @dataclass(frozen=True)
 class Options:
+    """How inputs are to be read."""
+
     format: str | None = None
     """The format of every input; None finds it from content and extension."""
     layer: str | None = None
@@ -25,6 +48,8 @@ class Options:
 
 @dataclass
 class Source:
+    """The bytes of one file, with the diagnostics that reading them has left so far."""
+
     name: str
     data: bytes
     path: Path | None = None
@@ -56,18 +81,13 @@ class Source:
         return Path(self.name).suffix.lower()
 
     @cached_property
-    def decoded(self) -> tuple[str, str]:
-        return charset.decode(self.data, self.name, lambda message: self.warn(None, message))
-
-    @property
     def text(self) -> str:
-        return self.decoded[0]
+        return decode(self.data, self.name)
 
     @cached_property
     def head(self) -> str:
-        """Enough of the beginning to tell the format, whatever is wrong further on."""
-        start = self.data[:8192]
-        return start.decode(charset.guess_encoding(start), "replace")
+        """Enough of the beginning to find a format's signs, which are ASCII in any encoding."""
+        return self.data[:_HEAD].replace(b"\0", b"").decode("ascii", "ignore")
 
     def lines(self) -> list[str]:
         """Split at line ends only: `str.splitlines` also splits at characters of the text."""

@@ -9,11 +9,10 @@ from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
-from glozz_io.files.atomic import write_whole
-from glozz_io.files.collector import without_collection
 from glozz_io.document import Document, set_chains
 from glozz_io.errors import FormatError, UsageError
-from glozz_io.files.losses import Losses, Written, summary
+from glozz_io.files.atomic import write_whole
+from glozz_io.files.omissions import Losses, WrittenFiles, summary
 from glozz_io.files.reading import safe_id
 from glozz_io.files.registry import FORMATS, WRITABLE, by_extension, known_format
 
@@ -73,6 +72,8 @@ class Guard:
 
 
 class Destination:
+    """Where a command's documents go, and in which format."""
+
     def __init__(
         self,
         path: Path | None,
@@ -92,7 +93,7 @@ class Destination:
             raise UsageError("Glozz needs several files for a document. Give -o a folder.")
         if path and self.is_folder and os.path.isfile(path):
             raise UsageError(f"{path}: is a file with no format's extension. Give -o a folder.")
-        self._held: list[Written] = []
+        self._held: list[WrittenFiles] = []
 
     def holds(self, document: Document) -> bool:
         """Whether the folder has this document. Its main file is written last, and whole."""
@@ -103,7 +104,8 @@ class Destination:
     def add(self, document: Document) -> None:
         if self._held and not self.format.join:
             raise UsageError(f"A {self.name} file holds one document. Give -o a folder.")
-        written = self._render(document)
+        assert self.format.write is not None
+        written = self.format.write(_in_order(document))
         if self.strict and written.losses:
             raise FormatError(
                 f"{document.id}: {self.name} cannot hold {summary(written.losses)}. "
@@ -131,20 +133,6 @@ class Destination:
             self.guard.write({self.path.with_suffix(end): data for end, data in files.items()})
         else:
             self.guard.write({self.path: content})
-
-    def _render(self, document: Document) -> Written:
-        assert self.format.write is not None
-        try:
-            with without_collection():
-                return self.format.write(_in_order(document))
-        except (KeyError, IndexError, TypeError, AttributeError, ValueError) as error:
-            if not document.source:
-                raise
-            # Users can edit the payload of a JSON file, and only its own format can check it.
-            raise FormatError(
-                f'{document.id}: its "source" key is not as Maillon wrote it ({error!r}). '
-                "Convert the original again, or remove that key."
-            ) from error
 
 
 def _in_order(document: Document) -> Document:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from glozz_io.document import Document, Mention
-from glozz_io.files.losses import Part, Written, losses_of
+from glozz_io.files.omissions import Part, WrittenFiles, losses_of
 from glozz_io.pages.colours import chain_colours
 from glozz_io.pages.marked_text import Entry, Mark, render_page
 from glozz_io.text.plurals import counted
@@ -16,7 +16,7 @@ _SHOWN = {
 }
 
 
-def write(document: Document) -> Written:
+def write(document: Document) -> WrittenFiles:
     mentions = {mention.id: mention for mention in document.mentions}
     marks = [_mark(m, "expletive", None) for m in document.mentions if not m.referring]
     entries: list[Entry] = []
@@ -38,7 +38,7 @@ def write(document: Document) -> Written:
         summary += f" A dashed red border marks the {counted(doubts, 'doubtful mention')}."
     entries.sort(key=lambda entry: -entry.count)
     page = render_page(document, marks, entries, "Chains", summary)
-    return Written({".html": page.encode()}, losses_of(document, _SHOWN))
+    return WrittenFiles({".html": page.encode()}, losses_of(document, _SHOWN))
 
 
 def _is_doubtful(mention: Mention) -> bool:

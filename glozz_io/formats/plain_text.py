@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from glozz_io.document import Document, unannotated
-from glozz_io.text.segmentation import segmented
 from glozz_io.files.source import Source
+from glozz_io.text.segmentation import segmented
 
 
 def read(source: Source) -> list[Document]:

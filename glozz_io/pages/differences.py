@@ -41,9 +41,7 @@ def differences_page(compared: Sequence[tuple[Document, Chains, Chains]], summar
         shift += len(document.text) + 1
     whole.text = "".join(texts)
     counts = Counter(mark.group for mark in marks)
-    entries = [
-        Entry(kind, title, counts[kind], "", colour) for kind, (title, colour) in _KINDS.items()
-    ]
+    entries = [Entry(kind, title, counts[kind], colour) for kind, (title, colour) in _KINDS.items()]
     return render_page(whole, marks, entries, "Mentions", summary)
 
 

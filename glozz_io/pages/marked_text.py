@@ -5,18 +5,17 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from html import escape
-from importlib.resources import files
 from itertools import pairwise
-from string import Template
 
 from glozz_io.document import Document, Span, span_order
-from glozz_io.files.safe_xml import xml_safe
+from glozz_io.pages.rendering import render
 from glozz_io.text.segmentation import split_lines
 
 
 @dataclass(frozen=True)
 class Mark:
+    """A mention as a page shows it. Marks of one group are selected together."""
+
     spans: list[Span]
     group: str
     classes: str
@@ -26,40 +25,46 @@ class Mark:
 
 @dataclass(frozen=True)
 class Entry:
+    """A line in the list beside the text, which selects a group of marks."""
+
     group: str
     title: str
     count: int
-    classes: str = ""
     colour: str | None = None
+
+
+@dataclass
+class Run:
+    """Text in which no mark begins or ends, with the marks that open before it and close after."""
+
+    opens: list[Mark]
+    text: str
+    closes: int = 0
+
+
+@dataclass
+class Line:
+    """An utterance, as it is shown."""
+
+    speaker: str | None
+    runs: list[Run]
 
 
 def render_page(
     document: Document, marks: list[Mark], entries: list[Entry], heading: str, summary: str
 ) -> str:
-    template = Template(files("glozz_io.pages").joinpath("page.html").read_text("utf-8"))
-    listed = (
-        f'<li><button class="{e.classes}"{_attributes(e.group, e.colour)}>'
-        f"{_safe(e.title)} <b>{e.count}</b></button></li>"
-        for e in entries
-    )
-    return template.substitute(
-        title=_safe(document.id),
-        summary=_safe(summary),
-        heading=_safe(heading),
-        entries="\n".join(listed),
-        lines="\n".join(_lines(document, marks)),
+    lines = _lines(document, marks)
+    return render(
+        "marked_text.html",
+        title=document.id,
+        summary=summary,
+        heading=heading,
+        entries=entries,
+        lines=lines,
     )
 
 
-def _safe(text: str) -> str:
-    return escape(xml_safe(text))
-
-
-def _attributes(group: str, colour: str | None) -> str:
-    return f' data-group="{group}"' + (f' style="--colour:{colour}"' if colour else "")
-
-
-def _lines(document: Document, marks: list[Mark]) -> Iterable[str]:
+def _lines(document: Document, marks: list[Mark]) -> Iterable[Line]:
     """A mark that crosses another, or a line's end, is closed there and opened again."""
     text = document.text
     pieces = sorted(
@@ -74,7 +79,7 @@ def _lines(document: Document, marks: list[Mark]) -> Iterable[str]:
     cuts = sorted({0, len(text), *lines, *line_ends, *(n for span, _ in pieces for n in span)})
     active: list[tuple[int, Mark]] = []
     shown: list[Mark] = []
-    parts: list[str] = []
+    runs: list[Run] = []
     speaker, is_spoken = None, False
     for start, end in pairwise(cuts):
         active = [piece for piece in active if piece[0] > start] + opening.get(start, [])
@@ -85,15 +90,11 @@ def _lines(document: Document, marks: list[Mark]) -> Iterable[str]:
         wanted = [mark for _, mark in active]
         pairs = enumerate(zip(shown, wanted, strict=False))
         same = next((n for n, (a, b) in pairs if a is not b), min(len(shown), len(wanted)))
-        parts.append("</span>" * (len(shown) - same))
-        parts += [
-            f'<span class="m {mark.classes}"{_attributes(mark.group, mark.colour)} '
-            f'title="{_safe(mark.tooltip)}">'
-            for mark in wanted[same:]
-        ]
-        parts.append(_safe(text[start:end]))
+        if runs:
+            runs[-1].closes = len(shown) - same
+        runs.append(Run(wanted[same:], text[start:end]))
         shown = wanted
         if end in line_ends or end == len(text):
-            body = "".join(parts).strip() + "</span>" * len(shown)
-            yield f'<div class="u"><i>{_safe(speaker or "")}</i><p>{body}</p></div>'
-            parts, shown, is_spoken = [], [], False
+            runs[-1].closes = len(shown)
+            yield Line(speaker, runs)
+            runs, shown, is_spoken = [], [], False

@@ -13,6 +13,8 @@ LONGEST_WORD = 20
 
 
 class Labeller:
+    """Makes the label of an entity from its first mention."""
+
     def __init__(self, text: str) -> None:
         self.text = text
         self.tokens = tokenise(text)

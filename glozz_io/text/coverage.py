@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections.abc import Iterable
-from dataclasses import replace
+from itertools import pairwise
 
 from glozz_io.document import Document, Span
 
@@ -40,15 +40,23 @@ def worked_ranges(
     return ranges
 
 
-def with_ranges(document: Document) -> Document:
-    """The document with its worked ranges filled in, unless it states them itself."""
-    if document.annotated.ranges is not None:
-        return document
-    spans = (span for mention in document.mentions for span in mention.spans)
-    ranges = worked_ranges(document.text, spans)
-    return replace(document, annotated=replace(document.annotated, ranges=ranges))
+def guessed_ranges(document: Document) -> list[Span]:
+    """For work in progress, of which nobody has said how far it has got."""
+    return worked_ranges(document.text, (span for m in document.mentions for span in m.spans))
+
+
+def stopping_point(document: Document) -> int | None:
+    """Where the mentions stop dead, if they do: long before the end, and after no such gap."""
+    ends = [0, *sorted(mention.end for mention in document.mentions)]
+    longest_gap = max((later - earlier for earlier, later in pairwise(ends)), default=0)
+    rest = document.text[ends[-1] :]
+    is_long = len(rest) > max(3 * longest_gap, len(document.text) / 4)
+    return ends[-1] if is_long and len(rest.split()) > LONGEST_GAP else None
 
 
 def worked_words(document: Document) -> int:
-    ranges = with_ranges(document).annotated.ranges or []
-    return sum(len(document.text[start:end].split()) for start, end in ranges)
+    if not document.annotated.mentions:
+        return 0
+    ranges = document.annotated.ranges
+    parts = [document.text] if ranges is None else (document.text[slice(*r)] for r in ranges)
+    return sum(len(part.split()) for part in parts)

@@ -8,14 +8,17 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from typing import Literal
 
+from glozz_io.errors import FormatError
+
 _ASTRAL = re.compile("[\U00010000-\U0010ffff]")
 _INSIDE_A_WORD = re.compile(r"(?<=[\w\u0300-\u036f])[\w\u0300-\u036f]")
 _FORMS: tuple[Literal["NFC", "NFD"], ...] = ("NFC", "NFD")
 _SAMPLE = 200
-RECOMPOSED = "its accents were re-encoded after its offsets were set; read as they were before"
 
 
 class Utf16:
+    """Converts one text's offsets between UTF-16 units and code points."""
+
     def __init__(self, text: str) -> None:
         self._points = [match.start() for match in _ASTRAL.finditer(text)]
         self._units = [point + rank for rank, point in enumerate(self._points)]
@@ -34,14 +37,16 @@ def integer(value: str | None) -> int | None:
     return int(digits) if digits.isascii() and digits.isdigit() and len(digits) < 19 else None
 
 
-def form_counted(text: str, spans: Sequence[tuple[int, int]]) -> Literal["NFC", "NFD"] | None:
-    """The Unicode form that these offsets count, if the text has been given another since."""
+def require_same_accents(name: str, text: str, spans: Sequence[tuple[int, int]]) -> None:
+    """Composing or decomposing a text's accents moves its words from under their offsets."""
     sample = spans[-_SAMPLE:]  # a shift shows most at the end
     misfits = 0 if text.isascii() else _misfits(text, sample)
     for form in _FORMS if misfits else ():
         if 4 * _misfits(unicodedata.normalize(form, text), sample) < misfits:
-            return form
-    return None
+            raise FormatError(
+                f"{name}: its offsets do not fit its text, whose accents were re-encoded after "
+                f"they were set. Use the file as it was exported, or save it in Unicode {form}."
+            )
 
 
 def _misfits(text: str, spans: Sequence[tuple[int, int]]) -> int:

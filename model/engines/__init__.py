@@ -3,20 +3,23 @@
 from __future__ import annotations
 
 from model.engines.engine import Engine
-from model.settings import FOREIGN
-from model.storage import Stored
+from model.presets import PRESETS, find_preset
+from model.storage import StoredModel
 
 
-def start(model: Stored, baseline: bool = False) -> Engine:
+def start(stored: StoredModel, baseline: bool = False) -> Engine:
+    """Each engine is imported on demand, since each brings a large library."""
+    if stored.preset not in PRESETS:
+        raise stored.mismatch(f'"{stored.preset}" is no preset of this Maillon')
+    if stored.preset == "default" and not stored.settings.get("foreign_encoder") and not baseline:
+        from model.engines.fast import FastEngine
+
+        return FastEngine(stored)
+    network = find_preset(stored.preset).unpack(stored)
     if baseline:
         from model.engines.baseline import baseline_engine
 
-        return baseline_engine(model)
-    if model.preset == "default" and FOREIGN not in model.settings:
-        from model.engines.fast import FastEngine
-
-        return FastEngine(model)
+        return baseline_engine(network)
     from model.engines.eager import EagerEngine
-    from model.network.packing import unpack
 
-    return EagerEngine(unpack(model))
+    return EagerEngine(network)

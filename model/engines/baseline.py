@@ -12,24 +12,27 @@ import transformers
 from torch import Tensor
 
 from model.engines.eager import EagerEngine
-from model.presets.default.network import DefaultNetwork
-from model.network.packing import unpack
-from model.presets.default.transformer import BERT_NAMES, Transformer
-from model.storage import Stored
 from model.inputs.view import View
+from model.network.interface import Network
+from model.presets.default.network import DefaultNetwork
+from model.presets.default.pretrained import matching_parts
+from model.presets.default.torch_transformer import TorchTransformer
 
 
-def baseline_engine(model: Stored) -> EagerEngine:
-    network = unpack(model)
-    if isinstance(network, DefaultNetwork) and isinstance(network.encoder.transformer, Transformer):
-        return _TransformersEngine(network, _as_bert(network.encoder.transformer))
+def baseline_engine(network: Network) -> EagerEngine:
+    if isinstance(network, DefaultNetwork) and isinstance(
+        network.encoder.transformer, TorchTransformer
+    ):
+        return _TransformersEngine(network)
     return EagerEngine(network, float32=True)
 
 
 class _TransformersEngine(EagerEngine):
-    def __init__(self, network: DefaultNetwork, bert: Any) -> None:
+    """Our weights in the transformers library's own BERT."""
+
+    def __init__(self, network: DefaultNetwork[TorchTransformer]) -> None:
         super().__init__(network, float32=True)
-        self.encoder, self.bert = network.encoder, bert
+        self.encoder, self.bert = network.encoder, _as_bert(network.encoder.transformer)
 
     def word_states(self, view: View) -> Tensor:
         states = []
@@ -42,9 +45,10 @@ class _TransformersEngine(EagerEngine):
         return torch.cat(states)
 
 
-def _as_bert(transformer: Transformer) -> Any:
+@torch.no_grad()
+def _as_bert(transformer: TorchTransformer) -> Any:
     """Speakers take the place of BERT's token types."""
-    settings, ours = transformer.settings, transformer.state_dict()
+    settings = transformer.settings
     config = transformers.BertConfig(
         vocab_size=settings.vocabulary,
         hidden_size=settings.width,
@@ -55,18 +59,13 @@ def _as_bert(transformer: Transformer) -> Any:
         type_vocab_size=len(transformer.speakers),
         layer_norm_eps=settings.epsilon,
     )
-    weights = {
-        "embeddings.word_embeddings.weight": ours["subwords"],
-        "embeddings.position_embeddings.weight": ours["positions"],
-        "embeddings.token_type_embeddings.weight": ours["speakers"],
-    }
-    for kind in ("weight", "bias"):
-        weights[f"embeddings.LayerNorm.{kind}"] = ours[f"norm.{kind}"]
-        for n in range(settings.layers):
-            for name, theirs in BERT_NAMES.items():
-                parts = ours[f"layers.{n}.{name}.{kind}"].chunk(len(theirs))
-                for their_name, part in zip(theirs, parts, strict=True):
-                    weights[f"encoder.layer.{n}.{their_name}.{kind}"] = part
     bert = transformers.BertModel(config, add_pooling_layer=False)
-    bert.load_state_dict(weights, assign=True)
+    bert.embeddings.word_embeddings.weight.copy_(transformer.subwords)
+    bert.embeddings.position_embeddings.weight.copy_(transformer.positions)
+    bert.embeddings.token_type_embeddings.weight.copy_(transformer.speakers)
+    for ours, stacked in matching_parts(transformer, bert):
+        pieces = ours.weight.chunk(len(stacked)), ours.bias.chunk(len(stacked))
+        for theirs, weight, bias in zip(stacked, *pieces, strict=True):
+            theirs.weight.copy_(weight)
+            theirs.bias.copy_(bias)
     return bert.eval()

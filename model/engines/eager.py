@@ -10,39 +10,42 @@ import torch
 from torch import Tensor
 
 from model.arrays import Floats, Integers
-from model.engines.engine import Encoding, Engine
-from model.training.hardware import reduced_precision
-from model.network.interface import Network
+from model.engines.engine import Engine, WordStates
 from model.inputs.view import View
+from model.network.hardware import reduced_precision
+from model.network.interface import Network
+from model.network.torch_operations import torch_ops
 
 
 class EagerEngine(Engine):
-    def __init__(self, network: Network, float32: bool = False) -> None:
-        self.network, self.float32 = network.eval(), float32
-        self.labels, self.reach = network.attributes.labels, network.scorer.settings.reach
+    """In bfloat16 where the processor has it, unless `float32`."""
 
-    def open(self, view: View) -> Encoding:
-        return _EagerEncoding(self, view)
+    def __init__(self, network: Network, float32: bool = False) -> None:
+        super().__init__(network)
+        self._float32, self._ops = float32, torch_ops(network)
+
+    def open(self, view: View) -> WordStates:
+        return _EagerStates(self, view)
 
     def word_states(self, view: View) -> Tensor:
-        return self.network.encoder.word_states(view)
+        states: Tensor = self.network.encoder.word_states(view)
+        return states
 
-    def link(self, vectors: Floats, facts: Integers, count: int) -> tuple[Integers, Floats]:
+    def link(self, vectors: Floats, pair_inputs: Integers, count: int) -> tuple[Integers, Floats]:
         with self.inferring():
-            scores = self.network.scorer(self.tensor(vectors), facts, count)
-        return scores.candidates.cpu().numpy(), scores.fine.cpu().numpy()
-
-    def tensor(self, values: Floats | Integers) -> Tensor:
-        return torch.from_numpy(values).to(self.network.device)
+            scores = self.network.scorer(self._ops.array(vectors), pair_inputs, count)
+        return scores.candidates, scores.fine.cpu().numpy()
 
     @contextmanager
     def inferring(self) -> Iterator[None]:
-        precision = nullcontext() if self.float32 else reduced_precision(self.network.device)
+        precision = nullcontext() if self._float32 else reduced_precision(self._ops.device)
         with torch.no_grad(), precision:
             yield
 
 
-class _EagerEncoding(Encoding):
+class _EagerStates(WordStates):
+    """The whole text is read when any of it is first needed."""
+
     def __init__(self, engine: EagerEngine, view: View) -> None:
         self.engine, self.view = engine, view
 
@@ -52,17 +55,15 @@ class _EagerEncoding(Encoding):
 
     @cached_property
     def _detection_states(self) -> Tensor:
-        own = self.engine.network.detection_states(self.view)
+        own: Tensor | None = self.engine.network.detection_states(self.view)
         return self._states if own is None else own
 
     def detect(self, spans: Integers) -> Floats:
         with self.engine.inferring():
-            logits = self.engine.network.detect(self._detection_states, self.engine.tensor(spans))
-        return logits.cpu().numpy()
+            log_odds: Tensor = self.engine.network.detect(self._detection_states, spans)
+        return log_odds.cpu().numpy()
 
     def describe(self, spans: Integers) -> tuple[Floats, Floats]:
-        network = self.engine.network
         with self.engine.inferring():
-            vectors = network.encoder(self._states, self.engine.tensor(spans))
-            logits = torch.cat([vectors[:, :0], *network.attributes(vectors).values()], dim=1)
+            vectors, logits = self.engine.network.describe(self._states, spans)
         return vectors.cpu().numpy(), logits.cpu().numpy()

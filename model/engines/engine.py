@@ -8,13 +8,17 @@ from typing import TypeVar
 
 from model.arrays import Floats, Integers
 from model.inputs.view import View
+from model.network.interface import Network
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
-class Encoding(ABC):
-    """Of one text. Spans are (count, 2): their first and last words, which must be prepared."""
+class WordStates(ABC):
+    """What the encoder made of one text's words, and the heads that read it.
+
+    Spans are (count, 2): their first and last words, which must be prepared.
+    """
 
     def prepare(self, stretches: Sequence[range]) -> None:  # noqa: B027
         """Encode these words, unless that is done."""
@@ -32,16 +36,25 @@ class Encoding(ABC):
 
 
 class Engine(ABC):
-    labels: dict[str, list[str]]
-    reach: int
-    """How many earlier mentions can be antecedents."""
-    threads = 1
+    """Runs one network, for any number of texts."""
+
+    def __init__(self, network: Network, threads: int = 1) -> None:
+        self.network, self.threads = network, threads
+
+    @property
+    def labels(self) -> dict[str, list[str]]:
+        return self.network.attributes.labels
+
+    @property
+    def reach(self) -> int:
+        """How many earlier mentions can be antecedents."""
+        return self.network.scorer.settings.reach
 
     @abstractmethod
-    def open(self, view: View) -> Encoding: ...
+    def open(self, view: View) -> WordStates: ...
 
     @abstractmethod
-    def link(self, vectors: Floats, facts: Integers, count: int) -> tuple[Integers, Floats]:
+    def link(self, vectors: Floats, pair_inputs: Integers, count: int) -> tuple[Integers, Floats]:
         """For the last `count` mentions: the positions of their best antecedents, and scores.
 
         The scores have one more column, the first, for "new entity".

@@ -9,30 +9,45 @@ import numpy as np
 from tokenizers import Tokenizer
 
 from model.arrays import Floats, Integers, batched
-from model.engines import heads, threads
-from model.engines.engine import Encoding, Engine, Item, Result
+from model.engines import threads
+from model.engines.engine import Engine, Item, Result, WordStates
 from model.engines.int8_transformer import Int8Transformer
-from model.storage import Stored
+from model.engines.numpy_operations import NumpyOperations
 from model.inputs.view import View
-from model.inputs.windows import Window, cut_windows
+from model.inputs.windows import Window
+from model.presets.default.network import DefaultNetwork, DefaultSettings
+from model.presets.default.transformer import Transformer
+from model.storage import StoredModel
 
 TASKS_PER_THREAD = 16
 
 
+def load_network(stored: StoredModel) -> DefaultNetwork[Transformer]:
+    """The default network with its weights in NumPy."""
+    settings = stored.settings_as(DefaultSettings)
+    transformer = Transformer(NumpyOperations(), settings.transformer)
+    network = DefaultNetwork(
+        transformer, Tokenizer.from_str(stored.vocabulary), stored.labels, settings
+    )
+    network.load(stored)
+    return network
+
+
 class FastEngine(Engine):
-    def __init__(self, model: Stored) -> None:
-        self.tokenizer = Tokenizer.from_str(model.vocabulary)
-        self.transformer = Int8Transformer(model)
-        self.detector, self.describer = heads.detector(model), heads.Describer(model)
-        self.linker = heads.Linker(model)
-        self.labels, self.reach = model.labels, self.linker.settings.reach
-        self.threads = threads.usable_cores()
+    """The transformer runs on ONNX Runtime, and the network's own heads in NumPy."""
 
-    def open(self, view: View) -> Encoding:
-        return _FastEncoding(self, view)
+    network: DefaultNetwork[Transformer]
 
-    def link(self, vectors: Floats, facts: Integers, count: int) -> tuple[Integers, Floats]:
-        return self.linker(vectors, facts, count)
+    def __init__(self, stored: StoredModel) -> None:
+        super().__init__(load_network(stored), threads.usable_cores())
+        self.transformer = Int8Transformer(self.network.encoder.transformer)
+
+    def open(self, view: View) -> WordStates:
+        return _FastStates(self, view)
+
+    def link(self, vectors: Floats, pair_inputs: Integers, count: int) -> tuple[Integers, Floats]:
+        scores = self.network.scorer(vectors, pair_inputs, count)
+        return scores.candidates, scores.fine
 
     def map(self, work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
         # In rounds, so that Ctrl-C need not wait for a whole long document.
@@ -40,13 +55,14 @@ class FastEngine(Engine):
         return [result for tasks in rounds for result in threads.pool().map(work, tasks)]
 
 
-class _FastEncoding(Encoding):
+class _FastStates(WordStates):
+    """Each window is read when one of its words is first needed."""
+
     def __init__(self, engine: FastEngine, view: View) -> None:
-        self.engine = engine
-        settings = engine.transformer.settings
-        self._waiting = dict(enumerate(cut_windows(view, engine.tokenizer, settings)))
+        self.engine, encoder = engine, engine.network.encoder
+        self._waiting = dict(enumerate(encoder.windows(view)))
         self._starts = [window.core.start for window in self._waiting.values()]
-        self._states = np.empty((len(view), settings.width), dtype=np.float16)
+        self._states = np.empty((len(view), encoder.transformer.settings.width), dtype=np.float16)
 
     def prepare(self, stretches: Sequence[range]) -> None:
         numbers = {
@@ -62,13 +78,11 @@ class _FastEncoding(Encoding):
             del self._waiting[number]
 
     def detect(self, spans: Integers) -> Floats:
-        start, stop = max(0, spans.min() - 1), spans.max() + 2
-        first, last = (spans - start).T.astype(np.int64, order="C")
-        states = self._states[start:stop].astype(np.float32)
-        return self.engine.detector(states=states, first=first, last=last)[:, 0]
+        log_odds: Floats = self.engine.network.detect(self._states, spans)
+        return log_odds
 
     def describe(self, spans: Integers) -> tuple[Floats, Floats]:
-        return self.engine.describer(self._states, spans)
+        return self.engine.network.describe(self._states, spans)
 
     def _encode(self, window: Window) -> None:
         self._states[window.core.start : window.core.stop] = self.engine.transformer(window)

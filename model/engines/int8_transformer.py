@@ -1,20 +1,18 @@
-"""The transformer of `network/transformer.py`, on ONNX Runtime's 8-bit kernels."""
+"""A `Transformer`'s weights, run on ONNX Runtime's 8-bit kernels."""
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from onnx import TensorProto
 
 from model.arrays import Floats
-from model.engines.graph import Function, Graph
-from model.engines.onnx_format import ELEMENT_TYPES
-from model.settings import TransformerSettings
-from model.storage import Stored
+from model.engines.graph import CompiledGraph, Graph
 from model.inputs.windows import Window
+from model.network.parts import LayerNorm
+from model.presets.default.transformer import Layer, Projection, Transformer
 
-_PREFIX = "encoder.transformer."
 OUTLIERS = 8
 _GELU_FLOOR = 0.17
 
@@ -31,15 +29,12 @@ class _Parted(NamedTuple):
 
 
 class Int8Transformer:
-    def __init__(self, model: Stored, layers: int | None = None) -> None:
+    """Reads one window at a time, on the calling thread."""
+
+    def __init__(self, weights: Transformer, layers: int | None = None) -> None:
         """With `layers`, it stops after that many."""
-        self.settings = TransformerSettings(**model.settings["transformer"])
-        if layers is not None:
-            self.settings = replace(self.settings, layers=layers)
-        self._subwords, self._scales = model.quantised(_PREFIX + "subwords")
-        self._positions = model.floats(_PREFIX + "positions")
-        self._speakers = model.floats(_PREFIX + "speakers")
-        self._layers = _Builder(model, self.settings).build()
+        self._weights = weights
+        self._layers = _GraphBuilder(weights).build(weights.layers.parts[:layers])
 
     def __call__(self, window: Window) -> Floats:
         """The states of the window's own words."""
@@ -55,60 +50,57 @@ class Int8Transformer:
         return self._layers(embedded=self._embed(window), wanted=wanted)
 
     def _embed(self, window: Window) -> Floats:
-        subwords = np.array(window.subwords)
-        embedded: Floats = self._subwords[subwords] * self._scales[subwords]
-        embedded += self._positions[: len(subwords)] + self._speakers[window.speakers]
+        weights, subwords = self._weights, np.array(window.subwords)
+        embedded: Floats = weights.subwords.values[subwords] * weights.subwords.scales[subwords]
+        embedded += weights.positions[: len(subwords)] + weights.speakers[window.speakers]
         return embedded
 
 
-class _Builder:
-    def __init__(self, model: Stored, settings: TransformerSettings) -> None:
-        self.model, self.settings = model, settings
+class _GraphBuilder:
+    """Each method adds nodes to the graph, and returns the name of their result."""
+
+    def __init__(self, weights: Transformer) -> None:
+        self.weights, self.settings = weights, weights.settings
         self.graph = Graph(embedded=np.float32, wanted=np.int64)
 
-    def build(self) -> Function:
-        hidden = self._normalise("norm", "embedded")
-        for number in range(self.settings.layers):
+    def build(self, layers: list[Layer]) -> CompiledGraph:
+        hidden = self._normalise(self.weights.norm, "embedded")
+        for layer in layers:
             # The last layer skips context, separators and the middles of words: none is read.
-            is_last = number == self.settings.layers - 1
-            asking = self.graph.add("Gather", hidden, "wanted") if is_last else hidden
-            hidden = self._layer(f"layers.{number}.", asking, hidden)
+            asking = self.graph.add("Gather", hidden, "wanted") if layer is layers[-1] else hidden
+            hidden = self._layer(layer, asking, hidden)
         return self.graph.compile(hidden)
 
-    def _layer(self, name: str, asking: str, hidden: str) -> str:
+    def _layer(self, layer: Layer, asking: str, hidden: str) -> str:
         add = self.graph.add
-        change = self._product(name + "attended", self._attend(name, asking, hidden))
-        hidden = self._add_change(name + "attended", change, asking, name + "attention_norm")
-        expanded = self._parted_product(name + "expand", self._part(hidden))
-        activated = add("BiasGelu", expanded, self._floats(name + "expand.bias"))
+        change = self._product(layer.attended, self._attend(layer.query_key_value, asking, hidden))
+        hidden = self._add_change(layer.attended, change, asking, layer.attention_norm)
+        expanded = self._parted_product(layer.expand, self._part(hidden))
+        activated = add("BiasGelu", expanded, layer.expand.bias)
         # Here the outliers are a few subwords, so each row gets a scale of its own.
         peaks = add("Max", add("ReduceMax", activated, axes=[1]), np.array(_GELU_FLOOR, np.float32))
         scaled = add("Mul", activated, add("Reciprocal", peaks))
-        change = add("Mul", self._product(name + "contract", scaled), peaks)
-        return self._add_change(name + "contract", change, hidden, name + "output_norm")
+        change = add("Mul", self._product(layer.contract, scaled), peaks)
+        return self._add_change(layer.contract, change, hidden, layer.output_norm)
 
-    def _attend(self, name: str, asking: str, hidden: str) -> str:
+    def _attend(self, projection: Projection, asking: str, hidden: str) -> str:
         add, width, heads = self.graph.add, self.settings.width, self.settings.heads
-        if width % heads:
-            raise ValueError(f"{heads} heads do not divide a width of {width}")
         parted = {rows: self._part(rows) for rows in dict.fromkeys((asking, hidden))}
-        name += "query_key_value"
         projected = [
-            self._parted_product(name, parted[rows], slice(n * width, (n + 1) * width))
+            self._parted_product(projection, parted[rows], slice(n * width, (n + 1) * width))
             for n, rows in enumerate((asking, hidden, hidden))
         ]
         batched = [add("Unsqueeze", rows, np.array([0])) for rows in projected]
-        mixed = add("MultiHeadAttention", *batched, self._floats(name + ".bias"), num_heads=heads)
+        mixed = add("MultiHeadAttention", *batched, projection.bias, num_heads=heads)
         return add("Squeeze", mixed, np.array([0]))
 
-    def _add_change(self, linear: str, change: str, hidden: str, norm: str) -> str:
-        biased = self.graph.add("Add", change, self._floats(linear + ".bias"))
+    def _add_change(self, projection: Projection, change: str, hidden: str, norm: LayerNorm) -> str:
+        biased = self.graph.add("Add", change, projection.bias)
         return self._normalise(norm, self.graph.add("Add", biased, hidden))
 
-    def _normalise(self, name: str, values: str) -> str:
-        gain, bias = self._floats(name + ".weight"), self._floats(name + ".bias")
-        epsilon = float(self.settings.epsilon)
-        return self.graph.add("LayerNormalization", values, gain, bias, epsilon=epsilon)
+    def _normalise(self, norm: LayerNorm, values: str) -> str:
+        epsilon = float(norm.epsilon)
+        return self.graph.add("LayerNormalization", values, norm.weight, norm.bias, epsilon=epsilon)
 
     def _part(self, hidden: str) -> _Parted:
         add, ones = self.graph.add, np.ones(self.settings.width, np.float32)
@@ -117,19 +109,20 @@ class _Builder:
         mask = add("ScatterElements", ones, columns, np.zeros(OUTLIERS, np.float32))
         return _Parted(add("Mul", hidden, mask), add("Gather", hidden, columns, axis=1), columns)
 
-    def _product(self, linear: str, inputs: str) -> str:
-        return self.graph.add("DynamicQuantizeMatMul", inputs, *self._matrix(linear, slice(None)))
+    def _product(self, projection: Projection, inputs: str) -> str:
+        return self.graph.add(
+            "DynamicQuantizeMatMul", inputs, *self._matrix(projection, slice(None))
+        )
 
-    def _parted_product(self, linear: str, inputs: _Parted, rows: slice = slice(None)) -> str:
-        add, (matrix, scale) = self.graph.add, self._matrix(linear, rows)
+    def _parted_product(
+        self, projection: Projection, inputs: _Parted, rows: slice = slice(None)
+    ) -> str:
+        add, (matrix, scale) = self.graph.add, self._matrix(projection, rows)
         product = add("DynamicQuantizeMatMul", inputs.ordinary, matrix, scale)
-        weights = add("Cast", add("Gather", matrix, inputs.columns), to=ELEMENT_TYPES["float32"])
+        weights = add("Cast", add("Gather", matrix, inputs.columns), to=TensorProto.FLOAT)
         return add("Gemm", inputs.outliers, add("Mul", weights, scale), product)
 
-    def _matrix(self, linear: str, rows: slice) -> tuple[str, str]:
+    def _matrix(self, projection: Projection, rows: slice) -> tuple[str, str]:
         """ONNX Runtime transposes it once, at loading, and faster than NumPy."""
-        matrix, scale = self.model.quantised(f"{_PREFIX}{linear}.weight")
-        return self.graph.add("Transpose", matrix[rows]), self.graph.constant(scale[rows, 0])
-
-    def _floats(self, name: str) -> Floats:
-        return self.model.floats(_PREFIX + name)
+        matrix, graph = projection.weight, self.graph
+        return graph.add("Transpose", matrix.values[rows]), graph.constant(matrix.scales[rows, 0])

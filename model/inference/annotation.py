@@ -7,13 +7,13 @@ from copy import deepcopy
 from dataclasses import replace
 
 from glozz_io.document import COREFERENCE_TYPES, Coverage, Document, Mention, set_chains
-from glozz_io.scheme.relations import complete_relations, with_types
 from glozz_io.scheme.ancor import new_value
+from glozz_io.scheme.relations import complete_relations, with_types
 from glozz_io.text.segmentation import segmented
 from model.arrays import blocks
-from model.inference.decoding import Entity
 from model.inference.attribute_scores import REFERRING, TYPE
-from model.inference.prediction import Given, Predicted, Predictor
+from model.inference.decoding import Entity
+from model.inference.prediction import GivenMention, PredictedMention, Predictor
 from model.inference.span_scores import BLOCK_WORDS
 
 DOUBT = 0.86
@@ -42,13 +42,15 @@ def annotate(
             for mention in document.mentions
         ]
         result.relations = [r for r in document.relations if r.type not in COREFERENCE_TYPES]
-    given = [Given(mention.spans, referring=mention.referring) for mention in result.mentions]
-    analysis = predictor.read(result)
-    words = 0 if keep_mentions else len(analysis.view)
+    given = [
+        GivenMention(mention.spans, referring=mention.referring) for mention in result.mentions
+    ]
+    scored_text = predictor.read(result)
+    words = 0 if keep_mentions else len(scored_text.view)
     for stretch in blocks(0, words, WORDS_BETWEEN_REPORTS)[:-1]:
-        analysis.reading.candidates(stretch)
+        scored_text.span_scores.candidates(stretch)
         on_progress(stretch.stop / words)
-    prediction = analysis.predict(given, detect=not keep_mentions)
+    prediction = scored_text.predict(given, detect=not keep_mentions)
     chains: dict[Entity, list[str]] = {}
     found = [*prediction.mentions, *prediction.expletives]
     for predicted in sorted(found, key=lambda p: (p.span[0], -p.span[1])):
@@ -69,7 +71,9 @@ def complete(predictor: Predictor, document: Document) -> Document:
     """A copy in which the empty types, features and relation types are filled in."""
     result = deepcopy(_with_tokens(document))
     set_chains(result, result.chains)
-    given = [Given(mention.spans, referring=mention.referring) for mention in result.mentions]
+    given = [
+        GivenMention(mention.spans, referring=mention.referring) for mention in result.mentions
+    ]
     firsts = {chain[0] for chain in result.chains}
     for predicted in predictor.read(result).mentions(given, detect=False):
         assert predicted.given is not None
@@ -88,14 +92,14 @@ def _with_tokens(document: Document) -> Document:
     return replace(document, utterances=bare.utterances, tokens=bare.tokens)
 
 
-def _mention(name: str, predicted: Predicted) -> Mention:
+def _mention(name: str, predicted: PredictedMention) -> Mention:
     kind = predicted.type
     is_first = predicted.referring and predicted.choices[0].antecedent is None
     features, score = _features(predicted, kind, is_first), round(predicted.score, _DIGITS)
     return Mention(name, [predicted.span], kind, predicted.referring, features, score)
 
 
-def _features(predicted: Predicted, kind: str | None, is_first: bool) -> dict[str, str]:
+def _features(predicted: PredictedMention, kind: str | None, is_first: bool) -> dict[str, str]:
     labels = predicted.labels
     features = {name: labels[name][0][0] for name in labels if name not in (TYPE, REFERRING)}
     if features:

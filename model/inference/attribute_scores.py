@@ -22,7 +22,7 @@ def lay_out(labels: dict[str, list[str]]) -> Layout:
     return layout
 
 
-class Labels(Mapping[str, list[tuple[str, float]]]):
+class AttributeScores(Mapping[str, list[tuple[str, float]]]):
     """For each attribute, its labels with their probabilities, likeliest first."""
 
     __slots__ = ("_layout", "_probabilities")

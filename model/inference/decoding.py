@@ -24,6 +24,8 @@ class Links:
 
 
 class Choice(NamedTuple):
+    """An entity that a mention may belong to, and its likeliest antecedent there."""
+
     entity: Entity
     probability: float
     antecedent: int | None
@@ -31,6 +33,8 @@ class Choice(NamedTuple):
 
 @dataclass
 class Decoded:
+    """The entities that decoding gave to a text's mentions."""
+
     choices: list[list[Choice]]
     """For each mention, its possible entities. The first is the decision."""
     look_alikes: dict[str, str]

@@ -6,20 +6,22 @@ from itertools import chain
 
 import numpy as np
 
-from model.inputs import pair_features as features
 from model.arrays import Floats, Integers, softmax
 from model.inference.decoding import Links
-from model.inference.span_scores import Reading
-from model.settings import Calibration
+from model.inference.span_scores import SpanScores
+from model.inference.thresholds import Calibration
+from model.inputs import pair_features
 from model.inputs.view import WordSpan
 
 NEGLIGIBLE = 1e-3
 MENTIONS_AT_ONCE = 96
 
 
-class Linking:
-    def __init__(self, reading: Reading, calibration: Calibration) -> None:
-        self.reading, self.calibration = reading, calibration
+class LinkScores:
+    """For one text: the links of the mentions that it was last asked about."""
+
+    def __init__(self, span_scores: SpanScores, calibration: Calibration) -> None:
+        self.span_scores, self.calibration = span_scores, calibration
         self._spans: list[WordSpan] = []
         self._links: list[Links] = []
 
@@ -34,10 +36,10 @@ class Linking:
         """The links of the mentions at these positions, down to the probability `least`."""
         if not positions:
             return {}
-        vectors = [description.vector for description in self.reading.describe(spans)]
-        facts = features.describe(self.reading.view, spans)
-        scored = self.reading.engine.map(
-            lambda rows: self._score(vectors, facts, rows, least), _runs(positions)
+        vectors = [description.vector for description in self.span_scores.describe(spans)]
+        pair_inputs = pair_features.describe(self.span_scores.view, spans)
+        scored = self.span_scores.engine.map(
+            lambda rows: self._score(vectors, pair_inputs, rows, least), _runs(positions)
         )
         return dict(zip(positions, chain.from_iterable(scored), strict=True))
 
@@ -50,7 +52,7 @@ class Linking:
                 unchanged, expected = -1, -1
                 continue
             unchanged, expected = unchanged + 1 if old == expected else 0, old + 1
-            if unchanged >= min(self.reading.engine.reach, max(position, old)):
+            if unchanged >= min(self.span_scores.engine.reach, max(position, old)):
                 links = self._links[old]
                 if shift := position - old:
                     links = Links(links.new, [(n + shift, p) for n, p in links.antecedents])
@@ -58,11 +60,11 @@ class Linking:
         return valid
 
     def _score(
-        self, vectors: list[Floats], facts: Integers, rows: range, least: float
+        self, vectors: list[Floats], pair_inputs: Integers, rows: range, least: float
     ) -> list[Links]:
-        engine = self.reading.engine
+        engine = self.span_scores.engine
         pool = slice(max(0, rows.start - engine.reach), rows.stop)
-        candidates, scores = engine.link(np.array(vectors[pool]), facts[pool], len(rows))
+        candidates, scores = engine.link(np.array(vectors[pool]), pair_inputs[pool], len(rows))
         probabilities = softmax(scores / self.calibration.link_temperature)
         order = np.argsort(-probabilities[:, 1:], axis=1, kind="stable")
         ranked = np.take_along_axis(probabilities[:, 1:], order, axis=1)

@@ -17,8 +17,7 @@ class Model:
     def __init__(self, folder: Path, baseline: bool = False) -> None:
         self.folder = folder
         stored, self.manifest = storage.load(folder)
-        with storage.blaming_manifest(folder):
-            self.predictor = Predictor(engines.start(stored, baseline), stored.calibration)
+        self.predictor = Predictor(engines.start(stored, baseline), stored.calibration)
 
     def annotate(
         self, document: Document | str, keep_mentions: bool = False, *, keep_chains: bool = False

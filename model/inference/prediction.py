@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from glozz_io.document import Document, Span, is_within, span_order
-from model.inference.decoding import Choice, choose_spans, decode_chains
 from model.engines.engine import Engine
-from model.inference.attribute_scores import TYPE, Labels
-from model.inference.link_scores import Linking
-from model.inference.span_scores import Reading
-from model.settings import Calibration
+from model.inference.attribute_scores import TYPE, AttributeScores
+from model.inference.decoding import Choice, choose_spans, decode_chains
+from model.inference.link_scores import LinkScores
+from model.inference.span_scores import SpanScores
+from model.inference.thresholds import Calibration
 from model.inputs.view import View, WordSpan
 
 NEAR_MISS = 0.3
@@ -20,7 +20,7 @@ NEAR_MISS = 0.3
 
 
 @dataclass(frozen=True)
-class Given:
+class GivenMention:
     """A mention that the annotator marked, with the label of its chain if it has one."""
 
     spans: Sequence[Span]
@@ -33,14 +33,16 @@ class Given:
 
 
 @dataclass(slots=True)
-class Predicted:
+class PredictedMention:
+    """A mention that was found or given, with its attributes and its possible entities."""
+
     span: Span
     words: WordSpan
     score: float
     given: int | None
     """Its position among the given mentions, if it is one."""
     referring: bool
-    labels: Labels
+    labels: AttributeScores
     choices: list[Choice] = field(default_factory=list)
 
     @property
@@ -50,47 +52,57 @@ class Predicted:
 
 @dataclass
 class Prediction:
-    view: View
-    mentions: list[Predicted]
-    expletives: list[Predicted]
+    """A text's referring mentions with their entities, and its expletives."""
+
+    mentions: list[PredictedMention]
+    expletives: list[PredictedMention]
     look_alikes: dict[str, str]
+    """Pairs of the annotator's labels that seem to name one entity, in both directions."""
+
+
+@dataclass(frozen=True)
+class Extent:
+    """The part of a text that one request is answered for."""
+
+    words: range
+    horizon: float = math.inf
+    """The offset in the text beyond which no mention is asked for."""
 
 
 @dataclass
 class Predictor:
+    """An engine, with the calibration of its model."""
+
     engine: Engine
     calibration: Calibration = field(default_factory=Calibration)
 
-    def read(self, document: Document) -> Analysis:
-        return Analysis(Reading(self.engine, View.of(document)), self.calibration)
+    def read(self, document: Document) -> ScoredText:
+        return ScoredText(SpanScores(self.engine, View.of(document)), self.calibration)
 
 
-class Analysis:
-    """One model on one text. It keeps all that it computes, so asking again is quick."""
+class ScoredText:
+    """One model on one text. It keeps the scores that it computes, so asking again is quick.
 
-    def __init__(self, reading: Reading, calibration: Calibration) -> None:
-        self.reading, self.view, self.calibration = reading, reading.view, calibration
-        self.linking = Linking(reading, calibration)
-        self.extent = range(len(self.view))
-        """The words that predictions cover."""
-        self.horizon = math.inf
-        """The offset in the text beyond which no mention is asked for."""
+    What it keeps changes no answer: all that differs between requests is an argument.
+    """
 
-    def cover(self, focus: int, has_time: Callable[[], bool]) -> None:
-        """Limit predictions to what can be read in time, around the word `focus`."""
-        self.extent = self.reading.advance(focus, has_time)
+    def __init__(self, span_scores: SpanScores, calibration: Calibration) -> None:
+        self.span_scores, self.view, self.calibration = span_scores, span_scores.view, calibration
+        self.link_scores = LinkScores(span_scores, calibration)
+        self.whole = Extent(range(len(self.view)))
 
     def predict(
         self,
-        given: Sequence[Given] = (),
+        given: Sequence[GivenMention] = (),
         detect: bool = True,
         worked: Sequence[Span] = (),
         near_misses: bool = False,
+        extent: Extent | None = None,
     ) -> Prediction:
         """Decode around `given`. Suggestions inside `worked` count as passed over."""
-        found = self.mentions(given, detect, near_misses)
+        found = self.mentions(given, detect, near_misses, extent)
         mentions = [mention for mention in found if mention.referring]
-        labels, follows, passed_over = {}, {}, set()
+        labels, follows, passed_over, in_full = {}, {}, set(), []
         latest: dict[int, int] = {}
         for position, mention in enumerate(mentions):
             if mention.given is None:
@@ -104,50 +116,55 @@ class Analysis:
                 if fact.chain in latest:
                     follows[position] = latest[fact.chain]
                 latest[fact.chain] = position
+            if fact.wants_alternatives:
+                in_full.append(position)
         spans = [mention.words for mention in mentions]
-        links = list(self.linking.links(spans))
-        in_full = [
-            n
-            for n, m in enumerate(mentions)
-            if m.given is not None and given[m.given].wants_alternatives
-        ]
-        for position, every_link in self.linking.score(spans, in_full, least=0.0).items():
+        links = list(self.link_scores.links(spans))
+        for position, every_link in self.link_scores.score(spans, in_full, least=0.0).items():
             links[position] = every_link
         decoded = decode_chains(links, labels, passed_over, follows)
         for mention, choices in zip(mentions, decoded.choices, strict=True):
             mention.choices = choices
         expletives = [mention for mention in found if not mention.referring]
-        return Prediction(self.view, mentions, expletives, decoded.look_alikes)
+        return Prediction(mentions, expletives, decoded.look_alikes)
 
     def detect(
-        self, near_misses: bool = False, fixed: Iterable[WordSpan] = ()
+        self, words: range, near_misses: bool = False, fixed: Iterable[WordSpan] = ()
     ) -> list[tuple[WordSpan, float]]:
         """The spans to suggest, with their log-odds. None crosses another, or a `fixed` one."""
         floor = self.calibration.threshold
         if near_misses:
             floor = min(floor, self.calibration.log_odds(NEAR_MISS))
-        return choose_spans(
-            (c for c in self.reading.candidates(self.extent) if c[1] > floor), fixed
-        )
+        return choose_spans((c for c in self.span_scores.candidates(words) if c[1] > floor), fixed)
 
     def mentions(
-        self, given: Sequence[Given], detect: bool = True, near_misses: bool = False
-    ) -> list[Predicted]:
+        self,
+        given: Sequence[GivenMention],
+        detect: bool = True,
+        near_misses: bool = False,
+        extent: Extent | None = None,
+    ) -> list[PredictedMention]:
         """The given mentions, and those found around them, with their labels, in text order."""
-        view, extent, calibration = self.view, self.extent, self.calibration
+        view, extent = self.view, extent or self.whole
         marked = {n: words for n, item in enumerate(given) if (words := view.word_span(item.spans))}
-        chosen = self.detect(near_misses, marked.values()) if detect else []
+        chosen = self.detect(extent.words, near_misses, marked.values()) if detect else []
         # Decoding looks back, except that a given mention can hand its label to earlier ones.
-        horizon = max([self.horizon, *(item.spans[-1][1] for item in given)])
+        horizon = max([extent.horizon, *(item.spans[-1][1] for item in given)])
         chosen = [found for found in chosen if view.starts[found[0][0]] <= horizon]
-        marked = {n: (a, b) for n, (a, b) in marked.items() if a in extent and b in extent}
-        described = self.reading.describe([*marked.values(), *(words for words, _ in chosen)])
+        marked = {
+            n: (a, b) for n, (a, b) in marked.items() if a in extent.words and b in extent.words
+        }
+        profiles = self.span_scores.describe([*marked.values(), *(words for words, _ in chosen)])
         found = []
-        for (position, words), about in zip(marked.items(), described, strict=False):
+        for (position, words), profile in zip(marked.items(), profiles, strict=False):
             item = given[position]
             span = item.spans[0][0], item.spans[-1][1]
-            found.append(Predicted(span, words, 1.0, position, item.referring, about.labels))
-        for (words, log_odds), about in zip(chosen, described[len(marked) :], strict=True):
-            span, score = view.character_span(words), calibration.mention_probability(log_odds)
-            found.append(Predicted(span, words, score, None, about.referring, about.labels))
+            found.append(
+                PredictedMention(span, words, 1.0, position, item.referring, profile.labels)
+            )
+        for (words, log_odds), profile in zip(chosen, profiles[len(marked) :], strict=True):
+            span, score = view.character_span(words), self.calibration.mention_probability(log_odds)
+            found.append(
+                PredictedMention(span, words, score, None, profile.referring, profile.labels)
+            )
         return sorted(found, key=lambda mention: span_order(mention.span))

@@ -9,8 +9,9 @@ import numpy as np
 
 from model.arrays import Floats, batched, blocks, softmax
 from model.engines.engine import Engine
-from model.inference.attribute_scores import REFERRING, Labels, lay_out
+from model.inference.attribute_scores import REFERRING, AttributeScores, lay_out
 from model.inputs.view import MAX_WIDTH, View, WordSpan
+from model.network.interface import span_array
 
 LOWEST_LOG_ODDS = -3.0
 BLOCK_WORDS = 256
@@ -21,20 +22,24 @@ Candidate = tuple[WordSpan, float]
 
 
 @dataclass(slots=True)
-class Description:
+class MentionProfile:
+    """What the network makes of a span once it is taken as a mention."""
+
     vector: Floats
-    labels: Labels
+    labels: AttributeScores
     referring: bool
 
 
-class Reading:
+class SpanScores:
+    """For one text: which spans may be mentions, and the profile of each that was asked for."""
+
     def __init__(self, engine: Engine, view: View) -> None:
         self.engine, self.view = engine, view
-        self._encoding = engine.open(view)
+        self._states = engine.open(view)
         self._layout = lay_out(engine.labels)
         self._blocks = blocks(0, len(view), BLOCK_WORDS)
         self._candidates: dict[range, list[Candidate]] = {}
-        self._descriptions: dict[WordSpan, Description] = {}
+        self._descriptions: dict[WordSpan, MentionProfile] = {}
 
     def candidates(self, words: range | None = None) -> list[Candidate]:
         """The plausible spans inside `words`, with their log-odds, best first."""
@@ -44,7 +49,7 @@ class Reading:
         found = [c for block in chosen for c in self._candidates[block] if c[0][1] < words.stop]
         return sorted(found, key=lambda candidate: -candidate[1])
 
-    def advance(self, focus: int, has_time: Callable[[], bool]) -> range:
+    def read_around(self, focus: int, has_time: Callable[[], bool]) -> range:
         """Read around the word `focus` while there is time, and a little in any case.
 
         Returns the stretch around it that has been read, at this call or an earlier one.
@@ -64,9 +69,9 @@ class Reading:
             first = stop if is_forward else max(0, start - step)
             self._scan(self._blocks[first : first + step])
 
-    def describe(self, spans: Sequence[WordSpan]) -> list[Description]:
+    def describe(self, spans: Sequence[WordSpan]) -> list[MentionProfile]:
         if missing := [span for span in dict.fromkeys(spans) if span not in self._descriptions]:
-            self._encoding.prepare([range(first, last + 1) for first, last in missing])
+            self._states.prepare([range(first, last + 1) for first, last in missing])
             batches = batched(missing, SPANS_AT_ONCE)
             for batch, found in zip(batches, self.engine.map(self._describe, batches), strict=True):
                 self._descriptions.update(zip(batch, found, strict=True))
@@ -74,27 +79,25 @@ class Reading:
 
     def _scan(self, chosen: list[range]) -> None:
         if missing := [block for block in chosen if block not in self._candidates]:
-            self._encoding.prepare(
-                [range(max(0, b.start - 1), b.stop + MAX_WIDTH) for b in missing]
-            )
+            self._states.prepare([range(max(0, b.start - 1), b.stop + MAX_WIDTH) for b in missing])
             found = self.engine.map(self._detect, missing)
             self._candidates.update(zip(missing, found, strict=True))
 
     def _detect(self, block: range) -> list[Candidate]:
         spans = self.view.candidates(block.start, block.stop)
-        logits = self._encoding.detect(spans)
+        logits = self._states.detect(spans)
         kept = logits > LOWEST_LOG_ODDS
         pairs = zip(spans[kept].tolist(), logits[kept].tolist(), strict=True)
         return [((first, last), logit) for (first, last), logit in pairs]
 
-    def _describe(self, spans: list[WordSpan]) -> list[Description]:
-        vectors, scores = self._encoding.describe(np.array(spans, dtype=np.int64))
+    def _describe(self, spans: list[WordSpan]) -> list[MentionProfile]:
+        vectors, scores = self._states.describe(span_array(spans))
         referring = np.ones(len(spans), dtype=bool)
         for name, (columns, values) in self._layout.items():
             scores[:, columns] = softmax(scores[:, columns])
             if name == REFERRING:
                 referring = np.array(values)[scores[:, columns].argmax(axis=1)] == "yes"
         return [
-            Description(vector, Labels(self._layout, row), refers)
+            MentionProfile(vector, AttributeScores(self._layout, row), refers)
             for vector, row, refers in zip(vectors, scores, referring.tolist(), strict=True)
         ]

@@ -41,9 +41,9 @@ def describe(view: View, spans: list[WordSpan]) -> Integers:
     return np.array(rows, dtype=np.int32).reshape(-1, _STRINGS + 5)
 
 
-def every_pair(facts: Integers, count: int) -> tuple[Integers, Integers]:
+def every_pair(pair_inputs: Integers, count: int) -> tuple[Integers, Integers]:
     """The last `count` mentions, to broadcast against all of them."""
-    return facts[-count:, None], np.asfortranarray(facts)[None]
+    return pair_inputs[-count:, None], np.asfortranarray(pair_inputs)[None]
 
 
 def within_reach(mentions: Integers, antecedents: Integers, reach: int) -> NDArray[np.bool_]:

@@ -20,6 +20,8 @@ WordSpan = tuple[int, int]
 
 @dataclass
 class View:
+    """The words that were said, each with its place in the text, its utterance and its speaker."""
+
     words: list[str]
     starts: list[int]
     ends: list[int]

@@ -4,20 +4,32 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from itertools import accumulate
+from typing import NamedTuple
 
 from tokenizers import Tokenizer
 
-from model.settings import SPEAKERS, TransformerSettings
 from model.inputs.view import View
 
 WINDOW = 224
 CONTEXT = 16
 LONGEST_WORD = 12
 POSITIONS = WINDOW + 2 * CONTEXT + 2
+SPEAKERS = 5
+"""Speaker embeddings: unknown, the first three speakers, and all others."""
+
+
+class SpecialTokens(NamedTuple):
+    """The subwords that open a window, end an utterance, and stand for what cannot be spelt."""
+
+    start: int
+    separator: int
+    unknown: int
 
 
 @dataclass(eq=False)
 class Window:
+    """A stretch of words as subwords, with the first and last subword of each word."""
+
     core: range
     """The words that this window answers for."""
     words: range
@@ -33,8 +45,8 @@ class Window:
         return slice(self.core.start - self.words.start, self.core.stop - self.words.start)
 
 
-def cut_windows(view: View, tokenizer: Tokenizer, settings: TransformerSettings) -> list[Window]:
-    spellings = {word: _spell(word, tokenizer, settings) for word in set(view.words)}
+def cut_windows(view: View, tokenizer: Tokenizer, special: SpecialTokens) -> list[Window]:
+    spellings = {word: _spell(word, tokenizer, special) for word in set(view.words)}
     pieces = [spellings[word] for word in view.words]
     utterances = view.utterance_ranges()
     costs = [len(word) for word in pieces]
@@ -48,22 +60,22 @@ def cut_windows(view: View, tokenizer: Tokenizer, settings: TransformerSettings)
             start -= 1
         while stop < len(view) and before[stop + 1] - before[core.stop] <= CONTEXT:
             stop += 1
-        window = Window(core, range(start, stop), [settings.start_token], [0], [], [])
+        window = Window(core, range(start, stop), [special.start], [0], [], [])
         for word in window.words:
             window.firsts.append(len(window.subwords))
             window.subwords += pieces[word]
             window.lasts.append(len(window.subwords) - 1)
-            window.subwords += [settings.separator_token] * (costs[word] - len(pieces[word]))
+            window.subwords += [special.separator] * (costs[word] - len(pieces[word]))
             window.speakers += [min(view.speakers[word], SPEAKERS - 1)] * costs[word]
         windows.append(window)
     return windows
 
 
-def _spell(word: str, tokenizer: Tokenizer, settings: TransformerSettings) -> list[int]:
+def _spell(word: str, tokenizer: Tokenizer, special: SpecialTokens) -> list[int]:
     pieces: list[int] = tokenizer.encode(word[:100], add_special_tokens=False).ids
     if len(pieces) > LONGEST_WORD:
         return pieces[: LONGEST_WORD - 1] + pieces[-1:]
-    return pieces or [settings.unknown_token]
+    return pieces or [special.unknown]
 
 
 def _cores(utterances: list[range], before: list[int]) -> list[range]:

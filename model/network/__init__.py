@@ -1,1 +1,1 @@
-"""The neural network: span encoders, and the heads that read their vectors."""
+"""What the presets share: the parts of a network, the antecedent scorer, the attribute heads."""

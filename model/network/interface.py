@@ -1,78 +1,61 @@
-"""The seam between the two presets: spans in, vectors out, and heads on those vectors."""
+"""What every preset's network offers: spans in, vectors out, and heads on those vectors.
+
+Spans are always a NumPy array of (spans, 2): the first and the last word of each.
+"""
 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from typing import Any
 
-import torch
-from torch import Tensor, nn
+import numpy as np
 
-from model.network.scorer import AntecedentScorer
+from model.arrays import Integers
 from model.inputs.view import View, WordSpan
+from model.network.attributes import AttributeHeads
+from model.network.operations import Array
+from model.network.parts import Part
+from model.network.scorer import AntecedentScorer
 
 
-def span_tensor(spans: list[WordSpan]) -> Tensor:
-    return torch.tensor(spans, dtype=torch.long).view(-1, 2)
+def span_array(spans: list[WordSpan]) -> Integers:
+    return np.array(spans, dtype=np.int64).reshape(-1, 2)
 
 
-class SpanEncoder(nn.Module, ABC):
+class SpanEncoder(Part, ABC):
+    """Gives each span of a text a vector of `size` numbers."""
+
     size: int
 
     @abstractmethod
-    def word_states(self, view: View) -> Tensor:
+    def word_states(self, view: View) -> Array:
         """All that depends on the text alone, a row per word. Callers may cache it."""
 
     @abstractmethod
-    def forward(self, states: Tensor, spans: Tensor) -> Tensor:
+    def __call__(self, states: Array, spans: Integers) -> Array:
         """(words, state), (spans, 2) -> (spans, size)"""
 
 
-class AttributeHeads(nn.Module):
-    """A linear classifier on the mention vector for each named attribute."""
+class Network(Part, ABC):
+    """A span encoder, a mention detector, an antecedent scorer and attribute heads."""
 
-    def __init__(self, size: int, labels: dict[str, list[str]]) -> None:
-        super().__init__()
-        self.size = size
-        self.labels = {name: list(values) for name, values in labels.items()}
-        self.heads = nn.ModuleList(nn.Linear(size, len(values)) for values in labels.values())
-
-    def forward(self, vectors: Tensor) -> dict[str, Tensor]:
-        return {
-            name: head(vectors).float() for name, head in zip(self.labels, self.heads, strict=True)
-        }
-
-    @torch.no_grad()
-    def start_again(self, name: str, vectors: Tensor, values: list[str]) -> None:
-        """A head for other labels, which begins by choosing the label whose mean is nearest.
-
-        A few steps of tuning could never lift new labels above well-trained old ones.
-        """
-        labels = sorted(set(values))
-        means = torch.stack([vectors[[x == label for x in values]].mean(dim=0) for label in labels])
-        head, softness = nn.Linear(self.size, len(labels)), self.size**0.5
-        head.weight.copy_(means / softness)
-        head.bias.copy_(-means.square().sum(dim=1) / (2 * softness))
-        if name in self.labels:
-            self.heads[list(self.labels).index(name)] = head
-        else:
-            self.heads.append(head)
-        self.labels[name] = labels
-
-
-class Network(nn.Module, ABC):
     preset: str
     encoder: SpanEncoder
     scorer: AntecedentScorer
     attributes: AttributeHeads
 
-    def detection_states(self, view: View) -> Tensor | None:
+    def detection_states(self, view: View) -> Array | None:
         """The detector's word states, unless it shares the encoder's."""
         return None
 
     @abstractmethod
-    def detect(self, states: Tensor, spans: Tensor) -> Tensor:
-        """For spans (spans, 2) that lie close together, the log-odds of being a mention."""
+    def detect(self, states: Array, spans: Integers) -> Array:
+        """For spans that lie close together, the log-odds of being a mention."""
+
+    def describe(self, states: Array, spans: Integers) -> tuple[Array, Array]:
+        """The spans' vectors, and the logits of every attribute's labels, side by side."""
+        vectors = self.encoder(states, spans)
+        return vectors, self.ops.join([vectors[:, :0], *self.attributes(vectors).values()])
 
     @abstractmethod
     def settings(self) -> dict[str, Any]:
@@ -81,7 +64,3 @@ class Network(nn.Module, ABC):
     @abstractmethod
     def vocabulary(self) -> str:
         """The JSON text that maps words to embeddings."""
-
-    @property
-    def device(self) -> torch.device:
-        return next(self.parameters()).device

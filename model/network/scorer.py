@@ -1,114 +1,135 @@
-"""Coarse-to-fine antecedent scoring, against a learned mention-new score."""
+"""Coarse-to-fine antecedent scoring, against a learned score for "new entity"."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
-from torch import Tensor, nn
 
-from model.inputs import pair_features as features
-from model.arrays import IMPOSSIBLE, Integers
-from model.network.dropout import Dropout
-from model.settings import COARSE_GAIN, FLAG_GAIN, ScorerSettings
+from model.arrays import Integers
+from model.inputs import pair_features
+from model.network.operations import Array, Operations
+from model.network.parts import (
+    Dropout,
+    Embedding,
+    LeakyRelu,
+    Linear,
+    Part,
+    PartList,
+    Sequential,
+    feedforward,
+)
+from model.storage import Size
 
 FEATURE_SIZE = 20
+LAST_HIDDEN = 150
+COARSE_GAIN, FLAG_GAIN = 5.0, 3.0
+"""Feature weights must reach several units in few steps, hence these factors."""
+Pairs = tuple[Integers, Integers]
+"""The pair inputs of mentions and of their candidates, which broadcast against each other."""
+
+
+@dataclass(frozen=True)
+class ScorerSettings:
+    """The scorer's sizes and options, as a model's manifest records them."""
+
+    reach: Size = 2048
+    """How many earlier mentions get a coarse score."""
+    keep: Size = 32
+    """How many of those get a fine score."""
+    hidden: Size = 256
+    dropout: float = 0.2
+    buckets: Size = 16
+    flags: Size = pair_features.ALL_FLAGS
+    coarse_features: bool = True
+    second_order: bool = False
 
 
 @dataclass
 class AntecedentScores:
-    """For each mention. In both score tensors, column 0 is "new entity"."""
+    """For each mention. In both arrays of scores, column 0 is "new entity"."""
 
-    candidates: Tensor  # (mentions, keep), positions in the pool
-    fine: Tensor  # (mentions, 1 + keep)
-    coarse: Tensor  # (mentions, 1 + pool)
-    allowed: Tensor  # (mentions, pool)
+    candidates: Integers  # (mentions, keep), positions in the pool
+    fine: Array  # (mentions, 1 + keep)
+    coarse: Array  # (mentions, 1 + pool)
+    allowed: NDArray[np.bool_]  # (mentions, pool)
 
 
-class AntecedentScorer(nn.Module):
-    def __init__(self, size: int, settings: ScorerSettings) -> None:
-        super().__init__()
+class AntecedentScorer(Part):
+    """Scores all earlier mentions cheaply, and then the best few with a feedforward network."""
+
+    def __init__(self, ops: Operations, size: int, settings: ScorerSettings) -> None:
+        super().__init__(ops)
         self.settings = settings
-        hidden, buckets = settings.hidden, settings.buckets
-        self.dropout = Dropout(settings.dropout)
-        self.bilinear = nn.Linear(size, size, bias=False)
+        hidden, buckets, distances = settings.hidden, settings.buckets, pair_features.DISTANCES
+        self.dropout = Dropout(ops, settings.dropout)
+        self.bilinear = Linear(ops, size, size, bias=False)
         if settings.coarse_features:
-            self.coarse_distances = nn.Parameter(torch.zeros(features.DISTANCES, buckets))
-            self.coarse_flags = nn.Parameter(torch.zeros(settings.flags))
-        self.distances = nn.ModuleList(
-            nn.Embedding(buckets, FEATURE_SIZE) for _ in range(features.DISTANCES)
+            self.coarse_distances = ops.weight(distances, buckets)
+            self.coarse_flags = ops.weight(settings.flags)
+        self.distances = PartList(
+            ops, (Embedding(ops, buckets, FEATURE_SIZE) for _ in range(distances))
         )
         # One layer over [mention, antecedent, product, features], split so that the first
         # two terms are computed once per mention.
-        self.from_mention = nn.Linear(size, hidden)
-        self.from_antecedent = nn.Linear(size, hidden, bias=False)
-        self.from_product = nn.Linear(size, hidden, bias=False)
-        self.from_features = nn.Linear(
-            features.DISTANCES * FEATURE_SIZE + settings.flags, hidden, bias=False
+        self.from_mention = Linear(ops, size, hidden)
+        self.from_antecedent = Linear(ops, size, hidden, bias=False)
+        self.from_product = Linear(ops, size, hidden, bias=False)
+        self.from_features = Linear(
+            ops, distances * FEATURE_SIZE + settings.flags, hidden, bias=False
         )
-        self.fine = nn.Sequential(
-            nn.LeakyReLU(), self.dropout, *self._hidden_then_score(hidden, hidden=150)
-        )
-        self.mention_new = nn.Sequential(*self._hidden_then_score(size, hidden))
+        last_layers = feedforward(ops, hidden, LAST_HIDDEN, 1, settings.dropout)
+        self.fine = Sequential(ops, LeakyRelu(ops), self.dropout, *last_layers)
+        self.mention_new = feedforward(ops, size, hidden, 1, settings.dropout)
         if settings.second_order:
-            self.gate = nn.Linear(2 * size, size)
+            self.gate = Linear(ops, 2 * size, size)
 
-    def _hidden_then_score(self, size: int, hidden: int) -> list[nn.Module]:
-        return [nn.Linear(size, hidden), nn.LeakyReLU(), self.dropout, nn.Linear(hidden, 1)]
-
-    def forward(self, pool: Tensor, facts: Integers, count: int) -> AntecedentScores:
-        """Score the last `count` mentions of the pool. Facts are rows of `features.describe`."""
-        mentions, pair = pool[-count:], features.every_pair(facts, count)
-        allowed = self._tensor(features.within_reach(*pair, self.settings.reach))
-        coarse = self._coarse(mentions, pool, pair).masked_fill(~allowed, IMPOSSIBLE)
-        kept, candidates = coarse.topk(min(self.settings.keep, len(pool)), dim=1)
-        antecedents = pool[candidates]  # (mentions, keep, size)
-        described = self._pair_features(pair[0], facts[candidates.cpu().numpy()])
-        fixed = self.from_antecedent(pool)[candidates] + described
+    def __call__(self, pool: Array, pair_inputs: Integers, count: int) -> AntecedentScores:
+        """Score the last `count` mentions of the pool against those before them."""
+        ops, mentions, pairs = self.ops, pool[-count:], pair_features.every_pair(pair_inputs, count)
+        allowed = pair_features.within_reach(*pairs, self.settings.reach)
+        coarse = ops.only(self._coarse(mentions, pool, pairs), allowed)  # (mentions, pool)
+        candidates = ops.best(coarse, min(self.settings.keep, len(pool)))
+        kept = coarse[np.arange(count)[:, None], candidates]
+        antecedents = ops.rows(pool, candidates)  # (mentions, keep, size)
+        used, places = np.unique(candidates, return_inverse=True)
+        fixed = ops.rows(self.from_antecedent(ops.rows(pool, used)), places.reshape(count, -1))
+        fixed += self._from_pairs((pairs[0], pair_inputs[candidates]))
         fine = self._fine(mentions, antecedents, fixed, kept)
         new = fine[:, :1]
         if self.settings.second_order:
             fine = self._fine(self._refine(mentions, antecedents, fine), antecedents, fixed, kept)
-        return AntecedentScores(candidates, fine, torch.cat([new, coarse], dim=1), allowed)
+        return AntecedentScores(candidates, fine, ops.join([new, coarse]), allowed)
 
-    def _tensor(self, values: NDArray[Any]) -> Tensor:
-        return torch.from_numpy(values).to(self.bilinear.weight.device)
-
-    def _coarse(self, mentions: Tensor, pool: Tensor, pair: tuple[Integers, Integers]) -> Tensor:
-        products = (self.dropout(self.bilinear(mentions)) @ pool.T).float()
-        scores: Tensor = products / mentions.shape[1] ** 0.5  # (mentions, pool)
-        if not self.settings.coarse_features:
-            return scores
-        buckets = features.distances(*pair, self.settings.buckets)
-        for table, found in zip(COARSE_GAIN * self.coarse_distances, buckets, strict=True):
-            scores = scores + table[self._tensor(found)]
-        flags = features.flags(*pair)
-        for weight, flag in zip(COARSE_GAIN * self.coarse_flags, flags, strict=False):
-            scores = scores + weight * self._tensor(flag)
+    def _coarse(self, mentions: Array, pool: Array, pairs: Pairs) -> Array:
+        ops = self.ops
+        scores = ops.linear(self.dropout(self.bilinear(mentions)) / pool.shape[1] ** 0.5, pool)
+        if self.settings.coarse_features:
+            buckets = pair_features.distances(*pairs, self.settings.buckets)
+            for table, found in zip(COARSE_GAIN * self.coarse_distances, buckets, strict=True):
+                scores += ops.rows(table, found)
+            flags = pair_features.flags(*pairs)
+            for weight, flag in zip(COARSE_GAIN * self.coarse_flags, flags, strict=False):
+                scores += weight * ops.array(flag)
         return scores
 
-    def _pair_features(self, facts: Integers, antecedent_facts: Integers) -> Tensor:
-        buckets = map(
-            self._tensor, features.distances(facts, antecedent_facts, self.settings.buckets)
-        )
+    def _from_pairs(self, pairs: Pairs) -> Array:
+        buckets = pair_features.distances(*pairs, self.settings.buckets)
         embedded = [table(found) for table, found in zip(self.distances, buckets, strict=True)]
-        flags = np.stack(features.flags(facts, antecedent_facts)[: self.settings.flags], axis=-1)
-        joined = torch.cat([*embedded, FLAG_GAIN * self._tensor(flags)], dim=-1)
-        projected: Tensor = self.from_features(joined)
-        return projected
+        flags = np.stack(pair_features.flags(*pairs)[: self.settings.flags], axis=-1)
+        return self.from_features(
+            self.ops.join([*embedded, self.ops.array(np.float32(FLAG_GAIN) * flags)])
+        )
 
-    def _fine(self, mentions: Tensor, antecedents: Tensor, fixed: Tensor, coarse: Tensor) -> Tensor:
-        hidden = self.from_mention(mentions)[:, None] + fixed
-        hidden = hidden + self.from_product(mentions[:, None] * antecedents)
-        scores = coarse + self.fine(hidden).squeeze(-1).float()
-        return torch.cat([self.mention_new(mentions).float(), scores], dim=1)
+    def _fine(self, mentions: Array, antecedents: Array, fixed: Array, coarse: Array) -> Array:
+        hidden = self.from_product(mentions[:, None] * antecedents) + fixed
+        hidden += self.from_mention(mentions)[:, None]  # (mentions, keep, hidden)
+        return self.ops.join([self.mention_new(mentions), coarse + self.fine(hidden)[..., 0]])
 
-    def _refine(self, mentions: Tensor, antecedents: Tensor, scores: Tensor) -> Tensor:
+    def _refine(self, mentions: Array, antecedents: Array, scores: Array) -> Array:
         """Second-order inference: move each mention towards its expected antecedent."""
-        choices = torch.cat([mentions[:, None], antecedents], dim=1)
-        expected = (scores.softmax(dim=1)[..., None] * choices).sum(dim=1)
-        gate = torch.sigmoid(self.gate(torch.cat([mentions, expected], dim=1)))
+        weights = self.ops.softmax(scores)
+        expected = weights[:, :1] * mentions + (weights[:, 1:, None] * antecedents).sum(1)
+        gate = self.ops.sigmoid(self.gate(self.ops.join([mentions, expected])))
         return gate * mentions + (1 - gate) * expected

@@ -3,31 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
-import numpy as np
-import torch
 from rich.console import Console
 
-from glozz_io.text.coverage import worked_words
 from glozz_io.document import Document, is_within
+from glozz_io.text.coverage import worked_words
 from model import engines, storage
-from model.errors import ModelError
-from model.inference.attribute_scores import REFERRING
+from model.errors import ModelError, require_torch
 from model.inference.loaded_model import Model
-from model.network.interface import Network
-from model.presets.default.network import DefaultNetwork
-from model.network.packing import pack, unpack
-from model.presets.paper.network import PaperNetwork
-from model.inference.prediction import Analysis, Given, Predictor
-from model.retraining.held_out import Split, fingerprint, split
-from model.training.examples import Example, label_sets
-from model.presets.default.frozen_trunk import FrozenTrunk
-from model.training.loop import Fitting
-from model.presets.paper.stages import AntecedentStage, DetectionStage
-from model.training.stage import Stage
-from model.presets.default.tuning_stage import TuningStage
+from model.inference.prediction import Predictor
+from model.retraining.held_out import Split, fingerprint, split, with_plausible_ranges
 from model.retraining.verdict import Trial, objection
 
 FEWEST_MENTIONS = 50
@@ -60,11 +47,14 @@ def retrain_model(
     rival: Path | None = None,
 ) -> Retraining:
     """Tunes `base`. The result has to beat it, and `rival` too if there is one."""
+    require_torch()
+    from model.retraining.tuning import tune
+
     storage.require_free(output)
     opponents = [Model(folder) for folder in (base, rival) if folder]
     original = opponents[0]
     seen = {name for opponent in opponents for name in _learned(opponent)}
-    parts = split(documents, seen)
+    parts = split((with_plausible_ranges(d, console.print) for d in documents), seen)
     can_judge = min(map(_mention_count, (parts.learned, parts.held_out))) >= FEWEST_MENTIONS
     result = Retraining()
     if not can_judge:
@@ -78,7 +68,7 @@ def retrain_model(
     if not parts.learned:
         raise ModelError("No document has a stretch of annotated mentions to learn from.")
     trials = [Trial.run(opponent.predictor, parts.held_out) for opponent in opponents]
-    tuned = _tune(original, parts.learned, result.learned_words, full, seed, console)
+    tuned = tune(original, parts.learned, full, seed, console)
     if can_judge:
         after = Trial.run(Predictor(engines.start(tuned), tuned.calibration), parts.held_out)
         # The scale changes no decision. These documents are too few to place a threshold.
@@ -118,67 +108,3 @@ def _too_little(parts: Split, some_were_seen: bool) -> str:
         f"there is too little data to judge a result: {learned} mentions to learn from, and "
         f"{held_out} in other documents{new}, where each side needs {FEWEST_MENTIONS}"
     )
-
-
-def _tune(
-    base: Model, documents: list[Document], words: int, full: bool, seed: int, console: Console
-) -> storage.Stored:
-    torch.manual_seed(seed)
-    stored = storage.load(base.folder)[0]
-    network = unpack(stored)
-    examples, vectors = [], []
-    for document in documents:
-        analysis = base.predictor.read(document)
-        examples.append(_with_own_opinions(analysis, document))
-        described = analysis.reading.describe([target.words for target in examples[-1].targets])
-        vectors += [description.vector for description in described]
-    targets = [target for example in examples for target in example.targets]
-    for name, values in label_sets(examples).items():
-        if name != REFERRING and set(values) - set(network.attributes.labels.get(name, ())):
-            labelled = [n for n, target in enumerate(targets) if name in target.labels]
-            network.attributes.start_again(
-                name,
-                torch.from_numpy(np.array([vectors[n] for n in labelled])),
-                [targets[n].labels[name] for n in labelled],
-            )
-    Fitting(network, console, seed).run(_stages(network, stored, examples, words, full))
-    return replace(pack(network, dithered=True), calibration=base.predictor.calibration)
-
-
-def _with_own_opinions(analysis: Analysis, document: Document) -> Example:
-    """Where a layer is silent, keep what the model thinks now, or tuning would erode it."""
-    example = Example.of(document, analysis.view)
-    given = [Given([example.view.character_span(target.words)]) for target in example.targets]
-    prediction = analysis.predict(given, detect=False)
-    has_chains = any(target.entity is not None for target in example.targets)
-    stated = {name for target in example.targets for name in target.labels}
-    for mention in prediction.mentions:
-        assert mention.given is not None
-        target, entity = example.targets[mention.given], mention.choices[0].entity
-        opinions = {
-            name: ranked[0][0] for name, ranked in mention.labels.items() if name not in stated
-        }
-        is_silent = not has_chains and target.labels.get(REFERRING) != "no"
-        example.targets[mention.given] = replace(
-            target,
-            entity=int(entity) if is_silent else target.entity,
-            labels=opinions | target.labels,
-        )
-    return example
-
-
-def _stages(
-    network: Network, stored: storage.Stored, examples: list[Example], words: int, full: bool
-) -> list[Stage]:
-    if isinstance(network, PaperNetwork):
-        epochs = 2 if full else 1
-        if not full:
-            for encoder in (network.detector_encoder, network.encoder):
-                encoder.words.requires_grad_(False)
-                encoder.lstm.requires_grad_(False)
-        return [
-            DetectionStage(network, examples, [], epochs, is_trained=True),
-            AntecedentStage(network, examples, [], 2 * epochs, is_trained=True),
-        ]
-    assert isinstance(network, DefaultNetwork)
-    return [TuningStage(network, examples, words, None if full else FrozenTrunk(network, stored))]

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import dataclass, replace
 
-from glozz_io.text.coverage import with_ranges, worked_words
 from glozz_io.document import Document
+from glozz_io.text.coverage import stopping_point, worked_words
 from glozz_io.text.tokeniser import normalise
 
 HELD_OUT_SHARE = 0.1
@@ -17,6 +17,8 @@ WANTED_WORDS = 600
 
 @dataclass
 class Split:
+    """The corrected documents, in two parts that share no text."""
+
     learned: list[Document]
     held_out: list[Document]
 
@@ -27,10 +29,22 @@ def fingerprint(document: Document) -> str:
     return hashlib.sha256(letters.encode()).hexdigest()[:16]
 
 
+def with_plausible_ranges(document: Document, say: Callable[[str], None]) -> Document:
+    """Few formats can say that a document is unfinished, and its rest would teach "no mention"."""
+    is_whole = document.annotated.ranges is None and document.mentions
+    if not is_whole or (stop := stopping_point(document)) is None:
+        return document
+    say(
+        f"note: {document.id}: its mentions stop {stop / len(document.text):.0%} of the way in, so "
+        'the rest is left out. If it is finished, say so in its JSON, under "annotated": "ranges".'
+    )
+    return replace(document, annotated=replace(document.annotated, ranges=[(0, stop)]))
+
+
 def split(documents: Iterable[Document], seen: Collection[str]) -> Split:
     """One version of each text. Those in `seen`, which a rival has learned, cannot judge it."""
     best: dict[str, tuple[int, Document]] = {}
-    for document in map(with_ranges, documents):
+    for document in documents:
         words, name = worked_words(document), fingerprint(document)
         if document.mentions and words > best.get(name, (0, None))[0]:
             best[name] = words, document

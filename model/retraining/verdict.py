@@ -8,12 +8,12 @@ from random import Random
 
 import numpy as np
 
-from glozz_io.document import Document, Span, span_order
-from model.scoring.comparison import Chains, scored_chains, within
-from model.scoring.evaluation import predicted_chains
+from glozz_io.document import Document, Span
 from model.inference.attribute_scores import TYPE
+from model.inference.prediction import Predictor
+from model.scoring.evaluation import linked_chains, predicted_chains
+from model.scoring.key import Chains, Key
 from model.scoring.metrics import Counts, Scores
-from model.inference.prediction import Given, Predictor
 from model.training.calibration import Detections
 from model.training.examples import Example
 
@@ -59,27 +59,19 @@ class Trial:
         )
 
     def _add(self, predictor: Predictor, document: Document, number: int) -> None:
-        ranges, analysis = document.annotated.ranges, predictor.read(document)
-        prediction = analysis.predict()
-        self.detections.add(analysis, Example.of(document, analysis.view))
-        key, found = (
-            within(scored_chains(document), ranges),
-            within(predicted_chains(prediction), ranges),
-        )
-        expected = {span for chain in key for span in chain}
-        unknown = {m.spans[0] for m in document.mentions if m.chain_unknown}
-        if document.annotated.chains and expected - unknown:
-            known = [[span for span in chain if span not in unknown] for chain in key]
-            judged = [[span for span in chain if span not in unknown] for chain in found]
-            self.chains.add(known, judged)
-            self._count(CONLL, number, known, judged)
-            spans = sorted(expected - unknown, key=span_order)
-            linked = predicted_chains(analysis.predict([Given([s]) for s in spans], False))
+        key, scored_text = Key.of(document), predictor.read(document)
+        prediction = scored_text.predict()
+        self.detections.add(scored_text, Example.of(document, scored_text.view))
+        found = key.within(predicted_chains(prediction))
+        if key.has_chains and key.chains:
+            key.score(found, into=self.chains)
+            self._count(CONLL, number, key.linked(key.chains), key.linked(found))
+            spans, linked = key.spans, linked_chains(scored_text, key)
             moved = dict(zip(spans, Random(number).sample(spans, len(spans)), strict=True))
-            self.gold_mentions.add(known, linked)
-            self.singletons.add(known, [[span] for span in spans])
-            self.scrambled.add(known, [[moved[span] for span in chain] for chain in linked])
-        alone = [[span] for span in expected], [[span] for chain in found for span in chain]
+            key.score(linked, into=self.gold_mentions)
+            key.score([[span] for span in spans], into=self.singletons)
+            key.score([[moved.get(s, s) for s in chain] for chain in linked], into=self.scrambled)
+        alone = [[span] for span in key.spans], [[span] for chain in found for span in chain]
         self._count(MENTIONS, number, *alone)
         if types := {m.spans[0]: m.type for m in document.mentions if m.type}:
             guessed = {

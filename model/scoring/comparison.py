@@ -2,46 +2,32 @@
 
 from __future__ import annotations
 
-import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
+from glozz_io.document import Coverage, Document
 from glozz_io.text.alignment import Alignment
-from glozz_io.document import Document, Span, is_within
+from model.scoring.key import Chains, Key, left_out, scored_chains
 from model.scoring.metrics import Scores
-
-Chains = list[list[Span]]
-_ELIDED = re.compile(r"(?:qu|[cçjlmst])['’]", re.IGNORECASE)
 
 
 @dataclass
 class Comparison:
+    """The result of `score`."""
+
     scores: Scores = field(default_factory=Scores)
     warnings: list[str] = field(default_factory=list)
     compared: list[tuple[Document, Chains, Chains]] = field(default_factory=list)
     """Each key document, with its chains and the response's, in its own offsets."""
+    left_out: dict[str, Counter[str]] = field(
+        default_factory=lambda: {"key": Counter(), "response": Counter()}
+    )
+    """For each side, what the protocol did not score, by cause."""
 
     def as_dict(self) -> dict[str, Any]:
         return self.scores.as_dict()
-
-
-def scored_chains(document: Document) -> Chains:
-    """The paper's protocol: continuous referring mentions. A repeated span counts once."""
-    first_on: dict[Span, str] = {}
-    for mention in document.mentions:
-        if len(mention.spans) == 1 and mention.referring:
-            start, end = mention.spans[0]
-            # ANCOR's Glozz release has both "qu" and "qu'" for the same pronoun.
-            if elided := _ELIDED.fullmatch(document.text, start, end + 1):
-                end = elided.end()
-            first_on.setdefault((start, end), mention.id)
-    spans = {name: span for span, name in first_on.items()}
-    return [[spans[name] for name in chain if name in spans] for chain in document.chains]
-
-
-def within(chains: Chains, ranges: list[Span] | None) -> Chains:
-    return [[span for span in chain if is_within(span, ranges)] for chain in chains]
 
 
 def score(
@@ -50,19 +36,28 @@ def score(
     """Documents are paired by id, then by text. One that has no partner counts against."""
     result = Comparison()
     for ours, theirs in _pairs(as_list(key), as_list(response)):
-        if ours and theirs:
-            expected, found = scored_chains(ours), _carried(theirs, ours, result.warnings)
-            result.compared.append((ours, expected, [[s for s in c if s[0] >= 0] for c in found]))
-        elif ours:
-            result.warnings.append(f"{ours.id}: not in the response; its mentions count as missed")
-            expected, found = scored_chains(ours), []
-            result.compared.append((ours, expected, found))
+        if ours:
+            _compare(ours, theirs, result)
         elif theirs:
             result.warnings.append(f"{theirs.id}: not in the key; its mentions count as spurious")
-            expected, found = [], scored_chains(theirs)
-            result.compared.append((theirs, expected, found))
-        result.scores.add(expected, found)
+            empty = replace(theirs, mentions=[], chains=[], annotated=Coverage())
+            _compare(empty, theirs, result)
     return result
+
+
+def _compare(ours: Document, theirs: Document | None, result: Comparison) -> None:
+    key, found = Key.of(ours), _carried(theirs, ours, result.warnings) if theirs else []
+    if key.ranges == []:
+        result.warnings.append(f"{ours.id}: nothing is annotated in the key, so it is not scored")
+    elif theirs is None:
+        result.warnings.append(f"{ours.id}: not in the response; its mentions count as missed")
+    key.score(found, into=result.scores)
+    placed = [[span for span in chain if span[0] >= 0] for chain in key.within(found)]
+    result.compared.append((ours, key.chains, placed))
+    result.left_out["key"] += left_out(ours, key, scored_chains(ours))
+    result.left_out["key"] += Counter({"chains of mentions that have none yet": len(key.unchained)})
+    if theirs:
+        result.left_out["response"] += left_out(theirs, key, found)
 
 
 def as_list(documents: Document | Iterable[Document]) -> list[Document]:

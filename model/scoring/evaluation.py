@@ -1,4 +1,4 @@
-"""Scoring a model under the paper's protocol: continuous referring mentions, singletons kept."""
+"""`evaluate`: scoring a model on annotated documents."""
 
 from __future__ import annotations
 
@@ -6,15 +6,17 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from glozz_io.document import Document, Span, span_order
-from model.scoring.comparison import scored_chains, within
+from glozz_io.document import Document, Span
 from model.inference.decoding import Entity
+from model.inference.prediction import GivenMention, Prediction, Predictor, ScoredText
+from model.scoring.key import Chains, Key
 from model.scoring.metrics import Score, Scores
-from model.inference.prediction import Given, Prediction, Predictor
 
 
 @dataclass
 class Evaluation:
+    """The result of `evaluate`."""
+
     gold_mentions: Scores = field(default_factory=Scores)
     end_to_end: Scores = field(default_factory=Scores)
     documents: int = 0
@@ -39,18 +41,20 @@ def predicted_chains(prediction: Prediction) -> list[list[Span]]:
     return list(chains.values())
 
 
+def linked_chains(scored_text: ScoredText, key: Key) -> Chains:
+    """The model's chains when it is given the key's mentions."""
+    given = [GivenMention([span]) for span in key.spans]
+    return predicted_chains(scored_text.predict(given, detect=False))
+
+
 def run_evaluation(
     predictor: Predictor, documents: Iterable[Document], end_to_end: bool = True
 ) -> Evaluation:
     result = Evaluation()
     for document in documents:
-        ranges = document.annotated.ranges
-        key = within(scored_chains(document), ranges)
-        spans = sorted({span for chain in key for span in chain}, key=span_order)
-        analysis = predictor.read(document)
-        linked = analysis.predict([Given([span]) for span in spans], detect=False)
-        result.gold_mentions.add(key, predicted_chains(linked))
+        key, scored_text = Key.of(document), predictor.read(document)
+        key.score(linked_chains(scored_text, key), into=result.gold_mentions)
         if end_to_end:
-            result.end_to_end.add(key, within(predicted_chains(analysis.predict()), ranges))
+            key.score(predicted_chains(scored_text.predict()), into=result.end_to_end)
         result.documents += 1
     return result

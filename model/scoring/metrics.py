@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
@@ -14,6 +15,8 @@ METRICS = ("mentions", "muc", "bcub", "ceafm", "ceafe", "blanc", "lea")
 
 @dataclass(frozen=True)
 class Score:
+    """One metric's result, from 0 to 1."""
+
     precision: float
     recall: float
     f1: float
@@ -21,6 +24,8 @@ class Score:
 
 @dataclass
 class Counts:
+    """The numerators and denominators of a metric's recall and precision."""
+
     recalled: float = 0.0
     key: float = 0.0
     precise: float = 0.0
@@ -49,6 +54,20 @@ class Scores:
         self, key: Iterable[Iterable[Hashable]], response: Iterable[Iterable[Hashable]]
     ) -> None:
         """Count one document, given as chains of anything that identifies a mention."""
+        key, response = [list(chain) for chain in key], [list(chain) for chain in response]
+        self.add_mentions(
+            itertools.chain.from_iterable(key), itertools.chain.from_iterable(response)
+        )
+        self.add_chains(key, response)
+
+    def add_mentions(self, key: Iterable[Hashable], response: Iterable[Hashable]) -> None:
+        expected, found = set(key), set(response)
+        common = len(expected & found)
+        self._counts["mentions"].add(common, len(expected), common, len(found))
+
+    def add_chains(
+        self, key: Iterable[Iterable[Hashable]], response: Iterable[Iterable[Hashable]]
+    ) -> None:
         numbers: dict[Hashable, int] = {}
         keys, responses = _entities(key, numbers), _entities(response, numbers)
         owner = {mention: n for n, entity in enumerate(responses) for mention in entity}
@@ -102,7 +121,6 @@ class Scores:
         self, key: Entities, response: Entities, shared: Counter[tuple[int, int]]
     ) -> None:
         in_key, in_response, common = sum(map(len, key)), sum(map(len, response)), shared.total()
-        self._counts["mentions"].add(common, in_key, common, in_response)
         by_key: Counter[int] = Counter()
         by_response: Counter[int] = Counter()
         recalled = precise = 0.0

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from glozz_io.document import Document
 from model.inference.decoding import Links, choose_spans
-from model.inference.prediction import Analysis, Predictor
-from model.settings import Calibration
+from model.inference.prediction import Predictor, ScoredText
+from model.inference.thresholds import Calibration
 from model.training.examples import Example
 
 FEWEST_MENTIONS = 200
@@ -24,10 +24,10 @@ def calibrate(predictor: Predictor, documents: list[Document]) -> Calibration:
     plain, detections = Predictor(predictor.engine), Detections()
     links: list[Link] = []
     for document in documents:
-        analysis = plain.read(document)
-        example = Example.of(document, analysis.view)
-        detections.add(analysis, example)
-        links += _links(analysis, example)
+        scored_text = plain.read(document)
+        example = Example.of(document, scored_text.view)
+        detections.add(scored_text, example)
+        links += _links(scored_text, example)
     calibration = detections.scaled(predictor.calibration)
     if detections.suffice:
         calibration = replace(calibration, threshold=detections.best_threshold())
@@ -40,6 +40,8 @@ def calibrate(predictor: Predictor, documents: list[Document]) -> Calibration:
 
 @dataclass
 class Detections:
+    """The detector's scores on annotated text, from which its threshold and scale are fitted."""
+
     spans: list[tuple[float, bool]] = field(default_factory=list)
     """The log-odds of each plausible span, and whether it is a mention."""
     mentions: int = 0
@@ -48,12 +50,12 @@ class Detections:
     def suffice(self) -> bool:
         return self.mentions >= FEWEST_MENTIONS and len({right for _, right in self.spans}) == 2
 
-    def add(self, analysis: Analysis, example: Example) -> None:
+    def add(self, scored_text: ScoredText, example: Example) -> None:
         gold = {target.words for target in example.targets}
         self.mentions += len(gold)
         self.spans += [
             (log_odds, words in gold)
-            for words, log_odds in choose_spans(analysis.reading.candidates())
+            for words, log_odds in choose_spans(scored_text.span_scores.candidates())
             if example.worked[words[0]]
         ]
 
@@ -69,9 +71,9 @@ class Detections:
         return round(float(log_odds[f1.argmax()]) - 0.005, 2)
 
 
-def _links(analysis: Analysis, example: Example) -> Iterator[Link]:
+def _links(scored_text: ScoredText, example: Example) -> Iterator[Link]:
     chained = [target for target in example.targets if target.entity is not None]
-    found = analysis.linking.links([target.words for target in chained])
+    found = scored_text.link_scores.links([target.words for target in chained])
     seen: set[int | None] = set()
     for target, link in zip(chained, found, strict=True):
         right = [chained[n].entity == target.entity for n, _ in link.antecedents]

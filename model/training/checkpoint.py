@@ -22,6 +22,8 @@ Weights = dict[str, Tensor]
 
 @dataclass
 class Position:
+    """How far a training run has got."""
+
     stage: int = 0
     epoch: int = 0
     batch: int = 0
@@ -35,6 +37,8 @@ class Position:
 
 @dataclass
 class Snapshot:
+    """All that a checkpoint holds: weights, the best ones so far, and the optimiser's state."""
+
     position: Position
     weights: Weights
     best: Weights
@@ -50,6 +54,8 @@ class Snapshot:
 
 @dataclass
 class Checkpoint:
+    """The file in which one run saves itself."""
+
     folder: Path
     fingerprint: str
     """Of the data and options, so that no other run takes this one up."""

@@ -13,6 +13,8 @@ from model.inputs.view import View, WordSpan
 
 @dataclass(frozen=True)
 class Target:
+    """An annotated mention, as something to learn."""
+
     words: WordSpan
     entity: int | None
     """None for an expletive, and wherever the chain is unknown."""
@@ -23,6 +25,8 @@ class Target:
 
 @dataclass(eq=False)
 class Example:
+    """A document's words, with all that can be learned on them."""
+
     view: View
     targets: list[Target]
     worked: list[bool]

@@ -13,14 +13,17 @@ import torch
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
-from model.training.hardware import keep_freed_memory, reduced_precision
+from model.network.hardware import reduced_precision
 from model.network.interface import Network
+from model.network.torch_operations import torch_ops
 from model.training.checkpoint import Checkpoint, Position, Weights
 from model.training.stage import Stage
 
 
 @dataclass
 class Fitting:
+    """One run through a network's stages, with its checkpoints and its time limit."""
+
     network: Network
     console: Console
     seed: int = 0
@@ -32,20 +35,18 @@ class Fitting:
 
     def run(self, stages: Sequence[Stage]) -> list[dict[str, Any]]:
         """Leave the network with each stage's best epoch. Returns a record of the epochs."""
-        keep_freed_memory()
         if self.checkpoint and (snapshot := self.checkpoint.load()):
             self._position, self._best = snapshot.position, snapshot.best
-            self.network.load_state_dict(snapshot.weights, strict=False)
+            self._restore(snapshot.weights)
             snapshot.restore(stages[self._position.stage].optimizer)
             self.console.print(
                 f"Resuming at epoch {self._position.epoch + 1}, step {self._position.batch}."
             )
         for number in range(self._position.stage, len(stages)):
             self._run_stage(stages[number])
-            self.network.load_state_dict(self._best, strict=False)
+            self._restore(self._best)
             stages[number].finish()
             self._position, self._best = Position(number + 1, history=self._position.history), {}
-        self.network.eval()
         return self._position.history
 
     def _run_stage(self, stage: Stage) -> None:
@@ -59,7 +60,7 @@ class Fitting:
             and not self._out_of_time(stage)
         ):
             share = self._run_epoch(stage)
-            self.network.eval()
+            torch_ops(self.network).set_training(False)
             scores = stage.validate()
             at.epochs_since_best += 1
             if not scores or (score := next(iter(scores.values()))) > at.best_score:
@@ -79,7 +80,7 @@ class Fitting:
         at = self._position
         batches = stage.plan(Random(f"{self.seed} {at.stage} {at.epoch}"))
         saved = time.monotonic()
-        self.network.train()
+        torch_ops(self.network).set_training(True)
         columns = (*Progress.get_default_columns(), MofNCompleteColumn())
         with Progress(*columns, console=self.console, transient=True) as progress:
             title = f"{stage.name}, epoch {at.epoch + 1}"
@@ -104,7 +105,7 @@ class Fitting:
     def _step(self, stage: Stage, batch: Any, epochs_done: float) -> float:
         groups = stage.optimizer.param_groups
         stage.schedule(self._position.step, epochs_done)
-        with reduced_precision(self.network.device):
+        with reduced_precision(torch_ops(self.network).device):
             loss = stage.loss(batch)
         torch.autograd.backward(loss)
         if stage.clipping:
@@ -122,7 +123,12 @@ class Fitting:
         return self._time_used(stage) >= 1
 
     def _weights(self) -> Weights:
-        return {name: w.detach() for name, w in self.network.named_parameters() if w.requires_grad}
+        return {name: w.detach() for name, w in self.network.weights().items() if w.requires_grad}
+
+    def _restore(self, saved: Weights) -> None:
+        weights = self._weights()
+        for name, values in saved.items():
+            weights[name].copy_(values)
 
     def _save(self, stage: Stage) -> None:
         if self.checkpoint:

@@ -10,9 +10,11 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from model.inputs import pair_features as features
-from model.arrays import IMPOSSIBLE
-from model.network.interface import AttributeHeads, Network, span_tensor
+from model.arrays import IMPOSSIBLE, batched
+from model.inference.span_scores import SPANS_AT_ONCE
+from model.inputs import pair_features
+from model.network.attributes import AttributeHeads
+from model.network.interface import Network, span_array
 from model.training.examples import Example, Target
 
 Item = TypeVar("Item")
@@ -42,7 +44,9 @@ class ChainMemory:
         self.view = example.view
         self.targets = [target for target in example.targets if target.entity is not None]
         self.entities = torch.tensor([target.entity for target in self.targets], dtype=torch.long)
-        self.facts = features.describe(example.view, [target.words for target in self.targets])
+        self.pair_inputs = pair_features.describe(
+            example.view, [target.words for target in self.targets]
+        )
         self.vectors = torch.empty(0)
 
     def loss(
@@ -52,16 +56,17 @@ class ChainMemory:
         device, scorer = vectors.device, network.scorer
         earlier = self.vectors[:start].to(device)
         if len(earlier) < start:  # only in a resumed run
-            spans = span_tensor([target.words for target in self.targets[:start]])
+            batches = batched([target.words for target in self.targets[:start]], SPANS_AT_ONCE)
             with torch.no_grad():
-                earlier = network.encoder(network.encoder.word_states(self.view), spans)
+                states = network.encoder.word_states(self.view)
+                earlier = torch.cat([network.encoder(states, span_array(b)) for b in batches])
         known = torch.cat([earlier, vectors])
         self.vectors = known.detach()
         pool = slice(max(0, start - scorer.settings.reach), len(known))
-        scores = scorer(known[pool], self.facts[pool], len(vectors))
+        scores = scorer(known[pool], self.pair_inputs[pool], len(vectors))
         entities = self.entities[pool].to(device)
-        right = scores.allowed & (entities[-len(vectors) :, None] == entities)
-        losses = _marginal(scores.fine, right.gather(1, scores.candidates))
+        right = network.ops.array(scores.allowed) & (entities[-len(vectors) :, None] == entities)
+        losses = _marginal(scores.fine, right.gather(1, network.ops.array(scores.candidates)))
         if coarse_weight:
             losses = losses + coarse_weight * _marginal(scores.coarse, right)
         is_judged = [

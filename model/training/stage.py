@@ -12,6 +12,8 @@ from torch.optim import Optimizer
 
 
 class Stage(ABC):
+    """A part of training, with its own batches, loss and learning rates."""
+
     name: str
     epochs: int
     optimizer: Optimizer

@@ -18,13 +18,9 @@ from itertools import chain, islice
 from multiprocessing import get_context
 from pathlib import Path
 
-from glozz_io.document import Document
-from glozz_io.errors import MaillonError
-from glozz_io.text.plurals import counted
-from model.inference.annotation import annotate, complete
-from model.api import load
-from model.engines.threads import usable_cores
-from model.inference.loaded_model import Model
+from glozz_io import Document, MaillonError
+from glozz_io.toolkit import counted
+from model.toolkit import Model, annotate, complete, load, usable_cores
 from recommender.batch.inputs import say
 
 CORES_PER_PROCESS = 4

@@ -8,14 +8,17 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from glozz_io.files.discovery import discover
-from glozz_io.document import Document
-from glozz_io.errors import Diagnostic, FormatError, MaillonError
-from glozz_io.files.losses import summary
-from glozz_io.files.reading import Loaded, load_all
-from glozz_io.files.registry import READABLE, known_format
-from glozz_io.files.source import Options
-from glozz_io.files.writing import Destination
+from glozz_io import Diagnostic, Document, FormatError, MaillonError
+from glozz_io.toolkit import (
+    READABLE,
+    Destination,
+    LoadedFile,
+    Options,
+    discover,
+    known_format,
+    load_all,
+    summary,
+)
 from recommender.batch.selection import Selection
 
 SECONDS_BETWEEN_LOG_LINES = 30
@@ -31,6 +34,8 @@ def _say_diagnostic(diagnostic: Diagnostic) -> None:
 
 @dataclass
 class Batch:
+    """A command's inputs. It counts those that failed, for the exit code."""
+
     paths: list[Path]
     options: Options
     on_diagnostic: Callable[[Diagnostic], None] = _say_diagnostic
@@ -96,7 +101,7 @@ class Batch:
             say(f"note: left out of {destination.name}: {summary(destination.losses)}")
 
 
-def _with_progress(files: Iterator[Loaded], total: int) -> Iterator[Loaded]:
+def _with_progress(files: Iterator[LoadedFile], total: int) -> Iterator[LoadedFile]:
     if total < 2 or not sys.stderr.isatty():
         said = time.monotonic()
         for number, loaded in enumerate(files, 1):

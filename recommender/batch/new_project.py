@@ -6,12 +6,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from glozz_io.document import Document
-from glozz_io.errors import MaillonError, UsageError
-from glozz_io.text.plurals import counted
-from glozz_io.formats.inception import example
-from glozz_io.formats.inception.project import project_zip
-from glozz_io.files.writing import Guard
+from glozz_io import Document, MaillonError, UsageError
+from glozz_io.toolkit import Guard, counted, example, project_zip
 from recommender.batch.inputs import Batch, say
 
 
@@ -54,7 +50,7 @@ def recommender_url(url: str) -> str:
 
 
 def _pre_annotated(documents: Iterable[Document], folder: Path | None) -> Iterator[Document]:
-    from model.api import load
+    from model.toolkit import load
 
     model = load(folder)
     for document in documents:

@@ -6,13 +6,14 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from glozz_io.document import Document
-from glozz_io.errors import UsageError
-from glozz_io.files.writing import Destination
+from glozz_io import Document, UsageError
+from glozz_io.toolkit import Destination
 
 
 @dataclass
 class Selection:
+    """The choice that `--shard` and `--resume` make."""
+
     shard: int = 1
     shards: int = 1
     resume: bool = False

@@ -8,12 +8,12 @@ from typing import Annotated
 
 import typer
 
-from glozz_io.errors import Diagnostic
-from glozz_io.files.source import Options
-from recommender.batch.inputs import Batch, say
-from recommender.cli.options import Inputs, ModelFolder, Output, Strict, To, finish, reads_files
+from glozz_io.toolkit import Options
+from recommender.batch.defects import list_defects
+from recommender.batch.inputs import Batch
 from recommender.batch.new_project import make_project
 from recommender.batch.selection import Selection
+from recommender.cli.options import Inputs, ModelFolder, Output, Strict, To, finish, reads_files
 
 
 @reads_files
@@ -66,18 +66,7 @@ def convert(
 @reads_files
 def check(options: Options, inputs: Inputs) -> None:
     """List each defect of a corpus, with file and line. Exits with 1 if there is any."""
-    defects = []
-
-    def report(found: object) -> None:
-        if isinstance(found, Diagnostic) and not found.is_defect:
-            say(f"note: {found}")
-        else:
-            defects.append(found)
-            print(found)
-
-    documents = sum(1 for _ in Batch(inputs, options, report, report).documents())
-    say(f"Documents read: {documents}. Defects: {len(defects)}.")
-    raise typer.Exit(1 if defects else 0)
+    raise typer.Exit(1 if list_defects(inputs, options) else 0)
 
 
 @reads_files

@@ -9,25 +9,22 @@ from typing import Annotated
 
 import typer
 
-from glozz_io.errors import MaillonError, UsageError
+from glozz_io import MaillonError, UsageError
 from recommender.batch.inputs import say
-from recommender.cli import document_commands as documents
-from recommender.cli import score_commands as scoring
-from recommender.cli import server_commands as serving
-from recommender.cli import training_commands as training
+from recommender.cli import document_commands, score_commands, server_commands, training_commands
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 for command in (
-    serving.serve,
-    documents.annotate,
-    documents.convert,
-    documents.check,
-    documents.project,
-    training.train,
-    training.retrain,
-    serving.models,
-    scoring.evaluate,
-    scoring.score,
+    server_commands.serve,
+    document_commands.annotate,
+    document_commands.convert,
+    document_commands.check,
+    document_commands.project,
+    training_commands.train,
+    training_commands.retrain,
+    server_commands.models,
+    score_commands.evaluate,
+    score_commands.score,
 ):
     app.command()(command)
 

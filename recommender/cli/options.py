@@ -10,9 +10,8 @@ from typing import Annotated, Any
 
 import typer
 
-from glozz_io.limits import Limits
-from glozz_io.files.registry import READABLE, WRITABLE
-from glozz_io.files.source import Options
+from glozz_io import Limits
+from glozz_io.toolkit import READABLE, WRITABLE, Options
 from recommender.batch.inputs import Batch
 
 Inputs = Annotated[
@@ -34,7 +33,7 @@ DataFolder = Annotated[
         "--data-dir",
         metavar="DIR",
         help="Corrections and learned models.",
-        show_default="~/.local/share/maillon",
+        show_default="the system's folder for application data",
     ),
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]

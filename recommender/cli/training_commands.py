@@ -7,13 +7,10 @@ from typing import Annotated
 
 import typer
 
-import model
-from glozz_io.text.plurals import counted
-from glozz_io.files.source import Options
-from recommender.batch.inputs import Batch, say
+from glozz_io.toolkit import Options
+from recommender.batch.inputs import Batch
+from recommender.batch.new_models import retrain_from_files, train_from_files
 from recommender.cli.options import Inputs, ModelFolder, ModelOutput, Seed, finish, reads_files
-from recommender.cli.tables import retraining_table
-from recommender.learning.stored_projects import is_data_folder, project_documents
 
 
 @reads_files
@@ -45,9 +42,8 @@ def train(
 ) -> None:
     """Train a new model. After an interruption, the same command resumes."""
     batches = Batch(inputs, options), Batch(dev, options)
-    model.train(
-        batches[0].annotated_documents(),
-        batches[1].annotated_documents(),
+    train_from_files(
+        *batches,
         output,
         preset=preset,
         seed=seed,
@@ -58,7 +54,6 @@ def train(
         device=device,
         max_minutes=max_minutes,
     )
-    say(f"Wrote {output}. Use it with --model {output}")
     finish(*batches)
 
 
@@ -78,23 +73,7 @@ def retrain(
     seed: Seed = 0,
 ) -> None:
     """Improve a model on corrected files, an INCEpTION export, or a server's data folder."""
-    batch = Batch([path for path in corrected if not is_data_folder(path)], options)
-    documents = list(batch.documents())
-    for folder in filter(is_data_folder, corrected):
-        documents += project_documents(
-            folder, project, lambda remark: say(f"warning: {remark}"), options.annotator
-        )
-    if batch.failures and not documents:
-        raise typer.Exit(1)
-    result = model.retrain(documents, output, model=base, full=full, force=force, seed=seed)
-    if unused := len(documents) - len(result.learned) - len(result.held_out):
-        say(f"note: {counted(unused, 'document')} left out, as copies or for too few annotations")
-    if result.after:
-        print(retraining_table(result))
-    if not result.improved:
-        say(f"Not an improvement: {result.reason}.")
-    if not result.saved:
-        say("No model was written. Correct more documents, or add --force to write it anyway.")
-        raise typer.Exit(1)
-    say(f"Wrote {output}. Use it with --model {output}")
-    finish(batch)
+    settings = {"model": base, "full": full, "force": force, "seed": seed}
+    raise typer.Exit(
+        0 if retrain_from_files(corrected, options, output, project, **settings) else 1
+    )

@@ -5,18 +5,21 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from glozz_io.formats.building import AnnotationBuilder
-from glozz_io.text.coverage import worked_ranges
-from glozz_io.document import COREFERENCE_TYPES, Document, Span, is_within
-from glozz_io.errors import FormatError
-from glozz_io.limits import Limits
-from glozz_io.files.source import Source
-from glozz_io.formats.inception import example
-from glozz_io.formats.inception import layers
-from glozz_io.formats.inception import original
-from glozz_io.formats.inception.cas.structures import Cas
-from glozz_io.formats.inception.layer_reader import LayerReader
-from glozz_io.formats.inception.pre_annotation import PreAnnotation
+from glozz_io import Document, FormatError, Limits
+from glozz_io.toolkit import (
+    COREFERENCE_TYPES,
+    AnnotationBuilder,
+    Cas,
+    LayerReader,
+    PreAnnotation,
+    Source,
+    Span,
+    example,
+    is_within,
+    layers,
+    original,
+    worked_ranges,
+)
 from recommender.inception.layer_check import Layer
 from recommender.inception.protocol import Task
 
@@ -25,7 +28,9 @@ LONGEST_GAP_BETWEEN_ARCS = 80
 
 
 @dataclass
-class Work:
+class AnnotatorState:
+    """A document as it stands on the annotator's screen."""
+
     document: Document
     marked: dict[str, Span]
     """Each mention's span as the annotator drew it."""
@@ -37,7 +42,7 @@ class Work:
     """The mentions of the pre-annotation that lie outside what was worked through."""
 
 
-def read_work(cas: Cas, task: Task, layer: Layer) -> Work:
+def read_state(cas: Cas, task: Task, layer: Layer) -> AnnotatorState:
     document = Document(cas.name, cas.text, layers.read_utterances(cas, ignored=task.layer))
     reader = LayerReader(cas, AnnotationBuilder(document, Source(cas.name, b"")))
     mention_layer = _attached_layer(cas, task, layer) if layer.is_relation else task.layer
@@ -62,16 +67,16 @@ def read_work(cas: Cas, task: Task, layer: Layer) -> Work:
         for mention in document.mentions:
             if mention.type:
                 mention.features[task.attribute], mention.type = mention.type, None
-    work = Work(document, reader.marked, mention_layer)
+    state = AnnotatorState(document, reader.marked, mention_layer)
     imported = _imported(original.carried_by(cas) if mention_layer == layers.MENTION else None)
-    work.undecided = {
+    state.undecided = {
         m.id for m in document.mentions if m.chain_unknown and m.spans[0] not in imported.unlabelled
     }
     if imported.pre_annotation:
-        work.pre_annotation = imported.pre_annotation
+        state.pre_annotation = imported.pre_annotation
         document.annotated.ranges = worked = imported.pre_annotation.edits(cas).worked
-        work.untouched = {m.id for m in document.mentions if not is_within(m.spans[0], worked)}
-    return work
+        state.untouched = {m.id for m in document.mentions if not is_within(m.spans[0], worked)}
+    return state
 
 
 def is_untouched(cas: Cas) -> bool:

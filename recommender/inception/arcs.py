@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import replace
 
-from glozz_io.document import COREFERENCE_TYPES
-from glozz_io.formats.inception.layers import is_coreference
-from model.inference.prediction import Given
+from glozz_io.toolkit import COREFERENCE_TYPES, is_coreference
+from model.toolkit import GivenMention
 from recommender.errors import RequestError
 from recommender.inception.suggestions import Suggester, Suggestion, close_choices
 
@@ -16,12 +15,13 @@ class ArcSuggester(Suggester):
     """Suggests an arc for each mention that no arc attaches to an earlier one yet."""
 
     def suggest(self) -> list[Suggestion]:
-        document = self.work.document
+        document = self.state.document
         chain_of = {name: n for n, chain in enumerate(document.chains) for name in chain}
         given = [
-            Given(m.spans, m.entity, m.referring, chain_of.get(m.id)) for m in document.mentions
+            GivenMention(m.spans, m.entity, m.referring, chain_of.get(m.id))
+            for m in document.mentions
         ]
-        mentions = self.analysis.predict(given, detect=False).mentions
+        mentions = self.scored_text.predict(given, detect=False, extent=self.extent).mentions
         arcs = [r for r in document.relations if r.type in COREFERENCE_TYPES]
         used = Counter(arc.features.get("label", arc.type) for arc in arcs)
         bridged = {frozenset((r.source, r.target)) for r in document.relations}
@@ -44,7 +44,7 @@ class ArcSuggester(Suggester):
                     arc = self._suggestion(
                         mention, self._arc_tag(label, used), choice.probability, reason
                     )
-                    suggestions.append(replace(arc, antecedent=self.work.marked[earlier.id]))
+                    suggestions.append(replace(arc, antecedent=self.state.marked[earlier.id]))
         return suggestions
 
     def _arc_tag(self, label: str, used: Counter[str]) -> str:

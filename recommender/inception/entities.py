@@ -5,10 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import replace
 
-from glozz_io.text.coverage import worked_ranges
-from glozz_io.document import Span
-from model.inference.decoding import Choice
-from model.inference.prediction import Given, Predicted
+from glozz_io.toolkit import Span, worked_ranges
+from model.toolkit import Choice, GivenMention, PredictedMention
 from recommender.inception.suggestions import MOST_LABELS, Suggester, Suggestion, close_choices
 
 
@@ -16,9 +14,12 @@ class EntitySuggester(Suggester):
     """Labels the spans that the model finds, and those that the annotator left without a label."""
 
     def suggest(self) -> list[Suggestion]:
-        work, pre_annotation = self.work, self.work.pre_annotation
-        prediction = self.analysis.predict(
-            self._given(), worked=self._passed_over(), near_misses=pre_annotation is not None
+        state, pre_annotation = self.state, self.state.pre_annotation
+        prediction = self.scored_text.predict(
+            self._given(),
+            worked=self._passed_over(),
+            near_misses=pre_annotation is not None,
+            extent=self.extent,
         )
         mentions, names = prediction.mentions, self._names(prediction.mentions)
         suggestions: list[Suggestion] = []
@@ -29,7 +30,7 @@ class EntitySuggester(Suggester):
             if not own and pre_annotation and mention.span in pre_annotation.spans:
                 continue  # the annotator deleted it
             choices = _by_label(mention.choices, names)
-            if own and own.id in work.undecided:
+            if own and own.id in state.undecided:
                 choices = self._every_option(choices, position, mentions, names)
             else:
                 choices = list(close_choices(choices))
@@ -39,55 +40,61 @@ class EntitySuggester(Suggester):
             ]
         return _with_look_alikes(suggestions, prediction.look_alikes)
 
-    def _given(self) -> list[Given]:
+    def _given(self) -> list[GivenMention]:
         """Untouched pre-annotation gives its spans. Its labels are no facts: they only name."""
-        work, document = self.work, self.work.document
+        state, document = self.state, self.state.document
         joined = {name: n for n, chain in enumerate(document.chains) if chain[1:] for name in chain}
         return [
-            Given(
+            GivenMention(
                 mention.spans,
-                None if mention.id in work.untouched else mention.entity,
+                None if mention.id in state.untouched else mention.entity,
                 mention.referring,
                 None if mention.entity else joined.get(mention.id),
-                wants_alternatives=mention.id in work.undecided,
+                wants_alternatives=mention.id in state.undecided,
             )
             for mention in document.mentions
         ]
 
     def _passed_over(self) -> list[Span]:
         """Where a suggestion is no antecedent. A near miss never is one."""
-        document = self.work.document
-        if self.work.pre_annotation:
+        document = self.state.document
+        if self.state.pre_annotation:
             return [(0, len(document.text))]
         return worked_ranges(document.text, (m.spans[0] for m in document.mentions if m.entity))
 
-    def _names(self, mentions: list[Predicted]) -> list[str]:
+    def _names(self, mentions: list[PredictedMention]) -> list[str]:
         """For each mention, the label of the entity that it would begin.
 
         A label that the annotator accepted on a later mention stays free for the mention that
         it was made from, so accepting out of order changes no label.
         """
-        marked = self.work.document.mentions
+        marked = self.state.document.mentions
         made = {
             m.entity: m.spans[0]
             for m in marked
             if m.entity and self.names.is_made_from(m.entity, m.spans[0])
         }
         drawn = {mention.spans[0] for mention in marked}
-        detected = self.names.of_detected(self.analysis, self.work.pre_annotation)
+        detected = self.names.of_detected(
+            self.scored_text, self.extent.words, self.state.pre_annotation
+        )
         names = {s: name for s, name in detected.items() if s not in drawn or name not in made}
         names |= {span: label for label, span in made.items()}
-        names |= {m.spans[0]: m.entity for m in marked if m.entity and m.id in self.work.untouched}
+        names |= {m.spans[0]: m.entity for m in marked if m.entity and m.id in self.state.untouched}
         names = self.names.extended(names, (mention.span for mention in mentions), made)
         return [names[mention.span] for mention in mentions]
 
     def _every_option(
-        self, choices: list[Choice], position: int, mentions: list[Predicted], names: list[str]
+        self,
+        choices: list[Choice],
+        position: int,
+        mentions: list[PredictedMention],
+        names: list[str],
     ) -> list[Choice]:
         """The three likeliest entities, and a new one."""
         new, on_screen = (
             names[position],
-            {m.entity for m in self.work.document.mentions if m.entity},
+            {m.entity for m in self.state.document.mentions if m.entity},
         )
         if new in on_screen:  # later mentions still bear the label that this one gave them
             new = self.names.labeller.label(mentions[position].span, on_screen | set(names))

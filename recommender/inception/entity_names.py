@@ -8,10 +8,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from glozz_io.document import Span
-from glozz_io.scheme.entity_labels import Labeller
-from glozz_io.formats.inception.pre_annotation import PreAnnotation
-from model.inference.prediction import Analysis
+from glozz_io.toolkit import Labeller, PreAnnotation, Span
+from model.toolkit import ScoredText
 
 
 class EntityNames:
@@ -23,12 +21,12 @@ class EntityNames:
         self._detected: dict[Span, str] = {}
 
     def of_detected(
-        self, analysis: Analysis, pre_annotation: PreAnnotation | None
+        self, scored_text: ScoredText, words: range, pre_annotation: PreAnnotation | None
     ) -> dict[Span, str]:
-        if self._named_for != (analysis.extent, pre_annotation):
-            self._named_for = analysis.extent, pre_annotation
-            found = analysis.detect(near_misses=pre_annotation is not None)
-            spans = [analysis.view.character_span(words) for words, _ in found]
+        if self._named_for != (words, pre_annotation):
+            self._named_for = words, pre_annotation
+            found = scored_text.detect(words, near_misses=pre_annotation is not None)
+            spans = [scored_text.view.character_span(span) for span, _ in found]
             self._detected = self.extended(pre_annotation.labels if pre_annotation else {}, spans)
         return self._detected
 

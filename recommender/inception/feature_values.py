@@ -4,11 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from glozz_io.scheme.ancor import COREFERENCE_RELATIONS, new_value
-from glozz_io.formats.inception.layers import RELATION_TYPE
-from model.inference.decoding import Entity
-from model.inference.attribute_scores import TYPE
-from model.inference.prediction import Given, Predicted
+from glozz_io.toolkit import COREFERENCE_RELATIONS, RELATION_TYPE, new_value
+from model.toolkit import TYPE, Entity, GivenMention, PredictedMention
 from recommender.errors import RequestError
 from recommender.inception.suggestions import CLOSE, MOST_LABELS, Suggester, Suggestion
 
@@ -24,7 +21,7 @@ class FeatureSuggester(Suggester):
 
     def suggest(self) -> list[Suggestion]:
         attribute = self.task.attribute or TYPE
-        known = _FROM_CHAINS.get(attribute) or self.analysis.reading.engine.labels.get(
+        known = _FROM_CHAINS.get(attribute) or self.scored_text.span_scores.engine.labels.get(
             attribute, []
         )
         tags, suggestions = self._type_tags(known), []
@@ -39,16 +36,16 @@ class FeatureSuggester(Suggester):
                 ]
         return suggestions
 
-    def _values(self, attribute: str) -> Iterator[tuple[Predicted, list[tuple[str, float]]]]:
+    def _values(self, attribute: str) -> Iterator[tuple[PredictedMention, list[tuple[str, float]]]]:
         """Each referring mention, with the attribute's possible values, likeliest first."""
-        document = self.work.document
-        given = [Given(m.spans, m.entity, m.referring) for m in document.mentions]
+        document = self.state.document
+        given = [GivenMention(m.spans, m.entity, m.referring) for m in document.mentions]
         if attribute not in _FROM_CHAINS:
-            mentions = self.analysis.mentions(given)
+            mentions = self.scored_text.mentions(given, extent=self.extent)
             yield from ((m, m.labels.get(attribute, [])) for m in mentions if m.referring)
             return
-        firsts: dict[Entity, Predicted] = {}
-        for mention in self.analysis.predict(given).mentions:
+        firsts: dict[Entity, PredictedMention] = {}
+        for mention in self.scored_text.predict(given, extent=self.extent).mentions:
             choice = mention.choices[0]
             first = firsts.setdefault(choice.entity, mention)
             if attribute != RELATION_TYPE:

@@ -5,31 +5,30 @@ from __future__ import annotations
 from bisect import bisect_left
 from dataclasses import replace
 
-from glozz_io.text.coverage import worked_ranges
-from glozz_io.document import Span
-from model.inference.prediction import Analysis
+from glozz_io.toolkit import Span, worked_ranges
+from model.toolkit import ScoredText
+from recommender.inception.annotator_state import AnnotatorState
 from recommender.inception.suggestions import Suggestion
-from recommender.inception.annotator_state import Work
 
 _MORE_TO_COME = ". Suggestions stop here for now, and go further after your next edit"
 
 
-def focus_word(analysis: Analysis, work: Work, asked: Span | None) -> int:
+def focus_word(scored_text: ScoredText, state: AnnotatorState, asked: Span | None) -> int:
     """The end of the work so far, moved into the range that was `asked` for."""
-    document = work.document
+    document = state.document
     done = [m.spans[0] for m in document.mentions if not m.chain_unknown or m.type or m.features]
-    if work.pre_annotation:
+    if state.pre_annotation:
         ends = [end for _, end in document.annotated.ranges or ()]
     else:
         ends = [end for _, end in worked_ranges(document.text, done) or done]
     offset = max(ends, default=0)
     if asked and not asked[0] <= offset <= asked[1]:
         offset = asked[0]
-    return bisect_left(analysis.view.starts, offset)
+    return bisect_left(scored_text.view.starts, offset)
 
 
-def with_notice(suggestions: list[Suggestion], analysis: Analysis) -> list[Suggestion]:
-    if not suggestions or analysis.extent.stop == len(analysis.view):
+def with_notice(suggestions: list[Suggestion], unread_words: int) -> list[Suggestion]:
+    if not suggestions or not unread_words:
         return suggestions
     last = suggestions[-1]
     return [*suggestions[:-1], replace(last, explanation=last.explanation + _MORE_TO_COME)]

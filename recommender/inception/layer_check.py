@@ -6,8 +6,7 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from glozz_io.files import safe_xml
-from glozz_io.formats.inception.layers import SOURCE, TARGET
+from glozz_io.toolkit import SOURCE, TARGET, safe_xml
 from recommender.errors import RequestError
 from recommender.inception.protocol import MENTIONS, Task
 
@@ -20,6 +19,8 @@ _SETTINGS = "In INCEpTION, open Settings"
 
 @dataclass(frozen=True)
 class Layer:
+    """A layer's features, each with its type."""
+
     features: dict[str, str]
     is_relation: bool
 

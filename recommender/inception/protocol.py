@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-import json
-from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
 
 import msgspec
+from msgspec import Struct
 
-from glozz_io.scheme.ancor import MENTION_FEATURES
-from glozz_io.formats.inception.layers import RELATION_TYPE
+from glozz_io.toolkit import MENTION_FEATURES, RELATION_TYPE
 from recommender.errors import RequestError
 
 MENTIONS, CHAINS = FORMS = ("mentions", "chains")
@@ -43,7 +40,7 @@ class Task:
 
 
 @dataclass(frozen=True)
-class Sent:
+class SentDocument:
     """One annotator's version of a document."""
 
     document: str
@@ -53,84 +50,120 @@ class Sent:
 
 @dataclass(frozen=True)
 class Request:
+    """A call of /predict or /train, once it has been checked."""
+
     task: Task
     type_system: str
-    documents: list[Sent]
+    documents: list[SentDocument]
 
 
-def parse_request(body: bytes | bytearray, form: str, is_training: bool) -> Request:
-    values = _decode(body)
-    metadata = _need(values, "metadata", dict, "")
-    layer, feature = (_name(_need(metadata, key, str, "metadata.")) for key in ("layer", "feature"))
+class _Range(Struct):
+    """The part of the text that suggestions are wanted for. INCEpTION writes "all" as -1."""
+
+    begin: int
+    end: int
+
+
+class _Metadata(Struct, rename="camel"):
+    """The recommender's settings. Ids come as numbers or as strings, depending on the release."""
+
+    layer: str
+    feature: str
+    project_id: int | str | None = None
+    anchoring_mode: str | None = None
+    cross_sentence: bool | str | None = None
+    range: _Range | None = None
+
+
+class _Document(Struct, rename="camel"):
+    """One annotator's version of a document, as it travels."""
+
+    xmi: str
+    document_id: int | str | None = None
+    user_id: int | str | None = None
+
+
+class _Tag(Struct):
+    """A value of a tagset."""
+
+    tag: str
+
+
+class _Feature(Struct):
+    """A feature of a layer."""
+
+    type: str | None = None
+    feature: str | None = None
+
+
+class _Tagset(Struct):
+    """Values, and the features that take them."""
+
+    tags: list[_Tag | str]
+    targets: list[_Feature] | None = None
+
+
+class _Body(Struct, rename="camel", kw_only=True):
+    """What both routes are sent."""
+
+    metadata: _Metadata
+    type_system: str
+    tagsets: list[_Tagset] | None = None
+
+
+class _PredictBody(_Body):
+    """The body of /predict."""
+
+    document: _Document
+
+
+class _TrainBody(_Body):
+    """The body of /train."""
+
+    documents: list[_Document]
+
+
+def parse_request(data: bytes, form: str, is_training: bool) -> Request:
+    body: _PredictBody | _TrainBody
+    try:
+        body = msgspec.json.decode(data, type=_TrainBody if is_training else _PredictBody)
+    except msgspec.ValidationError as error:
+        raise RequestError(
+            f"The request does not follow the protocol: {error}. {_REMEDY}"
+        ) from error
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise RequestError(
+            f"The request is not valid JSON in UTF-8 ({error}). {_REMEDY}"
+        ) from error
+    metadata = body.metadata
     task = Task(
         form,
-        _name(metadata.get("projectId")),
-        layer,
-        feature,
-        _name(metadata.get("anchoringMode") or "characters").lower().replace("_", ""),
-        metadata.get("crossSentence") not in (False, "false"),
-        _range(metadata.get("range")),
-        _tags(values.get("tagsets"), layer, feature),
+        _name(metadata.project_id),
+        metadata.layer,
+        metadata.feature,
+        (metadata.anchoring_mode or "characters").lower().replace("_", ""),
+        metadata.cross_sentence not in (False, "false"),
+        _range(metadata.range),
+        _tags(body.tagsets or [], _Feature(metadata.layer, metadata.feature)),
     )
-    if is_training:
-        listed = enumerate(_need(values, "documents", list, ""))
-        documents = [_sent(item, f"documents[{number}].") for number, item in listed]
-    else:
-        documents = [_sent(_need(values, "document", dict, ""), "document.")]
-    return Request(task, _need(values, "typeSystem", str, ""), documents)
+    listed = body.documents if isinstance(body, _TrainBody) else [body.document]
+    documents = [SentDocument(_name(d.document_id), _name(d.user_id), d.xmi) for d in listed]
+    return Request(task, body.type_system, documents)
 
 
-def _decode(body: bytes | bytearray) -> Any:
-    """msgspec is the faster, and json also takes a BOM, UTF-16 and half a surrogate pair."""
-    with suppress(msgspec.DecodeError, ValueError, RecursionError):
-        return msgspec.json.decode(body)
-    try:
-        return json.loads(body)
-    except (ValueError, RecursionError) as error:
-        raise RequestError(
-            f"The request is not valid JSON ({str(error)[:100]}). {_REMEDY}"
-        ) from error
+def _name(value: int | str | None) -> str:
+    return "" if value is None else str(value)
 
 
-def _need(values: object, key: str, kind: type, where: str) -> Any:
-    value = values.get(key) if isinstance(values, dict) else None
-    if not isinstance(value, kind):
-        expected = {dict: "an object", list: "a list", str: "a string", int: "a whole number"}[kind]
-        raise RequestError(f'The request\'s "{where}{key}" is missing or not {expected}. {_REMEDY}')
-    return value
-
-
-def _name(value: object) -> str:
-    """Ids come as numbers or as strings, depending on the release."""
-    if isinstance(value, dict | list):
-        raise RequestError(f"An id in the request is neither a number nor a string. {_REMEDY}")
-    return "" if value is None else str(value).encode("utf-8", "backslashreplace").decode()
-
-
-def _sent(values: Any, where: str) -> Sent:
-    xmi = _need(values, "xmi", str, where)
-    return Sent(_name(values.get("documentId")), _name(values.get("userId")), xmi)
-
-
-def _range(values: object) -> tuple[int, int] | None:
-    if values is None:
-        return None
-    begin, end = (_need(values, key, int, "metadata.range.") for key in ("begin", "end"))
-    if begin > end:
+def _range(asked: _Range | None) -> tuple[int, int] | None:
+    if asked and asked.begin > asked.end:
         raise RequestError(f'The request\'s "metadata.range" ends before it begins. {_REMEDY}')
-    return None if end < 0 else (max(begin, 0), end)  # INCEpTION writes "no range" as -1
+    return None if asked is None or asked.end < 0 else (max(asked.begin, 0), asked.end)
 
 
-def _tags(tagsets: object, layer: str, feature: str) -> tuple[str, ...] | None:
-    for tagset in tagsets if isinstance(tagsets, list) else ():
-        tags = _need(tagset, "tags", list, "tagsets[].")
-        targets = tagset.get("targets")
-        if not isinstance(targets, list) or any(
-            isinstance(t, dict) and (t.get("type"), t.get("feature")) == (layer, feature)
-            for t in targets
-        ):
-            return (
-                tuple(_name(tag.get("tag") if isinstance(tag, dict) else tag) for tag in tags)
-                or None
-            )
+def _tags(tagsets: list[_Tagset], feature: _Feature) -> tuple[str, ...] | None:
+    """An empty tagset is none: INCEpTION's templates come with some."""
+    for tagset in tagsets:
+        if tagset.targets is None or feature in tagset.targets:
+            return tuple(tag if isinstance(tag, str) else tag.tag for tag in tagset.tags) or None
     return None

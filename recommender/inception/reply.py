@@ -5,22 +5,18 @@ from __future__ import annotations
 from bisect import bisect_right
 from dataclasses import replace
 
-from glozz_io.document import Span, is_within
-from glozz_io.text.segmentation import WordIndex
-from glozz_io.formats.inception import layers
-from glozz_io.formats.inception.cas.structures import Cas
-from glozz_io.formats.inception.cas.cas_xmi import CasWriter, Value
+from glozz_io.toolkit import Cas, CasWriter, Span, Value, WordIndex, is_within, layers
+from recommender.inception.annotator_state import AnnotatorState
 from recommender.inception.layer_check import Layer
 from recommender.inception.protocol import Task
 from recommender.inception.suggestions import Suggestion
-from recommender.inception.annotator_state import Work
 
 
 def fit_to_layer(
-    suggestions: list[Suggestion], cas: Cas, task: Task, work: Work, asked: Span | None
+    suggestions: list[Suggestion], cas: Cas, task: Task, state: AnnotatorState, asked: Span | None
 ) -> list[Suggestion]:
     if task.anchoring in ("tokens", "singletoken"):
-        suggestions = _on_tokens(suggestions, cas, task.anchoring == "singletoken", work)
+        suggestions = _on_tokens(suggestions, cas, task.anchoring == "singletoken", state)
     if not task.cross_sentence:
         starts = [sentence.span[0] for sentence in cas.select(layers.SENTENCE)]
         suggestions = [
@@ -38,7 +34,7 @@ def fit_to_layer(
 
 
 def _on_tokens(
-    suggestions: list[Suggestion], cas: Cas, single: bool, work: Work
+    suggestions: list[Suggestion], cas: Cas, single: bool, state: AnnotatorState
 ) -> list[Suggestion]:
     """Widen each span to INCEpTION's tokens, unless that meets a mention that is there already."""
     if all(suggestion.is_marked for suggestion in suggestions):
@@ -47,7 +43,7 @@ def _on_tokens(
     if not tokens:
         return [s for s in suggestions if not (single and " " in cas.text[slice(*s.span)])]
     index = WordIndex(tokens)
-    origins = {span: span for span in work.marked.values()}
+    origins = {span: span for span in state.marked.values()}
     origins |= {suggestion.span: suggestion.span for suggestion in suggestions}
     fitted = []
     for suggestion in suggestions:
@@ -72,9 +68,11 @@ def feature_values(suggestion: Suggestion, task: Task, layer: Layer) -> dict[str
     return {name: value for name, value in values.items() if name in layer.features}
 
 
-def reply_xmi(suggestions: list[Suggestion], task: Task, layer: Layer, work: Work) -> str:
+def reply_xmi(
+    suggestions: list[Suggestion], task: Task, layer: Layer, state: AnnotatorState
+) -> str:
     """Only the text, the suggestions, and the mentions that arcs point at."""
-    cas = CasWriter(work.document.text)
+    cas = CasWriter(state.document.text)
     ends: dict[Span, int] = {}
     for suggestion in suggestions:
         values = feature_values(suggestion, task, layer)
@@ -83,6 +81,6 @@ def reply_xmi(suggestions: list[Suggestion], task: Task, layer: Layer, work: Wor
                 (layers.SOURCE, suggestion.span),
                 (layers.TARGET, suggestion.antecedent),
             ):
-                values[name] = ends[span] = ends.get(span) or cas.add(work.mention_layer, span)
+                values[name] = ends[span] = ends.get(span) or cas.add(state.mention_layer, span)
         cas.add(task.layer, suggestion.antecedent or suggestion.span, values)
     return cas.to_bytes().decode()

@@ -6,13 +6,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from glozz_io.document import Mention, Span
-from glozz_io.scheme.relations import relation_type
-from model.inference.decoding import Choice
-from model.inference.prediction import Analysis, Predicted
+from glozz_io import Mention
+from glozz_io.toolkit import Span, relation_type
+from model.toolkit import Choice, Extent, PredictedMention, ScoredText
+from recommender.inception.annotator_state import AnnotatorState
 from recommender.inception.entity_names import EntityNames
 from recommender.inception.protocol import Task
-from recommender.inception.annotator_state import Work
 
 MOST_LABELS = 3
 CLOSE = 0.6
@@ -38,33 +37,34 @@ class Suggestion:
 class Suggester(ABC):
     """Makes one form of suggestion, for one request."""
 
-    analysis: Analysis
+    scored_text: ScoredText
+    extent: Extent
     names: EntityNames
     task: Task
-    work: Work
+    state: AnnotatorState
 
     @abstractmethod
     def suggest(self) -> list[Suggestion]: ...
 
-    def _own(self, mention: Predicted) -> Mention | None:
-        return None if mention.given is None else self.work.document.mentions[mention.given]
+    def _own(self, mention: PredictedMention) -> Mention | None:
+        return None if mention.given is None else self.state.document.mentions[mention.given]
 
     def _suggestion(
-        self, mention: Predicted, label: str, probability: float, why: str
+        self, mention: PredictedMention, label: str, probability: float, why: str
     ) -> Suggestion:
         own = self._own(mention)
-        span = self.work.marked[own.id] if own else mention.span
+        span = self.state.marked[own.id] if own else mention.span
         return Suggestion(span, label, round(mention.score * probability, 4), why, None, bool(own))
 
-    def _reason(self, choice: Choice, mentions: list[Predicted]) -> str:
+    def _reason(self, choice: Choice, mentions: list[PredictedMention]) -> str:
         if choice.antecedent is None:
             return "First mention of this entity"
-        words = " ".join(self.work.document.text[slice(*mentions[choice.antecedent].span)].split())
+        words = " ".join(self.state.document.text[slice(*mentions[choice.antecedent].span)].split())
         quote = words if len(words) <= LONGEST_QUOTE else words[:LONGEST_QUOTE] + "…"
         return f"Refers back to « {quote} »"
 
-    def _relation_type(self, mention: Predicted, antecedent: Predicted) -> str:
-        text, kind = self.work.document.text, mention.type
+    def _relation_type(self, mention: PredictedMention, antecedent: PredictedMention) -> str:
+        text, kind = self.state.document.text, mention.type
         return relation_type(text[slice(*mention.span)], kind, text[slice(*antecedent.span)])
 
 

@@ -7,30 +7,31 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
-from glozz_io.text.coverage import worked_words
-from glozz_io.document import Document, set_chains
-from glozz_io.errors import MaillonError
-from glozz_io.limits import Limits
-from glozz_io.formats.inception.cas.cas_xmi import parse_xmi
+from glozz_io import Document, Limits, MaillonError
+from glozz_io.toolkit import guessed_ranges, parse_xmi, set_chains, worked_words
+from recommender.inception.annotator_state import read_state
 from recommender.inception.layer_check import parse_types, usable_layer
-from recommender.inception.annotator_state import read_work
-from recommender.learning.store import Stored
+from recommender.learning.store import StoredDocument
 
 _CHECKED_ON_ARRIVAL = Limits(words=sys.maxsize)
 
 
-def corrected_documents(stored: Iterable[Stored], warn: Callable[[str], None]) -> list[Document]:
+def corrected_documents(
+    stored: Iterable[StoredDocument], warn: Callable[[str], None]
+) -> list[Document]:
     by_layer: defaultdict[tuple[str, str, str], list[Document]] = defaultdict(list)
     for item in stored:
         name = "-".join(filter(None, (item.sent.document, item.sent.user))) or "document"
         try:
             layer = usable_layer(item.task, parse_types(item.type_system))
-            document = read_work(
+            document = read_state(
                 parse_xmi(item.sent.xmi, name, _CHECKED_ON_ARRIVAL), item.task, layer
             ).document
         except MaillonError as error:
             warn(f"document {name} is left out: {error}")
         else:
+            if document.annotated.ranges is None:  # a request does not say how far the work has got
+                document.annotated.ranges = guessed_ranges(document)
             by_layer[item.sent.document, item.sent.user, document.text].append(document)
     return [_merge(versions) for versions in by_layer.values()]
 

@@ -23,6 +23,8 @@ _log = logging.getLogger("maillon")
 
 
 class Learner:
+    """The server's thread that starts the worker, for one project at a time."""
+
     def __init__(self, store: Store, base: Path, per_annotator: bool, pause: float) -> None:
         self.store, self.base, self.per_annotator, self.pause = store, base, per_annotator, pause
         self.current: Scope | None = None
@@ -55,13 +57,19 @@ class Learner:
         return None
 
     def _learn(self, scope: Scope) -> None:
-        job = json.dumps([str(self.store.folder), scope.project, scope.annotator, str(self.base)])
+        job = json.dumps(
+            [str(self.store.folder), scope.project, scope.annotator, str(self.base), os.getpid()]
+        )
         # -P keeps a model.py in the current folder from shadowing our package.
         command = [sys.executable, "-P", "-m", "recommender.learning.worker", job]
         self.current = scope
         # Its own group spares it Ctrl-C. In its own session, Linux would ignore its low priority.
-        group = 0 if os.name == "posix" else None
-        with subprocess.Popen(command, stdin=subprocess.PIPE, process_group=group) as worker:
+        if sys.platform == "win32":
+            flags = subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.IDLE_PRIORITY_CLASS
+            worker = subprocess.Popen(command, stdin=subprocess.DEVNULL, creationflags=flags)
+        else:
+            worker = subprocess.Popen(command, stdin=subprocess.DEVNULL, process_group=0)
+        with worker:
             while worker.poll() is None:
                 if self._stopping.wait(_POLL_SECONDS):
                     worker.kill()

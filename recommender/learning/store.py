@@ -15,8 +15,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from platformdirs import user_data_path
+
 from recommender.errors import StoreError
-from recommender.inception.protocol import Sent, Task
+from recommender.inception.protocol import SentDocument, Task
 
 DATABASE = "maillon.sqlite3"
 FORMAT_VERSION = 1
@@ -58,15 +60,19 @@ class Scope:
 
 
 @dataclass(frozen=True)
-class Stored:
+class StoredDocument:
+    """A document that /train was sent, with the layer that it was sent for."""
+
     task: Task
     type_system: str
-    sent: Sent
+    sent: SentDocument
     received: float
 
 
 @dataclass(frozen=True)
 class Version:
+    """One attempt to learn. If it was promoted, it has a model folder."""
+
     number: int
     created: float
     promoted: bool
@@ -77,7 +83,9 @@ class Version:
 def default_folder() -> Path:
     if chosen := os.environ.get("MAILLON_DATA_DIR"):
         return Path(chosen)
-    return Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local" / "share") / "maillon"
+    # Release 0.1.0 used this place on every system.
+    earlier = Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local" / "share") / "maillon"
+    return earlier if (earlier / DATABASE).is_file() else user_data_path("maillon", appauthor=False)
 
 
 def digest(text: str) -> str:
@@ -85,6 +93,8 @@ def digest(text: str) -> str:
 
 
 class Store:
+    """The data folder's database, which several processes may use at once."""
+
     def __init__(self, folder: Path, create: bool = True) -> None:
         self.folder = folder.absolute()
         if not create and not (folder / DATABASE).is_file():
@@ -121,7 +131,7 @@ class Store:
             )
             return {(user, document): sha256 for user, document, sha256 in rows}
 
-    def put(self, task: Task, type_system: str, documents: list[Sent]) -> None:
+    def put(self, task: Task, type_system: str, documents: list[SentDocument]) -> None:
         types = digest(type_system)
         rows = [
             (
@@ -146,7 +156,7 @@ class Store:
                 [(*row[:-1], now, row[-1]) for row in rows],
             )
 
-    def documents(self, scope: Scope) -> Iterator[Stored]:
+    def documents(self, scope: Scope) -> Iterator[StoredDocument]:
         with self.connect() as database:
             rows = database.execute(
                 "SELECT form, layer, feature, anchoring, xml, document, user, xmi, received "
@@ -156,7 +166,9 @@ class Store:
             ).fetchall()
         for form, layer, feature, anchoring, xml, document, user, xmi, received in rows:
             task = Task(form, scope.project, layer, feature, anchoring)
-            yield Stored(task, _unpack(xml), Sent(document, user, _unpack(xmi)), received)
+            yield StoredDocument(
+                task, _unpack(xml), SentDocument(document, user, _unpack(xmi)), received
+            )
 
     def scopes(self) -> list[Scope]:
         with self.connect() as database:

@@ -5,10 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from pathlib import Path
 
-from glozz_io.document import Document
-from glozz_io.errors import UsageError
-from glozz_io.files.reading import safe_id
-from glozz_io.files.writing import Guard, write
+from glozz_io import Document, UsageError, write
+from glozz_io.toolkit import Guard, safe_id
 from recommender.learning.corrections import corrected_documents
 from recommender.learning.store import DATABASE, Scope, Store
 from recommender.learning.versions import require_scope

@@ -11,10 +11,11 @@ import time
 from dataclasses import asdict
 from pathlib import Path
 
+import psutil
 from filelock import FileLock
 
-from glozz_io.errors import MaillonError
-from model.engines.threads import usable_cores
+from glozz_io import MaillonError
+from model.toolkit import retrain_model, usable_cores
 from recommender.learning.corrections import corrected_documents
 from recommender.learning.store import BASE, Scope, Store, Version
 from recommender.learning.versions import is_whole, prune
@@ -23,8 +24,6 @@ from recommender.learning.versions import is_whole, prune
 def learn(store: Store, scope: Scope, base: Path) -> None:
     """Always from the base model, on all corrections, so that errors do not pile up."""
     from rich.console import Console
-
-    from model.retraining.from_corrections import retrain_model
 
     prune(store, scope)
     stored = list(store.documents(scope))
@@ -53,24 +52,26 @@ def learn(store: Store, scope: Scope, base: Path) -> None:
 def _step_aside() -> None:
     """Before torch and the engine start their threads, which inherit the priority."""
     os.environ["OMP_NUM_THREADS"] = str(max(1, usable_cores() // 2))
-    if hasattr(os, "nice"):
+    if sys.platform != "win32":  # there, the server starts the worker at the lowest priority
         os.nice(19)
     if sys.platform == "linux":
         with contextlib.suppress(OSError):
             os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
 
 
-def _end_with_the_server() -> None:
-    """The server holds the other end of standard input, even until it is killed."""
-    while os.read(0, 1024):
-        pass
+def _end_with_the_server(pid: int) -> None:
+    """By asking now and then. On Windows, a thread that waits on a pipe can block imports."""
+    with contextlib.suppress(psutil.NoSuchProcess):
+        server = psutil.Process(pid)
+        while server.is_running() and server.status() != psutil.STATUS_ZOMBIE:
+            time.sleep(0.2)
     os._exit(1)
 
 
 def main() -> None:
     _step_aside()
-    folder, project, annotator, base = json.loads(sys.argv[1])
-    threading.Thread(target=_end_with_the_server, daemon=True).start()
+    folder, project, annotator, base, server = json.loads(sys.argv[1])
+    threading.Thread(target=_end_with_the_server, args=(server,), daemon=True).start()
     try:
         store = Store(Path(folder), create=False)
         with FileLock(store.folder / "learning.lock"):  # the system frees it if we die

@@ -12,6 +12,8 @@ WIDTH, HEIGHT = 420, 140
 
 @dataclass
 class Point:
+    """One attempt to learn, at its place in the plot."""
+
     x: float
     before: float
     after: float
@@ -21,6 +23,8 @@ class Point:
 
 @dataclass
 class Curve:
+    """A project's attempts to learn, as a plot of one measure against the words learned."""
+
     measure: str
     words: int
     levels: dict[int, float]

@@ -6,11 +6,8 @@ import logging
 from collections import OrderedDict
 from dataclasses import dataclass
 
-from glozz_io.document import Document
-from glozz_io.errors import MaillonError
-from model.api import load
-from model.inference.loaded_model import Model
-from model.inference.prediction import Analysis
+from glozz_io import Document, MaillonError
+from model.toolkit import Model, ScoredText, load
 from recommender.inception.entity_names import EntityNames
 from recommender.learning.store import BASE, Scope, Store, digest
 
@@ -21,22 +18,26 @@ _log = logging.getLogger("maillon")
 
 
 @dataclass
-class Encoded:
-    analysis: Analysis
+class CachedText:
+    """What is kept of a text between requests."""
+
+    scored_text: ScoredText
     names: EntityNames
 
     @property
     def weight(self) -> int:
-        return len(self.analysis.view) + len(self.names.labeller.text) // 100 + _WORDS_OF_OVERHEAD
+        return (
+            len(self.scored_text.view) + len(self.names.labeller.text) // 100 + _WORDS_OF_OVERHEAD
+        )
 
 
-class Shelf:
-    """Not thread-safe: only the queue's thread uses it."""
+class ModelCache:
+    """The models and texts used last. Not thread-safe: only the queue's thread uses it."""
 
     def __init__(self, base: Model, store: Store | None) -> None:
         self.base, self.store = base, store
         self._models: OrderedDict[Scope, tuple[tuple[int, float], Model]] = OrderedDict()
-        self._texts: OrderedDict[tuple[Model, str], Encoded] = OrderedDict()
+        self._texts: OrderedDict[tuple[Model, str], CachedText] = OrderedDict()
 
     def model(self, scope: Scope) -> Model:
         """The version that serves now. If it cannot be had, the base model answers."""
@@ -61,11 +62,11 @@ class Shelf:
         in_use = {self.base, *(model for _, model in self._models.values())}
         self._texts = OrderedDict(item for item in self._texts.items() if item[0][0] in in_use)
 
-    def encoded(self, model: Model, document: Document) -> Encoded:
+    def text(self, model: Model, document: Document) -> CachedText:
         key = model, digest(f"{document.utterances}{document.text}")
         found = self._texts.pop(key, None)
         if found is None:
-            found = Encoded(model.predictor.read(document), EntityNames(document.text))
+            found = CachedText(model.predictor.read(document), EntityNames(document.text))
             held = found.weight + sum(text.weight for text in self._texts.values())
             while self._texts and held > CACHED_WORDS:
                 held -= self._texts.popitem(last=False)[1].weight

@@ -5,24 +5,21 @@ from __future__ import annotations
 import hmac
 import re
 from collections.abc import Iterable
-from io import RawIOBase
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from flask import Flask, Response, jsonify, request
 from werkzeug.exceptions import Forbidden, HTTPException, NotFound, RequestEntityTooLarge
 
-from glozz_io.errors import MaillonError, UsageError
-from glozz_io.formats import html_page as html
-from glozz_io.limits import MEGABYTE, Limits
-from model.api import Location
-from model.inference.loaded_model import Model
+from glozz_io import Limits, MaillonError, UsageError
+from glozz_io.toolkit import MEGABYTE, html_page
+from model.toolkit import Location, Model
 from recommender.errors import BusyError, RequestError, StoreError
 from recommender.inception.protocol import parse_request
 from recommender.inception.reply import reply_xmi
 from recommender.learning.learner import PAUSE_SECONDS
-from recommender.server.status import status_page
 from recommender.server.service import Service
+from recommender.server.status_page import status_page
 from recommender.server.work_queue import READING_SECONDS
 
 if TYPE_CHECKING:
@@ -73,19 +70,21 @@ def create_app(
         text = request.form.get("text", "").replace("\r\n", "\n")
         if not text.strip() or len(text) > LONGEST_TRIAL:
             raise RequestError(f"Type a French text of up to {LONGEST_TRIAL:,} characters.")
-        return Response(html.write(service.annotate(text)).files[".html"], mimetype="text/html")
+        return Response(
+            html_page.write(service.annotate(text)).files[".html"], mimetype="text/html"
+        )
 
     @app.post("/<any(mentions, chains):form>/predict")
     def predict(form: str) -> Response:
-        asked = parse_request(_body(), form, is_training=False)
+        asked = parse_request(request.get_data(cache=False), form, is_training=False)
         answer = service.predict(asked)
         return jsonify(
-            document=reply_xmi(answer.suggestions, asked.task, answer.layer, answer.work)
+            document=reply_xmi(answer.suggestions, asked.task, answer.layer, answer.state)
         )
 
     @app.post("/<any(mentions, chains):form>/train")
     def train(form: str) -> Response:
-        service.train(parse_request(_body(), form, is_training=True))
+        service.train(parse_request(request.get_data(cache=False), form, is_training=True))
         return Response(status=204)
 
     @app.errorhandler(MaillonError)
@@ -115,14 +114,6 @@ def check_secret(secret: str | None) -> None:
 
 def too_large(limits: Limits) -> str:
     return f"The request is over the limit of {limits.megabytes} MB. Raise it with --max-mb."
-
-
-def _body() -> bytearray:
-    """Read in place: /train sends tens of megabytes, which `get_data` would copy twice over."""
-    body = bytearray(request.content_length or 0)
-    del body[cast(RawIOBase, request.stream).readinto(body) :]
-    body += request.stream.read()
-    return body
 
 
 def _plain(message: str, status: int) -> Response:

@@ -3,26 +3,27 @@
 from __future__ import annotations
 
 import errno
-import gc
 import ipaddress
 import logging
 import signal
 import socket
 import sys
-from collections.abc import Callable
+from typing import Any
 
-from flask import Flask
-from waitress.server import create_server
+from waitress.channel import HTTPChannel
+from waitress.server import BaseWSGIServer, create_server
+from waitress.task import ErrorTask
 from waitress.utilities import RequestEntityTooLarge
 
-from glozz_io.errors import MaillonError, UsageError
-from glozz_io.limits import MEGABYTE
+from glozz_io import MaillonError, UsageError
+from glozz_io.toolkit import MEGABYTE
+from recommender.batch.inputs import say
 from recommender.server.work_queue import LONGEST_QUEUE
 
 _SPARE_THREADS = 8
 
 
-class _Redacting(logging.Formatter):
+class RedactingFormatter(logging.Formatter):
     """Waitress logs the path of a request that goes wrong."""
 
     def __init__(self, secret: str | None) -> None:
@@ -32,6 +33,26 @@ class _Redacting(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
         line = super().format(record)
         return line.replace(self.secret, "<secret>") if self.secret else line
+
+
+def _channel_that_says(too_large: str) -> type[HTTPChannel]:
+    """Waitress refuses a large request from its headers alone, and has no setting for its words."""
+
+    class Refusal(ErrorTask):
+        """Waitress's answer to a request that it will not pass on."""
+
+        def execute(self) -> None:
+            request: Any = self.request
+            if isinstance(request.error, RequestEntityTooLarge):
+                request.error = RequestEntityTooLarge(too_large)
+            super().execute()
+
+    class Channel(HTTPChannel):
+        """A client's connection."""
+
+        error_task_class = Refusal
+
+    return Channel
 
 
 def bind(host: str, port: int, is_guarded: bool) -> socket.socket:
@@ -55,18 +76,18 @@ def bind(host: str, port: int, is_guarded: bool) -> socket.socket:
         ) from error
 
 
-def run(
-    app: Flask, listener: socket.socket, secret: str | None, say: Callable[[str], None]
-) -> None:
-    from recommender.server.routes import too_large
+def run_server(host: str, port: int, no_secret: bool, secret: str | None, **settings: Any) -> None:
+    """`settings` are those of `create_app`."""
+    listener = bind(host, port, is_guarded=bool(secret) or no_secret)
+    from model.toolkit import NEEDS_TORCH
+    from recommender.server.routes import create_app, too_large
 
+    app = create_app(secret=secret, **settings)
     service = app.extensions["maillon"]
     handler = logging.StreamHandler()
-    handler.setFormatter(_Redacting(secret))
+    handler.setFormatter(RedactingFormatter(secret))
     logging.basicConfig(handlers=[handler], level=logging.WARNING)
     logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-    # Waitress refuses from the headers alone, and has no setting for what it then says.
-    RequestEntityTooLarge.reason = too_large(service.limits)
     server = create_server(
         app,
         sockets=[listener],
@@ -76,12 +97,15 @@ def run(
         recv_bytes=MEGABYTE,
         ident="maillon",
     )
+    assert isinstance(server, BaseWSGIServer)
+    server.channel_class = _channel_that_says(too_large(service.limits))
     host, port = listener.getsockname()[:2]
     root = f"http://{f'[{host}]' if ':' in host else host}:{port}/{'<secret>/' if secret else ''}"
     say(f"Maillon is ready at {root}\nIn INCEpTION, the remote URL is {root}chains")
-    if service.learner:
+    if service.store and service.is_storing:
         say(f"Corrections are kept in {service.store.folder}")
-    gc.freeze()  # or each full collection would walk through every library, in mid-request
+        if not service.learner:
+            say(f"note: nothing is learned from them here. {NEEDS_TORCH}")
     # On SystemExit, waitress lets the requests in progress finish.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     try:

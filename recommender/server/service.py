@@ -6,38 +6,38 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from glozz_io.document import Document
-from glozz_io.errors import FormatError
-from glozz_io.limits import Limits
-from glozz_io.formats.inception.cas.structures import Cas
-from glozz_io.formats.inception.cas.cas_xmi import parse_xmi
-from model.api import Location, as_model
-from model.inference.loaded_model import Model
+from glozz_io import Document, FormatError, Limits
+from glozz_io.toolkit import Cas, parse_xmi
+from model.toolkit import Extent, Location, Model, as_model, has_torch
 from recommender.errors import RequestError
+from recommender.inception.annotator_state import AnnotatorState, is_untouched, read_state
 from recommender.inception.arcs import ArcSuggester
 from recommender.inception.entities import EntitySuggester
 from recommender.inception.feature_values import FeatureSuggester
 from recommender.inception.focus import focus_word, with_notice
 from recommender.inception.layer_check import Layer, parse_types, usable_layer
-from recommender.inception.protocol import Request, Sent, Task
+from recommender.inception.protocol import Request, SentDocument, Task
 from recommender.inception.reply import fit_to_layer
 from recommender.inception.suggestions import Suggester, Suggestion
-from recommender.inception.annotator_state import Work, is_untouched, read_work
-from recommender.learning.stored_projects import is_data_folder
 from recommender.learning.learner import PAUSE_SECONDS, Learner
 from recommender.learning.store import Scope, Store, default_folder, digest
-from recommender.server.model_cache import Shelf
+from recommender.learning.stored_projects import is_data_folder
+from recommender.server.model_cache import ModelCache
 from recommender.server.work_queue import READING_SECONDS, WorkQueue
 
 
 @dataclass
 class Answer:
+    """The suggestions for one request, with what is needed to write them."""
+
     suggestions: list[Suggestion]
     layer: Layer
-    work: Work
+    state: AnnotatorState
 
 
 class Service:
+    """What the routes and the classifier do, apart from HTTP and cassis."""
+
     def __init__(
         self,
         model: Model | Location | None = None,
@@ -55,11 +55,12 @@ class Service:
         # Without learning nothing is written, but versions that were learned before still serve.
         self.store = Store(folder) if learning or is_data_folder(folder) else None
         self.learner = None
-        if learning and self.store:
+        self.is_storing = learning
+        if learning and self.store and has_torch():
             self.learner = Learner(
                 self.store, self.base.folder.absolute(), per_annotator, learn_after
             )
-        self._shelf, self._queue = Shelf(self.base, self.store), WorkQueue()
+        self._cache, self._queue = ModelCache(self.base, self.store), WorkQueue()
         self._untouched: set[str] = set()
         """The hashes of documents that hold no correction, and come again with every edit."""
 
@@ -71,18 +72,20 @@ class Service:
         scope = Scope(task.project, sent.user if self.per_annotator else "")
 
         def job() -> Answer:
-            work, model = read_work(cas, task, layer), self._shelf.model(scope)
-            text = self._shelf.encoded(model, work.document)
+            state, model = read_state(cas, task, layer), self._cache.model(scope)
+            text = self._cache.text(model, state.document)
             asked = task.range and (
                 cas.units.to_points(task.range[0]),
                 cas.units.to_points(task.range[1]),
             )
-            focus = focus_word(text.analysis, work, asked)
-            text.analysis.cover(focus, self._queue.fair_share(deadline))
-            text.analysis.horizon = asked[1] if asked else len(cas.text)
-            found = _suggester(task, layer)(text.analysis, text.names, task, work).suggest()
-            found = fit_to_layer(with_notice(found, text.analysis), cas, task, work, asked)
-            return Answer(found, layer, work)
+            scored_text = text.scored_text
+            focus = focus_word(scored_text, state, asked)
+            words = scored_text.span_scores.read_around(focus, self._queue.fair_share(deadline))
+            extent = Extent(words, asked[1] if asked else len(cas.text))
+            found = _suggester(task, layer)(scored_text, extent, text.names, task, state).suggest()
+            found = with_notice(found, len(scored_text.view) - words.stop)
+            found = fit_to_layer(found, cas, task, state, asked)
+            return Answer(found, layer, state)
 
         return self._queue.submit((task, sent.user, sent.document, cas.text), job).result()
 
@@ -91,7 +94,7 @@ class Service:
 
     def train(self, request: Request) -> None:
         """Stores the documents that changed, which are on disk when this returns."""
-        if self.learner is None or self.store is None:
+        if not self.is_storing or self.store is None:
             return
         parse_types(request.type_system)
         known = self.store.hashes(request.task)
@@ -107,7 +110,7 @@ class Service:
                         continue
                     # Without an id, its text is what tells one document from another.
                     changed.append(
-                        Sent(sent.document or digest(cas.text)[:12], sent.user, sent.xmi)
+                        SentDocument(sent.document or digest(cas.text)[:12], sent.user, sent.xmi)
                     )
                 except FormatError as error:
                     errors.append(str(error))
@@ -121,7 +124,7 @@ class Service:
         if self.learner:
             self.learner.stop()
 
-    def _parse(self, sent: Sent) -> Cas:
+    def _parse(self, sent: SentDocument) -> Cas:
         return parse_xmi(sent.xmi, f"document {sent.document}".strip(), self.limits)
 
 

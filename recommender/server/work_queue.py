@@ -17,7 +17,7 @@ READING_SECONDS = 12.0
 
 
 class WorkQueue:
-    """One thread, since the engine already spreads each job over the cores."""
+    """Runs jobs in turn on one thread, since the engine already spreads each job over the cores."""
 
     def __init__(self, length: int = LONGEST_QUEUE) -> None:
         self.length = length

@@ -2,6 +2,8 @@ import pytest
 import torch
 from samples import campaign
 
+import model
+
 
 @pytest.fixture(scope="session")
 def tiny_encoder(tmp_path_factory):
@@ -28,3 +30,12 @@ def tiny_encoder(tmp_path_factory):
     )
     transformers.BertModel(config).save_pretrained(folder)
     return str(folder)
+
+
+@pytest.fixture(scope="session")
+def tiny_model(tiny_encoder, tmp_path_factory):
+    """Three small layers that have seen too little, and so have much to learn."""
+    folder = tmp_path_factory.mktemp("tiny")
+    options = {"encoder": tiny_encoder, "layers": 3, "epochs": 1, "quiet": True}
+    model.train(campaign(10, seed=7), campaign(1, seed=8), folder, **options)
+    return folder

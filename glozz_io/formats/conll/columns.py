@@ -5,13 +5,13 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from dataclasses import dataclass, field
-from typing import Any
 
-from glozz_io.formats.building import TextBuilder
 from glozz_io.document import Document, Mention, Span, crosses
+from glozz_io.files.source import Source
+from glozz_io.formats.building import TextBuilder
+from glozz_io.formats.payloads import edited_payload, payload_of
 from glozz_io.text.offsets import integer
 from glozz_io.text.segmentation import WordIndex
-from glozz_io.files.source import Source
 
 Rows = tuple[int, int]
 """The first and last row of a piece of a mention."""
@@ -57,6 +57,8 @@ class Table:
 
 @dataclass
 class Bracket:
+    """A mention, or a piece of one, from its opening bracket to its closing one."""
+
     label: str
     first: int
     line: int
@@ -95,29 +97,50 @@ class Brackets:
 class RowFinder:
     """Places mentions on rows, at the source's own rows as long as those still fit."""
 
-    def __init__(
-        self, words: list[Span], tokens: list[int | None], known: dict[str, list[list[int]]]
-    ) -> None:
-        self.index, self.known = WordIndex(words), known
+    def __init__(self, words: list[Span], layout: RowLayout) -> None:
+        self.index, self.known = WordIndex(words), layout.rows
         self.rows: dict[int, list[int]] = {}
-        self.tokens = tokens
-        for row, token in enumerate(tokens):
+        self.tokens = layout.tokens
+        for row, token in enumerate(self.tokens):
             if token is not None:
                 self.rows.setdefault(token, []).append(row)
 
     def pieces(self, mention: Mention) -> list[Rows]:
         touched = [[n for n in self.index.touched(s) if n in self.rows] for s in mention.spans]
-        known = [(first, last) for first, last in self.known.get(mention.id, ())]
+        known = self.known.get(mention.id, [])
         covered = {self.tokens[row] for first, last in known for row in range(first, last + 1)}
         if known and covered - {None} == {n for words in touched for n in words}:
             return known
         return [(self.rows[words[0]][0], self.rows[words[-1]][-1]) for words in touched if words]
 
 
-def stored_table(document: Document, name: str) -> dict[str, Any] | None:
+@dataclass
+class RowLayout:
+    """The lines of a file without their coreference, as a document's `source` keeps them."""
+
+    lines: list[str]
+    tokens: list[int | None]
+    """For each row, its token, as in `Table`."""
+    token_count: int
+    rows: dict[str, list[tuple[int, int]]] = field(default_factory=dict)
+    """By mention id, the rows of its pieces."""
+    heads: dict[str, str] = field(default_factory=dict)
+    entities: dict[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def of_words(cls, lines: list[str], count: int) -> RowLayout:
+        return cls(lines, list(range(count)), count)
+
+
+def stored_layout(document: Document, name: str) -> RowLayout | None:
     """The source's rows, unless the document no longer has their tokens."""
-    payload: dict[str, Any] | None = document.source.get(name)
-    return payload if payload and payload["token_count"] == len(document.tokens) else None
+    layout = payload_of(document, name, RowLayout)
+    if layout is None or layout.token_count != len(document.tokens):
+        return None
+    pieces = (piece for pieces in layout.rows.values() for piece in pieces)
+    if not all(0 <= first <= last < len(layout.tokens) for first, last in pieces):
+        raise edited_payload(document, f"under {name}, a mention lies outside the rows")
+    return layout
 
 
 class CrossingGuard:

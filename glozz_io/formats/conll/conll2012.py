@@ -4,22 +4,22 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from typing import Any
 
-from glozz_io.formats.building import AnnotationBuilder
 from glozz_io.document import Document, Mention, Span
+from glozz_io.files.omissions import Part, WrittenFiles, losses_of
+from glozz_io.files.source import Source
+from glozz_io.formats.building import AnnotationBuilder
 from glozz_io.formats.conll.columns import (
     Brackets,
     CrossingGuard,
     RowFinder,
+    RowLayout,
     Table,
     bracket_cells,
     one_field,
-    stored_table,
+    stored_layout,
 )
-from glozz_io.files.losses import Part, Written, losses_of
 from glozz_io.text.segmentation import words_by_utterance
-from glozz_io.files.source import Source
 
 _BEGIN = re.compile(r"#\s*begin document\s*(?:\((.*)\)|([^;]*))?;?\s*(?:part\s*(\d{1,9}))?")
 _END = re.compile(r"#\s*end document")
@@ -141,13 +141,13 @@ def _read_cell(cell: str, row: int, line: int, brackets: Brackets) -> None:
             brackets.close(part[2], row, line)
 
 
-def write(document: Document) -> Written:
-    table = stored_table(document, "conll")
+def write(document: Document) -> WrittenFiles:
+    table = stored_layout(document, "conll")
     losses = losses_of(document, {Part.SPEAKERS}, ("conll",) if table else ())
     words = document.tokens
     if table is None:
         table, words = _new_table(document)
-    finder, guard = RowFinder(words, table["tokens"], table["rows"]), CrossingGuard()
+    finder, guard = RowFinder(words, table), CrossingGuard()
     chain_of = {name: str(n) for n, chain in enumerate(document.chains) for name in chain}
     pieces = []
     for mention in document.mentions:
@@ -159,13 +159,13 @@ def write(document: Document) -> Written:
                 losses["mentions that brackets cannot express"] += 1
     cells = bracket_cells(pieces)
     lines, row = [f"#begin document ({one_field(document.id)}); part 000"], 0
-    for line in table["lines"]:
+    for line in table.lines:
         lines.append(f"{line}\t{'|'.join(cells.get(row, '-'))}" if line else "")
         row += bool(line)
-    return Written({".conll": "\n".join([*lines, "#end document\n"]).encode()}, losses)
+    return WrittenFiles({".conll": "\n".join([*lines, "#end document\n"]).encode()}, losses)
 
 
-def _new_table(document: Document) -> tuple[dict[str, Any], list[Span]]:
+def _new_table(document: Document) -> tuple[RowLayout, list[Span]]:
     name = one_field(document.id).replace("#", "_")
     lines: list[str] = []
     spans: list[Span] = []
@@ -176,4 +176,4 @@ def _new_table(document: Document) -> tuple[dict[str, Any], list[Span]]:
             lines.append("\t".join([name, "0", str(number), form, *"-*---", speaker, "*"]))
         lines.append("")
         spans += words
-    return {"lines": lines, "tokens": list(range(len(spans))), "rows": {}}, spans
+    return RowLayout.of_words(lines, len(spans)), spans

@@ -7,10 +7,10 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from urllib.parse import unquote
 
-from glozz_io.formats.building import AnnotationBuilder
 from glozz_io.document import Document, Mention, Relation, join_touching, unannotated
-from glozz_io.formats.conll.columns import Bracket, Brackets, Table
 from glozz_io.files.source import Source
+from glozz_io.formats.building import AnnotationBuilder
+from glozz_io.formats.conll.columns import Bracket, Brackets, Table
 
 FIELDS = "eid-etype-head-other"
 LINK_TYPES = {"Bridge": "ASSOC", "SplitAnte": "SPLIT_ANTECEDENT"}
@@ -21,6 +21,8 @@ _PART = re.compile(r"(.*)\[(\d{1,6})/(\d{1,6})\]")
 
 @dataclass
 class _Draft:
+    """A document whose rows are still being read."""
+
     name: str
     brackets: Brackets
     table: Table = field(default_factory=Table)

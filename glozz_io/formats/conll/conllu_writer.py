@@ -7,33 +7,33 @@ import zlib
 from bisect import bisect_right
 from collections import defaultdict
 from itertools import accumulate
-from typing import Any
 
 from glozz_io.document import COREFERENCE_TYPES, Document, Mention, Span, Utterance
+from glozz_io.files.omissions import Losses, Part, WrittenFiles, losses_of
 from glozz_io.formats.conll.columns import (
     CrossingGuard,
     RowFinder,
+    RowLayout,
     Rows,
     bracket_cells,
     one_field,
-    stored_table,
+    stored_layout,
 )
 from glozz_io.formats.conll.conllu_reader import FIELDS, LINK_TYPES
-from glozz_io.files.losses import Losses, Part, Written, losses_of
 from glozz_io.text.segmentation import words_by_utterance
 
 _KEPT = {Part.SPEAKERS, Part.TYPES, Part.FEATURES, Part.DISCONTINUOUS, Part.OTHER_LINKS}
 _RESERVED = re.compile(r"[%\-(),:|=<\[\]\s\0]")
 
 
-def write(document: Document) -> Written:
-    table = stored_table(document, "conllu")
+def write(document: Document) -> WrittenFiles:
+    table = stored_layout(document, "conllu")
     losses = losses_of(document, _KEPT, ("conllu",) if table else ())
     words = document.tokens
     if table is None:
         table, words = _new_table(document, losses)
-    finder, guard = RowFinder(words, table["tokens"], table["rows"]), CrossingGuard()
-    entities = _entity_ids(document, table.get("entities", {}))
+    finder, guard = RowFinder(words, table), CrossingGuard()
+    entities = _entity_ids(document, table.entities)
     pieces: list[tuple[Rows, str, str]] = []
     first_rows: dict[str, int] = {}
     for mention in (mention for mention in document.mentions if mention.referring):
@@ -42,8 +42,8 @@ def write(document: Document) -> Written:
             losses["mentions that brackets cannot express"] += 1
             continue
         first_rows[mention.id] = rows[0][0]
-        is_own = rows == [tuple(piece) for piece in table["rows"].get(mention.id, ())]
-        details = _details(mention, table["heads"][mention.id] if is_own else "1")
+        is_own = rows == table.rows.get(mention.id)
+        details = _details(mention, table.heads.get(mention.id, "1") if is_own else "1")
         for rank, piece in enumerate(rows, 1):
             label = f"{entity}[{rank}/{len(rows)}]" if len(rows) > 1 else entity
             pieces.append((piece, label + details, label))
@@ -51,13 +51,13 @@ def write(document: Document) -> Written:
     for row, cell in bracket_cells(pieces).items():
         added[row].append("Entity=" + "".join(cell))
     lines, row = [f"# newdoc id = {one_field(document.id)}", f"# global.Entity = {FIELDS}"], 0
-    for line in table["lines"]:
+    for line in table.lines:
         if line and not line.startswith("#"):
             columns, _, misc = line.rpartition("\t")
             entries = [*filter(None, misc.split("|")), *added.get(row, ())]
             line, row = f"{columns}\t{'|'.join(sorted(entries, key=str.lower)) or '_'}", row + 1
         lines.append(line)
-    return Written({".conllu": "\n".join([*lines, ""]).encode()}, losses)
+    return WrittenFiles({".conllu": "\n".join([*lines, ""]).encode()}, losses)
 
 
 def _escape(text: str) -> str:
@@ -108,7 +108,7 @@ def _links(
     return added
 
 
-def _new_table(document: Document, losses: Losses) -> tuple[dict[str, Any], list[Span]]:
+def _new_table(document: Document, losses: Losses) -> tuple[RowLayout, list[Span]]:
     lines: list[str] = []
     spans: list[Span] = []
     for number, (utterance, words) in enumerate(_sentences(document, losses), 1):
@@ -122,7 +122,7 @@ def _new_table(document: Document, losses: Losses) -> tuple[dict[str, Any], list
             lines.append("\t".join([str(rank), form, *"_______", "SpaceAfter=No" * join]))
         lines.append("")
         spans += words
-    return {"lines": lines, "tokens": list(range(len(spans))), "rows": {}}, spans
+    return RowLayout.of_words(lines, len(spans)), spans
 
 
 def _sentences(document: Document, losses: Losses) -> list[tuple[Utterance, list[Span]]]:

@@ -6,7 +6,12 @@ from lxml import etree
 
 from glozz_io.files import safe_xml
 from glozz_io.formats.glozz.items import Item
-from glozz_io.scheme.ancor import BRIDGING_RELATIONS, COREFERENCE_RELATIONS, MENTION_FEATURES, YES_NO
+from glozz_io.scheme.ancor import (
+    BRIDGING_RELATIONS,
+    COREFERENCE_RELATIONS,
+    MENTION_FEATURES,
+    YES_NO,
+)
 
 _RELATION_FEATURES = {"GENRE": YES_NO, "NOMBRE": YES_NO, "ID_LOC": YES_NO}
 _RELATIONS = COREFERENCE_RELATIONS + BRIDGING_RELATIONS

@@ -5,35 +5,40 @@ from __future__ import annotations
 import re
 from collections import Counter
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Annotated, Any
 
+import msgspec
 from lxml import etree
 
-from glozz_io.formats.building import AnnotationBuilder
 from glozz_io.document import COREFERENCE_TYPES, Document, Mention, Relation, Span, join_touching
-from glozz_io.text.offsets import integer
 from glozz_io.files.safe_xml import Element, xml_safe
-from glozz_io.text.segmentation import trim
 from glozz_io.files.source import Source
+from glozz_io.formats.building import AnnotationBuilder
 from glozz_io.formats.transcriber.markup import Transcript
+from glozz_io.text.offsets import integer
+from glozz_io.text.segmentation import trim
 
+KINDS = ("unit", "relation", "schema")
 MENTION_TYPES = ("N", "PR")
 PIECE_TYPES = (*MENTION_TYPES, "NULL")
 ANCOR_RELATIONS = COREFERENCE_TYPES | {"ASSOC", "ASSOC_PRONOM"}
+Member = Annotated[list[str], msgspec.Meta(min_length=2, max_length=2)]
 _HASH_MODULUS = 99_999_999
 
 
 @dataclass
 class Item:
+    """A unit, a relation or a schema, as Glozz stores it."""
+
     kind: str
     """unit, relation or schema"""
-    id: str
-    type: str
+    id: str = ""
+    type: str = ""
     features: dict[str, str] = field(default_factory=dict)
     metadata: dict[str, str] = field(default_factory=dict)
     offsets: list[int] = field(default_factory=list)
     """A unit's start and end in the .ac file, in UTF-16 units."""
-    members: list[list[str]] = field(default_factory=list)
+    members: list[Member] = field(default_factory=list)
     """For each term or embedded item, its element's name and its id."""
 
 
@@ -47,7 +52,7 @@ def corpus_hash(data: bytes) -> str:
 def parse_items(root: Element) -> list[tuple[Item, int | None]]:
     """Each item with its line."""
     items = []
-    for element in root.iterchildren("unit", "relation", "schema"):
+    for element in root.iterchildren(*KINDS):
         kind = (element.findtext("characterisation/type") or "").strip()
         item = Item(str(element.tag), element.get("id", ""), kind)
         for feature in element.iterfind("characterisation/featureSet/feature"):
@@ -65,6 +70,11 @@ def parse_items(root: Element) -> list[tuple[Item, int | None]]:
             ]
         items.append((item, element.sourceline))
     return items
+
+
+def is_writable(item: Item) -> bool:
+    tags = [*item.metadata, *(tag for tag, _ in item.members)]
+    return item.kind in KINDS and all(re.fullmatch(r"[^\W\d][\w.-]*", tag) for tag in tags)
 
 
 def add_item(root: Element, item: Item) -> None:

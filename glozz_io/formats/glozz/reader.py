@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import base64
+import codecs
 import unicodedata
 
 from glozz_io.document import Document, Span, Utterance, unannotated
+from glozz_io.files.partners import glozz_partner
+from glozz_io.files.source import Source
 from glozz_io.formats.glozz.items import (
     PIECE_TYPES,
     Item,
@@ -14,13 +17,12 @@ from glozz_io.formats.glozz.items import (
     parse_items,
     said_span,
 )
-from glozz_io.text.offsets import Utf16
-from glozz_io.files.partners import glozz_partner
-from glozz_io.text.segmentation import segmented
-from glozz_io.files.source import Source
 from glozz_io.formats.transcriber.markup import Transcript
+from glozz_io.text.offsets import Utf16
+from glozz_io.text.segmentation import segmented
 
 Items = list[tuple[Item, int | None]]
+FEWEST_MISFITS = 2
 
 
 def read(source: Source) -> list[Document]:
@@ -48,7 +50,7 @@ def _read_pair(ac: Source, aa: Source) -> Document:
     items = parse_items(root)
     header = root.find("metadata")
     stated = None if header is None else header.get("corpusHashcode")
-    markup, data = _as_annotated(ac, items, stated)
+    markup, data = _as_annotated(ac, stated)
     units, transcript = Utf16(markup), Transcript.of(markup)
     for item, line in items:
         if item.offsets and max(item.offsets) > units.length:
@@ -66,6 +68,9 @@ def _read_pair(ac: Source, aa: Source) -> Document:
             "If the text was edited after it was annotated, spans may be off",
         )
     places = _places(items, units)
+    if stated != corpus_hash(data):
+        marked = [places[i.id] for i, _ in items if i.type in PIECE_TYPES and i.id in places]
+        _require_fit(ac, aa, transcript, marked)
     paragraphs = [places[i.id] for i, _ in items if i.type == "paragraph" and i.id in places]
     document = _text_of(ac, markup, data, transcript, paragraphs)
     payload = ItemReader(document, transcript, aa, places).read(items)
@@ -84,29 +89,28 @@ def _places(items: Items, units: Utf16) -> dict[str, Span]:
     }
 
 
-def _as_annotated(ac: Source, items: Items, stated: str | None) -> tuple[str, bytes]:
-    """The text that the offsets count, which saving it again in an editor may have changed."""
-    text = ac.text
-    unix = text.replace("\r\n", "\n").replace("\r", "\n")
-    versions = {text: ac.data}
-    if ac.decoded[1] == "utf-8-sig":
-        versions = {text: text.encode(), "\ufeff" + text: ac.data}  # Java counts the mark
-    for version in (unix, unix.replace("\n", "\r\n"), unicodedata.normalize("NFC", unix)):
-        versions.setdefault(version, version.encode())
-    if len(versions) == 1 and stated != corpus_hash(text.encode()):
-        return text, ac.data
+def _as_annotated(ac: Source, stated: str | None) -> tuple[str, bytes]:
+    """The text that the offsets count. Only the hash can show that it was once spelt otherwise."""
+    unix = ac.text.replace("\r\n", "\n").replace("\r", "\n")
+    if stated == corpus_hash(ac.data) and ac.data.startswith(codecs.BOM_UTF8):
+        return "\ufeff" + ac.text, ac.data  # Java counts the mark
+    for earlier in (ac.text, unix, unix.replace("\n", "\r\n"), unicodedata.normalize("NFC", unix)):
+        if stated and stated != corpus_hash(ac.data) and stated == corpus_hash(earlier.encode()):
+            ac.warn(None, "was saved again since it was annotated; read as it was before")
+            return earlier, earlier.encode()
+    return ac.text, ac.data
 
-    def fit(version: str) -> tuple[int, bool]:
-        places, transcript = _places(items, Utf16(version)), Transcript.of(version)
-        spans = (places[i.id] for i, _ in items if i.type in PIECE_TYPES and i.id in places)
-        clean = sum(said_span(transcript, span)[1] is None for span in spans)
-        return clean, stated in (corpus_hash(versions[version]), corpus_hash(version.encode()))
 
-    best = max(versions, key=fit) if len(versions) > 1 else text
-    data = best.encode() if stated == corpus_hash(best.encode()) else versions[best]
-    if data != ac.data:
-        ac.warn(None, "was saved again since it was annotated; read as it was before")
-    return best, data
+def _require_fit(ac: Source, aa: Source, transcript: Transcript, spans: list[Span]) -> None:
+    """Real files have a slip of the mouse here and there. A shifted text has them all over."""
+    misfits = sum(said_span(transcript, span)[1] is not None for span in spans)
+    if misfits >= FEWEST_MISFITS and 2 * misfits > len(spans):
+        raise aa.error(
+            None,
+            f"{misfits} of its {len(spans)} units do not fall on the words of {ac.name}. That file "
+            "was probably saved again since it was annotated, with other line ends or accents. "
+            "Use the copy that Glozz worked on.",
+        )
 
 
 def _text_of(

@@ -2,23 +2,32 @@
 
 from __future__ import annotations
 
-import base64
+import builtins
 import re
+from dataclasses import dataclass, field
 from itertools import count
-from typing import Any
 
 from lxml import etree
 
-from glozz_io.files import safe_xml
 from glozz_io.document import Document, Mention, Span
 from glozz_io.errors import FormatError
-from glozz_io.formats.glozz.items import MENTION_TYPES, Item, add_item, corpus_hash, said_span
+from glozz_io.files import safe_xml
+from glozz_io.files.omissions import Losses, Part, WrittenFiles, losses_of
 from glozz_io.formats.glozz.annotation_model import annotation_model
-from glozz_io.files.losses import Losses, Part, Written, losses_of
-from glozz_io.text.offsets import Utf16
-from glozz_io.scheme.relations import complete_relations, looks_like_pronoun
-from glozz_io.text.segmentation import split_lines
+from glozz_io.formats.glozz.items import (
+    MENTION_TYPES,
+    Item,
+    Member,
+    add_item,
+    corpus_hash,
+    is_writable,
+    said_span,
+)
+from glozz_io.formats.payloads import edited_payload, payload_of
 from glozz_io.formats.transcriber.markup import Transcript, mark_up
+from glozz_io.scheme.relations import complete_relations, looks_like_pronoun
+from glozz_io.text.offsets import Utf16
+from glozz_io.text.segmentation import split_lines
 
 _KEPT = set(Part) - {Part.SCORES, Part.LABELS, Part.COVERAGE}
 _TURNS = {Part.SPEAKERS, Part.TIMING, Part.SECTIONS}
@@ -27,27 +36,56 @@ _GLOZZ_ID = re.compile(r"([^_\s]+)_(-?\d+)")
 _FIRST_DATE = 1_700_000_000_000
 
 
-def write(document: Document) -> Written:
-    markup, transcript, is_own = _markup(document)
-    payload: dict[str, Any] = document.source.get("glozz", {}) if is_own else {}
+@dataclass
+class _Markup:
+    """The source's .ac text, and its bytes where they are not that text in UTF-8."""
+
+    text: str | None = None
+    bytes: builtins.bytes | None = None
+
+
+@dataclass
+class _Schema:
+    """A schema of the source that stands for a mention."""
+
+    type: str
+    members: list[Member]
+    spans: list[Span]
+    mention_type: str | None
+
+
+@dataclass
+class _Payload:
+    """What the reader kept of the source's .aa file."""
+
+    offsets: dict[str, list[int]] = field(default_factory=dict)
+    schemas: dict[str, _Schema] = field(default_factory=dict)
+    others: list[Item] = field(default_factory=list)
+    mentions: list[str] = field(default_factory=list)
+
+
+def write(document: Document) -> WrittenFiles:
+    source = payload_of(document, "markup", _Markup) or _Markup()
+    markup, transcript, is_own = _markup(document, source.text)
+    payload = payload_of(document, "glozz", _Payload) if is_own else None
+    if payload and not all(map(is_writable, payload.others)):
+        raise edited_payload(document, "under glozz, an item has a name that XML forbids")
     kept = _KEPT if transcript.utterances else _KEPT - _TURNS
     if [u.speaker for u in split_lines(document.text)] == [u.speaker for u in document.utterances]:
         kept = kept | {Part.SPEAKERS}  # the text names them itself
     losses = losses_of(document, kept, ("glozz", "markup") if is_own else ())
-    stored = document.source.get("markup", {}).get("bytes") if is_own else None
-    data = base64.b64decode(stored) if stored else markup.encode()
-    items = _Items(document, transcript, Utf16(markup), payload, losses).build()
+    data = source.bytes if is_own and source.bytes else markup.encode()
+    items = _ItemBuilder(document, transcript, Utf16(markup), payload, losses).build()
     root = etree.Element("annotations")
     etree.SubElement(root, "metadata", corpusHashcode=corpus_hash(data))
     for item in sorted(items, key=lambda item: "urs".index(item.kind[0])):
         add_item(root, item)
     files = {".aa": safe_xml.serialise(root), ".ac": data, ".aam": annotation_model(items)}
-    return Written(files, losses)
+    return WrittenFiles(files, losses)
 
 
-def _markup(document: Document) -> tuple[str, Transcript, bool]:
+def _markup(document: Document, own: str | None) -> tuple[str, Transcript, bool]:
     """The .ac text, its reading, and whether the source's offsets still hold in it."""
-    own = document.source.get("markup", {}).get("text")
     if own is None and "glozz" in document.source:
         own = document.text
     has_turns = any(u.speaker or u.start_time is not None for u in document.utterances)
@@ -68,20 +106,20 @@ def _markup(document: Document) -> tuple[str, Transcript, bool]:
     )
 
 
-class _Items:
+class _ItemBuilder:
+    """Makes the units, schemas and relations of a document, as close to its source's as can be."""
+
     def __init__(
         self,
         document: Document,
         transcript: Transcript,
         units: Utf16,
-        payload: dict[str, Any],
+        payload: _Payload | None,
         losses: Losses,
     ) -> None:
         self.document, self.transcript, self.units = document, transcript, units
-        self.payload, self.losses = payload, losses
-        self.items = [
-            Item(**{"id": "", "type": "", **other}) for other in payload.get("others", ())
-        ]
+        self.is_from_glozz, self.payload, self.losses = bool(payload), payload or _Payload(), losses
+        self.items = list(self.payload.others)
         self.ids: dict[str, str] = {}
         self.taken = {item.id for item in self.items}
         self.ours = {m.id for m in document.mentions} | {r.id for r in document.relations}
@@ -93,7 +131,7 @@ class _Items:
 
     def build(self) -> list[Item]:
         self._drop_orphans()
-        if not self.payload:
+        if not self.is_from_glozz:
             self._add_paragraphs()
         for mention in self.document.mentions:
             self._add_mention(mention)
@@ -107,7 +145,7 @@ class _Items:
 
     def _drop_orphans(self) -> None:
         """Leave out the source's other items that point at a mention which is gone."""
-        gone = set(self.payload.get("mentions", ())) - {m.id for m in self.document.mentions}
+        gone = set(self.payload.mentions) - {m.id for m in self.document.mentions}
         kept = [item for item in self.items if not any(name in gone for _, name in item.members)]
         if len(kept) < len(self.items):
             self.losses["Glozz items that point at a removed mention"] = len(self.items) - len(kept)
@@ -136,8 +174,8 @@ class _Items:
         elif features.get("DEF") == "EXPL":
             del features["DEF"]
         if schema := self._own_schema(mention):
-            item = self._add("schema", schema["type"], mention.id, mention.metadata)
-            item.members = schema["members"]
+            item = self._add("schema", schema.type, mention.id, mention.metadata)
+            item.members = schema.members
         elif len(pieces) > 1:
             parts = [self._add("unit", "NULL") for _ in pieces]
             for part, offsets in zip(parts, pieces, strict=True):
@@ -150,18 +188,17 @@ class _Items:
         item.features = features
         self.ids[mention.id] = item.id
 
-    def _own_schema(self, mention: Mention) -> dict[str, Any] | None:
-        schema: dict[str, Any] | None = self.payload.get("schemas", {}).get(mention.id)
-        if schema is None or schema["mention_type"] != mention.type:
+    def _own_schema(self, mention: Mention) -> _Schema | None:
+        schema = self.payload.schemas.get(mention.id)
+        if schema is None or schema.mention_type != mention.type:
             return None
-        is_whole = all(name in self.ours or name in self.taken for _, name in schema["members"])
-        spans = [tuple(span) for span in schema["spans"]]
-        return schema if is_whole and spans == mention.spans else None
+        is_whole = all(name in self.ours or name in self.taken for _, name in schema.members)
+        return schema if is_whole and schema.spans == mention.spans else None
 
     def _own_offsets(self, mention: Mention) -> list[int] | None:
         """The source's offsets, defects and all, as long as they still mean this span."""
-        offsets: list[int] = self.payload.get("offsets", {}).get(mention.id) or [0, 0]
-        marked = self.units.to_points(offsets[0]), self.units.to_points(offsets[1])
+        offsets = self.payload.offsets.get(mention.id) or [0, 0]
+        marked = self.units.to_points(offsets[0]), self.units.to_points(offsets[-1])
         return offsets if said_span(self.transcript, marked)[0] == mention.spans[0] else None
 
     def _offsets(self, span: Span) -> list[int]:
@@ -170,7 +207,7 @@ class _Items:
     def _add(
         self, kind: str, type_: str, name: str = "", metadata: dict[str, str] | None = None
     ) -> Item:
-        is_own = bool(self.payload) and (bool(metadata) or name in self.payload["offsets"])
+        is_own = self.is_from_glozz and (bool(metadata) or name in self.payload.offsets)
         if name in self.taken or not (is_own or _GLOZZ_ID.fullmatch(name)):
             name = next(self.fresh)
         self.taken.add(name)

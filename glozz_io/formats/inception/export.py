@@ -13,12 +13,12 @@ from pathlib import PurePosixPath
 
 import msgspec
 
-from glozz_io.files.archive import ZIP_SIGNATURE, Archive
-from glozz_io.text.coverage import with_ranges
 from glozz_io.document import Document
+from glozz_io.files.archive import ZIP_SIGNATURE, Archive
 from glozz_io.files.source import Source
 from glozz_io.formats.inception import example
 from glozz_io.formats.inception.reader import CURATOR, document_of, parse_cas
+from glozz_io.text.coverage import guessed_ranges, stopping_point
 
 SETTINGS_FILE = "exportedproject*.json"
 _CAS_FORMATS = (".xmi", ".tsv", ".json")
@@ -122,10 +122,13 @@ class ProjectExport:
             documents = self._read_other(source)
         for document in documents:
             document.id = PurePosixPath(version.document).stem
+            stated = document.annotated.ranges
             if not version.is_finished:
-                document.annotated = with_ranges(document).annotated
-            elif document.annotated.ranges != []:
-                document.annotated.ranges = [(0, len(document.text))] if document.text else []
+                document.annotated.ranges = guessed_ranges(document) if stated is None else stated
+            elif stated != []:
+                # Where it could be taken for unfinished, say in so many words that it is not.
+                whole = [(0, len(document.text))]
+                document.annotated.ranges = None if stopping_point(document) is None else whole
         return documents
 
     def chosen_documents(self) -> list[Document]:

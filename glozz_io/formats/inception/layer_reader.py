@@ -8,13 +8,13 @@ from __future__ import annotations
 
 from collections import defaultdict
 
-from glozz_io.formats.building import AnnotationBuilder
 from glozz_io.document import COREFERENCE_TYPES, Document, Mention, Relation, Span
-from glozz_io.scheme.ancor import MENTION_FEATURES
-from glozz_io.text.segmentation import trim
+from glozz_io.formats.building import AnnotationBuilder
 from glozz_io.formats.inception import layers
 from glozz_io.formats.inception.cas.structures import Annotation, Cas
 from glozz_io.formats.inception.layers import RELATION_TYPE, SOURCE, TARGET, confirmed
+from glozz_io.scheme.ancor import MENTION_FEATURES
+from glozz_io.text.segmentation import trim
 
 
 class LayerReader:

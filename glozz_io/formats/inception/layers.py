@@ -6,8 +6,8 @@ import re
 from bisect import bisect_right
 
 from glozz_io.document import COREFERENCE_TYPES, Utterance
-from glozz_io.text.segmentation import split_lines, trim
 from glozz_io.formats.inception.cas.structures import Annotation, Cas
+from glozz_io.text.segmentation import split_lines, trim
 
 DKPRO = "de.tudarmstadt.ukp.dkpro.core.api."
 TOKEN = DKPRO + "segmentation.type.Token"

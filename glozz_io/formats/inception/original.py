@@ -3,22 +3,25 @@
 from __future__ import annotations
 
 import base64
-import json
+import binascii
 import re
 import zlib
 from dataclasses import replace
 
+import msgspec
+
 from glozz_io.document import COREFERENCE_TYPES, Document, Mention, Relation, set_chains
 from glozz_io.errors import FormatError
-from glozz_io.scheme.entity_labels import chain_labels
-from glozz_io.limits import MEGABYTE, Limits
-from glozz_io.scheme.relations import consistent_relations, first_relations
 from glozz_io.files.safe_xml import xml_safe
-from glozz_io.scheme.ancor import MENTION_FEATURES
-from glozz_io.formats.maillon_json.serialisation import from_values, to_json
 from glozz_io.files.source import Source
 from glozz_io.formats.inception import layers
 from glozz_io.formats.inception.cas.structures import Cas
+from glozz_io.formats.maillon_json.serialisation import to_json
+from glozz_io.formats.maillon_json.validation import from_values
+from glozz_io.limits import MEGABYTE, Limits
+from glozz_io.scheme.ancor import MENTION_FEATURES
+from glozz_io.scheme.entity_labels import chain_labels
+from glozz_io.scheme.relations import consistent_relations, first_relations
 
 
 def pack(document: Document) -> str:
@@ -32,10 +35,10 @@ def carried_by(cas: Cas) -> str | None:
 def unpack(packed: str, name: str, limits: Limits) -> Document:
     try:
         data = zlib.decompressobj().decompress(
-            base64.b64decode(packed), limits.megabytes * MEGABYTE
+            base64.b64decode(packed.encode()), limits.megabytes * MEGABYTE
         )
-        values = json.loads(data)
-    except (ValueError, zlib.error, RecursionError) as error:
+        values = msgspec.json.decode(data)
+    except (binascii.Error, zlib.error, msgspec.DecodeError, RecursionError) as error:
         raise FormatError(f"{name}: the original that it carries is damaged.") from error
     return from_values(values, name)
 

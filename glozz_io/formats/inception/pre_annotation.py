@@ -11,12 +11,12 @@ from collections import Counter
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 
-from glozz_io.text.coverage import worked_ranges
 from glozz_io.document import Document, Span
-from glozz_io.scheme.ancor import MENTION_FEATURES, new_value
 from glozz_io.formats.inception import layers
 from glozz_io.formats.inception.cas.structures import Cas
 from glozz_io.formats.inception.original import shown_links, shown_mentions, shown_values
+from glozz_io.scheme.ancor import MENTION_FEATURES, new_value
+from glozz_io.text.coverage import worked_ranges
 
 LONGEST_GAP_BETWEEN_EDITS = 100
 """In words. The model makes a mistake about every fifteen."""

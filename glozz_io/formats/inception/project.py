@@ -8,13 +8,13 @@ import zipfile
 from collections.abc import Iterable
 
 from glozz_io.document import Document
-from glozz_io.text.segmentation import WordIndex, split_lines
 from glozz_io.formats.inception import layers
 from glozz_io.formats.inception.cas.cas_xmi import CasWriter
 from glozz_io.formats.inception.example import example_document
 from glozz_io.formats.inception.original import pack, shown_links, shown_mentions, shown_values
 from glozz_io.formats.inception.project_settings import project_settings
 from glozz_io.formats.inception.sentences import write_text
+from glozz_io.text.segmentation import WordIndex, split_lines
 
 
 def project_zip(documents: Iterable[Document], name: str, url: str) -> bytes:

@@ -8,10 +8,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from glozz_io.document import Document
-from glozz_io.scheme.ancor import BRIDGING_RELATIONS, COREFERENCE_RELATIONS, MENTION_FEATURES
 from glozz_io.formats.inception import layers
 from glozz_io.formats.inception.colour_rules import Rule, mention_rules
 from glozz_io.formats.inception.original import shown_links
+from glozz_io.scheme.ancor import BRIDGING_RELATIONS, COREFERENCE_RELATIONS, MENTION_FEATURES
 
 _TOOL = "de.tudarmstadt.ukp.inception.recommendation.imls.external.ExternalClassificationTool"
 _TAG_SETS = {

@@ -3,23 +3,21 @@
 from __future__ import annotations
 
 import re
-import unicodedata
 
-from glozz_io.formats.building import AnnotationBuilder
 from glozz_io.document import Document, Utterance, unannotated
-from glozz_io.text.offsets import RECOMPOSED, form_counted
-from glozz_io.scheme.relations import set_relation_types
-from glozz_io.scheme.ancor import MENTION_FEATURES
-from glozz_io.text.segmentation import segmented
 from glozz_io.files.source import Source
-from glozz_io.formats.inception import layers
-from glozz_io.formats.inception import original
-from glozz_io.formats.inception.cas.structures import Cas
+from glozz_io.formats.building import AnnotationBuilder
+from glozz_io.formats.inception import layers, original
 from glozz_io.formats.inception.cas.cas_json import parse_cas_json
 from glozz_io.formats.inception.cas.cas_tsv import parse_tsv
 from glozz_io.formats.inception.cas.cas_xmi import parse_xmi
+from glozz_io.formats.inception.cas.structures import Cas
 from glozz_io.formats.inception.layer_reader import LayerReader
 from glozz_io.formats.inception.pre_annotation import PreAnnotation, forget_outdated
+from glozz_io.scheme.ancor import MENTION_FEATURES
+from glozz_io.scheme.relations import set_relation_types
+from glozz_io.text.offsets import require_same_accents
+from glozz_io.text.segmentation import segmented
 
 CURATOR = "CURATION_USER"
 _ENTITY_FEATURE = re.compile("entit|cha[iî]n|cluster|^ref$|r[eé]f[eé]rent$|coref", re.IGNORECASE)
@@ -55,9 +53,7 @@ def document_of(cas: Cas, source: Source, imported: Cas | None = None) -> Docume
 
     In a pre-annotated document, `annotated.ranges` says where a person has been at work.
     """
-    if form := form_counted(cas.text, [token.span for token in cas.select(layers.TOKEN)]):
-        source.warn(None, RECOMPOSED)
-        cas.set_text(unicodedata.normalize(form, cas.text))
+    require_same_accents(source.name, cas.text, [token.span for token in cas.select(layers.TOKEN)])
     document = _read_text(cas, source.stem)
     reader = LayerReader(cas, AnnotationBuilder(document, source))
     used = _read_annotations(cas, reader, source)

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from glozz_io.document import Document
-from glozz_io.text.segmentation import segmented
-from glozz_io.text.tokeniser import tokenise
 from glozz_io.formats.inception import layers
 from glozz_io.formats.inception.cas.cas_xmi import CasWriter
+from glozz_io.text.segmentation import segmented
+from glozz_io.text.tokeniser import tokenise
 
 
 def write_text(cas: CasWriter, document: Document) -> None:

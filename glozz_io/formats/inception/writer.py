@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from glozz_io.document import Document
-from glozz_io.files.losses import Part, Written, losses_of
+from glozz_io.files.omissions import Part, WrittenFiles, losses_of
 from glozz_io.files.safe_xml import FORBIDDEN
-from glozz_io.text.segmentation import split_lines
 from glozz_io.formats.inception import layers
 from glozz_io.formats.inception.cas.cas_xmi import CasWriter
 from glozz_io.formats.inception.sentences import write_text
+from glozz_io.text.segmentation import split_lines
 
 
-def write(document: Document) -> Written:
+def write(document: Document) -> WrittenFiles:
     """Only built-in types, so that any INCEpTION project imports the file as it is."""
     kept = {Part.TYPES}
     if [u.speaker for u in split_lines(document.text)] == [u.speaker for u in document.utterances]:
@@ -36,4 +36,4 @@ def write(document: Document) -> Written:
             cas.add(
                 layers.NOTE, mention.spans[0], {"key": layers.MENTION_TYPE, "value": mention.type}
             )
-    return Written({".xmi": cas.to_bytes()}, losses)
+    return WrittenFiles({".xmi": cas.to_bytes()}, losses)

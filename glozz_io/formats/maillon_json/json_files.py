@@ -2,36 +2,33 @@
 
 from __future__ import annotations
 
-import json
 import re
-import unicodedata
+from typing import Any
+
+import msgspec
 
 from glozz_io.document import Document
-from glozz_io.files.losses import Written
-from glozz_io.text.offsets import RECOMPOSED, form_counted
-from glozz_io.formats.maillon_json.serialisation import from_values, to_json, unknown_keys
+from glozz_io.files.omissions import WrittenFiles
 from glozz_io.files.source import Source
-
-_SPACE = re.compile(r"\s*")
-_SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
+from glozz_io.formats.maillon_json.serialisation import to_json
+from glozz_io.formats.maillon_json.validation import from_values, unknown_keys
+from glozz_io.text.offsets import require_same_accents
 
 
 def read(source: Source) -> list[Document]:
     documents = []
-    for values in _parse(source):
-        documents.append(document := from_values(values, source.name, source.stem))
-        spans = document.tokens or [mention.spans[0] for mention in document.mentions]
-        if isinstance(values, dict) and (form := form_counted(document.text, spans)):
-            source.warn(None, RECOMPOSED)
-            text = unicodedata.normalize(form, document.text)
-            documents[-1] = from_values(values | {"text": text}, source.name, source.stem)
-        if isinstance(values, dict) and (unknown := unknown_keys(values)):
-            source.warn(None, f"unknown keys are left out: {', '.join(unknown)}")
+    for value in json_values(source):
+        for values in value if isinstance(value, list) else [value]:
+            documents.append(document := from_values(values, source.name, source.stem))
+            spans = document.tokens or [mention.spans[0] for mention in document.mentions]
+            require_same_accents(source.name, document.text, spans)
+            if unknown := unknown_keys(values):
+                source.warn(None, f"unknown keys are left out: {', '.join(unknown)}")
     return documents
 
 
-def write(document: Document) -> Written:
-    return Written({".json": to_json(document).encode() + b"\n"})
+def write(document: Document) -> WrittenFiles:
+    return WrittenFiles({".json": to_json(document).encode() + b"\n"})
 
 
 def join(documents: list[bytes]) -> bytes:
@@ -41,25 +38,16 @@ def join(documents: list[bytes]) -> bytes:
     return b"[\n" + b",\n".join(document.rstrip() for document in documents) + b"\n]\n"
 
 
-def _parse(source: Source) -> list[object]:
-    text, decoder, position = source.text, json.JSONDecoder(), 0
-    found: list[object] = []
+def json_values(source: Source) -> list[Any]:
+    """One, or one on each line."""
+    data = source.text.encode()
     try:
-        while (space := _SPACE.match(text, position)) and space.end() < len(text):
-            value, position = decoder.raw_decode(text, space.end())
-            found += value if isinstance(value, list) else [value]
-        if _SURROGATE_ESCAPE.search(text):
-            json.dumps(found, ensure_ascii=False).encode()
-    except json.JSONDecodeError as error:
+        return msgspec.json.Decoder().decode_lines(data)
+    except msgspec.DecodeError as error:
+        byte = re.search(r"\(byte (\d+)\)", str(error))
         raise source.error(
-            error.lineno,
-            f"not valid JSON at column {error.colno} ({error.msg}). "
-            "If the file was cut short, copy or export it again.",
+            data.count(b"\n", 0, int(byte[1]) if byte else len(data.rstrip())) + 1,
+            f"not valid JSON ({error}). If the file was cut short, copy or export it again.",
         ) from error
-    except UnicodeEncodeError as error:
-        raise source.error(None, "a \\u escape is half of a character. Write it whole.") from error
-    except (RecursionError, ValueError) as error:
-        raise source.error(
-            None, "nested too deep, or has a huge number. Is it Maillon's?"
-        ) from error
-    return found
+    except RecursionError as error:
+        raise source.error(None, "is nested too deep. Is it one of Maillon's files?") from error

@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from glozz_io.formats.building import AnnotationBuilder, TextBuilder
 from glozz_io.document import Document, Mention, Relation, Span, Utterance, join_touching
 from glozz_io.files.safe_xml import XML_ID, Element, local_name
 from glozz_io.files.source import Source
+from glozz_io.formats.building import AnnotationBuilder, TextBuilder
 from glozz_io.formats.transcriber.markup import seconds
 
 NAMESPACE = "http://www.tei-c.org/ns/1.0"
@@ -81,6 +81,8 @@ def read_text(
 
 
 class _Turns:
+    """Gives each utterance its speaker, its times and its section."""
+
     def __init__(self, root: Element, body: Element) -> None:
         self.times = {identifier(when): when for when in body.iter("{*}when")}
         self.sections = {div: n for n, div in enumerate(body.iter("{*}div"))}

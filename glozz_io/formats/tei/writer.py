@@ -4,28 +4,40 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from typing import Any
+from dataclasses import dataclass, field
 
 from lxml import etree
 
-from glozz_io.files import safe_xml
 from glozz_io.document import COREFERENCE_TYPES, Document, Mention
-from glozz_io.formats.tei.urs import NAMESPACE, TEI, attribute, identifier, read_text, words_in
-from glozz_io.files.losses import Losses, Part, Written, losses_of
+from glozz_io.files import safe_xml
+from glozz_io.files.omissions import Losses, Part, WrittenFiles, losses_of
 from glozz_io.files.safe_xml import XML_ID, Element, xml_safe
-from glozz_io.text.segmentation import WordIndex, words_by_utterance
 from glozz_io.files.source import Source
+from glozz_io.formats.payloads import payload_of
+from glozz_io.formats.tei.urs import NAMESPACE, TEI, attribute, identifier, read_text, words_in
+from glozz_io.text.segmentation import WordIndex, words_by_utterance
 
 _KEPT = set(Part) - {Part.SCORES, Part.LABELS, Part.AUTHORS, Part.COVERAGE}
 _NAME = re.compile(r"[A-Za-z_][\w.-]*", re.ASCII)
 
 
-def write(document: Document) -> Written:
-    payload: dict[str, Any] = document.source.get("tei", {})
+@dataclass
+class _Payload:
+    """What the reader kept of the source: its header and text, and how it wrote its annotations."""
+
+    skeleton: str = ""
+    symbols: dict[str, list[str]] = field(default_factory=dict)
+    listed: list[str] = field(default_factory=list)
+    chain_ids: dict[str, str] = field(default_factory=dict)
+    ids: dict[str, str] = field(default_factory=dict)
+
+
+def write(document: Document) -> WrittenFiles:
+    payload = payload_of(document, "tei", _Payload) or _Payload()
     root = _own_skeleton(document, payload)
     losses = losses_of(document, _KEPT, () if root is None else ("tei",))
     if root is None:
-        root, payload = _new_skeleton(document), {}
+        root, payload = _new_skeleton(document), _Payload()
         spans = [word for _, words in words_by_utterance(document) for word in words]
         if read_text(root, Source("", b""))[0].text != document.text:
             losses["spacing and characters outside words"] = 1
@@ -33,9 +45,9 @@ def write(document: Document) -> Written:
         spans = document.tokens
     if document.mentions or document.annotated.mentions:
         words = words_in(root.findall("{*}text")[0])
-        _Standoff(document, payload, root, words, WordIndex(spans), losses).write()
+        _StandoffWriter(document, payload, root, words, WordIndex(spans), losses).write()
     etree.indent(root)
-    return Written({".tei": safe_xml.serialise(root)}, losses)
+    return WrittenFiles({".tei": safe_xml.serialise(root)}, losses)
 
 
 def _add(parent: Element, tag: str, text: str | None = None, **attributes: str | None) -> Element:
@@ -47,11 +59,11 @@ def _add(parent: Element, tag: str, text: str | None = None, **attributes: str |
     return element
 
 
-def _own_skeleton(document: Document, payload: dict[str, Any]) -> Element | None:
+def _own_skeleton(document: Document, payload: _Payload) -> Element | None:
     """The source's header and text, unless the document no longer has their words."""
-    if "skeleton" not in payload:
+    if not payload.skeleton:
         return None
-    root = safe_xml.parse(payload["skeleton"], f"{document.id} (its TEI source)")
+    root = safe_xml.parse(payload.skeleton, f"{document.id} (its TEI source)")
     stored, _ = read_text(root, Source(document.id, b""))
     return root if (stored.text, stored.tokens) == (document.text, document.tokens) else None
 
@@ -104,11 +116,13 @@ def _add_people(header: Element, document: Document) -> dict[str, str]:
     return people
 
 
-class _Standoff:
+class _StandoffWriter:
+    """Adds mentions, links and chains to a TEI tree that already has the words."""
+
     def __init__(
         self,
         document: Document,
-        payload: dict[str, Any],
+        payload: _Payload,
         root: Element,
         words: list[Element],
         index: WordIndex,
@@ -130,13 +144,13 @@ class _Standoff:
         kinds = ("mention", "expletive", "mention.discontinuous")
         groups = {kind: _add(self.holder, "spanGrp", type="unit", subtype=kind) for kind in kinds}
         structures = _add(self.holder, "div", type="unit-fs")
-        listed = set(self.payload.get("listed", ()))
+        listed = set(self.payload.listed)
         for mention in self.document.mentions:
             self._write_mention(mention, mention.id in listed, groups, structures)
         self._write_relations("coreference", "r-COREFERENCE-")
         self._write_relations("associative_anaphora", "r-ASSOCIATIVE-")
         group = _add(self.holder, "linkGrp", type="schema", subtype="chain")
-        known = self.payload.get("chain_ids", {})
+        known = self.payload.chain_ids
         for chain in self.document.chains:
             members = [f"#{self.ids[name]}" for name in chain if name in self.ids]
             if len(members) > 1 or (members and min(chain) in known):
@@ -187,7 +201,7 @@ class _Standoff:
         if values := ({"type": kind} if kind else {}) | features:
             structure = _add(structures, "fs", id=self._free(f"{identifier(owner)}-fs"))
             owner.set(TEI + "ana", f"#{identifier(structure)}")
-            symbols = self.payload.get("symbols", {}).get(identifier(owner), ())
+            symbols = self.payload.symbols.get(identifier(owner), ())
             for name, value in values.items():
                 feature = _add(structure, "f", name=name)
                 if name in symbols:
@@ -203,7 +217,7 @@ class _Standoff:
 
     def _id(self, ours: str, prefix: str) -> str:
         usual = prefix + re.sub(r"[^\w.-]", "_", ours, flags=re.ASCII)
-        return self._free(self.payload.get("ids", {}).get(ours, usual))
+        return self._free(self.payload.ids.get(ours, usual))
 
     def _free(self, name: str) -> str:
         self.taken[name] += 1

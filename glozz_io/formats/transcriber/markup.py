@@ -34,6 +34,8 @@ def seconds(value: str | None) -> float | None:
 
 @dataclass
 class Transcript:
+    """What was said in a Glozz text, with the way from its offsets to the markup's and back."""
+
     text: str = ""
     utterances: list[Utterance] = field(default_factory=list)
     anchors: dict[str, Span] = field(default_factory=dict)
@@ -91,6 +93,8 @@ def _translate(span: Span, origin: list[Span], target: list[Span]) -> Span | Non
 
 @dataclass
 class _Scanner:
+    """Goes through the markup, and remembers whose turn it is."""
+
     anchors: dict[str, Span]
     turn: dict[str, str] = field(default_factory=dict)
     who: int = 1

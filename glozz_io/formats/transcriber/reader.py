@@ -7,11 +7,11 @@ import re
 from lxml import etree
 
 from glozz_io.document import Document, unannotated
-from glozz_io.formats.glozz.items import ItemReader, parse_items
 from glozz_io.files.safe_xml import Element
-from glozz_io.text.segmentation import segmented
 from glozz_io.files.source import Source
+from glozz_io.formats.glozz.items import ItemReader, parse_items
 from glozz_io.formats.transcriber.markup import Transcript
+from glozz_io.text.segmentation import segmented
 
 
 def read_trs(source: Source) -> list[Document]:

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from glozz_io.formats.building import AnnotationBuilder
 from glozz_io.document import Document, unannotated
-from glozz_io.formats.tei.urs import Standoff, attribute, read_text
 from glozz_io.files.partners import URS_SUFFIX, is_urs, txm_partner
 from glozz_io.files.source import Source
+from glozz_io.formats.building import AnnotationBuilder
+from glozz_io.formats.tei.urs import Standoff, attribute, read_text
 
 
 def read(source: Source) -> list[Document]:

@@ -2,74 +2,77 @@
 
 from __future__ import annotations
 
-import torch
-from torch import Tensor, nn
-from torch.nn import functional
+from itertools import accumulate, pairwise
 
-from model.network.dropout import Dropout
-from model.settings import DETECTOR_HIDDEN, DETECTOR_PARTS, DETECTOR_RANK
+from model.arrays import Integers
 from model.inputs.view import MAX_WIDTH
+from model.network.operations import Array, Operations
+from model.network.parts import Dropout, Linear, Part, Sequential
 
-WORD_SIZE, PEAK_SIZE = 512, 64
+WORD_SIZE, PEAK_SIZE, HIDDEN, RANK = 512, 64, 192, 96
+END_SIZES = [HIDDEN, HIDDEN, RANK, RANK]
+"""What a word gives a span that it opens, and one that it closes: to the MLP, then the product."""
+PRIOR_LOG_ODDS = -4.0
+"""About one span in sixty is a mention."""
 
 
-class Surroundings(nn.Module):
+def _split(ends: Array) -> list[Array]:
+    return [ends[:, start:stop] for start, stop in pairwise(accumulate(END_SIZES, initial=0))]
+
+
+class Surroundings(Part):
     """What the words inside a span and next to it add to its ends. At first, nothing.
 
     An encoder tuned on one convention keeps in a span's ends only what that one asks for.
     """
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.beside = nn.Linear(WORD_SIZE, sum(DETECTOR_PARTS), bias=False)
-        self.summed = nn.Linear(WORD_SIZE, DETECTOR_HIDDEN, bias=False)
-        self.peaks = nn.Linear(WORD_SIZE, PEAK_SIZE)
-        self.from_peaks = nn.Linear(PEAK_SIZE, DETECTOR_HIDDEN, bias=False)
-        for layer in (self.beside, self.summed, self.from_peaks):
-            nn.init.zeros_(layer.weight)
+    def __init__(self, ops: Operations) -> None:
+        super().__init__(ops)
+        self.beside = Linear(ops, WORD_SIZE, sum(END_SIZES), bias=False, at_zero=True)
+        self.summed = Linear(ops, WORD_SIZE, HIDDEN, bias=False, at_zero=True)
+        self.peaks = Linear(ops, WORD_SIZE, PEAK_SIZE)
+        self.from_peaks = Linear(ops, PEAK_SIZE, HIDDEN, bias=False, at_zero=True)
 
-    def neighbours(self, words: Tensor) -> Tensor:
+    def neighbours(self, words: Array) -> Array:
         """For each word: from the one before if it opens a span, the one after if it closes it."""
-        parts = functional.pad(self.beside(words), (0, 0, 1, 1)).split(DETECTOR_PARTS, dim=1)
-        return torch.cat([parts[0][:-2], parts[1][2:], parts[2][:-2], parts[3][2:]], dim=1)
+        opens, closes, left, right = _split(self.ops.pad(self.beside(words), 1, 1))
+        return self.ops.join([opens[:-2], closes[2:], left[:-2], right[2:]])
 
-    def inside(self, words: Tensor, first: Tensor, last: Tensor) -> Tensor:
+    def inside(self, words: Array, first: Integers, last: Integers) -> Array:
         """A sum and a maximum over each span's words."""
-        so_far = self.summed(words).float().cumsum(dim=0)
-        padded = functional.pad(self.peaks(words).float(), (0, 0, 0, MAX_WIDTH - 1))
-        peaks = padded.unfold(0, MAX_WIDTH, 1).cummax(dim=2).values  # (words, PEAK_SIZE, widths)
-        summed = so_far.index_select(0, last) - so_far.index_select(0, first)
-        inside: Tensor = summed + self.from_peaks(peaks[first, :, last - first])
-        return inside
+        ops, so_far = self.ops, self.summed(words).cumsum(0)
+        # (words, PEAK_SIZE, widths)
+        peaks = ops.running_maxima(ops.pad(self.peaks(words), 0, MAX_WIDTH - 1), MAX_WIDTH)
+        summed = ops.rows(so_far, last) - ops.rows(so_far, first)
+        return summed + self.from_peaks(peaks[first, :, last - first])
 
 
-class BoundaryDetector(nn.Module):
+class BoundaryDetector(Part):
     """Scores a span from its first word, last word and width: an MLP plus a bilinear term."""
 
-    def __init__(self, width: int) -> None:
-        super().__init__()
-        self.dropout, self.inner_dropout = Dropout(0.1), Dropout(0.0)
-        self.ends = nn.Sequential(
-            nn.Linear(width, WORD_SIZE), nn.GELU(), nn.Linear(WORD_SIZE, sum(DETECTOR_PARTS))
+    def __init__(self, ops: Operations, width: int) -> None:
+        super().__init__(ops)
+        self.dropout, self.inner_dropout = Dropout(ops, 0.1), Dropout(ops, 0.0)
+        self.ends = Sequential(
+            ops, Linear(ops, width, WORD_SIZE), ops.gelu, Linear(ops, WORD_SIZE, sum(END_SIZES))
         )
-        self.widths = nn.Parameter(torch.zeros(MAX_WIDTH, DETECTOR_HIDDEN))
-        self.score = nn.Linear(DETECTOR_HIDDEN, 1)
-        nn.init.constant_(self.score.bias, -4.0)  # about one span in sixty is a mention
+        self.widths = ops.weight(MAX_WIDTH, HIDDEN)
+        self.score = Linear(ops, HIDDEN, 1)
+        self.score.bias = ops.weight(1, around=PRIOR_LOG_ODDS)
         self.surroundings: Surroundings | None = None
 
     def add_surroundings(self) -> Surroundings:
-        self.surroundings = self.surroundings or Surroundings()
+        self.surroundings = self.surroundings or Surroundings(self.ops)
         return self.surroundings
 
-    def forward(self, states: Tensor, spans: Tensor) -> Tensor:
-        first, last = spans.to(states.device).unbind(dim=1)
-        words = self.inner_dropout(self.ends[:2](self.dropout(states)))  # (words, WORD_SIZE)
-        ends, hidden = self.ends[2](words).float(), self.widths.index_select(0, last - first)
+    def __call__(self, states: Array, spans: Integers) -> Array:
+        ops, (first, last), (to_words, activate, to_ends) = self.ops, spans.T, self.ends
+        words = self.inner_dropout(activate(to_words(self.dropout(states))))  # (words, WORD_SIZE)
+        ends, hidden = to_ends(words), ops.rows(self.widths, last - first)
         if self.surroundings:
             ends = ends + self.surroundings.neighbours(words)
             hidden = hidden + self.surroundings.inside(words, first, last)
-        opens, closes, left, right = ends.split(DETECTOR_PARTS, dim=1)
-        hidden = hidden + opens.index_select(0, first) + closes.index_select(0, last)
-        bilinear = (left @ right.T)[first, last].float() / DETECTOR_RANK**0.5
-        logits: Tensor = self.score(hidden.relu()).squeeze(-1).float() + bilinear
-        return logits
+        opens, closes, left, right = _split(ends)
+        hidden = hidden + ops.rows(opens, first) + ops.rows(closes, last)  # (spans, HIDDEN)
+        bilinear = ops.linear(left, right)[first, last] / RANK**0.5
+        return self.score(ops.relu(hidden))[:, 0] + bilinear

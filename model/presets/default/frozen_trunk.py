@@ -8,31 +8,34 @@ import torch
 from torch import Tensor
 
 from model.engines import threads
+from model.engines.fast import load_network
 from model.engines.int8_transformer import Int8Transformer
-from model.presets.default.network import DefaultNetwork
-from model.storage import Stored
 from model.inputs.windows import Window
+from model.network.torch_operations import torch_ops, trainable
+from model.presets.default.passages import TorchNetwork
+from model.storage import StoredModel
 
 
 class FrozenTrunk:
     """In 8 bits where it can be, so the top learns on the very states that it will be served."""
 
-    def __init__(self, network: DefaultNetwork, stored: Stored) -> None:
-        self.encoder, transformer = network.encoder, network.encoder.transformer
-        transformer.requires_grad_(False)
-        for weights in transformer.top_weights():
-            weights.requires_grad_(True)
-        layers = transformer.trunk_layers  # none in a foreign encoder, which only torch can run
-        self._fast = Int8Transformer(stored, layers) if layers else None
+    def __init__(self, network: TorchNetwork, stored: StoredModel) -> None:
+        self._encoder = transformer = network.encoder.transformer
+        for weight in set(trainable(transformer)) - set(transformer.top_weights()):
+            weight.requires_grad_(False)
+        self._fast = None
+        if layers := transformer.trunk_layers:  # a foreign encoder has none: only torch runs it
+            self._fast = Int8Transformer(load_network(stored).encoder.transformer, layers)
 
     def encode(self, windows: Sequence[Window]) -> dict[Window, Tensor]:
         """As float16, since those of a whole campaign are kept in memory."""
         if self._fast:
             states = threads.pool().map(self._fast.subword_states, windows)
             return {w: torch.from_numpy(s).half() for w, s in zip(windows, states, strict=True)}
-        was_training = self.encoder.training
-        self.encoder.eval()
+        ops = torch_ops(self._encoder)
+        was_training = ops.is_training
+        ops.set_training(False)
         with torch.no_grad():
-            encoded = {window: self.encoder.trunk([window]).half() for window in windows}
-        self.encoder.train(was_training)
+            encoded = {window: self._encoder.trunk([window]).half() for window in windows}
+        ops.set_training(was_training)
         return encoded

@@ -10,16 +10,15 @@ from torch import Tensor
 from glozz_io.document import Document
 from model.arrays import batched
 from model.engines.eager import EagerEngine
-from model.scoring.evaluation import run_evaluation
-from model.presets.default.network import DefaultNetwork
 from model.inference.prediction import Predictor
+from model.network.torch_operations import trainable
+from model.presets.default.passages import Passage, TorchNetwork, cut_passages
 from model.presets.default.retyping import retype
+from model.scoring.evaluation import run_evaluation
 from model.training.examples import Example
 from model.training.losses import interleave
-from model.presets.default.passages import Passage, cut_passages
 from model.training.stage import Stage
 
-EPOCHS = 4
 WINDOWS = 2
 ENCODER_RATE, HEAD_RATE = 8e-5, 7e-4
 WARM_UP = 100
@@ -29,27 +28,26 @@ FIRST_TO_SETTLE, LAST_TO_SETTLE, SETTLING = 0.45, 0.8, 0.12
 """Shares of the run: when the lowest and highest trunk layers stop learning, and how gently."""
 
 
-def encoder_rate(network: DefaultNetwork, rate: float) -> float:
+def encoder_rate(network: TorchNetwork, rate: float) -> float:
     """`rate` is for a wide encoder. A narrow one gets twice that."""
     return rate * (2 if network.encoder.transformer.settings.width <= NARROW else 1)
 
 
 class JointStage(Stage):
+    """Detection, attributes and links at once, on documents that are read in order."""
+
     name = "training"
     clipping = 1.0
 
     def __init__(
-        self, network: DefaultNetwork, examples: list[Example], dev: list[Document], epochs: int
+        self, network: TorchNetwork, examples: list[Example], dev: list[Document], epochs: int
     ) -> None:
         self.network, self.examples, self.dev, self.epochs = network, examples, dev, epochs
         self._settled = 0
         transformer = network.encoder.transformer
-        pretrained, rate = set(transformer.parameters()), encoder_rate(network, ENCODER_RATE)
-        groups = [
-            {"params": [w for w in level if w.requires_grad], "lr": rate}
-            for level in transformer.levels()
-        ]
-        heads = [w for w in network.parameters() if w.requires_grad and w not in pretrained]
+        pretrained, rate = set(trainable(transformer)), encoder_rate(network, ENCODER_RATE)
+        groups = [{"params": level, "lr": rate} for level in transformer.levels()]
+        heads = [w for w in trainable(network) if w not in pretrained]
         groups.append({"params": heads, "lr": HEAD_RATE})
         self.optimizer = torch.optim.AdamW(groups, fused=True)
 
@@ -71,7 +69,7 @@ class JointStage(Stage):
         self._settled = factors.count(0.0)
 
     def loss(self, batch: list[Passage]) -> Tensor:
-        encoder, windows = self.network.encoder, [passage.window for passage in batch]
+        encoder, windows = self.network.encoder.transformer, [passage.window for passage in batch]
         states = encoder.top(encoder.trunk(windows, self._settled), windows)
         losses = [
             passage.loss(self.network, words, ATTRIBUTE_WEIGHT)

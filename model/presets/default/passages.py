@@ -4,55 +4,60 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-import torch
+import numpy as np
 from torch import Tensor
 from torch.nn import functional
 
-from model.network.interface import span_tensor
+from model.arrays import Integers
+from model.inputs.windows import Window
+from model.network.interface import span_array
 from model.presets.default.network import DefaultNetwork
+from model.presets.default.torch_transformer import TorchEncoder
 from model.training.examples import Example, Target
 from model.training.losses import ChainMemory, attribute_loss
-from model.inputs.windows import Window
 
 COARSE_WEIGHT = 0.3
 TYPICAL_MENTIONS = 40
+TorchNetwork = DefaultNetwork[TorchEncoder]
 
 
 @dataclass(eq=False)
 class Passage:
+    """One window of an example, with the mentions that start in it."""
+
     example: Example
     memory: ChainMemory
     window: Window
     targets: list[Target]
     chained_before: int
 
-    def loss(self, network: DefaultNetwork, states: Tensor, attribute_weight: float) -> Tensor:
+    def loss(self, network: TorchNetwork, states: Tensor, attribute_weight: float) -> Tensor:
         """`states` has a row for each word of the window."""
         total = self._detection_loss(network, states)
         if any(target.labels or target.entity is not None for target in self.targets):
             total = total + self._mention_loss(network, states, attribute_weight)
         return total / TYPICAL_MENTIONS
 
-    def _detection_loss(self, network: DefaultNetwork, states: Tensor) -> Tensor:
+    def _detection_loss(self, network: TorchNetwork, states: Tensor) -> Tensor:
         core, words = self.window.core, self.window.words
-        spans = torch.from_numpy(self.example.view.candidates(core.start, core.stop, words.stop))
-        worked = torch.tensor(self.example.worked[words.start : words.stop])
+        spans = self.example.view.candidates(core.start, core.stop, words.stop)
+        worked = np.array(self.example.worked[words.start : words.stop])
         spans = spans - words.start
-        spans = spans[worked[spans].all(dim=1)]
+        spans = spans[worked[spans].all(axis=1)]
         gold = self._spans()
         gold = gold[gold[:, 1] < len(words)]
-        is_mention = torch.zeros(len(words), len(words))
+        is_mention = np.zeros((len(words), len(words)), np.float32)
         is_mention[gold[:, 0], gold[:, 1]] = 1
         return functional.binary_cross_entropy_with_logits(
             network.detector(states, spans),
-            is_mention[spans[:, 0], spans[:, 1]].to(states.device),
+            network.ops.array(is_mention[spans[:, 0], spans[:, 1]]),
             reduction="sum",
         )
 
     def _mention_loss(
-        self, network: DefaultNetwork, states: Tensor, attribute_weight: float
+        self, network: TorchNetwork, states: Tensor, attribute_weight: float
     ) -> Tensor:
-        vectors = network.encoder(states, self._spans().clamp(max=len(states) - 1))
+        vectors = network.encoder(states, self._spans().clip(max=len(states) - 1))
         loss = attribute_weight * attribute_loss(network.attributes, vectors, self.targets)
         chained = [n for n, target in enumerate(self.targets) if target.entity is not None]
         if not chained:
@@ -60,11 +65,11 @@ class Passage:
         start = self.chained_before
         return loss + self.memory.loss(network, start, vectors[chained], COARSE_WEIGHT)
 
-    def _spans(self) -> Tensor:
-        return span_tensor([target.words for target in self.targets]) - self.window.words.start
+    def _spans(self) -> Integers:
+        return span_array([target.words for target in self.targets]) - self.window.words.start
 
 
-def cut_passages(network: DefaultNetwork, example: Example) -> list[Passage]:
+def cut_passages(network: TorchNetwork, example: Example) -> list[Passage]:
     memory = ChainMemory(example)
     passages, chained, remaining = [], 0, example.targets[::-1]
     for window in network.encoder.windows(example.view):

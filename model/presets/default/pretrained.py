@@ -3,30 +3,35 @@
 from __future__ import annotations
 
 import json
+import math
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import torch
 from tokenizers import Tokenizer
 from tokenizers.pre_tokenizers import ByteLevel
-from torch import Tensor
 
 from glozz_io.text.tokeniser import normalise
 from model.errors import ModelError
-from model.presets.default.network import AnyTransformer
-from model.presets.default.foreign import ForeignTransformer
-from model.presets.default.transformer import BERT_NAMES, Transformer
-from model.settings import TransformerSettings
 from model.inputs.windows import POSITIONS
+from model.network.torch_operations import TorchOperations
+from model.presets.default.torch_transformer import (
+    ForeignTransformer,
+    TorchEncoder,
+    TorchTransformer,
+)
+from model.presets.default.transformer import BERT_NAMES, TransformerSettings
 
-DEFAULT_ENCODER = "FacebookAI/xlm-roberta-base"
 COMMON_WORDS = 150_000
 CAPITALISED_WORDS = 60_000
 _BERT_SHAPED = ("bert", "roberta", "xlm-roberta", "camembert")
 
 
-def load_encoder(name: str, layers: int, words: Iterable[str]) -> tuple[AnyTransformer, Tokenizer]:
+def load_encoder(
+    ops: TorchOperations, name: str, layers: int, words: Iterable[str]
+) -> tuple[TorchEncoder, Tokenizer]:
     """The first `layers` of a Hugging Face encoder, with the vocabulary that French needs."""
     source, wrapper = _download(name, layers)
     config = source.config
@@ -56,11 +61,10 @@ def load_encoder(name: str, layers: int, words: Iterable[str]) -> tuple[AnyTrans
         unknown_token=unknown,
     )
     if not is_bert:
-        return ForeignTransformer(settings, source), tokenizer
-    transformer = Transformer(settings)
+        return ForeignTransformer(ops, settings, source), tokenizer
+    transformer = TorchTransformer(ops, settings)
     first_position = 0 if config.model_type == "bert" else config.pad_token_id + 1
-    weights = _rename(source.state_dict(), rows, first_position, layers)
-    transformer.load_state_dict({**weights, "speakers": transformer.speakers})
+    _copy_weights(source, transformer, rows, first_position)
     return transformer, tokenizer
 
 
@@ -69,45 +73,62 @@ def _download(name: str, layers: int) -> tuple[Any, Any]:
     import transformers  # slow to import
 
     transformers.logging.set_verbosity_error()  # or it lists each weight of the layers left out
-    try:
+    with _explaining_failure(name):
         config = transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
-        if config.is_encoder_decoder or not hasattr(config, "num_hidden_layers"):
-            raise ValueError(f"a model of type {config.model_type} is not an encoder.")
-        if not 0 < layers <= config.num_hidden_layers:
-            raise ModelError(f'"{name}" has {config.num_hidden_layers} layers. Lower --layers.')
-        config.num_hidden_layers = layers
-        if getattr(config, "layer_types", None):
-            config.layer_types = config.layer_types[:layers]
+    if config.is_encoder_decoder or not hasattr(config, "num_hidden_layers"):
+        raise _unusable(name, f"a model of type {config.model_type} is not an encoder.")
+    if getattr(config, "max_position_embeddings", math.inf) < POSITIONS + 2:
+        raise _unusable(name, f"it cannot read the {POSITIONS} subwords of a window at once.")
+    if not 0 < layers <= config.num_hidden_layers:
+        raise ModelError(f'"{name}" has {config.num_hidden_layers} layers. Lower --layers.')
+    config.num_hidden_layers = layers
+    if getattr(config, "layer_types", None):
+        config.layer_types = config.layer_types[:layers]
+    with _explaining_failure(name):
         source = transformers.AutoModel.from_pretrained(
             name, config=config, trust_remote_code=False
         )
         wrapper = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-        if not hasattr(wrapper, "backend_tokenizer"):
-            raise ValueError("it has no tokenizer.json, which Maillon needs.")
-        source(torch.zeros(1, POSITIONS, dtype=torch.long))  # can it read a whole window?
-    except (OSError, ValueError, ImportError, RuntimeError, IndexError) as error:
-        raise ModelError(
-            f'Cannot use the encoder "{name}": {str(error).strip().splitlines()[0]} '
-            "Check the name and the network, or give --encoder another name or a local folder."
-        ) from error
+    if not hasattr(wrapper, "backend_tokenizer"):
+        raise _unusable(name, "it has no tokenizer.json, which Maillon needs.")
     return source, wrapper
 
 
-def _rename(
-    source: dict[str, Tensor], rows: list[int], first_position: int, layers: int
-) -> dict[str, Tensor]:
-    positions = source["embeddings.position_embeddings.weight"][first_position:][:POSITIONS]
-    weights = {
-        "subwords": source["embeddings.word_embeddings.weight"][rows],
-        "positions": positions + source["embeddings.token_type_embeddings.weight"][0],
-    }
-    for kind in ("weight", "bias"):
-        weights[f"norm.{kind}"] = source[f"embeddings.LayerNorm.{kind}"]
-        for n in range(layers):
-            for ours, theirs in BERT_NAMES.items():
-                parts = [source[f"encoder.layer.{n}.{name}.{kind}"] for name in theirs]
-                weights[f"layers.{n}.{ours}.{kind}"] = torch.cat(parts)
-    return weights
+@contextmanager
+def _explaining_failure(name: str) -> Iterator[None]:
+    """The errors by which transformers reports missing files, unknown types and missing extras."""
+    try:
+        yield
+    except (OSError, ValueError, ImportError) as error:
+        raise _unusable(name, str(error).strip().partition("\n")[0]) from error
+
+
+def _unusable(name: str, cause: str) -> ModelError:
+    return ModelError(
+        f'Cannot use the encoder "{name}": {cause} '
+        "Check the name and the network, or give --encoder another name or a local folder."
+    )
+
+
+@torch.no_grad()
+def _copy_weights(
+    source: Any, ours: TorchTransformer, rows: list[int], first_position: int
+) -> None:
+    embeddings = source.embeddings
+    positions = embeddings.position_embeddings.weight[first_position:][:POSITIONS]
+    ours.subwords.copy_(embeddings.word_embeddings.weight[rows])
+    ours.positions.copy_(positions + embeddings.token_type_embeddings.weight[0])
+    for part, stacked in matching_parts(ours, source):
+        part.weight.copy_(torch.cat([theirs.weight for theirs in stacked]))
+        part.bias.copy_(torch.cat([theirs.bias for theirs in stacked]))
+
+
+def matching_parts(ours: TorchTransformer, bert: Any) -> Iterator[tuple[Any, list[Any]]]:
+    """Each of our projections and norms, with the modules of a `BertModel` that it stacks."""
+    yield ours.norm, [bert.embeddings.LayerNorm]
+    for layer, theirs in zip(ours.layers, bert.encoder.layer, strict=True):
+        for name, paths in BERT_NAMES.items():
+            yield getattr(layer, name), [theirs.get_submodule(path) for path in paths]
 
 
 def _prune(tokenizer: Tokenizer, words: Iterable[str]) -> tuple[Tokenizer, list[int]]:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import replace
 from random import Random
 
-from model.training.examples import Example
 from model.inputs.view import View
+from model.training.examples import Example
 
 NO_SPEAKERS = 0.4
 PUNCTUATED = 0.25

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from random import Random
 
 from glozz_io.document import span_order
-from model.training.examples import Example, Target
 from model.inputs.view import View, WordSpan
+from model.training.examples import Example, Target
 
 SWAPPED_SHARE = 0.7
 LONGEST_PHRASE = 12
@@ -17,6 +17,8 @@ LONGEST_PHRASE = 12
 
 @dataclass(frozen=True)
 class Phrase:
+    """A mention's words, which can take the place of another's."""
+
     words: list[str]
     mentions: list[WordSpan]
     """Itself and those inside it, counted from its first word."""

@@ -7,17 +7,16 @@ from random import Random
 from typing import Any
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 from model.arrays import batched
-from model.presets.default.network import DefaultNetwork
-from model.network.dropout import Dropout
-from model.training.examples import Example
+from model.network.torch_operations import trainable
 from model.presets.default.frozen_trunk import FrozenTrunk
 from model.presets.default.joint_stage import encoder_rate
-from model.presets.default.passages import Passage, cut_passages
-from model.training.stage import Stage
+from model.presets.default.passages import Passage, TorchNetwork, cut_passages
 from model.presets.default.swapping import phrases_by_first_word, swap_mentions
+from model.training.examples import Example
+from model.training.stage import Stage
 
 TYPICAL_WORDS, FEW_WORDS = 20_000, 4_000
 EPOCHS, FEWEST_EPOCHS, MOST_EPOCHS = 3, 2, 5
@@ -36,18 +35,20 @@ AVERAGED_SHARE = 0.23
 
 
 class TuningStage(Stage):
+    """A few epochs on real passages and swapped ones, whose weights are averaged."""
+
     name = "tuning"
     clipping = 1.0
 
     def __init__(
         self,
-        network: DefaultNetwork,
+        network: TorchNetwork,
         examples: list[Example],
-        words: int,
         frozen: FrozenTrunk | None,
     ) -> None:
         """Without a frozen trunk, the whole encoder is tuned."""
         self.network, self.examples, self.frozen = network, examples, frozen
+        words = sum(sum(example.worked) for example in examples)
         # Much data needs fewer passes and fewer swaps, which keeps the time in minutes.
         scarcity = TYPICAL_WORDS / max(words, 1)
         self.epochs = min(max(round(EPOCHS * scarcity**0.5), FEWEST_EPOCHS), MOST_EPOCHS)
@@ -59,11 +60,10 @@ class TuningStage(Stage):
         self._phrases = phrases_by_first_word(examples)
         share = (QUICK_SWAPS if frozen else FULL_SWAPS) * min(1.0, scarcity)
         self._swaps = round(share * len(windows)) if self._phrases else 0
-        self._trunk_dropout = Dropout(TRUNK_DROPOUT)
         detector = network.detector
         detector.dropout.probability = detector.inner_dropout.probability = DETECTOR_DROPOUT
         self.optimizer = torch.optim.AdamW(self._groups(), fused=True)
-        self._averages = {w: w.detach().clone() for w in network.parameters() if w.requires_grad}
+        self._averages = {w: w.detach().clone() for w in trainable(network)}
         steps = self.epochs * (len(windows) + self._swaps) / self._windows
         self._forgetting = 1 / max(1.0, AVERAGED_SHARE * steps)
 
@@ -84,9 +84,10 @@ class TuningStage(Stage):
         return min(1.0, (step + 1) / WARM_UP)
 
     def loss(self, batch: list[Passage]) -> Tensor:
-        encoder, windows = self.network.encoder, [passage.window for passage in batch]
+        encoder, windows = self.network.encoder.transformer, [passage.window for passage in batch]
         if self.frozen:
-            hidden = self._trunk_dropout(torch.cat([self._trunks[w].float() for w in windows]))
+            kept = torch.cat([self._trunks[window].float() for window in windows])
+            hidden = self.network.ops.dropout(kept, TRUNK_DROPOUT)
         else:
             hidden = encoder.trunk(windows)
         states = encoder.top(hidden, windows)
@@ -114,23 +115,21 @@ class TuningStage(Stage):
     def _groups(self) -> list[dict[str, Any]]:
         network, scorer = self.network, self.network.scorer
         # These are new, or too few to learn anything by heart, and have far to go.
-        fast: list[nn.Parameter] = [
-            *network.detector.add_surroundings().parameters(),
-            *network.encoder.widths.parameters(),
-            *scorer.distances.parameters(),
-            *scorer.from_features.parameters(),
+        fast: list[Tensor] = [
+            *trainable(network.detector.add_surroundings(), network.encoder.widths),
+            *trainable(scorer.distances, scorer.from_features),
             network.detector.widths,
             scorer.coarse_distances,
             scorer.coarse_flags,
         ]
         transformer = network.encoder.transformer
-        rates = dict.fromkeys(network.parameters(), HEAD_RATE)
-        rates |= dict.fromkeys(transformer.parameters(), encoder_rate(network, TRUNK_RATE))
+        rates = dict.fromkeys(trainable(network), HEAD_RATE)
+        rates |= dict.fromkeys(trainable(transformer), encoder_rate(network, TRUNK_RATE))
         rates |= dict.fromkeys(transformer.top_weights(), encoder_rate(network, TOP_RATE))
-        rates |= dict.fromkeys(network.detector.parameters(), DETECTOR_RATE)
+        rates |= dict.fromkeys(trainable(network.detector), DETECTOR_RATE)
         rates |= dict.fromkeys(fast, FAST_RATE)
         return [
-            {"params": [w for w in rates if w.requires_grad and rates[w] == rate], "lr": rate}
+            {"params": [w for w in rates if rates[w] == rate], "lr": rate}
             for rate in dict.fromkeys(rates.values())
         ]
 

@@ -3,37 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 
-from model.network.dropout import Dropout
-from model.presets.paper.recurrence import Recurrence, advance
-
 CONTEXT = 10
 
 
-class OneWayLSTM(nn.Module):
-    def __init__(self, size: int, hidden: int) -> None:
-        super().__init__()
-        self.inputs = nn.Linear(size, 4 * hidden)
-        self.recurrent = nn.Parameter(torch.empty(4 * hidden, hidden))
-        nn.init.uniform_(self.recurrent, -(hidden**-0.5), hidden**-0.5)
-
-    def forward(self, sequences: Tensor) -> Tensor:
-        """(steps, spans, size) -> (steps, spans, hidden)"""
-        gates = self.inputs(sequences)
-        outputs: Tensor = Recurrence.apply(gates, self.recurrent.to(gates.dtype))
-        return outputs
-
-
 class SpanLSTM(nn.Module):
+    """Each direction of each layer is an LSTM of its own, so that spans can share its passes."""
+
     def __init__(self, size: int, hidden: int, dropout: float) -> None:
         super().__init__()
         self.hidden = hidden
-        self.rightward = nn.ModuleList(OneWayLSTM(n, hidden) for n in (size, 2 * hidden))
-        self.leftward = nn.ModuleList(OneWayLSTM(n, hidden) for n in (size, 2 * hidden))
-        self.dropout = Dropout(dropout)
+        self.rightward = nn.ModuleList(nn.LSTM(n, hidden) for n in (size, 2 * hidden))
+        self.leftward = nn.ModuleList(nn.LSTM(n, hidden) for n in (size, 2 * hidden))
+        self.dropout = nn.Dropout(dropout)
 
     def forward(self, sequences: Tensor, lengths: Tensor) -> Tensor:
         """(spans, steps, size), padded on the right -> (spans, steps, 2 * hidden)"""
@@ -48,7 +34,7 @@ class SpanLSTM(nn.Module):
         sequences = sequences.transpose(0, 1).contiguous()
         for layer, (right, left) in enumerate(zip(self.rightward, self.leftward, strict=True)):
             inputs = self.dropout(sequences) if layer else sequences
-            sequences = torch.cat([right(inputs), reverse(left(reverse(inputs)))], dim=2)
+            sequences = torch.cat([right(inputs)[0], reverse(left(reverse(inputs))[0])], dim=2)
         return sequences.transpose(0, 1)
 
     def by_width(self, states: Tensor, spans: Tensor) -> Iterator[tuple[Tensor, int, Tensor]]:
@@ -62,15 +48,15 @@ class SpanLSTM(nn.Module):
         ahead = torch.arange(int(widths.max()) + 2 * CONTEXT, device=states.device)[:, None]
         firsts, first_of = spans[:, 0].unique(return_inverse=True)
         lasts, last_of = spans[:, 1].unique(return_inverse=True)
-        from_left = self.rightward[0](states[firsts - CONTEXT + ahead])
-        from_right = self.leftward[0](states[(lasts + CONTEXT - ahead).clamp(min=0)])
+        from_left = self.rightward[0](states[firsts - CONTEXT + ahead])[0]
+        from_right = self.leftward[0](states[(lasts + CONTEXT - ahead).clamp(min=0)])[0]
         shares = []
+        lstm: Any
         for lstm in (self.rightward[1], self.leftward[1]):
-            weights = lstm.state_dict()
-            left, right = weights["inputs.weight"].split(self.hidden, dim=1)
-            opening = nn.functional.linear(from_left, left, weights["inputs.bias"])
+            left, right = lstm.weight_ih_l0.split(self.hidden, dim=1)
+            opening = nn.functional.linear(from_left, left, lstm.bias_ih_l0 + lstm.bias_hh_l0)
             closing = nn.functional.linear(from_right, right)
-            shares.append((opening, closing, weights["recurrent"].T.to(opening.dtype).contiguous()))
+            shares.append((opening, closing, lstm.weight_hh_l0.T.to(opening.dtype).contiguous()))
         for width in widths.unique().tolist():
             chosen = (widths == width).nonzero().squeeze(1)
             first, last, steps = first_of[chosen], last_of[chosen], width + 2 * CONTEXT
@@ -80,6 +66,13 @@ class SpanLSTM(nn.Module):
                 for step in reversed(range(steps)) if side else range(steps):
                     gates = opening[step].index_select(0, first)
                     gates += closing[steps - 1 - step].index_select(0, last)
-                    hidden, cell = advance(gates.addmm_(hidden, recurrent), cell)
+                    hidden, cell = _advance(gates.addmm_(hidden, recurrent), cell)
                     output[:, step, side] = hidden
             yield chosen, width, output.flatten(2)
+
+
+def _advance(gates: Tensor, cell: Tensor) -> tuple[Tensor, Tensor]:
+    """One step of an LSTM, from its gates (spans, 4 * hidden): the new output and cell."""
+    enter, keep, content, leave = gates.chunk(4, dim=-1)
+    cell = enter.sigmoid() * content.tanh() + keep.sigmoid() * cell
+    return leave.sigmoid() * cell.tanh(), cell

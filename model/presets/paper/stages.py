@@ -11,18 +11,19 @@ from torch.nn import functional
 from glozz_io.document import Document
 from model.arrays import batched
 from model.engines.eager import EagerEngine
-from model.scoring.evaluation import run_evaluation
-from model.training.hardware import reduced_precision
 from model.inference.attribute_scores import REFERRING, TYPE
-from model.scoring.metrics import Counts
-from model.network.interface import span_tensor
+from model.inference.prediction import Predictor
+from model.inputs.view import MAX_WIDTH, View, WordSpan
+from model.network.hardware import reduced_precision
+from model.network.interface import span_array
+from model.network.torch_operations import torch_ops, trainable
 from model.presets.paper.network import CLASSES, PaperNetwork, RecurrentSpanEncoder
 from model.presets.paper.span_lstm import CONTEXT
-from model.inference.prediction import Predictor
+from model.scoring.evaluation import run_evaluation
+from model.scoring.metrics import Counts
 from model.training.examples import Example
 from model.training.losses import ChainMemory, attribute_loss, interleave
 from model.training.stage import Stage
-from model.inputs.view import MAX_WIDTH, View, WordSpan
 
 DETECTION_BATCH = 30
 ANTECEDENT_BATCH = 10
@@ -65,7 +66,7 @@ def undersample(examples: list[Example], random: Random) -> list[Sample]:
             if t.words[1] - t.words[0] < MAX_WIDTH
         ]
         code = torch.tensor([len(example.view), 1])
-        gold = span_tensor([target.words for target in targets])
+        gold = torch.from_numpy(span_array([target.words for target in targets]))
         spans = spans[~torch.isin(spans @ code, gold @ code)]
         others.append(functional.pad(spans, (1, 0), value=number))  # (spans, 3)
     pool = torch.cat(others)
@@ -88,6 +89,8 @@ def in_batches(samples: list[Sample]) -> list[list[Sample]]:
 
 
 class DetectionStage(Stage):
+    """Tells mentions from a sample of the other spans."""
+
     name = "mention detection"
     time_share = 0.76
 
@@ -104,9 +107,8 @@ class DetectionStage(Stage):
         self.warm_up = DETECTION_WARM_UP / (10 if is_trained else 1)
         dev_examples = [example for example in map(Example.of, dev) if example.view]
         self.dev = undersample(dev_examples, Random(0))[:DEV_SPANS] if dev_examples else []
-        weights = [*network.detector_encoder.parameters(), *network.detector.parameters()]
         self.optimizer = torch.optim.AdamW(
-            [w for w in weights if w.requires_grad],
+            trainable(network.detector_encoder, network.detector),
             lr=DETECTION_RATE / (5 if is_trained else 1),
             weight_decay=DETECTION_WEIGHT_DECAY,
             fused=True,
@@ -130,7 +132,7 @@ class DetectionStage(Stage):
     def validate(self) -> dict[str, float]:
         counts = Counts()
         for batch in in_batches(self.dev):
-            with reduced_precision(self.network.device):
+            with reduced_precision(torch_ops(self.network).device):
                 found = (self._classes(batch).argmax(dim=1) > 0).tolist()
             for (_, _, kind), guess in zip(batch, found, strict=True):
                 counts.add(guess and kind > 0, kind > 0, guess and kind > 0, guess)
@@ -138,11 +140,13 @@ class DetectionStage(Stage):
 
     def _classes(self, batch: list[Sample]) -> Tensor:
         vectors = encode_spans(self.network.detector_encoder, [sample[:2] for sample in batch])
-        logits: Tensor = self.network.detector(vectors).float()
+        logits: Tensor = self.network.detector(vectors)
         return logits
 
 
 class AntecedentStage(Stage):
+    """Links gold mentions, on a copy of the encoder that the detector has trained."""
+
     name = "antecedent scoring"
     time_share = 0.24
 
@@ -157,13 +161,15 @@ class AntecedentStage(Stage):
         self.network, self.dev, self.epochs = network, dev, epochs
         self.is_trained = is_trained
         self.memories = [ChainMemory(example) for example in examples]
-        parts = (network.encoder, network.scorer, network.attributes)
-        weights = [w for part in parts for w in part.parameters() if w.requires_grad]
+        weights = trainable(network.encoder, network.scorer, network.attributes)
         self.optimizer = torch.optim.AdamW(weights, ANTECEDENT_RATE, weight_decay=0.0, fused=True)
 
+    @torch.no_grad()
     def begin(self) -> None:
         if not self.is_trained:
-            self.network.encoder.load_state_dict(self.network.detector_encoder.state_dict())
+            learned = self.network.detector_encoder.weights()
+            for name, weight in self.network.encoder.weights().items():
+                weight.copy_(learned[name])
 
     def plan(self, random: Random) -> list[tuple[ChainMemory, int]]:
         documents = [

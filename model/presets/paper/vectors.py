@@ -13,9 +13,10 @@ import torch
 from numpy.typing import NDArray
 
 from model.errors import ModelError
+from model.inputs.view import View
+from model.network.torch_operations import TorchOperations
 from model.presets.paper.network import PaperNetwork, PaperSettings
 from model.presets.paper.words import Vocabulary
-from model.inputs.view import View
 
 FIXED_WORDS = 50_000
 # fastText initialises a tenth of its matrix in each thread. With fewer, the rest is garbage.
@@ -24,7 +25,11 @@ Vectors = dict[str, NDArray[np.float32]]
 
 
 def paper_network(
-    views: list[View], labels: dict[str, list[str]], path: Path | None, sizes: PaperSettings
+    ops: TorchOperations,
+    views: list[View],
+    labels: dict[str, list[str]],
+    path: Path | None,
+    sizes: PaperSettings,
 ) -> PaperNetwork:
     words = sorted({word for view in views for word in view.words})
     if path is None:
@@ -39,7 +44,7 @@ def paper_network(
     known = set(words)
     fixed = [word for word in vectors if word not in known] if path else []
     vocabulary = Vocabulary(words, fixed, "".join(sorted(set("".join(words)))))
-    network = PaperNetwork(vocabulary, replace(sizes, vector_size=size), labels)
+    network = PaperNetwork(ops, vocabulary, replace(sizes, vector_size=size), labels)
     missing = np.zeros(size, dtype=np.float32)
     rows = [vectors.get(word, vectors.get(word.lower(), missing)) for word in words + fixed]
     table = torch.from_numpy(np.stack([missing, *rows]))

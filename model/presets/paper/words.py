@@ -14,6 +14,8 @@ LONGEST_WORD = 30
 
 @dataclass
 class Vocabulary:
+    """The words and characters that have a vector."""
+
     tuned: list[str]
     """The words of the training corpus, whose vectors are fine-tuned."""
     fixed: list[str]
@@ -22,6 +24,8 @@ class Vocabulary:
 
 
 class WordRepresentations(nn.Module):
+    """Turns words into vectors, from a table and from their spelling."""
+
     def __init__(self, vocabulary: Vocabulary, vector_size: int) -> None:
         super().__init__()
         self.vocabulary = vocabulary

@@ -41,22 +41,26 @@ def test_accents_decomposed_after_the_offsets_were_set(tmp_path, read_file, end)
     if end != ".tsv":
         glozz_io.write(rich_document(), tmp_path / f"t{end}")
         content = (tmp_path / f"t{end}").read_text()
-    clean = read_file({f"t{end}": content})
-    again = read_file({f"t{end}": unicodedata.normalize("NFD", content)})
-    assert (again.text, again.mentions) == (clean.text, clean.mentions)
-    assert "accents were re-encoded" in read_file.said
+    assert read_file({f"t{end}": content}).mentions
+    with pytest.raises(FormatError, match=r"accents were re-encoded.*save it in Unicode NFC"):
+        read_file({f"t{end}": unicodedata.normalize("NFD", content)})
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-32", "cp1252", "mac-roman"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-32", "cp1252"])
 def test_plain_text_in_any_encoding(read_file, encoding):
     text = "l’élève a déjà un cœur\nçà et là"
     assert read_file({"t.txt": text.replace("\n", "\r\n").encode(encoding)}).text == text
 
 
+@pytest.mark.parametrize("text", ["ÉTÉ À NOËL", "€ç", "\tb\u200b,è"])
+def test_valid_utf8_is_never_taken_for_anything_else(read_file, text):
+    assert read_file({"t.txt": text}).text == text
+
+
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("t.txt", "été déjà ".encode() + "été".encode("latin-1"), "mixes encodings"),
+        ("t.txt", "l'élève a déjà ça".encode("mac-roman"), "neither Unicode nor Windows-1252"),
         ("t.txt", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "binary"),
         ("t.tei", b" \n", "is empty"),
         ("t.tei", b"<TEI>\n<text><w>cou", r"t\.tei:2: not well-formed.*cut short"),

@@ -9,8 +9,7 @@ from samples import DIALOGUE, chains_of, rich_document, span_of, spans_by_chain,
 
 import glozz_io
 from glozz_io import Coverage, FormatError, Limits, Relation
-from glozz_io.formats.inception import example
-from glozz_io.formats.inception import layers
+from glozz_io.formats.inception import example, layers
 
 
 def version(label, name="user.xmi"):

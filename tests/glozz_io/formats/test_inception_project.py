@@ -5,11 +5,10 @@ from itertools import combinations
 from projects import Project
 from samples import DIALOGUE, campaign, rich_document
 
+from glozz_io.formats.inception import example, layers
+from glozz_io.formats.inception.colour_rules import DOUBT_COLOUR
 from glozz_io.pages.colours import DISTINCT, NEAR_CHARACTERS, distance
 from glozz_io.text.segmentation import segmented
-from glozz_io.formats.inception import example
-from glozz_io.formats.inception import layers
-from glozz_io.formats.inception.colour_rules import DOUBT_COLOUR
 
 
 def colour(project, label):

@@ -54,13 +54,16 @@ def test_unknown_keys_are_reported(read_file):
     ("change", "message"),
     [
         ({"format": "maillon/2"}, "Upgrade Maillon"),
-        ({"text": None}, "text is missing"),
+        ({"text": None}, r"Expected `str`, got `null` - at `\$\.text`"),
         ({"text": "le"}, r"mentions\[0\].spans\[0\] runs from 13 to 15, in a text of 2"),
-        ({"text": "\ud800" * 30}, "half of a character"),
+        ({"text": "\ud800" * 30}, "not valid JSON"),
         ({"chains": [["a", "z"]]}, r'chains\[0\] names "z"'),
         ({"chains": [["a"], ["a", "b"]]}, "two chains is two mentions"),
         ({"tokens": [[0, 4], [2, 7]]}, r"tokens\[1\] overlaps"),
-        ({"mentions": [{"id": "a", "spans": [[0, 1]], "score": "high"}]}, "Make it a number"),
+        (
+            {"mentions": [{"id": "a", "spans": [[0, 1]], "score": "high"}]},
+            r"at `\$\.mentions\[0\]\.score`",
+        ),
         ({"relations": [{"id": "r", "type": "ASSOC", "source": "a", "target": "z"}]}, "no mention"),
     ],
 )

@@ -8,15 +8,18 @@ from samples import DIALOGUE, chains_of
 
 import model
 from glozz_io import Document
-from model.inputs import pair_features as features
 from model import storage
-from model.inference.link_scores import Linking
-from model.network.packing import pack, unpack
-from model.network.quantisation import quantise
-from model.settings import Calibration
-from model.presets.default.frozen_trunk import FrozenTrunk
+from model.inference.link_scores import LinkScores
+from model.inference.thresholds import Calibration
+from model.inputs import pair_features
 from model.inputs.view import View
+from model.network.packing import pack
+from model.network.torch_operations import trainable
+from model.presets import find_preset
+from model.presets.default.frozen_trunk import FrozenTrunk
+from model.quantisation import quantise
 
+unpack = find_preset("default").unpack
 LONG = Document("t", "\n".join([DIALOGUE] * 12))
 
 
@@ -34,7 +37,7 @@ def with_surroundings(tmp_path_factory):
     """The shipped model with the detector that retraining gives it, in both engines."""
     network, folder = unpack(storage.load(storage.SHIPPED)[0]), tmp_path_factory.mktemp("model")
     torch.manual_seed(0)
-    for weights in network.detector.add_surroundings().parameters():
+    for weights in trainable(network.detector.add_surroundings()):
         torch.nn.init.normal_(weights, std=0.02)
     storage.save(folder, pack(network), {})
     return model.load(folder), model.load(folder, baseline=True)
@@ -64,23 +67,23 @@ def test_the_frozen_trunk_gives_the_top_what_the_network_does():
     windows = network.encoder.windows(View.of(LONG))[:2]
     encoded = FrozenTrunk(network, stored).encode(windows)
     for window in windows:
-        expected = network.encoder.trunk([window])
+        expected = network.encoder.transformer.trunk([window])
         assert (encoded[window] - expected).norm() < 0.05 * expected.norm()
 
 
 def test_attention_in_bfloat16_is_the_same_with_gradients_and_without():
-    layer = unpack(storage.load(storage.SHIPPED)[0]).encoder.transformer.layers[-1]
-    hidden = torch.randn(30, 768, generator=torch.Generator().manual_seed(0))
+    network = unpack(storage.load(storage.SHIPPED)[0])
+    windows = network.encoder.windows(View.of(Document("t", DIALOGUE)))
     with torch.autocast("cpu", torch.bfloat16):
-        learning = layer(hidden, [12, 18])
+        learning = network.encoder.transformer.read(windows)
         with torch.no_grad():
-            fused = layer(hidden, [12, 18])
+            fused = network.encoder.transformer.read(windows)
     assert (learning - fused).norm() < 0.02 * fused.norm()
 
 
 def test_new_surroundings_change_no_score():
     network, view = unpack(storage.load(storage.SHIPPED)[0]), View.of(Document("t", DIALOGUE))
-    spans, states = torch.from_numpy(view.candidates(0, len(view))), torch.randn(len(view), 768)
+    spans, states = view.candidates(0, len(view)), torch.randn(len(view), 768)
     before = network.detect(states, spans)
     network.detector.add_surroundings()
     assert torch.equal(network.detect(states, spans), before)
@@ -97,9 +100,14 @@ def assert_same_scores(shipped, baseline):
     np.testing.assert_allclose(fast.detect(spans), plain.detect(spans), atol=1e-3)
     for ours, theirs in zip(fast.describe(spans), plain.describe(spans), strict=True):
         np.testing.assert_allclose(ours, theirs, atol=1e-3)
-    vectors, facts = plain.describe(spans[::7])[0], features.describe(view, spans[::7].tolist())
-    ours, theirs = (x.predictor.engine.link(vectors, facts, 50)[1] for x in (shipped, baseline))
-    np.testing.assert_allclose(np.sort(ours), np.sort(theirs), atol=1e-3)
+    vectors, pair_inputs = (
+        plain.describe(spans[::7])[0],
+        pair_features.describe(view, spans[::7].tolist()),
+    )
+    ours, theirs = (x.predictor.engine.link(vectors, pair_inputs, 50) for x in (shipped, baseline))
+    for row in range(50):
+        fast, plain = (dict(zip([None, *c[row]], s[row], strict=True)) for c, s in (ours, theirs))
+        assert fast == pytest.approx(plain, abs=1e-3)
 
 
 def test_speed_costs_little_on_real_interviews(shipped, baseline, dev):
@@ -132,11 +140,11 @@ def test_untuned_weights_survive_being_stored_again():
 
 @given(st.lists(st.sets(st.integers(0, 39)), min_size=2, max_size=3))
 def test_kept_links_equal_fresh_ones_after_any_change(near_sighted, changes):
-    kept = Linking(near_sighted, Calibration())
+    kept = LinkScores(near_sighted, Calibration())
     for dropped in changes:
         spans = [(n, n) for n in range(40) if n not in sorted(dropped)[:3]]
         for old, new in zip(
-            kept.links(spans), Linking(near_sighted, Calibration()).links(spans), strict=True
+            kept.links(spans), LinkScores(near_sighted, Calibration()).links(spans), strict=True
         ):
             assert old.new == pytest.approx(new.new, abs=1e-4)
             assert dict(old.antecedents) == pytest.approx(dict(new.antecedents), abs=1e-4)
@@ -146,8 +154,8 @@ def test_kept_links_equal_fresh_ones_after_any_change(near_sighted, changes):
 def near_sighted():
     """A reading whose mentions look five mentions back."""
     from model.engines import start
-    from model.inference.span_scores import Reading
+    from model.inference.span_scores import SpanScores
 
     stored, _ = storage.load(storage.SHIPPED)
     stored.settings["scorer"]["reach"] = 5
-    return Reading(start(stored), View.of(LONG))
+    return SpanScores(start(stored), View.of(LONG))

@@ -9,10 +9,10 @@ from samples import DIALOGUE, chains_of, rich_document
 import model
 from glozz_io import Document, Mention
 from glozz_io.document import crosses
-from model.inference import annotation
 from model import storage
-from model.scoring.comparison import scored_chains
+from model.inference import annotation
 from model.inference.span_scores import BLOCK_WORDS
+from model.scoring.key import scored_chains
 
 
 def test_a_third_of_dev_is_doubtful_and_holds_most_of_the_errors(dev, shipped):
@@ -62,13 +62,13 @@ def test_kept_mentions_stay_as_they_are(shipped):
     original = rich_document()
     original.mentions.append(Mention("blank", [(7, 8)]))
     document = shipped.annotate(original, keep_mentions=True)
-    facts = [
+    pair_inputs = [
         {m.id: (m.spans, m.type, m.referring, m.features) for m in d.mentions}
         for d in (original, document)
     ]
-    assert facts[0] == facts[1]
+    assert pair_inputs[0] == pair_inputs[1]
     assert sorted(name for chain in document.chains for name in chain) == sorted(
-        facts[0].keys() - {"a_4"}
+        pair_inputs[0].keys() - {"a_4"}
     )
     assert original.chains == rich_document().chains
 

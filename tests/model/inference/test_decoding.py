@@ -3,8 +3,8 @@ from itertools import combinations
 from hypothesis import given
 from hypothesis import strategies as st
 
-from glozz_io.text.coverage import worked_ranges
 from glozz_io.document import crosses
+from glozz_io.text.coverage import worked_ranges
 from model.inference.decoding import Links, choose_spans, decode_chains
 
 NEW = Links(1.0, [])

@@ -2,14 +2,18 @@ from dataclasses import replace
 from random import Random
 
 import pytest
+from rich.console import Console
 from samples import DIALOGUE, campaign, chains_of, span_of
 
 import glozz_io
 import model
 from glozz_io import Coverage, Document, Mention
 from glozz_io.document import set_chains
+from model import storage
+from model.engines.fast import load_network
 from model.presets.default import swapping
-from model.retraining.held_out import fingerprint, split
+from model.retraining.from_corrections import retrain_model
+from model.retraining.held_out import fingerprint, split, with_plausible_ranges
 from model.training.examples import Example
 
 
@@ -27,12 +31,49 @@ def test_corrections_give_a_model_with_the_campaigns_conventions(maillon, tmp_pa
         "HUMAIN",
         "OBJET",
     }
-    again = model.retrain(
-        campaign(3) + campaign(3, seed=1), tmp_path / "n", model=tmp_path / "m", force=True
+    learned = set(model.load(tmp_path / "m").provenance["learned"])
+    documents = campaign(8) + campaign(2, seed=1, sentences=20)
+    again = model.retrain(documents, tmp_path / "n", model=tmp_path / "m", force=True)
+    held_out = {fingerprint(d) for d in documents if d.id in again.held_out}
+    assert held_out and learned and not held_out & learned
+
+
+def test_a_new_version_has_to_beat_its_rival_too(tmp_path):
+    def attempt(name, rival=None):
+        return retrain_model(
+            campaign(8), tmp_path / name, storage.SHIPPED, Console(quiet=True), rival=rival
+        )
+
+    assert attempt("first").improved
+    second = attempt("second", rival=tmp_path / "first")
+    assert (second.improved, second.reason) == (False, "it is no better, beyond noise")
+    assert not (tmp_path / "second").exists()
+
+
+@pytest.mark.parametrize("full", [False, True])
+def test_only_full_retraining_moves_the_trunk(tiny_model, tmp_path, full):
+    model.retrain(campaign(4), tmp_path / "m", model=tiny_model, full=full, force=True, quiet=True)
+    before, after = (
+        load_network(storage.load(f)[0]).encoder.transformer for f in (tiny_model, tmp_path / "m")
     )
-    assert again.saved and not set(again.held_out) & {"story0-0", "story0-1", "story0-2"} - set(
-        out.replace(",", " ").split()
+    moved = [
+        (old.expand.bias != new.expand.bias).any()
+        for old, new in zip(before.layers, after.layers, strict=True)
+    ]
+    assert moved == [full, True, True]
+
+
+def test_a_finished_document_counts_whole_however_sparse_and_one_that_stops_dead_does_not():
+    (story,) = campaign(1, sentences=60)
+    sparse, begun = (
+        replace(story, mentions=kept) for kept in (story.mentions[::23], story.mentions[:48])
     )
+    said = []
+    assert split([with_plausible_ranges(sparse, said.append)], ()).learned == [sparse]
+    assert with_plausible_ranges(begun, said.append).annotated.ranges == [
+        (0, begun.mentions[-1].end)
+    ]
+    assert len(said) == 1 and "its mentions stop 20% of the way in" in said[0]
 
 
 def test_shuffled_chains_promote_nothing(tmp_path):
@@ -74,7 +115,9 @@ def test_too_little_data_is_said_and_nothing_is_written(maillon, tmp_path, docum
 
 def test_a_text_counts_once_and_never_on_both_sides():
     documents = campaign(10)
-    copies = [replace(d, id=f"copy-{d.id}", mentions=d.mentions[:8]) for d in documents]
+    copies = [
+        replace(d, id=f"copy-{d.id}", annotated=Coverage(ranges=[(0, 80)])) for d in documents
+    ]
     parts = split(copies + documents, seen={fingerprint(d) for d in documents[:7]})
     assert sorted(d.id for d in parts.learned + parts.held_out) == [d.id for d in documents]
     assert {d.id for d in parts.held_out} == {d.id for d in documents[7:]}

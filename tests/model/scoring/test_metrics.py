@@ -2,13 +2,14 @@ import json
 from dataclasses import replace
 
 import pytest
-from samples import rich_document, span_of
+from samples import DIALOGUE, rich_document, span_of
 
 import glozz_io
 import model
-from glozz_io import Document, Mention
+from glozz_io import Coverage, Document, Mention
 from glozz_io.document import set_chains
 from glozz_io.text.segmentation import segmented
+from model.retraining.verdict import CONLL, Trial
 from model.scoring.metrics import METRICS, Scores
 
 
@@ -88,3 +89,23 @@ def test_a_document_without_a_partner_counts_against():
         "b: not in the resp",
         "c: not in the key;",
     ]
+
+
+def test_score_evaluate_and_the_verdict_agree_on_a_partly_annotated_key(shipped):
+    response = shipped.annotate(DIALOGUE)
+    end = DIALOGUE.index("derrière")
+    key = replace(response, mentions=[replace(m) for m in response.mentions if m.end < end])
+    key.annotated, key.mentions[-1].chain_unknown = Coverage(ranges=[(0, end)]), True
+    set_chains(
+        key, [[name for name in chain if name != key.mentions[-1].id] for chain in key.chains]
+    )
+    compared = model.score(key, response)
+    assert compared.as_dict() == model.evaluate(key, shipped).end_to_end.as_dict()
+    assert compared.scores.conll == Trial.run(shipped.predictor, [key]).scores[CONLL] == 1
+    assert compared.left_out == {
+        "key": {"chains of mentions that have none yet": 1},
+        "response": {
+            "mentions outside what the key has annotated": len(response.mentions)
+            - len(key.mentions)
+        },
+    }

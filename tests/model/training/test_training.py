@@ -8,20 +8,20 @@ from types import SimpleNamespace
 import pytest
 from inception import ask, make_cas, predict_request
 from processes import MAILLON, wait_for
-from rich.console import Console
 from samples import campaign
 
 import glozz_io
 import model
 import recommender
 from glozz_io import Coverage
-from model.presets.paper.network import PaperSettings
-from model.presets.paper import stages as sequential
-from model.presets.default.retyping import retype
-from model.training.examples import Example
-from model.training.from_scratch import Recipe, train_model
+from model.network.torch_operations import TorchOperations
+from model.presets import find_preset
 from model.presets.default.joint_stage import JointStage
+from model.presets.default.retyping import retype
+from model.presets.paper import stages
+from model.presets.paper.network import PaperSettings
 from model.presets.paper.vectors import paper_network
+from model.training.examples import Example
 
 TINY_PAPER = PaperSettings(
     vector_size=16, hidden=24, span_size=32, detector_hidden=24, word_dropout=0.1
@@ -115,14 +115,15 @@ def test_dev_documents_are_never_trained_on(tmp_path):
 
 def test_a_tiny_paper_model_learns_and_works_everywhere(tmp_path, monkeypatch):
     pytest.importorskip("fasttext", reason='fasttext is missing: pip install ".[paper]"')
-    recipe, unseen = Recipe("paper", epochs=3, paper=TINY_PAPER), campaign(2, seed=3)
+    unseen = campaign(2, seed=3)
     with monkeypatch.context() as hurried:
-        hurried.setattr(sequential, "DETECTION_RATE", 1e-2)
-        hurried.setattr(sequential, "DETECTION_WARM_UP", 10)
-        hurried.setattr(sequential, "ANTECEDENT_RATE", 3e-3)
+        hurried.setattr(stages, "DETECTION_RATE", 1e-2)
+        hurried.setattr(stages, "DETECTION_WARM_UP", 10)
+        hurried.setattr(stages, "ANTECEDENT_RATE", 3e-3)
         # With fewer dev mentions no threshold is fitted, and undersampling leaves it too low.
         dev = campaign(5, seed=1)
-        train_model(campaign(14), dev, tmp_path / "m", recipe, Console(quiet=True))
+        hurried.setattr(find_preset("paper"), "sizes", TINY_PAPER)
+        model.train(campaign(14), dev, tmp_path / "m", preset="paper", epochs=3, quiet=True)
     result = model.evaluate(unseen, tmp_path / "m")
     assert result.mentions.f1 > 0.75
     assert result.gold_mentions.conll > 0.6
@@ -142,7 +143,9 @@ def test_pretrained_vectors_go_into_the_model(tmp_path, end):
         vectors = fasttext.train_unsupervised(str(path), **options)
         vectors.save_model(str(path))
         expected = vectors.get_word_vector("inédit").tolist()
-    network = paper_network([Example.of(campaign(1)[0]).view], {}, path, TINY_PAPER)
+    network = paper_network(
+        TorchOperations(), [Example.of(campaign(1)[0]).view], {}, path, TINY_PAPER
+    )
     assert network.encoder.words(["Inédit"])[0, :2].tolist() == pytest.approx(expected)
 
 
@@ -154,7 +157,7 @@ def test_missing_fasttext_says_how_to_install_it(tmp_path, monkeypatch):
 
 def test_undersampling_leaves_nine_other_spans_per_mention():
     document = campaign(1)[0]
-    samples = sequential.undersample(
+    samples = stages.undersample(
         [Example.of(replace(document, text=document.text.replace("\n", " ")))], Random(0)
     )
     assert sum(kind > 0 for _, _, kind in samples) == len(document.mentions) == len(samples) / 10

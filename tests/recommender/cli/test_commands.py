@@ -95,10 +95,11 @@ def test_check_lists_defects_with_file_and_line(maillon, tmp_path):
 
 def test_score_compares_formats_and_draws_the_differences(maillon, tmp_path):
     maillon("convert", "rich.json", "-o", "rich.conllu")
-    code, out, _ = maillon("score", "rich.json", "rich.conllu", "--json", "--html", "d.html")
+    code, out, err = maillon("score", "rich.json", "rich.conllu", "--json", "--html", "d.html")
     scores = json.loads(out)
     assert list(scores) == ["mentions", "muc", "bcub", "ceafm", "ceafe", "blanc", "lea", "conll"]
     assert (code, scores["lea"], scores["conll"]) == (0, {"precision": 1, "recall": 1, "f1": 1}, 1)
+    assert "left out of the key's score: expletives (1), discontinuous mentions (1)" in err
     assert "Linked differently" in (tmp_path / "d.html").read_text()
     assert json.loads(maillon("score", "rich.json", "talk.txt", "--json")[1])["conll"] == 0
 

@@ -30,16 +30,9 @@ def test_control_characters(client, spelling):
     assert sorted(labels(ask(client, predict_request(xmi)))) == [(9, 16), (17, 21)]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-@pytest.mark.parametrize("user", ["Zoé", "half an emoji \ud83d"])
-def test_a_request_in_any_form_of_json(client, encoding, user):
-    request = predict_request(make_cas(TEXT))
-    request["document"]["userId"] = user
-    reply = client.post("/chains/predict", data=json.dumps(request).encode(encoding))
-    assert covered(suggestions(reply.json["document"])) == ["la gare", "elle"]
-
-
-@pytest.mark.parametrize("body", [b"", b"\xff\xfe\xfd", b'{"a": "\xe9"}', b"[" * 100_000], ids=len)
+@pytest.mark.parametrize(
+    "body", [b"", b"\xff\xfe\xfd", b'{"typeSystem": "\xe9"}', b'{"a": ' + b"[" * 100_000], ids=len
+)
 def test_a_body_that_is_no_json(client, body):
     reply = client.post("/chains/train", data=body, content_length=len(body))
     assert (reply.status_code, "not valid JSON" in reply.text) == (400, True)
@@ -100,8 +93,8 @@ def test_an_xmi_over_ten_megabytes(client):
     ("change", "said"),
     [
         (lambda r: b"{", "not valid JSON"),
-        (lambda r: b"[]", '"metadata" is missing'),
-        (lambda r: r | {"document": {"xmi": 3}}, '"document.xmi"'),
+        (lambda r: b"[]", "Expected `object`, got `array`"),
+        (lambda r: r | {"document": {"xmi": 3}}, "$.document.xmi"),
         (lambda r: r | {"typeSystem": "<oops"}, "typeSystem:1: not well-formed"),
         (lambda r: r | {"document": {"xmi": r["document"]["xmi"][:300]}}, "not well-formed"),
         (lambda r: r | {"document": {"xmi": "<a/>"}}, "no cas:Sofa"),

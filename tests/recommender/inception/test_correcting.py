@@ -8,14 +8,13 @@ from samples import DIALOGUE, chains_of, span_of
 
 import glozz_io
 import recommender
+from glozz_io.formats.inception import example, layers
 from glozz_io.text.segmentation import segmented
-from glozz_io.formats.inception import example
-from glozz_io.formats.inception import layers
 from model.inference import prediction
 from model.retraining.held_out import split
 from model.training.examples import Example
-from recommender.learning.stored_projects import project_documents
 from recommender.learning.store import Scope, Store
+from recommender.learning.stored_projects import project_documents
 
 LONG = "\n".join([DIALOGUE] * 12)
 GARE, MUSEE = span_of(DIALOGUE, "la gare"), span_of(DIALOGUE, "le musée")

@@ -14,8 +14,8 @@ from samples import campaign, span_of, spans_by_chain
 import glozz_io
 import recommender
 from recommender.learning import versions
-from recommender.learning.stored_projects import project_documents
 from recommender.learning.store import DATABASE, Scope, Store, Version
+from recommender.learning.stored_projects import project_documents
 from recommender.server.curve import learning_curve
 
 ONE = Scope("1")

@@ -3,7 +3,7 @@ from inception import ask, labels, make_cas, predict_request
 from samples import DIALOGUE
 
 import recommender
-from model.inference import span_scores as reading
+from model.inference import span_scores
 from recommender.server.work_queue import WorkQueue
 
 TEXT = "\n".join([DIALOGUE] * 20)
@@ -11,7 +11,7 @@ TEXT = "\n".join([DIALOGUE] * 20)
 
 @pytest.fixture
 def hurried(shipped, monkeypatch):
-    monkeypatch.setattr(reading, "BLOCK_WORDS", 32)
+    monkeypatch.setattr(span_scores, "BLOCK_WORDS", 32)
     monkeypatch.setattr(shipped.predictor.engine, "threads", 2)
     return recommender.create_app(shipped, learning=False, reading_seconds=0).test_client()
 

@@ -1,4 +1,5 @@
 import json
+import logging
 import signal
 import socket
 import threading
@@ -9,8 +10,9 @@ from processes import serving
 from samples import DIALOGUE
 
 from glozz_io import Document
-from recommender.server import model_cache as shelf
 from recommender.errors import BusyError
+from recommender.server import model_cache
+from recommender.server.running import RedactingFormatter
 from recommender.server.work_queue import WorkQueue
 
 SECRET = "s3cr3t-w0rd"
@@ -57,11 +59,18 @@ def test_a_request_with_upgrade_h2c_keeps_its_body(server):
         assert suggestions(json.loads(reply.readline())["document"])
 
 
-def test_a_client_that_hangs_up_harms_nobody_and_logs_no_secret(server):
+def test_a_client_that_hangs_up_harms_nobody(server):
     for body in (BODY[:100], BODY):
         send(server, (HEAD + "\r\n").encode() + body).close()
     assert server.call(f"/{SECRET}/chains/predict", json.loads(BODY))[0] == 200
     assert SECRET not in server.log.read_text() and "Traceback" not in server.log.read_text()
+
+
+def test_a_logged_path_loses_its_secret():
+    record = logging.makeLogRecord(
+        {"msg": "Exception while serving %s", "args": (f"/{SECRET}/try",)}
+    )
+    assert RedactingFormatter(SECRET).format(record).endswith("serving /<secret>/try")
 
 
 def test_an_oversized_request_is_refused_from_its_headers(server):
@@ -112,24 +121,24 @@ def test_stale_work_is_dropped_and_the_queue_is_bounded():
 
 
 def test_a_text_is_encoded_once_and_the_cache_is_bounded(shipped, monkeypatch):
-    monkeypatch.setattr(shelf, "CACHED_WORDS", 500)
-    kept = shelf.Shelf(shipped, None)
-    first = kept.encoded(shipped, Document("a", "un"))
-    assert kept.encoded(shipped, Document("b", "un")) is first
+    monkeypatch.setattr(model_cache, "CACHED_WORDS", 500)
+    kept = model_cache.ModelCache(shipped, None)
+    first = kept.text(shipped, Document("a", "un"))
+    assert kept.text(shipped, Document("b", "un")) is first
     for text in ("deux", "trois"):
-        kept.encoded(shipped, Document("a", text))
-    assert kept.encoded(shipped, Document("a", "un")) is not first
+        kept.text(shipped, Document("a", text))
+    assert kept.text(shipped, Document("a", "un")) is not first
 
 
 def test_a_kept_reading_predicts_as_a_fresh_one(shipped):
-    from model.inference.prediction import Given
+    from model.inference.prediction import GivenMention
 
     predictor, document = shipped.predictor, Document("t", "\n".join([DIALOGUE] * 25))
-    given = [Given([(len(document.text) - 14, len(document.text))], "x")]
+    given = [GivenMention([(len(document.text) - 14, len(document.text))], "x")]
     kept = predictor.read(document)
     kept.predict()
     cached, fresh = (
-        [(m.span, m.choices[0].entity) for m in analysis.predict(given).mentions]
-        for analysis in (kept, predictor.read(document))
+        [(m.span, m.choices[0].entity) for m in scored_text.predict(given).mentions]
+        for scored_text in (kept, predictor.read(document))
     )
     assert cached == fresh

@@ -8,16 +8,16 @@ numbers of both ends: `6-12[13_11]`.
 from __future__ import annotations
 
 import re
-import unicodedata
 from collections import defaultdict
 from dataclasses import dataclass, field
 from itertools import count, pairwise
 
 from glozz_io.document import Span
-from glozz_io.text.offsets import RECOMPOSED, Utf16, form_counted
+from glozz_io.errors import place
 from glozz_io.files.source import Source
 from glozz_io.formats.inception import layers
 from glozz_io.formats.inception.cas.structures import ID, SOFA, Cas, PlainStructure
+from glozz_io.text.offsets import Utf16, require_same_accents
 
 _OFFSETS = re.compile(r"(\d{1,9})-(\d{1,9})", re.ASCII)
 _STACKED = re.compile(r"(?:\\.|[^|\\])+")
@@ -211,10 +211,8 @@ def _text(table: _Table, source: Source) -> tuple[str, list[Span]]:
             for r in rows
             if r.is_token
         ]
-        if form := form_counted(sentence, spans):
-            source.warn(rows[0].line, RECOMPOSED)
-            sentence = unicodedata.normalize(form, sentence)
-        end = start + Utf16(sentence).length
+        require_same_accents(place(source.name, rows[0].line if rows else None), sentence, spans)
+        end = start + units.length
         if rows and not (0 <= start - length < _LONGEST_GAP and rows[-1].units[1] <= end):
             raise source.error(
                 rows[0].line,

@@ -9,12 +9,12 @@ from functools import lru_cache
 
 from lxml import etree
 
-from glozz_io.files import safe_xml
 from glozz_io.document import Span
-from glozz_io.limits import Limits
-from glozz_io.text.offsets import Utf16
+from glozz_io.files import safe_xml
 from glozz_io.files.safe_xml import Element, xml_safe
 from glozz_io.formats.inception.cas.structures import ID, XMI, Cas
+from glozz_io.limits import Limits
+from glozz_io.text.offsets import Utf16
 
 _NO_PACKAGE = "uima/noNamespace"
 _SOFA_STRING = re.compile(r"""sofaString=(?:"[^"]*"|'[^']*')""")

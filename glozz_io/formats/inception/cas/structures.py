@@ -75,9 +75,6 @@ class Cas:
         self._selected: dict[str, list[Annotation]] = {}
         self._by_id: dict[str | None, tuple[str, Structure]] | None = None
 
-    def set_text(self, text: str) -> None:
-        self.text, self.units, self._selected = text, Utf16(text), {}
-
     @property
     def types(self) -> list[str]:
         return [name for name in self._structures if not name.startswith("uima.")]

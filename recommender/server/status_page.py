@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from urllib.parse import urlsplit
 
-from flask import render_template
-
+from glozz_io.toolkit import render
 from model import storage
 from recommender.learning.store import Scope, Store
 from recommender.server.curve import Curve, learning_curve
@@ -14,6 +14,8 @@ from recommender.server.service import Service
 
 @dataclass
 class Progress:
+    """How far one project has got, as the page shows it."""
+
     scope: Scope
     documents: int
     serving: int
@@ -23,8 +25,10 @@ class Progress:
 
 def status_page(service: Service, root: str) -> str:
     store, learner, base = service.store, service.learner, service.base
-    return render_template(
+    return render(
         "status.html",
+        title="Maillon",
+        prefix=urlsplit(root).path.rstrip("/"),
         root=root,
         model="the shipped model" if base.folder == storage.SHIPPED else base.folder.name,
         preset=base.manifest["preset"],

@@ -10,6 +10,8 @@ from glozz_io.document import COREFERENCE_TYPES, Coverage, Document
 
 
 class Part(Enum):
+    """Something that a document can have, and that not every format can hold."""
+
     SPEAKERS = "speakers"
     TIMING = "timing"
     SECTIONS = "sections"
@@ -36,7 +38,9 @@ Losses = Counter[str]
 
 
 @dataclass
-class Written:
+class WrittenFiles:
+    """What a writer made of one document, and what it had to leave out."""
+
     files: dict[str, bytes]
     """By extension, the main file first."""
     losses: Losses = field(default_factory=Counter)

@@ -1,0 +1,29 @@
+"""A document's `source` key, where a reader keeps what only its own format can express.
+
+Users can edit it in a JSON file, so a writer checks it before it relies on it.
+"""
+
+from __future__ import annotations
+
+from typing import TypeVar
+
+import msgspec
+
+from glozz_io.document import Document
+from glozz_io.errors import FormatError
+
+Payload = TypeVar("Payload")
+
+
+def payload_of(document: Document, name: str, kind: type[Payload]) -> Payload | None:
+    try:
+        return msgspec.convert(document.source[name], kind) if name in document.source else None
+    except msgspec.ValidationError as error:
+        raise edited_payload(document, f"under {name}: {error}") from error
+
+
+def edited_payload(document: Document, cause: str) -> FormatError:
+    return FormatError(
+        f'{document.id}: its "source" key is not as Maillon wrote it ({cause}). '
+        "Convert the original again, or remove that key."
+    )

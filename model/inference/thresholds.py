@@ -1,0 +1,25 @@
+"""Where a model draws the line for a mention, and how its scores become probabilities."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """What training fits on dev once the weights are final. The manifest records it."""
+
+    threshold: float = -0.4
+    """The detector's log-odds above which a span is a mention."""
+    mention_scale: float = 1.0
+    mention_shift: float = 0.0
+    link_temperature: float = 1.0
+
+    def log_odds(self, probability: float) -> float:
+        """The detector's score for a span that has this probability of being a mention."""
+        shifted = math.log(probability / (1 - probability)) - self.mention_shift
+        return shifted / self.mention_scale if self.mention_scale > 0 else self.threshold
+
+    def mention_probability(self, log_odds: float) -> float:
+        return (1 + math.tanh((self.mention_scale * log_odds + self.mention_shift) / 2)) / 2

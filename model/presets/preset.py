@@ -1,0 +1,61 @@
+"""What `train` and `retrain` need from a kind of model."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+from glozz_io.document import Document
+from model.network.interface import Network
+from model.network.torch_operations import TorchOperations
+from model.storage import StoredModel
+from model.training.examples import Example
+from model.training.stage import Stage
+
+OwnNetwork = TypeVar("OwnNetwork", bound=Network)
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """The options of `train` that decide what model comes out. None is the preset's own choice."""
+
+    preset: str = "default"
+    seed: int = 0
+    epochs: int | None = None
+    encoder: str | None = None
+    layers: int | None = None
+    vectors: Path | None = None
+
+
+class Preset(ABC, Generic[OwnNetwork]):
+    """Builds one kind of network in torch, and lists the stages in which it learns."""
+
+    @abstractmethod
+    def new_network(
+        self, ops: TorchOperations, recipe: Recipe, examples: list[Example]
+    ) -> OwnNetwork:
+        """An untrained network, with the words and labels of these examples."""
+
+    @abstractmethod
+    def unpack(self, stored: StoredModel) -> OwnNetwork:
+        """A stored network, in float32, ready to run or to be tuned further."""
+
+    @abstractmethod
+    def training_stages(
+        self, network: OwnNetwork, recipe: Recipe, examples: list[Example], dev: list[Document]
+    ) -> list[Stage]: ...
+
+    @abstractmethod
+    def tuning_stages(
+        self, network: OwnNetwork, stored: StoredModel, examples: list[Example], full: bool
+    ) -> list[Stage]:
+        """Those of retraining. Unless `full`, they leave most of the encoder as it is."""
+
+    @abstractmethod
+    def provenance(self, recipe: Recipe) -> dict[str, Any]:
+        """What the manifest says of where the first weights came from."""
+
+    def calibration_sample(self, dev: list[Document]) -> list[Document]:
+        return dev

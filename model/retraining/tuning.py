@@ -1,0 +1,82 @@
+"""Tuning a copy of a model on corrected documents."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import numpy as np
+import torch
+from rich.console import Console
+
+from glozz_io.document import Document
+from model import storage
+from model.arrays import Floats
+from model.inference.attribute_scores import REFERRING
+from model.inference.loaded_model import Model
+from model.inference.prediction import GivenMention, ScoredText
+from model.network.attributes import AttributeHeads
+from model.network.packing import pack
+from model.presets import find_preset
+from model.training.examples import Example, label_sets
+from model.training.loop import Fitting
+
+
+def tune(
+    base: Model, documents: list[Document], full: bool, seed: int, console: Console
+) -> storage.StoredModel:
+    torch.manual_seed(seed)
+    stored = storage.load(base.folder)[0]
+    preset = find_preset(stored.preset)
+    network = preset.unpack(stored)
+    examples, vectors = [], []
+    for document in documents:
+        scored_text = base.predictor.read(document)
+        examples.append(_with_own_opinions(scored_text, document))
+        profiles = scored_text.span_scores.describe(
+            [target.words for target in examples[-1].targets]
+        )
+        vectors += [profile.vector for profile in profiles]
+    _add_new_labels(network.attributes, examples, np.array(vectors))
+    Fitting(network, console, seed).run(preset.tuning_stages(network, stored, examples, full))
+    return replace(pack(network, dithered=True), calibration=base.predictor.calibration)
+
+
+@torch.no_grad()
+def _add_new_labels(heads: AttributeHeads, examples: list[Example], vectors: Floats) -> None:
+    """An attribute with a new label gets a new head, which at first picks the nearest mean.
+
+    A few steps of tuning could never lift new labels above well-trained old ones.
+    """
+    targets = [target for example in examples for target in example.targets]
+    for name, labels in label_sets(examples).items():
+        if name != REFERRING and set(labels) - set(heads.labels.get(name, ())):
+            values = np.array([target.labels.get(name) for target in targets])
+            means = torch.from_numpy(np.stack([vectors[values == x].mean(axis=0) for x in labels]))
+            head, softness = heads.start_again(name, labels), heads.size**0.5
+            assert head.bias is not None
+            head.weight.copy_(means / softness)
+            head.bias.copy_(-means.square().sum(dim=1) / (2 * softness))
+
+
+def _with_own_opinions(scored_text: ScoredText, document: Document) -> Example:
+    """Where a layer is silent, keep what the model thinks now, or tuning would erode it."""
+    example = Example.of(document, scored_text.view)
+    given = [
+        GivenMention([example.view.character_span(target.words)]) for target in example.targets
+    ]
+    prediction = scored_text.predict(given, detect=False)
+    has_chains = any(target.entity is not None for target in example.targets)
+    stated = {name for target in example.targets for name in target.labels}
+    for mention in prediction.mentions:
+        assert mention.given is not None
+        target, entity = example.targets[mention.given], mention.choices[0].entity
+        opinions = {
+            name: ranked[0][0] for name, ranked in mention.labels.items() if name not in stated
+        }
+        is_silent = not has_chains and target.labels.get(REFERRING) != "no"
+        example.targets[mention.given] = replace(
+            target,
+            entity=int(entity) if is_silent else target.entity,
+            labels=opinions | target.labels,
+        )
+    return example

@@ -1,0 +1,34 @@
+"""What `recommender` uses of this package beyond its public API. These names may change.
+
+It imports NumPy, so a command that loads no model should not import it. It imports no torch.
+"""
+
+from model.api import Location, as_model, load
+from model.engines.threads import usable_cores
+from model.errors import NEEDS_TORCH, has_torch
+from model.inference.annotation import annotate, complete
+from model.inference.attribute_scores import TYPE
+from model.inference.decoding import Choice, Entity
+from model.inference.loaded_model import Model
+from model.inference.prediction import Extent, GivenMention, PredictedMention, ScoredText
+from model.retraining.from_corrections import retrain_model
+
+__all__ = [
+    "NEEDS_TORCH",
+    "TYPE",
+    "Choice",
+    "Entity",
+    "Extent",
+    "GivenMention",
+    "Location",
+    "Model",
+    "PredictedMention",
+    "ScoredText",
+    "annotate",
+    "as_model",
+    "complete",
+    "has_torch",
+    "load",
+    "retrain_model",
+    "usable_cores",
+]

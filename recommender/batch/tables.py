@@ -1,0 +1,50 @@
+"""Scores as tables for a terminal."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+_METRICS = {
+    "mentions": "Mentions",
+    "muc": "MUC",
+    "bcub": "B³",
+    "ceafm": "CEAF-m",
+    "ceafe": "CEAF-e",
+    "blanc": "BLANC",
+    "lea": "LEA",
+}
+_WIDEST = 240
+"""No row is wrapped, whatever the terminal's width, so that a script can read it."""
+
+
+def print_table(
+    header: Sequence[str], rows: Iterable[Sequence[str]], text_columns: int = 1
+) -> None:
+    """The first columns hold text, and the others numbers."""
+    from rich.console import Console
+    from rich.table import Column, Table
+
+    columns = (
+        Column(h, justify="left" if n < text_columns else "right") for n, h in enumerate(header)
+    )
+    table = Table(*columns, box=None, pad_edge=False)
+    for row in rows:
+        table.add_row(*row)
+    Console(width=_WIDEST, markup=False, emoji=False, highlight=False).print(table)
+
+
+def percent(share: float | None) -> str:
+    return "" if share is None else f"{100 * share:.2f}"
+
+
+def print_scores(title: str, scores: dict[str, Any], with_mentions: bool = True) -> None:
+    """`scores` is what `score --json` prints."""
+    rows = [
+        [name, *map(percent, scores[metric].values())]
+        for metric, name in _METRICS.items()
+        if with_mentions or metric != "mentions"
+    ]
+    print_table(
+        [title, "Precision", "Recall", "F1"], [*rows, ["CoNLL", "", "", percent(scores["conll"])]]
+    )
