@@ -66,7 +66,10 @@ class ChainMemory:
         scores = scorer(known[pool], self.pair_inputs[pool], len(vectors))
         entities = self.entities[pool].to(device)
         right = network.ops.array(scores.allowed) & (entities[-len(vectors) :, None] == entities)
-        losses = _marginal(scores.fine, right.gather(1, network.ops.array(scores.candidates)))
+        # A pruned candidate keeps its coarse score. Left out, it would teach "new entity".
+        candidates = network.ops.array(scores.candidates)
+        antecedents = scores.coarse[:, 1:].scatter(1, candidates, scores.fine[:, 1:])
+        losses = _marginal(torch.cat([scores.fine[:, :1], antecedents], dim=1), right)
         if coarse_weight:
             losses = losses + coarse_weight * _marginal(scores.coarse, right)
         is_judged = [

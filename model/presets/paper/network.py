@@ -60,7 +60,9 @@ class RecurrentSpanEncoder(SpanEncoder):
         super().__init__(ops)
         self.size = settings.span_size
         hidden, dropout, heads = settings.hidden, settings.span_dropout, settings.attention_heads
-        self.words = ops.adopt(WordRepresentations(vocabulary, settings.vector_size))
+        self.words = ops.adopt(
+            WordRepresentations(vocabulary, settings.vector_size, settings.other_dropout)
+        )
         self.word_dropout = Dropout(ops, settings.word_dropout)
         self.lstm = ops.adopt(SpanLSTM(self.words.size, hidden, dropout))
         attended = self.words.size + 2 * hidden

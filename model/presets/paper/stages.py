@@ -34,6 +34,7 @@ DETECTION_WARM_UP = 1000
 DETECTION_DECAY = 0.7
 DETECTION_WEIGHT_DECAY = 1e-5
 ANTECEDENT_RATE = 1e-4
+PATIENCE = 5
 DEV_SPANS = 15_000
 BATCHES_SORTED_TOGETHER = 8
 Sample = tuple[View, WordSpan, int]
@@ -92,7 +93,8 @@ class DetectionStage(Stage):
     """Tells mentions from a sample of the other spans."""
 
     name = "mention detection"
-    time_share = 0.76
+    time_share = 0.4
+    patience = PATIENCE
 
     def __init__(
         self,
@@ -140,7 +142,8 @@ class DetectionStage(Stage):
 
     def _classes(self, batch: list[Sample]) -> Tensor:
         vectors = encode_spans(self.network.detector_encoder, [sample[:2] for sample in batch])
-        logits: Tensor = self.network.detector(vectors)
+        dropped = self.network.ops.dropout(vectors, self.network.sizes.other_dropout)
+        logits: Tensor = self.network.detector(dropped)
         return logits
 
 
@@ -148,7 +151,8 @@ class AntecedentStage(Stage):
     """Links gold mentions, on a copy of the encoder that the detector has trained."""
 
     name = "antecedent scoring"
-    time_share = 0.24
+    time_share = 0.6
+    patience = PATIENCE
 
     def __init__(
         self,

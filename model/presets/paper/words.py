@@ -26,8 +26,9 @@ class Vocabulary:
 class WordRepresentations(nn.Module):
     """Turns words into vectors, from a table and from their spelling."""
 
-    def __init__(self, vocabulary: Vocabulary, vector_size: int) -> None:
+    def __init__(self, vocabulary: Vocabulary, vector_size: int, dropout: float) -> None:
         super().__init__()
+        self.dropout = nn.Dropout(dropout)
         self.vocabulary = vocabulary
         self.size = vector_size + CHARACTER_SIZE
         self._words = {word: n for n, word in enumerate(vocabulary.tuned + vocabulary.fixed, 1)}
@@ -67,6 +68,6 @@ class WordRepresentations(nn.Module):
         packed = nn.utils.rnn.pack_padded_sequence(
             torch.tensor(padded, device=self.tuned.device), lengths, True, enforce_sorted=False
         )
-        _, final = self.gru(packed._replace(data=self.characters(packed.data)))
-        spellings: Tensor = self.spelling(torch.cat([final[0], final[1]], dim=1))
+        _, final = self.gru(packed._replace(data=self.dropout(self.characters(packed.data))))
+        spellings: Tensor = self.spelling(self.dropout(torch.cat([final[0], final[1]], dim=1)))
         return spellings

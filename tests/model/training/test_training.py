@@ -6,6 +6,7 @@ from random import Random
 from types import SimpleNamespace
 
 import pytest
+import torch
 from inception import ask, make_cas, predict_request
 from processes import MAILLON, wait_for
 from samples import campaign
@@ -14,6 +15,7 @@ import glozz_io
 import model
 import recommender
 from glozz_io import Coverage
+from model import storage
 from model.network.torch_operations import TorchOperations
 from model.presets import find_preset
 from model.presets.default.joint_stage import JointStage
@@ -22,6 +24,7 @@ from model.presets.paper import stages
 from model.presets.paper.network import PaperSettings
 from model.presets.paper.vectors import paper_network
 from model.training.examples import Example
+from model.training.losses import ChainMemory
 
 TINY_PAPER = PaperSettings(
     vector_size=16, hidden=24, span_size=32, detector_hidden=24, word_dropout=0.1
@@ -179,3 +182,17 @@ def test_retyping_keeps_each_mention_on_its_words(seed):
         for e in (example, retype(example, Random(seed)))
     ]
     assert words[0] == words[1]
+
+
+def test_a_pruned_antecedent_does_not_teach_that_the_entity_is_new(tiny_model):
+    stored = storage.load(tiny_model)[0]
+    stored.settings["scorer"]["keep"] = 1
+    network = find_preset("default").unpack(stored)
+    memory = ChainMemory(Example.of(campaign(1)[0]))
+    memory.entities = torch.arange(len(memory.targets))
+    memory.entities[-1] = 0
+    with torch.no_grad():
+        network.scorer.coarse_distances[0] = -torch.arange(16.0)  # only the nearest is kept
+    memory.vectors = torch.zeros(len(memory.targets) - 1, network.encoder.size)
+    memory.loss(network, len(memory.vectors), torch.zeros(1, network.encoder.size)).backward()
+    assert network.scorer.mention_new.parts[-1].bias.grad > 0
