@@ -176,6 +176,7 @@ class Server:
     port: int
     process: psutil.Process
     data: Path
+    log: Path
 
     def post(self, route: str, body: bytes) -> bytes:
         connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=TIME_OUT)
@@ -205,18 +206,20 @@ class Server:
 
 
 @contextmanager
-def serving(*options: str, checkout: Path | None = None) -> Iterator[Server]:
+def serving(
+    *options: str, checkout: Path | None = None, data: Path | None = None
+) -> Iterator[Server]:
     with tempfile.TemporaryDirectory() as folder:
-        log = Path(folder, "log")
+        log, data = Path(folder, "log"), data or Path(folder, "data")
         with log.open("w") as file:
-            command = [MAILLON, "serve", "--port", "0", "--data-dir", f"{folder}/data", *options]
+            command = [MAILLON, "serve", "--port", "0", "--data-dir", str(data), *options]
             process = subprocess.Popen(command, stderr=file, env=environment(checkout))
         try:
             while not (ready := re.search(r"ready at http://[\d.]+:(\d+)", log.read_text())):
                 if process.poll() is not None:
                     sys.exit(log.read_text())
                 time.sleep(0.1)
-            yield Server(int(ready[1]), psutil.Process(process.pid), Path(folder, "data"))
+            yield Server(int(ready[1]), psutil.Process(process.pid), data, log)
         finally:
             process.terminate()
             process.wait()

@@ -16,7 +16,9 @@ from glozz_io import Document
 from glozz_io.document import set_chains
 from model.scoring.key import scored_chains
 from model.scoring.metrics import Scores
-from recommender.learning.store import Scope, Store
+from recommender.learning.data_folder import Scope
+from recommender.learning.store import Store
+from recommender.learning.versions import scope_record
 
 SIZES = (2_000, 5_000, 10_000, 20_000)
 
@@ -98,7 +100,7 @@ def live(rest: list[Document], held_out: list[Document]) -> None:
         server.post(
             "train", request({d.id: xmi(d, gold_labels(d)) for d in corrected(rest, SIZES[-1])})
         )
-        while not (status := Store(server.data).state(Scope("1"))[1]):
+        while not (status := scope_record(Store(server.data), Scope("1")).outcome):
             time.sleep(1)
         over_http("Over HTTP, after /train", status)
 

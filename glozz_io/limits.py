@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
+from itertools import islice
 from typing import BinaryIO
 
 from glozz_io.errors import FormatError
 
 MEGABYTE = 1 << 20
 _PIECE = 1 << 16
+_WORD = re.compile(r"[^\w\s]{0,2}\w{1,40}(?:['’\u0300-\u036f-]\w{1,40}){0,3}[^\w\s]{0,3}|\S{1,3}")
 
 
 @dataclass(frozen=True)
@@ -35,7 +38,8 @@ class Limits:
         return b"".join(pieces)
 
     def check_words(self, name: str, text: str) -> None:
-        if len(text) > self.words and len(text.split(maxsplit=self.words)) > self.words:
+        """Text without spaces has words too: a word ends at punctuation, or after 40 letters."""
+        if len(text) > self.words and any(islice(_WORD.finditer(text), self.words, None)):
             raise FormatError(
                 f"{name}: longer than the limit of {self.words:,} words. "
                 "Split the document, or raise the limit with --max-words."

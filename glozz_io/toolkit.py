@@ -25,7 +25,7 @@ from glozz_io.scheme.entity_labels import Labeller
 from glozz_io.scheme.relations import relation_type
 from glozz_io.text.coverage import guessed_ranges, worked_ranges, worked_words
 from glozz_io.text.plurals import counted
-from glozz_io.text.segmentation import WordIndex
+from glozz_io.text.segmentation import WordIndex, split_lines
 
 __all__ = [
     "COREFERENCE_RELATIONS",
@@ -71,6 +71,7 @@ __all__ = [
     "safe_id",
     "safe_xml",
     "set_chains",
+    "split_lines",
     "summary",
     "worked_ranges",
     "worked_words",

@@ -82,9 +82,12 @@ def retrain(
 ) -> Retraining:
     """Tune a model on corrected documents. Writes `output` only if it is better, or if forced."""
     from model.retraining.from_corrections import retrain_model
+    from model.retraining.tuning_run import TuningRun
 
     base = model.folder if isinstance(model, Model) else Path(model or storage.SHIPPED)
-    return retrain_model(documents, Path(output), base, _console(quiet), full, force, seed)
+    return retrain_model(
+        documents, Path(output), base, TuningRun(_console(quiet), full, force, seed)
+    )
 
 
 def _console(quiet: bool) -> Console:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
+import tempfile
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
@@ -87,10 +88,18 @@ class StoredModel:
 
 
 def require_free(folder: Path) -> None:
+    """Checked before any training, so that none is done in vain."""
     if (folder / MANIFEST).exists():
         raise ModelError(f"{folder}: already holds a model. Give another folder to -o.")
     if folder.exists() and not folder.is_dir():
         raise ModelError(f"{folder}: is a file, and a model is a folder. Give another name to -o.")
+    nearest = next(place for place in (folder, *folder.absolute().parents) if place.exists())
+    try:
+        tempfile.TemporaryFile(dir=nearest).close()
+    except OSError as error:
+        raise ModelError(
+            f"{folder}: cannot be written: {error.strerror}. Choose another -o."
+        ) from error
 
 
 def save(folder: Path, model: StoredModel, provenance: dict[str, Any]) -> None:

@@ -4,17 +4,21 @@ It imports NumPy, so a command that loads no model should not import it. It impo
 """
 
 from model.api import Location, as_model, load
+from model.engines.state_cache import StateCache
 from model.engines.threads import usable_cores
 from model.errors import NEEDS_TORCH, has_torch
 from model.inference.annotation import annotate, complete
 from model.inference.attribute_scores import TYPE
 from model.inference.decoding import Choice, Entity
 from model.inference.loaded_model import Model
-from model.inference.prediction import Extent, GivenMention, PredictedMention, ScoredText
+from model.inference.prediction import Extent, GivenMention, PredictedMention, Predictor, ScoredText
 from model.retraining.from_corrections import retrain_model
+from model.retraining.tuning_run import TuningRun
+from model.storage import SHIPPED
 
 __all__ = [
     "NEEDS_TORCH",
+    "SHIPPED",
     "TYPE",
     "Choice",
     "Entity",
@@ -23,7 +27,10 @@ __all__ = [
     "Location",
     "Model",
     "PredictedMention",
+    "Predictor",
     "ScoredText",
+    "StateCache",
+    "TuningRun",
     "annotate",
     "as_model",
     "complete",

@@ -3,14 +3,15 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from recommender.errors import RequestError, StoreError
-
 if TYPE_CHECKING:
     from recommender.classifier import CoreferenceClassifier
+    from recommender.errors import RequestError, StoreError
     from recommender.server.routes import create_app
 
 __all__ = ["CoreferenceClassifier", "RequestError", "StoreError", "create_app"]
 _HOMES = {
+    "RequestError": "recommender.errors",
+    "StoreError": "recommender.errors",
     "CoreferenceClassifier": "recommender.classifier",
     "create_app": "recommender.server.routes",
 }

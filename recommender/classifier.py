@@ -34,7 +34,8 @@ class CoreferenceClassifier:
 
     @property
     def name(self) -> str:
-        return type(self).__name__
+        """That server trains one classifier of each name at a time, and refuses the others."""
+        return type(self).__name__ + ("" if self._form == CHAINS else f"-{self._form}")
 
     def fit(
         self,

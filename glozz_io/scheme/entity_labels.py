@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from bisect import bisect_right
 
 from glozz_io.document import Document, Span
@@ -10,6 +11,7 @@ from glozz_io.text.segmentation import WordIndex
 from glozz_io.text.tokeniser import normalise, tokenise
 
 LONGEST_WORD = 20
+MOST_PLUSES = 5
 
 
 class Labeller:
@@ -26,12 +28,12 @@ class Labeller:
         if span not in self._main_words:
             self._main_words[span] = self._main_word(span)
         stem, place = self._main_words[span]
-        label = f"{stem} #{place}"
         # "le pain" and "le pain et le vin" share a main word: the longer one says so.
-        while label in taken:
-            stem += "+"
-            label = f"{stem} #{place}"
-        return label
+        marks = itertools.chain(
+            ("+" * n for n in range(MOST_PLUSES + 1)),
+            (f"+{n}" for n in itertools.count(len(taken))),
+        )
+        return next(label for mark in marks if (label := f"{stem}{mark} #{place}") not in taken)
 
     def _main_word(self, span: Span) -> tuple[str, int]:
         positions = self.index.touched(span)

@@ -11,6 +11,7 @@ from torch import Tensor
 
 from model.arrays import Floats, Integers
 from model.engines.engine import Engine, WordStates
+from model.engines.state_cache import KeptStates
 from model.inputs.view import View
 from model.network.hardware import reduced_precision
 from model.network.interface import Network
@@ -24,7 +25,7 @@ class EagerEngine(Engine):
         super().__init__(network)
         self._float32, self._ops = float32, torch_ops(network)
 
-    def open(self, view: View) -> WordStates:
+    def open(self, view: View, kept: KeptStates | None = None) -> WordStates:
         return _EagerStates(self, view)
 
     def word_states(self, view: View) -> Tensor:

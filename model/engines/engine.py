@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from model.arrays import Floats, Integers
+from model.engines.state_cache import KeptStates
 from model.inputs.view import View
 from model.network.interface import Network
 
@@ -51,7 +52,8 @@ class Engine(ABC):
         return self.network.scorer.settings.reach
 
     @abstractmethod
-    def open(self, view: View) -> WordStates: ...
+    def open(self, view: View, kept: KeptStates | None = None) -> WordStates:
+        """An engine that can do so takes its states from `kept`, and leaves new ones there."""
 
     @abstractmethod
     def link(self, vectors: Floats, pair_inputs: Integers, count: int) -> tuple[Integers, Floats]:
@@ -62,3 +64,6 @@ class Engine(ABC):
 
     def map(self, work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
         return [work(item) for item in items]
+
+    def shares_trunk_with(self, other: Engine) -> bool:
+        return False

@@ -13,6 +13,7 @@ from model.engines import threads
 from model.engines.engine import Engine, Item, Result, WordStates
 from model.engines.int8_transformer import Int8Transformer
 from model.engines.numpy_operations import NumpyOperations
+from model.engines.state_cache import KeptStates
 from model.inputs.view import View
 from model.inputs.windows import Window
 from model.presets.default.network import DefaultNetwork, DefaultSettings
@@ -42,12 +43,15 @@ class FastEngine(Engine):
         super().__init__(load_network(stored), threads.usable_cores())
         self.transformer = Int8Transformer(self.network.encoder.transformer)
 
-    def open(self, view: View) -> WordStates:
-        return _FastStates(self, view)
+    def open(self, view: View, kept: KeptStates | None = None) -> WordStates:
+        return _FastStates(self, view, kept)
 
     def link(self, vectors: Floats, pair_inputs: Integers, count: int) -> tuple[Integers, Floats]:
         scores = self.network.scorer(vectors, pair_inputs, count)
         return scores.candidates, scores.fine
+
+    def shares_trunk_with(self, other: Engine) -> bool:
+        return isinstance(other, FastEngine) and other.transformer.trunk is self.transformer.trunk
 
     def map(self, work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
         # In rounds, so that Ctrl-C need not wait for a whole long document.
@@ -58,8 +62,8 @@ class FastEngine(Engine):
 class _FastStates(WordStates):
     """Each window is read when one of its words is first needed."""
 
-    def __init__(self, engine: FastEngine, view: View) -> None:
-        self.engine, encoder = engine, engine.network.encoder
+    def __init__(self, engine: FastEngine, view: View, kept: KeptStates | None) -> None:
+        self.engine, self._kept, encoder = engine, kept, engine.network.encoder
         self._waiting = dict(enumerate(encoder.windows(view)))
         self._starts = [window.core.start for window in self._waiting.values()]
         self._states = np.empty((len(view), encoder.transformer.settings.width), dtype=np.float16)
@@ -85,4 +89,6 @@ class _FastStates(WordStates):
         return self.engine.network.describe(self._states, spans)
 
     def _encode(self, window: Window) -> None:
-        self._states[window.core.start : window.core.stop] = self.engine.transformer(window)
+        self._states[window.core.start : window.core.stop] = self.engine.transformer(
+            window, self._kept
+        )

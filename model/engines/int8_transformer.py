@@ -2,15 +2,20 @@
 
 from __future__ import annotations
 
+import hashlib
+from collections.abc import Sequence
 from typing import NamedTuple
+from weakref import WeakValueDictionary
 
 import numpy as np
 from onnx import TensorProto
 
 from model.arrays import Floats
 from model.engines.graph import CompiledGraph, Graph
+from model.engines.numpy_operations import EightBitMatrix, Weight
+from model.engines.state_cache import KeptStates
 from model.inputs.windows import Window
-from model.network.parts import LayerNorm
+from model.network.parts import LayerNorm, Part
 from model.presets.default.transformer import Layer, Projection, Transformer
 
 OUTLIERS = 8
@@ -28,48 +33,93 @@ class _Parted(NamedTuple):
     columns: str
 
 
-class Int8Transformer:
-    """Reads one window at a time, on the calling thread."""
+class Int8Trunk:
+    """The embeddings and the lower layers. Models that have the same ones share this object."""
 
-    def __init__(self, weights: Transformer, layers: int | None = None) -> None:
-        """With `layers`, it stops after that many."""
-        self._weights = weights
-        self._layers = _GraphBuilder(weights).build(weights.layers.parts[:layers])
+    def __init__(self, weights: Transformer, key: str) -> None:
+        self.weights, self.key = weights, key
+        self._layers = _GraphBuilder(weights, hidden=np.float32).trunk()
 
-    def __call__(self, window: Window) -> Floats:
-        """The states of the window's own words."""
-        ends = window.firsts[window.own] + window.lasts[window.own]
-        wanted, rows = np.unique(np.array(ends, dtype=np.int64), return_inverse=True)
-        output = self._layers(embedded=self._embed(window), wanted=wanted)
-        firsts, lasts = rows.reshape(2, -1)
-        states: Floats = (output[firsts] + output[lasts]) / 2
-        return states
-
-    def subword_states(self, window: Window) -> Floats:
-        wanted = np.arange(len(window.subwords), dtype=np.int64)
-        return self._layers(embedded=self._embed(window), wanted=wanted)
+    def __call__(self, window: Window, kept: KeptStates | None = None) -> Floats:
+        """(subwords, width)"""
+        if kept is None:
+            return self._layers(hidden=self._embed(window))
+        like = np.empty((len(window.subwords), self.weights.settings.width), np.float32)
+        return kept.get(self.key, window, like, lambda: self(window))
 
     def _embed(self, window: Window) -> Floats:
-        weights, subwords = self._weights, np.array(window.subwords)
+        weights, subwords = self.weights, np.array(window.subwords)
         embedded: Floats = weights.subwords.values[subwords] * weights.subwords.scales[subwords]
         embedded += weights.positions[: len(subwords)] + weights.speakers[window.speakers]
         return embedded
 
 
-class _GraphBuilder:
-    """Each method adds nodes to the graph, and returns the name of their result."""
+_trunks: WeakValueDictionary[str, Int8Trunk] = WeakValueDictionary()
+
+
+def shared_trunk(weights: Transformer) -> Int8Trunk:
+    """If an equal trunk is loaded, `weights` lets go of its own copy, and takes that one."""
+    count = weights.trunk_layers
+    lower = [weights.subwords, weights.positions, weights.speakers]
+    key = _digest(repr(weights.settings), [weights.norm, *weights.layers.parts[:count]], lower)
+    trunk = _trunks[key] = _trunks.get(key) or Int8Trunk(weights, key)
+    weights.subwords = trunk.weights.subwords
+    weights.layers.parts[:count] = trunk.weights.layers.parts[:count]
+    return trunk
+
+
+class Int8Transformer:
+    """Reads one window at a time, on the calling thread."""
 
     def __init__(self, weights: Transformer) -> None:
-        self.weights, self.settings = weights, weights.settings
-        self.graph = Graph(embedded=np.float32, wanted=np.int64)
+        self.trunk, self._width = shared_trunk(weights), weights.settings.width
+        self._key = _digest(self.trunk.key, weights.layers.parts[weights.trunk_layers :])
+        self._top = _GraphBuilder(weights, hidden=np.float32, wanted=np.int64).top()
 
-    def build(self, layers: list[Layer]) -> CompiledGraph:
-        hidden = self._normalise(self.weights.norm, "embedded")
-        for layer in layers:
-            # The last layer skips context, separators and the middles of words: none is read.
-            asking = self.graph.add("Gather", hidden, "wanted") if layer is layers[-1] else hidden
-            hidden = self._layer(layer, asking, hidden)
+    def __call__(self, window: Window, kept: KeptStates | None = None) -> Floats:
+        """The states of the window's own words."""
+        if kept is None:
+            return self._words(window, None)
+        like = np.empty((len(window.core), self._width), np.float16)
+        return kept.get(self._key, window, like, lambda: self._words(window, kept))
+
+    def _words(self, window: Window, kept: KeptStates | None) -> Floats:
+        ends = window.firsts[window.own] + window.lasts[window.own]
+        wanted, rows = np.unique(np.array(ends, dtype=np.int64), return_inverse=True)
+        output = self._top(hidden=self.trunk(window, kept), wanted=wanted)
+        firsts, lasts = rows.reshape(2, -1)
+        states: Floats = (output[firsts] + output[lasts]) / 2
+        return states
+
+
+def _digest(start: str, parts: Sequence[Part], others: Sequence[Weight] = ()) -> str:
+    digest = hashlib.sha256(start.encode())
+    for weight in (*others, *(weight for part in parts for weight in part.weights().values())):
+        arrays = (weight.values, weight.scales) if isinstance(weight, EightBitMatrix) else (weight,)
+        for values in arrays:
+            digest.update(values.data)
+    return digest.hexdigest()
+
+
+class _GraphBuilder:
+    """Each private method adds nodes to the graph, and returns the name of their result."""
+
+    def __init__(self, weights: Transformer, **inputs: type[np.generic]) -> None:
+        self.weights, self.settings, self.graph = weights, weights.settings, Graph(**inputs)
+
+    def trunk(self) -> CompiledGraph:
+        hidden = self._normalise(self.weights.norm, "hidden")
+        for layer in self.weights.layers.parts[: self.weights.trunk_layers]:
+            hidden = self._layer(layer, hidden, hidden)
         return self.graph.compile(hidden)
+
+    def top(self) -> CompiledGraph:
+        hidden, (*layers, last) = "hidden", self.weights.layers.parts[self.weights.trunk_layers :]
+        for layer in layers:
+            hidden = self._layer(layer, hidden, hidden)
+        # The last layer skips context, separators and the middles of words: none is read.
+        asking = self.graph.add("Gather", hidden, "wanted")
+        return self.graph.compile(self._layer(last, asking, hidden))
 
     def _layer(self, layer: Layer, asking: str, hidden: str) -> str:
         add = self.graph.add

@@ -27,6 +27,7 @@ def annotate(
     document: Document,
     keep_mentions: bool,
     on_progress: Callable[[float], None] = lambda share: None,
+    words_between_reports: int | None = None,
 ) -> Document:
     """`on_progress` hears what share of a long text has been searched for mentions."""
     result = replace(_with_tokens(document), mentions=[], relations=[], annotated=Coverage())
@@ -47,7 +48,7 @@ def annotate(
     ]
     scored_text = predictor.read(result)
     words = 0 if keep_mentions else len(scored_text.view)
-    for stretch in blocks(0, words, WORDS_BETWEEN_REPORTS)[:-1]:
+    for stretch in blocks(0, words, words_between_reports or WORDS_BETWEEN_REPORTS)[:-1]:
         scored_text.span_scores.candidates(stretch)
         on_progress(stretch.stop / words)
     prediction = scored_text.predict(given, detect=not keep_mentions)

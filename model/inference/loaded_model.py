@@ -36,3 +36,8 @@ class Model:
     @property
     def provenance(self) -> dict[str, Any]:
         return dict(self.manifest.get("provenance") or {})
+
+    @property
+    def sha256(self) -> str:
+        """Of its weights."""
+        return str(self.manifest["sha256"][storage.WEIGHTS])

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 from glozz_io.document import Document, Span, is_within, span_order
 from model.engines.engine import Engine
+from model.engines.state_cache import StateCache
 from model.inference.attribute_scores import TYPE, AttributeScores
 from model.inference.decoding import Choice, choose_spans, decode_chains
 from model.inference.link_scores import LinkScores
@@ -75,9 +76,11 @@ class Predictor:
 
     engine: Engine
     calibration: Calibration = field(default_factory=Calibration)
+    cache: StateCache | None = None
 
     def read(self, document: Document) -> ScoredText:
-        return ScoredText(SpanScores(self.engine, View.of(document)), self.calibration)
+        kept = self.cache.of_text(document.text) if self.cache else None
+        return ScoredText(SpanScores(self.engine, View.of(document), kept), self.calibration)
 
 
 class ScoredText:

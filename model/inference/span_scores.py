@@ -9,6 +9,7 @@ import numpy as np
 
 from model.arrays import Floats, batched, blocks, softmax
 from model.engines.engine import Engine
+from model.engines.state_cache import KeptStates
 from model.inference.attribute_scores import REFERRING, AttributeScores, lay_out
 from model.inputs.view import MAX_WIDTH, View, WordSpan
 from model.network.interface import span_array
@@ -33,9 +34,10 @@ class MentionProfile:
 class SpanScores:
     """For one text: which spans may be mentions, and the profile of each that was asked for."""
 
-    def __init__(self, engine: Engine, view: View) -> None:
+    def __init__(self, engine: Engine, view: View, kept: KeptStates | None = None) -> None:
         self.engine, self.view = engine, view
-        self._states = engine.open(view)
+        self.kept = kept
+        self._states = engine.open(view, kept)
         self._layout = lay_out(engine.labels)
         self._blocks = blocks(0, len(view), BLOCK_WORDS)
         self._candidates: dict[range, list[Candidate]] = {}
@@ -48,6 +50,10 @@ class SpanScores:
         self._scan(chosen)
         found = [c for block in chosen for c in self._candidates[block] if c[0][1] < words.stop]
         return sorted(found, key=lambda candidate: -candidate[1])
+
+    def encode(self, words: range) -> None:
+        """Run the encoder alone, which is most of the work."""
+        self._states.prepare([words])
 
     def read_around(self, focus: int, has_time: Callable[[], bool]) -> range:
         """Read around the word `focus` while there is time, and a little in any case.

@@ -49,9 +49,17 @@ class Preset(ABC, Generic[OwnNetwork]):
 
     @abstractmethod
     def tuning_stages(
-        self, network: OwnNetwork, stored: StoredModel, examples: list[Example], full: bool
+        self,
+        network: OwnNetwork,
+        stored: StoredModel,
+        examples: list[Example],
+        full: bool,
+        brief: bool,
     ) -> list[Stage]:
-        """Those of retraining. Unless `full`, they leave most of the encoder as it is."""
+        """Those of retraining. Unless `full`, they leave most of the encoder as it is.
+
+        They are `brief` for a network that has already learned most of these examples.
+        """
 
     @abstractmethod
     def provenance(self, recipe: Recipe) -> dict[str, Any]:

@@ -3,10 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-
-from rich.console import Console
 
 from glozz_io.document import Document, is_within
 from glozz_io.text.coverage import worked_words
@@ -15,9 +13,12 @@ from model.errors import ModelError, require_torch
 from model.inference.loaded_model import Model
 from model.inference.prediction import Predictor
 from model.retraining.held_out import Split, fingerprint, split, with_plausible_ranges
+from model.retraining.tuning_run import TuningRun
 from model.retraining.verdict import Trial, objection
 
 FEWEST_MENTIONS = 50
+MOST_CONTINUATIONS, LARGEST_GROWTH = 3, 1.3
+"""Past either, tuning starts from the base again, lest old documents be learned by heart."""
 
 
 @dataclass
@@ -37,24 +38,17 @@ class Retraining:
 
 
 def retrain_model(
-    documents: Iterable[Document],
-    output: Path,
-    base: Path,
-    console: Console,
-    full: bool = False,
-    force: bool = False,
-    seed: int = 0,
-    rival: Path | None = None,
+    documents: Iterable[Document], output: Path, base: Path, run: TuningRun
 ) -> Retraining:
-    """Tunes `base`. The result has to beat it, and `rival` too if there is one."""
+    """Tunes `base`, or goes on from the run's rival. The result has to beat both."""
     require_torch()
     from model.retraining.tuning import tune
 
     storage.require_free(output)
-    opponents = [Model(folder) for folder in (base, rival) if folder]
+    opponents = [Model(folder) for folder in (base, run.rival) if folder]
     original = opponents[0]
     seen = {name for opponent in opponents for name in _learned(opponent)}
-    parts = split((with_plausible_ranges(d, console.print) for d in documents), seen)
+    parts = split((with_plausible_ranges(d, run.console.print) for d in documents), seen)
     can_judge = min(map(_mention_count, (parts.learned, parts.held_out))) >= FEWEST_MENTIONS
     result = Retraining()
     if not can_judge:
@@ -63,34 +57,50 @@ def retrain_model(
     result.learned, result.held_out = ([d.id for d in p] for p in (parts.learned, parts.held_out))
     result.learned_words = sum(map(worked_words, parts.learned))
     result.held_out_words = sum(map(worked_words, parts.held_out))
-    if not can_judge and not force:
+    if not can_judge and not run.force:
         return result
     if not parts.learned:
         raise ModelError("No document has a stretch of annotated mentions to learn from.")
-    trials = [Trial.run(opponent.predictor, parts.held_out) for opponent in opponents]
-    tuned = tune(original, parts.learned, full, seed, console)
+    predictors = (replace(opponent.predictor, cache=run.cache) for opponent in opponents)
+    trials = [Trial.run(predictor, parts.held_out) for predictor in predictors]
+    # The words of each tuning since the base, this one included.
+    history = [*opponents[-1].provenance.get("tunings", ()), result.learned_words]
+    continues = bool(run.rival and run.may_continue) and _is_small_step(history)
+    tuned = tune(opponents[-1] if continues else original, parts.learned, run, brief=continues)
     if can_judge:
-        after = Trial.run(Predictor(engines.start(tuned), tuned.calibration), parts.held_out)
+        after = Trial.run(
+            Predictor(engines.start(tuned), tuned.calibration, run.cache), parts.held_out
+        )
         # The scale changes no decision. These documents are too few to place a threshold.
         tuned.calibration = after.detections.scaled(tuned.calibration)
         result.before, result.after = trials[-1].scores, after.scores
         result.reason = next(filter(None, (objection(trial, after) for trial in trials)), "")
         result.improved = not result.reason
-    if result.improved or force:
+    if result.improved or run.force:
         provenance = {
-            "command": "retrain --full" if full else "retrain",
-            "base_sha256": original.manifest["sha256"][storage.WEIGHTS],
-            "seed": seed,
+            "command": "retrain --full" if run.full else "retrain",
+            "base_sha256": original.sha256,
+            "seed": run.seed,
             "documents": len(parts.learned),
             "words": result.learned_words,
+            "tunings": history if continues else history[-1:],
             "improved": result.improved,
             "before": result.before,
             "after": result.after,
-            "learned": sorted({*_learned(original), *map(fingerprint, parts.learned)}),
+            "learned": sorted(
+                {
+                    *_learned(opponents[-1] if continues else original),
+                    *map(fingerprint, parts.learned),
+                }
+            ),
         }
         storage.save(output, tuned, provenance)
         result.saved = True
     return result
+
+
+def _is_small_step(history: list[int]) -> bool:
+    return 1 < len(history) <= 1 + MOST_CONTINUATIONS and history[-1] <= LARGEST_GROWTH * history[0]
 
 
 def _learned(model: Model) -> list[str]:

@@ -6,7 +6,6 @@ from dataclasses import replace
 
 import numpy as np
 import torch
-from rich.console import Console
 
 from glozz_io.document import Document
 from model import storage
@@ -17,28 +16,30 @@ from model.inference.prediction import GivenMention, ScoredText
 from model.network.attributes import AttributeHeads
 from model.network.packing import pack
 from model.presets import find_preset
+from model.retraining.tuning_run import TuningRun
 from model.training.examples import Example, label_sets
 from model.training.loop import Fitting
 
 
 def tune(
-    base: Model, documents: list[Document], full: bool, seed: int, console: Console
+    base: Model, documents: list[Document], run: TuningRun, brief: bool
 ) -> storage.StoredModel:
-    torch.manual_seed(seed)
+    torch.manual_seed(run.seed)
     stored = storage.load(base.folder)[0]
     preset = find_preset(stored.preset)
     network = preset.unpack(stored)
-    examples, vectors = [], []
+    examples, vectors, predictor = [], [], replace(base.predictor, cache=run.cache)
     for document in documents:
-        scored_text = base.predictor.read(document)
+        scored_text = predictor.read(document)
         examples.append(_with_own_opinions(scored_text, document))
         profiles = scored_text.span_scores.describe(
             [target.words for target in examples[-1].targets]
         )
         vectors += [profile.vector for profile in profiles]
     _add_new_labels(network.attributes, examples, np.array(vectors))
-    Fitting(network, console, seed).run(preset.tuning_stages(network, stored, examples, full))
-    return replace(pack(network, dithered=True), calibration=base.predictor.calibration)
+    fitting = Fitting(network, run.console, run.seed, on_progress=run.on_progress)
+    fitting.run(preset.tuning_stages(network, stored, examples, run.full, brief))
+    return replace(pack(network, stored), calibration=base.predictor.calibration)
 
 
 @torch.no_grad()
@@ -60,7 +61,7 @@ def _add_new_labels(heads: AttributeHeads, examples: list[Example], vectors: Flo
 
 def _with_own_opinions(scored_text: ScoredText, document: Document) -> Example:
     """Where a layer is silent, keep what the model thinks now, or tuning would erode it."""
-    example = Example.of(document, scored_text.view)
+    example = replace(Example.of(document, scored_text.view), kept=scored_text.span_scores.kept)
     given = [
         GivenMention([example.view.character_span(target.words)]) for target in example.targets
     ]

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from glozz_io.document import Document, Mention, span_order
+from model.engines.state_cache import KeptStates
 from model.inference.attribute_scores import FEATURES, REFERRING, TYPE
 from model.inputs.view import View, WordSpan
 
@@ -31,6 +32,8 @@ class Example:
     targets: list[Target]
     worked: list[bool]
     """For each word: whether a span that starts there, and is no target, is known not to be one."""
+    kept: KeptStates | None = None
+    """Where the trunk's states for this text may be found."""
 
     @classmethod
     def of(cls, document: Document, view: View | None = None) -> Example:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from random import Random
 from typing import Any
@@ -30,6 +30,8 @@ class Fitting:
     checkpoint: Checkpoint | None = None
     checkpoint_seconds: float = 240.0
     max_seconds: float = math.inf
+    on_progress: Callable[[float], None] = lambda share: None
+    """Hears what share of the present stage is done, after each step."""
     _position: Position = field(default_factory=Position)
     _best: Weights = field(default_factory=dict)
 
@@ -95,6 +97,7 @@ class Fitting:
                 at.batch, at.step = at.batch + 1, at.step + 1
                 at.seconds += time.monotonic() - began
                 progress.advance(task)
+                self.on_progress(epochs_done / stage.epochs)
                 if time.monotonic() - saved > self.checkpoint_seconds:
                     self._save(stage)
                     saved = time.monotonic()

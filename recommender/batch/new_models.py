@@ -9,7 +9,8 @@ import model
 from glozz_io.toolkit import Options, counted
 from recommender.batch.inputs import Batch, say
 from recommender.batch.tables import percent, print_table
-from recommender.learning.stored_projects import is_data_folder, project_documents
+from recommender.learning.data_folder import is_data_folder
+from recommender.learning.stored_projects import project_documents
 
 
 def train_from_files(documents: Batch, dev: Batch, output: Path, **recipe: Any) -> None:

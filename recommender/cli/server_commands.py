@@ -8,8 +8,10 @@ from typing import Annotated
 import typer
 
 from glozz_io import Limits
+from recommender.cli.main import starting_up
 from recommender.cli.options import DataFolder, MaxDepth, MaxMegabytes, MaxWords, ModelFolder
-from recommender.learning.administration import Action, manage
+from recommender.learning.administration import Action, Order, manage
+from recommender.learning.data_folder import CACHE_MEGABYTES, default_folder
 from recommender.learning.learner import PAUSE_SECONDS
 from recommender.server.work_queue import READING_SECONDS
 
@@ -39,26 +41,41 @@ def serve(
         float,
         typer.Option(min=0, help="After this long, answer with what has been read of a text."),
     ] = READING_SECONDS,
+    prepare: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="INPUT", help="Read these documents ahead of the annotators."),
+    ] = None,
+    cache_mb: Annotated[
+        int, typer.Option(min=0, help="Disk space for what has been read.")
+    ] = CACHE_MEGABYTES,
+    public_url: Annotated[
+        str | None, typer.Option(metavar="URL", help="The address behind a proxy.")
+    ] = None,
     max_words: MaxWords = Limits.words,
     max_mb: MaxMegabytes = Limits.megabytes,
     max_depth: MaxDepth = Limits.depth,
 ) -> None:
     """Run the recommender endpoint for INCEpTION."""
-    from recommender.server.running import run_server
+    with starting_up():
+        from recommender.server.running import Server
 
-    run_server(
-        host,
-        port,
-        no_secret,
-        model=model,
-        data_dir=data_dir,
-        secret=secret,
-        learning=not no_learning,
-        per_annotator=per_annotator,
-        learn_after=learn_after,
-        limits=Limits(max_words, max_mb, depth=max_depth),
-        reading_seconds=reading_seconds,
-    )
+        server = Server(
+            host,
+            port,
+            no_secret,
+            model=model,
+            data_dir=data_dir,
+            prepare=prepare or (),
+            cache_megabytes=cache_mb,
+            public_url=public_url,
+            secret=secret,
+            learning=not no_learning,
+            per_annotator=per_annotator,
+            learn_after=learn_after,
+            limits=Limits(max_words, max_mb, depth=max_depth),
+            reading_seconds=reading_seconds,
+        )
+    server.run()
 
 
 def models(
@@ -70,11 +87,17 @@ def models(
         int | None, typer.Argument(help="To switch to; 0 is the base model.")
     ] = None,
     data_dir: DataFolder = None,
-    annotator: Annotated[str, typer.Option(help="On a --per-annotator server.")] = "",
+    annotator: Annotated[
+        str | None, typer.Option(help="Only this annotator's work or models.")
+    ] = None,
+    document: Annotated[
+        str | None, typer.Option(metavar="ID", help="To forget one document.")
+    ] = None,
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="The folder to export to.")
     ] = None,
     yes: Annotated[bool, typer.Option("--yes", help="Confirm a deletion.")] = False,
 ) -> None:
-    """List a server's model versions, switch or roll back, and export or delete a project."""
-    manage(action, data_dir, project, version, annotator, output, yes)
+    """List a server's model versions, switch or roll back, and export, forget or delete data."""
+    order = Order(action, project, version, annotator, document, output, yes)
+    manage(data_dir or default_folder(), order)

@@ -6,6 +6,7 @@ that the model detects are therefore named first, whatever the annotator has dra
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 
 from glozz_io.toolkit import Labeller, PreAnnotation, Span
@@ -42,4 +43,4 @@ class EntityNames:
         return names
 
     def is_made_from(self, label: str, span: Span) -> bool:
-        return label.replace("+", "") == self.labeller.label(span, set())
+        return re.sub(r"\+\d*", "", label) == self.labeller.label(span, set())

@@ -13,7 +13,7 @@ from recommender.inception.annotator_state import read_state
 from recommender.inception.layer_check import parse_types, usable_layer
 from recommender.learning.store import StoredDocument
 
-_CHECKED_ON_ARRIVAL = Limits(words=sys.maxsize)
+CHECKED_ON_ARRIVAL = Limits(words=sys.maxsize)
 
 
 def corrected_documents(
@@ -21,14 +21,13 @@ def corrected_documents(
 ) -> list[Document]:
     by_layer: defaultdict[tuple[str, str, str], list[Document]] = defaultdict(list)
     for item in stored:
-        name = "-".join(filter(None, (item.sent.document, item.sent.user))) or "document"
         try:
             layer = usable_layer(item.task, parse_types(item.type_system))
             document = read_state(
-                parse_xmi(item.sent.xmi, name, _CHECKED_ON_ARRIVAL), item.task, layer
+                parse_xmi(item.sent.xmi, item.name, CHECKED_ON_ARRIVAL), item.task, layer
             ).document
         except MaillonError as error:
-            warn(f"document {name} is left out: {error}")
+            warn(f"document {item.name} is left out: {error}")
         else:
             if document.annotated.ranges is None:  # a request does not say how far the work has got
                 document.annotated.ranges = guessed_ranges(document)

@@ -8,50 +8,70 @@ import os
 import sys
 import threading
 import time
+from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 
 import psutil
-from filelock import FileLock
 
 from glozz_io import MaillonError
-from model.toolkit import retrain_model, usable_cores
+from model.toolkit import StateCache, TuningRun, retrain_model
+from recommender.learning.answering import ServerSetup, answering
 from recommender.learning.corrections import corrected_documents
-from recommender.learning.store import BASE, Scope, Store, Version
-from recommender.learning.versions import is_whole, prune
+from recommender.learning.data_folder import Scope
+from recommender.learning.lessons import current_syllabus, recorded_syllabus
+from recommender.learning.rounds import Round, learning_lock
+from recommender.learning.store import Store
+from recommender.learning.versions import Version, next_number, prune, scope_record
+
+_SECONDS_BETWEEN_REPORTS = 2
 
 
-def learn(store: Store, scope: Scope, base: Path) -> None:
-    """Always from the base model, on all corrections, so that errors do not pile up."""
-    from rich.console import Console
-
+def learn(attempt: Round, setup: ServerSetup) -> None:
+    """On all that stands. A version that learned what no longer does is neither start nor rival."""
+    store, scope = attempt.store, attempt.scope
     prune(store, scope)
-    stored = list(store.documents(scope))
+    until = store.last_changes(bool(scope.annotator)).get(scope, 0)
+    syllabus = current_syllabus(store, scope, setup.base_sha256)
     remarks: list[str] = []
-    documents = corrected_documents(stored, remarks.append)
-    number = 1 + max((version.number for version in store.versions(scope)), default=BASE)
-    serving = store.model_folder(scope, store.state(scope)[0])
-    result = retrain_model(
-        documents,
-        store.model_folder(scope, number),
-        base,
-        Console(quiet=True),
-        rival=serving if is_whole(serving) else None,
+    documents = corrected_documents(store.documents(scope, remarks.append), remarks.append)
+    chosen, serving = scope_record(store, scope).chosen, answering(store, scope, setup).number
+    learned = recorded_syllabus(store, scope, serving) if serving else None
+    is_outdated = learned is not None and syllabus.lacks_texts_of(learned)
+    run = TuningRun(
+        rival=store.model_folder(scope, serving) if serving and not is_outdated else None,
+        may_continue=learned is not None and syllabus.builds_on(learned),
+        cache=StateCache(store.states, setup.cache_megabytes),
+        on_progress=_reporter(attempt),
     )
-    status = f"version {number} serves" if result.improved else f"no new version: {result.reason}"
+    result = retrain_model(documents, attempt.draft, Path(setup.base), run)
+    number = next_number(store, scope)
+    outcome = f"made version {number}" if result.improved else f"no new version: {result.reason}"
+    if is_outdated and not result.improved:
+        outcome += f"; version {serving} has learned from work that has since been withdrawn"
     if remarks:
-        status += f"; {len(remarks)} left out, such as: {remarks[0]}"
+        outcome += f"; {len(remarks)} left out, such as: {remarks[0]}"
     version = (
         Version(number, time.time(), result.improved, asdict(result)) if result.after else None
     )
-    store.record(scope, max((item.received for item in stored), default=0), status, version)
-    prune(store, scope)
-    print(f"Learning, {scope}: {status}", file=sys.stderr)
+    attempt.finish(syllabus, until, outcome, version, replaces=chosen)
+
+
+def _reporter(attempt: Round) -> Callable[[float], None]:
+    reported = 0.0
+
+    def report(share: float) -> None:
+        nonlocal reported
+        if time.monotonic() - reported > _SECONDS_BETWEEN_REPORTS:
+            reported = time.monotonic()
+            attempt.advance(share)
+
+    return report
 
 
 def _step_aside() -> None:
     """Before torch and the engine start their threads, which inherit the priority."""
-    os.environ["OMP_NUM_THREADS"] = str(max(1, usable_cores() // 2))
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")  # a thread that waits leaves its core free
     if sys.platform != "win32":  # there, the server starts the worker at the lowest priority
         os.nice(19)
     if sys.platform == "linux":
@@ -59,25 +79,31 @@ def _step_aside() -> None:
             os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
 
 
-def _end_with_the_server(pid: int) -> None:
-    """By asking now and then. On Windows, a thread that waits on a pipe can block imports."""
+def _end_when_unwanted(attempt: Round, server_pid: int) -> None:
+    """When the server has gone, or the round's data was erased.
+
+    It asks now and then: on Windows, a thread that waits on a pipe can block imports.
+    """
     with contextlib.suppress(psutil.NoSuchProcess):
-        server = psutil.Process(pid)
+        server = psutil.Process(server_pid)
         while server.is_running() and server.status() != psutil.STATUS_ZOMBIE:
-            time.sleep(0.2)
-    os._exit(1)
+            with contextlib.suppress(MaillonError):
+                if not attempt.is_live:
+                    break
+            time.sleep(0.3)
+    os._exit(0)
 
 
 def main() -> None:
     _step_aside()
-    folder, project, annotator, base, server = json.loads(sys.argv[1])
-    threading.Thread(target=_end_with_the_server, args=(server,), daemon=True).start()
-    try:
-        store = Store(Path(folder), create=False)
-        with FileLock(store.folder / "learning.lock"):  # the system frees it if we die
-            learn(store, Scope(project, annotator), Path(base))
-    except (MaillonError, OSError) as error:
-        sys.exit(f"Learning failed, and will be tried again later: {error}")
+    folder, project, annotator, token, setup, server = json.loads(sys.argv[1])
+    attempt = Round(Store(Path(folder), create=False), Scope(project, annotator), token)
+    threading.Thread(target=_end_when_unwanted, args=(attempt, server), daemon=True).start()
+    with learning_lock(attempt.store):
+        try:
+            learn(attempt, ServerSetup(**setup))
+        except (MaillonError, OSError, MemoryError) as error:
+            attempt.fail(str(error) or "there is not enough memory")
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 
-from recommender.learning.store import Version
+from recommender.learning.versions import Version
 
 WIDTH, HEIGHT = 420, 140
 

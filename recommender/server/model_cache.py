@@ -3,15 +3,20 @@
 from __future__ import annotations
 
 import logging
+import threading
 from collections import OrderedDict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from glozz_io import Document, MaillonError
-from model.toolkit import Model, ScoredText, load
+from model.toolkit import Model, ScoredText, StateCache, load
 from recommender.inception.entity_names import EntityNames
-from recommender.learning.store import BASE, Scope, Store, digest
+from recommender.learning.answering import Answering, ServerSetup, answering
+from recommender.learning.data_folder import Scope, digest
+from recommender.learning.store import Store
 
-LOADED_MODELS = 3
+LOADED_MODELS = 16
+"""That many if they share the base's trunk. One with a trunk of its own counts as several."""
+OWN_TRUNK = 4
 CACHED_WORDS = 240_000
 _WORDS_OF_OVERHEAD = 200
 _log = logging.getLogger("maillon")
@@ -32,43 +37,65 @@ class CachedText:
 
 
 class ModelCache:
-    """The models and texts used last. Not thread-safe: only the queue's thread uses it."""
+    """The models and texts used last. Only the queue's thread may work on a text."""
 
-    def __init__(self, base: Model, store: Store | None) -> None:
-        self.base, self.store = base, store
-        self._models: OrderedDict[Scope, tuple[tuple[int, float], Model]] = OrderedDict()
+    def __init__(
+        self, base: Model, store: Store | None, setup: ServerSetup, states: StateCache | None = None
+    ) -> None:
+        self.base, self.store, self.setup, self.states = base, store, setup, states
+        self._lock = threading.Lock()
+        self._logged: dict[Scope, Answering] = {}
+        self._models: OrderedDict[Scope, tuple[Answering, Model]] = OrderedDict()
         self._texts: OrderedDict[tuple[Model, str], CachedText] = OrderedDict()
 
     def model(self, scope: Scope) -> Model:
-        """The version that serves now. If it cannot be had, the base model answers."""
-        try:
-            if self.store is None or (number := self.store.state(scope)[0]) == BASE:
-                return self.base
-            folder = self.store.model_folder(scope, number)
-            # A deleted project numbers its versions from 1 again.
-            version = number, folder.stat().st_mtime
-            if scope not in self._models or self._models[scope][0] != version:
-                self._keep(scope, version, load(folder))
-        except (MaillonError, OSError) as error:
-            _log.error("The base model answers for %s: %s", scope, error)
+        """The version that answers now. If it cannot be had, the base model does."""
+        if self.store is None:
             return self.base
-        self._models.move_to_end(scope)
-        return self._models[scope][1]
-
-    def _keep(self, scope: Scope, version: tuple[int, float], model: Model) -> None:
-        self._models[scope] = version, model
-        if len(self._models) > LOADED_MODELS:
-            self._models.popitem(last=False)
-        in_use = {self.base, *(model for _, model in self._models.values())}
-        self._texts = OrderedDict(item for item in self._texts.items() if item[0][0] in in_use)
+        try:
+            version = answering(self.store, scope, self.setup)
+            if self._logged.get(scope, Answering()) != version:
+                self._logged[scope] = version
+                _log.log(
+                    logging.WARNING if version.remark else logging.INFO,
+                    "%s: serving %s",
+                    scope,
+                    version,
+                )
+            if not version.number:
+                return self.base
+            with self._lock:
+                known = self._models.pop(scope, None)
+                if known is None or known[0] != version:
+                    known = version, load(self.store.model_folder(scope, version.number))
+                self._models[scope] = known
+                self._drop_oldest_models()
+            return known[1]
+        except MaillonError as error:
+            _log.error("%s: the base model answers: %s", scope, error)
+            return self.base
 
     def text(self, model: Model, document: Document) -> CachedText:
         key = model, digest(f"{document.utterances}{document.text}")
-        found = self._texts.pop(key, None)
-        if found is None:
-            found = CachedText(model.predictor.read(document), EntityNames(document.text))
-            held = found.weight + sum(text.weight for text in self._texts.values())
-            while self._texts and held > CACHED_WORDS:
-                held -= self._texts.popitem(last=False)[1].weight
-        self._texts[key] = found
+        with self._lock:
+            found = self._texts.pop(key, None)
+            if found is None:
+                scored_text = replace(model.predictor, cache=self.states).read(document)
+                found = CachedText(scored_text, EntityNames(document.text))
+                held = found.weight + sum(text.weight for text in self._texts.values())
+                while self._texts and held > CACHED_WORDS:
+                    held -= self._texts.popitem(last=False)[1].weight
+            self._texts[key] = found
         return found
+
+    def _drop_oldest_models(self) -> None:
+        base = self.base.predictor.engine
+
+        def cost(model: Model) -> int:
+            return 1 if model.predictor.engine.shares_trunk_with(base) else OWN_TRUNK
+
+        while sum(cost(model) for _, model in self._models.values()) > LOADED_MODELS:
+            self._models.popitem(last=False)
+        in_use = {self.base, *(model for _, model in self._models.values())}
+        for key in [key for key in self._texts if key[0] not in in_use]:
+            del self._texts[key]

@@ -2,31 +2,29 @@
 
 from __future__ import annotations
 
-import hmac
-import re
-from collections.abc import Iterable
-from typing import TYPE_CHECKING
-from urllib.parse import urlsplit
+import logging
+from collections.abc import Sequence
+from pathlib import Path
 
-from flask import Flask, Response, jsonify, request
-from werkzeug.exceptions import Forbidden, HTTPException, NotFound, RequestEntityTooLarge
+from flask import Flask, Response, g, jsonify, request
+from werkzeug.exceptions import HTTPException, NotFound, RequestEntityTooLarge
 
-from glozz_io import Limits, MaillonError, UsageError
+from glozz_io import Limits, MaillonError
 from glozz_io.toolkit import MEGABYTE, html_page
 from model.toolkit import Location, Model
 from recommender.errors import BusyError, RequestError, StoreError
-from recommender.inception.protocol import parse_request
+from recommender.inception.protocol import Request, parse_request
 from recommender.inception.reply import reply_xmi
+from recommender.learning.data_folder import CACHE_MEGABYTES, Scope
 from recommender.learning.learner import PAUSE_SECONDS
+from recommender.server import addresses
 from recommender.server.service import Service
 from recommender.server.status_page import status_page
 from recommender.server.work_queue import READING_SECONDS
 
-if TYPE_CHECKING:
-    from _typeshed.wsgi import StartResponse, WSGIApplication, WSGIEnvironment
-
 LONGEST_TRIAL = 50_000
-_ROUTES = "INCEpTION's remote URL ends in /chains or /mentions, after the secret if there is one."
+_FORM = "/<any(mentions, chains):form>"
+_log = logging.getLogger("maillon")
 
 
 def create_app(
@@ -39,11 +37,21 @@ def create_app(
     learn_after: float = PAUSE_SECONDS,
     limits: Limits | None = None,
     reading_seconds: float = READING_SECONDS,
+    prepare: Sequence[Location] = (),
+    cache_megabytes: int = CACHE_MEGABYTES,
+    public_url: str | None = None,
+    local_only: bool = False,
 ) -> Flask:
-    """The WSGI application. `app.extensions["maillon"].close()` stops its background work."""
-    check_secret(secret)
+    """The WSGI application. `app.extensions["maillon"].close()` stops its background work.
+
+    With `local_only`, it answers only to this machine's own names, and to that of `public_url`.
+    """
+    addresses.check_secret(secret)
+    public_root = addresses.public_root(public_url, secret) if public_url else None
     service = Service(
-        model, data_dir, learning, per_annotator, learn_after, limits, reading_seconds
+        *(model, data_dir, learning, per_annotator, learn_after, limits, reading_seconds),
+        prepare=[Path(path) for path in prepare],
+        cache_megabytes=cache_megabytes,
     )
     app = Flask(__name__, static_folder=None)
     app.extensions["maillon"] = service
@@ -51,15 +59,15 @@ def create_app(
     app.url_map.merge_slashes = False
 
     @app.before_request
-    def refuse_other_sites() -> None:
-        # Any page in a browser can post to this machine's loopback address.
-        origin = request.headers.get("Origin")
-        if request.method == "POST" and origin and urlsplit(origin).netloc != request.host:
-            raise Forbidden("A page of another site sent this request. Use Maillon's own page.")
+    def guard() -> None:
+        g.root = public_root or addresses.forwarded_root(request)
+        if local_only:
+            addresses.refuse_foreign_host(request, public_root)
+        addresses.refuse_other_sites(request, g.root)
 
     @app.get("/")
     def status() -> str:
-        return status_page(service, request.url_root)
+        return status_page(service, g.root)
 
     @app.get("/health")
     def health() -> Response:
@@ -70,66 +78,63 @@ def create_app(
         text = request.form.get("text", "").replace("\r\n", "\n")
         if not text.strip() or len(text) > LONGEST_TRIAL:
             raise RequestError(f"Type a French text of up to {LONGEST_TRIAL:,} characters.")
-        return Response(
-            html_page.write(service.annotate(text)).files[".html"], mimetype="text/html"
+        project, _, annotator = request.form.get("project", "").partition("/")
+        document = service.annotate(text, Scope(project, annotator) if project else None)
+        return Response(html_page.write(document).files[".html"], mimetype="text/html")
+
+    @app.get(_FORM, strict_slashes=False)
+    def confirm_address(form: str) -> Response:
+        return _plain(
+            "This address is right, and Maillon is running. In INCEpTION, open Settings > "
+            'Recommenders, and give it to an "External recommender" as its remote URL.',
+            200,
         )
 
-    @app.post("/<any(mentions, chains):form>/predict")
+    @app.post(f"{_FORM}/predict")
     def predict(form: str) -> Response:
-        asked = parse_request(request.get_data(cache=False), form, is_training=False)
+        asked = _parse(form, is_training=False)
         answer = service.predict(asked)
         return jsonify(
             document=reply_xmi(answer.suggestions, asked.task, answer.layer, answer.state)
         )
 
-    @app.post("/<any(mentions, chains):form>/train")
+    @app.post(f"{_FORM}/train")
     def train(form: str) -> Response:
-        service.train(parse_request(request.get_data(cache=False), form, is_training=True))
+        service.train(_parse(form, is_training=True))
         return Response(status=204)
 
     @app.errorhandler(MaillonError)
     def explain(error: MaillonError) -> Response:
-        if isinstance(error, StoreError):
-            app.logger.error("%s", error)
-        return _plain(str(error), {BusyError: 503, StoreError: 507}.get(type(error), 400))
+        return _refusal(str(error), {BusyError: 503, StoreError: 507}.get(type(error), 400))
 
     @app.errorhandler(HTTPException)
     def explain_http(error: HTTPException) -> Response:
         if isinstance(error, RequestEntityTooLarge):
-            return _plain(too_large(service.limits), 413)
-        message = (
-            f"No such address. {_ROUTES}" if isinstance(error, NotFound) else error.description
-        )
-        return _plain(message or "", error.code or 500)
+            return _refusal(too_large(service.limits), 413)
+        message = addresses.NO_SUCH_ADDRESS if isinstance(error, NotFound) else error.description
+        return _refusal(message or "", error.code or 500)
 
     if secret:
-        app.wsgi_app = _under_secret(app.wsgi_app, secret)  # type: ignore[assignment]
+        app.wsgi_app = addresses.under_secret(app.wsgi_app, secret)  # type: ignore[assignment]
     return app
-
-
-def check_secret(secret: str | None) -> None:
-    if secret is not None and not re.fullmatch(r"[A-Za-z0-9_~-][A-Za-z0-9._~-]*", secret):
-        raise UsageError("The secret goes in a URL: use only letters, digits and - _ . ~ in it.")
 
 
 def too_large(limits: Limits) -> str:
     return f"The request is over the limit of {limits.megabytes} MB. Raise it with --max-mb."
 
 
-def _plain(message: str, status: int) -> Response:
+def _parse(form: str, is_training: bool) -> Request:
+    asked = parse_request(request.get_data(cache=False), form, is_training)
+    g.project = asked.task.project
+    return asked
+
+
+def _refusal(message: str, status: int) -> Response:
     """INCEpTION shows the body of an error to the user."""
+    whose = f"project {g.project}: " if "project" in g else ""
+    _log.warning("%srefused %s (%d): %s", whose, request.path[:80], status, message)
+    return _plain(message, status)
+
+
+def _plain(message: str, status: int) -> Response:
     return Response(message.encode("utf-8", "replace") + b"\n", status, mimetype="text/plain")
-
-
-def _under_secret(application: WSGIApplication, secret: str) -> WSGIApplication:
-    """The secret moves out of the path before Flask sees it, so no log line can hold it."""
-
-    def guarded(environ: WSGIEnvironment, start: StartResponse) -> Iterable[bytes]:
-        offered, _, rest = environ.get("PATH_INFO", "").removeprefix("/").partition("/")
-        if not hmac.compare_digest(offered.encode(), secret.encode()):
-            return _plain(f"No such address. {_ROUTES}", 404)(environ, start)
-        environ["SCRIPT_NAME"] = f"{environ.get('SCRIPT_NAME', '')}/{secret}"
-        environ["PATH_INFO"] = f"/{rest}"
-        return application(environ, start)
-
-    return guarded

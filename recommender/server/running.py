@@ -21,6 +21,9 @@ from recommender.batch.inputs import say
 from recommender.server.work_queue import LONGEST_QUEUE
 
 _SPARE_THREADS = 8
+_MOST_CONNECTIONS = 500
+"""Windows can watch no more than 512."""
+_SILENT_SECONDS = 40
 
 
 class RedactingFormatter(logging.Formatter):
@@ -31,6 +34,8 @@ class RedactingFormatter(logging.Formatter):
         self.secret = secret
 
     def format(self, record: logging.LogRecord) -> str:
+        # A name from a request must not start a line of its own.
+        record.msg, record.args = " ".join(record.getMessage().splitlines()), None
         line = super().format(record)
         return line.replace(self.secret, "<secret>") if self.secret else line
 
@@ -45,6 +50,9 @@ def _channel_that_says(too_large: str) -> type[HTTPChannel]:
             request: Any = self.request
             if isinstance(request.error, RequestEntityTooLarge):
                 request.error = RequestEntityTooLarge(too_large)
+            logging.getLogger("maillon").warning(
+                "refused (%d): %s", request.error.code, request.error.body
+            )
             super().execute()
 
     class Channel(HTTPChannel):
@@ -76,39 +84,58 @@ def bind(host: str, port: int, is_guarded: bool) -> socket.socket:
         ) from error
 
 
-def run_server(host: str, port: int, no_secret: bool, secret: str | None, **settings: Any) -> None:
-    """`settings` are those of `create_app`."""
-    listener = bind(host, port, is_guarded=bool(secret) or no_secret)
-    from model.toolkit import NEEDS_TORCH
-    from recommender.server.routes import create_app, too_large
+class Server:
+    """Takes its port and loads its model when it is made, and answers once it is run."""
 
-    app = create_app(secret=secret, **settings)
-    service = app.extensions["maillon"]
-    handler = logging.StreamHandler()
-    handler.setFormatter(RedactingFormatter(secret))
-    logging.basicConfig(handlers=[handler], level=logging.WARNING)
-    logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-    server = create_server(
-        app,
-        sockets=[listener],
-        threads=LONGEST_QUEUE + _SPARE_THREADS,
-        max_request_body_size=service.limits.megabytes * MEGABYTE + 1,
-        inbuf_overflow=32 * MEGABYTE,
-        recv_bytes=MEGABYTE,
-        ident="maillon",
-    )
-    assert isinstance(server, BaseWSGIServer)
-    server.channel_class = _channel_that_says(too_large(service.limits))
-    host, port = listener.getsockname()[:2]
-    root = f"http://{f'[{host}]' if ':' in host else host}:{port}/{'<secret>/' if secret else ''}"
-    say(f"Maillon is ready at {root}\nIn INCEpTION, the remote URL is {root}chains")
-    if service.store and service.is_storing:
-        say(f"Corrections are kept in {service.store.folder}")
-        if not service.learner:
-            say(f"note: nothing is learned from them here. {NEEDS_TORCH}")
-    # On SystemExit, waitress lets the requests in progress finish.
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-    try:
-        server.run()
-    finally:
-        service.close()
+    def __init__(
+        self, host: str, port: int, no_secret: bool, secret: str | None, **settings: Any
+    ) -> None:
+        """`settings` are those of `create_app`."""
+        self._listener, self._secret = bind(host, port, bool(secret) or no_secret), secret
+        handler = logging.StreamHandler()
+        handler.setFormatter(RedactingFormatter(secret))
+        logging.basicConfig(handlers=[handler], level=logging.WARNING)
+        logging.getLogger("maillon").setLevel(logging.INFO)
+        logging.getLogger("waitress.queue").setLevel(logging.ERROR)
+        from recommender.server.routes import create_app, too_large
+
+        app = create_app(secret=secret, local_only=not (secret or no_secret), **settings)
+        self._service = service = app.extensions["maillon"]
+        self._waitress = server = create_server(
+            app,
+            sockets=[self._listener],
+            threads=LONGEST_QUEUE + _SPARE_THREADS,
+            connection_limit=_MOST_CONNECTIONS,
+            channel_timeout=_SILENT_SECONDS,
+            cleanup_interval=_SILENT_SECONDS // 4,
+            asyncore_use_poll=True,
+            clear_untrusted_proxy_headers=False,  # they only change the addresses that are shown
+            max_request_body_size=service.limits.megabytes * MEGABYTE + 1,
+            inbuf_overflow=32 * MEGABYTE,
+            recv_bytes=MEGABYTE,
+            ident="maillon",
+        )
+        assert isinstance(server, BaseWSGIServer)
+        server.channel_class = _channel_that_says(too_large(service.limits))
+        self._public_url = settings.get("public_url")
+
+    def run(self) -> None:
+        from model.toolkit import NEEDS_TORCH
+        from recommender.server.addresses import public_root
+
+        service, (host, port) = self._service, self._listener.getsockname()[:2]
+        root = f"http://{f'[{host}]' if ':' in host else host}:{port}/"
+        root += f"{self._secret}/" if self._secret else ""
+        remote = public_root(self._public_url, self._secret) if self._public_url else root
+        # On SystemExit, waitress lets the requests in progress finish.
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+        try:
+            ready = f"Maillon is ready at {root}\nIn INCEpTION, the remote URL is {remote}chains"
+            say(ready.replace(f"/{self._secret}/", "/<secret>/") if self._secret else ready)
+            if service.store and service.is_storing:
+                say(f"Corrections are kept in {service.store.folder}")
+                if not service.learner:
+                    say(f"note: nothing is learned from them here. {NEEDS_TORCH}")
+            self._waitress.run()
+        finally:
+            service.close()

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import threading
 import time
-from dataclasses import dataclass
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from glozz_io import Document, FormatError, Limits
-from glozz_io.toolkit import Cas, parse_xmi
-from model.toolkit import Extent, Location, Model, as_model, has_torch
-from recommender.errors import RequestError
-from recommender.inception.annotator_state import AnnotatorState, is_untouched, read_state
+from glozz_io import Document, Limits, UsageError
+from model.toolkit import Extent, Location, Model, StateCache, annotate, as_model, has_torch
+from recommender.errors import BusyError, StoreError
+from recommender.inception.annotator_state import AnnotatorState, read_state
 from recommender.inception.arcs import ArcSuggester
 from recommender.inception.entities import EntitySuggester
 from recommender.inception.feature_values import FeatureSuggester
@@ -19,11 +21,19 @@ from recommender.inception.layer_check import Layer, parse_types, usable_layer
 from recommender.inception.protocol import Request, SentDocument, Task
 from recommender.inception.reply import fit_to_layer
 from recommender.inception.suggestions import Suggester, Suggestion
+from recommender.learning.answering import ServerSetup
+from recommender.learning.data_folder import CACHE_MEGABYTES, Scope, default_folder, is_data_folder
+from recommender.learning.erasing import note_text
 from recommender.learning.learner import PAUSE_SECONDS, Learner
-from recommender.learning.store import Scope, Store, default_folder, digest
-from recommender.learning.stored_projects import is_data_folder
+from recommender.learning.store import Store
+from recommender.server.intake import Intake, document_id, parse_sent
 from recommender.server.model_cache import ModelCache
-from recommender.server.work_queue import READING_SECONDS, WorkQueue
+from recommender.server.preparation import Preparation
+from recommender.server.work_queue import READING_SECONDS, WORDS_AT_A_TIME, WorkQueue
+
+MOST_TRIALS = 2
+TRIAL_PATIENCE = 5.0
+"""In seconds. On a server that is never idle, a trial goes on a little after that long."""
 
 
 @dataclass
@@ -47,29 +57,42 @@ class Service:
         learn_after: float = PAUSE_SECONDS,
         limits: Limits | None = None,
         reading_seconds: float = READING_SECONDS,
+        prepare: Sequence[Path] = (),
+        cache_megabytes: int = CACHE_MEGABYTES,
     ) -> None:
-        self.reading_seconds = reading_seconds
-        self.per_annotator, self.limits = per_annotator, limits or Limits()
-        self.base = as_model(model)
+        self.reading_seconds, self.limits = reading_seconds, limits or Limits()
+        for path in prepare:
+            if not path.exists():
+                raise UsageError(f"--prepare {path}: no such file or folder. Check the path.")
+        self.base, self.is_storing = as_model(model), learning
+        base = str(self.base.folder.absolute()), self.base.sha256
+        self.setup = ServerSetup(*base, per_annotator, learning and has_torch(), cache_megabytes)
         folder = default_folder() if data_dir is None else Path(data_dir)
-        # Without learning nothing is written, but versions that were learned before still serve.
-        self.store = Store(folder) if learning or is_data_folder(folder) else None
-        self.learner = None
-        self.is_storing = learning
-        if learning and self.store and has_torch():
-            self.learner = Learner(
-                self.store, self.base.folder.absolute(), per_annotator, learn_after
-            )
-        self._cache, self._queue = ModelCache(self.base, self.store), WorkQueue()
-        self._untouched: set[str] = set()
-        """The hashes of documents that hold no correction, and come again with every edit."""
+        # Without learning no text is written, but versions that were learned before still serve.
+        keeps_states = learning or bool(prepare)
+        self.store = store = Store(folder) if keeps_states or is_data_folder(folder) else None
+        self._claim = store and store.claim()
+        if store:
+            self.setup.record(store)
+        states = StateCache(store.states, cache_megabytes) if store and keeps_states else None
+        self._cache, self._queue = ModelCache(self.base, store, self.setup, states), WorkQueue()
+        self._intake = Intake(store, self.limits) if store and learning else None
+        self._trials = threading.BoundedSemaphore(MOST_TRIALS)
+        self.learner = (
+            Learner(store, self.setup, learn_after) if store and self.setup.is_learning else None
+        )
+        self._preparation = None
+        if prepare:
+            predictor = replace(self.base.predictor, cache=states)
+            self._preparation = Preparation(list(prepare), self.limits, predictor, self._queue)
 
     def predict(self, request: Request) -> Answer:
         deadline = time.monotonic() + self.reading_seconds
         task, sent = request.task, request.documents[0]
         layer = usable_layer(task, parse_types(request.type_system))
-        cas = self._parse(sent)
-        scope = Scope(task.project, sent.user if self.per_annotator else "")
+        cas = parse_sent(sent, self.limits)
+        scope = self.setup.scope_of(task.project, sent.user)
+        self._note_text(task.project, sent, cas.text)
 
         def job() -> Answer:
             state, model = read_state(cas, task, layer), self._cache.model(scope)
@@ -89,43 +112,42 @@ class Service:
 
         return self._queue.submit((task, sent.user, sent.document, cas.text), job).result()
 
-    def annotate(self, text: str) -> Document:
-        return self._queue.submit(text, lambda: self.base.annotate(text)).result()
+    def annotate(self, text: str, scope: Scope | None = None) -> Document:
+        """For "Try a text": on the caller's thread, giving way to the annotators' requests."""
+        if not self._trials.acquire(blocking=False):
+            raise BusyError("Maillon is already trying other texts. Send yours again in a moment.")
+        try:
+            self._queue.give_way(TRIAL_PATIENCE)
+            model = self._cache.model(scope) if scope else self.base
+            return annotate(
+                model.predictor,
+                Document("text", text),
+                keep_mentions=False,
+                on_progress=lambda _: self._queue.give_way(TRIAL_PATIENCE),
+                words_between_reports=WORDS_AT_A_TIME,
+            )
+        finally:
+            self._trials.release()
 
     def train(self, request: Request) -> None:
-        """Stores the documents that changed, which are on disk when this returns."""
-        if not self.is_storing or self.store is None:
-            return
-        parse_types(request.type_system)
-        known = self.store.hashes(request.task)
-        changed, errors = [], []
-        for sent in request.documents:
-            sha256 = digest(sent.xmi)
-            if known.get((sent.user, sent.document)) != sha256 and sha256 not in self._untouched:
-                try:
-                    cas = self._parse(sent)
-                    cas.select(request.task.layer)
-                    if is_untouched(cas):
-                        self._untouched.add(sha256)
-                        continue
-                    # Without an id, its text is what tells one document from another.
-                    changed.append(
-                        SentDocument(sent.document or digest(cas.text)[:12], sent.user, sent.xmi)
-                    )
-                except FormatError as error:
-                    errors.append(str(error))
-        if changed:
-            self.store.put(request.task, request.type_system, changed)
-        if errors:
-            raise RequestError(" ".join(errors[:5]) + " The other documents were stored.")
+        if self._intake:
+            self._intake.take(request)
 
     def close(self) -> None:
         self._queue.close()
-        if self.learner:
-            self.learner.stop()
+        for background in (self._preparation, self.learner):
+            if background:
+                background.stop()
+        if self._claim:
+            self._claim.release()
+            self._claim = None
 
-    def _parse(self, sent: SentDocument) -> Cas:
-        return parse_xmi(sent.xmi, f"document {sent.document}".strip(), self.limits)
+    def _note_text(self, project: str, sent: SentDocument, text: str) -> None:
+        """So that `models forget` can find its cached states."""
+        key = project, sent.user, document_id(sent, text)
+        if self.store and self._cache.states:
+            with suppress(StoreError):  # a full disk must not stop suggestions
+                note_text(self.store, *key, text)
 
 
 def _suggester(task: Task, layer: Layer) -> type[Suggester]:

@@ -2,42 +2,27 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from urllib.parse import urlsplit
+import re
 
 from glozz_io.toolkit import render
-from model import storage
-from recommender.learning.store import Scope, Store
-from recommender.server.curve import Curve, learning_curve
+from model.toolkit import SHIPPED
+from recommender.learning.overview import overviews
+from recommender.server.curve import learning_curve
 from recommender.server.service import Service
 
 
-@dataclass
-class Progress:
-    """How far one project has got, as the page shows it."""
-
-    scope: Scope
-    documents: int
-    serving: int
-    status: str
-    curve: Curve | None
-
-
 def status_page(service: Service, root: str) -> str:
-    store, learner, base = service.store, service.learner, service.base
+    base = service.base
+    projects = overviews(service.store, service.setup) if service.store else []
     return render(
         "status.html",
         title="Maillon",
-        prefix=urlsplit(root).path.rstrip("/"),
         root=root,
-        model="the shipped model" if base.folder == storage.SHIPPED else base.folder.name,
+        action=re.sub(r"^[^/]*//[^/]*", "", root) + "try",
+        model="the shipped model" if base.folder == SHIPPED else base.folder.name,
         preset=base.manifest["preset"],
         provenance=base.provenance,
-        learner=learner,
-        projects=[_progress(store, scope) for scope in store.scopes()] if store else [],
+        is_learning=service.setup.is_learning,
+        projects=projects,
+        curves={project.scope: learning_curve(project.versions) for project in projects},
     )
-
-
-def _progress(store: Store, scope: Scope) -> Progress:
-    curve = learning_curve(store.versions(scope))
-    return Progress(scope, store.document_count(scope), *store.state(scope), curve)

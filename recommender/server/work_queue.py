@@ -14,6 +14,8 @@ Result = TypeVar("Result")
 LONGEST_QUEUE = 24
 READING_SECONDS = 12.0
 """INCEpTION waits for 30 s. What is left is for linking, decoding and the network."""
+WORDS_AT_A_TIME = 256
+"""How much background work reads before it gives way again."""
 
 
 class WorkQueue:
@@ -24,6 +26,8 @@ class WorkQueue:
         self._executor = ThreadPoolExecutor(1, "predict")
         self._lock = threading.Lock()
         self._waiting: dict[Hashable, tuple[Callable[[], Any], Future[Any]]] = {}
+        self._idle = threading.Event()
+        self._idle.set()
 
     def __len__(self) -> int:
         return len(self._waiting)
@@ -38,6 +42,7 @@ class WorkQueue:
             else:
                 future = self._executor.submit(self._start, key)
             self._waiting[key] = job, future
+            self._idle.clear()
         return future
 
     def fair_share(self, deadline: float) -> Callable[[], bool]:
@@ -45,10 +50,20 @@ class WorkQueue:
         began = time.monotonic()
         return lambda: (time.monotonic() - began) * (1 + len(self)) < deadline - began
 
+    def give_way(self, seconds: float | None = None) -> None:
+        """For work on another thread: wait until no job runs or waits, or for that long."""
+        self._idle.wait(seconds)
+
     def close(self) -> None:
+        self._idle.set()
         self._executor.shutdown(wait=False, cancel_futures=True)
 
     def _start(self, key: Hashable) -> Any:
         with self._lock:
             job, _ = self._waiting.pop(key)
-        return job()
+        try:
+            return job()
+        finally:
+            with self._lock:
+                if not self._waiting:
+                    self._idle.set()

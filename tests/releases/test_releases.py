@@ -18,8 +18,8 @@ from samples import DIALOGUE, campaign, rich_document, spans_by_chain
 import glozz_io
 import model
 import recommender
-from recommender.cli.main import app
-from recommender.learning.store import default_folder
+from recommender.cli.application import app
+from recommender.learning.data_folder import default_folder
 
 RELEASE = Path(__file__).with_name("0.1.0")
 INTERFACE = json.loads((RELEASE / "interface.json").read_text())
@@ -86,7 +86,9 @@ def test_a_data_folder_opens_whole_and_goes_on_serving(stored, shipped, maillon)
 def test_a_data_folder_in_the_first_default_place_is_still_found(stored, monkeypatch):
     monkeypatch.delenv("MAILLON_DATA_DIR")
     monkeypatch.setenv("XDG_DATA_HOME", str(stored))
-    monkeypatch.setattr("recommender.learning.store.user_data_path", lambda *_, **__: Path("new"))
+    monkeypatch.setattr(
+        "recommender.learning.data_folder.user_data_path", lambda *_, **__: Path("new")
+    )
     assert default_folder() == Path("new")
     (stored / "data").rename(stored / "maillon")
     assert default_folder() == stored / "maillon"

@@ -118,6 +118,7 @@ def _text_of(
 ) -> Document:
     if not markup.strip():
         raise ac.error(None, "is empty. Copy or export it again.")
+    ac.options.limits.check_words(ac.name, transcript.text)
     utterances = transcript.utterances
     if not utterances and "\n" not in markup.strip():
         utterances = _paragraph_utterances(transcript, paragraphs)

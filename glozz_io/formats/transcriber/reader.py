@@ -17,6 +17,7 @@ from glozz_io.text.segmentation import segmented
 def read_trs(source: Source) -> list[Document]:
     markup = _one_line(_transcription(source.xml(), source))
     transcript = Transcript.of(markup)
+    source.options.limits.check_words(source.name, transcript.text)
     document = segmented(source.stem, transcript.text, transcript.utterances)
     document.annotated = unannotated()
     document.source["markup"] = {"text": markup}
@@ -26,6 +27,7 @@ def read_trs(source: Source) -> list[Document]:
 def read_integrated(source: Source) -> list[Document]:
     root = source.xml()
     transcript = Transcript.of(_one_line(_transcription(root, source)))
+    source.options.limits.check_words(source.name, transcript.text)
     document = segmented(source.stem, transcript.text, transcript.utterances)
     annotations = root.find("annotations")
     if annotations is None:

@@ -68,9 +68,15 @@ class DefaultPreset(Preset[TorchNetwork]):
         return [JointStage(network, examples, dev, recipe.epochs or EPOCHS)]
 
     def tuning_stages(
-        self, network: TorchNetwork, stored: StoredModel, examples: list[Example], full: bool
+        self,
+        network: TorchNetwork,
+        stored: StoredModel,
+        examples: list[Example],
+        full: bool,
+        brief: bool,
     ) -> list[Stage]:
-        return [TuningStage(network, examples, None if full else FrozenTrunk(network, stored))]
+        frozen = None if full else FrozenTrunk(network, stored)
+        return [TuningStage(network, examples, frozen, epochs=1 if brief else None)]
 
     def provenance(self, recipe: Recipe) -> dict[str, Any]:
         encoder = recipe.encoder or ENCODER

@@ -41,6 +41,8 @@ class TransformerSettings:
     dropout: float = 0.1
 
     def __post_init__(self) -> None:
+        if not self.layers:
+            raise ValueError("an encoder needs a layer")
         if self.inner and (not self.heads or self.width % self.heads):
             raise ValueError(f"{self.heads} heads do not divide a width of {self.width}")
 

@@ -45,18 +45,17 @@ class TuningStage(Stage):
         network: TorchNetwork,
         examples: list[Example],
         frozen: FrozenTrunk | None,
+        epochs: int | None = None,
     ) -> None:
         """Without a frozen trunk, the whole encoder is tuned."""
         self.network, self.examples, self.frozen = network, examples, frozen
         words = sum(sum(example.worked) for example in examples)
         # Much data needs fewer passes and fewer swaps, which keeps the time in minutes.
         scarcity = TYPICAL_WORDS / max(words, 1)
-        self.epochs = min(max(round(EPOCHS * scarcity**0.5), FEWEST_EPOCHS), MOST_EPOCHS)
+        self.epochs = epochs or min(max(round(EPOCHS * scarcity**0.5), FEWEST_EPOCHS), MOST_EPOCHS)
         self._windows = 1 if words < FEW_WORDS else 2  # or there would be too few steps
         self._documents = [cut_passages(network, example) for example in examples]
         windows = [passage.window for passage in chain(*self._documents)]
-        self._real_trunks = frozen.encode(windows) if frozen else {}
-        self._trunks = self._real_trunks
         self._phrases = phrases_by_first_word(examples)
         share = (QUICK_SWAPS if frozen else FULL_SWAPS) * min(1.0, scarcity)
         self._swaps = round(share * len(windows)) if self._phrases else 0
@@ -71,7 +70,7 @@ class TuningStage(Stage):
         """Each document in order, spread over the epoch, so that a long one does not end it."""
         swapped = self._swapped(random)
         if self.frozen:
-            self._trunks = self._real_trunks | self.frozen.encode([p.window for p in swapped])
+            self.frozen.hold(chain(swapped, *self._documents))
         timed = [
             pair
             for passages in (*self._documents, swapped)
@@ -86,8 +85,7 @@ class TuningStage(Stage):
     def loss(self, batch: list[Passage]) -> Tensor:
         encoder, windows = self.network.encoder.transformer, [passage.window for passage in batch]
         if self.frozen:
-            kept = torch.cat([self._trunks[window].float() for window in windows])
-            hidden = self.network.ops.dropout(kept, TRUNK_DROPOUT)
+            hidden = self.network.ops.dropout(self.frozen.states(batch), TRUNK_DROPOUT)
         else:
             hidden = encoder.trunk(windows)
         states = encoder.top(hidden, windows)

@@ -62,7 +62,12 @@ class PaperPreset(Preset[PaperNetwork]):
         ]
 
     def tuning_stages(
-        self, network: PaperNetwork, stored: StoredModel, examples: list[Example], full: bool
+        self,
+        network: PaperNetwork,
+        stored: StoredModel,
+        examples: list[Example],
+        full: bool,
+        brief: bool,
     ) -> list[Stage]:
         epochs = 2 if full else 1
         if not full:
@@ -71,7 +76,9 @@ class PaperPreset(Preset[PaperNetwork]):
                 encoder.lstm.requires_grad_(False)
         return [
             DetectionStage(network, examples, [], epochs, is_trained=True),
-            AntecedentStage(network, examples, [], 2 * epochs, is_trained=True),
+            AntecedentStage(
+                network, examples, [], epochs if brief else 2 * epochs, is_trained=True
+            ),
         ]
 
     def provenance(self, recipe: Recipe) -> dict[str, Any]:

@@ -132,7 +132,7 @@ def test_dithering_keeps_a_change_that_rounding_would_lose():
 
 def test_untuned_weights_survive_being_stored_again():
     stored, _ = storage.load(storage.SHIPPED)
-    again = pack(unpack(stored), dithered=True)
+    again = pack(unpack(stored), stored)
     for name, values in stored.tensors.items():
         if values.dtype == np.int8 and name.endswith(".weight"):
             assert (values == again.tensors[name]).mean() > 0.999, name

@@ -2,7 +2,6 @@ from dataclasses import replace
 from random import Random
 
 import pytest
-from rich.console import Console
 from samples import DIALOGUE, campaign, chains_of, span_of
 
 import glozz_io
@@ -14,6 +13,7 @@ from model.engines.fast import load_network
 from model.presets.default import swapping
 from model.retraining.from_corrections import retrain_model
 from model.retraining.held_out import fingerprint, split, with_plausible_ranges
+from model.retraining.tuning_run import TuningRun
 from model.training.examples import Example
 
 
@@ -40,9 +40,7 @@ def test_corrections_give_a_model_with_the_campaigns_conventions(maillon, tmp_pa
 
 def test_a_new_version_has_to_beat_its_rival_too(tmp_path):
     def attempt(name, rival=None):
-        return retrain_model(
-            campaign(8), tmp_path / name, storage.SHIPPED, Console(quiet=True), rival=rival
-        )
+        return retrain_model(campaign(8), tmp_path / name, storage.SHIPPED, TuningRun(rival=rival))
 
     assert attempt("first").improved
     second = attempt("second", rival=tmp_path / "first")

@@ -13,7 +13,8 @@ from glozz_io.text.segmentation import segmented
 from model.inference import prediction
 from model.retraining.held_out import split
 from model.training.examples import Example
-from recommender.learning.store import Scope, Store
+from recommender.learning.data_folder import Scope
+from recommender.learning.store import Store
 from recommender.learning.stored_projects import project_documents
 
 LONG = "\n".join([DIALOGUE] * 12)

@@ -1,0 +1,27 @@
+"""The settings of one retraining."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from rich.console import Console
+
+from model.engines.state_cache import StateCache
+
+
+@dataclass(frozen=True)
+class TuningRun:
+    """How to tune, what the result is compared with, and who hears of its progress."""
+
+    console: Console = field(default_factory=lambda: Console(quiet=True))
+    full: bool = False
+    force: bool = False
+    seed: int = 0
+    rival: Path | None = None
+    """A model that the result has to beat, as well as the base."""
+    may_continue: bool = False
+    """Whether all that the rival learned still stands, so that tuning may go on from it."""
+    cache: StateCache | None = None
+    on_progress: Callable[[float], None] = lambda share: None
