@@ -85,13 +85,16 @@ def team() -> None:
 
 
 def openings(corpus: str) -> list[Document]:
-    return [first_words(d, 1000) for d in read(corpus) if len(d.tokens) >= 1000]
+    """About 1,700 words of each text that can be cut there."""
+    cut = [first_words(document, 1700) for document in read(corpus)]
+    return [document for document in cut if 1700 <= len(document.tokens) < 2000]
 
 
 def rounds() -> None:
-    *first, new = openings("democrat-txm/train")[:21]
+    *first, new = openings("democrat-txm/train")
     held_out = openings("democrat-txm/dev")
     times, scope = [], Scope("1")
+    report("Shipped", model.evaluate(held_out).end_to_end)
     with serving("--learn-after", "0") as server:
         store = Store(server.data)
         for count, documents in enumerate((first, [*first, new]), 1):
@@ -101,7 +104,8 @@ def rounds() -> None:
             times.append(time.perf_counter() - start)
             record = scope_record(store, scope)
             scores = model.evaluate(held_out, store.model_folder(scope, record.chosen)).end_to_end
-            report(f"Round {count}, {times[-1]:.0f} s", scores, record.outcome)
+            words = sum(len(document.tokens) for document in documents)
+            report(f"Round {count}, {words:,} words, {times[-1]:.0f} s", scores, record.outcome)
         unannotated = {d.id: xmi(d, gold_labels(d)) for d in documents} | {"new": xmi(held_out[0])}
         server.post("train", request(unannotated))
         time.sleep(5)

@@ -22,6 +22,7 @@ def test_predict_adds_suggestions_in_place(shipped):
     classifier.predict(cas, MENTION, "nom", **ids)
     assert labels(predicted(cas, MENTION))[span_of(text, "la gare", 1)] == "SNCF"
     assert classifier.name == "CoreferenceClassifier"
+    assert CoreferenceClassifier(shipped, learning=False, form="mentions").name != classifier.name
 
 
 def test_fit_stores_the_documents(shipped, tmp_path):

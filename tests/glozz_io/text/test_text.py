@@ -2,6 +2,7 @@ import unicodedata
 
 import pytest
 
+from glozz_io.scheme.entity_labels import Labeller
 from glozz_io.text.tokeniser import normalise, tokenise
 
 
@@ -63,3 +64,10 @@ def test_name_prefixes_become_speakers_and_stay_in_the_text(read_file):
 def test_a_colon_in_prose_makes_no_speaker(read_file):
     document = read_file({"note.txt": "Attention : la gare ferme.\nElle rouvre à 10:30.\nMerci."})
     assert [utterance.speaker for utterance in document.utterances] == [None] * 3
+
+
+def test_stacked_chains_get_short_labels_of_their_own():
+    labeller, taken = Labeller("le pain"), set()
+    for _ in range(500):
+        taken.add(labeller.label((0, 7), taken))
+    assert len(taken) == 500 and max(map(len, taken)) < 20

@@ -17,7 +17,9 @@ from model.network.packing import pack
 from model.network.torch_operations import trainable
 from model.presets import find_preset
 from model.presets.default.frozen_trunk import FrozenTrunk
+from model.presets.default.passages import cut_passages
 from model.quantisation import quantise
+from model.training.examples import Example
 
 unpack = find_preset("default").unpack
 LONG = Document("t", "\n".join([DIALOGUE] * 12))
@@ -64,11 +66,10 @@ def test_a_spans_score_does_not_depend_on_the_spans_asked_with_it(with_surroundi
 def test_the_frozen_trunk_gives_the_top_what_the_network_does():
     stored = storage.load(storage.SHIPPED)[0]
     network = unpack(stored)
-    windows = network.encoder.windows(View.of(LONG))[:2]
-    encoded = FrozenTrunk(network, stored).encode(windows)
-    for window in windows:
-        expected = network.encoder.transformer.trunk([window])
-        assert (encoded[window] - expected).norm() < 0.05 * expected.norm()
+    frozen = FrozenTrunk(network, stored)
+    for passage in cut_passages(network, Example.of(LONG, View.of(LONG)))[:2]:
+        expected = network.encoder.transformer.trunk([passage.window])
+        assert (frozen.states([passage]) - expected).norm() < 0.05 * expected.norm()
 
 
 def test_attention_in_bfloat16_is_the_same_with_gradients_and_without():

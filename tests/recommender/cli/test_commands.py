@@ -6,7 +6,7 @@ import zipfile
 
 import pytest
 from processes import MAILLON
-from samples import DIALOGUE, chains_of, rich_document, spans_by_chain
+from samples import DIALOGUE, campaign, chains_of, rich_document, spans_by_chain
 
 import glozz_io
 
@@ -177,3 +177,18 @@ def test_annotating_leaves_no_telemetry_in_the_home_folder(tmp_path):
     command = [MAILLON, "annotate", tmp_path / "talk.txt"]
     subprocess.run(command, env={"HOME": str(home)}, capture_output=True, check=True)
     assert list(home.iterdir()) == []
+
+
+@pytest.mark.parametrize("text", ["a," * 3000, "a" * 200_000, "…!" * 9000])
+def test_text_without_spaces_meets_the_word_limit(maillon, tmp_path, text):
+    (tmp_path / "t.txt").write_text(text)
+    code, _, said = maillon("annotate", "t.txt", "--max-words", "1000")
+    assert (code, "--max-words" in said) == (1, True)
+
+
+def test_retrain_finds_out_first_that_it_cannot_write(maillon, tmp_path, monkeypatch):
+    monkeypatch.setattr("model.retraining.tuning.tune", None)
+    glozz_io.write(campaign(8), tmp_path / "in", "json")
+    (tmp_path / "file").touch()
+    code, _, said = maillon("retrain", "in", "-o", "file/model")
+    assert (code, "file/model" in said) == (1, True)

@@ -14,19 +14,14 @@ from samples import campaign, span_of, spans_by_chain
 import glozz_io
 import recommender
 from recommender.learning import versions
-from recommender.learning.store import DATABASE, Scope, Store, Version
+from recommender.learning.data_folder import DATABASE, Scope
+from recommender.learning.store import Store
 from recommender.learning.stored_projects import project_documents
+from recommender.learning.versions import Version, scope_record
 from recommender.server.curve import learning_curve
 
 ONE = Scope("1")
 (UNSEEN,) = campaign(1, seed=9)
-
-
-@pytest.fixture
-def storing(shipped, tmp_path):
-    app = recommender.create_app(shipped, tmp_path / "data", learn_after=1e9)
-    yield app.test_client(), Store(tmp_path / "data")
-    app.extensions["maillon"].close()
 
 
 def knows_possessives(server, **metadata):
@@ -53,8 +48,8 @@ def test_corrections_reach_predictions_through_kills(tmp_path, maillon):
     (store.model_folder(ONE, 1) / "manifest.json").write_text("a version that was never recorded")
     with serving(tmp_path, "--learn-after", "0") as server:
         assert not knows_possessives(server)
-        wait_for(lambda: store.state(ONE)[1], 600)
-        assert knows_possessives(server), store.state(ONE)
+        wait_for(lambda: scope_record(store, ONE).outcome, 600)
+        assert knows_possessives(server), scope_record(store, ONE)
         assert not knows_possessives(server, projectId=2)
         assert "<polyline" in server.call("/")[1]
         assert "*   1 " in maillon("models", "--data-dir", "data")[1]
@@ -73,6 +68,7 @@ def test_every_acknowledged_document_survives_kill_9(tmp_path):
         with suppress(OSError):
             for number in range(10_000):
                 request["documents"][0]["documentId"] = name = f"{round_}-{number}"
+                request["documents"][0]["userId"] = name  # or it would withdraw the one before
                 if server.call("/chains/train", request)[0] == 204:
                     acknowledged.add(name)
 
@@ -108,8 +104,8 @@ def test_a_full_disk_refuses_corrections_and_loses_none(tmp_path):
         assert server.call("/chains/train", more)[0] == 204
 
 
-def test_only_changed_documents_are_stored_again(storing):
-    client, store = storing
+def test_only_changed_documents_are_stored_again(running):
+    client, store = running.client, running.store
     request = train_request(map(cas_of, campaign(3)))
     client.post("/chains/train", json=request)
     before = [item.received for item in store.documents(ONE)]
@@ -122,12 +118,12 @@ def test_only_changed_documents_are_stored_again(storing):
     ] == [False, True, False]
 
 
-def test_annotators_can_be_kept_apart(storing):
-    client, store = storing
+def test_annotators_can_be_kept_apart(running):
+    client, store = running.client, running.store
     for user in ("anna", "../bob"):
         client.post("/chains/train", json=train_request([cas_of(UNSEEN)], user=user))
-    assert [scope for scope, _ in store.unlearned(False)] == [ONE]
-    assert [scope for scope, _ in store.unlearned(True)] == [
+    assert list(store.last_changes(False)) == [ONE]
+    assert list(store.last_changes(True)) == [
         Scope("1", "anna"),
         Scope("1", "../bob"),
     ]
@@ -135,8 +131,8 @@ def test_annotators_can_be_kept_apart(storing):
     assert ".." not in str(store.model_folder(Scope("../..", "../bob"), 1))
 
 
-def test_a_mention_layer_and_its_arcs_make_one_document(storing):
-    client, store = storing
+def test_a_mention_layer_and_its_arcs_make_one_document(running):
+    client, store = running.client, running.store
     rank = {mention.id: n for n, mention in enumerate(UNSEEN.mentions)}
     arcs = [(rank[name], rank[chain[0]], "coref") for chain in UNSEEN.chains for name in chain[1:]]
     cas = make_cas(UNSEEN.text, [(m.spans[0], m.type) for m in UNSEEN.mentions], arcs, "sorte")
@@ -148,17 +144,17 @@ def test_a_mention_layer_and_its_arcs_make_one_document(storing):
     assert [mention.type for mention in document.mentions] == [m.type for m in UNSEEN.mentions]
 
 
-def test_old_versions_are_pruned_but_not_the_one_that_serves(storing):
-    client, store = storing
+def test_old_versions_are_pruned_but_not_the_one_that_serves(running):
+    client, store = running.client, running.store
     client.post("/chains/train", json=train_request([cas_of(UNSEEN)]))
     for number in range(1, 9):
         store.model_folder(ONE, number).mkdir(parents=True)
-        (store.model_folder(ONE, number) / "manifest.json").touch()
-        store.record(ONE, 0, "", Version(number, 0, True, {}))
-    versions.switch(store, ONE, 2)
+        (store.model_folder(ONE, number) / "manifest.json").write_text("{}")
+        with store.connect() as database:
+            versions.add_version(database, ONE, Version(number, 0, True, {}))
+    versions.choose(store, ONE, 2)
     versions.prune(store, ONE)
     assert versions.available(store, ONE) == [0, 2, 4, 5, 6, 7, 8]
-    assert versions.roll_back(store, ONE) == 0
 
 
 def attempt(number, words, before, after, measure="CoNLL"):
@@ -179,8 +175,8 @@ def test_the_learning_curve_fills_its_plot():
     assert learning_curve([]) is None
 
 
-def test_a_project_is_exported_retrained_from_and_deleted(storing, maillon, tmp_path):
-    client, store = storing
+def test_a_project_is_exported_retrained_from_and_deleted(running, maillon, tmp_path):
+    client, store = running.client, running.store
     for project in (1, 2):
         client.post("/chains/train", json=train_request([cas_of(UNSEEN)], projectId=project))
     assert maillon("models", "export", "1", "-o", "out", "--data-dir", "data")[0] == 0
