@@ -88,6 +88,8 @@ class Document:
     annotated: Coverage = field(default_factory=Coverage)
     source: dict[str, Any] = field(default_factory=dict)
     """What only the original format can express, under that format's name."""
+    annotator: str | None = field(default=None, compare=False)
+    """Whose version it is, if it was read from an INCEpTION export. No file keeps it."""
 
     def text_of(self, mention: Mention) -> str:
         return " … ".join(self.text[start:end] for start, end in mention.spans)

@@ -26,6 +26,8 @@ class Diagnostic:
     message: str
     is_defect: bool = True
     """False for a mere notice, such as which version of a document was taken."""
+    is_loss: bool = False
+    """The file has text or annotations that were not taken, which `--strict` refuses."""
 
     def __str__(self) -> str:
         return f"{place(self.file, self.line)}: {self.message}"

@@ -33,6 +33,7 @@ _SOURCES = {
     "glozz": "Glozz units that are not mentions",
     "conll": "the other CoNLL columns",
     "conllu": "the syntax and comments of CoNLL-U",
+    "eaf": "ELAN's other tiers and media",
 }
 Losses = Counter[str]
 
@@ -68,7 +69,7 @@ def losses_of(document: Document, kept: set[Part], sources: tuple[str, ...] = ()
     }
     losses = Counter({part.value: n for part, n in present.items() if n and part not in kept})
     for name, payload in document.source.items():
-        if name not in sources and (name != "glozz" or _has_foreign_units(payload)):
+        if name not in (*sources, "txm") and (name != "glozz" or _has_foreign_units(payload)):
             losses[_SOURCES.get(name, f"the {name} source")] = 1
     return losses
 

@@ -7,6 +7,7 @@ from pathlib import Path
 # ANCOR's release keeps each kind of file in a folder of its own.
 RELEASE_FOLDERS = {".aa": "aa_fichiers", ".ac": "ac_fichiers", ".xml": "annotation_integree"}
 URS_SUFFIX = "-urs"
+_TXM_FOLDERS = ("texts", "annotations", "xml", "urs-xml", "txm", "urs")
 
 
 def glozz_partner(path: Path, suffix: str) -> Path | None:
@@ -18,10 +19,14 @@ def glozz_partner(path: Path, suffix: str) -> Path | None:
 
 
 def txm_partner(path: Path) -> Path | None:
+    folders = [path.parent]
+    if (parent := path.absolute().parent).name in _TXM_FOLDERS:
+        up = path.parent.parent if path.parent.name else parent.parent
+        folders += [up / name for name in _TXM_FOLDERS]
     if is_urs(path):
-        return _first_file([path.parent], path.stem[: -len(URS_SUFFIX)], ".xml")
+        return _first_file(folders, path.stem[: -len(URS_SUFFIX)], ".xml")
     stems = (path.stem + URS_SUFFIX, path.stem + URS_SUFFIX.upper())
-    return next((found for s in stems if (found := _first_file([path.parent], s, ".xml"))), None)
+    return next((found for s in stems if (found := _first_file(folders, s, ".xml"))), None)
 
 
 def is_urs(path: Path) -> bool:
@@ -32,6 +37,8 @@ def partner_of(path: Path) -> Path | None:
     suffix = path.suffix.lower()
     if suffix in (".aa", ".ac"):
         return glozz_partner(path, ".ac" if suffix == ".aa" else ".aa")
+    if suffix in (".ann", ".txt"):
+        return _first_file([path.parent], path.stem, ".txt" if suffix == ".ann" else ".ann")
     return txm_partner(path) if suffix == ".xml" else None
 
 

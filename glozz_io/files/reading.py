@@ -7,7 +7,7 @@ import re
 import sys
 import unicodedata
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -18,6 +18,7 @@ from glozz_io.files.registry import FORMATS, ZIP, detect
 from glozz_io.files.source import Options, Source
 from glozz_io.formats.inception.export import read_export
 from glozz_io.limits import Limits
+from glozz_io.scheme.relations import consistent_relations
 
 _UNSAFE = re.compile(r'[\x00-\x1f\x7f<>:"/\\|?*\ud800-\udfff]')
 _LONGEST_ID = 200
@@ -41,6 +42,10 @@ def read(
     annotator: str | None = None,
     limits: Limits | None = None,
     on_diagnostic: Callable[[Diagnostic], None] | None = None,
+    tiers: Sequence[str] = (),
+    mention_types: Sequence[str] = (),
+    unwrap: bool = False,
+    speakers: bool = True,
 ) -> list[Document]:
     """The documents of a file or a folder. Raises `FormatError` at the first unreadable file.
 
@@ -51,7 +56,9 @@ def read(
         raise error
     documents: list[Document] = []
     diagnostics = list(inputs.notes)
-    for loaded in load_all(inputs.files, Options(format, layer, limits or Limits(), annotator)):
+    choices = tuple(tiers), tuple(mention_types), unwrap, speakers
+    options = Options(format, layer, limits or Limits(), annotator, *choices)
+    for loaded in load_all(inputs.files, options):
         if loaded.error:
             raise loaded.error
         documents += loaded.documents
@@ -89,7 +96,7 @@ def safe_id(name: str) -> str:
 def read_source(source: Source) -> list[Document]:
     if source.path and source.path.is_dir():
         return read_export(source, read_source)
-    if not source.data.strip(b" \t\r\n\0\xef\xbb\xbf\xff\xfe"):
+    if source.suffix != ".ann" and not source.data.strip(b" \t\r\n\0\xef\xbb\xbf\xff\xfe"):
         raise source.error(None, "is empty. Copy or export it again.")
     name = detect(source)
     if name == ZIP:
@@ -99,6 +106,8 @@ def read_source(source: Source) -> list[Document]:
     documents = reader(source)
     for document in documents:
         source.options.limits.check_words(source.name, document.text)
+        if stale := len(document.relations) - len(consistent_relations(document)):
+            source.warn(None, f"{stale} of its relations contradict its chains; the chains win")
     return documents
 
 

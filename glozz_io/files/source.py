@@ -44,6 +44,14 @@ class Options:
     limits: Limits = field(default_factory=Limits)
     annotator: str | None = None
     """In an INCEpTION export, whose versions to take."""
+    tiers: tuple[str, ...] = ()
+    """In ELAN and Praat, those that hold speech. Without any, they are found."""
+    mention_types: tuple[str, ...] = ()
+    """In Glozz and TXM, the types of the units that are mentions."""
+    unwrap: bool = False
+    """In plain text, whether only a blank line or a new speaker ends an utterance."""
+    speakers: bool = True
+    """In plain text, whether a name and a colon can make a speaker."""
 
 
 @dataclass
@@ -98,6 +106,9 @@ class Source:
 
     def warn(self, line: int | None, message: str) -> None:
         self.diagnostics.append(Diagnostic(self.name, line, message))
+
+    def leave_out(self, line: int | None, message: str) -> None:
+        self.diagnostics.append(Diagnostic(self.name, line, message, is_loss=True))
 
     def note(self, message: str) -> None:
         self.diagnostics.append(Diagnostic(self.name, None, message, is_defect=False))

@@ -15,6 +15,9 @@ from glozz_io.files.atomic import write_whole
 from glozz_io.files.omissions import Losses, WrittenFiles, summary
 from glozz_io.files.reading import safe_id
 from glozz_io.files.registry import FORMATS, WRITABLE, by_extension, known_format
+from glozz_io.scheme.relations import consistent_relations
+
+_OTHER_FILES = ".pdf .doc .odt .rtf .xls .xlsx .ods .csv .zip .gz .md .tex .png .urs .orfeo".split()
 
 
 def write(
@@ -84,13 +87,18 @@ class Destination:
         self.path, self.strict, self.guard = path, strict, Guard(inputs)
         self.losses: Losses = Counter()
         implied = by_extension(path.suffix) if path and not os.path.isdir(path) else None
+        if path and path.suffix.lower() in _OTHER_FILES and not os.path.isdir(path):
+            raise UsageError(
+                f"{path}: Maillon writes no {path.suffix} file. Give -o a folder, or a file in "
+                f"one of these formats: {', '.join(WRITABLE)}."
+            )
         self.name = known_format(format or implied or "json", WRITABLE, "output")
         self.format = FORMATS[self.name]
         self.is_folder = path is not None and implied is None
         if implied and implied != self.name and not (implied in ("tei", "text") and format):
             raise UsageError(f"{path}: its extension means {implied}, not {self.name}. Change one.")
-        if path is None and self.name == "glozz":
-            raise UsageError("Glozz needs several files for a document. Give -o a folder.")
+        if path is None and self.name in ("glozz", "txm"):
+            raise UsageError(f"{self.name} needs several files for a document. Give -o a folder.")
         if path and self.is_folder and os.path.isfile(path):
             raise UsageError(f"{path}: is a file with no format's extension. Give -o a folder.")
         self._held: list[WrittenFiles] = []
@@ -105,7 +113,12 @@ class Destination:
         if self._held and not self.format.join:
             raise UsageError(f"A {self.name} file holds one document. Give -o a folder.")
         assert self.format.write is not None
-        written = self.format.write(_in_order(document))
+        ordered = _in_order(document)
+        if self.name != "json":
+            ordered.relations = consistent_relations(ordered)
+        written = self.format.write(ordered)
+        if stale := len(document.relations) - len(ordered.relations):
+            written.losses["relations that the chains contradict"] = stale
         if self.strict and written.losses:
             raise FormatError(
                 f"{document.id}: {self.name} cannot hold {summary(written.losses)}. "
@@ -130,7 +143,8 @@ class Destination:
         if self.path is None:
             _print(content)
         elif len(files := self._held[0].files) > 1:
-            self.guard.write({self.path.with_suffix(end): data for end, data in files.items()})
+            folder, stem = self.path.parent, self.path.stem
+            self.guard.write({folder / (stem + end): data for end, data in files.items()})
         else:
             self.guard.write({self.path: content})
 

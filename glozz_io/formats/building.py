@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
@@ -15,6 +16,16 @@ from glozz_io.document import (
     set_chains,
 )
 from glozz_io.files.source import Source
+
+ENTITY = "ENTITY"
+"""The feature that carries an entity's name, in formats that have no other place for it."""
+_MOST_SCHEMAS = 2
+_NO_REFERENT = ("", "SI")
+"""Democrat gives every singleton the name SI."""
+
+
+def named_features(mention: Mention) -> dict[str, str]:
+    return mention.features | ({ENTITY: mention.entity} if mention.entity else {})
 
 
 @dataclass
@@ -69,6 +80,7 @@ class AnnotationBuilder:
         self._groups: list[list[str]] = []
 
     def add_mention(self, mention: Mention, line: int | None) -> None:
+        mention.entity = mention.features.pop(ENTITY, mention.entity)
         if mention.id in self.mentions:
             taken = mention.id
             while mention.id in self.mentions:
@@ -97,6 +109,29 @@ class AnnotationBuilder:
 
     def add_chain(self, names: Iterable[str], name: str, line: int | None) -> None:
         self._join(self._known(names, f'chain "{name}"', line), line)
+
+    def chain_by_referent(self) -> None:
+        """REF names a mention's entity. Schemas are derived from it, so they can be stale."""
+        referents = {
+            n: m.features["REF"].strip() for n, m in self.mentions.items() if "REF" in m.features
+        }
+        schemas = Counter(x for g in self._groups for x in {referents.get(name) for name in g})
+        named: dict[str, list[str]] = {}
+        for name, referent in referents.items():
+            # A value that many schemas share is a placeholder, and no entity's name.
+            if referent not in _NO_REFERENT and schemas[referent] <= _MOST_SCHEMAS:
+                del self.mentions[name].features["REF"]
+                self.mentions[name].entity = referent
+                named.setdefault(referent, []).append(name)
+        listed = {frozenset(group) for group in self._groups}
+        stale = sum(len(g) > 1 and frozenset(g) not in listed for g in named.values())
+        stale += sum(len({self.mentions[n].entity for n in g} - {None}) > 1 for g in listed)
+        if stale and listed:
+            self.source.warn(None, f"REF and the schemas disagree on {stale} chains; REF decides")
+        for group in self._groups:
+            anchors = [name for name in group if self.mentions[name].entity]
+            group[:] = [*anchors[:1], *(name for name in group if not self.mentions[name].entity)]
+        self._groups += named.values()
 
     def finish(self) -> Document:
         self.document.mentions = list(self.mentions.values())

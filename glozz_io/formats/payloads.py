@@ -9,7 +9,7 @@ from typing import TypeVar
 
 import msgspec
 
-from glozz_io.document import Document
+from glozz_io.document import Document, Utterance
 from glozz_io.errors import FormatError
 
 Payload = TypeVar("Payload")
@@ -26,4 +26,16 @@ def edited_payload(document: Document, cause: str) -> FormatError:
     return FormatError(
         f'{document.id}: its "source" key is not as Maillon wrote it ({cause}). '
         "Convert the original again, or remove that key."
+    )
+
+
+def same_turns(stored: list[Utterance], document: Document, names: dict[str, str]) -> bool:
+    """If not, writing the source again would undo an edit, such as a speaker's anonymisation.
+
+    Documents that release 0.1.0 stored have the speakers' ids, for which `names` has the names.
+    """
+    return len(stored) == len(document.utterances) and all(
+        before.speaker in (now.speaker, names.get(now.speaker or "", now.speaker))
+        and (before.start_time, before.end_time) == (now.start_time, now.end_time)
+        for before, now in zip(stored, document.utterances, strict=True)
     )

@@ -14,6 +14,9 @@ from glozz_io.text.tokeniser import normalise
 
 _ANCHOR = 4
 _LARGEST_GAP = 4_000_000
+_CONTRACTIONS = {"de le": "du", "de les": "des", "à le": "au", "à les": "aux"}
+_CONTRACTIONS |= {"de lequel": "duquel", "de lesquels": "desquels", "de lesquelles": "desquelles"}
+_CONTRACTIONS |= {"à lequel": "auquel", "à lesquels": "auxquels", "à lesquelles": "auxquelles"}
 
 
 class Alignment:
@@ -26,9 +29,16 @@ class Alignment:
         """Of the characters of both documents, the share that found a match."""
         self._starts: dict[int, int] = {}
         self._ends: dict[int, int] = {}
+        self._our_articles: dict[int, int] = {}
+        self._their_articles: dict[int, int] = {}
+        """Where "le" and "de" start, wherever a side has spelt out "du"."""
         if self.is_identical:
             return
         (ours, our_letters), (theirs, their_letters) = _words(origin), _words(target)
+        if "".join(ours) != "".join(theirs):
+            self._our_articles = {b: a for a, b in _contract(ours, our_letters).items()}
+            self._their_articles = _contract(theirs, their_letters)
+            self._origin, self._marked = origin.text, {m.spans[0] for m in target.mentions}
         our_places, their_places = (
             [p for w in side for p in w] for side in (our_letters, their_letters)
         )
@@ -49,7 +59,15 @@ class Alignment:
     def carry(self, span: Span) -> Span | None:
         if self.is_identical:
             return span
-        start, end = self._starts.get(span[0]), self._ends.get(span[1])
+        start = self._starts.get(self._our_articles.get(span[0], span[0]))
+        end = self._ends.get(span[1])
+        if start in self._their_articles:
+            article = self._their_articles[start]
+            # "du maire" can stand for "de le maire" or for "le maire".
+            is_either = self._origin[span[0] : span[0] + 2].lower() in ("du", "au")
+            is_either |= self._origin[span[0] : span[0] + 3].lower() == "des"
+            if span[0] in self._our_articles or (is_either and (article, end) in self._marked):
+                start = article
         return None if start is None or end is None or start >= end else (start, end)
 
     def _pair(self, ours: list[Span], theirs: list[Span]) -> None:
@@ -68,6 +86,18 @@ def _words(document: Document) -> tuple[list[str], list[list[Span]]]:
             words.append(word)
             letters.append(places)
     return words, letters
+
+
+def _contract(words: list[str], letters: list[list[Span]]) -> dict[int, int]:
+    """Turns "de le" into "du", in place. Returns where each article began, by its preposition."""
+    articles = {}
+    for rank in reversed(range(len(words) - 1)):
+        if short := _CONTRACTIONS.get(f"{words[rank]} {words[rank + 1]}".lower()):
+            first, last = letters[rank][0], letters[rank + 1][-1]
+            articles[first[0]] = letters[rank + 1][0][0]
+            words[rank : rank + 2] = [short if words[rank][0].islower() else short.capitalize()]
+            letters[rank : rank + 2] = [[first] * (len(short) - 1) + [last]]
+    return articles
 
 
 def _blocks(ours: list[str], theirs: list[str]) -> Iterator[tuple[slice, slice, bool]]:

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left, bisect_right
+from dataclasses import replace
 from itertools import pairwise
 
 from glozz_io.document import Document, Span, Utterance
-from glozz_io.text.tokeniser import normalise, tokenise
+from glozz_io.text.tokeniser import tokenise
+from glozz_io.text.turns import speaker_prefixes
 
+_ONE_BREAK = re.compile(r"[^\S\n]*\n[^\S\n]*")
 _LINE = re.compile(r"\S(?:[^\r\n]*\S)?")
-_NAME_PART = r"[^\W_][\w.'’\u0300-\u036f-]{0,24}"
-_PREFIX = re.compile(rf"({_NAME_PART}(?: {_NAME_PART}){{0,2}})\s?:(?:\s+|$|(?=[^\W\d]))")
 
 
 def trim(text: str, start: int, end: int) -> Span:
@@ -20,21 +21,32 @@ def trim(text: str, start: int, end: int) -> Span:
     return start, start + len(inside.strip())
 
 
-def split_lines(text: str) -> list[Utterance]:
-    """An utterance per line. If most lines begin with "Name:", that is their speaker."""
-    lines = [match.span() for match in _LINE.finditer(text)]
-    prefixes = [_PREFIX.match(text, *line) for line in lines]
-    named = [prefix[1] for prefix in prefixes if prefix]
-    # Names that come back are speakers, even where long turns are wrapped over many lines.
-    if len(named) < 2 or (2 * len(named) < len(lines) and len(named) < 2 * len(set(named))):
-        return [Utterance(*line) for line in lines]
-    utterances, speaker = [], None
-    for (start, end), prefix in zip(lines, prefixes, strict=True):
+def split_lines(text: str, speakers: bool = True) -> list[Utterance]:
+    """An utterance per line, without the name or the time stamp that may stand before it."""
+    lines = list(_LINE.finditer(text))
+    prefixes = speaker_prefixes([line[0] for line in lines]) if speakers else [None] * len(lines)
+    utterances, speaker, waiting = [], None, None
+    for line, prefix in zip(lines, prefixes, strict=True):
+        start = line.start()
         if prefix:
-            start, speaker = prefix.end(), normalise(prefix[1])
-        if start < end:
-            utterances.append(Utterance(start, end, speaker))
+            start, speaker = start + prefix.length, prefix.speaker or speaker
+            waiting = prefix if prefix.start_time is not None else waiting
+        if start < line.end():
+            times = (waiting.start_time, waiting.end_time) if waiting else (None, None)
+            utterances.append(Utterance(start, line.end(), speaker, *times))
+            waiting = None
     return utterances
+
+
+def unwrapped(text: str, lines: list[Utterance]) -> list[Utterance]:
+    """Lines that only a line break parts become one utterance."""
+    joined: list[Utterance] = []
+    for line in lines:
+        if joined and _ONE_BREAK.fullmatch(text, joined[-1].end, line.start):
+            joined[-1].end = line.end
+        else:
+            joined.append(replace(line))
+    return joined
 
 
 def segmented(name: str, text: str, utterances: list[Utterance] | None = None) -> Document:

@@ -9,10 +9,10 @@ from glozz_io.document import Span
 
 _LETTER = r"[^\W_][\u0300-\u036f]*"
 _APOSTROPHES = "'’ʼ‘´`"
-TRANSCRIPTION_MARK = re.compile(r"#|\[[a-z]{1,5}\]")
+_ANCOR_MARK = re.compile(r"#|\[[a-z]{1,5}\]")
 """A pause, or a noise such as [pi] or [rire]."""
 _WORD = re.compile(
-    rf"{TRANSCRIPTION_MARK.pattern}|\d+(?:[.,]\d+)+|(?:{_LETTER})+(?:[-‐‑{_APOSTROPHES}&\u00ad](?:{_LETTER})+)*"
+    rf"{_ANCOR_MARK.pattern}|\d+(?:[.,]\d+)+|(?:{_LETTER})+(?:[-‐‑{_APOSTROPHES}&\u00ad](?:{_LETTER})+)*"
     rf"(?:[-‐‑](?!\S)|[{_APOSTROPHES}])?|\.{{2,}}|-{{2,}}|[^\s\x00-\x1f\u200b-\u200f\ufeff]"
 )
 _HAS_JOINT = re.compile(rf"[-‐‑{_APOSTROPHES}]")

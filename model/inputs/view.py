@@ -10,7 +10,8 @@ from itertools import groupby
 import numpy as np
 
 from glozz_io.document import Document, Span
-from glozz_io.text.tokeniser import TRANSCRIPTION_MARK, normalise, tokenise
+from glozz_io.text.marks import without_marks
+from glozz_io.text.tokeniser import normalise, tokenise
 from model.arrays import Integers
 
 MAX_WIDTH = 25
@@ -32,7 +33,7 @@ class View:
 
     @classmethod
     def of(cls, document: Document) -> View:
-        text = document.text
+        text = without_marks(document.text)
         tokens = _parted(text, document.tokens) if document.tokens else tokenise(text)
         beginnings = [utterance.start for utterance in document.utterances]
         view = cls([], [], [], [], [])
@@ -40,7 +41,10 @@ class View:
         previous, rank = -1, -1
         for start, end in tokens:
             word = normalise(text[start:end])
-            if not word or TRANSCRIPTION_MARK.fullmatch(word):
+            if not word:
+                continue
+            if view.ends and _is_one_word(text, view.ends[-1], start):
+                view.words[-1], view.ends[-1] = view.words[-1] + word, end
                 continue
             speaker = None
             if document.utterances:
@@ -90,9 +94,15 @@ class View:
 
 
 def _parted(text: str, tokens: list[Span]) -> Iterator[Span]:
-    """Other tokenisers keep "qu'il" whole, which would hide its pronoun."""
+    """Other tokenisers keep "qu'il" whole, which would hide its pronoun, and "il(s)" too."""
     for start, end in tokens:
-        if "'" in normalise(text[start : end - 1]):
+        if "\0" in text[start:end] or "'" in normalise(text[start : end - 1]):
             yield from tokenise(text, start, end)
         else:
             yield start, end
+
+
+def _is_one_word(text: str, end: int, start: int) -> bool:
+    """Whether only a mark parts two runs of letters, as in "bon::jour"."""
+    is_marked = end < start and not text[end:start].strip("\0")
+    return is_marked and text[end - 1].isalpha() and text[start].isalpha()

@@ -20,6 +20,7 @@ from glozz_io.toolkit import (
     summary,
 )
 from recommender.batch.selection import Selection
+from recommender.batch.warning_summary import WarningSummary
 
 SECONDS_BETWEEN_LOG_LINES = 30
 
@@ -28,17 +29,14 @@ def say(message: object) -> None:
     print(message, file=sys.stderr, flush=True)
 
 
-def _say_diagnostic(diagnostic: Diagnostic) -> None:
-    say(f"{'warning' if diagnostic.is_defect else 'note'}: {diagnostic}")
-
-
 @dataclass
 class Batch:
     """A command's inputs. It counts those that failed, for the exit code."""
 
     paths: list[Path]
     options: Options
-    on_diagnostic: Callable[[Diagnostic], None] = _say_diagnostic
+    on_diagnostic: Callable[[Diagnostic], None] | None = None
+    """Without it, notes are printed as they come, and warnings by kind at the end."""
     on_error: Callable[[MaillonError], None] = lambda error: say(f"error: {error}")
     failures: int = field(default=0, init=False)
 
@@ -47,19 +45,34 @@ class Batch:
             known_format(self.options.format, READABLE, "--from")
         self.inputs = discover(self.paths)
 
-    def documents(self) -> Iterator[Document]:
+    def documents(self, strict: bool = False) -> Iterator[Document]:
+        """With `strict`, a file that cannot be taken whole is refused."""
+        warnings = WarningSummary()
+
+        def collect(found: Diagnostic) -> None:
+            if found.is_defect:
+                warnings.add(found)
+            else:
+                say(f"note: {found}")
+
+        report, files = self.on_diagnostic or collect, self.inputs.files
         for note in self.inputs.notes:
-            self.on_diagnostic(note)
+            report(note)
         for error in self.inputs.errors:
             self.fail(error)
-        for loaded in _with_progress(
-            load_all(self.inputs.files, self.options), len(self.inputs.files)
-        ):
-            for diagnostic in loaded.diagnostics:
-                self.on_diagnostic(diagnostic)
-            if loaded.error:
-                self.fail(loaded.error)
-            yield from loaded.documents
+        try:
+            for loaded in _with_progress(load_all(files, self.options), len(files)):
+                if loss := next((d for d in loaded.diagnostics if strict and d.is_loss), None):
+                    self.fail(FormatError(f"{loss}. Leave out --strict to take the rest."))
+                    continue
+                for diagnostic in loaded.diagnostics:
+                    report(diagnostic)
+                if loaded.error:
+                    self.fail(loaded.error)
+                yield from loaded.documents
+        finally:
+            for line in warnings.lines():
+                say(line)
 
     def annotated_documents(self) -> Iterator[Document]:
         """Raises at the end if there was none."""
@@ -89,7 +102,7 @@ class Batch:
     ) -> None:
         destination = Destination(output, format, self.inputs.protected, strict)
         selection = selection or Selection()
-        for document in change(selection.apply(self.documents(), destination)):
+        for document in change(selection.apply(self.documents(strict), destination)):
             try:
                 destination.add(document)
             except FormatError as error:

@@ -65,17 +65,36 @@ Annotator = Annotated[
     typer.Option("--annotator", metavar="NAME", help="In an export, take this annotator's work."),
 ]
 
+Tiers = Annotated[
+    list[str] | None,
+    typer.Option("--tier", metavar="NAME", help="In ELAN or Praat, a tier of speech. Repeat it."),
+]
+MentionTypes = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--mention-type", metavar="NAME", help="In Glozz or TXM, the mentions' unit type."
+    ),
+]
+Unwrap = Annotated[bool, typer.Option("--unwrap", help="Join the lines of wrapped text.")]
+NoSpeakers = Annotated[bool, typer.Option("--no-speakers", help='Take no "Name:" as a speaker.')]
+
 
 def _reading_options(
     from_: From = None,
     layer: LayerName = None,
     annotator: Annotator = None,
+    tiers: Tiers = None,
+    mention_types: MentionTypes = None,
+    unwrap: Unwrap = False,
+    no_speakers: NoSpeakers = False,
     max_words: MaxWords = Limits.words,
     max_mb: MaxMegabytes = Limits.megabytes,
     max_unpacked_mb: MaxUnpacked = Limits.unpacked_megabytes,
     max_depth: MaxDepth = Limits.depth,
 ) -> Options:
-    return Options(from_, layer, Limits(max_words, max_mb, max_unpacked_mb, max_depth), annotator)
+    limits = Limits(max_words, max_mb, max_unpacked_mb, max_depth)
+    choices = tuple(tiers or ()), tuple(mention_types or ()), unwrap, not no_speakers
+    return Options(from_, layer, limits, annotator, *choices)
 
 
 def reads_files(command: Callable[..., None]) -> Callable[..., None]:

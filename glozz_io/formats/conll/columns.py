@@ -6,7 +6,7 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 
-from glozz_io.document import Document, Mention, Span, crosses
+from glozz_io.document import Document, Mention, Span, Utterance, crosses
 from glozz_io.files.source import Source
 from glozz_io.formats.building import TextBuilder
 from glozz_io.formats.payloads import edited_payload, payload_of
@@ -25,6 +25,11 @@ class Table:
     tokens: list[int | None] = field(default_factory=list)
     """For each row, its token; None for an empty node or a multiword token's own row."""
     _inside: int = 0
+    _form: str = ""
+    _words: dict[int, str] = field(default_factory=dict)
+    """Those of the latest multiword token, by row."""
+    _parts: dict[int, Span] = field(default_factory=dict)
+    """By row, the words that spell their multiword token, as "she" and "'s" do."""
 
     def add(self, number: str, form: str, space_after: bool | None = None) -> None:
         first, _, last = (integer(part) for part in number.partition("-"))
@@ -34,17 +39,25 @@ class Table:
             return
         if self._inside and not is_multiword:
             self._inside -= 1
+            self._add_part(form)
         elif space_after is None:
             self.builder.add_spaced_by_form(form)
         else:
             self.builder.add(form, space_after)
         if first is not None and last is not None:
-            self._inside = max(0, last - first + 1)
+            self._inside, self._words, self._form = max(0, last - first + 1), {}, form
         self.tokens.append(None if is_multiword else len(self.builder.tokens) - 1)
 
-    def end_sentence(self, speaker: str | None) -> None:
+    def _add_part(self, word: str) -> None:
+        self._words[len(self.tokens)] = word
+        if not self._inside and "".join(self._words.values()) == self._form:
+            start = self.builder.tokens[-1][0]
+            for row, part in self._words.items():
+                self._parts[row], start = (start, start + len(part)), start + len(part)
+
+    def end_sentence(self, speaker: str | None) -> Utterance | None:
         self._inside = 0
-        self.builder.end_utterance(speaker)
+        return self.builder.end_utterance(speaker)
 
     def span(self, rows: Rows) -> Span | None:
         inside = range(rows[0], rows[1] + 1)
@@ -52,7 +65,8 @@ class Table:
         last = next((n for row in reversed(inside) if (n := self.tokens[row]) is not None), None)
         if first is None or last is None:
             return None
-        return self.builder.tokens[first][0], self.builder.tokens[last][1]
+        start = self._parts.get(rows[0], self.builder.tokens[first])[0]
+        return start, self._parts.get(rows[1], self.builder.tokens[last])[1]
 
 
 @dataclass
@@ -77,6 +91,9 @@ class Brackets:
     def open(self, label: str, row: int, line: int, details: str = "") -> None:
         self.found.append(Bracket(label, row, line, details))
         self._open[label].append(self.found[-1])
+
+    def is_open(self, label: str) -> bool:
+        return bool(self._open[label])
 
     def close(self, label: str, row: int, line: int) -> None:
         if not self._open[label]:
@@ -133,9 +150,13 @@ class RowLayout:
 
 
 def stored_layout(document: Document, name: str) -> RowLayout | None:
-    """The source's rows, unless the document no longer has their tokens."""
+    """The source's rows, unless the document no longer has their words and speakers."""
     layout = payload_of(document, name, RowLayout)
     if layout is None or layout.token_count != len(document.tokens):
+        return None
+    cells = {cell.strip() for line in layout.lines for cell in line.split("\t")}
+    speakers = {one_field(u.speaker) for u in document.utterances if u.speaker and name == "conll"}
+    if not cells >= speakers | {document.text[start:end] for start, end in document.tokens}:
         return None
     pieces = (piece for pieces in layout.rows.values() for piece in pieces)
     if not all(0 <= first <= last < len(layout.tokens) for first, last in pieces):

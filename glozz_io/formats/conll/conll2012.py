@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 
-from glozz_io.document import Document, Mention, Span
+from glozz_io.document import Document, Mention, Span, unannotated
 from glozz_io.files.omissions import Part, WrittenFiles, losses_of
 from glozz_io.files.source import Source
 from glozz_io.formats.building import AnnotationBuilder
@@ -25,6 +25,8 @@ _BEGIN = re.compile(r"#\s*begin document\s*(?:\((.*)\)|([^;]*))?;?\s*(?:part\s*(
 _END = re.compile(r"#\s*end document")
 _BRACKET = re.compile(r"(\()?([^()|\s]+)(\))?\|?")
 _NUMBER = re.compile(r"\d+(?:[-.]\d+)?")
+_HASHTAG_ROW = re.compile(r"#\S+[ \t](.*\t)? *([-_]|[\d()|_]*[()][\d()|_]*)")
+_UNDERSCORE = re.compile(r"(?<=\))_|_(?=\()")
 _SPEAKER_COLUMN = 9
 Line = tuple[int, list[str]]
 """A line's number and its columns; a blank line has none."""
@@ -54,7 +56,7 @@ def _blocks(source: Source) -> list[tuple[str, list[Line]]]:
         elif not line.strip():
             if is_open:
                 blocks[-1][1].append((number, []))
-        elif not line.startswith("#") or line.startswith("#\t"):
+        elif not line.startswith("#") or line.startswith("#\t") or _HASHTAG_ROW.fullmatch(line):
             if not is_open:
                 blocks.append((source.stem, []))
                 is_open = True
@@ -113,6 +115,8 @@ def _read_document(name: str, lines: list[Line], column: int, source: Source) ->
     for label, members in chains.items():
         builder.add_chain(members, label, None)
     document = builder.finish()
+    if not document.mentions:
+        document.annotated = unannotated()
     others = (
         cell for row in rows for n, cell in enumerate(row[column + 1 :], column + 1) if n != 9
     )
@@ -129,6 +133,11 @@ def _read_document(name: str, lines: list[Line], column: int, source: Source) ->
 def _read_cell(cell: str, row: int, line: int, brackets: Brackets) -> None:
     if cell in ("-", "_", "*", ""):
         return
+    # Some converters part brackets with "_", which others allow in a label.
+    cell = _UNDERSCORE.sub("|", cell)
+    cell = re.sub(
+        r"(?<=\d)_(\d+)(?=\))", lambda m: f"|{m[1]}" if brackets.is_open(m[1]) else m[0], cell
+    )
     parts = list(_BRACKET.finditer(cell))
     if "".join(part[0] for part in parts) != cell or not all(p[1] or p[3] for p in parts):
         raise brackets.source.error(

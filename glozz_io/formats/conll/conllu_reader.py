@@ -11,11 +11,15 @@ from glozz_io.document import Document, Mention, Relation, join_touching, unanno
 from glozz_io.files.source import Source
 from glozz_io.formats.building import AnnotationBuilder
 from glozz_io.formats.conll.columns import Bracket, Brackets, Table
+from glozz_io.formats.transcriber.markup import seconds
 
 FIELDS = "eid-etype-head-other"
 LINK_TYPES = {"Bridge": "ASSOC", "SplitAnte": "SPLIT_ANTECEDENT"}
 _COMMENT = re.compile(r"#\s*(newdoc(?: id)?|global\.Entity|speaker(?:_id)?)\s*(?:=\s*(.*))?$")
 _BRACKET = re.compile(r"\(([^()]+)(\))?|([^()]+)\)")
+_OTHER_NOTATION = re.compile(r"clusterid|coref\w*|mentionspan|chain\w*", re.IGNORECASE)
+_USUAL_COMMENT = re.compile(r"# (text|speaker) = ")
+_ORFEO_COLUMNS = 13
 _PART = re.compile(r"(.*)\[(\d{1,6})/(\d{1,6})\]")
 
 
@@ -30,10 +34,16 @@ class _Draft:
     links: list[tuple[str, str, int, int]] = field(default_factory=list)
     """Attribute, value, row and line of each Bridge and SplitAnte."""
     speaker: str | None = None
-    has_syntax: bool = False
+    times: list[float] = field(default_factory=list)
+    fields: list[str] | None = None
+    """The names of what an opening bracket holds, from `global.Entity`."""
+    has_more: bool = False
+    """Whether it has a tree, a comment or a MISC entry that a Document cannot hold."""
 
     def end_sentence(self) -> None:
-        self.table.end_sentence(self.speaker)
+        if (utterance := self.table.end_sentence(self.speaker)) and self.times:
+            utterance.start_time, utterance.end_time = min(self.times), max(self.times)
+        self.times = []
         if self.lines and self.lines[-1] and not self.lines[-1].startswith("#"):
             self.lines.append("")
             self.speaker = None
@@ -41,29 +51,35 @@ class _Draft:
 
 def read(source: Source) -> list[Document]:
     drafts = [_Draft(source.stem, Brackets(source))]
-    fields = None
     for number, line in enumerate(source.lines(), 1):
         comment = _COMMENT.match(line.strip())
         key, value = (comment[1], comment[2] or "") if comment else ("", "")
         if key.startswith("newdoc"):
-            drafts.append(_Draft(value or source.stem, Brackets(source)))
+            drafts.append(_Draft(value or source.stem, Brackets(source), fields=drafts[-1].fields))
         elif key == "global.Entity":
-            fields = value
+            drafts[-1].fields = value.split("-")
         elif not line.strip():
             drafts[-1].end_sentence()
         elif line.startswith("#"):
-            drafts[-1].speaker = value if key else drafts[-1].speaker
-            drafts[-1].lines.append(line)
+            draft = drafts[-1]
+            if key == "speaker" or (key and not draft.speaker):
+                draft.speaker = value
+            is_ours = line.startswith(f"# sent_id = {draft.name}-")
+            draft.has_more |= not is_ours and not _USUAL_COMMENT.match(line)
+            draft.lines.append(line)
         else:
             _read_row(drafts[-1], line.rstrip().split("\t"), number, source)
     if not drafts[0].table.tokens:
         del drafts[0]
     if not drafts:
         raise source.error(None, "holds no CoNLL-U sentence. Is this the right file?")
-    return [_finish(draft, fields, source) for draft in drafts]
+    return [_finish(draft, source) for draft in drafts]
 
 
 def _read_row(draft: _Draft, row: list[str], line: int, source: Source) -> None:
+    if len(row) == _ORFEO_COLUMNS:
+        *row, start, end, draft.speaker = row
+        draft.times += [time for time in map(seconds, (start, end)) if time is not None]
     if len(row) != 10 or not row[1].strip():
         raise source.error(
             line,
@@ -74,29 +90,45 @@ def _read_row(draft: _Draft, row: list[str], line: int, source: Source) -> None:
     for entry in row[9].split("|"):
         key, _, value = entry.partition("=")
         if key == "Entity":
-            _read_brackets(value, position, line, draft.brackets)
+            _read_brackets(value, position, line, draft)
         elif key in LINK_TYPES:
             draft.links.append((key, value, position, line))
         elif entry != "_":
             kept.append(entry)
+            if _OTHER_NOTATION.fullmatch(key):
+                message = f'coreference written as "{key}=" is not read. Convert it to Entity='
+                source.leave_out(line, message)
     draft.table.add(row[0], row[1].strip(), space_after="SpaceAfter=No" not in kept)
-    draft.has_syntax |= set(row[2:9]) != {"_"} or not row[0].isdigit()
+    is_flat = "".join(row[2:9]) in ("_______", "_X__0root_", "_X__1dep_")
+    draft.has_more |= not is_flat or not row[0].isdigit() or kept not in ([], ["SpaceAfter=No"])
     draft.lines.append("\t".join([*row[:9], "|".join(kept)]))
 
 
-def _read_brackets(value: str, row: int, line: int, brackets: Brackets) -> None:
-    parts = list(_BRACKET.finditer(value))
+def _read_brackets(value: str, row: int, line: int, draft: _Draft) -> None:
+    parts, brackets = list(_BRACKET.finditer(value)), draft.brackets
+    place = _id_field(draft.fields)
     if "".join(part[0] for part in parts) != value:
         raise brackets.source.error(line, f'"Entity={value[:40]}" is malformed. Fix its brackets.')
     for part in parts:
-        label = (part[1] or part[3]).partition("-")[0]
+        values = (part[1] or part[3]).split("-")
+        label = values[place if place < len(values) else 0]
+        if draft.fields is None and values[1:] and not re.search(r"\d", label):
+            raise brackets.source.error(
+                line,
+                f'nothing says which part of "{part[0][:40]}" is the entity\'s id. Add a line '
+                'like "# global.Entity = etype-eid", with the fields in this file\'s order.',
+            )
         if part[1]:
             brackets.open(label, row, line, part[1])
         if part[2] or part[3]:
             brackets.close(label, row, line)
 
 
-def _finish(draft: _Draft, fields: str | None, source: Source) -> Document:
+def _id_field(fields: list[str] | None) -> int:
+    return next((n for n, name in enumerate(fields or ()) if name.lower() in ("eid", "grp")), 0)
+
+
+def _finish(draft: _Draft, source: Source) -> Document:
     draft.end_sentence()
     builder = AnnotationBuilder(draft.table.builder.document(draft.name), source)
     entities: defaultdict[str, list[tuple[int, str]]] = defaultdict(list)
@@ -106,9 +138,9 @@ def _finish(draft: _Draft, fields: str | None, source: Source) -> Document:
         if not spans:
             source.warn(parts[0].line, f'a mention of "{entity}" is only an empty node; left out')
             continue
-        features = _features(parts[0].details, fields or FIELDS)
+        head, features = _features(parts[0].details, draft.fields or FIELDS.split("-"))
         name = f"m{len(builder.mentions) + 1}"
-        heads[name] = features.pop("head", "1")
+        heads[name] = head
         spans = join_touching(builder.document.text, spans)
         builder.add_mention(
             Mention(name, spans, features.pop("type", None), True, features), parts[0].line
@@ -119,9 +151,9 @@ def _finish(draft: _Draft, fields: str | None, source: Source) -> Document:
         builder.add_chain([name for _, name in members], entity, None)
     _read_links(draft, entities, builder)
     document = builder.finish()
-    if fields is None and not document.mentions:
+    if draft.fields is None and not document.mentions:
         document.annotated = unannotated()
-    if draft.has_syntax:
+    if draft.has_more:
         document.source["conllu"] = {
             "lines": draft.lines,
             "tokens": draft.table.tokens,
@@ -158,14 +190,17 @@ def _join_parts(brackets: list[Bracket], source: Source) -> list[tuple[str, list
     return mentions
 
 
-def _features(details: str, fields: str) -> dict[str, str]:
-    names = fields.split("-")
-    values = dict(zip(names[1:], details.split("-", len(names) - 1)[1:], strict=False))
+def _features(details: str, fields: list[str]) -> tuple[str, dict[str, str]]:
+    """The head's rank, and all the rest."""
+    names = ["etype" if name == "entity" else name for name in fields]
+    values = dict(zip(names, details.split("-", len(names) - 1), strict=False))
+    values.pop(names[_id_field(fields)], None)
+    head = values.pop("head", "")
     features = {name: unquote(value) for name, value in values.items() if value and name != "other"}
     for entry in filter(None, values.get("other", "").split(",")):
         name, _, value = entry.partition(":")
         features[unquote(name)] = unquote(value)
-    return features
+    return head, features
 
 
 def _read_links(

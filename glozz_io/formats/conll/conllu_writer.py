@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 import zlib
 from bisect import bisect_right
 from collections import defaultdict
@@ -10,6 +11,7 @@ from itertools import accumulate
 
 from glozz_io.document import COREFERENCE_TYPES, Document, Mention, Span, Utterance
 from glozz_io.files.omissions import Losses, Part, WrittenFiles, losses_of
+from glozz_io.formats.building import named_features
 from glozz_io.formats.conll.columns import (
     CrossingGuard,
     RowFinder,
@@ -20,38 +22,48 @@ from glozz_io.formats.conll.columns import (
     stored_layout,
 )
 from glozz_io.formats.conll.conllu_reader import FIELDS, LINK_TYPES
+from glozz_io.formats.conll.conllu_trees import completed, head_of
 from glozz_io.text.segmentation import words_by_utterance
 
 _KEPT = {Part.SPEAKERS, Part.TYPES, Part.FEATURES, Part.DISCONTINUOUS, Part.OTHER_LINKS}
+_KEPT |= {Part.LABELS}
 _RESERVED = re.compile(r"[%\-(),:|=<\[\]\s\0]")
 
 
 def write(document: Document) -> WrittenFiles:
     table = stored_layout(document, "conllu")
     losses = losses_of(document, _KEPT, ("conllu",) if table else ())
-    words = document.tokens
+    words, speakers = document.tokens, [utterance.speaker for utterance in document.utterances]
     if table is None:
-        table, words = _new_table(document, losses)
+        table, words, speakers = _new_table(document, losses)
+    body = list(completed(table.lines, document, speakers))
+    cells = [line.split("\t") for line in body if line and not line.startswith("#")]
     finder, guard = RowFinder(words, table), CrossingGuard()
     entities = _entity_ids(document, table.entities)
     pieces: list[tuple[Rows, str, str]] = []
     first_rows: dict[str, int] = {}
+    taken: set[tuple[Rows, ...]] = set()
+    kinds: dict[str, str] = {}
     for mention in (mention for mention in document.mentions if mention.referring):
         rows, entity = finder.pieces(mention), entities[mention.id]
-        if not rows or not guard.admits(entity, rows):
+        if not rows or tuple(rows) in taken or not guard.admits(entity, rows):
             losses["mentions that brackets cannot express"] += 1
             continue
         first_rows[mention.id] = rows[0][0]
-        is_own = rows == table.rows.get(mention.id)
-        details = _details(mention, table.heads.get(mention.id, "1") if is_own else "1")
+        taken.add(tuple(rows))
+        head = table.heads.get(mention.id) if rows == table.rows.get(mention.id) else None
+        kind = kinds.setdefault(entity, mention.features.get("etype", ""))
+        details = _details(mention, kind, head or str(head_of(rows, cells)))
         for rank, piece in enumerate(rows, 1):
             label = f"{entity}[{rank}/{len(rows)}]" if len(rows) > 1 else entity
             pieces.append((piece, label + details, label))
     added = _links(document, entities, first_rows, losses)
     for row, cell in bracket_cells(pieces).items():
         added[row].append("Entity=" + "".join(cell))
-    lines, row = [f"# newdoc id = {one_field(document.id)}", f"# global.Entity = {FIELDS}"], 0
-    for line in table.lines:
+    lines, row = [f"# newdoc id = {one_field(document.id)}"], 0
+    if document.mentions or document.annotated.mentions:
+        lines.append(f"# global.Entity = {FIELDS}")
+    for line in body:
         if line and not line.startswith("#"):
             columns, _, misc = line.rpartition("\t")
             entries = [*filter(None, misc.split("|")), *added.get(row, ())]
@@ -64,11 +76,13 @@ def _escape(text: str) -> str:
     return _RESERVED.sub(lambda match: "".join(f"%{b:02X}" for b in match[0].encode()), text)
 
 
-def _details(mention: Mention, head: str) -> str:
-    features = ({"type": mention.type} if mention.type else {}) | mention.features
-    kind = _escape(features.pop("etype", ""))
+def _details(mention: Mention, kind: str, head: str) -> str:
+    """`kind` is the entity's type, which all its mentions have to share."""
+    features = ({"type": mention.type} if mention.type else {}) | named_features(mention)
+    if features.get("etype") == kind:
+        del features["etype"]
     other = ",".join(f"{_escape(name)}:{_escape(value)}" for name, value in features.items())
-    return f"-{kind}-{head}" + (f"-{other}" if other else "")
+    return f"-{_escape(kind)}-{head}" + (f"-{other}" if other else "")
 
 
 def _entity_ids(document: Document, known: dict[str, str]) -> dict[str, str]:
@@ -108,21 +122,21 @@ def _links(
     return added
 
 
-def _new_table(document: Document, losses: Losses) -> tuple[RowLayout, list[Span]]:
+def _new_table(
+    document: Document, losses: Losses
+) -> tuple[RowLayout, list[Span], list[str | None]]:
+    """Its rows, their words, and each sentence's speaker."""
     lines: list[str] = []
     spans: list[Span] = []
-    for number, (utterance, words) in enumerate(_sentences(document, losses), 1):
-        forms = [one_field(document.text[start:end]) for start, end in words]
+    sentences = _sentences(document, losses)
+    for _, words in sentences:
         joined = [a[1] == b[0] for a, b in zip(words, [*words[1:], (-1, -1)], strict=True)]
-        text = "".join(form + " " * (not join) for form, join in zip(forms, joined, strict=True))
-        lines += [f"# sent_id = {one_field(document.id)}-{number}", f"# text = {text.rstrip()}"]
-        if utterance.speaker:
-            lines.append(f"# speaker = {' '.join(utterance.speaker.split())}")
-        for rank, (form, join) in enumerate(zip(forms, joined, strict=True), 1):
+        for rank, ((start, end), join) in enumerate(zip(words, joined, strict=True), 1):
+            form = unicodedata.normalize("NFC", one_field(document.text[start:end]))
             lines.append("\t".join([str(rank), form, *"_______", "SpaceAfter=No" * join]))
         lines.append("")
         spans += words
-    return RowLayout.of_words(lines, len(spans)), spans
+    return RowLayout.of_words(lines, len(spans)), spans, [turn.speaker for turn, _ in sentences]
 
 
 def _sentences(document: Document, losses: Losses) -> list[tuple[Utterance, list[Span]]]:

@@ -20,8 +20,12 @@ from glozz_io.text.segmentation import trim
 
 KINDS = ("unit", "relation", "schema")
 MENTION_TYPES = ("N", "PR")
-PIECE_TYPES = (*MENTION_TYPES, "NULL")
 ANCOR_RELATIONS = COREFERENCE_TYPES | {"ASSOC", "ASSOC_PRONOM"}
+LINE_END = {"line": "end"}
+"""The features of a paragraph whose last space was a line break, which an .ac file cannot have."""
+_NAMED_UNITS = ("MENTION", "MAILLON")
+_COREFERENCE = re.compile("^(cor[eé]f|identi)", re.IGNORECASE)
+_CHAIN_SCHEMA = re.compile("cr$|cha[iî]n|coref", re.IGNORECASE)
 Member = Annotated[list[str], msgspec.Meta(min_length=2, max_length=2)]
 _HASH_MODULUS = 99_999_999
 
@@ -99,7 +103,7 @@ def said_span(transcript: Transcript, marked: Span) -> tuple[Span | None, str | 
     span = transcript.to_text((min(marked), max(marked)))
     if span is None:
         return None, "is empty, or lies inside markup"
-    if (whole := _whole_words(transcript.text, *span)) is not None:
+    if transcript.breaks.isdisjoint(span) and (whole := _whole_words(transcript.text, *span)):
         return whole, "starts or ends inside a word"
     if marked[0] > marked[1]:
         return span, "ends before it starts"
@@ -147,12 +151,20 @@ class ItemReader:
         builder = AnnotationBuilder(self.document, self.source)
         by_id = {item.id: item for item, _ in items}
         self.spans: dict[str, Span] = {}
+        units = Counter(item.type for item, _ in items if item.kind == "unit")
+        self.types = mention_types(units, self.source)
+        is_ancor = set(self.types) <= set(MENTION_TYPES)
+        chains: list[Item] = []
         others: list[Item] = []
         schemas: dict[str, dict[str, Any]] = {}
         offsets: dict[str, list[int]] = {}
         for item, line in sorted(items, key=lambda pair: "usr".index(pair[0].kind[0])):
             if item.kind == "relation":
                 is_read = self._read_relation(item, line, builder, by_id)
+            elif item.kind == "schema" and self._is_chain(item, builder, is_ancor):
+                builder.add_chain([name for _, name in item.members], item.id, line)
+                chains.append(item)
+                is_read = True
             else:
                 is_unit = item.kind == "unit"
                 mention = self._unit(item, line) if is_unit else self._schema(item, line, by_id)
@@ -170,17 +182,24 @@ class ItemReader:
                         }
             if not is_read:
                 others.append(item)
+        if not is_ancor:
+            builder.chain_by_referent()
         builder.finish()
+        for kind in units.keys() - {*self.types, "NULL", "paragraph"}:
+            if not builder.mentions or any("REF" in i.features for i in others if i.type == kind):
+                message = f'its units of type "{kind}" are left out. --mention-type takes them'
+                self.source.leave_out(None, message)
         return {
+            **({} if is_ancor else {"unit_type": self.types[0], "chains": _as_json(chains)}),
             "offsets": offsets,
             "schemas": schemas,
-            "others": [{key: value for key, value in vars(i).items() if value} for i in others],
+            "others": _as_json(others),
             "foreign": sum(item.type not in ("paragraph", "NULL") for item in others),
             "mentions": list(builder.mentions),
         }
 
     def _unit(self, item: Item, line: int | None) -> Mention | None:
-        if item.type not in PIECE_TYPES:
+        if item.type not in (*self.types, "NULL"):
             return None
         if item.id not in self.places:
             self.source.warn(line, f'unit "{item.id}" has no position, so it is no mention')
@@ -193,7 +212,13 @@ class ItemReader:
             said = self.transcript.text[span[0] : span[1]]
             self.source.warn(line, f'unit "{item.id}" {defect}; read as "{said[:60]}"')
         self.spans[item.id] = span
-        return _mention(item, [span], item.type) if item.type in MENTION_TYPES else None
+        kind = None if item.type.upper() in _NAMED_UNITS else item.type
+        return _mention(item, [span], kind) if item.type in self.types else None
+
+    def _is_chain(self, schema: Item, builder: AnnotationBuilder, is_ancor: bool) -> bool:
+        """In ANCOR's scheme, a schema is a mention in several pieces."""
+        has_mentions = any(name in builder.mentions for _, name in schema.members)
+        return has_mentions and (not is_ancor or bool(_CHAIN_SCHEMA.match(schema.type)))
 
     def _schema(self, item: Item, line: int | None, by_id: dict[str, Item]) -> Mention | None:
         names = [name for _, name in item.members]
@@ -213,7 +238,8 @@ class ItemReader:
         ends = [name for _, name in item.members]
         if len(ends) == 2 and all(name in builder.mentions for name in ends):
             relation = Relation(item.id, item.type, ends[0], ends[1], item.features, item.metadata)
-            return builder.add_relation(relation, line)
+            joins = bool(_COREFERENCE.search(item.type)) or None
+            return builder.add_relation(relation, line, joins)
         if not self._warn_if_dangling(item, line, by_id) and item.type in ANCOR_RELATIONS:
             self.source.warn(line, f'relation "{item.id}" does not link two mentions; not used')
         return False
@@ -227,9 +253,21 @@ class ItemReader:
         return bool(missing)
 
 
-def _mention(item: Item, spans: list[Span], kind: str) -> Mention:
+def _mention(item: Item, spans: list[Span], kind: str | None) -> Mention:
     features = dict(item.features)
     referring = features.get("DEF") != "EXPL"
     # Glozz's scheme has two mention types, so any other travels as a feature.
-    kind = features.pop("MENTION_TYPE", kind)
+    kind = features.pop("MENTION_TYPE", None) or kind
     return Mention(item.id, spans, kind, referring, features, metadata=item.metadata)
+
+
+def mention_types(units: Counter[str], source: Source) -> tuple[str, ...]:
+    """Those asked for, else ANCOR's, else Democrat's. `units` counts the file's."""
+    named = tuple(kind for kind in units if kind.upper() in _NAMED_UNITS)
+    if source.options.mention_types:
+        return source.options.mention_types
+    return named if named and not units.keys() & MENTION_TYPES else MENTION_TYPES
+
+
+def _as_json(items: list[Item]) -> list[dict[str, Any]]:
+    return [{key: value for key, value in vars(item).items() if value} for item in items]

@@ -5,15 +5,17 @@ from __future__ import annotations
 import base64
 import codecs
 import unicodedata
+from collections import Counter
 
 from glozz_io.document import Document, Span, Utterance, unannotated
 from glozz_io.files.partners import glozz_partner
 from glozz_io.files.source import Source
 from glozz_io.formats.glozz.items import (
-    PIECE_TYPES,
+    LINE_END,
     Item,
     ItemReader,
     corpus_hash,
+    mention_types,
     parse_items,
     said_span,
 )
@@ -69,14 +71,22 @@ def _read_pair(ac: Source, aa: Source) -> Document:
         )
     places = _places(items, units)
     if stated != corpus_hash(data):
-        marked = [places[i.id] for i, _ in items if i.type in PIECE_TYPES and i.id in places]
+        kinds = (*mention_types(Counter(item.type for item, _ in items), aa), "NULL")
+        marked = [places[i.id] for i, _ in items if i.type in kinds and i.id in places]
         _require_fit(ac, aa, transcript, marked)
     paragraphs = [places[i.id] for i, _ in items if i.type == "paragraph" and i.id in places]
+    if not transcript.utterances:
+        transcript.breaks = {start for start, _ in paragraphs if start}
+    breaks = [places[i.id][1] - 1 for i, _ in items if i.features == LINE_END and i.id in places]
+    if breaks and transcript.text == markup:
+        letters = list(markup)
+        for place in breaks:
+            letters[place] = letters[place].replace(" ", "\n")
+        transcript.text = "".join(letters)
     document = _text_of(ac, markup, data, transcript, paragraphs)
     payload = ItemReader(document, transcript, aa, places).read(items)
     document.source["glozz"] = payload
-    if not document.mentions and payload["foreign"]:
-        aa.note("no unit is of type N or PR, so none is a mention")
+    if not document.mentions:
         document.annotated = unannotated()
     return document
 
@@ -120,10 +130,10 @@ def _text_of(
         raise ac.error(None, "is empty. Copy or export it again.")
     ac.options.limits.check_words(ac.name, transcript.text)
     utterances = transcript.utterances
-    if not utterances and "\n" not in markup.strip():
+    if not utterances and "\n" not in transcript.text.strip():
         utterances = _paragraph_utterances(transcript, paragraphs)
     document = segmented(ac.stem, transcript.text, utterances)
-    if markup != document.text or data != markup.encode():
+    if markup not in (document.text, document.text.replace("\n", " ")) or data != markup.encode():
         document.source["markup"] = {"text": markup}
     if data != markup.encode():
         document.source["markup"]["bytes"] = base64.b64encode(data).decode()

@@ -5,7 +5,7 @@ from __future__ import annotations
 import builtins
 import re
 from dataclasses import dataclass, field
-from itertools import count
+from itertools import count, pairwise
 
 from lxml import etree
 
@@ -13,8 +13,10 @@ from glozz_io.document import Document, Mention, Span
 from glozz_io.errors import FormatError
 from glozz_io.files import safe_xml
 from glozz_io.files.omissions import Losses, Part, WrittenFiles, losses_of
+from glozz_io.formats.building import named_features
 from glozz_io.formats.glozz.annotation_model import annotation_model
 from glozz_io.formats.glozz.items import (
+    LINE_END,
     MENTION_TYPES,
     Item,
     Member,
@@ -23,16 +25,18 @@ from glozz_io.formats.glozz.items import (
     is_writable,
     said_span,
 )
-from glozz_io.formats.payloads import edited_payload, payload_of
+from glozz_io.formats.payloads import edited_payload, payload_of, same_turns
 from glozz_io.formats.transcriber.markup import Transcript, mark_up
+from glozz_io.scheme.entity_labels import chain_labels
 from glozz_io.scheme.relations import complete_relations, looks_like_pronoun
 from glozz_io.text.offsets import Utf16
 from glozz_io.text.segmentation import split_lines
 
-_KEPT = set(Part) - {Part.SCORES, Part.LABELS, Part.COVERAGE}
+_KEPT = set(Part) - {Part.SCORES, Part.COVERAGE}
 _TURNS = {Part.SPEAKERS, Part.TIMING, Part.SECTIONS}
 # Glozz rebuilds an id from the author and the creation date, so the three have to agree.
 _GLOZZ_ID = re.compile(r"([^_\s]+)_(-?\d+)")
+_PROGRAM = "maillon"
 _FIRST_DATE = 1_700_000_000_000
 
 
@@ -62,20 +66,23 @@ class _Payload:
     schemas: dict[str, _Schema] = field(default_factory=dict)
     others: list[Item] = field(default_factory=list)
     mentions: list[str] = field(default_factory=list)
+    unit_type: str = ""
+    """Outside ANCOR's scheme: that of the mentions, whose chains are schemas and REF features."""
+    chains: list[Item] = field(default_factory=list)
 
 
 def write(document: Document) -> WrittenFiles:
     source = payload_of(document, "markup", _Markup) or _Markup()
     markup, transcript, is_own = _markup(document, source.text)
     payload = payload_of(document, "glozz", _Payload) if is_own else None
-    if payload and not all(map(is_writable, payload.others)):
+    if payload and not all(map(is_writable, payload.others + payload.chains)):
         raise edited_payload(document, "under glozz, an item has a name that XML forbids")
     kept = _KEPT if transcript.utterances else _KEPT - _TURNS
     if [u.speaker for u in split_lines(document.text)] == [u.speaker for u in document.utterances]:
         kept = kept | {Part.SPEAKERS}  # the text names them itself
     losses = losses_of(document, kept, ("glozz", "markup") if is_own else ())
     data = source.bytes if is_own and source.bytes else markup.encode()
-    items = _ItemBuilder(document, transcript, Utf16(markup), payload, losses).build()
+    items = _ItemBuilder(document, transcript, markup, payload, losses).build()
     root = etree.Element("annotations")
     etree.SubElement(root, "metadata", corpusHashcode=corpus_hash(data))
     for item in sorted(items, key=lambda item: "urs".index(item.kind[0])):
@@ -86,20 +93,19 @@ def write(document: Document) -> WrittenFiles:
 
 def _markup(document: Document, own: str | None) -> tuple[str, Transcript, bool]:
     """The .ac text, its reading, and whether the source's offsets still hold in it."""
-    if own is None and "glozz" in document.source:
-        own = document.text
+    one_line = document.text.replace("\n", " ")
+    if own is None and (payload := payload_of(document, "glozz", _Payload)):
+        had_breaks = not any(item.features == LINE_END for item in payload.others)
+        own = document.text if had_breaks else one_line
+    if own is not None and (transcript := Transcript.of(own)).text in (document.text, one_line):
+        turns = transcript.utterances
+        if not turns or same_turns(turns, document, transcript.names):
+            return own, transcript, True
     has_turns = any(u.speaker or u.start_time is not None for u in document.utterances)
-    for markup in (own, mark_up(document) if has_turns else None, document.text):
-        if markup is not None and (transcript := Transcript.of(markup)).text == document.text:
-            speakers = [utterance.speaker for utterance in transcript.utterances]
-            if (
-                markup is own
-                or not speakers
-                or speakers == [u.speaker for u in document.utterances]
-            ):
-                return markup, transcript, markup is own
-    if (transcript := Transcript.of(markup := mark_up(document))).text == document.text:
-        return markup, transcript, False
+    marked = mark_up(document)
+    for markup in (marked, one_line) if has_turns else (one_line, marked):
+        if (transcript := Transcript.of(markup)).text.replace("\n", " ") == one_line:
+            return markup, transcript, False
     raise FormatError(
         f"{document.id}: its text holds Transcriber tags or a byte order mark, which an .ac file "
         "cannot tell from markup. Remove them, or choose another format."
@@ -113,21 +119,20 @@ class _ItemBuilder:
         self,
         document: Document,
         transcript: Transcript,
-        units: Utf16,
+        markup: str,
         payload: _Payload | None,
         losses: Losses,
     ) -> None:
-        self.document, self.transcript, self.units = document, transcript, units
+        self.document, self.transcript, self.markup = document, transcript, markup
+        self.units = Utf16(markup)
         self.is_from_glozz, self.payload, self.losses = bool(payload), payload or _Payload(), losses
         self.items = list(self.payload.others)
         self.ids: dict[str, str] = {}
-        self.taken = {item.id for item in self.items}
+        self.taken = {item.id for item in self.items + self.payload.chains}
         self.ours = {m.id for m in document.mentions} | {r.id for r in document.relations}
-        self.fresh = (
-            name
-            for date in count(_FIRST_DATE)
-            if (name := f"maillon_{date}") not in self.ours and name not in self.taken
-        )
+        self.dates = count(_FIRST_DATE)
+        self.person = re.sub(r"[\W_]+", "-", document.annotator or "anonymous")
+        self.labels = chain_labels(document) if self.payload.unit_type else {}
 
     def build(self) -> list[Item]:
         self._drop_orphans()
@@ -135,13 +140,33 @@ class _ItemBuilder:
             self._add_paragraphs()
         for mention in self.document.mentions:
             self._add_mention(mention)
-        for relation in complete_relations(self.document):
+        authors = {mention.id: self._author(mention) for mention in self.document.mentions}
+        relations = complete_relations(self.document)
+        if self.payload.unit_type:
+            relations = self.document.relations
+            self._add_chains(authors)
+        for relation in relations:
             if relation.source in self.ids and relation.target in self.ids:
                 kind = "INDIRECTE" if relation.type == "COREFERENCE" else relation.type
-                item = self._add("relation", kind, relation.id, relation.metadata)
+                author = authors[relation.source]
+                item = self._add("relation", kind, author, relation.id, relation.metadata)
                 item.features = relation.features
                 item.members = [["term", self.ids[n]] for n in (relation.source, relation.target)]
         return self.items
+
+    def _author(self, mention: Mention) -> str:
+        return _PROGRAM if mention.score is not None else self.person
+
+    def _add_chains(self, authors: dict[str, str]) -> None:
+        own = {frozenset(name for _, name in item.members): item for item in self.payload.chains}
+        kind = next((item.type for item in self.payload.chains), "CHAINE")
+        for chain in self.document.chains:
+            members = [self.ids[name] for name in chain if name in self.ids]
+            if unchanged := own.get(frozenset(members)):
+                self.items.append(unchanged)
+            elif members[1:]:
+                schema = self._add("schema", kind, authors[chain[0]])
+                schema.members = [["embedded-unit", name] for name in members]
 
     def _drop_orphans(self) -> None:
         """Leave out the source's other items that point at a mention which is gone."""
@@ -153,20 +178,33 @@ class _ItemBuilder:
 
     def _add_paragraphs(self) -> None:
         """Glozz shows only the text that paragraph units cover."""
-        lines = [match.span() for match in re.finditer(".+", self.document.text)]
-        utterances = [(utterance.start, utterance.end) for utterance in self.document.utterances]
-        for span in utterances if len(lines) == 1 and len(utterances) > 1 else lines:
-            if offsets := self._offsets(span):
-                self._add("unit", "paragraph").offsets = offsets
+        text, is_plain = self.document.text, not self.transcript.utterances
+        if not is_plain:
+            starts = [turn.start() for turn in re.finditer("<Turn", self.markup)][1:]
+        elif "\n" in text:
+            starts = [line.end() for line in re.finditer("\n", text)]
+        else:
+            starts = [utterance.start for utterance in self.document.utterances[1:]]
+        for start, end in pairwise(sorted({0, *starts, len(self.markup)})):
+            paragraph = self._add("unit", "paragraph", _PROGRAM)
+            paragraph.offsets = [self.units.to_units(start), self.units.to_units(end)]
+            if is_plain and text[end - 1] == "\n":
+                paragraph.features = dict(LINE_END)
 
     def _add_mention(self, mention: Mention) -> None:
         pieces = [offsets for span in mention.spans if (offsets := self._offsets(span))]
         if not pieces:
             self.losses["mentions that hold no word"] += 1
             return
-        features = dict(mention.features)
-        kind = mention.type
-        if kind is None or kind not in MENTION_TYPES:
+        features, kind, author = named_features(mention), mention.type, self._author(mention)
+        if self.payload.unit_type:
+            features = dict(mention.features)
+            features |= {"REF": self.labels[mention.id]} if mention.referring else {}
+            kind = kind if kind and mention.id in self.payload.offsets else self.payload.unit_type
+            features |= (
+                {"MENTION_TYPE": mention.type} if mention.type and mention.type != kind else {}
+            )
+        elif kind is None or kind not in MENTION_TYPES:
             features |= {"MENTION_TYPE": kind} if kind else {}
             kind = "PR" if looks_like_pronoun(self.document.text_of(mention)) else "N"
         if not mention.referring:
@@ -174,16 +212,16 @@ class _ItemBuilder:
         elif features.get("DEF") == "EXPL":
             del features["DEF"]
         if schema := self._own_schema(mention):
-            item = self._add("schema", schema.type, mention.id, mention.metadata)
+            item = self._add("schema", schema.type, author, mention.id, mention.metadata)
             item.members = schema.members
         elif len(pieces) > 1:
-            parts = [self._add("unit", "NULL") for _ in pieces]
+            parts = [self._add("unit", "NULL", author) for _ in pieces]
             for part, offsets in zip(parts, pieces, strict=True):
                 part.offsets = offsets
-            item = self._add("schema", kind, mention.id, mention.metadata)
+            item = self._add("schema", kind, author, mention.id, mention.metadata)
             item.members = [["embedded-unit", part.id] for part in parts]
         else:
-            item = self._add("unit", kind, mention.id, mention.metadata)
+            item = self._add("unit", kind, author, mention.id, mention.metadata)
             item.offsets = self._own_offsets(mention) or pieces[0]
         item.features = features
         self.ids[mention.id] = item.id
@@ -205,11 +243,17 @@ class _ItemBuilder:
         return [self.units.to_units(edge) for edge in self.transcript.to_markup(span) or ()]
 
     def _add(
-        self, kind: str, type_: str, name: str = "", metadata: dict[str, str] | None = None
+        self,
+        kind: str,
+        type_: str,
+        author: str,
+        name: str = "",
+        metadata: dict[str, str] | None = None,
     ) -> Item:
         is_own = self.is_from_glozz and (bool(metadata) or name in self.payload.offsets)
         if name in self.taken or not (is_own or _GLOZZ_ID.fullmatch(name)):
-            name = next(self.fresh)
+            fresh = (f"{author}_{date}" for date in self.dates)
+            name = next(name for name in fresh if name not in self.ours and name not in self.taken)
         self.taken.add(name)
         metadata = {k: v for k, v in (metadata or {}).items() if re.fullmatch(r"[A-Za-z][\w-]*", k)}
         if not metadata and (parts := _GLOZZ_ID.fullmatch(name)):

@@ -122,6 +122,7 @@ class ProjectExport:
             documents = self._read_other(source)
         for document in documents:
             document.id = PurePosixPath(version.document).stem
+            document.annotator = version.annotator
             stated = document.annotated.ranges
             if not version.is_finished:
                 document.annotated.ranges = guessed_ranges(document) if stated is None else stated

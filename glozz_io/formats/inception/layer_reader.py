@@ -70,6 +70,15 @@ class LayerReader:
                 continue
             label = item.features.get(feature or "") or ("ASSOC" if are_bridging else "COREFERENCE")
             joins = layers.joins_chains(layer, label)
+            stated = item.features.get(feature or "", "")
+            if (
+                joins
+                and stated
+                and not are_bridging
+                and not layers.says_coreference(f"{layer} {stated}")
+            ):
+                unsure = f'an arc labelled "{stated}" on {layer} was taken for coreference'
+                self.builder.source.warn(item.line, unsure)
             if joins and are_bridging and label not in COREFERENCE_TYPES:
                 # It is a correction, and no relation of the scheme: writers derive those.
                 source.chain_unknown = target.chain_unknown = False
@@ -86,6 +95,29 @@ class LayerReader:
             if joins:
                 source.chain_unknown = target.chain_unknown = False
             self.builder.add_relation(relation, item.line)
+
+    def read_links(self, layer: str, feature: str, is_all: bool) -> set[str]:
+        """A link feature. If it `is_all` the coreference, a mention without any is a singleton.
+
+        Returns the types of its links.
+        """
+        types = set()
+        for item in confirmed(self.cas, layer):
+            if (source := self._mention_at(item)) and is_all and layers.is_coreference(feature):
+                source.chain_unknown = False
+            for link in layers.links_in(self.cas, item.features.get(feature, "")):
+                types.add(link.type)
+                end = self.cas.get(link.features["target"])
+                if not source or not end or not (target := self._mention_at(end)):
+                    self.builder.source.warn(item.line, "a link feature is dangling; left out")
+                    continue
+                joins = layers.joins_chains(feature, link.features.get("role", ""))
+                name, kind = f"r{len(self.builder.document.relations) + 1}", "COREFERENCE"
+                relation = Relation(name, kind if joins else "ASSOC", source.id, target.id)
+                if joins:
+                    source.chain_unknown = target.chain_unknown = False
+                self.builder.add_relation(relation, item.line)
+        return types
 
     def read_chains(self, layer: str) -> None:
         notes = self.cas.select(layers.NOTE)

@@ -38,12 +38,20 @@ SOURCE, TARGET = "Governor", "Dependent"
 _SPEAKER_FEATURES = ("speaker", "locuteur", "who")
 _MENTION_LAYER = re.compile("mention|maillon|markable|coref|entit", re.IGNORECASE)
 _NOT_COREFERENCE = re.compile("assoc|bridg|pont|split|part|méro|mero|subset", re.IGNORECASE)
+_COREFERENCE = re.compile(
+    r"cor[eé]f|ana\b|anaph|cataph|cha[iî]n|ant[eé]c|maillon|ident|same|m[eê]me|direct",
+    re.IGNORECASE,
+)
 _SAME = re.compile(r"(same|m[eê]me)([ _-].*)?|ident\w*|cor[eé]f\w*|=", re.IGNORECASE)
 _COMPANION = re.compile("_(score|score_explanation|auto_accept|correction.*)$|^inception_")
 
 
 def is_coreference(label: str) -> bool:
     return not _NOT_COREFERENCE.search(label)
+
+
+def says_coreference(name: str) -> bool:
+    return bool(_COREFERENCE.search(name))
 
 
 def joins_chains(layer: str, label: str) -> bool:
@@ -62,6 +70,14 @@ def arc_layers(cas: Cas, mention_layer: str) -> dict[str, str | None]:
             if end is None or end.type == mention_layer:
                 found[name] = next((f for f in features if f not in (SOURCE, TARGET)), None)
     return found
+
+
+def links_in(cas: Cas, value: str) -> list[Annotation]:
+    """The links that a link feature's value points at, directly or through an array."""
+    found = [item for name in value.split() if (item := cas.get(name))]
+    arrays = (item.features.get("elements", "") for item in found if item.type.endswith("FSArray"))
+    found += [item for names in list(arrays) for name in names.split() if (item := cas.get(name))]
+    return [item for item in found if "target" in item.features and "begin" not in item.features]
 
 
 def own_features(cas: Cas, type_name: str) -> list[str]:
@@ -119,6 +135,7 @@ def likeliest_mention_layer(cas: Cas) -> str | None:
         and name not in (ORIGINAL, EXPLETIVE, TURN)
         and not {SOURCE, "first"} & set(cas.feature_names(name))
         and not speaker_feature(cas, name)
+        and not set() < set(cas.feature_names(name)) <= {"role", "target"}
     ]
     return max(
         candidates, key=lambda n: (bool(_MENTION_LAYER.search(n)), len(cas.select(n))), default=None

@@ -12,15 +12,14 @@ from glozz_io.formats.inception.cas.cas_json import parse_cas_json
 from glozz_io.formats.inception.cas.cas_tsv import parse_tsv
 from glozz_io.formats.inception.cas.cas_xmi import parse_xmi
 from glozz_io.formats.inception.cas.structures import Cas
+from glozz_io.formats.inception.layer_choice import span_layer
 from glozz_io.formats.inception.layer_reader import LayerReader
 from glozz_io.formats.inception.pre_annotation import PreAnnotation, forget_outdated
-from glozz_io.scheme.ancor import MENTION_FEATURES
 from glozz_io.scheme.relations import set_relation_types
 from glozz_io.text.offsets import require_same_accents
 from glozz_io.text.segmentation import segmented
 
 CURATOR = "CURATION_USER"
-_ENTITY_FEATURE = re.compile("entit|cha[iî]n|cluster|^ref$|r[eé]f[eé]rent$|coref", re.IGNORECASE)
 _BOOKKEEPING = re.compile(
     r"^de\.tudarmstadt\.ukp\.(clarin|inception)|\.metadata\.|\.segmentation\."
 )
@@ -70,7 +69,11 @@ def document_of(cas: Cas, source: Source, imported: Cas | None = None) -> Docume
         and not layers.speaker_feature(cas, name)
     ]
     if unused:
-        source.note(f"left out: the layers {', '.join(unused)}. --layer chooses the mention layer")
+        message = f"left out: the layers {', '.join(unused)}. --layer chooses the mention layer"
+        if not source.options.layer and any(map(layers.says_coreference, unused)):
+            source.leave_out(None, message)
+        else:
+            source.note(message)
     packed = original.carried_by(cas) or (imported and original.carried_by(imported))
     if packed and (before := original.unpack_for(document, packed, source)):
         document = original.restore(document, before)
@@ -122,10 +125,12 @@ def _read_annotations(cas: Cas, reader: LayerReader, source: Source) -> set[str]
         for name in chains:
             reader.read_chains(name)
             used |= {name, name.removesuffix("Chain") + "Link"}
-    elif chosen := _span_layer(cas, source):
-        layer, entity, kind = chosen
-        reader.read_spans(layer, entity, kind)
+    elif chosen := span_layer(cas, source):
+        layer, entity = chosen.name, chosen.entity
+        reader.read_spans(layer, entity, chosen.kind)
         used.add(layer)
+        for feature in chosen.links:
+            used |= reader.read_links(layer, feature, is_all=entity is None)
         for name, label in layers.arc_layers(cas, layer).items():
             reader.read_arcs(name, label)
             used.add(name)
@@ -134,44 +139,3 @@ def _read_annotations(cas: Cas, reader: LayerReader, source: Source) -> set[str]
                     mention.chain_unknown = False  # among arcs, no arc means a singleton
     reader.read_expletives(layers.EXPLETIVE)
     return used
-
-
-def _span_layer(cas: Cas, source: Source) -> tuple[str, str | None, str | None] | None:
-    """The mention layer, its entity feature and its type feature."""
-    asked, _, asked_feature = (source.options.layer or "").partition(":")
-    named = (name for name in cas.types if asked in (name, name.rpartition(".")[2]))
-    layer = next(named, None) if asked else layers.likeliest_mention_layer(cas)
-    if layer is None:
-        if asked:
-            source.note(f"has no annotation on the layer {asked}")
-        return None
-    items = cas.select(layer)
-    values = {
-        name: {item.features.get(name) for item in items} - {None, ""}
-        for name in layers.own_features(cas, layer)
-    }
-    kinds = [
-        n for n in values if n == layers.MENTION_TYPE or (values[n] and values[n] <= {"N", "PR"})
-    ]
-    others = [name for name in values if name not in (*kinds, layers.RELATION_TYPE, layers.DOUBT)]
-    others = [name for name in others if name.upper() not in MENTION_FEATURES]
-    entity = asked_feature or next((name for name in others if _ENTITY_FEATURE.search(name)), None)
-    if entity is None and others:
-        numbered = [
-            name for name in others if any(re.search(r" #\d+$", v or "") for v in values[name])
-        ]
-        # With arcs, or with labels that few and that common, the feature is a type.
-        is_type = (
-            bool(layers.arc_layers(cas, layer))
-            or len(values[others[0]]) * 10 < len(items)
-            or "type" in others[0].lower()
-        )
-        if numbered or not is_type:
-            entity = (numbered or others)[0]
-        else:
-            kinds.append(others[0])
-        source.note(
-            f"read {layer}:{entity or others[0]} as {'entities' if entity else 'mention types'}. "
-            "--layer NAME:FEATURE names the feature that holds entities"
-        )
-    return layer, entity, next(iter(kinds), None)

@@ -10,11 +10,18 @@ from glozz_io.document import Document, unannotated
 from glozz_io.files.safe_xml import Element, local_name
 from glozz_io.files.source import Source
 from glozz_io.formats.building import AnnotationBuilder
+from glozz_io.formats.tei.untokenised import is_untokenised, loose_text, read_untokenised
 from glozz_io.formats.tei.urs import ID_PREFIX, Standoff, attribute, identifier, read_text
 
 
 def read(source: Source) -> list[Document]:
     root = source.xml(blanks=False)
+    body = root.find("{*}text")
+    if body is not None and is_untokenised(body) and "".join(body.itertext()).strip():
+        return [read_untokenised(root := source.xml(), root.findall("{*}text")[0], source)]
+    if body is not None and (loose := list(loose_text(body))):
+        example = loose[0].strip()[:30]
+        source.leave_out(None, f'text outside <w> elements is left out, such as "{example}"')
     document, words = read_text(root, source)
     standoff = Standoff(AnnotationBuilder(document, source), words)
     holders = root.findall("{*}standOff")

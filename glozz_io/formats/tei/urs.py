@@ -53,7 +53,7 @@ def read_text(
     body = root.find("{*}text")
     if body is None:
         raise source.error(root.sourceline, "this TEI has no <text>. Is it the whole file?")
-    turns, builder = _Turns(root, body), TextBuilder()
+    turns, builder = Turns(root, body), TextBuilder()
     words: dict[str, Span] = {}
     block = parent = None
     for word in body.iter("{*}w", "{*}pc"):
@@ -73,37 +73,47 @@ def read_text(
                 builder.join_next()
             words[identifier(word)] = builder.add(form, join not in ("right", "both"))
     turns.describe(builder.end_utterance(), block)
-    if not words and "".join(body.itertext()).strip() and body.find(".//{*}desc") is None:
-        raise source.error(
-            body.sourceline, "this TEI has no <w> elements. Tokenise it, or save its text as .txt."
-        )
     return builder.document(source.stem), words
 
 
-class _Turns:
+class Turns:
     """Gives each utterance its speaker, its times and its section."""
 
     def __init__(self, root: Element, body: Element) -> None:
         self.times = {identifier(when): when for when in body.iter("{*}when")}
         self.sections = {div: n for n, div in enumerate(body.iter("{*}div"))}
-        people = root.iterfind("{*}teiHeader//{*}person")
-        self.names = {identifier(person): attribute(person, "n") for person in people}
+        self.names = speaker_names(root)
 
     def describe(self, utterance: Utterance | None, block: Element | None) -> None:
         if utterance is None or block is None:
             return
         turn = block if local_name(block) == "u" else next(block.iterancestors("{*}u"), block)
+        if not attribute(turn, "who"):
+            turn = next(turn.iterancestors("{*}annotationBlock", "{*}sp"), turn)
         who = " ".join(pointers(turn, "who"))
         utterance.speaker = self.names.get(who) or who or None
-        utterance.start_time, utterance.end_time = (
-            self._time(turn, "start"),
-            self._time(turn, "end"),
-        )
+        utterance.start_time = self._time(attribute(turn, "start") or attribute(turn, "from"))
+        utterance.end_time = self._time(attribute(turn, "end") or attribute(turn, "to"))
         utterance.section = self.sections.get(next(turn.iterancestors("{*}div"), turn))
 
-    def _time(self, turn: Element, name: str) -> float | None:
-        when = self.times.get((attribute(turn, name) or "").lstrip("#"))
-        return None if when is None else seconds(attribute(when, "interval"))
+    def _time(self, pointer: str | None) -> float | None:
+        if (when := self.times.get((pointer or "").lstrip("#"))) is None:
+            return None
+        time = seconds(attribute(when, "interval") or attribute(when, "absolute"))
+        in_milliseconds = attribute(next(when.iterancestors(), when), "unit") == "ms"
+        return time / 1000 if time and in_milliseconds else time
+
+
+def speaker_names(root: Element) -> dict[str, str]:
+    """By what @who says: an id, or in teicorpo's files the type of an <alt>."""
+    names: dict[str, str] = {}
+    for person in root.iterfind("{*}teiHeader//{*}person"):
+        written = " ".join(x for e in person.iter("{*}persName") for x in e.itertext()).split()
+        name = " ".join(written) if written else attribute(person, "n")
+        if name and any(map(str.isalnum, name)):
+            codes = [identifier(person), *(alt.get("type", "") for alt in person.iter("{*}alt"))]
+            names |= dict.fromkeys(filter(None, codes), name)
+    return names
 
 
 @dataclass

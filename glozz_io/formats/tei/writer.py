@@ -13,11 +13,20 @@ from glozz_io.files import safe_xml
 from glozz_io.files.omissions import Losses, Part, WrittenFiles, losses_of
 from glozz_io.files.safe_xml import XML_ID, Element, xml_safe
 from glozz_io.files.source import Source
-from glozz_io.formats.payloads import payload_of
-from glozz_io.formats.tei.urs import NAMESPACE, TEI, attribute, identifier, read_text, words_in
+from glozz_io.formats.building import named_features
+from glozz_io.formats.payloads import payload_of, same_turns
+from glozz_io.formats.tei.urs import (
+    NAMESPACE,
+    TEI,
+    attribute,
+    identifier,
+    read_text,
+    speaker_names,
+    words_in,
+)
 from glozz_io.text.segmentation import WordIndex, words_by_utterance
 
-_KEPT = set(Part) - {Part.SCORES, Part.LABELS, Part.AUTHORS, Part.COVERAGE}
+_KEPT = set(Part) - {Part.SCORES, Part.AUTHORS, Part.COVERAGE}
 _NAME = re.compile(r"[A-Za-z_][\w.-]*", re.ASCII)
 
 
@@ -60,12 +69,15 @@ def _add(parent: Element, tag: str, text: str | None = None, **attributes: str |
 
 
 def _own_skeleton(document: Document, payload: _Payload) -> Element | None:
-    """The source's header and text, unless the document no longer has their words."""
+    """The source's header and text, unless the document's words or speakers have changed."""
     if not payload.skeleton:
         return None
     root = safe_xml.parse(payload.skeleton, f"{document.id} (its TEI source)")
     stored, _ = read_text(root, Source(document.id, b""))
-    return root if (stored.text, stored.tokens) == (document.text, document.tokens) else None
+    is_same = (stored.text, stored.tokens) == (document.text, document.tokens)
+    return (
+        root if is_same and same_turns(stored.utterances, document, speaker_names(root)) else None
+    )
 
 
 def _new_skeleton(document: Document) -> Element:
@@ -177,7 +189,7 @@ class _StandoffWriter:
         else:
             span.set(TEI + "from", self._pointer(ranges[0][0]))
             span.set(TEI + "to", self._pointer(ranges[0][-1]))
-        self._write_features(span, structures, mention.type, mention.features)
+        self._write_features(span, structures, mention.type, named_features(mention))
 
     def _write_relations(self, kind: str, prefix: str) -> None:
         relations = [

@@ -40,6 +40,10 @@ class Transcript:
     utterances: list[Utterance] = field(default_factory=list)
     anchors: dict[str, Span] = field(default_factory=dict)
     """Integrated XML's inline marks, as offsets into the markup."""
+    names: dict[str, str] = field(default_factory=dict)
+    """What people call each speaker, by id."""
+    breaks: set[int] = field(default_factory=set)
+    """Where paragraphs begin in a plain text. No space need part them."""
     # Each run of characters that were said: where it lies in the markup, and in the text.
     _marked: list[Span] = field(default_factory=list)
     _said: list[Span] = field(default_factory=list)
@@ -49,14 +53,14 @@ class Transcript:
         runs = [match.span() for match in re.finditer(r"[^\s\ufeff]+", text)]
         skipped = text.startswith("\ufeff")
         said = [(start - skipped, end - skipped) for start, end in runs]
-        return cls(text[skipped:], [], {}, runs, said)
+        return cls(text[skipped:], _marked=runs, _said=said)
 
     @classmethod
     def of(cls, markup: str) -> Transcript:
         if not is_transcript(markup):
             return cls.plain(markup)
         transcript, parts, length = cls(), [], 0
-        for marked, word, gap, opens in _Scanner(transcript.anchors).scan(markup):
+        for marked, word, gap, opens in _Scanner(transcript.anchors, transcript.names).scan(markup):
             start = length + len(gap)
             length = start + len(word)
             parts += [gap, word]
@@ -96,6 +100,7 @@ class _Scanner:
     """Goes through the markup, and remembers whose turn it is."""
 
     anchors: dict[str, Span]
+    names: dict[str, str]
     turn: dict[str, str] = field(default_factory=dict)
     who: int = 1
     sections: int = 0
@@ -115,6 +120,10 @@ class _Scanner:
                 gap, previous = "", word
             elif piece["tag"] in ("anchor", "/anchor"):
                 self._anchor(piece)
+            elif piece["tag"] == "Speaker":
+                speaker = _attributes(piece)
+                if any(map(str.isalnum, speaker.get("name", ""))):
+                    self.names[speaker.get("id", "")] = speaker["name"].strip()
             elif piece["tag"] in ("Turn", "/Turn", "Who", "Section"):
                 self._structure(piece)
                 gap = "\n"
@@ -137,7 +146,7 @@ class _Scanner:
             self.anchors[name] = self.anchors.get(name, (start,))[0], max(start, piece.start())
 
     def _utterance(self) -> Utterance:
-        speakers = self.turn.get("speaker", "").split()
+        speakers = [self.names.get(name, name) for name in self.turn.get("speaker", "").split()]
         return Utterance(
             0,
             0,
@@ -154,9 +163,10 @@ def _attributes(piece: re.Match[str]) -> dict[str, str]:
 
 def mark_up(document: Document) -> str:
     """The document's utterances as Transcriber turns, on one line."""
-    speakers = dict.fromkeys(u.speaker for u in document.utterances if u.speaker)
+    names = dict.fromkeys(u.speaker for u in document.utterances if u.speaker)
+    ids = {name: f"spk{number}" for number, name in enumerate(names, 1)}
     parts = ['<?xml version="1.0" encoding="UTF-8"?><Trans><Speakers>']
-    parts += [f"<Speaker id={quoteattr(name)} name={quoteattr(name)}/>" for name in speakers]
+    parts += [f"<Speaker id={quoteattr(ids[name])} name={quoteattr(name)}/>" for name in ids]
     parts.append("</Speakers><Episode>")
     section = None
     for utterance in document.utterances:
@@ -164,12 +174,12 @@ def mark_up(document: Document) -> str:
             parts.append("</Section>" * (section is not None) + '<Section type="report">')
             section = utterance.section
         values = {
-            "speaker": utterance.speaker,
+            "speaker": ids.get(utterance.speaker or ""),
             "startTime": utterance.start_time,
             "endTime": utterance.end_time,
         }
         attributes = [f" {k}={quoteattr(str(v))}" for k, v in values.items() if v is not None]
-        said = escape(document.text[utterance.start : utterance.end])
+        said = escape(document.text[utterance.start : utterance.end].replace("\n", " "))
         parts.append(f"<Turn{''.join(attributes)}>{said}</Turn>")
     parts.append("</Section>" * (section is not None) + "</Episode></Trans>")
     return "".join(parts)

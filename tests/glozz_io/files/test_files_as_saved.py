@@ -61,12 +61,12 @@ def test_valid_utf8_is_never_taken_for_anything_else(read_file, text):
     ("name", "content", "message"),
     [
         ("t.txt", "l'élève a déjà ça".encode("mac-roman"), "neither Unicode nor Windows-1252"),
-        ("t.txt", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "binary"),
+        ("t.txt", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "is an image"),
         ("t.tei", b" \n", "is empty"),
         ("t.tei", b"<TEI>\n<text><w>cou", r"t\.tei:2: not well-formed.*cut short"),
         ("t.json", b'{"format": "maillon/1",\n "te', r"t\.json:2: not valid JSON"),
-        ("t.pdf", b"%PDF-1.4", "not in a format that Maillon reads"),
-        ("t.xml", b"<html/>", "not in a format that Maillon reads"),
+        ("t.pdf", b"%PDF-1.4", "is a PDF"),
+        ("t.xml", b"<html/>", "is a web page"),
     ],
 )
 def test_an_unreadable_file_gets_its_cause(read_file, name, content, message):

@@ -8,7 +8,9 @@ from itertools import accumulate, combinations
 from pathlib import Path
 from random import Random
 
+import docx
 import pytest
+import transcripts
 from hypothesis import given
 from hypothesis import strategies as st
 from samples import rich_document, spans_by_chain, through
@@ -117,6 +119,17 @@ def test_a_project_keeps_everything(document):
 
 
 SEEDS = {
+    "s.eaf": transcripts.eaf(),
+    "s.TextGrid": transcripts.textgrid(),
+    "s.cha": transcripts.CHAT,
+    "s.vtt": transcripts.VTT,
+    "s.srt": transcripts.SRT,
+    "s.json": transcripts.WHISPER,
+    "s.xml": transcripts.TEICORPO,
+    "s.sacr": '{A:x="1" {B son} chat} dort',
+    "s.orfeo": "# sent_id = 1\n1\tbon\tbon\tINT\tINT\t_\t0\troot\t_\t_\t0.1\t0.2\tA\n",
+    "b.ann": "T1\tN 0 3\tMax\nT2\tN 4 6\til\nR1\tCoref Arg1:T1 Arg2:T2\nA1\tNB T1 SG",
+    "b.txt": "Max il",
     "t.trs": '<Trans><Section><Turn speaker="a b" startTime="1">'
     '<Who nb="2"/>l&apos;été</Turn></Section></Trans>',
     "t.xml": '<ANCOR><Trans><Turn><anchor id="a">il</anchor> dort</Turn></Trans><annotations>'
@@ -171,16 +184,20 @@ def damage(data, random):
         "u-urs.xml",
         "p.xmi",
         "p.zip",
+        "s.docx",
+        "t.eaf",
         *(f"t.{end}" for end in "json tei aa ac xmi conll conllu".split()),
     ],
 )
 def test_damaged_files_raise_only_our_own_error(tmp_path, name):
-    for end in "json tei aa xmi conll conllu".split():
+    for end in "json tei aa xmi conll conllu eaf".split():
         glozz_io.write(rich_document(), tmp_path / f"t.{end}")
     for seed, content in {**SEEDS, "u-urs.xml": URS}.items():
         (tmp_path / seed).write_text(content)
     (tmp_path / "p.xmi").write_bytes(project_xmi(rich_document()))
     (tmp_path / "p.zip").write_bytes(project_zip([rich_document()], "p", "http://h/chains"))
+    (word := docx.Document()).add_paragraph("Léa : oui")
+    word.save(tmp_path / "s.docx")
     path, random = tmp_path / name, Random(name)
     clean, outcomes = path.read_bytes(), set()
     for _ in range(2 * int(os.environ.get("MAILLON_EXAMPLES", 60))):

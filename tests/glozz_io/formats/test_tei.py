@@ -1,8 +1,7 @@
-import pytest
 from samples import chains_of, rich_document, through
 
 import glozz_io
-from glozz_io import FormatError, Mention
+from glozz_io import Mention
 
 TEI = """<?xml version='1.0' encoding='UTF8'?>
 <TEI xmlns="http://www.tei-c.org/ns/1.0"><teiHeader><title>Le titre</title></teiHeader>
@@ -45,25 +44,6 @@ def test_a_document_from_elsewhere_keeps_all_that_tei_holds(tmp_path):
     assert again == original
 
 
-def test_tei_without_words_says_what_to_do(read_file):
-    with pytest.raises(FormatError, match="no <w> elements"):
-        read_file({"t.xml": "<TEI><text><p>Du texte.</p></text></TEI>"})
-
-
-def test_txm_is_read_from_either_file(read_file):
-    words = "".join(
-        f'<w id="w_{n}"><txm:form>{word}</txm:form><txm:ana>X</txm:ana></w>'
-        for n, word in enumerate(["L'", "âne", "et", "son", "foin"])
-    )
-    files = {
-        "t.xml": f'<TEI xmlns:txm="http://textometrie.org/1.0"><text><s>{words}</s></text></TEI>',
-        "t-urs.xml": """<TEI><standOff><annotationGrp type="Schema" subtype="CHAINE">
-        <link id="s" target="#a #b"/></annotationGrp><annotationGrp type="Unit" subtype="MENTION">
-        <span id="a" from="text:w_0" to="text:w_1"/><span id="b" from="text:w_3" to="text:w_3"/>
-        </annotationGrp></standOff></TEI>""",
-    }
-    document = read_file(files)
-    assert (document.id, chains_of(document)) == ("t", [["L'âne", "son"]])
-    assert read_file(dict(reversed(files.items()))) == document
-    with pytest.raises(FormatError, match=r"lone\.xml is missing"):
-        read_file({"lone-urs.xml": files["t-urs.xml"]})
+def test_tei_without_words_is_read_by_paragraph(read_file):
+    xml = "<TEI><text><p>Du t<hi>ex</hi>te.<note>non</note></p><p>Fin<lb/>ici</p></text></TEI>"
+    assert read_file({"t.xml": xml}).text == "Du texte.\nFin ici"

@@ -175,6 +175,12 @@ def _parse(source: Source) -> _Table:
         if layer := re.match(r"#T_(SP|CH|RL)=(.*)", line):
             name, *features = layer[2].strip().split("|")
             columns = {feature: n for n, feature in enumerate(features or [""], table.columns)}
+            for rank, feature in enumerate(features):
+                if feature.startswith("ROLE_"):  # its targets are in the next column
+                    columns = {
+                        k: n for k, n in columns.items() if k not in features[rank : rank + 2]
+                    }
+                    source.leave_out(number, "a link feature is left out. Export as XMI to keep it")
             table.layers.append(_Layer(layer[1], name, columns))
             table.columns += max(1, len(features))
         elif line.startswith("#Text="):

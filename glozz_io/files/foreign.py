@@ -1,0 +1,27 @@
+"""Saying what a file is, when it is none that Maillon reads."""
+
+from __future__ import annotations
+
+import re
+
+_AS_TEXT = "Save it as .docx or as plain text."
+_KINDS = (
+    (rb"%PDF", "a PDF", "Copy its text into a .txt file."),
+    (rb"\xd0\xcf\x11\xe0", "an old Word or Excel file", _AS_TEXT),
+    (rb"\{\\rtf", "an RTF file", _AS_TEXT),
+    (rb"PK\x03\x04.{26}mimetypeapplication/", "a LibreOffice file or an e-book", _AS_TEXT),
+    (rb"PK\x03\x04.{0,8000}xl/(_rels/)?work", "an Excel workbook", _AS_TEXT),
+    (rb"RIFF|ID3|OggS|fLaC|\xff\xfb|.{4}ftyp", "a recording", "Give its transcript."),
+    (rb"\x89PNG|\xff\xd8\xff", "an image", "Give the text."),
+    (rb"\x1f\x8b|7z\xbc|Rar!", "a compressed archive", "Unpack it."),
+    (rb"ooBinaryFile", "a binary TextGrid", "In Praat, save it as a text file."),
+    (rb"(?i)\s*<(!doctype )?html", "a web page", _AS_TEXT),
+    (rb".{0,400}<basic-transcription", "an EXMARaLDA file", "Export it for ELAN."),
+)
+
+
+def what_it_is(data: bytes) -> str | None:
+    for signature, kind, remedy in _KINDS:
+        if re.match(signature, data, re.DOTALL):
+            return f"is {kind}, which Maillon does not read. {remedy}"
+    return None

@@ -1,0 +1,194 @@
+"""Writing an .eaf file: the original's own tree, with tiers of mentions and entities added.
+
+The tree is edited in place, since ELAN's libraries drop the attributes that they do not know.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+from itertools import count
+
+from lxml import etree
+
+from glozz_io.document import Document, Mention
+from glozz_io.files import safe_xml
+from glozz_io.files.omissions import Losses, Part, WrittenFiles, losses_of
+from glozz_io.files.safe_xml import Element, xml_safe
+from glozz_io.files.source import Options, Source
+from glozz_io.formats.elan import reader
+from glozz_io.formats.elan.mention_tiers import ENTITIES, EXPLETIVE, FEATURES, MENTIONS, Clock
+from glozz_io.formats.payloads import payload_of
+from glozz_io.scheme.entity_labels import chain_labels
+from glozz_io.text.segmentation import segmented
+
+_KEPT = {Part.SPEAKERS, Part.TIMING, Part.TYPES, Part.FEATURES, Part.EXPLETIVES}
+_KEPT |= {Part.DISCONTINUOUS, Part.LABELS}
+_SPEECH, _ASSOCIATION = "speech", "Symbolic_Association"
+_MILLISECONDS_A_LETTER = 60
+_SCHEMA_ORDER = ["LICENSE", "HEADER", "TIME_ORDER", "TIER", "LINGUISTIC_TYPE", "LOCALE", "LANGUAGE"]
+_SCHEMA_ORDER += ["CONSTRAINT"]
+
+
+@dataclass
+class _Payload:
+    """The source file, and which of its tiers hold speech."""
+
+    xml: str
+    tiers: list[str]
+
+
+def write(document: Document) -> WrittenFiles:
+    root = _own_tree(document)
+    losses = losses_of(document, _KEPT, () if root is None else ("eaf",))
+    if root is None:
+        if not document.utterances:
+            document.utterances = segmented("", document.text).utterances
+        tree, clock = _Tree(_empty_tree()), _orderly_clock(document, losses)
+        for utterance, times in zip(document.utterances, clock.times, strict=True):
+            tier = tree.tier(f"tx@{utterance.speaker}" if utterance.speaker else "tx", _SPEECH)
+            tier.attrib.update({"PARTICIPANT": xml_safe(utterance.speaker or "")})
+            tree.align(tier, times, document.text[utterance.start : utterance.end])
+    else:
+        tree, clock = _Tree(root), reader.clock_of(document)
+    if document.utterances:
+        _add_mentions(tree, clock)
+    return WrittenFiles({".eaf": tree.serialise()}, losses)
+
+
+def _own_tree(document: Document) -> Element | None:
+    """With the speakers' present names, and without earlier mentions. None if it is outdated."""
+    if (payload := payload_of(document, "eaf", _Payload)) is None:
+        return None
+    options = Options(tiers=tuple(payload.tiers))
+    source = Source(f"{document.id} (its ELAN source)", payload.xml.encode(), None, options)
+    (stored,) = reader.read(source)
+    if (
+        stored.text != document.text
+        or reader.clock_of(stored).times != reader.clock_of(document).times
+    ):
+        return None
+    pairs = {
+        (a.speaker, b.speaker) for a, b in zip(stored.utterances, document.utterances, strict=True)
+    }
+    if len(names := dict(pairs)) < len(pairs):
+        return None
+    root = source.xml(blanks=False)
+    for tier in root.findall("TIER"):
+        if tier.get("LINGUISTIC_TYPE_REF") in (MENTIONS, ENTITIES, FEATURES):
+            root.remove(tier)
+    used = set(root.xpath("//@TIME_SLOT_REF1 | //@TIME_SLOT_REF2"))
+    for order in root.iterfind("TIME_ORDER") if stored.mentions else ():
+        order[:] = [slot for slot in order if slot.get("TIME_SLOT_ID") in used]
+    renamed = {old: xml_safe(new or "unknown") for old, new in names.items() if old and old != new}
+    if renamed:
+        pattern = re.compile(rf"(?<![^\W_])(?:{'|'.join(map(re.escape, renamed))})(?![^\W_])")
+        for tier in root.iterfind("TIER"):
+            for key in {"PARTICIPANT", "TIER_ID", "PARENT_REF", "ANNOTATOR"} & set(tier.attrib):
+                tier.set(key, pattern.sub(lambda found: renamed[found[0]], tier.get(key, "")))
+    return root
+
+
+def _empty_tree() -> Element:
+    root = etree.Element("ANNOTATION_DOCUMENT", AUTHOR="", DATE="1970-01-01T00:00:00Z")
+    root.attrib.update({"FORMAT": "3.0", "VERSION": "3.0", reader.SCHEMA: reader.SCHEMA_ADDRESS})
+    etree.SubElement(root, "HEADER", MEDIA_FILE="", TIME_UNITS="milliseconds")
+    return root
+
+
+def _orderly_clock(document: Document, losses: Losses) -> Clock:
+    """ELAN needs times for all, in the text's order, and no tier may overlap itself."""
+    times: list[tuple[int, int]] = []
+    busy_until: dict[str | None, int] = {}
+    for utterance, stated in zip(document.utterances, reader.clock_of(document).times, strict=True):
+        before, letters = times[-1] if times else (-1, 0), utterance.end - utterance.start
+        start = before[1] if utterance.start_time is None else stated[0]
+        start = max(start, before[0] + 1, busy_until.get(utterance.speaker, 0))
+        end = stated[1] or start + _MILLISECONDS_A_LETTER * letters
+        busy_until[utterance.speaker] = end = max(end, start + letters)
+        if abs(start - stated[0]) > 1 or end != stated[1]:
+            losses["true times, for utterances that had none or overlapped"] += 1
+        times.append((start, end))
+    return Clock(document, times)
+
+
+def _add_mentions(tree: _Tree, clock: Clock) -> None:
+    """A mention goes on its speaker's first tier that is free at that time."""
+    document = clock.document
+    labels, busy_until = chain_labels(document), defaultdict[str | None, list[int]](list)
+    for mention in document.mentions:
+        speaker = document.utterances[clock.utterance_at(mention.start)].speaker
+        start, ends = clock.time_at(mention.start), busy_until[speaker]
+        end = max(start + 1, clock.time_at(mention.end))
+        level = next((n for n, taken in enumerate(ends) if taken <= start), len(ends))
+        ends[level : level + 1] = [end]
+        suffix = f" {level + 1}" + (f"@{speaker}" if speaker else "")
+        tier = tree.tier(MENTIONS + suffix, MENTIONS)
+        if speaker:
+            tier.set("PARTICIPANT", xml_safe(speaker))
+        name = tree.align(tier, (start, end), document.text_of(mention))
+        entity = None if mention.chain_unknown else labels.get(mention.id)
+        for kind, value in ((ENTITIES, entity), (FEATURES, _features(mention))):
+            if value:
+                tree.attach(tree.tier(kind + suffix, kind, MENTIONS + suffix), name, value)
+
+
+def _features(mention: Mention) -> str:
+    def escape(text: str) -> str:
+        return re.sub(r"[%=\s]", lambda m: "".join(f"%{b:02X}" for b in m[0].encode()), text)
+
+    values = ({"type": mention.type} if mention.type else {}) | mention.features
+    entries = [f"{escape(name)}={escape(value)}" for name, value in values.items()]
+    return " ".join(entries if mention.referring else [EXPLETIVE, *entries])
+
+
+class _Tree:
+    """An ELAN document that tiers and annotations are added to."""
+
+    def __init__(self, root: Element) -> None:
+        self.root, self._tiers = root, dict[str, Element]()
+        order = root.find("TIME_ORDER")
+        self._slots = etree.SubElement(root, "TIME_ORDER") if order is None else order
+        taken = " ".join(root.xpath("//@ANNOTATION_ID | //@TIME_SLOT_ID"))
+        self._numbers = count(1 + max(map(int, re.findall("[0-9]{1,9}", taken)), default=0))
+
+    def tier(self, name: str, kind: str, parent: str | None = None) -> Element:
+        if name not in self._tiers:
+            values = {"LINGUISTIC_TYPE_REF": kind, "TIER_ID": xml_safe(name)}
+            values |= {"PARENT_REF": xml_safe(parent)} if parent else {}
+            self._tiers[name] = etree.SubElement(self.root, "TIER", values)
+            details = {"TIME_ALIGNABLE": str(not parent).lower(), "GRAPHIC_REFERENCES": "false"}
+            if parent:
+                details["CONSTRAINTS"] = _ASSOCIATION
+                self._declare(
+                    "CONSTRAINT", "STEREOTYPE", _ASSOCIATION, {"DESCRIPTION": "One to one"}
+                )
+            self._declare("LINGUISTIC_TYPE", "LINGUISTIC_TYPE_ID", kind, details)
+        return self._tiers[name]
+
+    def align(self, tier: Element, times: tuple[int, int], value: str) -> str:
+        ends = {f"TIME_SLOT_REF{rank}": f"ts{next(self._numbers)}" for rank in (1, 2)}
+        for name, time in zip(ends.values(), times, strict=True):
+            etree.SubElement(self._slots, "TIME_SLOT", TIME_SLOT_ID=name, TIME_VALUE=str(time))
+        return self._annotate(tier, "ALIGNABLE_ANNOTATION", ends, value)
+
+    def attach(self, tier: Element, parent: str, value: str) -> None:
+        self._annotate(tier, "REF_ANNOTATION", {"ANNOTATION_REF": parent}, value)
+
+    def serialise(self) -> bytes:
+        rank = {tag: n for n, tag in enumerate(_SCHEMA_ORDER)}
+        self.root[:] = sorted(self.root, key=lambda child: rank.get(str(child.tag), len(rank)))
+        for counter in self.root.iterfind("HEADER/PROPERTY[@NAME='lastUsedAnnotationId']"):
+            counter.text = str(next(self._numbers))
+        return safe_xml.serialise(self.root)
+
+    def _declare(self, tag: str, key: str, name: str, details: dict[str, str]) -> None:
+        if self.root.find(f"{tag}[@{key}='{name}']") is None:
+            etree.SubElement(self.root, tag, {key: name, **details})
+
+    def _annotate(self, tier: Element, tag: str, values: dict[str, str], value: str) -> str:
+        name, holder = f"a{next(self._numbers)}", etree.SubElement(tier, "ANNOTATION")
+        annotation = etree.SubElement(holder, tag, {"ANNOTATION_ID": name, **values})
+        etree.SubElement(annotation, "ANNOTATION_VALUE").text = " ".join(xml_safe(value).split())
+        return name

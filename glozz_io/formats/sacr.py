@@ -1,0 +1,58 @@
+"""Reading SACR's files: `{Name:feature="value" the words}`, where equal names are one chain."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+
+from glozz_io.document import Document, Mention, unannotated
+from glozz_io.files.source import Source
+from glozz_io.formats.building import AnnotationBuilder
+from glozz_io.text.segmentation import segmented, split_lines, trim, unwrapped
+
+_FEATURE = re.compile(r'([\w-]+)=(?:"([^"]*)"|(\w*))')
+_PIECE = re.compile(
+    rf"\{{(?P<name>[\w-]+)(?::(?P<features>(?:{_FEATURE.pattern},?)*))?\s|[{{}}]|[^{{}}]+"
+)
+_NOT_TEXT = re.compile(r"\s*(#.*|\*{5,}\s*)")
+_UNNAMED = re.compile(r"[MLT]\d+")
+
+
+def read(source: Source) -> list[Document]:
+    parts: list[str] = []
+    opened: list[tuple[re.Match[str], int, int]] = []
+    closed: list[tuple[re.Match[str], int, int, int]] = []
+    length = 0
+    for number, line in enumerate(source.lines(), 1):
+        if _NOT_TEXT.fullmatch(line) or not (line.strip() or length):
+            continue
+        for piece in _PIECE.finditer(f"{line}\n"):
+            if piece["name"]:
+                opened.append((piece, number, length))
+            elif piece[0] == "}" and opened:
+                closed.append((*opened.pop(), length))
+            elif piece[0] in "{}":
+                raise source.error(number, f'this "{piece[0]}" belongs to no mention. Remove it.')
+            else:
+                parts.append(piece[0])
+                length += len(piece[0])
+    for piece, number, _ in opened:
+        raise source.error(number, f'the mention of "{piece["name"]}" is never closed. Add its }}.')
+    source.options.limits.check_words(source.name, text := "".join(parts).rstrip())
+    document = segmented(source.stem, text, unwrapped(text, split_lines(text, speakers=False)))
+    builder, chains = AnnotationBuilder(document, source), defaultdict(list)
+    for piece, number, start, end in sorted(closed, key=lambda found: (found[2], -found[3])):
+        if not text[start:end].strip():
+            source.warn(number, f'a mention of "{piece["name"]}" is empty; it is left out')
+            continue
+        features = {name: a or b for name, a, b in _FEATURE.findall(piece["features"] or "")}
+        mention = Mention(f"m{len(builder.mentions) + 1}", [trim(text, start, end)])
+        mention.features = features
+        mention.entity = None if _UNNAMED.fullmatch(piece["name"]) else piece["name"]
+        builder.add_mention(mention, number)
+        chains[piece["name"]].append(mention.id)
+    for name, members in chains.items():
+        builder.add_chain(members, name, None)
+    if not builder.finish().mentions:
+        document.annotated = unannotated()
+    return [document]

@@ -1,0 +1,1 @@
+"""Transcripts that are lists of timed stretches: Praat, CHAT and subtitles."""

@@ -1,0 +1,62 @@
+"""Reading TEI whose text is not cut into <w> elements, such as teicorpo's."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from glozz_io.document import Document, Utterance
+from glozz_io.files.safe_xml import Element, local_name
+from glozz_io.files.source import Source
+from glozz_io.formats.speech.cues import Cue, document_of
+from glozz_io.formats.tei.urs import BLOCKS, Turns
+
+_NOT_SAID = {"desc", "note", "incident", "vocal", "kinesic", "spanGrp", "timeline", "speaker", "fs"}
+_NOT_SAID |= {"del", "sic", "abbr", "orig", "fw"}
+_INSIDE_WORDS = {"hi", "c", "add", "supplied", "unclear", "choice", "corr", "expan", "reg", "rs"}
+_INSIDE_WORDS |= {"name", "persName", "placeName", "orgName"}
+_BLOCKS = {*BLOCKS, "item", "cell"}
+
+
+def is_untokenised(body: Element) -> bool:
+    """Whether most of what is said stands outside <w> elements."""
+    loose = sum(len(text.split()) for text in loose_text(body))
+    words = sum(1 for _ in body.iter("{*}w"))
+    return loose > words or not words
+
+
+def loose_text(body: Element) -> Iterator[str]:
+    for block in body.iter(*(f"{{*}}{tag}" for tag in (*BLOCKS, "seg"))):
+        yield from (x for x in block.xpath("text()[normalize-space()]", smart_strings=False))
+
+
+def read_untokenised(root: Element, body: Element, source: Source) -> Document:
+    turns, cues = Turns(root, body), []
+    for block in _outermost_blocks(body, source):
+        turns.describe(turn := Utterance(0, 0), block)
+        cues.append(Cue("".join(_said(block)), turn.speaker, turn.start_time, turn.end_time))
+    if root.find("{*}standOff") is not None or body.xpath(".//*[local-name()='rs' or @corresp]"):
+        source.leave_out(None, "its <rs>, @corresp or stand-off annotations are left out")
+    document = document_of(cues, source)
+    document.source["tei"] = {}  # its header and markup are not kept, and writers say so
+    return document
+
+
+def _outermost_blocks(element: Element, source: Source) -> Iterator[Element]:
+    for child in element.iterchildren("*"):
+        if local_name(child) in _BLOCKS or (child.text or "").strip():
+            yield from [child] if local_name(child) not in _NOT_SAID else []
+        elif local_name(child) not in _NOT_SAID:
+            yield from _outermost_blocks(child, source)
+        if (child.tail or "").strip():
+            source.leave_out(child.sourceline, "text outside any paragraph or turn is left out")
+
+
+def _said(element: Element) -> Iterator[str]:
+    yield element.text or ""
+    for child in element:
+        name = local_name(child)
+        gap = "" if not name or name in _INSIDE_WORDS or child.get("break") == "no" else " "
+        yield gap
+        if name and name not in _NOT_SAID:
+            yield from _said(child)
+        yield gap + (child.tail or "")
