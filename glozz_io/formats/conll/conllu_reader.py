@@ -79,6 +79,8 @@ def read(source: Source) -> list[Document]:
 def _read_row(draft: _Draft, row: list[str], line: int, source: Source) -> None:
     if len(row) == _ORFEO_COLUMNS:
         *row, start, end, draft.speaker = row
+        if row[1].endswith("'") and row[9] == "_":
+            row[9] = "SpaceAfter=No"
         draft.times += [time for time in map(seconds, (start, end)) if time is not None]
     if len(row) != 10 or not row[1].strip():
         raise source.error(

@@ -35,8 +35,8 @@ def completed(lines: list[str], document: Document, speakers: list[str | None]) 
             continue
         if not any(re.match(r"#\s*sent_id\s*=", line) for line in comments):
             comments.append(f"# sent_id = {one_field(document.id).replace('/', '_')}-{number + 1}")
-        if not any(re.match(r"#\s*text\s*=", line) for line in comments):
-            comments.append(f"# text = {_text(rows)}")
+        if (text := f"# text = {_text(rows)}") not in comments:
+            comments = [*(line for line in comments if not re.match(r"#\s*text\s*=", line)), text]
         speaker = " ".join((speakers[number] or "").split()) if number < len(speakers) else ""
         if speaker not in (found[1].strip() for found in map(_SPEAKER.match, comments) if found):
             comments = [line for line in comments if not re.match(r"#\s*speaker", line)]

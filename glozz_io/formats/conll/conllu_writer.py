@@ -42,15 +42,21 @@ def write(document: Document) -> WrittenFiles:
     entities = _entity_ids(document, table.entities)
     pieces: list[tuple[Rows, str, str]] = []
     first_rows: dict[str, int] = {}
-    taken: set[tuple[Rows, ...]] = set()
+    taken: set[frozenset[int]] = set()
+    on_row: defaultdict[tuple[str, int], list[frozenset[int]]] = defaultdict(list)
     kinds: dict[str, str] = {}
     for mention in (mention for mention in document.mentions if mention.referring):
         rows, entity = finder.pieces(mention), entities[mention.id]
-        if not rows or tuple(rows) in taken or not guard.admits(entity, rows):
+        covered = frozenset(row for first, last in rows for row in range(first, last + 1))
+        neighbours = {other for row in covered for other in on_row[entity, row]}
+        interleaves = any(not (covered < other or other < covered) for other in neighbours)
+        if not rows or covered in taken or interleaves or not guard.admits(entity, rows):
             losses["mentions that brackets cannot express"] += 1
             continue
         first_rows[mention.id] = rows[0][0]
-        taken.add(tuple(rows))
+        taken.add(covered)
+        for row in covered:
+            on_row[entity, row].append(covered)
         head = table.heads.get(mention.id) if rows == table.rows.get(mention.id) else None
         kind = kinds.setdefault(entity, mention.features.get("etype", ""))
         details = _details(mention, kind, head or str(head_of(rows, cells)))

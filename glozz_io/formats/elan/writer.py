@@ -72,7 +72,7 @@ def _own_tree(document: Document) -> Element | None:
     pairs = {
         (a.speaker, b.speaker) for a, b in zip(stored.utterances, document.utterances, strict=True)
     }
-    if len(names := dict(pairs)) < len(pairs):
+    if len(set((names := dict(pairs)).values())) < len(pairs):
         return None
     root = source.xml(blanks=False)
     for tier in root.findall("TIER"):
