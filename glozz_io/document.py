@@ -97,6 +97,8 @@ class Document:
 
 COREFERENCE_TYPES = frozenset({"DIRECTE", "INDIRECTE", "ANAPHORE", "COREFERENCE"})
 """The relation types that join chains. Any other type, bridging included, does not."""
+VOTES = "votes"
+"""In a merged mention's metadata: who said what, where the annotators differed."""
 
 
 def unannotated() -> Coverage:

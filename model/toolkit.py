@@ -14,6 +14,8 @@ from model.inference.loaded_model import Model
 from model.inference.prediction import Extent, GivenMention, PredictedMention, Predictor, ScoredText
 from model.retraining.from_corrections import retrain_model
 from model.retraining.tuning_run import TuningRun
+from model.scoring.key import Key, scored_spans
+from model.scoring.metrics import Scores
 from model.storage import SHIPPED
 
 __all__ = [
@@ -24,11 +26,13 @@ __all__ = [
     "Entity",
     "Extent",
     "GivenMention",
+    "Key",
     "Location",
     "Model",
     "PredictedMention",
     "Predictor",
     "ScoredText",
+    "Scores",
     "StateCache",
     "TuningRun",
     "annotate",
@@ -37,5 +41,6 @@ __all__ = [
     "has_torch",
     "load",
     "retrain_model",
+    "scored_spans",
     "usable_cores",
 ]

@@ -69,7 +69,9 @@ def losses_of(document: Document, kept: set[Part], sources: tuple[str, ...] = ()
     }
     losses = Counter({part.value: n for part, n in present.items() if n and part not in kept})
     for name, payload in document.source.items():
-        if name not in (*sources, "txm") and (name != "glozz" or _has_foreign_units(payload)):
+        if name not in (*sources, "txm", "blind") and (
+            name != "glozz" or _has_foreign_units(payload)
+        ):
             losses[_SOURCES.get(name, f"the {name} source")] = 1
     return losses
 

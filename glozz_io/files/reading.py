@@ -7,6 +7,7 @@ import re
 import sys
 import unicodedata
 import warnings
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -73,10 +74,11 @@ def read(
 
 def load_all(files: list[Path], options: Options) -> Iterator[LoadedFile]:
     """Gives every document an id of its own that is safe as a file name."""
-    taken: dict[str, int] = {}
+    names: defaultdict[str | None, dict[str, int]] = defaultdict(dict)
     for path in files:
         loaded = _load(path, options)
         for document in loaded.documents:
+            taken = names[document.annotator if options.every_annotator else None]
             document.id = first = safe_id(document.id)
             while (key := _folded(document.id)) in taken:
                 taken[_folded(first)] += 1

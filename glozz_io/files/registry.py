@@ -22,6 +22,7 @@ from glozz_io.formats.inception import reader as cas_reader
 from glozz_io.formats.inception import writer as xmi_writer
 from glozz_io.formats.maillon_json import json_files
 from glozz_io.formats.speech import chat, praat, subtitles
+from glozz_io.formats.tables import csv_files, rows
 from glozz_io.formats.tei import reader as tei_reader
 from glozz_io.formats.tei import writer as tei_writer
 from glozz_io.formats.transcriber import reader as transcriber
@@ -50,6 +51,7 @@ FORMATS = {
     "conll": Format((".conll", ".key", ".response"), conll2012.read, conll2012.write, b"".join),
     "conllu": Format((".conllu", ".orfeo"), conllu_reader.read, conllu_writer.write, b"".join),
     "html": Format((".html", ".htm"), None, html_page.write),
+    "csv": Format((".csv",), None, rows.write, csv_files.join),
     "integrated": Format((), transcriber.read_integrated),
     "txm": Format((".xml", ".urs"), txm.read, txm_writer.write),
     "eaf": Format((".eaf",), elan_reader.read, elan_writer.write),

@@ -52,6 +52,8 @@ class Options:
     """In plain text, whether only a blank line or a new speaker ends an utterance."""
     speakers: bool = True
     """In plain text, whether a name and a colon can make a speaker."""
+    every_annotator: bool = False
+    """In an INCEpTION export, whether to take all annotators' versions, finished or not."""
 
 
 @dataclass

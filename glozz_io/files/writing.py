@@ -17,7 +17,7 @@ from glozz_io.files.reading import safe_id
 from glozz_io.files.registry import FORMATS, WRITABLE, by_extension, known_format
 from glozz_io.scheme.relations import consistent_relations
 
-_OTHER_FILES = ".pdf .doc .odt .rtf .xls .xlsx .ods .csv .zip .gz .md .tex .png .urs .orfeo".split()
+_OTHER_FILES = ".pdf .doc .odt .rtf .xls .xlsx .ods .zip .gz .md .tex .png .urs .orfeo".split()
 
 
 def write(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from glozz_io.document import Document, Mention
+from glozz_io.document import VOTES, Document, Mention
 from glozz_io.files.omissions import Part, WrittenFiles, losses_of
 from glozz_io.pages.colours import chain_colours
 from glozz_io.pages.marked_text import Entry, Mark, render_page
@@ -58,6 +58,7 @@ def _mark(mention: Mention, group: str, colour: str | None) -> Mark:
         *filter(None, (mention.type, mention.entity)),
         *(f"{name} {score:.0%}" for name, score in known.items()),
         *(f"{name}={value}" for name, value in mention.features.items()),
+        *filter(None, [mention.metadata.get(VOTES)]),
     ]
     shown = " ".join(name for name, applies in classes.items() if applies)
     return Mark(mention.spans, group, shown, ", ".join(details), colour)

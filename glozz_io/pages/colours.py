@@ -21,6 +21,8 @@ PALETTE = [
 DISTINCT = 25
 """The distance in CIELAB from which two small boxes clearly differ."""
 NEAR_CHARACTERS = 150
+LONGEST_APART = 20
+"""On a page, that many of the longest chains never share a colour."""
 
 
 def chain_colours(document: Document, preferred: Mapping[int, str] = {}) -> dict[int, str]:
@@ -35,6 +37,8 @@ def chain_colours(document: Document, preferred: Mapping[int, str] = {}) -> dict
     for number, chain in sorted(enumerate(document.chains), key=lambda item: -len(item[1])):
         stretches = {starts[name] // NEAR_CHARACTERS for name in chain}
         near = {c for n in stretches for step in (-1, 0, 1) for c in in_stretch[n + step]}
+        if not preferred and len(colours) < LONGEST_APART:
+            near |= set(colours.values())
         colour = preferred.get(number, PALETTE[len(colours) % len(PALETTE)])
         if _clearance(colour, near) < DISTINCT:
             colour = max(PALETTE, key=lambda candidate: _clearance(candidate, near))

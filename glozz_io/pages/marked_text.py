@@ -21,6 +21,8 @@ class Mark:
     classes: str
     tooltip: str
     colour: str | None = None
+    chains: tuple[str, ...] = ()
+    """In a comparison, the names of its chains on each side, which light up with it."""
 
 
 @dataclass(frozen=True)
@@ -51,9 +53,22 @@ class Line:
 
 
 def render_page(
-    document: Document, marks: list[Mark], entries: list[Entry], heading: str, summary: str
+    document: Document,
+    marks: list[Mark],
+    entries: list[Entry],
+    heading: str,
+    summary: str,
+    doubts: str = "Doubts",
 ) -> str:
+    """Marks of the class "doubtful" are listed under the title `doubts`, to walk through."""
+    marks = sorted(marks, key=lambda mark: span_order(mark.spans[0]))
     lines = _lines(document, marks)
+    numbers = {id(mark): number for number, mark in enumerate(marks)}
+    listed = [
+        (n, document.text[slice(*m.spans[0])])
+        for n, m in enumerate(marks)
+        if "doubtful" in m.classes
+    ]
     return render(
         "marked_text.html",
         title=document.id,
@@ -61,6 +76,9 @@ def render_page(
         heading=heading,
         entries=entries,
         lines=lines,
+        number_of=lambda mark: numbers[id(mark)],
+        doubts=doubts,
+        listed=listed,
     )
 
 

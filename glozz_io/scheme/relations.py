@@ -44,9 +44,13 @@ def looks_like_pronoun(text: str) -> bool:
     return normalise(text).lower().strip("-") in PRONOUNS
 
 
+def is_pronoun(text: str, kind: str | None) -> bool:
+    return kind == "PR" or (kind != "N" and looks_like_pronoun(text))
+
+
 def relation_type(mention: str, kind: str | None, antecedent: str) -> str:
     """A pronoun is an ANAPHORE; a noun is DIRECTE if it repeats the main word, else INDIRECTE."""
-    if kind == "PR" or (kind != "N" and looks_like_pronoun(mention)):
+    if is_pronoun(mention, kind):
         return "ANAPHORE"
     heads = {
         words[main_word(words)].lower().rstrip("sx")

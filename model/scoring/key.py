@@ -33,7 +33,7 @@ class Key:
         annotated = document.annotated
         key = cls([], annotated.ranges if annotated.mentions else [], set())
         key.chains = key.within(scored_chains(document))
-        spans = _scored_spans(document)
+        spans = scored_spans(document)
         open_ids = (m.id for m in document.mentions if m.chain_unknown or not annotated.chains)
         key.unchained = {spans[name] for name in open_ids if name in spans} & set(key.spans)
         return key
@@ -63,7 +63,7 @@ class Key:
 
 
 def scored_chains(document: Document) -> Chains:
-    spans = _scored_spans(document)
+    spans = scored_spans(document)
     return [[spans[name] for name in chain if name in spans] for chain in document.chains]
 
 
@@ -82,7 +82,7 @@ def left_out(document: Document, key: Key, chains: Chains) -> Counter[str]:
     )
 
 
-def _scored_spans(document: Document) -> dict[str, Span]:
+def scored_spans(document: Document) -> dict[str, Span]:
     """By mention id. A span that is repeated counts once."""
     first_on: dict[Span, str] = {}
     for mention in document.mentions:

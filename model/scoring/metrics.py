@@ -11,6 +11,7 @@ from typing import Any
 
 Entities = list[set[int]]
 METRICS = ("mentions", "muc", "bcub", "ceafm", "ceafe", "blanc", "lea")
+_COUNTED = ("mentions", "muc", "bcub", "ceafm", "ceafe", "lea", "coreferent", "distinct")
 
 
 @dataclass(frozen=True)
@@ -95,6 +96,17 @@ class Scores:
     @property
     def conll(self) -> float:
         return sum(self[metric].f1 for metric in ("muc", "bcub", "ceafe")) / 3
+
+    def as_row(self) -> list[float]:
+        """The counts. Rows can be summed, as a bootstrap does, and given to `of_row`."""
+        return [value for name in _COUNTED for value in vars(self._counts[name]).values()]
+
+    @classmethod
+    def of_row(cls, row: Sequence[float]) -> Scores:
+        scores = cls()
+        for rank, name in enumerate(_COUNTED):
+            scores._counts[name].add(*row[4 * rank : 4 * rank + 4])
+        return scores
 
     def as_dict(self) -> dict[str, Any]:
         return {**{metric: dict(vars(self[metric])) for metric in METRICS}, "conll": self.conll}

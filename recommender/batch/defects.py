@@ -9,7 +9,9 @@ from glozz_io.toolkit import Options
 from recommender.batch.inputs import Batch, say
 
 
-def list_defects(paths: list[Path], options: Options) -> int:
+def list_defects(
+    paths: list[Path], options: Options, chains: bool, model: Path | None, use_model: bool
+) -> int:
     """Prints each defect, and returns how many there are."""
     defects = []
 
@@ -20,6 +22,17 @@ def list_defects(paths: list[Path], options: Options) -> int:
             defects.append(found)
             print(found)
 
-    documents = sum(1 for _ in Batch(paths, options, report, report).documents())
-    say(f"Documents read: {documents}. Defects: {len(defects)}.")
-    return len(defects)
+    documents = Batch(paths, options, report, report).documents()
+    if not chains:
+        say(f"Documents read: {sum(1 for _ in documents)}. Defects: {len(defects)}.")
+        return len(defects)
+    from model.toolkit import load
+    from recommender.campaign.slips import find_slips
+
+    loaded = load(model) if use_model else None
+    found = [find_slips(document, loaded) for document in documents]
+    slips = sorted((slip for own in found for slip in own), key=lambda slip: -slip.weight)
+    for slip in slips:
+        print(slip)
+    say(f"Documents read: {len(found)}. Defects: {len(defects)}. Likely slips: {len(slips)}.")
+    return len(defects) + len(slips)

@@ -7,12 +7,12 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from glozz_io import Document, MaillonError, UsageError
-from glozz_io.toolkit import Guard, counted, example, project_zip
+from glozz_io.toolkit import Guard, counted, example, is_blind, make_blind, project_zip
 from recommender.batch.inputs import Batch, say
 
 
 def make_project(
-    batch: Batch, output: Path, url: str, pre_annotate: bool, model: Path | None
+    batch: Batch, output: Path, url: str, pre_annotate: bool, model: Path | None, blind: float = 0
 ) -> None:
     address, guard = recommender_url(url), Guard(batch.inputs.protected)
     if output.suffix.lower() != ".zip":
@@ -20,9 +20,12 @@ def make_project(
             f"{output}: INCEpTION imports a ZIP file. Give -o a name that ends in .zip."
         )
     guard.check(output)
-    documents = list(
-        _pre_annotated(batch.documents(), model) if pre_annotate else batch.documents()
-    )
+    make_blind(documents := list(batch.documents()), blind)
+    if blind:
+        names = ", ".join(document.id for document in documents if is_blind(document))
+        say(f"Blind, with no suggestion: {names or 'none, since all have annotations'}.")
+    if pre_annotate:
+        documents = list(_pre_annotated(documents, model))
     if not documents:
         raise MaillonError(f"{output}: not written, since no document could be read.")
     guard.write({output: project_zip(documents, output.stem, address)})
@@ -54,7 +57,9 @@ def _pre_annotated(documents: Iterable[Document], folder: Path | None) -> Iterat
 
     model = load(folder)
     for document in documents:
-        if document.mentions and document.annotated.chains:
+        if is_blind(document):
+            yield document
+        elif document.mentions and document.annotated.chains:
             say(f"note: {document.id}: already annotated, so its own annotations are kept")
             yield document
         else:

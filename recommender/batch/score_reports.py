@@ -28,11 +28,12 @@ def report_comparison(key: Batch, response: Batch, as_json: bool, html: Path | N
     if (key.failures and not expected) or (response.failures and not found):
         raise MaillonError("Nothing was scored, since one side could not be read.")
     result = model.score(expected, found)
-    for warning in result.warnings:
-        say(f"warning: {warning}")
+    remarks = [f"warning: {warning}" for warning in result.warnings]
     for side, counts in result.left_out.items():
         if counts:
-            say(f"note: left out of the {side}'s score: {summary(counts)}")
+            remarks.append(f"note: left out of the {side}'s score: {summary(counts)}")
+    for remark in remarks:
+        say(remark)
     if as_json:
         print(json.dumps(result.as_dict()))
     else:
@@ -41,7 +42,10 @@ def report_comparison(key: Batch, response: Batch, as_json: bool, html: Path | N
         headline = (
             f"Key: {key.paths[0].name}. Response: {response.paths[0].name}. "
             f"CoNLL {100 * result.scores.conll:.1f}, "
-            f"mention F1 {100 * result.scores['mentions'].f1:.1f}. Point at a mention for details."
+            f"mention F1 {100 * result.scores['mentions'].f1:.1f}. "
+            "Choose a mention: its chain in the key gets a black bar below, "
+            "and that in the response a blue one above."
         )
+        headline = "\n".join([headline, *remarks])
         guard = Guard([*key.inputs.protected, *response.inputs.protected])
         guard.write({html: differences_page(result.compared, headline).encode()})

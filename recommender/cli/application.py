@@ -11,7 +11,13 @@ import typer
 
 from glozz_io import MaillonError, UsageError
 from recommender.batch.inputs import say
-from recommender.cli import document_commands, score_commands, server_commands, training_commands
+from recommender.cli import (
+    campaign_commands,
+    document_commands,
+    score_commands,
+    server_commands,
+    training_commands,
+)
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 for command in (
@@ -25,6 +31,9 @@ for command in (
     server_commands.models,
     score_commands.evaluate,
     score_commands.score,
+    campaign_commands.agree,
+    campaign_commands.merge,
+    campaign_commands.stats,
 ):
     app.command()(command)
 

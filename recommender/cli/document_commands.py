@@ -10,10 +10,21 @@ import typer
 
 from glozz_io.toolkit import Options
 from recommender.batch.defects import list_defects
+from recommender.batch.edited_table import with_edits
 from recommender.batch.inputs import Batch
 from recommender.batch.new_project import make_project
 from recommender.batch.selection import Selection
-from recommender.cli.options import Inputs, ModelFolder, Output, Strict, To, finish, reads_files
+from recommender.cli.options import (
+    Inputs,
+    ModelFolder,
+    NoModel,
+    Output,
+    Strict,
+    To,
+    Url,
+    finish,
+    reads_files,
+)
 
 
 @reads_files
@@ -55,18 +66,35 @@ def annotate(
 
 @reads_files
 def convert(
-    options: Options, inputs: Inputs, output: Output = None, to: To = None, strict: Strict = False
+    options: Options,
+    inputs: Inputs,
+    output: Output = None,
+    to: To = None,
+    strict: Strict = False,
+    apply: Annotated[
+        Path | None, typer.Option(metavar="CSV", help="Take entities from an edited mentions.csv.")
+    ] = None,
 ) -> None:
     """Convert between formats. Loads no model."""
     batch = Batch(inputs, options)
-    batch.write(output, to, strict)
+    batch.write(
+        output, to, strict, partial(with_edits, table=apply, batch=batch) if apply else iter
+    )
     finish(batch)
 
 
 @reads_files
-def check(options: Options, inputs: Inputs) -> None:
+def check(
+    options: Options,
+    inputs: Inputs,
+    chains: Annotated[
+        bool, typer.Option("--chains", help="Also list unlikely chains, the likeliest slip first.")
+    ] = False,
+    model: ModelFolder = None,
+    no_model: NoModel = False,
+) -> None:
     """List each defect of a corpus, with file and line. Exits with 1 if there is any."""
-    raise typer.Exit(1 if list_defects(inputs, options) else 0)
+    raise typer.Exit(1 if list_defects(inputs, options, chains, model, not no_model) else 0)
 
 
 @reads_files
@@ -74,16 +102,18 @@ def project(
     options: Options,
     inputs: Inputs,
     output: Annotated[Path, typer.Option("--output", "-o", help="The ZIP file to write.")],
-    url: Annotated[
-        str, typer.Option(help="Where INCEpTION finds Maillon.")
-    ] = "http://127.0.0.1:5050",
+    url: Url = "http://127.0.0.1:5050",
     pre_annotate: Annotated[
         bool,
         typer.Option("--pre-annotate", help="Fill in the model's annotations, to be corrected."),
     ] = False,
     model: ModelFolder = None,
+    blind: Annotated[
+        float,
+        typer.Option(min=0, max=1, metavar="SHARE", help="Keep that share free of suggestions."),
+    ] = 0,
 ) -> None:
     """Make an INCEpTION project, ready to import."""
     batch = Batch(inputs, options)
-    make_project(batch, output, url, pre_annotate, model)
+    make_project(batch, output, url, pre_annotate, model, blind)
     finish(batch)

@@ -36,6 +36,8 @@ DataFolder = Annotated[
         show_default="the system's folder for application data",
     ),
 ]
+NoModel = Annotated[bool, typer.Option("--no-model", help="Do without the model's opinion.")]
+Url = Annotated[str, typer.Option(help="Where INCEpTION finds Maillon.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Seed = Annotated[int, typer.Option(min=0, max=2**32, help="For every random choice.")]
 

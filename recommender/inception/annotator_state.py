@@ -15,6 +15,7 @@ from glozz_io.toolkit import (
     Source,
     Span,
     example,
+    is_blind,
     is_within,
     layers,
     original,
@@ -40,6 +41,7 @@ class AnnotatorState:
     pre_annotation: PreAnnotation | None = None
     untouched: set[str] = field(default_factory=set)
     """The mentions of the pre-annotation that lie outside what was worked through."""
+    is_blind: bool = False
 
 
 def read_state(cas: Cas, task: Task, layer: Layer) -> AnnotatorState:
@@ -69,6 +71,7 @@ def read_state(cas: Cas, task: Task, layer: Layer) -> AnnotatorState:
                 mention.features[task.attribute], mention.type = mention.type, None
     state = AnnotatorState(document, reader.marked, mention_layer)
     imported = _imported(original.carried_by(cas) if mention_layer == layers.MENTION else None)
+    state.is_blind = imported.is_blind
     state.undecided = {
         m.id for m in document.mentions if m.chain_unknown and m.spans[0] not in imported.unlabelled
     }
@@ -91,6 +94,7 @@ class _Imported:
 
     pre_annotation: PreAnnotation | None = None
     unlabelled: frozenset[Span] = frozenset()
+    is_blind: bool = False
 
 
 @lru_cache(maxsize=32)
@@ -102,7 +106,7 @@ def _imported(packed: str | None) -> _Imported:
     except FormatError:
         return _Imported()  # suggestions need no original; the export's reader says it is damaged
     unlabelled = frozenset(m.spans[0] for m in before.mentions if m.chain_unknown)
-    return _Imported(PreAnnotation.of(before), unlabelled)
+    return _Imported(PreAnnotation.of(before), unlabelled, is_blind(before))
 
 
 def _attached_layer(cas: Cas, task: Task, layer: Layer) -> str:

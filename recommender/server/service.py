@@ -96,6 +96,8 @@ class Service:
 
         def job() -> Answer:
             state, model = read_state(cas, task, layer), self._cache.model(scope)
+            if state.is_blind:
+                return Answer([], layer, state)
             text = self._cache.text(model, state.document)
             asked = task.range and (
                 cas.units.to_points(task.range[0]),

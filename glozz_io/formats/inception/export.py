@@ -134,6 +134,9 @@ class ProjectExport:
 
     def chosen_documents(self) -> list[Document]:
         asked, known = self.source.options.annotator, ", ".join(self.annotators) or "nobody"
+        if self.source.options.every_annotator and not asked:
+            versions = (v for listed in self.versions.values() for v in listed)
+            return [d for v in versions if v.annotator != CURATOR for d in self.read(v)]
         chosen = [
             document
             for name, versions in self.versions.items()

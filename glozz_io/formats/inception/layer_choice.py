@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
+from glozz_io.document import VOTES
 from glozz_io.files.source import Source
 from glozz_io.formats.inception import layers
 from glozz_io.formats.inception.cas.structures import Cas
@@ -45,7 +46,9 @@ def span_layer(cas: Cas, source: Source) -> SpanLayer | None:
     }
     links = [n for n in values if values[n] and all(layers.links_in(cas, v) for v in values[n])]
     kinds = [n for n in values if n == layers.MENTION_TYPE or set() < values[n] <= {"N", "PR"}]
-    others = [n for n in values if n not in (*kinds, *links, layers.RELATION_TYPE, layers.DOUBT)]
+    others = [
+        n for n in values if n not in (*kinds, *links, layers.RELATION_TYPE, layers.DOUBT, VOTES)
+    ]
     others = [name for name in others if name.upper() not in MENTION_FEATURES]
     if asked_feature not in ("", NO_FEATURE, *values):
         source.warn(None, f"{layer} has no value of {asked_feature}, but of: {', '.join(values)}")

@@ -10,7 +10,7 @@ from dataclasses import replace
 
 import msgspec
 
-from glozz_io.document import COREFERENCE_TYPES, Document, Mention, Relation, set_chains
+from glozz_io.document import COREFERENCE_TYPES, VOTES, Document, Mention, Relation, set_chains
 from glozz_io.errors import FormatError
 from glozz_io.files.safe_xml import xml_safe
 from glozz_io.files.source import Source
@@ -123,6 +123,7 @@ def shown_values(document: Document) -> dict[str, dict[str, str]]:
             values = {
                 layers.ENTITY: None if mention.chain_unknown else labels[mention.id],
                 layers.DOUBT: layers.DOUBT_MARK if mention.doubtful else None,
+                VOTES: mention.metadata.get(VOTES),
                 layers.MENTION_TYPE: mention.type,
                 **{name: mention.features.get(name) for name in MENTION_FEATURES},
                 layers.RELATION_TYPE: relations[mention.id].type

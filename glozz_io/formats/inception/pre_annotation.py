@@ -11,7 +11,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 
-from glozz_io.document import Document, Span
+from glozz_io.document import VOTES, Document, Span
 from glozz_io.formats.inception import layers
 from glozz_io.formats.inception.cas.structures import Cas
 from glozz_io.formats.inception.original import shown_links, shown_mentions, shown_values
@@ -21,7 +21,7 @@ from glozz_io.text.coverage import worked_ranges
 LONGEST_GAP_BETWEEN_EDITS = 100
 """In words. The model makes a mistake about every fifteen."""
 _FEATURES = {
-    *(layers.ENTITY, layers.DOUBT, layers.MENTION_TYPE, layers.RELATION_TYPE),
+    *(layers.ENTITY, layers.DOUBT, layers.MENTION_TYPE, layers.RELATION_TYPE, VOTES),
     *MENTION_FEATURES,
 }
 _Item = tuple[tuple[Span, ...], Hashable]

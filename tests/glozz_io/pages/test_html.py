@@ -23,7 +23,7 @@ def test_the_page_shows_speakers_nesting_chains_and_doubt(tmp_path):
     assert page.xpath("//div[@class='u']/i/text()") == ["spk1", "spk2"]
     assert page.xpath("//span/span/text()") == ["Léa"]
     assert page.xpath("//span[contains(@class, 'doubtful')]/text()") == ["elle"]
-    assert [b.text_content() for b in page.xpath("//button")] == ["l'école de Léa … primaire 3"]
+    assert [b.text_content() for b in page.xpath("//ul//button")] == ["l'école de Léa … primaire 3"]
     assert not page.xpath("//*[@src or @href]")
 
 
@@ -46,4 +46,18 @@ def test_the_differences_page_sorts_mentions_into_four_kinds():
     compared = segmented("t", text), [[paul, il], [marc], [outside]], [[paul], [marc, il], [sees]]
     marks = html.fromstring(differences_page([compared], "")).xpath("//span")
     assert [mark.get("data-group") for mark in marks] == ["same", "response", "same", "link", "key"]
-    assert "« Paul » in the key, « Marc » in the response" in marks[3].get("title")
+    assert "Key: to …« Paul » voit" in (title := marks[3].get("title"))
+    assert "Response: to …Paul voit « Marc » il" in title and "chain of 2: Marc, il" in title
+
+
+def test_a_boundary_is_one_difference_and_hides_no_link():
+    text = "le chat noir voit Marc il rit"
+    cat, black_cat, marc, il = (span_of(text, w) for w in ("le chat", "le chat noir", "Marc", "il"))
+
+    def kinds(key, response):
+        page = differences_page([(segmented("t", text), key, response)], "")
+        return html.fromstring(page).xpath("//span/@data-group")
+
+    assert kinds([[cat, il]], [[black_cat, il]]) == ["boundary", "same"]
+    assert kinds([[cat, il]], [[black_cat], [il]]) == ["boundary", "link"]
+    assert kinds([[cat, il]], [[marc, il]]) == ["key", "response", "link"]

@@ -1,0 +1,1 @@
+"""Tables of mentions, chains and documents, for a spreadsheet or for R."""

@@ -1,0 +1,1 @@
+"""The end of a campaign: agreement, merging, statistics, and checks of chains."""

@@ -1,0 +1,118 @@
+"""Several annotators' versions of the same documents, on the same offsets."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+from glozz_io import Document, Mention, UsageError
+from glozz_io.toolkit import Alignment, Options, Span, counted, set_chains
+from model.toolkit import Key, scored_spans
+from recommender.batch.inputs import Batch, say
+
+
+@dataclass
+class Work:
+    """One annotator's version of one document."""
+
+    document: Document
+
+    @cached_property
+    def key(self) -> Key:
+        return Key.of(self.document)
+
+    @cached_property
+    def mentions(self) -> dict[Span, Mention]:
+        """Those that are scored, by span."""
+        by_id = {mention.id: mention for mention in self.document.mentions}
+        return {span: by_id[name] for name, span in scored_spans(self.document).items()}
+
+
+@dataclass
+class Team:
+    """All that a campaign's annotators have done."""
+
+    annotators: list[str]
+    documents: dict[str, dict[str, Work]]
+    """By document and annotator. A version in which nothing is annotated is left out."""
+    batches: list[Batch]
+
+    @property
+    def protected(self) -> list[Path]:
+        return [path for batch in self.batches for path in batch.inputs.protected]
+
+
+def read_team(paths: list[Path], options: Options) -> Team:
+    """From one export, or from a file or a folder for each annotator."""
+    batches = [Batch([path], replace(options, every_annotator=True)) for path in paths]
+    names, found = _names(paths), defaultdict[str, list[Document]](list)
+    for name, batch in zip(names, batches, strict=True):
+        documents = list(batch.documents())
+        is_export = len({document.annotator for document in documents}) > 1 or len(paths) == 1
+        for document in documents:
+            found[(document.annotator if is_export else None) or name].append(document)
+    if len(found) < 2:
+        raise UsageError(
+            f"{paths[0]}: has the work of {', '.join(found) or 'nobody'} only. Give an export with "
+            "several annotators, or one file or folder for each."
+        )
+    return Team(list(found), paired(found), batches)
+
+
+def paired(found: dict[str, list[Document]]) -> dict[str, dict[str, Work]]:
+    """Documents are the same if their ids are, or else their texts, or if each has only one."""
+    is_single = all(len(own) == 1 and not own[0].annotator for own in found.values())
+    team: dict[str, dict[str, Work]] = {}
+    firsts: dict[str, Document] = {}
+    by_text: dict[str, str] = {}
+    for annotator, documents in found.items():
+        for document in documents:
+            letters = "".join(document.text.split())
+            name = document.id if document.id in team else by_text.get(letters, document.id)
+            if is_single and team:
+                name = next(iter(team))
+            elif annotator in team.get(name, ()):
+                name = document.id
+            by_text.setdefault(letters, name)
+            versions, first = team.setdefault(name, {}), firsts.setdefault(name, document)
+            if document.annotated.mentions and document.annotated.ranges != []:
+                versions[annotator] = Work(_on_text_of(first, document, annotator))
+    return team
+
+
+def shared_ranges(works: list[Work]) -> list[Span] | None:
+    """What all of them have worked through. None is the whole text."""
+    shared: list[Span] | None = None
+    for own in (work.key.ranges for work in works if work.key.ranges is not None):
+        overlaps = ((max(a, c), min(b, d)) for a, b in own for c, d in shared or ())
+        shared = own if shared is None else [(a, b) for a, b in overlaps if a < b]
+    return shared
+
+
+def _names(paths: list[Path]) -> list[str]:
+    for names in ([p.absolute().stem for p in paths], [p.absolute().parent.name for p in paths]):
+        if max(Counter(names).values()) == 1:
+            return names
+    return [f"{path.stem}-{rank}" for rank, path in enumerate(paths, 1)]
+
+
+def _on_text_of(first: Document, document: Document, annotator: str) -> Document:
+    if document.text == first.text:
+        return document
+    alignment, mentions = Alignment(document, first), []
+    for mention in document.mentions:
+        if len(spans := list(filter(None, map(alignment.carry, mention.spans)))) == len(
+            mention.spans
+        ):
+            mentions.append(replace(mention, spans=spans))
+    if not alignment.same_words:
+        lost = counted(len(document.mentions) - len(mentions), "mention")
+        say(f"warning: {first.id}: the text of {annotator} differs; {lost} could not be placed")
+    stated = document.annotated.ranges
+    ranges = stated and [alignment.carry(span) or span for span in stated]
+    coverage = replace(document.annotated, ranges=ranges)
+    carried = replace(first, mentions=mentions, relations=document.relations, annotated=coverage)
+    set_chains(carried, document.chains)
+    return carried
