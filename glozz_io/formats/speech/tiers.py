@@ -87,8 +87,10 @@ def _found(tiers: list[Tier], source: Source) -> list[Tier]:
 
 def _may_be_speech(tier: Tier) -> bool:
     wordy = sum(bool(_HAS_WORD.search(cue.text)) for cue in tier.cues)
-    is_named_otherwise = _NOT_SPEECH.search(tier.name) and tier.name != tier.participant
-    return not tier.is_coded and not is_named_otherwise and 3 * wordy > len(tier.cues)
+    kind = re.sub(_NAMED.format(re.escape(tier.participant or "@")), "", tier.name)
+    if tier.is_coded or _NOT_SPEECH.search(kind):
+        return False
+    return 3 * wordy > len(tier.cues) or bool(_SPEECH.search(kind))
 
 
 def _displaces(better: Tier, tier: Tier) -> bool:
@@ -97,7 +99,8 @@ def _displaces(better: Tier, tier: Tier) -> bool:
         return False
     if tier.parent == better.name:
         return True
-    if better.parent == tier.name or not _shadows(tier, better):
+    is_same_voice = better.participant == tier.participant or not _SPEECH.search(tier.name)
+    if better.parent == tier.name or not is_same_voice or not _shadows(tier, better):
         return False
     is_finer = tier.words_per_cue < 1.2 < better.words_per_cue and len(tier.cues) > len(better.cues)
     return is_finer or (bool(_SPEECH.search(better.name)) and not _SPEECH.search(tier.name))

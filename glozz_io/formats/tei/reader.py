@@ -17,9 +17,10 @@ from glozz_io.formats.tei.urs import ID_PREFIX, Standoff, attribute, identifier,
 def read(source: Source) -> list[Document]:
     root = source.xml(blanks=False)
     body = root.find("{*}text")
-    if body is not None and is_untokenised(body) and "".join(body.itertext()).strip():
+    loose = [] if body is None else list(loose_text(body))
+    if body is not None and is_untokenised(body, loose) and "".join(body.itertext()).strip():
         return [read_untokenised(root := source.xml(), root.findall("{*}text")[0], source)]
-    if body is not None and (loose := list(loose_text(body))):
+    if loose:
         example = loose[0].strip()[:30]
         source.leave_out(None, f'text outside <w> elements is left out, such as "{example}"')
     document, words = read_text(root, source)

@@ -9,6 +9,8 @@ from glozz_io.files.safe_xml import Element, local_name
 from glozz_io.files.source import Source
 from glozz_io.formats.speech.cues import Cue, document_of
 from glozz_io.formats.tei.urs import BLOCKS, Turns
+from glozz_io.text.marks import without_marks
+from glozz_io.text.tokeniser import tokenise
 
 _NOT_SAID = {"desc", "note", "incident", "vocal", "kinesic", "spanGrp", "timeline", "speaker", "fs"}
 _NOT_SAID |= {"del", "sic", "abbr", "orig", "fw"}
@@ -17,16 +19,16 @@ _INSIDE_WORDS |= {"name", "persName", "placeName", "orgName"}
 _BLOCKS = {*BLOCKS, "item", "cell"}
 
 
-def is_untokenised(body: Element) -> bool:
+def is_untokenised(body: Element, loose: list[str]) -> bool:
     """Whether most of what is said stands outside <w> elements."""
-    loose = sum(len(text.split()) for text in loose_text(body))
     words = sum(1 for _ in body.iter("{*}w"))
-    return loose > words or not words
+    return sum(len(text.split()) for text in loose) > words or not words
 
 
 def loose_text(body: Element) -> Iterator[str]:
     for block in body.iter(*(f"{{*}}{tag}" for tag in (*BLOCKS, "seg"))):
-        yield from (x for x in block.xpath("text()[normalize-space()]", smart_strings=False))
+        texts = [block.text, *(child.tail for child in block)]
+        yield from (text for text in texts if text and tokenise(without_marks(text)))
 
 
 def read_untokenised(root: Element, body: Element, source: Source) -> Document:
