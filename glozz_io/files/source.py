@@ -12,7 +12,7 @@ from glozz_io.files import safe_xml
 from glozz_io.limits import Limits
 
 _NARROW, _WIDE = ["utf_8", "cp1252"], ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
-"""Only wide ones have null bytes. Offered all at once, the library reads "ÉTÉ" as Chinese."""
+"""Only wide ones have many null bytes. Offered all, the library reads "ÉTÉ" as Chinese."""
 _HEAD = 8192
 
 
@@ -20,7 +20,7 @@ def decode(data: bytes, name: str) -> str:
     """Valid UTF-8 is UTF-8. Declarations are ignored: they often survive a change of encoding."""
     from charset_normalizer import from_bytes
 
-    encodings = _WIDE if b"\0" in data else _NARROW
+    encodings = _WIDE if 10 * data.count(0) > len(data) else _NARROW
     matches = from_bytes(
         data, cp_isolation=encodings, preemptive_behaviour=False, threshold=math.inf
     )

@@ -13,7 +13,7 @@ _STAMP = rf"[\[(]{_TIME}(?:\s*(?:-->|[-–])\s*{_TIME})?[\])]"
 _NAME_PART = r"[^\W_][\w.'’\u0300-\u036f-]{0,24}"
 _PREFIX = re.compile(
     rf"(?P<before>(?:{_STAMP}|(?=[0-9]+:[0-9]+:){_TIME}|{_TIME}(?=[^:]{{1,60}}:))[\s-]*)?"
-    rf"(?:(?!{_TIME})(?P<name>{_NAME_PART}(?: (?!{_TIME}){_NAME_PART}){{0,2}})"
+    rf"(?:(?!{_TIME})(?P<name>{_NAME_PART}(?:\s(?!{_TIME}){_NAME_PART}){{0,2}})"
     rf"(?:\s*(?P<after>{_STAMP}|(?<=\s){_TIME})\s?(?::\s*|$)|\s?:(?:\s+|$|(?=[^\W\d]))))?"
 )
 _CLAUSE = re.compile(

@@ -88,12 +88,14 @@ def _layers(documents: list[Document]) -> list[dict[str, Any]]:
     hidden: dict[str, Any] = {"enabled": False, "readonly": True}
     has_links = any(map(shown_links, documents))
     is_merged = any(VOTES in m.metadata for document in documents for m in document.mentions)
+    rows = json.dumps({"multipleRows": True, "dynamicSize": True})
+    votes = _feature(VOTES, "Who said what", visible=False, curatable=False, traits=rows)
     doubt = _feature(layers.DOUBT, "Doubt", "Doubt", curatable=False, traits=_ONE_CLICK)
     # The colour follows from the whole label on screen, so other features stay out of it.
     mention_features = [
         _feature(layers.ENTITY, "Entity"),
         *([doubt] if any(m.doubtful for document in documents for m in document.mentions) else []),
-        *([_feature(VOTES, "Who said what", visible=False, curatable=False)] if is_merged else []),
+        *([votes] if is_merged else []),
         _feature(layers.MENTION_TYPE, "Type", "Mention types", visible=False),
         _feature(layers.RELATION_TYPE, "Relation", "Relation types", visible=False),
         *(_feature(name, name, name, visible=False) for name in MENTION_FEATURES),

@@ -65,6 +65,7 @@ def test_valid_utf8_is_never_taken_for_anything_else(read_file, text):
         ("t.tei", b" \n", "is empty"),
         ("t.tei", b"<TEI>\n<text><w>cou", r"t\.tei:2: not well-formed.*cut short"),
         ("t.json", b'{"format": "maillon/1",\n "te', r"t\.json:2: not valid JSON"),
+        ("t.txt", b"un texte en UTF-8, avec un octet nul\0\n", "binary"),
         ("t.pdf", b"%PDF-1.4", "is a PDF"),
         ("t.xml", b"<html/>", "is a web page"),
     ],

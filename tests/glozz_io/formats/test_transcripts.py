@@ -40,7 +40,7 @@ def word_file(*paragraphs, rows=()):
         ("t.vtt", VTT),
         ("t.srt", SRT),
         ("t.json", WHISPER),
-        ("t.txt", "[00:00:01] Léa : je cherche la gare\n[00:00:03] Mme Roy : elle est loin"),
+        ("t.txt", "[00:00:01] Léa : je cherche la gare\n[00:00:03] Mme\xa0Roy\xa0: elle est loin"),
         ("t.txt", "Léa (00:01): je cherche la gare\nMme Roy 0:03\nelle est loin"),
         (
             "t.docx",
