@@ -157,6 +157,13 @@ def request(versions: dict[str, str], user: str = "simulated", span: Span | None
     return json.dumps(body | ({"document": documents[0]} if len(documents) == 1 else {})).encode()
 
 
+def edits(document: Document) -> list[bytes]:
+    """The requests as forty mentions are labelled in turn, a quarter of the way in."""
+    gold = gold_labels(document)
+    counts = range(len(gold) // 4, len(gold) // 4 + 41)
+    return [request({document.id: xmi(document, gold[:count])}) for count in counts]
+
+
 def suggestions(reply: bytes) -> list[tuple[Span, str, float]]:
     """Best first on each span."""
     found = parse_xmi(json.loads(reply)["document"], "reply").select(layers.MENTION)
@@ -194,11 +201,7 @@ class Server:
         return seconds(lambda: self.post(route, body))
 
     def after_edits(self, document: Document) -> list[float]:
-        """The times of /predict as forty mentions are labelled in turn, a quarter of the way in."""
-        gold = gold_labels(document)
-        counts = range(len(gold) // 4, len(gold) // 4 + 41)
-        bodies = [request({document.id: xmi(document, gold[:count])}) for count in counts]
-        return [self.timed("predict", body) for body in bodies][1:]
+        return [self.timed("predict", body) for body in edits(document)][1:]
 
     @property
     def megabytes(self) -> float:

@@ -9,7 +9,7 @@ from collections import defaultdict
 from pathlib import Path
 from statistics import median
 
-from common import MAILLON, environment, interviews, read, request, seconds, serving, xmi
+from common import MAILLON, edits, environment, interviews, read, request, seconds, serving, xmi
 
 import glozz_io
 from glozz_io import Document
@@ -24,9 +24,16 @@ def annotating(folder: Path, checkout: Path | None) -> float:
         return seconds(lambda: subprocess.run(command, **options))
 
 
+def helping(checkout: Path | None) -> float:
+    options = {"env": environment(checkout), "check": True, "capture_output": True}
+    return seconds(lambda: subprocess.run([MAILLON, "--help"], **options))
+
+
 def main() -> None:
     checkouts = (None, Path(sys.argv[1]).absolute())
     times: defaultdict[str, tuple[list[float], list[float]]] = defaultdict(lambda: ([], []))
+    for turn in range(6 * ROUNDS):
+        times["--help"][turn % 2].append(helping(checkouts[turn % 2]))
     corpora = {
         "One sentence": [Document("one", "la gare est loin mais elle est facile à trouver")],
         "A quarter of dev": read("ancor-tei/dev")[::4],
@@ -44,7 +51,9 @@ def main() -> None:
             for side, server in enumerate((ours, theirs)):
                 body = request({document.id: xmi(document)})
                 times["First request"][side].append(server.timed("predict", body))
-                times["After an edit"][side].extend(server.after_edits(document))
+            for body in edits(document):
+                for side, server in enumerate((ours, theirs)):
+                    times["After an edit"][side].append(server.timed("predict", body))
     for name, sides in times.items():
         this, other = map(median, sides)
         print(f"{name}: {this:.3f} s against {other:.3f} s, {this / other:.2f} times")

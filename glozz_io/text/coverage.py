@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import pairwise
 
 from glozz_io.document import Document, Span
@@ -22,7 +23,7 @@ def worked_ranges(
     A finished text has a mention every four words or so. A run that comes within a few words
     of either end of the text takes that end in.
     """
-    words = [match.start() for match in re.finditer(r"\S+", text)]
+    words = _words_in(text)
     runs: list[tuple[int, int, int]] = []
     for start, end in sorted(spans):
         if runs and bisect_right(words, start) - bisect_right(words, runs[-1][1]) <= longest_gap:
@@ -60,3 +61,9 @@ def worked_words(document: Document) -> int:
     ranges = document.annotated.ranges
     parts = [document.text] if ranges is None else (document.text[slice(*r)] for r in ranges)
     return sum(len(part.split()) for part in parts)
+
+
+@lru_cache(maxsize=16)
+def _words_in(text: str) -> list[int]:
+    """A server is sent the same text after each edit."""
+    return [match.start() for match in re.finditer(r"\S+", text)]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from operator import itemgetter
 from typing import NamedTuple
 
 from model.inputs.view import WordSpan
@@ -11,6 +12,7 @@ from model.inputs.view import WordSpan
 Entity = int | str
 """The annotator's label, or else the position of the entity's first mention."""
 _Option = tuple[Entity, float, int | None]
+_PROBABILITY = itemgetter(1)
 ADOPTION = 0.5
 LOOK_ALIKE = 0.7
 
@@ -90,7 +92,7 @@ def decode_chains(
         else:
             options = [(entities[n], p, n) for n, p in link.antecedents if n not in passed_over]
             options.append((position, link.new, None))
-        ranked = sorted(_pool(options, adopted), key=lambda choice: -choice.probability)
+        ranked = sorted(_pool(options, adopted), key=_PROBABILITY, reverse=True)
         if (label := labels.get(position)) is not None:
             best = ranked[0]
             if isinstance(best.entity, int):

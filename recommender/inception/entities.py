@@ -108,12 +108,13 @@ class EntitySuggester(Suggester):
 
 def _by_label(choices: list[Choice], names: list[str]) -> list[Choice]:
     """Entities that go by the same label are one choice."""
-    pooled: dict[str, Choice] = {}
+    totals: dict[str, float] = {}
+    antecedents: dict[str, int | None] = {}
     for entity, probability, antecedent in choices:
         label = entity if isinstance(entity, str) else names[entity]
-        known = pooled.get(label, Choice(label, 0.0, antecedent))
-        pooled[label] = known._replace(probability=known.probability + probability)
-    return list(pooled.values())
+        totals[label] = totals.get(label, 0.0) + probability
+        antecedents.setdefault(label, antecedent)
+    return [Choice(label, total, antecedents[label]) for label, total in totals.items()]
 
 
 def _with_look_alikes(suggestions: list[Suggestion], alike: dict[str, str]) -> list[Suggestion]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import errno
+import gc
 import ipaddress
 import logging
 import signal
@@ -127,6 +128,7 @@ class Server:
         root = f"http://{f'[{host}]' if ':' in host else host}:{port}/"
         root += f"{self._secret}/" if self._secret else ""
         remote = public_root(self._public_url, self._secret) if self._public_url else root
+        gc.freeze()  # or each full collection would walk through every library, in mid-request
         # On SystemExit, waitress lets the requests in progress finish.
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
         try:

@@ -155,7 +155,8 @@ class _ItemBuilder:
         return self.items
 
     def _author(self, mention: Mention) -> str:
-        return _PROGRAM if mention.score is not None else self.person
+        is_untouched = self.document.annotated.ranges == []
+        return _PROGRAM if mention.score is not None or is_untouched else self.person
 
     def _add_chains(self, authors: dict[str, str]) -> None:
         own = {frozenset(name for _, name in item.members): item for item in self.payload.chains}

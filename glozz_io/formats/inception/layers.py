@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
+from functools import lru_cache
 
 from glozz_io.document import COREFERENCE_TYPES, Utterance
 from glozz_io.formats.inception.cas.structures import Annotation, Cas
@@ -92,9 +93,15 @@ def speaker_feature(cas: Cas, type_name: str) -> str | None:
     return next((name for name in names if name.lower() in _SPEAKER_FEATURES), None)
 
 
+@lru_cache(maxsize=16)
+def _lines_of(text: str) -> tuple[Utterance, ...]:
+    """A server is sent the same text after each edit."""
+    return tuple(split_lines(text))
+
+
 def read_utterances(cas: Cas, ignored: str = "") -> list[Utterance]:
     """From a layer with a speaker feature, and from the lines that it leaves uncovered."""
-    text, lines = cas.text, split_lines(cas.text)
+    text, lines = cas.text, _lines_of(cas.text)
     turns: list[Utterance] = []
     for name in cas.types:
         if name != ignored and not turns and (feature := speaker_feature(cas, name)):

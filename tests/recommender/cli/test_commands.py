@@ -58,7 +58,7 @@ def test_no_input_and_no_output_is_overwritten(maillon, tmp_path):
     "arguments",
     [
         "convert talk.txt --to docx",
-        "convert talk.txt --from docx",
+        "convert talk.txt --from pdf",
         "convert talk.txt --to glozz",
         "convert talk.txt -o x.conll --to tei",
         "convert talk.txt rich.json -o x.tei",

@@ -48,7 +48,8 @@ class CasWriter:
         number = self.next_id
         attributes = {ID: str(number), "sofa": "1"}
         if span is not None:
-            attributes["begin"], attributes["end"] = (str(self.units.to_units(n)) for n in span)
+            attributes["begin"] = str(self.units.to_units(span[0]))
+            attributes["end"] = str(self.units.to_units(span[1]))
         for name, value in features.items():
             if value is not None:
                 attributes[name] = (
@@ -70,13 +71,18 @@ class CasWriter:
             ("uima.cas.Sofa", {**sofa, "sofaString": xml_safe(self.text)}),
             ("uima.cas.View", {"sofa": "1", "members": members}),
         ):
-            etree.SubElement(root, f"{{{_namespace(name)}}}{name.rpartition('.')[2]}", attributes)
+            etree.SubElement(root, _tag(name), attributes)
         return safe_xml.serialise(root)
 
 
 @lru_cache
 def _namespace(type_name: str) -> str:
     return f"http:///{type_name.rpartition('.')[0].replace('.', '/') or _NO_PACKAGE}.ecore"
+
+
+@lru_cache
+def _tag(type_name: str) -> str:
+    return f"{{{_namespace(type_name)}}}{type_name.rpartition('.')[2]}"
 
 
 def _type_name(tag: str) -> str:
