@@ -14,17 +14,17 @@ import numpy as np
 from glozz_io.toolkit import is_within, matches, worked_words
 from model.toolkit import Scores
 from recommender.campaign.coefficients import alpha, alpha_row, kappa
-from recommender.campaign.team import Work, shared_ranges
+from recommender.campaign.team import AnnotatorVersion, shared_ranges
 
 KINDS = ("missing", "boundary", "link", "feature")
 MEASURES = ("mention_f1", "conll", "lea", "conll_without_singletons", "lea_without_singletons")
 RESAMPLES = 1000
 Figures = dict[str, float | None]
-Documents = dict[str, dict[str, Work]]
+Documents = dict[str, dict[str, AnnotatorVersion]]
 
 
 @dataclass
-class Comparison:
+class PairComparison:
     """Two annotators on one document."""
 
     row: list[float]
@@ -34,7 +34,7 @@ class Comparison:
     """How often they gave these two values to this feature of a mention."""
 
 
-def compare(one: Work, other: Work) -> Comparison | None:
+def compare(one: AnnotatorVersion, other: AnnotatorVersion) -> PairComparison | None:
     if (ranges := shared_ranges([one, other])) == []:
         return None
     key = replace(one.key, ranges=ranges, unchained=one.key.unchained | other.key.unchained)
@@ -43,7 +43,7 @@ def compare(one: Work, other: Work) -> Comparison | None:
     key.score(response, into=whole)
     ours, theirs = key.linked(key.chains), key.linked(response)
     linked.add_chains((c for c in ours if c[1:]), (c for c in theirs if c[1:]))
-    found = Comparison(whole.as_row() + linked.as_row(), Counter(), Counter())
+    found = PairComparison(whole.as_row() + linked.as_row(), Counter(), Counter())
     for match in matches(key.chains, response):
         if not (match.key and match.response):
             found.disagreements["missing"] += 1
@@ -68,13 +68,13 @@ def measures(row: Sequence[float]) -> Figures:
     return dict(zip(MEASURES, values, strict=True))
 
 
-def pooled(comparisons: Sequence[Comparison]) -> Figures:
+def pooled(comparisons: Sequence[PairComparison]) -> Figures:
     return measures(np.sum([comparison.row for comparison in comparisons], axis=0).tolist())
 
 
 def agreement(annotators: list[str], documents: Documents) -> dict[str, Any]:
     """What `agree --json` prints."""
-    by_pair: defaultdict[tuple[str, str], list[Comparison]] = defaultdict(list)
+    by_pair: defaultdict[tuple[str, str], list[PairComparison]] = defaultdict(list)
     by_document, rows = [], []
     for name, works in documents.items():
         present = combinations((annotator for annotator in annotators if annotator in works), 2)
@@ -101,7 +101,7 @@ def agreement(annotators: list[str], documents: Documents) -> dict[str, Any]:
     }
 
 
-def _pair(names: tuple[str, str], comparisons: list[Comparison]) -> dict[str, Any]:
+def _pair(names: tuple[str, str], comparisons: list[PairComparison]) -> dict[str, Any]:
     values: defaultdict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
     for comparison in comparisons:
         for (feature, one, other), count in comparison.values.items():
@@ -116,7 +116,7 @@ def _pair(names: tuple[str, str], comparisons: list[Comparison]) -> dict[str, An
     }
 
 
-def _alpha_row(works: list[Work]) -> list[float]:
+def _alpha_row(works: list[AnnotatorVersion]) -> list[float]:
     sides = [
         {s: n for n, chain in enumerate(w.key.chains) for s in chain if s not in w.key.unchained}
         for w in works
@@ -138,7 +138,7 @@ def _intervals(
     return {name: np.percentile(xs, [2.5, 97.5]).tolist() for name, xs in known.items() if xs}
 
 
-def _kinds(comparisons: list[Comparison]) -> dict[str, int]:
+def _kinds(comparisons: list[PairComparison]) -> dict[str, int]:
     return {kind: sum(found.disagreements[kind] for found in comparisons) for kind in KINDS}
 
 

@@ -9,13 +9,13 @@ from typing import Any
 from glozz_io import Document
 from glozz_io.toolkit import is_blind
 from model.toolkit import load
-from recommender.campaign.agreement import Comparison, Documents, compare, pooled
-from recommender.campaign.team import Work
+from recommender.campaign.agreement import Documents, PairComparison, compare, pooled
+from recommender.campaign.team import AnnotatorVersion
 
 
 def model_bias(documents: Documents, folder: Path | None) -> dict[str, Any]:
     """Agreement between people and with the model, for blind documents and for assisted ones."""
-    groups: dict[str, list[list[Work]]] = {"blind": [], "assisted": []}
+    groups: dict[str, list[list[AnnotatorVersion]]] = {"blind": [], "assisted": []}
     for works in (list(works.values()) for works in documents.values() if works):
         groups["blind" if is_blind(works[0].document) else "assisted"].append(works)
     if not groups["blind"]:
@@ -23,7 +23,7 @@ def model_bias(documents: Documents, folder: Path | None) -> dict[str, Any]:
     model, result = load(folder), {}
     for name, group in groups.items():
         people = [compare(*pair) for works in group for pair in combinations(works, 2)]
-        opinions = (Work(model.annotate(_bare(works[0].document))) for works in group)
+        opinions = (AnnotatorVersion(model.annotate(_bare(works[0].document))) for works in group)
         machine = [compare(w, o) for works, o in zip(group, opinions, strict=True) for w in works]
         figures = {"between_people": _figures(people), "with_model": _figures(machine)}
         result[name] = {"documents": len(group), **figures}
@@ -34,5 +34,5 @@ def _bare(document: Document) -> Document:
     return Document(document.id, document.text, document.utterances, document.tokens)
 
 
-def _figures(comparisons: list[Comparison | None]) -> dict[str, float | None]:
+def _figures(comparisons: list[PairComparison | None]) -> dict[str, float | None]:
     return pooled(known) if (known := list(filter(None, comparisons))) else {}

@@ -14,7 +14,7 @@ from recommender.batch.inputs import Batch, say
 
 
 @dataclass
-class Work:
+class AnnotatorVersion:
     """One annotator's version of one document."""
 
     document: Document
@@ -35,7 +35,7 @@ class Team:
     """All that a campaign's annotators have done."""
 
     annotators: list[str]
-    documents: dict[str, dict[str, Work]]
+    documents: dict[str, dict[str, AnnotatorVersion]]
     """By document and annotator. A version in which nothing is annotated is left out."""
     batches: list[Batch]
 
@@ -61,10 +61,10 @@ def read_team(paths: list[Path], options: Options) -> Team:
     return Team(list(found), paired(found), batches)
 
 
-def paired(found: dict[str, list[Document]]) -> dict[str, dict[str, Work]]:
+def paired(found: dict[str, list[Document]]) -> dict[str, dict[str, AnnotatorVersion]]:
     """Documents are the same if their ids are, or else their texts, or if each has only one."""
     is_single = all(len(own) == 1 and not own[0].annotator for own in found.values())
-    team: dict[str, dict[str, Work]] = {}
+    team: dict[str, dict[str, AnnotatorVersion]] = {}
     firsts: dict[str, Document] = {}
     by_text: dict[str, str] = {}
     for annotator, documents in found.items():
@@ -78,11 +78,11 @@ def paired(found: dict[str, list[Document]]) -> dict[str, dict[str, Work]]:
             by_text.setdefault(letters, name)
             versions, first = team.setdefault(name, {}), firsts.setdefault(name, document)
             if document.annotated.mentions and document.annotated.ranges != []:
-                versions[annotator] = Work(_on_text_of(first, document, annotator))
+                versions[annotator] = AnnotatorVersion(_on_text_of(first, document, annotator))
     return team
 
 
-def shared_ranges(works: list[Work]) -> list[Span] | None:
+def shared_ranges(works: list[AnnotatorVersion]) -> list[Span] | None:
     """What all of them have worked through. None is the whole text."""
     shared: list[Span] | None = None
     for own in (work.key.ranges for work in works if work.key.ranges is not None):

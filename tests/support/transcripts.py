@@ -40,7 +40,10 @@ Mme Roy : elle est loin
 """
 _SEGMENTS = [("Léa", " je cherche la", 1), ("Léa", " gare", 2), ("Mme Roy", " elle est loin", 3)]
 WHISPER = json.dumps(
-    {"segments": [{"speaker": s, "text": x, "start": t, "end": t + 1} for s, x, t in _SEGMENTS]}
+    {
+        "segments": [{"speaker": s, "text": x, "start": t, "end": t + 1} for s, x, t in _SEGMENTS],
+        "avg_logprob": float("nan"),
+    }
 )
 TEICORPO = """<TEI xmlns="http://www.tei-c.org/ns/1.0"><teiHeader><listPerson>
 <person><altGrp><alt type="A"/></altGrp><persName>Léa</persName></person>

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import html
+import json
 import re
 
 import msgspec
@@ -34,8 +35,9 @@ class _Recognition(msgspec.Struct):
 
 def read_whisper(source: Source) -> list[Document]:
     try:
-        segments = msgspec.json.decode(source.text, type=_Recognition).segments
-    except (msgspec.DecodeError, RecursionError) as error:
+        # Whisper can write NaN, which is not JSON, and which only Python's own parser takes.
+        segments = msgspec.convert(json.loads(source.text), _Recognition).segments
+    except (ValueError, msgspec.ValidationError, RecursionError) as error:
         message = f"is not as Whisper writes it ({error}). Copy it again, or give its .srt file."
         raise source.error(None, message) from error
     cues = (Cue(s.text, s.speaker, s.start, s.end) for s in segments)
