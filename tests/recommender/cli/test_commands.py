@@ -3,6 +3,7 @@ import json
 import subprocess
 import sys
 import zipfile
+from dataclasses import replace
 
 import pytest
 from processes import MAILLON
@@ -136,7 +137,10 @@ def test_a_transcript_goes_through_inception_and_back_to_glozz(maillon, tmp_path
     assert (tmp_path / "back/t.ac").read_bytes() == (tmp_path / "direct/t.ac").read_bytes()
     direct, back = (glozz_io.read(tmp_path / name)[0] for name in ("direct", "back"))
     assert ["la gare", "elle", "la gare"] in chains_of(direct)
-    assert (back.mentions, back.relations) == (direct.mentions, direct.relations)
+    # The project has given each entity a label, which Glozz keeps.
+    assert all(mention.entity for mention in back.mentions if mention.referring)
+    unlabelled = [replace(mention, entity=None) for mention in back.mentions]
+    assert (unlabelled, back.relations) == (direct.mentions, direct.relations)
 
 
 def test_workers_give_the_same_chains_beside_a_users_model_py(maillon, tmp_path):
