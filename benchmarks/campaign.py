@@ -14,7 +14,7 @@ from common import MAILLON, corpus, read, seconds
 
 import glozz_io
 import model
-from recommender.campaign.merging import Merge
+from recommender.campaign.merging import merge_versions
 from recommender.campaign.slips import find_slips
 
 sys.path.append(str(Path(__file__).parents[1] / "tests/support"))
@@ -28,7 +28,7 @@ def merging() -> None:
     print(f"The best simulated annotator: CoNLL {100 * best:.1f}")
     for title, loader in (("without the model", None), ("with it", cache(model.load))):
         merged = [
-            Merge(dict(zip(team, versions, strict=True)), loader).document()
+            merge_versions(dict(zip(team, versions, strict=True)), loader)
             for versions in zip(*team.values(), strict=True)
         ]
         print(

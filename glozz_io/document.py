@@ -8,6 +8,7 @@ from typing import Any
 
 Span = tuple[int, int]
 """Start and exclusive end, in code points."""
+Chains = list[list[Span]]
 
 
 @dataclass(slots=True)

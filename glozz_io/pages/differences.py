@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from glozz_io.document import Document, Span, Utterance
+from glozz_io.document import Chains, Document, Span, Utterance
 from glozz_io.pages.marked_text import Entry, Mark, render_page
-from glozz_io.scheme.disagreements import Chains, Match, matches
+from glozz_io.scheme.disagreements import Match, matches
 from glozz_io.text.segmentation import split_lines
 
 _CONTEXT, _MEMBERS, _SIDES = 30, 10, ("Key", "Response")

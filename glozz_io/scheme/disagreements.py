@@ -5,9 +5,8 @@ from __future__ import annotations
 from bisect import bisect_left
 from dataclasses import dataclass
 
-from glozz_io.document import Span, span_order
+from glozz_io.document import Chains, Span, span_order
 
-Chains = list[list[Span]]
 _NEIGHBOURS = 8
 
 

@@ -40,6 +40,12 @@ def words_of(text: str) -> list[str]:
     return [normalise(text[start:end]) for start, end in tokenise(text)] or [text]
 
 
+def main_stem(text: str) -> str:
+    """A mention's main word, in lower case and without a plural ending."""
+    words = words_of(text)
+    return words[main_word(words)].lower().rstrip("sx")
+
+
 def looks_like_pronoun(text: str) -> bool:
     return normalise(text).lower().strip("-") in PRONOUNS
 
@@ -52,11 +58,7 @@ def relation_type(mention: str, kind: str | None, antecedent: str) -> str:
     """A pronoun is an ANAPHORE; a noun is DIRECTE if it repeats the main word, else INDIRECTE."""
     if is_pronoun(mention, kind):
         return "ANAPHORE"
-    heads = {
-        words[main_word(words)].lower().rstrip("sx")
-        for words in map(words_of, (mention, antecedent))
-    }
-    return "DIRECTE" if len(heads) == 1 else "INDIRECTE"
+    return "DIRECTE" if main_stem(mention) == main_stem(antecedent) else "INDIRECTE"
 
 
 def consistent_relations(document: Document) -> list[Relation]:

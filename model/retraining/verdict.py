@@ -8,11 +8,11 @@ from random import Random
 
 import numpy as np
 
-from glozz_io.document import Document, Span
+from glozz_io.document import Chains, Document, Span
 from model.inference.attribute_scores import TYPE
 from model.inference.prediction import Predictor
 from model.scoring.evaluation import linked_chains, predicted_chains
-from model.scoring.key import Chains, Key
+from model.scoring.key import Key
 from model.scoring.metrics import Counts, Scores
 from model.training.calibration import Detections
 from model.training.examples import Example
@@ -110,7 +110,7 @@ def objection(before: Trial, after: Trial) -> str | None:
         return "most of its mentions are wrong, so suggesting no mentions would be less work"
     if LABELLED in new and _labels_look_random(after.labels):
         return "its labels are no better than always giving the commonest one"
-    if worse := [name for name in old if new.get(name, 0.0) < old[name] - LARGEST_LOSS]:
+    if worse := lowered(before, after):
         return f"its {worse[0]} is lower"
     if not any(
         new[name] >= old.get(name, 0.0) + SMALLEST_GAIN and _beats_noise(before, after, name)
@@ -118,6 +118,11 @@ def objection(before: Trial, after: Trial) -> str | None:
     ):
         return "it is no better, beyond noise"
     return None
+
+
+def lowered(before: Trial, after: Trial) -> list[str]:
+    old, new = before.scores, after.scores
+    return [name for name in old if new.get(name, 0.0) < old[name] - LARGEST_LOSS]
 
 
 def _labels_look_random(labels: Counter[tuple[str, bool]]) -> bool:

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from glozz_io.document import Coverage, Document
+from glozz_io.document import Chains, Coverage, Document
 from glozz_io.text.alignment import Alignment
-from model.scoring.key import Chains, Key, left_out, scored_chains
+from model.scoring.key import Key, left_out, scored_chains
 from model.scoring.metrics import Scores
 
 

@@ -6,10 +6,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from glozz_io.document import Document, Span
+from glozz_io.document import Chains, Document, Span
 from model.inference.decoding import Entity
 from model.inference.prediction import GivenMention, Prediction, Predictor, ScoredText
-from model.scoring.key import Chains, Key
+from model.scoring.key import Key
 from model.scoring.metrics import Score, Scores
 
 

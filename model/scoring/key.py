@@ -11,10 +11,9 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 
-from glozz_io.document import Document, Span, is_within, span_order
+from glozz_io.document import Chains, Document, Span, is_within, span_order
 from model.scoring.metrics import Scores
 
-Chains = list[list[Span]]
 _ELIDED = re.compile(r"(?:qu|[cçjlmst])['’]", re.IGNORECASE)
 
 

@@ -44,20 +44,26 @@ class _Side:
         return place in self.mentions or is_within(place[0], self.document.annotated.ranges)
 
 
-class Merge:
-    """The versions of one document. `model` loads a model, and is called only if there is a tie."""
+def merge_versions(versions: dict[str, Document], model: Callable[[], Model] | None) -> Document:
+    """`model` loads a model, and is called only if there is a tie."""
+    return _Merge(versions, model).run()
+
+
+class _Merge:
+    """The state of one merging, which is run once."""
 
     def __init__(self, versions: dict[str, Document], model: Callable[[], Model] | None) -> None:
         self.sides = [_Side(name, document) for name, document in versions.items()]
         self.first, self._model = self.sides[0].document, model
         self.remarks: defaultdict[Place, list[str]] = defaultdict(list)
+        self.kept: dict[Place, Mention] = {}
+
+    def run(self) -> Document:
         places = sorted({place for side in self.sides for place in side.mentions})
         self.kept = {place: self._mention(place) for place in places if self._is_kept(place)}
         for number, mention in enumerate(self.kept.values(), 1):
             mention.id = f"m{number}"
         self._report_dropped([place for place in places if place not in self.kept])
-
-    def document(self) -> Document:
         chains, stated = self._chains(), [side.document.annotated.ranges for side in self.sides]
         worked = join_touching(self.first.text, (span for own in stated for span in own or ()))
         merged = replace(self.first, mentions=list(self.kept.values()), relations=self._links())
@@ -141,15 +147,20 @@ class Merge:
     def _choose(
         self, places: list[Place], leads: dict[int, int], chains: dict[int, list[Place]]
     ) -> int | None:
+        """The chain that these mentions join, or None if they begin one."""
         best = max(leads, key=leads.__getitem__, default=None)
-        if best is None or leads[best] or not self._model:
-            return best if best is not None and leads[best] >= 0 else None
-        opinions = Counter(self._linked.chain_of.get(place, -1) for place in places)
-        del opinions[-1]
+        if best is None or leads[best] < 0:
+            return None
+        if leads[best] > 0 or not self._model:
+            return best
+        return self._break_tie(places, {n: chains[n] for n in leads if leads[n] == 0})
+
+    def _break_tie(self, places: list[Place], tied: dict[int, list[Place]]) -> int | None:
+        chain_of = self._linked.chain_of
+        opinions = Counter(chain_of[place] for place in places if place in chain_of)
         backing = {
-            number: sum(opinions[self._linked.chain_of.get(place, -1)] for place in chains[number])
-            for number in leads
-            if leads[number] == 0
+            number: sum(opinions[chain_of[place]] for place in chain if place in chain_of)
+            for number, chain in tied.items()
         }
         return max(backing, key=backing.__getitem__) if any(backing.values()) else None
 

@@ -15,7 +15,7 @@ from recommender.batch.new_project import recommender_url
 from recommender.batch.tables import print_table
 from recommender.campaign.agreement import KINDS, MEASURES, agreement
 from recommender.campaign.blinding import model_bias
-from recommender.campaign.merging import Merge
+from recommender.campaign.merging import merge_versions
 from recommender.campaign.team import Team
 
 _TITLES = ["Mention F1", "CoNLL", "LEA", "CoNLL, no singletons", "LEA, no singletons"]
@@ -59,7 +59,7 @@ def write_merge(
             say(f"note: {name}: {fate}")
         if works:
             documents.append(
-                Merge({k: work.document for k, work in works.items()}, loader).document()
+                merge_versions({k: work.document for k, work in works.items()}, loader)
             )
     if not documents:
         raise MaillonError(f"{output}: not written, since no document has annotations.")

@@ -23,6 +23,7 @@ from glozz_io.formats.conll.columns import (
 )
 from glozz_io.formats.conll.conllu_reader import FIELDS, LINK_TYPES
 from glozz_io.formats.conll.conllu_trees import completed, head_of
+from glozz_io.text.escaping import percent_escaped
 from glozz_io.text.segmentation import words_by_utterance
 
 _KEPT = {Part.SPEAKERS, Part.TYPES, Part.FEATURES, Part.DISCONTINUOUS, Part.OTHER_LINKS}
@@ -79,7 +80,7 @@ def write(document: Document) -> WrittenFiles:
 
 
 def _escape(text: str) -> str:
-    return _RESERVED.sub(lambda match: "".join(f"%{b:02X}" for b in match[0].encode()), text)
+    return percent_escaped(text, _RESERVED)
 
 
 def _details(mention: Mention, kind: str, head: str) -> str:

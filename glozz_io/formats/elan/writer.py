@@ -8,6 +8,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from dataclasses import dataclass
+from functools import partial
 from itertools import count
 
 from lxml import etree
@@ -21,12 +22,14 @@ from glozz_io.formats.elan import reader
 from glozz_io.formats.elan.mention_tiers import ENTITIES, EXPLETIVE, FEATURES, MENTIONS, Clock
 from glozz_io.formats.payloads import payload_of
 from glozz_io.scheme.entity_labels import chain_labels
-from glozz_io.text.segmentation import segmented
+from glozz_io.text.escaping import percent_escaped
+from glozz_io.text.segmentation import split_lines
 
 _KEPT = {Part.SPEAKERS, Part.TIMING, Part.TYPES, Part.FEATURES, Part.EXPLETIVES}
 _KEPT |= {Part.DISCONTINUOUS, Part.LABELS}
 _SPEECH, _ASSOCIATION = "speech", "Symbolic_Association"
 _MILLISECONDS_A_LETTER = 60
+_escape = partial(percent_escaped, reserved=re.compile(r"[%=\s]"))
 _SCHEMA_ORDER = ["LICENSE", "HEADER", "TIME_ORDER", "TIER", "LINGUISTIC_TYPE", "LOCALE", "LANGUAGE"]
 _SCHEMA_ORDER += ["CONSTRAINT"]
 
@@ -44,7 +47,7 @@ def write(document: Document) -> WrittenFiles:
     losses = losses_of(document, _KEPT, () if root is None else ("eaf",))
     if root is None:
         if not document.utterances:
-            document.utterances = segmented("", document.text).utterances
+            document.utterances = split_lines(document.text)
         tree, clock = _Tree(_empty_tree()), _orderly_clock(document, losses)
         for utterance, times in zip(document.utterances, clock.times, strict=True):
             tier = tree.tier(f"tx@{utterance.speaker}" if utterance.speaker else "tx", _SPEECH)
@@ -135,11 +138,8 @@ def _add_mentions(tree: _Tree, clock: Clock) -> None:
 
 
 def _features(mention: Mention) -> str:
-    def escape(text: str) -> str:
-        return re.sub(r"[%=\s]", lambda m: "".join(f"%{b:02X}" for b in m[0].encode()), text)
-
     values = ({"type": mention.type} if mention.type else {}) | mention.features
-    entries = [f"{escape(name)}={escape(value)}" for name, value in values.items()]
+    entries = [f"{_escape(name)}={_escape(value)}" for name, value in values.items()]
     return " ".join(entries if mention.referring else [EXPLETIVE, *entries])
 
 

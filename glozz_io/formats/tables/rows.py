@@ -10,7 +10,7 @@ from glozz_io.files.omissions import Part, WrittenFiles, losses_of
 from glozz_io.formats.tables.csv_files import Cell, csv_bytes
 from glozz_io.scheme.ancor import MENTION_FEATURES
 from glozz_io.scheme.entity_labels import chain_labels
-from glozz_io.scheme.relations import is_pronoun, main_word, words_of
+from glozz_io.scheme.relations import is_pronoun, main_stem
 from glozz_io.text.segmentation import WordIndex, segmented
 
 MENTION_COLUMNS = [
@@ -76,8 +76,8 @@ class Tables:
     def chain_rows(self) -> Iterator[list[Cell]]:
         """Stability is 1 if all of a chain's nouns have one main word, and 0 if no two do."""
         for chain in (chain for chain in self.chains if chain[1:]):
-            nouns = [words_of(x) for m in chain if not is_pronoun(x := self._text(m), m.type)]
-            heads = {words[main_word(words)].lower().rstrip("sx") for words in nouns}
+            nouns = [x for m in chain if not is_pronoun(x := self._text(m), m.type)]
+            heads = set(map(main_stem, nouns))
             yield [
                 *(self.document.id, self.labels[chain[0].id], len(chain)),
                 max(self._span(mention).stop for mention in chain) - self._span(chain[0]).start,

@@ -17,7 +17,7 @@ from glozz_io.document import set_chains
 from glozz_io.formats.inception import layers
 from glozz_io.text.segmentation import segmented
 from recommender.campaign.coefficients import kappa
-from recommender.campaign.merging import Merge
+from recommender.campaign.merging import merge_versions
 from recommender.campaign.slips import find_slips
 
 STORIES = campaign(3)
@@ -97,11 +97,11 @@ def test_a_real_export_is_compared_and_merged(corpora, maillon, tmp_path):
 
 def test_the_majority_decides_and_says_who_differed():
     versions = {"x": version("acd", "b"), "y": version("b", "acd"), "z": version("ac", "bd")}
-    merged = Merge(versions, None).document()
+    merged = merge_versions(versions, None)
     assert chains_of(merged) == [["=Léa", "elle", "elle"], ["Zoé"]]
     doubts = {m.start: m.metadata["votes"] for m in merged.mentions if m.doubtful}
     assert doubts[27] == "z links it to « Zoé »" and not doubts.keys() & {0, 15}
-    merged = Merge({"x": version("a"), "y": version("a"), "z": version("a", "b")}, None).document()
+    merged = merge_versions({"x": version("a"), "y": version("a"), "z": version("a", "b")}, None)
     assert [m.metadata["votes"] for m in merged.mentions] == ["left out « Zoé », marked by z"]
 
 
@@ -109,7 +109,7 @@ def test_the_model_breaks_a_tie(shipped):
     right = shipped.annotate(DIALOGUE)
     wrong = replace(right, mentions=[*right.mentions, Mention("w", [span_of(DIALOGUE, "cherche")])])
     set_chains(wrong, [])
-    merged = Merge({"x": wrong, "y": right}, lambda: shipped).document()
+    merged = merge_versions({"x": wrong, "y": right}, lambda: shipped)
     assert spans_by_chain(merged) == spans_by_chain(right)
 
 
