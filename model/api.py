@@ -2,32 +2,33 @@
 
 from __future__ import annotations
 
-import os
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from glozz_io.document import Document
-from model import storage
+from glozz_io.errors import UsageError
 from model.errors import ModelError, require_torch
 from model.inference.loaded_model import Model
 from model.scoring.comparison import as_list
 from model.scoring.evaluation import Evaluation, run_evaluation
+from model.shipped import Location, locate, starts
 
 if TYPE_CHECKING:
     from rich.console import Console
 
     from model.retraining.from_corrections import Retraining
 
-Location = str | os.PathLike[str]
+Corpora = Iterable[Document] | Mapping[str, Iterable[Document]]
 
 
 def load(folder: Location | None = None, *, baseline: bool = False) -> Model:
-    """The model in `folder`, or the one that ships with Maillon.
+    """The model in `folder`, or a shipped one: "ancor", which is the default, or "democrat".
 
     With `baseline`, it runs the plain, slow way: in float32, through torch and transformers.
     """
-    return Model(storage.SHIPPED if folder is None else Path(folder), baseline)
+    return Model(locate(folder), baseline)
 
 
 def as_model(model: Model | Location | None) -> Model:
@@ -46,8 +47,8 @@ def evaluate(
 
 
 def train(
-    documents: Iterable[Document],
-    dev: Iterable[Document],
+    documents: Corpora,
+    dev: Corpora,
     output: Location,
     *,
     preset: str = "default",
@@ -59,15 +60,37 @@ def train(
     device: str = "cpu",
     max_minutes: float | None = None,
     quiet: bool = False,
+    model: Location | None = None,
+    rank: int | None = None,
 ) -> Model:
-    """Train a new model into `output`. After a kill, the same call goes on from its checkpoint."""
+    """Train a new model into `output`. After a kill, the same call goes on from its checkpoint.
+
+    Given corpora by name, it writes a model for each into a folder of that name under `output`,
+    all on one trunk, and returns the first. It starts from `model`, if there is one.
+    """
     require_torch()
     from model.presets.preset import Recipe
-    from model.training.from_scratch import train_model
+    from model.training.from_scratch import Corpus, train_models
 
-    recipe = Recipe(preset, seed, epochs, encoder, layers, Path(vectors) if vectors else None)
-    train_model(documents, dev, Path(output), recipe, _console(quiet), device, max_minutes)
-    return load(output)
+    learned, judges = (c if isinstance(c, Mapping) else {"": c} for c in (documents, dev))
+    _check_names(learned, judges)
+    folder, start = Path(output), locate(model) if model else None
+    corpora = [Corpus(n, list(learned[n]), list(judges[n]), folder / n) for n in learned]
+    words = Path(vectors) if vectors else None
+    recipe = Recipe(preset, seed, epochs, encoder, layers, words, start, rank)
+    train_models(corpora, folder, recipe, _console(quiet), device, max_minutes)
+    return load(corpora[0].output)
+
+
+def _check_names(learned: Mapping[str, object], judges: Mapping[str, object]) -> None:
+    if not learned or learned.keys() != judges.keys() or ("" in learned and len(learned) > 1):
+        named = (", ".join(name or "(no name)" for name in side) for side in (learned, judges))
+        raise UsageError(
+            "The corpora are {}, but the dev sets are {}. Name none, or else give each corpus "
+            "as NAME=INPUT, with a --dev NAME=INPUT of its own.".format(*named)
+        )
+    if odd := [name for name in learned if not re.fullmatch(r"[\w-]*", name)]:
+        raise UsageError(f'"{odd[0]}" cannot name a folder. Use letters, digits, - and _.')
 
 
 def retrain(
@@ -80,14 +103,16 @@ def retrain(
     seed: int = 0,
     quiet: bool = False,
 ) -> Retraining:
-    """Tune a model on corrected documents. Writes `output` only if it is better, or if forced."""
+    """Tune a model on corrected documents. Writes `output` only if it is better, or if forced.
+
+    Without `model`, it starts from the shipped one that fits the documents best.
+    """
     from model.retraining.from_corrections import retrain_model
     from model.retraining.tuning_run import TuningRun
 
-    base = model.folder if isinstance(model, Model) else Path(model or storage.SHIPPED)
-    return retrain_model(
-        documents, Path(output), base, TuningRun(_console(quiet), full, force, seed)
-    )
+    base, *others = [model.folder] if isinstance(model, Model) else starts(model or None)
+    run = TuningRun(_console(quiet), full, force, seed, other_starts=tuple(others))
+    return retrain_model(documents, Path(output), base, run)
 
 
 def _console(quiet: bool) -> Console:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import json
 import tempfile
+from collections.abc import Collection
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
@@ -22,9 +23,11 @@ from model.errors import ModelError
 from model.inference.thresholds import Calibration
 from model.quantisation import Quantised, quantise
 
-FORMAT = "maillon-model/1"
+FORMAT, FORMAT_WITH_TRUNK = "maillon-model/1", "maillon-model/2"
 MANIFEST = "manifest.json"
 WEIGHTS = "weights.safetensors"
+TRUNK = "trunk.safetensors"
+"""In the second format only: the weights that models trained together have in common."""
 VOCABULARY = "vocabulary.json"
 SHIPPED = Path(__file__).parent / "weights"
 SCALE = ":scale"
@@ -102,11 +105,17 @@ def require_free(folder: Path) -> None:
         ) from error
 
 
-def save(folder: Path, model: StoredModel, provenance: dict[str, Any]) -> None:
-    """The manifest goes last, so a folder that has one is whole."""
-    files = {WEIGHTS: safetensors.numpy.save(model.tensors), VOCABULARY: model.vocabulary.encode()}
+def save(
+    folder: Path, model: StoredModel, provenance: dict[str, Any], shared: Collection[str] = ()
+) -> None:
+    """`shared` names the trunk's weights. The manifest goes last: with it, a folder is whole."""
+    trunk = {name: t for name, t in model.tensors.items() if name.removesuffix(SCALE) in shared}
+    own = {name: tensor for name, tensor in model.tensors.items() if name not in trunk}
+    files = {WEIGHTS: safetensors.numpy.save(own), VOCABULARY: model.vocabulary.encode()}
+    if trunk:
+        files[TRUNK] = safetensors.numpy.save(trunk)
     manifest = {
-        "format": FORMAT,
+        "format": FORMAT_WITH_TRUNK if trunk else FORMAT,
         "preset": model.preset,
         "settings": model.settings,
         "labels": list(model.labels.items()),
@@ -127,28 +136,44 @@ def save(folder: Path, model: StoredModel, provenance: dict[str, Any]) -> None:
 def load(folder: Path) -> tuple[StoredModel, dict[str, Any]]:
     """The model, and its manifest as plain values."""
     values, manifest = _read_manifest(folder / MANIFEST)
-    files = {name: _read(folder / name) for name in (WEIGHTS, VOCABULARY)}
-    for name, content in files.items():
-        if hashlib.sha256(content).hexdigest() != manifest.sha256.get(name):
-            raise ModelError(f"{folder / name}: damaged, since its hash has changed. {_REMEDY}")
+    tensors = safetensors.numpy.load(_checked(folder / WEIGHTS, manifest))
+    if TRUNK in manifest.sha256:
+        tensors |= safetensors.numpy.load(_checked(folder / TRUNK, manifest))
     model = StoredModel(
         manifest.preset,
         manifest.settings,
         dict(manifest.labels),
-        files[VOCABULARY].decode(),
-        safetensors.numpy.load(files[WEIGHTS]),
+        _checked(folder / VOCABULARY, manifest).decode(),
+        tensors,
         manifest.calibration,
         folder,
     )
     return model, values
 
 
+def weights_sha256(folder: Path) -> str:
+    return _read_manifest(folder / MANIFEST)[1].sha256.get(WEIGHTS, "")
+
+
+def _checked(path: Path, manifest: _Manifest) -> bytes:
+    """A model that ships beside the default one has no copy of the files that they share."""
+    expected = manifest.sha256.get(path.name)
+    if path.name != WEIGHTS and TRUNK in manifest.sha256 and not path.exists():
+        is_shipped = _read_manifest(SHIPPED / MANIFEST)[1].sha256.get(path.name) == expected
+        path = SHIPPED / path.name if is_shipped else path
+    content = _read(path)
+    if hashlib.sha256(content).hexdigest() != expected:
+        raise ModelError(f"{path}: damaged, since its hash has changed. {_REMEDY}")
+    return content
+
+
 def _read_manifest(path: Path) -> tuple[dict[str, Any], _Manifest]:
     try:
         values = msgspec.json.decode(decode(_read(path), str(path)), type=dict[str, Any])
-        if (version := values.get("format", FORMAT)) != FORMAT:
+        if (version := values.get("format", FORMAT)) not in (FORMAT, FORMAT_WITH_TRUNK):
             raise ModelError(
-                f'{path}: format "{version}", but this Maillon reads "{FORMAT}". Upgrade Maillon.'
+                f'{path}: format "{version}", but this Maillon reads "{FORMAT}" and '
+                f'"{FORMAT_WITH_TRUNK}". Upgrade Maillon.'
             )
         return values, msgspec.convert(values, _Manifest)
     except (msgspec.DecodeError, FormatError) as error:

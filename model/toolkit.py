@@ -3,7 +3,7 @@
 It imports NumPy, so a command that loads no model should not import it. It imports no torch.
 """
 
-from model.api import Location, as_model, load
+from model.api import as_model, load
 from model.engines.state_cache import StateCache
 from model.engines.threads import usable_cores
 from model.errors import NEEDS_TORCH, has_torch
@@ -16,11 +16,11 @@ from model.retraining.from_corrections import retrain_model
 from model.retraining.tuning_run import TuningRun
 from model.scoring.key import Key, scored_spans
 from model.scoring.metrics import Scores
-from model.storage import SHIPPED
+from model.shipped import FOLDERS, Location, lineage, starts
 
 __all__ = [
+    "FOLDERS",
     "NEEDS_TORCH",
-    "SHIPPED",
     "TYPE",
     "Choice",
     "Entity",
@@ -39,8 +39,10 @@ __all__ = [
     "as_model",
     "complete",
     "has_torch",
+    "lineage",
     "load",
     "retrain_model",
     "scored_spans",
+    "starts",
     "usable_cores",
 ]

@@ -26,11 +26,14 @@ class CoreferenceClassifier:
         form: str = CHAINS,
         learning: bool = True,
         per_annotator: bool = False,
+        chain_speakers: bool = False,
     ) -> None:
         if form not in FORMS:
             raise UsageError(f'"{form}" is not a form of suggestion. Choose {" or ".join(FORMS)}.')
         self._form = form
-        self._service = Service(model, data_dir, learning, per_annotator)
+        self._service = Service(
+            model, data_dir, learning, per_annotator, chain_speakers=chain_speakers
+        )
 
     @property
     def name(self) -> str:

@@ -15,6 +15,7 @@ from model.engines.state_cache import KeptStates
 from model.inputs.view import View
 from model.network.hardware import reduced_precision
 from model.network.interface import Network
+from model.network.scorer import Pairs
 from model.network.torch_operations import torch_ops
 
 
@@ -36,6 +37,12 @@ class EagerEngine(Engine):
         with self.inferring():
             scores = self.network.scorer(self._ops.array(vectors), pair_inputs, count)
         return scores.candidates, scores.fine.cpu().numpy()
+
+    def link_pairs(self, mentions: Floats, antecedents: Floats, rows: Pairs) -> Floats:
+        with self.inferring():
+            vectors = self._ops.array(mentions), self._ops.array(antecedents)
+            scores: Tensor = self.network.scorer.paired(*vectors, rows)
+        return scores.cpu().numpy()
 
     @contextmanager
     def inferring(self) -> Iterator[None]:

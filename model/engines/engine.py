@@ -8,8 +8,10 @@ from typing import TypeVar
 
 from model.arrays import Floats, Integers
 from model.engines.state_cache import KeptStates
+from model.inputs.pair_features import SPEAKER_AND_OVERLAP_FLAGS
 from model.inputs.view import View
 from model.network.interface import Network
+from model.network.scorer import Pairs
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -51,6 +53,11 @@ class Engine(ABC):
         """How many earlier mentions can be antecedents."""
         return self.network.scorer.settings.reach
 
+    @property
+    def compares_words(self) -> bool:
+        """Only such a scorer can judge an antecedent that is out of reach. The paper's does not."""
+        return self.network.scorer.settings.flags > SPEAKER_AND_OVERLAP_FLAGS
+
     @abstractmethod
     def open(self, view: View, kept: KeptStates | None = None) -> WordStates:
         """An engine that can do so takes its states from `kept`, and leaves new ones there."""
@@ -61,6 +68,10 @@ class Engine(ABC):
 
         The scores have one more column, the first, for "new entity".
         """
+
+    @abstractmethod
+    def link_pairs(self, mentions: Floats, antecedents: Floats, rows: Pairs) -> Floats:
+        """The score of each mention with the antecedent beside it."""
 
     def map(self, work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
         return [work(item) for item in items]

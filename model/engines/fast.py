@@ -16,6 +16,7 @@ from model.engines.numpy_operations import NumpyOperations
 from model.engines.state_cache import KeptStates
 from model.inputs.view import View
 from model.inputs.windows import Window
+from model.network.scorer import Pairs
 from model.presets.default.network import DefaultNetwork, DefaultSettings
 from model.presets.default.transformer import Transformer
 from model.storage import StoredModel
@@ -49,6 +50,10 @@ class FastEngine(Engine):
     def link(self, vectors: Floats, pair_inputs: Integers, count: int) -> tuple[Integers, Floats]:
         scores = self.network.scorer(vectors, pair_inputs, count)
         return scores.candidates, scores.fine
+
+    def link_pairs(self, mentions: Floats, antecedents: Floats, rows: Pairs) -> Floats:
+        scores: Floats = self.network.scorer.paired(mentions, antecedents, rows)
+        return scores
 
     def shares_trunk_with(self, other: Engine) -> bool:
         return isinstance(other, FastEngine) and other.transformer.trunk is self.transformer.trunk

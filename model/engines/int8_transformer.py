@@ -4,33 +4,20 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Sequence
-from typing import NamedTuple
 from weakref import WeakValueDictionary
 
 import numpy as np
-from onnx import TensorProto
 
 from model.arrays import Floats
 from model.engines.graph import CompiledGraph, Graph
+from model.engines.int8_products import part, parted_product, product
 from model.engines.numpy_operations import EightBitMatrix, Weight
 from model.engines.state_cache import KeptStates
 from model.inputs.windows import Window
 from model.network.parts import LayerNorm, Part
 from model.presets.default.transformer import Layer, Projection, Transformer
 
-OUTLIERS = 8
 _GELU_FLOOR = 0.17
-
-
-class _Parted(NamedTuple):
-    """A few columns of a hidden state are fifty times the others, which 8 bits would drown.
-
-    Those few are multiplied apart, in float32.
-    """
-
-    ordinary: str
-    outliers: str
-    columns: str
 
 
 class Int8Trunk:
@@ -94,7 +81,7 @@ class Int8Transformer:
 
 def _digest(start: str, parts: Sequence[Part], others: Sequence[Weight] = ()) -> str:
     digest = hashlib.sha256(start.encode())
-    for weight in (*others, *(weight for part in parts for weight in part.weights().values())):
+    for weight in (*others, *(weight for each in parts for weight in each.weights().values())):
         arrays = (weight.values, weight.scales) if isinstance(weight, EightBitMatrix) else (weight,)
         for values in arrays:
             digest.update(values.data)
@@ -122,22 +109,27 @@ class _GraphBuilder:
         return self.graph.compile(self._layer(last, asking, hidden))
 
     def _layer(self, layer: Layer, asking: str, hidden: str) -> str:
-        add = self.graph.add
-        change = self._product(layer.attended, self._attend(layer.query_key_value, asking, hidden))
+        graph, add = self.graph, self.graph.add
+        mixed = self._attend(layer.query_key_value, asking, hidden)
+        change = product(graph, layer.attended.weight, mixed)
         hidden = self._add_change(layer.attended, change, asking, layer.attention_norm)
-        expanded = self._parted_product(layer.expand, self._part(hidden))
+        expanded = parted_product(
+            graph, layer.expand.weight, part(graph, hidden, self.settings.width)
+        )
         activated = add("BiasGelu", expanded, layer.expand.bias)
         # Here the outliers are a few subwords, so each row gets a scale of its own.
         peaks = add("Max", add("ReduceMax", activated, axes=[1]), np.array(_GELU_FLOOR, np.float32))
         scaled = add("Mul", activated, add("Reciprocal", peaks))
-        change = add("Mul", self._product(layer.contract, scaled), peaks)
+        change = add("Mul", product(graph, layer.contract.weight, scaled), peaks)
         return self._add_change(layer.contract, change, hidden, layer.output_norm)
 
     def _attend(self, projection: Projection, asking: str, hidden: str) -> str:
         add, width, heads = self.graph.add, self.settings.width, self.settings.heads
-        parted = {rows: self._part(rows) for rows in dict.fromkeys((asking, hidden))}
+        parted = {rows: part(self.graph, rows, width) for rows in dict.fromkeys((asking, hidden))}
         projected = [
-            self._parted_product(projection, parted[rows], slice(n * width, (n + 1) * width))
+            parted_product(
+                self.graph, projection.weight, parted[rows], slice(n * width, (n + 1) * width)
+            )
             for n, rows in enumerate((asking, hidden, hidden))
         ]
         batched = [add("Unsqueeze", rows, np.array([0])) for rows in projected]
@@ -151,28 +143,3 @@ class _GraphBuilder:
     def _normalise(self, norm: LayerNorm, values: str) -> str:
         epsilon = float(norm.epsilon)
         return self.graph.add("LayerNormalization", values, norm.weight, norm.bias, epsilon=epsilon)
-
-    def _part(self, hidden: str) -> _Parted:
-        add, ones = self.graph.add, np.ones(self.settings.width, np.float32)
-        peaks = add("ReduceMax", add("Abs", hidden), axes=[0], keepdims=0)
-        columns = add("TopK", peaks, np.array([OUTLIERS]), output=1)
-        mask = add("ScatterElements", ones, columns, np.zeros(OUTLIERS, np.float32))
-        return _Parted(add("Mul", hidden, mask), add("Gather", hidden, columns, axis=1), columns)
-
-    def _product(self, projection: Projection, inputs: str) -> str:
-        return self.graph.add(
-            "DynamicQuantizeMatMul", inputs, *self._matrix(projection, slice(None))
-        )
-
-    def _parted_product(
-        self, projection: Projection, inputs: _Parted, rows: slice = slice(None)
-    ) -> str:
-        add, (matrix, scale) = self.graph.add, self._matrix(projection, rows)
-        product = add("DynamicQuantizeMatMul", inputs.ordinary, matrix, scale)
-        weights = add("Cast", add("Gather", matrix, inputs.columns), to=TensorProto.FLOAT)
-        return add("Gemm", inputs.outliers, add("Mul", weights, scale), product)
-
-    def _matrix(self, projection: Projection, rows: slice) -> tuple[str, str]:
-        """ONNX Runtime transposes it once, at loading, and faster than NumPy."""
-        matrix, graph = projection.weight, self.graph
-        return graph.add("Transpose", matrix.values[rows]), graph.constant(matrix.scales[rows, 0])

@@ -13,6 +13,7 @@ Entity = int | str
 """The annotator's label, or else the position of the entity's first mention."""
 _Option = tuple[Entity, float, int | None]
 _PROBABILITY = itemgetter(1)
+_FAINT = 1e-3
 ADOPTION = 0.5
 LOOK_ALIKE = 0.7
 
@@ -23,6 +24,11 @@ class Links:
 
     new: float
     antecedents: Sequence[tuple[int, float]]
+
+    def before(self, others: Links) -> Links:
+        """These links, with the others as alternatives that keep their order and cannot win."""
+        faint = [(position, p * _FAINT) for position, p in others.antecedents]
+        return Links(self.new + others.new * _FAINT, [*self.antecedents, *faint])
 
 
 class Choice(NamedTuple):

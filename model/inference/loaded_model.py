@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ from glozz_io.document import Document
 from model import engines, storage
 from model.inference.annotation import annotate, complete
 from model.inference.prediction import Predictor
+from model.shipped import name_of
 
 
 class Model:
@@ -20,18 +22,29 @@ class Model:
         self.predictor = Predictor(engines.start(stored, baseline), stored.calibration)
 
     def annotate(
-        self, document: Document | str, keep_mentions: bool = False, *, keep_chains: bool = False
+        self,
+        document: Document | str,
+        keep_mentions: bool = False,
+        *,
+        keep_chains: bool = False,
+        chain_speakers: bool = False,
     ) -> Document:
         """A copy of the document, with predicted mentions and chains instead of its own.
 
         With `keep_mentions`, its mentions stay as they are, and only chains are predicted.
         With `keep_chains`, so do its chains, and only empty types and features are filled in.
+        With `chain_speakers`, each speaker's "je" is one chain, which the other's "tu" joins.
         """
         if isinstance(document, str):
             document = Document("text", document)
         if keep_chains:
             return complete(self.predictor, document)
-        return annotate(self.predictor, document, keep_mentions)
+        predictor = replace(self.predictor, chains_speakers=chain_speakers)
+        return annotate(predictor, document, keep_mentions)
+
+    @property
+    def name(self) -> str:
+        return name_of(self.folder)
 
     @property
     def provenance(self) -> dict[str, Any]:

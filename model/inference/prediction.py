@@ -13,6 +13,7 @@ from model.inference.attribute_scores import TYPE, AttributeScores
 from model.inference.decoding import Choice, choose_spans, decode_chains
 from model.inference.link_scores import LinkScores
 from model.inference.span_scores import SpanScores
+from model.inference.speaker_chains import speaker_links
 from model.inference.thresholds import Calibration
 from model.inputs.view import View, WordSpan
 
@@ -77,10 +78,12 @@ class Predictor:
     engine: Engine
     calibration: Calibration = field(default_factory=Calibration)
     cache: StateCache | None = None
+    chains_speakers: bool = False
 
     def read(self, document: Document) -> ScoredText:
         kept = self.cache.of_text(document.text) if self.cache else None
-        return ScoredText(SpanScores(self.engine, View.of(document), kept), self.calibration)
+        span_scores = SpanScores(self.engine, View.of(document), kept)
+        return ScoredText(span_scores, self.calibration, self.chains_speakers)
 
 
 class ScoredText:
@@ -89,7 +92,10 @@ class ScoredText:
     What it keeps changes no answer: all that differs between requests is an argument.
     """
 
-    def __init__(self, span_scores: SpanScores, calibration: Calibration) -> None:
+    def __init__(
+        self, span_scores: SpanScores, calibration: Calibration, chains_speakers: bool = False
+    ) -> None:
+        self.chains_speakers = chains_speakers
         self.span_scores, self.view, self.calibration = span_scores, span_scores.view, calibration
         self.link_scores = LinkScores(span_scores, calibration)
         self.whole = Extent(range(len(self.view)))
@@ -122,9 +128,10 @@ class ScoredText:
             if fact.wants_alternatives:
                 in_full.append(position)
         spans = [mention.words for mention in mentions]
-        links = list(self.link_scores.links(spans))
-        for position, every_link in self.link_scores.score(spans, in_full, least=0.0).items():
-            links[position] = every_link
+        links = self.link_scores.links(spans, labels, in_full)
+        if self.chains_speakers:
+            for position, tied in speaker_links(self.view, spans, passed_over).items():
+                links[position] = tied.before(links[position]) if position in in_full else tied
         decoded = decode_chains(links, labels, passed_over, follows)
         for mention, choices in zip(mentions, decoded.choices, strict=True):
             mention.choices = choices

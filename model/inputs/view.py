@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from functools import cached_property
+from itertools import count, groupby
 
 import numpy as np
 
@@ -13,6 +15,7 @@ from glozz_io.document import Document, Span
 from glozz_io.text.marks import without_marks
 from glozz_io.text.tokeniser import normalise, tokenise
 from model.arrays import Integers
+from model.inputs import prose
 
 MAX_WIDTH = 25
 WordSpan = tuple[int, int]
@@ -30,13 +33,15 @@ class View:
     """For each word, the rank of its utterance."""
     speakers: list[int]
     """For each word, its speaker in order of appearance from 1; 0 is unknown."""
+    speeches: list[int]
+    """For each word, the rank of the direct speech that it stands in; 0 is narration."""
 
     @classmethod
     def of(cls, document: Document) -> View:
         text = without_marks(document.text)
         tokens = _parted(text, document.tokens) if document.tokens else tokenise(text)
         beginnings = [utterance.start for utterance in document.utterances]
-        view = cls([], [], [], [], [])
+        view = cls([], [], [], [], [], [])
         numbers: dict[str | None, int] = {None: 0}
         previous, rank = -1, -1
         for start, end in tokens:
@@ -61,15 +66,33 @@ class View:
             view.ends.append(end)
             view.utterances.append(rank)
             view.speakers.append(numbers.setdefault(speaker, len(numbers)))
+        view.speeches = prose.speeches(view.words, [text[n] for n in view.starts], view.utterances)
         return view
 
     def __len__(self) -> int:
         return len(self.words)
 
+    @cached_property
+    def sentences(self) -> list[int]:
+        return prose.sentences(self.words, self.utterances)
+
+    @cached_property
+    def common_words(self) -> frozenset[str]:
+        """Those that are no names, even with a capital: the text has them without one too."""
+        return prose.NO_NAMES.union(word for word in self.words if word[0].islower())
+
+    @cached_property
+    def repeats(self) -> list[int]:
+        """For each word, how often it has come before."""
+        counters: defaultdict[str, count[int]] = defaultdict(count)
+        return [next(counters[word.lower()]) for word in self.words]
+
     def word_span(self, pieces: Sequence[Span]) -> WordSpan | None:
         """The words that a mention touches. Of pieces that lie far apart, the last one's."""
         first = bisect_right(self.ends, pieces[0][0])
         last = bisect_left(self.starts, pieces[-1][1]) - 1
+        if first < last and self.words[first][-1] == "-" and pieces[0][0] == self.ends[first] - 1:
+            first += 1  # "dit-" is no part of "-elle"
         if len(pieces) > 1 and last - first >= MAX_WIDTH:
             return self.word_span(pieces[-1:])
         return (first, last) if first <= last else None

@@ -44,6 +44,8 @@ class ScorerSettings:
     flags: Size = pair_features.ALL_FLAGS
     coarse_features: bool = True
     second_order: bool = False
+    cues: bool = False
+    """Whether it counts sentences and not utterances, and reads `pair_features.cues`."""
 
 
 @dataclass
@@ -79,6 +81,8 @@ class AntecedentScorer(Part):
         self.from_features = Linear(
             ops, distances * FEATURE_SIZE + settings.flags, hidden, bias=False
         )
+        if settings.cues:
+            self.from_cues = Linear(ops, pair_features.CUES, hidden, bias=False, at_zero=True)
         last_layers = feedforward(ops, hidden, LAST_HIDDEN, 1, settings.dropout)
         self.fine = Sequential(ops, LeakyRelu(ops), self.dropout, *last_layers)
         self.mention_new = feedforward(ops, size, hidden, 1, settings.dropout)
@@ -89,7 +93,8 @@ class AntecedentScorer(Part):
         """Score the last `count` mentions of the pool against those before them."""
         ops, mentions, pairs = self.ops, pool[-count:], pair_features.every_pair(pair_inputs, count)
         allowed = pair_features.within_reach(*pairs, self.settings.reach)
-        coarse = ops.only(self._coarse(mentions, pool, pairs), allowed)  # (mentions, pool)
+        products = ops.linear(self._queries(mentions), pool)
+        coarse = ops.only(self._coarse(products, pairs), allowed)  # (mentions, pool)
         candidates = ops.best(coarse, min(self.settings.keep, len(pool)))
         kept = coarse[np.arange(count)[:, None], candidates]
         antecedents = ops.rows(pool, candidates)  # (mentions, keep, size)
@@ -102,11 +107,20 @@ class AntecedentScorer(Part):
             fine = self._fine(self._refine(mentions, antecedents, fine), antecedents, fixed, kept)
         return AntecedentScores(candidates, fine, ops.join([new, coarse]), allowed)
 
-    def _coarse(self, mentions: Array, pool: Array, pairs: Pairs) -> Array:
+    def paired(self, mentions: Array, antecedents: Array, rows: Pairs) -> Array:
+        """The score of each mention with the antecedent beside it, however far apart they are."""
+        pairs, antecedents = (rows[0][:, None], rows[1][:, None]), antecedents[:, None]
+        products = (self._queries(mentions)[:, None] * antecedents).sum(-1)
+        fixed = self.from_antecedent(antecedents) + self._from_pairs(pairs)
+        return self._fine(mentions, antecedents, fixed, self._coarse(products, pairs))[:, 1]
+
+    def _queries(self, mentions: Array) -> Array:
+        return self.dropout(self.bilinear(mentions)) / mentions.shape[1] ** 0.5
+
+    def _coarse(self, scores: Array, pairs: Pairs) -> Array:
         ops = self.ops
-        scores = ops.linear(self.dropout(self.bilinear(mentions)) / pool.shape[1] ** 0.5, pool)
         if self.settings.coarse_features:
-            buckets = pair_features.distances(*pairs, self.settings.buckets)
+            buckets = pair_features.distances(*pairs, self.settings.buckets, self.settings.cues)
             for table, found in zip(COARSE_GAIN * self.coarse_distances, buckets, strict=True):
                 scores += ops.rows(table, found)
             flags = pair_features.flags(*pairs)
@@ -115,12 +129,17 @@ class AntecedentScorer(Part):
         return scores
 
     def _from_pairs(self, pairs: Pairs) -> Array:
-        buckets = pair_features.distances(*pairs, self.settings.buckets)
+        buckets = pair_features.distances(*pairs, self.settings.buckets, self.settings.cues)
         embedded = [table(found) for table, found in zip(self.distances, buckets, strict=True)]
         flags = np.stack(pair_features.flags(*pairs)[: self.settings.flags], axis=-1)
-        return self.from_features(
-            self.ops.join([*embedded, self.ops.array(np.float32(FLAG_GAIN) * flags)])
-        )
+        inputs, weight = [*embedded, self._gained(flags)], self.from_features.weight
+        if self.settings.cues:
+            inputs.append(self._gained(np.stack(pair_features.cues(*pairs), axis=-1)))
+            weight = self.ops.join([weight, self.from_cues.weight])
+        return self.ops.linear(self.ops.join(inputs), weight)
+
+    def _gained(self, flags: NDArray[np.bool_]) -> Array:
+        return self.ops.array(np.float32(FLAG_GAIN) * flags)
 
     def _fine(self, mentions: Array, antecedents: Array, fixed: Array, coarse: Array) -> Array:
         hidden = self.from_product(mentions[:, None] * antecedents) + fixed

@@ -27,25 +27,37 @@ class Recipe:
     encoder: str | None = None
     layers: int | None = None
     vectors: Path | None = None
+    start: Path | None = None
+    """A trained model, whose lower layers and heads are taken over."""
+    rank: int | None = None
+    """Of the changes by which the encoder learns. None tunes its matrices whole."""
+
+
+@dataclass
+class Course(Generic[OwnNetwork]):
+    """A corpus, and the network that learns its conventions."""
+
+    name: str
+    network: OwnNetwork
+    examples: list[Example]
+    dev: list[Document]
 
 
 class Preset(ABC, Generic[OwnNetwork]):
     """Builds one kind of network in torch, and lists the stages in which it learns."""
 
     @abstractmethod
-    def new_network(
-        self, ops: TorchOperations, recipe: Recipe, examples: list[Example]
-    ) -> OwnNetwork:
-        """An untrained network, with the words and labels of these examples."""
+    def new_networks(
+        self, ops: TorchOperations, recipe: Recipe, corpora: list[list[Example]]
+    ) -> list[OwnNetwork]:
+        """An untrained network for each corpus, with its labels. They share what they can."""
 
     @abstractmethod
     def unpack(self, stored: StoredModel) -> OwnNetwork:
         """A stored network, in float32, ready to run or to be tuned further."""
 
     @abstractmethod
-    def training_stages(
-        self, network: OwnNetwork, recipe: Recipe, examples: list[Example], dev: list[Document]
-    ) -> list[Stage]: ...
+    def training_stages(self, courses: list[Course[OwnNetwork]], recipe: Recipe) -> list[Stage]: ...
 
     @abstractmethod
     def tuning_stages(

@@ -13,8 +13,9 @@ from model.errors import ModelError, require_torch
 from model.inference.loaded_model import Model
 from model.inference.prediction import Predictor
 from model.retraining.held_out import Split, fingerprint, split, with_plausible_ranges
+from model.retraining.nearest import fit
 from model.retraining.tuning_run import TuningRun
-from model.retraining.verdict import Trial, objection
+from model.retraining.verdict import Trial, lowered, objection
 
 FEWEST_MENTIONS = 50
 MOST_CONTINUATIONS, LARGEST_GROWTH = 3, 1.3
@@ -35,18 +36,21 @@ class Retraining:
     held_out: list[str] = field(default_factory=list)
     learned_words: int = 0
     held_out_words: int = 0
+    start: str = ""
+    """The name of the model that was tuned."""
+    start_scores: dict[str, float] = field(default_factory=dict)
+    """That model's, if it is not the one that `before` scores."""
 
 
 def retrain_model(
     documents: Iterable[Document], output: Path, base: Path, run: TuningRun
 ) -> Retraining:
-    """Tunes `base`, or goes on from the run's rival. The result has to beat both."""
+    """Tunes `base` or a nearer start, or goes on from the rival. The result has to beat both."""
     require_torch()
     from model.retraining.tuning import tune
 
     storage.require_free(output)
     opponents = [Model(folder) for folder in (base, run.rival) if folder]
-    original = opponents[0]
     seen = {name for opponent in opponents for name in _learned(opponent)}
     parts = split((with_plausible_ranges(d, run.console.print) for d in documents), seen)
     can_judge = min(map(_mention_count, (parts.learned, parts.held_out))) >= FEWEST_MENTIONS
@@ -66,11 +70,27 @@ def retrain_model(
     # The words of each tuning since the base, this one included.
     history = [*opponents[-1].provenance.get("tunings", ()), result.learned_words]
     continues = bool(run.rival and run.may_continue) and _is_small_step(history)
-    tuned = tune(opponents[-1] if continues else original, parts.learned, run, brief=continues)
+    starts = [opponents[0], *map(Model, run.other_starts)]
+    if continues:
+        start = opponents[-1]
+        start_sha256 = start.provenance.get("base_sha256")
+        result.start = next((s.name for s in starts if s.sha256 == start_sha256), "")
+    else:
+        start = _nearest(starts, parts.learned, run)
+        result.start, start_sha256 = start.name, start.sha256
+    tuned = tune(start, parts.learned, run, brief=continues)
     if can_judge:
         after = Trial.run(
             Predictor(engines.start(tuned), tuned.calibration, run.cache), parts.held_out
         )
+        if start not in opponents:
+            untuned = Trial.run(replace(start.predictor, cache=run.cache), parts.held_out)
+            result.start_scores = untuned.scores
+            if worse := lowered(untuned, after):
+                run.console.print(
+                    f"Tuning lowered its {worse[0]}, so {start.name} is kept as it is."
+                )
+                tuned, after = storage.load(start.folder)[0], untuned
         # The scale changes no decision. These documents are too few to place a threshold.
         tuned.calibration = after.detections.scaled(tuned.calibration)
         result.before, result.after = trials[-1].scores, after.scores
@@ -79,7 +99,8 @@ def retrain_model(
     if result.improved or run.force:
         provenance = {
             "command": "retrain --full" if run.full else "retrain",
-            "base_sha256": original.sha256,
+            "base_sha256": start_sha256,
+            "start": result.start,
             "seed": run.seed,
             "documents": len(parts.learned),
             "words": result.learned_words,
@@ -87,16 +108,21 @@ def retrain_model(
             "improved": result.improved,
             "before": result.before,
             "after": result.after,
-            "learned": sorted(
-                {
-                    *_learned(opponents[-1] if continues else original),
-                    *map(fingerprint, parts.learned),
-                }
-            ),
+            "learned": sorted({*_learned(start), *map(fingerprint, parts.learned)}),
         }
         storage.save(output, tuned, provenance)
         result.saved = True
     return result
+
+
+def _nearest(starts: list[Model], documents: list[Document], run: TuningRun) -> Model:
+    if len(starts) == 1:
+        return starts[0]
+    fits = {start: fit(replace(start.predictor, cache=run.cache), documents) for start in starts}
+    best = max(fits, key=fits.__getitem__)
+    scores = ", ".join(f"{start.name} {100 * score:.1f}" for start, score in fits.items())
+    run.console.print(f"Starting from {best.name}, which fits the corrections best ({scores}).")
+    return best
 
 
 def _is_small_step(history: list[int]) -> bool:

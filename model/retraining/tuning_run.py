@@ -25,3 +25,5 @@ class TuningRun:
     """Whether all that the rival learned still stands, so that tuning may go on from it."""
     cache: StateCache | None = None
     on_progress: Callable[[float], None] = lambda share: None
+    other_starts: tuple[Path, ...] = ()
+    """Models to tune instead of the base, if one of them fits the corrections better."""

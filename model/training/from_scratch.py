@@ -1,11 +1,10 @@
-"""`train`: a new model from a pretrained encoder, or from word vectors."""
+"""`train`: new models from a pretrained encoder, or from word vectors."""
 
 from __future__ import annotations
 
 import hashlib
 import math
-from collections.abc import Iterable
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import torch
@@ -17,53 +16,89 @@ from model import engines, storage
 from model.errors import ModelError
 from model.inference.prediction import Predictor
 from model.network.hardware import choose_device
+from model.network.interface import Network
 from model.network.packing import pack
+from model.network.parts import PartList
 from model.network.torch_operations import TorchOperations
 from model.presets import PRESETS, find_preset
-from model.presets.preset import Recipe
+from model.presets.preset import Course, Recipe
 from model.training.calibration import calibrate
 from model.training.checkpoint import Checkpoint
 from model.training.examples import Example
+from model.training.lent_attributes import lend_attributes
 from model.training.loop import Fitting
 
 
-def train_model(
-    documents: Iterable[Document],
-    dev: Iterable[Document],
-    output: Path,
+@dataclass
+class Corpus:
+    """Documents that follow one set of conventions, and where their model is to go."""
+
+    name: str
+    documents: list[Document]
+    dev: list[Document]
+    output: Path
+
+
+def train_models(
+    corpora: list[Corpus],
+    folder: Path,
     recipe: Recipe,
     console: Console,
     device: str = "cpu",
     max_minutes: float | None = None,
 ) -> None:
+    """`folder` holds the checkpoint."""
     if recipe.preset not in PRESETS:
         raise UsageError(f'"{recipe.preset}" is not a preset. Choose default or paper.')
-    storage.require_free(output)
-    documents, dev = list(documents), list(dev)
-    examples = [example for example in map(Example.of, documents) if example.view]
-    _check(documents, examples, dev)
+    for corpus in corpora:
+        storage.require_free(corpus.output)
+    examples = [[e for e in map(Example.of, corpus.documents) if e.view] for corpus in corpora]
+    learned = [document for corpus in corpora for document in corpus.documents]
+    for corpus, own in zip(corpora, examples, strict=True):
+        _check(learned, own, corpus.dev)
     torch.manual_seed(recipe.seed)
-    preset = find_preset(recipe.preset)
-    network = preset.new_network(TorchOperations(choose_device(device)), recipe, examples)
-    stages = preset.training_stages(network, recipe, examples, dev)
-    data = hashlib.sha256(repr([(e.view.words, e.targets) for e in examples]).encode()).hexdigest()
-    checkpoint = Checkpoint(output, f"{data} {asdict(recipe)}")
+    preset, ops = find_preset(recipe.preset), TorchOperations(choose_device(device))
+    networks = preset.new_networks(ops, recipe, examples)
+    courses = [
+        Course(corpus.name, network, own, corpus.dev)
+        for corpus, network, own in zip(corpora, networks, examples, strict=True)
+    ]
+    stages = preset.training_stages(courses, recipe)
+    digests = [_digest(own) for own in examples]
+    checkpoint = Checkpoint(folder, f"{' '.join(digests)} {asdict(recipe)}")
     seconds = 60 * max_minutes if max_minutes else math.inf
-    history = Fitting(network, console, recipe.seed, checkpoint, max_seconds=seconds).run(stages)
-    stored = pack(network)
-    judges = preset.calibration_sample(dev)
-    stored.calibration = calibrate(Predictor(engines.start(stored)), judges)
-    provenance = {
-        "command": "train",
-        "seed": recipe.seed,
-        "documents": len(examples),
-        "words": sum(len(example.view) for example in examples),
-        "data_sha256": data,
-        "history": history,
-        **preset.provenance(recipe),
-    }
-    storage.save(output, stored, provenance)
+    fitting = Fitting(
+        PartList(ops, networks), console, recipe.seed, checkpoint, max_seconds=seconds
+    )
+    history = fitting.run(stages)
+    for corpus, course, digest in zip(corpora, courses, digests, strict=True):
+        if others := [e for other in courses if other is not course for e in other.examples]:
+            lend_attributes(course.network.attributes, engines.start(pack(course.network)), others)
+        stored = pack(course.network)
+        judges = preset.calibration_sample(course.dev)
+        stored.calibration = calibrate(Predictor(engines.start(stored)), judges)
+        provenance = {
+            "command": "train",
+            "seed": recipe.seed,
+            "documents": len(course.examples),
+            "words": sum(len(example.view) for example in course.examples),
+            "data_sha256": digest,
+            "history": history,
+            **preset.provenance(recipe),
+        }
+        if len(corpora) > 1:
+            provenance["trained_with"] = [other.name for other in corpora if other is not corpus]
+        storage.save(corpus.output, stored, provenance, _shared(networks))
     checkpoint.remove()
+
+
+def _shared(networks: list[Network]) -> set[str]:
+    first, *others = (network.weights() for network in networks)
+    return {name for other in others for name in first if other.get(name) is first[name]}
+
+
+def _digest(examples: list[Example]) -> str:
+    return hashlib.sha256(repr([(e.view.words, e.targets) for e in examples]).encode()).hexdigest()
 
 
 def _check(documents: list[Document], examples: list[Example], dev: list[Document]) -> None:

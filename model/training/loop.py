@@ -13,8 +13,7 @@ import torch
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
-from model.network.hardware import reduced_precision
-from model.network.interface import Network
+from model.network.parts import Part
 from model.network.torch_operations import torch_ops
 from model.training.checkpoint import Checkpoint, Position, Weights
 from model.training.stage import Stage
@@ -24,7 +23,8 @@ from model.training.stage import Stage
 class Fitting:
     """One run through a network's stages, with its checkpoints and its time limit."""
 
-    network: Network
+    network: Part
+    """One network, or a list of those that share a trunk."""
     console: Console
     seed: int = 0
     checkpoint: Checkpoint | None = None
@@ -108,16 +108,14 @@ class Fitting:
     def _step(self, stage: Stage, batch: Any, epochs_done: float) -> float:
         groups = stage.optimizer.param_groups
         stage.schedule(self._position.step, epochs_done)
-        with reduced_precision(torch_ops(self.network).device):
-            loss = stage.loss(batch)
-        torch.autograd.backward(loss)
+        loss = stage.learn(batch)
         if stage.clipping:
             tuned = [weights for group in groups for weights in group["params"]]
             torch.nn.utils.clip_grad_norm_(tuned, stage.clipping, foreach=True)
         stage.optimizer.step()
         stage.optimizer.zero_grad()
         stage.after_step()
-        return loss.item()
+        return loss
 
     def _time_used(self, stage: Stage) -> float:
         return self._position.seconds / (self.max_seconds * stage.time_share)
@@ -126,7 +124,8 @@ class Fitting:
         return self._time_used(stage) >= 1
 
     def _weights(self) -> Weights:
-        return {name: w.detach() for name, w in self.network.weights().items() if w.requires_grad}
+        names = {w: name for name, w in self.network.weights().items() if w.requires_grad}
+        return {name: weight.detach() for weight, name in names.items()}
 
     def _restore(self, saved: Weights) -> None:
         weights = self._weights()

@@ -7,8 +7,11 @@ from collections.abc import Sequence
 from random import Random
 from typing import Any
 
+import torch
 from torch import Tensor
 from torch.optim import Optimizer
+
+from model.network.hardware import reduced_precision
 
 
 class Stage(ABC):
@@ -38,6 +41,13 @@ class Stage(ABC):
 
     @abstractmethod
     def loss(self, batch: Any) -> Tensor: ...
+
+    def learn(self, batch: Any) -> float:
+        """Add this batch's gradients. Returns its loss."""
+        with reduced_precision(self.optimizer.param_groups[0]["params"][0].device):
+            loss = self.loss(batch)
+        torch.autograd.backward(loss)
+        return loss.item()
 
     @abstractmethod
     def rate(self, step: int, epochs_done: float) -> float:

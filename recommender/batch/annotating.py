@@ -12,6 +12,7 @@ from concurrent.futures import (
     ProcessPoolExecutor,
     ThreadPoolExecutor,
 )
+from dataclasses import replace
 from enum import Enum
 from functools import cache, partial
 from itertools import chain, islice
@@ -19,7 +20,7 @@ from multiprocessing import get_context
 from pathlib import Path
 
 from glozz_io import Document, MaillonError
-from glozz_io.toolkit import counted
+from glozz_io.toolkit import counted, split_lines
 from model.toolkit import Model, annotate, complete, load, usable_cores
 from recommender.batch.inputs import say
 
@@ -42,18 +43,19 @@ def annotate_all(
     folder: Path | None,
     keep: Keep = Keep.NOTHING,
     jobs: int | None = None,
+    chain_speakers: bool = False,
 ) -> Iterator[Document]:
     """In the order given, with only a few documents in memory at a time."""
     model, cores = load(folder), usable_cores()
-    documents = (_announce(document, keep) for document in documents)
+    documents = (_announce(document, keep, chain_speakers) for document in documents)
     if jobs is None and cores >= 2 * CORES_PER_PROCESS:
         first = list(islice(documents, FEW_DOCUMENTS))
         documents = chain(first, documents)
         jobs = cores // CORES_PER_PROCESS if len(first) == FEW_DOCUMENTS else 1
     if jobs is None or jobs == 1:
-        yield from annotate_here(documents, model, keep)
+        yield from annotate_here(documents, model, keep, chain_speakers)
         return
-    work = partial(_annotate_in_worker, folder=folder, keep=keep)
+    work = partial(_annotate_in_worker, folder=folder, keep=keep, chain_speakers=chain_speakers)
     try:
         with ProcessPoolExecutor(jobs, get_context("spawn"), _use_cores, (cores // jobs,)) as pool:
             yield from _in_order(pool, work, documents, 4 * jobs, WORDS_IN_FLIGHT * jobs)
@@ -64,12 +66,15 @@ def annotate_all(
 
 
 def annotate_here(
-    documents: Iterable[Document], model: Model, keep: Keep = Keep.NOTHING
+    documents: Iterable[Document],
+    model: Model,
+    keep: Keep = Keep.NOTHING,
+    chain_speakers: bool = False,
 ) -> Iterator[Document]:
     """While one document is decoded, the windows of the next ones keep the cores busy."""
     threads = model.predictor.engine.threads
     pool = ThreadPoolExecutor(threads + (threads > 1), "document")
-    work = partial(_annotate, model, keep=keep)
+    work = partial(_annotate, model, keep=keep, chain_speakers=chain_speakers)
     try:
         yield from _in_order(pool, work, documents, 4 * threads, WORDS_IN_FLIGHT)
     finally:
@@ -96,7 +101,14 @@ def _in_order(
         yield pending.popleft()[0].result()
 
 
-def _announce(document: Document, keep: Keep) -> Document:
+def note_lack_of_speakers(document: Document) -> None:
+    if not any(turn.speaker for turn in document.utterances or split_lines(document.text)):
+        say(f"note: {document.id}: names no speakers, so --chain-speakers changes nothing in it")
+
+
+def _announce(document: Document, keep: Keep, chain_speakers: bool) -> Document:
+    if chain_speakers:
+        note_lack_of_speakers(document)
     if keep is not Keep.NOTHING and not document.mentions:
         say(f"warning: {document.id}: has no mentions. Leave out {keep.value} to find some.")
     elif keep is Keep.CHAINS and (unknown := sum(m.chain_unknown for m in document.mentions)):
@@ -116,15 +128,17 @@ def _worker_model(folder: Path | None) -> Model:
     return load(folder)
 
 
-def _annotate_in_worker(document: Document, folder: Path | None, keep: Keep) -> Document:
-    return _annotate(_worker_model(folder), document, keep)
+def _annotate_in_worker(
+    document: Document, folder: Path | None, keep: Keep, chain_speakers: bool
+) -> Document:
+    return _annotate(_worker_model(folder), document, keep, chain_speakers)
 
 
-def _annotate(model: Model, document: Document, keep: Keep) -> Document:
+def _annotate(model: Model, document: Document, keep: Keep, chain_speakers: bool) -> Document:
     if keep is Keep.CHAINS:
         return complete(model.predictor, document)
     return annotate(
-        model.predictor,
+        replace(model.predictor, chains_speakers=chain_speakers),
         document,
         keep is Keep.MENTIONS,
         lambda share: say(f"{document.id}: {share:.0%}"),

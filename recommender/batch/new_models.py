@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -13,9 +14,26 @@ from recommender.learning.data_folder import is_data_folder
 from recommender.learning.stored_projects import project_documents
 
 
-def train_from_files(documents: Batch, dev: Batch, output: Path, **recipe: Any) -> None:
-    model.train(documents.annotated_documents(), dev.annotated_documents(), output, **recipe)
-    say(f"Wrote {output}. Use it with --model {output}")
+def named_batches(paths: list[Path], options: Options) -> dict[str, Batch]:
+    """Inputs by the name that NAME=INPUT gives them. A file with a = in its name has none."""
+    named: dict[str, list[Path]] = {}
+    for path in paths:
+        match = None if path.exists() else re.fullmatch(r"([\w-]+)=(.+)", str(path))
+        name, place = (match[1], Path(match[2]).expanduser()) if match else ("", path)
+        named.setdefault(name, []).append(place)
+    return {name: Batch(places, options) for name, places in named.items()}
+
+
+def train_from_files(
+    corpora: dict[str, Batch], dev: dict[str, Batch], output: Path, **recipe: Any
+) -> None:
+    learned, judges = (
+        {name: batch.annotated_documents() for name, batch in side.items()}
+        for side in (corpora, dev)
+    )
+    model.train(learned, judges, output, **recipe)
+    for name in corpora:
+        say(f"Wrote {output / name}. Use it with --model {output / name}")
 
 
 def retrain_from_files(
@@ -35,12 +53,16 @@ def retrain_from_files(
         say(f"note: {counted(unused, 'document')} left out, as copies or for lack of corrections")
     if result.after:
         learned, held_out = counted(len(result.learned), "document"), ", ".join(result.held_out)
-        print(f"Learned from {learned} ({result.learned_words:,} words).")
+        print(f"Learned from {learned} ({result.learned_words:,} words), on top of {result.start}.")
         print(f"Held out {len(result.held_out)} ({result.held_out_words:,} words): {held_out}")
-        rows = (
-            [name, percent(result.before.get(name)), percent(x)] for name, x in result.after.items()
-        )
-        print_table(["", "Before", "After"], rows)
+        columns = {
+            "Before": result.before,
+            result.start: result.start_scores,
+            "After": result.after,
+        }
+        columns = {title: scores for title, scores in columns.items() if scores}
+        rows = ([name, *(percent(c.get(name)) for c in columns.values())] for name in result.after)
+        print_table(["", *columns], rows)
     if not result.improved:
         say(f"Not an improvement: {result.reason}.")
     if result.saved:

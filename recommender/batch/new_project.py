@@ -12,7 +12,13 @@ from recommender.batch.inputs import Batch, say
 
 
 def make_project(
-    batch: Batch, output: Path, url: str, pre_annotate: bool, model: Path | None, blind: float = 0
+    batch: Batch,
+    output: Path,
+    url: str,
+    pre_annotate: bool,
+    model: Path | None,
+    blind: float = 0,
+    chain_speakers: bool = False,
 ) -> None:
     address, guard = recommender_url(url), Guard(batch.inputs.protected)
     if output.suffix.lower() != ".zip":
@@ -25,7 +31,7 @@ def make_project(
         names = ", ".join(document.id for document in documents if is_blind(document))
         say(f"Blind, with no suggestion: {names or 'none, since all have annotations'}.")
     if pre_annotate:
-        documents = list(_pre_annotated(documents, model))
+        documents = list(_pre_annotated(documents, model, chain_speakers))
     if not documents:
         raise MaillonError(f"{output}: not written, since no document could be read.")
     guard.write({output: project_zip(documents, output.stem, address)})
@@ -35,7 +41,10 @@ def make_project(
         say(f"Doubtful mentions, shown in dark red: {doubts:,}.")
     if not annotated:
         say(f"note: added {example.FILE_NAME}, so that INCEpTION has something to train on")
-    say('Import it on INCEpTION\'s Projects page, and keep "maillon serve" running.')
+    # Suggestions come from the server, which knows nothing of this command's options.
+    serve = "maillon serve" + (f" --model {model}" if model else "")
+    serve += " --chain-speakers" if chain_speakers else ""
+    say(f'Import it on INCEpTION\'s Projects page, and keep "{serve}" running.')
 
 
 def recommender_url(url: str) -> str:
@@ -52,8 +61,11 @@ def recommender_url(url: str) -> str:
     return f"{root}/chains"
 
 
-def _pre_annotated(documents: Iterable[Document], folder: Path | None) -> Iterator[Document]:
+def _pre_annotated(
+    documents: Iterable[Document], folder: Path | None, chain_speakers: bool
+) -> Iterator[Document]:
     from model.toolkit import load
+    from recommender.batch.annotating import note_lack_of_speakers
 
     model = load(folder)
     for document in documents:
@@ -63,4 +75,6 @@ def _pre_annotated(documents: Iterable[Document], folder: Path | None) -> Iterat
             say(f"note: {document.id}: already annotated, so its own annotations are kept")
             yield document
         else:
-            yield model.annotate(document, keep_mentions=bool(document.mentions))
+            if chain_speakers:
+                note_lack_of_speakers(document)
+            yield model.annotate(document, bool(document.mentions), chain_speakers=chain_speakers)

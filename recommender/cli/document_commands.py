@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from glozz_io import UsageError
 from glozz_io.toolkit import Options
 from recommender.batch.defects import list_defects
 from recommender.batch.edited_table import with_edits
@@ -15,6 +16,7 @@ from recommender.batch.inputs import Batch
 from recommender.batch.new_project import make_project
 from recommender.batch.selection import Selection
 from recommender.cli.options import (
+    ChainSpeakers,
     Inputs,
     ModelFolder,
     NoModel,
@@ -42,6 +44,7 @@ def annotate(
         bool,
         typer.Option("--keep-chains", help="Keep mentions and chains; fill in empty features."),
     ] = False,
+    chain_speakers: ChainSpeakers = False,
     jobs: Annotated[
         int | None,
         typer.Option(min=1, max=256, help="Processes.", show_default="enough for every core"),
@@ -59,7 +62,11 @@ def annotate(
 
     selection, batch = Selection.parse(shard, resume), Batch(inputs, options)
     keep = Keep.CHAINS if keep_chains else Keep.MENTIONS if keep_mentions else Keep.NOTHING
-    change = partial(annotate_all, folder=model, keep=keep, jobs=jobs)
+    if keep_chains and chain_speakers:
+        raise UsageError("--chain-speakers changes chains, which --keep-chains keeps. Choose one.")
+    change = partial(
+        annotate_all, folder=model, keep=keep, jobs=jobs, chain_speakers=chain_speakers
+    )
     batch.write(output, to, strict, change, selection)
     finish(batch)
 
@@ -112,8 +119,9 @@ def project(
         float,
         typer.Option(min=0, max=1, metavar="SHARE", help="Keep that share free of suggestions."),
     ] = 0,
+    chain_speakers: ChainSpeakers = False,
 ) -> None:
     """Make an INCEpTION project, ready to import."""
     batch = Batch(inputs, options)
-    make_project(batch, output, url, pre_annotate, model, blind)
+    make_project(batch, output, url, pre_annotate, model, blind, chain_speakers)
     finish(batch)

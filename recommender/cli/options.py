@@ -25,7 +25,14 @@ ModelOutput = Annotated[Path, typer.Option("--output", "-o", help="The model fol
 To = Annotated[str | None, typer.Option("--to", metavar="FORMAT", help=f"{', '.join(WRITABLE)}.")]
 Strict = Annotated[bool, typer.Option("--strict", help="Refuse to leave anything out.")]
 ModelFolder = Annotated[
-    Path | None, typer.Option("--model", metavar="DIR", help="Instead of the shipped model.")
+    Path | None,
+    typer.Option(
+        "--model", metavar="MODEL", help="ancor (speech), democrat (writing), or a model's folder."
+    ),
+]
+ChainSpeakers = Annotated[
+    bool,
+    typer.Option("--chain-speakers", help="Chain each speaker's je with the other's tu or vous."),
 ]
 DataFolder = Annotated[
     Path | None,

@@ -9,7 +9,14 @@ import typer
 
 from glozz_io import Limits
 from recommender.cli.main import starting_up
-from recommender.cli.options import DataFolder, MaxDepth, MaxMegabytes, MaxWords, ModelFolder
+from recommender.cli.options import (
+    ChainSpeakers,
+    DataFolder,
+    MaxDepth,
+    MaxMegabytes,
+    MaxWords,
+    ModelFolder,
+)
 from recommender.learning.administration import Action, Order, manage
 from recommender.learning.data_folder import CACHE_MEGABYTES, default_folder
 from recommender.learning.learner import PAUSE_SECONDS
@@ -51,6 +58,7 @@ def serve(
     public_url: Annotated[
         str | None, typer.Option(metavar="URL", help="The address behind a proxy.")
     ] = None,
+    chain_speakers: ChainSpeakers = False,
     max_words: MaxWords = Limits.words,
     max_mb: MaxMegabytes = Limits.megabytes,
     max_depth: MaxDepth = Limits.depth,
@@ -74,6 +82,7 @@ def serve(
             learn_after=learn_after,
             limits=Limits(max_words, max_mb, depth=max_depth),
             reading_seconds=reading_seconds,
+            chain_speakers=chain_speakers,
         )
     server.run()
 

@@ -8,15 +8,20 @@ from typing import Annotated
 import typer
 
 from glozz_io.toolkit import Options
-from recommender.batch.inputs import Batch
-from recommender.batch.new_models import retrain_from_files, train_from_files
+from recommender.batch.new_models import named_batches, retrain_from_files, train_from_files
 from recommender.cli.options import Inputs, ModelFolder, ModelOutput, Seed, finish, reads_files
 
 
 @reads_files
 def train(
     options: Options,
-    inputs: Inputs,
+    inputs: Annotated[
+        list[Path],
+        typer.Argument(
+            metavar="INPUT...",
+            help="Files or folders. As NAME=INPUT, each name gets a model, all on one trunk.",
+        ),
+    ],
     dev: Annotated[
         list[Path], typer.Option(help="Annotated documents that choose the best epoch.")
     ],
@@ -26,7 +31,8 @@ def train(
         str | None, typer.Option(help="A Hugging Face name, or a local folder.")
     ] = None,
     layers: Annotated[
-        int | None, typer.Option(min=1, help="How many of its layers.", show_default="6")
+        int | None,
+        typer.Option(min=1, help="How many of its layers.", show_default="6, or as --model"),
     ] = None,
     vectors: Annotated[
         Path | None, typer.Option(help="For the paper preset: fastText .bin or .vec.")
@@ -37,13 +43,21 @@ def train(
     max_minutes: Annotated[
         float | None, typer.Option(min=0.01, help="Stop after this much training.")
     ] = None,
+    model: Annotated[
+        Path | None, typer.Option(help="Take over this model's lower layers and heads.")
+    ] = None,
+    rank: Annotated[
+        int | None,
+        typer.Option(min=1, max=512, help="Tune by changes of this rank, such as 32. Faster."),
+    ] = None,
     seed: Seed = 0,
     device: Annotated[str, typer.Option(help="cpu or cuda.")] = "cpu",
 ) -> None:
     """Train a new model. After an interruption, the same command resumes."""
-    batches = Batch(inputs, options), Batch(dev, options)
+    corpora, judges = named_batches(inputs, options), named_batches(dev, options)
     train_from_files(
-        *batches,
+        corpora,
+        judges,
         output,
         preset=preset,
         seed=seed,
@@ -53,8 +67,10 @@ def train(
         vectors=vectors,
         device=device,
         max_minutes=max_minutes,
+        model=model,
+        rank=rank,
     )
-    finish(*batches)
+    finish(*corpora.values(), *judges.values())
 
 
 @reads_files
@@ -72,7 +88,10 @@ def retrain(
     ] = None,
     seed: Seed = 0,
 ) -> None:
-    """Improve a model on corrected files, an INCEpTION export, or a server's data folder."""
+    """Improve a model on corrected files, an INCEpTION export, or a server's data folder.
+
+    Without --model, it starts from the shipped model that fits the corrections best.
+    """
     settings = {"model": base, "full": full, "force": force, "seed": seed}
     raise typer.Exit(
         0 if retrain_from_files(corrected, options, output, project, **settings) else 1

@@ -30,6 +30,10 @@ class ServerSetup:
     """None if no server has said."""
     is_learning: bool = True
     cache_megabytes: int = CACHE_MEGABYTES
+    other_starts: tuple[str, ...] = ()
+    """The folders of models that learning may start from instead."""
+    lineage: tuple[str, ...] = ()
+    """The hashes of other models than the base whose learned versions may answer."""
 
     @classmethod
     def recorded(cls, store: Store) -> ServerSetup:
@@ -87,7 +91,7 @@ def if_chosen(store: Store, scope: Scope, setup: ServerSetup, number: int) -> An
     base, damage = _inspect(folder, stamp)
     if damage:
         return Answering(remark=f"version {number} cannot be loaded ({damage})")
-    if base and setup.base_sha256 and base != setup.base_sha256:
+    if base and setup.base_sha256 and base not in (setup.base_sha256, *setup.lineage):
         return Answering(remark=f"version {number} was learned from another base model")
     return Answering(number, "", stamp)
 

@@ -43,10 +43,13 @@ def learn(attempt: Round, setup: ServerSetup) -> None:
         may_continue=learned is not None and syllabus.builds_on(learned),
         cache=StateCache(store.states, setup.cache_megabytes),
         on_progress=_reporter(attempt),
+        other_starts=tuple(map(Path, setup.other_starts)),
     )
     result = retrain_model(documents, attempt.draft, Path(setup.base), run)
     number = next_number(store, scope)
     outcome = f"made version {number}" if result.improved else f"no new version: {result.reason}"
+    if result.start and run.other_starts:
+        outcome += f"; started from {result.start}"
     if is_outdated and not result.improved:
         outcome += f"; version {serving} has learned from work that has since been withdrawn"
     if remarks:

@@ -8,7 +8,7 @@ from collections import OrderedDict
 from dataclasses import dataclass, replace
 
 from glozz_io import Document, MaillonError
-from model.toolkit import Model, ScoredText, StateCache, load
+from model.toolkit import FOLDERS, Model, ScoredText, StateCache, load
 from recommender.inception.entity_names import EntityNames
 from recommender.learning.answering import Answering, ServerSetup, answering
 from recommender.learning.data_folder import Scope, digest
@@ -40,8 +40,15 @@ class ModelCache:
     """The models and texts used last. Only the queue's thread may work on a text."""
 
     def __init__(
-        self, base: Model, store: Store | None, setup: ServerSetup, states: StateCache | None = None
+        self,
+        base: Model,
+        store: Store | None,
+        setup: ServerSetup,
+        states: StateCache | None = None,
+        chains_speakers: bool = False,
     ) -> None:
+        self.chains_speakers = chains_speakers
+        self._shipped = {base.folder: base}
         self.base, self.store, self.setup, self.states = base, store, setup, states
         self._lock = threading.Lock()
         self._logged: dict[Scope, Answering] = {}
@@ -75,13 +82,20 @@ class ModelCache:
             _log.error("%s: the base model answers: %s", scope, error)
             return self.base
 
+    def shipped(self, name: str) -> Model:
+        if (folder := FOLDERS[name]) not in self._shipped:
+            self._shipped[folder] = load(folder)
+        return self._shipped[folder]
+
     def text(self, model: Model, document: Document) -> CachedText:
         key = model, digest(f"{document.utterances}{document.text}")
         with self._lock:
             found = self._texts.pop(key, None)
             if found is None:
-                scored_text = replace(model.predictor, cache=self.states).read(document)
-                found = CachedText(scored_text, EntityNames(document.text))
+                predictor = replace(
+                    model.predictor, cache=self.states, chains_speakers=self.chains_speakers
+                )
+                found = CachedText(predictor.read(document), EntityNames(document.text))
                 held = found.weight + sum(text.weight for text in self._texts.values())
                 while self._texts and held > CACHED_WORDS:
                     held -= self._texts.popitem(last=False)[1].weight

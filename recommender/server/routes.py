@@ -11,7 +11,7 @@ from werkzeug.exceptions import HTTPException, NotFound, RequestEntityTooLarge
 
 from glozz_io import Limits, MaillonError
 from glozz_io.toolkit import MEGABYTE, html_page
-from model.toolkit import Location, Model
+from model.toolkit import FOLDERS, Location, Model
 from recommender.errors import BusyError, RequestError, StoreError
 from recommender.inception.protocol import Request, parse_request
 from recommender.inception.reply import reply_xmi
@@ -41,6 +41,7 @@ def create_app(
     cache_megabytes: int = CACHE_MEGABYTES,
     public_url: str | None = None,
     local_only: bool = False,
+    chain_speakers: bool = False,
 ) -> Flask:
     """The WSGI application. `app.extensions["maillon"].close()` stops its background work.
 
@@ -52,6 +53,7 @@ def create_app(
         *(model, data_dir, learning, per_annotator, learn_after, limits, reading_seconds),
         prepare=[Path(path) for path in prepare],
         cache_megabytes=cache_megabytes,
+        chain_speakers=chain_speakers,
     )
     app = Flask(__name__, static_folder=None)
     app.extensions["maillon"] = service
@@ -78,8 +80,7 @@ def create_app(
         text = request.form.get("text", "").replace("\r\n", "\n")
         if not text.strip() or len(text) > LONGEST_TRIAL:
             raise RequestError(f"Type a French text of up to {LONGEST_TRIAL:,} characters.")
-        project, _, annotator = request.form.get("project", "").partition("/")
-        document = service.annotate(text, Scope(project, annotator) if project else None)
+        document = service.annotate(text, _chosen_model())
         return Response(html_page.write(document).files[".html"], mimetype="text/html")
 
     @app.get(_FORM, strict_slashes=False)
@@ -121,6 +122,15 @@ def create_app(
 
 def too_large(limits: Limits) -> str:
     return f"The request is over the limit of {limits.megabytes} MB. Raise it with --max-mb."
+
+
+def _chosen_model() -> Scope | str:
+    """The page sends a shipped model's name, or a slash and a project. Never a folder."""
+    name, _, scope = request.form.get("model", "").partition("/")
+    project, _, annotator = request.form.get("project", scope).partition("/")
+    if name and name not in FOLDERS:
+        raise RequestError(f'"{name[:50]}" is no shipped model. Choose {" or ".join(FOLDERS)}.')
+    return Scope(project, annotator) if project else name
 
 
 def _parse(form: str, is_training: bool) -> Request:

@@ -10,7 +10,17 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from glozz_io import Document, Limits, UsageError
-from model.toolkit import Extent, Location, Model, StateCache, annotate, as_model, has_torch
+from model.toolkit import (
+    Extent,
+    Location,
+    Model,
+    StateCache,
+    annotate,
+    as_model,
+    has_torch,
+    lineage,
+    starts,
+)
 from recommender.errors import BusyError, StoreError
 from recommender.inception.annotator_state import AnnotatorState, read_state
 from recommender.inception.arcs import ArcSuggester
@@ -59,14 +69,23 @@ class Service:
         reading_seconds: float = READING_SECONDS,
         prepare: Sequence[Path] = (),
         cache_megabytes: int = CACHE_MEGABYTES,
+        chain_speakers: bool = False,
     ) -> None:
         self.reading_seconds, self.limits = reading_seconds, limits or Limits()
         for path in prepare:
             if not path.exists():
                 raise UsageError(f"--prepare {path}: no such file or folder. Check the path.")
         self.base, self.is_storing = as_model(model), learning
-        base = str(self.base.folder.absolute()), self.base.sha256
-        self.setup = ServerSetup(*base, per_annotator, learning and has_torch(), cache_megabytes)
+        folders = starts(None) if model is None else [self.base.folder]
+        self.setup = ServerSetup(
+            str(self.base.folder.absolute()),
+            self.base.sha256,
+            per_annotator,
+            learning and has_torch(),
+            cache_megabytes,
+            other_starts=tuple(map(str, folders[1:])),
+            lineage=lineage(folders),
+        )
         folder = default_folder() if data_dir is None else Path(data_dir)
         # Without learning no text is written, but versions that were learned before still serve.
         keeps_states = learning or bool(prepare)
@@ -75,7 +94,8 @@ class Service:
         if store:
             self.setup.record(store)
         states = StateCache(store.states, cache_megabytes) if store and keeps_states else None
-        self._cache, self._queue = ModelCache(self.base, store, self.setup, states), WorkQueue()
+        self._cache = ModelCache(self.base, store, self.setup, states, chain_speakers)
+        self._queue = WorkQueue()
         self._intake = Intake(store, self.limits) if store and learning else None
         self._trials = threading.BoundedSemaphore(MOST_TRIALS)
         self.learner = (
@@ -114,15 +134,18 @@ class Service:
 
         return self._queue.submit((task, sent.user, sent.document, cas.text), job).result()
 
-    def annotate(self, text: str, scope: Scope | None = None) -> Document:
-        """For "Try a text": on the caller's thread, giving way to the annotators' requests."""
+    def annotate(self, text: str, whose: Scope | str | None = None) -> Document:
+        """For "Try a text", with a project's model or a shipped one. Annotators go first."""
         if not self._trials.acquire(blocking=False):
             raise BusyError("Maillon is already trying other texts. Send yours again in a moment.")
         try:
             self._queue.give_way(TRIAL_PATIENCE)
-            model = self._cache.model(scope) if scope else self.base
+            if isinstance(whose, Scope):
+                model = self._cache.model(whose)
+            else:
+                model = self._cache.shipped(whose) if whose else self.base
             return annotate(
-                model.predictor,
+                replace(model.predictor, chains_speakers=self._cache.chains_speakers),
                 Document("text", text),
                 keep_mentions=False,
                 on_progress=lambda _: self._queue.give_way(TRIAL_PATIENCE),

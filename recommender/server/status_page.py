@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from glozz_io.toolkit import render
-from model.toolkit import SHIPPED
+from model.toolkit import FOLDERS
 from recommender.learning.overview import overviews
 from recommender.server.curve import learning_curve
 from recommender.server.service import Service
@@ -19,7 +19,8 @@ def status_page(service: Service, root: str) -> str:
         title="Maillon",
         root=root,
         action=re.sub(r"^[^/]*//[^/]*", "", root) + "try",
-        model="the shipped model" if base.folder == SHIPPED else base.folder.name,
+        model=base.name,
+        is_shipped=base.folder in FOLDERS.values(),
         preset=base.manifest["preset"],
         provenance=base.provenance,
         is_learning=service.setup.is_learning,

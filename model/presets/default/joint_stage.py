@@ -1,31 +1,37 @@
-"""Training the default network: every task together, a few windows a step."""
+"""Training the default network: every task and every corpus together, a few windows a step."""
 
 from __future__ import annotations
 
+from itertools import chain
 from random import Random
+from typing import Any
 
 import torch
 from torch import Tensor
 
-from glozz_io.document import Document
 from model.arrays import batched
+from model.engines import threads
 from model.engines.eager import EagerEngine
 from model.inference.prediction import Predictor
 from model.network.torch_operations import trainable
+from model.presets.default.low_rank import LowRankChange, merge_change
 from model.presets.default.passages import Passage, TorchNetwork, cut_passages
 from model.presets.default.retyping import retype
-from model.scoring.evaluation import run_evaluation
-from model.training.examples import Example
-from model.training.losses import interleave
+from model.presets.preset import Course, Recipe
+from model.scoring.evaluation import Evaluation, run_evaluation
+from model.training.losses import ChainMemory, interleave
 from model.training.stage import Stage
 
-WINDOWS = 2
-ENCODER_RATE, HEAD_RATE = 8e-5, 7e-4
+EPOCHS, WINDOWS = 4, 2
+ENCODER_RATE, HEAD_RATE, LOW_RANK_RATE = 8e-5, 7e-4, 8e-4
 WARM_UP = 100
 ATTRIBUTE_WEIGHT = 0.25
 NARROW = 512
 FIRST_TO_SETTLE, LAST_TO_SETTLE, SETTLING = 0.45, 0.8, 0.12
 """Shares of the run: when the lowest and highest trunk layers stop learning, and how gently."""
+FIRST_IF_TRAINED = 0.1
+"""The lower layers of a trained model have little left to learn."""
+Batch = list[tuple[TorchNetwork, Passage]]
 
 
 def encoder_rate(network: TorchNetwork, rate: float) -> float:
@@ -39,21 +45,22 @@ class JointStage(Stage):
     name = "training"
     clipping = 1.0
 
-    def __init__(
-        self, network: TorchNetwork, examples: list[Example], dev: list[Document], epochs: int
-    ) -> None:
-        self.network, self.examples, self.dev, self.epochs = network, examples, dev, epochs
-        self._settled = 0
-        transformer = network.encoder.transformer
-        pretrained, rate = set(trainable(transformer)), encoder_rate(network, ENCODER_RATE)
-        groups = [{"params": level, "lr": rate} for level in transformer.levels()]
-        heads = [w for w in trainable(network) if w not in pretrained]
-        groups.append({"params": heads, "lr": HEAD_RATE})
-        self.optimizer = torch.optim.AdamW(groups, fused=True)
+    def __init__(self, courses: list[Course[TorchNetwork]], recipe: Recipe) -> None:
+        """The courses' networks have one trunk."""
+        self.courses, self.epochs = courses, recipe.epochs or EPOCHS
+        self._first_to_settle = FIRST_IF_TRAINED if recipe.start else FIRST_TO_SETTLE
+        self._encoders = [course.network.encoder.transformer for course in courses]
+        self._settled, self._windows = 0, WINDOWS
+        self.optimizer = torch.optim.AdamW(self._groups(), fused=True)
 
-    def plan(self, random: Random) -> list[list[Passage]]:
-        passages = [cut_passages(self.network, retype(e, random)) for e in self.examples]
-        return batched(interleave(passages, random), WINDOWS)
+    def plan(self, random: Random) -> list[Batch]:
+        """Each corpus is spread over the whole epoch."""
+        timed = []
+        for course in self.courses:
+            documents = [cut_passages(course.network, retype(e, random)) for e in course.examples]
+            mixed = interleave(documents, random)
+            timed += [((n + 0.5) / len(mixed), (course.network, p)) for n, p in enumerate(mixed)]
+        return batched([item for _, item in sorted(timed, key=lambda pair: pair[0])], self._windows)
 
     def rate(self, step: int, epochs_done: float) -> float:
         return min(1.0, (step + 1) / WARM_UP) * (1 - epochs_done / self.epochs)
@@ -61,26 +68,89 @@ class JointStage(Stage):
     def schedule(self, step: int, epochs_done: float) -> None:
         """The trunk's layers stop learning one by one, which spares their gradients."""
         super().schedule(step, epochs_done)
-        count = self.network.encoder.transformer.trunk_layers
-        ends = torch.linspace(FIRST_TO_SETTLE, LAST_TO_SETTLE, count)
+        ends = torch.linspace(self._first_to_settle, LAST_TO_SETTLE, self._encoders[0].trunk_layers)
         factors = ((ends - epochs_done / self.epochs) / SETTLING).clamp(0, 1).tolist()
-        for group, factor in zip(self.optimizer.param_groups, factors, strict=False):
-            group["lr"] *= factor
+        for group in self.optimizer.param_groups:
+            if group["level"] in range(len(factors)):
+                group["lr"] *= factors[group["level"]]
         self._settled = factors.count(0.0)
 
-    def loss(self, batch: list[Passage]) -> Tensor:
-        encoder, windows = self.network.encoder.transformer, [passage.window for passage in batch]
-        states = encoder.top(encoder.trunk(windows, self._settled), windows)
-        losses = [
-            passage.loss(self.network, words, ATTRIBUTE_WEIGHT)
-            for passage, words in zip(batch, states, strict=True)
-        ]
-        return torch.stack(losses).sum() / WINDOWS
+    def loss(self, batch: Batch) -> Tensor:
+        losses = []
+        for network in dict.fromkeys(network for network, _ in batch):
+            passages = [passage for owner, passage in batch if owner is network]
+            encoder, windows = network.encoder.transformer, [p.window for p in passages]
+            states = encoder.top(encoder.trunk(windows, self._settled), windows)
+            losses += [
+                passage.loss(network, words, ATTRIBUTE_WEIGHT)
+                for passage, words in zip(passages, states, strict=True)
+            ]
+        return torch.stack(losses).sum() / self._windows
 
     def validate(self) -> dict[str, float]:
-        result = run_evaluation(Predictor(EagerEngine(self.network)), self.dev)
-        return {
-            "CoNLL end to end": result.end_to_end.conll,
-            "CoNLL with gold mentions": result.gold_mentions.conll,
-            "mention F1": result.mentions.f1,
-        }
+        scores = {}
+        for course, result in zip(self.courses, self._evaluations(), strict=True):
+            name = f"{course.name} " if len(self.courses) > 1 else ""
+            scores[f"{name}CoNLL end to end"] = result.end_to_end.conll
+            scores[f"{name}CoNLL with gold mentions"] = result.gold_mentions.conll
+            scores[f"{name}mention F1"] = result.mentions.f1
+        if len(self.courses) > 1:
+            return {"mean CoNLL": sum([*scores.values()][::3]) / len(self.courses), **scores}
+        return scores
+
+    def _evaluations(self) -> list[Evaluation]:
+        return [_evaluate(course) for course in self.courses]
+
+    def _groups(self) -> list[dict[str, Any]]:
+        rate, seen = encoder_rate(self.courses[0].network, ENCODER_RATE), set[Tensor]()
+        changes = [p.change for e in self._encoders for p in e.projections() if p.change]
+        low_rank, groups = set(trainable(*changes)), []
+
+        def add(weights: list[Tensor], rate: float, level: int | None = None) -> None:
+            if new := [w for w in dict.fromkeys(weights) if w not in seen]:
+                groups.append({"params": new, "lr": rate, "level": level})
+                seen.update(new)
+
+        for level, weights in chain(*(enumerate(e.levels()) for e in self._encoders)):
+            add([w for w in weights if w in low_rank], LOW_RANK_RATE, level)
+            add(weights, rate, level)
+        add(trainable(*(course.network for course in self.courses)), HEAD_RATE)
+        return groups
+
+
+class LowRankStage(JointStage):
+    """The encoder learns by low-rank changes, and each core reads a window of its own."""
+
+    def __init__(self, courses: list[Course[TorchNetwork]], recipe: Recipe) -> None:
+        assert recipe.rank
+        encoders = [course.network.encoder.transformer for course in courses]
+        self._projections = list(dict.fromkeys(p for e in encoders for p in e.projections()))
+        for projection in self._projections:
+            projection.change = LowRankChange(projection, recipe.rank)
+        super().__init__(courses, recipe)
+        self._windows, self._torch_threads = 2 * WINDOWS, torch.get_num_threads()
+        torch.set_num_threads(1)
+
+    def learn(self, batch: Batch) -> float:
+        """A document's windows stay in order, on one thread."""
+        by_document: dict[ChainMemory, Batch] = {}
+        for network, passage in batch:
+            by_document.setdefault(passage.memory, []).append((network, passage))
+        tasks = sorted(by_document.values(), key=_subwords, reverse=True)
+        return sum(threads.pool().map(super().learn, tasks))
+
+    def finish(self) -> None:
+        for projection in self._projections:
+            merge_change(projection)
+        torch.set_num_threads(self._torch_threads)
+
+    def _evaluations(self) -> list[Evaluation]:
+        return list(threads.pool().map(_evaluate, self.courses))
+
+
+def _evaluate(course: Course[TorchNetwork]) -> Evaluation:
+    return run_evaluation(Predictor(EagerEngine(course.network)), course.dev)
+
+
+def _subwords(batch: Batch) -> int:
+    return sum(len(passage.window.subwords) for _, passage in batch)

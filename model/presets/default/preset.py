@@ -2,48 +2,60 @@
 
 from __future__ import annotations
 
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from tokenizers import Tokenizer
 
-from glozz_io.document import Document
 from glozz_io.errors import UsageError
+from model import storage
 from model.network.torch_operations import TorchOperations
 from model.presets.default.frozen_trunk import FrozenTrunk
-from model.presets.default.joint_stage import JointStage
+from model.presets.default.joint_stage import JointStage, LowRankStage
 from model.presets.default.network import DefaultNetwork, DefaultSettings
 from model.presets.default.passages import TorchNetwork
 from model.presets.default.pretrained import load_encoder
+from model.presets.default.related import NEW_SCORER, related_networks
 from model.presets.default.torch_transformer import (
     ForeignTransformer,
     TorchEncoder,
     TorchTransformer,
 )
 from model.presets.default.tuning_stage import TuningStage
-from model.presets.preset import Preset, Recipe
+from model.presets.preset import Course, Preset, Recipe
 from model.storage import StoredModel
 from model.training.examples import Example, label_sets
 from model.training.stage import Stage
 
-ENCODER, LAYERS, EPOCHS = "FacebookAI/xlm-roberta-base", 6, 4
+ENCODER, LAYERS = "FacebookAI/xlm-roberta-base", 6
 
 
 class DefaultPreset(Preset[TorchNetwork]):
     """A pretrained transformer, on which every task learns together."""
 
-    def new_network(
-        self, ops: TorchOperations, recipe: Recipe, examples: list[Example]
-    ) -> TorchNetwork:
+    def new_networks(
+        self, ops: TorchOperations, recipe: Recipe, corpora: list[list[Example]]
+    ) -> list[TorchNetwork]:
         if recipe.vectors:
             raise UsageError("Only the paper preset reads word vectors. Add --preset paper.")
-        words = {word for example in examples for word in example.view.words}
+        if recipe.rank and ops.device.type != "cpu":
+            raise UsageError("--rank only speeds up a processor. With a GPU, leave it out.")
+        words = {word for example in chain(*corpora) for word in example.view.words}
+        name = recipe.encoder or ENCODER
         transformer, tokenizer = load_encoder(
-            ops, recipe.encoder or ENCODER, recipe.layers or LAYERS, words
+            ops, name, recipe.layers or _layers(recipe.start), words
         )
-        config = transformer.config() if isinstance(transformer, ForeignTransformer) else None
-        settings = DefaultSettings(transformer.settings, foreign_encoder=config)
-        return DefaultNetwork(transformer, tokenizer, label_sets(examples), settings)
+        if isinstance(transformer, TorchTransformer):
+            return related_networks(transformer, tokenizer, corpora, recipe.start)
+        if len(corpora) > 1 or recipe.start or recipe.rank:
+            raise UsageError(
+                f'"{name}" is not shaped like BERT, so it learns one corpus from its own weights. '
+                "Give it one, without --model or --rank, or give --encoder another name."
+            )
+        assert isinstance(transformer, ForeignTransformer)
+        settings = DefaultSettings(transformer.settings, NEW_SCORER, True, transformer.config())
+        return [DefaultNetwork(transformer, tokenizer, label_sets(corpora[0]), settings)]
 
     def unpack(self, stored: StoredModel) -> TorchNetwork:
         ops, settings = TorchOperations(), stored.settings_as(DefaultSettings)
@@ -62,10 +74,8 @@ class DefaultPreset(Preset[TorchNetwork]):
         network.load(stored)
         return network
 
-    def training_stages(
-        self, network: TorchNetwork, recipe: Recipe, examples: list[Example], dev: list[Document]
-    ) -> list[Stage]:
-        return [JointStage(network, examples, dev, recipe.epochs or EPOCHS)]
+    def training_stages(self, courses: list[Course[TorchNetwork]], recipe: Recipe) -> list[Stage]:
+        return [(LowRankStage if recipe.rank else JointStage)(courses, recipe)]
 
     def tuning_stages(
         self,
@@ -80,7 +90,17 @@ class DefaultPreset(Preset[TorchNetwork]):
 
     def provenance(self, recipe: Recipe) -> dict[str, Any]:
         encoder = recipe.encoder or ENCODER
-        return {"encoder": Path(encoder).name if Path(encoder).is_dir() else encoder}
+        told: dict[str, Any] = {
+            "encoder": Path(encoder).name if Path(encoder).is_dir() else encoder
+        }
+        if recipe.start:
+            told["start_sha256"] = storage.weights_sha256(recipe.start)
+        return told | ({"rank": recipe.rank} if recipe.rank else {})
+
+
+def _layers(start: Path | None) -> int:
+    shape = storage.load(start)[0].settings.get("transformer", {}) if start else {}
+    return int(shape.get("layers", LAYERS))
 
 
 PRESET = DefaultPreset()

@@ -59,7 +59,7 @@ def swap_mentions(example: Example, phrases: dict[str, list[Phrase]], random: Ra
         origins += [position] * (len(words) - start)
         closings[last], position = len(words) - 1, last + 1
     mentions |= {(openings[a], closings[b]) for a, b in spans if a in openings and b in closings}
-    columns = (view.starts, view.ends, view.utterances, view.speakers)
+    columns = (view.starts, view.ends, view.utterances, view.speakers, view.speeches)
     return Example(
         View(words, *([column[n] for n in origins] for column in columns)),
         [Target(span, None, {}) for span in sorted(mentions, key=span_order)],

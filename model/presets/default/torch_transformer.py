@@ -35,6 +35,9 @@ class TorchEncoder(Part, ABC):
     def top_weights(self) -> list[Tensor]:
         return []
 
+    def projections(self) -> list[Projection]:
+        return []
+
     def top(self, hidden: Tensor, windows: list[Window]) -> list[Tensor]:
         """The words of each window, context included: the mean of first and last subword."""
         return [
@@ -81,6 +84,16 @@ class TorchTransformer(Transformer, TorchEncoder):
 
     def top_weights(self) -> list[Tensor]:
         return trainable(*self.layers.parts[self.trunk_layers :])
+
+    def projections(self) -> list[Projection]:
+        members = (member for layer in self.layers for member in vars(layer).values())
+        return [member for member in members if isinstance(member, Projection)]
+
+    def share_trunk(self, other: TorchTransformer) -> None:
+        """Take the other's own weights, so that the two learn as one below their tops."""
+        self.subwords, self.positions = other.subwords, other.positions
+        self.speakers, self.norm = other.speakers, other.norm
+        self.layers.parts[: self.trunk_layers] = other.layers.parts[: self.trunk_layers]
 
     def top(self, hidden: Tensor, windows: list[Window]) -> list[Tensor]:
         hidden = self._through(self.layers.parts[self.trunk_layers :], hidden, _lengths(windows))
@@ -140,4 +153,7 @@ def _lengths(windows: list[Window]) -> list[int]:
 
 
 def _project(projection: Projection, values: Tensor) -> Tensor:
+    if projection.change:
+        changed: Tensor = projection.change(values, projection.bias)
+        return changed
     return functional.linear(values, projection.weight, projection.bias)

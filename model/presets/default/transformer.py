@@ -6,6 +6,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Any
 
 from model.inputs.windows import SPEAKERS, SpecialTokens
 from model.network.operations import Operations
@@ -57,6 +58,8 @@ class Projection(Part):
     def __init__(self, ops: Operations, inputs: int, outputs: int) -> None:
         super().__init__(ops)
         self.weight, self.bias = ops.eight_bit_matrix(outputs, inputs), ops.weight(outputs)
+        self.change: Any = None
+        """A `LowRankChange`, while one is being trained."""
 
 
 class Layer(Part):

@@ -9,13 +9,14 @@ import msgspec
 import numpy as np
 
 from glozz_io.document import Document
+from glozz_io.errors import UsageError
 from model.inference.attribute_scores import REFERRING
 from model.network.torch_operations import TorchOperations
 from model.presets.paper.network import PaperNetwork, PaperSettings
 from model.presets.paper.stages import AntecedentStage, DetectionStage
 from model.presets.paper.vectors import paper_network
 from model.presets.paper.words import Vocabulary
-from model.presets.preset import Preset, Recipe
+from model.presets.preset import Course, Preset, Recipe
 from model.storage import StoredModel
 from model.training.examples import Example, label_sets
 from model.training.stage import Stage
@@ -36,13 +37,19 @@ class PaperPreset(Preset[PaperNetwork]):
 
     sizes: PaperSettings
 
-    def new_network(
-        self, ops: TorchOperations, recipe: Recipe, examples: list[Example]
-    ) -> PaperNetwork:
+    def new_networks(
+        self, ops: TorchOperations, recipe: Recipe, corpora: list[list[Example]]
+    ) -> list[PaperNetwork]:
+        if len(corpora) > 1 or recipe.start or recipe.rank:
+            raise UsageError(
+                "The paper preset learns one corpus from nothing. "
+                "Give it one, without --model or --rank, or leave out --preset."
+            )
+        (examples,) = corpora
         labels = label_sets(examples)
         labels.pop(REFERRING, None)  # to the paper's detector, an expletive is no mention
         views = [example.view for example in examples]
-        return paper_network(ops, views, labels, recipe.vectors, self.sizes)
+        return [paper_network(ops, views, labels, recipe.vectors, self.sizes)]
 
     def unpack(self, stored: StoredModel) -> PaperNetwork:
         vocabulary = msgspec.json.decode(stored.vocabulary, type=Vocabulary)
@@ -52,13 +59,11 @@ class PaperPreset(Preset[PaperNetwork]):
         network.load(_with_current_names(stored))
         return network
 
-    def training_stages(
-        self, network: PaperNetwork, recipe: Recipe, examples: list[Example], dev: list[Document]
-    ) -> list[Stage]:
-        epochs = recipe.epochs or EPOCHS
+    def training_stages(self, courses: list[Course[PaperNetwork]], recipe: Recipe) -> list[Stage]:
+        (course,) = courses
         return [
-            DetectionStage(network, examples, dev, epochs),
-            AntecedentStage(network, examples, dev, epochs),
+            stage(course.network, course.examples, course.dev, recipe.epochs or EPOCHS)
+            for stage in (DetectionStage, AntecedentStage)
         ]
 
     def tuning_stages(

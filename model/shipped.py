@@ -1,0 +1,43 @@
+"""The models that come with Maillon, and finding a model by name."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+
+from model.errors import ModelError
+from model.storage import MANIFEST, SHIPPED, weights_sha256
+
+Location = str | os.PathLike[str]
+FOLDERS = {"ancor": SHIPPED}
+FORMER_DEFAULTS = ("645721918e05809c0d6272ba46b815e7cdf303f1dddf41c0e504e2d5f4591a24",)
+"""Hashes of the weights that earlier releases shipped. What was learned from them still serves."""
+
+
+def locate(model: Location | None) -> Path:
+    """A folder that holds a model wins over a name. One that holds a corpus does not."""
+    if model is None:
+        return SHIPPED
+    folder = Path(model)
+    if str(folder) in FOLDERS and not (folder / MANIFEST).exists():
+        return FOLDERS[str(folder)]
+    if not folder.exists():
+        raise ModelError(
+            f"{folder}: no such folder, and no shipped model has that name. "
+            f"Give --model {', '.join(FOLDERS)}, or the folder of a model."
+        )
+    return folder
+
+
+def name_of(folder: Path) -> str:
+    return next((name for name, place in FOLDERS.items() if place == folder), folder.name)
+
+
+def starts(model: Location | None) -> list[Path]:
+    """What learning may start from. The first is what answers until something is learned."""
+    return list(FOLDERS.values()) if model is None else [locate(model)]
+
+
+def lineage(folders: list[Path]) -> tuple[str, ...]:
+    """The hashes of these models, and of those that they replaced."""
+    return (*map(weights_sha256, folders), *(FORMER_DEFAULTS if SHIPPED in folders else ()))
