@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from operator import itemgetter
@@ -80,23 +81,30 @@ def decode_chains(
     labels: Mapping[int, str],
     passed_over: Collection[int] = (),
     follows: Mapping[int, int] = {},
+    size_power: float = 0.0,
 ) -> Decoded:
     """Left to right, give each mention the entity whose antecedents weigh most together.
 
     A mention in `labels` keeps its label, and may hand it to an unlabelled entity before it.
     One in `follows` stays with that earlier mention. One in `passed_over` was seen and not
-    accepted, so nothing links to it.
+    accepted, so nothing links to it. `size_power` favours long chains, which the scorer cannot
+    do, since it sees two mentions at a time.
     """
     adopted: dict[Entity, Entity] = {}
     entities: list[Entity] = []
     choices: list[list[Choice]] = []
     look_alikes: dict[str, str] = {}
     seen: set[str] = set()
+    sizes = Counter[Entity]()
     for position, link in enumerate(links):
         if (earlier := follows.get(position)) is not None:
             options: list[_Option] = [(entities[earlier], 1.0, earlier)]
         else:
             options = [(entities[n], p, n) for n, p in link.antecedents if n not in passed_over]
+            if size_power:
+                options = [
+                    (e, p * sizes[adopted.get(e, e)] ** size_power, n) for e, p, n in options
+                ]
             options.append((position, link.new, None))
         ranked = sorted(_pool(options, adopted), key=_PROBABILITY, reverse=True)
         if (label := labels.get(position)) is not None:
@@ -104,6 +112,7 @@ def decode_chains(
             if isinstance(best.entity, int):
                 if best.antecedent is not None and best.probability > ADOPTION:
                     adopted[best.entity] = label
+                    sizes[label] += sizes[best.entity]
             elif label not in seen and best.probability > LOOK_ALIKE:
                 look_alikes.setdefault(label, best.entity)
                 look_alikes.setdefault(best.entity, label)
@@ -111,6 +120,7 @@ def decode_chains(
             own = next((choice.antecedent for choice in ranked if choice.entity == label), None)
             ranked = [Choice(label, 1.0, own)]
         entities.append(ranked[0].entity)
+        sizes[ranked[0].entity] += position not in passed_over
         choices.append(ranked)
     if adopted:
         choices = [_pool(ranked, adopted) for ranked in choices]

@@ -100,7 +100,9 @@ class LinkScores:
                 others, their_scores = self._score_distant(vectors, rows, run, distant)
                 candidates = np.hstack([candidates, others])
                 scores = np.hstack([scores, their_scores])
-            return _ranked(candidates, softmax(scores / self.calibration.link_temperature), least)
+            scores = scores / self.calibration.link_temperature
+            scores[:, 0] += self.calibration.new_entity_shift
+            return _ranked(candidates, softmax(scores), least)
 
         scored = self._engine.map(score, _runs(positions))
         return dict(zip(positions, chain.from_iterable(scored), strict=True))

@@ -132,7 +132,7 @@ class ScoredText:
         if self.chains_speakers:
             for position, tied in speaker_links(self.view, spans, passed_over).items():
                 links[position] = tied.before(links[position]) if position in in_full else tied
-        decoded = decode_chains(links, labels, passed_over, follows)
+        decoded = decode_chains(links, labels, passed_over, follows, self.calibration.size_power)
         for mention, choices in zip(mentions, decoded.choices, strict=True):
             mention.choices = choices
         expletives = [mention for mention in found if not mention.referring]

@@ -15,6 +15,10 @@ class Calibration:
     mention_scale: float = 1.0
     mention_shift: float = 0.0
     link_temperature: float = 1.0
+    new_entity_shift: float = 0.0
+    """Added to the tempered score for "new entity"."""
+    size_power: float = 0.0
+    """An entity's probability is multiplied by its number of mentions so far, to this power."""
 
     def log_odds(self, probability: float) -> float:
         """The detector's score for a span that has this probability of being a mention."""

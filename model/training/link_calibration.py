@@ -1,0 +1,81 @@
+"""Fitting the three numbers that stand between a scorer and its chains."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, field, replace
+from itertools import product
+
+from model.inference.decoding import Entity, Links, decode_chains
+from model.inference.prediction import ScoredText
+from model.inference.thresholds import Calibration
+from model.scoring.metrics import Scores
+from model.training.examples import Example
+
+FEWEST_TO_TEMPER, FEWEST_TO_DECODE = 200, 2_000
+"""Mentions. CoNLL is noisier than a likelihood."""
+TEMPERATURES = [n / 10 for n in range(6, 31)]
+SHIFTS, POWERS = (0.0, 0.3, 0.6, -0.3), (0.0, 0.1, 0.2, 0.3)
+"""Of those that score alike, the earlier is taken."""
+
+
+@dataclass
+class Linkings:
+    """For each annotated text, the scorer's links between its gold mentions, and their entities."""
+
+    texts: list[tuple[list[Links], list[Entity]]] = field(default_factory=list)
+
+    def add(self, scored_text: ScoredText, example: Example) -> None:
+        chained = {t.words: t.entity for t in example.targets if t.entity is not None}
+        self.texts.append((scored_text.link_scores.links([*chained]), [*chained.values()]))
+
+    def adjusted(self, calibration: Calibration) -> Calibration:
+        """The likeliest temperature, and then the way of decoding that has the best CoNLL."""
+        mentions = sum(len(links) for links, _ in self.texts)
+        if mentions >= FEWEST_TO_TEMPER:
+            calibration = replace(
+                calibration, link_temperature=max(TEMPERATURES, key=self._likelihood)
+            )
+        if mentions < FEWEST_TO_DECODE:
+            return calibration
+        choices = (
+            replace(calibration, new_entity_shift=shift, size_power=power)
+            for shift, power in product(SHIFTS, POWERS)
+        )
+        return max(choices, key=lambda choice: round(self._conll(choice), 3))
+
+    def _likelihood(self, temperature: float) -> float:
+        total, calibration = 0.0, Calibration(link_temperature=temperature)
+        for links, entities in self.texts:
+            seen: set[Entity] = set()
+            for link, entity in zip(_weighted(links, calibration), entities, strict=True):
+                right = sum(weight for n, weight in link.antecedents if entities[n] == entity)
+                whole = link.new + sum(weight for _, weight in link.antecedents)
+                total += math.log((right if entity in seen else link.new) / whole + 1e-3)
+                seen.add(entity)
+        return total
+
+    def _conll(self, calibration: Calibration) -> float:
+        scores = Scores()
+        for links, entities in self.texts:
+            weighted = _weighted(links, calibration)
+            decoded = decode_chains(weighted, {}, size_power=calibration.size_power)
+            found = [choices[0].entity for choices in decoded.choices]
+            scores.add_chains(_chains(entities), _chains(found))
+        return scores.conll
+
+
+def _weighted(links: list[Links], calibration: Calibration) -> list[Links]:
+    """In proportion to the probabilities that a model with this calibration would give."""
+    power, gain = 1 / calibration.link_temperature, math.exp(calibration.new_entity_shift)
+    return [
+        Links(gain * link.new**power, [(n, p**power) for n, p in link.antecedents])
+        for link in links
+    ]
+
+
+def _chains(entities: list[Entity]) -> list[list[int]]:
+    chains: dict[Entity, list[int]] = {}
+    for position, entity in enumerate(entities):
+        chains.setdefault(entity, []).append(position)
+    return list(chains.values())
