@@ -13,7 +13,7 @@ from model.errors import ModelError, require_torch
 from model.inference.loaded_model import Model
 from model.scoring.comparison import as_list
 from model.scoring.evaluation import Evaluation, run_evaluation
-from model.shipped import Location, locate, starts
+from model.shipped import Location, locate, namesakes, starts
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -66,7 +66,8 @@ def train(
     """Train a new model into `output`. After a kill, the same call goes on from its checkpoint.
 
     Given corpora by name, it writes a model for each into a folder of that name under `output`,
-    all on one trunk, and returns the first. It starts from `model`, if there is one.
+    all on one trunk, and returns the first. It starts from `model`, if there is one. That may be
+    such an output: each corpus then goes on from the model of its own name.
     """
     require_torch()
     from model.presets.preset import Recipe
@@ -74,10 +75,10 @@ def train(
 
     learned, judges = (c if isinstance(c, Mapping) else {"": c} for c in (documents, dev))
     _check_names(learned, judges)
-    folder, start = Path(output), locate(model) if model else None
+    folder, trained = Path(output), namesakes(locate(model), learned) if model else ()
     corpora = [Corpus(n, list(learned[n]), list(judges[n]), folder / n) for n in learned]
     words = Path(vectors) if vectors else None
-    recipe = Recipe(preset, seed, epochs, encoder, layers, words, start, rank)
+    recipe = Recipe(preset, seed, epochs, encoder, layers, words, trained, rank)
     train_models(corpora, folder, recipe, _console(quiet), device, max_minutes)
     return load(corpora[0].output)
 

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 
 from model.errors import ModelError
-from model.storage import MANIFEST, SHIPPED, weights_sha256
+from model.storage import MANIFEST, SHIPPED, trunk_sha256, weights_sha256
 
 Location = str | os.PathLike[str]
 FOLDERS = {"ancor": SHIPPED}
@@ -27,6 +28,19 @@ def locate(model: Location | None) -> Path:
             f"Give --model {', '.join(FOLDERS)}, or the folder of a model."
         )
     return folder
+
+
+def namesakes(folder: Path, corpora: Iterable[str]) -> tuple[Path, ...]:
+    """For each corpus, the model of its name in `folder`, or else `folder` itself."""
+    found = tuple(
+        folder / name if (folder / name / MANIFEST).exists() else folder for name in corpora
+    )
+    if len(set(found)) > 1 and len(trunks := set(map(trunk_sha256, found))) > 1:
+        raise ModelError(
+            f"{folder}: its models have {len(trunks)} different trunks, so they cannot learn "
+            "together. Give --model one of them."
+        )
+    return found
 
 
 def name_of(folder: Path) -> str:

@@ -155,6 +155,11 @@ def weights_sha256(folder: Path) -> str:
     return _read_manifest(folder / MANIFEST)[1].sha256.get(WEIGHTS, "")
 
 
+def trunk_sha256(folder: Path) -> str:
+    """A model that was trained alone has its trunk among its other weights."""
+    return _read_manifest(folder / MANIFEST)[1].sha256.get(TRUNK) or weights_sha256(folder)
+
+
 def _checked(path: Path, manifest: _Manifest) -> bytes:
     """A model that ships beside the default one has no copy of the files that they share."""
     expected = manifest.sha256.get(path.name)

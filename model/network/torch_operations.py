@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import Any, TypeVar
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -15,6 +16,7 @@ from model.network.parts import Part
 from model.storage import StoredModel
 
 Module = TypeVar("Module", bound=nn.Module)
+DRAWS = 1 << 16
 
 
 class TorchOperations(Operations):
@@ -74,7 +76,13 @@ class TorchOperations(Operations):
         return values.softmax(dim=-1)
 
     def dropout(self, values: Tensor, probability: float) -> Tensor:
-        return functional.dropout(values, probability, self.is_training)
+        if not (self.is_training and probability and values.is_cpu):
+            return functional.dropout(values, probability, self.is_training)
+        # torch draws its masks slowly, and one thread at a time: a seventh of a training step.
+        bits = np.random.SFC64(int(torch.randint(1 << 62, ()))).random_raw(values.numel() // 4 + 1)
+        draws = bits.view(np.uint16)[: values.numel()].reshape(values.shape)
+        is_kept = torch.from_numpy((draws >= round(probability * DRAWS)).view(np.uint8))
+        return values * is_kept.to(values.dtype).mul_(1 / (1 - probability))
 
     def join(self, arrays: Sequence[Tensor]) -> Tensor:
         return torch.cat(list(arrays), dim=-1)

@@ -27,8 +27,8 @@ class Recipe:
     encoder: str | None = None
     layers: int | None = None
     vectors: Path | None = None
-    start: Path | None = None
-    """A trained model, whose lower layers and heads are taken over."""
+    starts: tuple[Path, ...] = ()
+    """For each corpus, a trained model whose lower layers and heads are taken over."""
     rank: int | None = None
     """Of the changes by which the encoder learns. None tunes its matrices whole."""
 

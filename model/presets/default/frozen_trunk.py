@@ -41,7 +41,7 @@ class FrozenTrunk:
     def states(self, passages: Sequence[Passage]) -> Tensor:
         """(subwords, width), with the windows end to end."""
         others = self._encode([p for p in passages if p.window not in self._held])
-        return torch.cat([ChainMap(others, self._held)[p.window] for p in passages]).float()
+        return torch.cat([ChainMap(others, self._held)[p.window].float() for p in passages])
 
     def _encode(self, passages: Sequence[Passage]) -> dict[Window, Tensor]:
         """As float16, to halve the memory."""

@@ -48,7 +48,7 @@ class JointStage(Stage):
     def __init__(self, courses: list[Course[TorchNetwork]], recipe: Recipe) -> None:
         """The courses' networks have one trunk."""
         self.courses, self.epochs = courses, recipe.epochs or EPOCHS
-        self._first_to_settle = FIRST_IF_TRAINED if recipe.start else FIRST_TO_SETTLE
+        self._first_to_settle = FIRST_IF_TRAINED if recipe.starts else FIRST_TO_SETTLE
         self._encoders = [course.network.encoder.transformer for course in courses]
         self._settled, self._windows = 0, WINDOWS
         self.optimizer = torch.optim.AdamW(self._groups(), fused=True)

@@ -44,11 +44,11 @@ class DefaultPreset(Preset[TorchNetwork]):
         words = {word for example in chain(*corpora) for word in example.view.words}
         name = recipe.encoder or ENCODER
         transformer, tokenizer = load_encoder(
-            ops, name, recipe.layers or _layers(recipe.start), words
+            ops, name, recipe.layers or _layers(recipe.starts), words
         )
         if isinstance(transformer, TorchTransformer):
-            return related_networks(transformer, tokenizer, corpora, recipe.start)
-        if len(corpora) > 1 or recipe.start or recipe.rank:
+            return related_networks(transformer, tokenizer, corpora, recipe.starts)
+        if len(corpora) > 1 or recipe.starts or recipe.rank:
             raise UsageError(
                 f'"{name}" is not shaped like BERT, so it learns one corpus from its own weights. '
                 "Give it one, without --model or --rank, or give --encoder another name."
@@ -93,13 +93,13 @@ class DefaultPreset(Preset[TorchNetwork]):
         told: dict[str, Any] = {
             "encoder": Path(encoder).name if Path(encoder).is_dir() else encoder
         }
-        if recipe.start:
-            told["start_sha256"] = storage.weights_sha256(recipe.start)
+        if recipe.starts:
+            told["starts_sha256"] = list(map(storage.weights_sha256, recipe.starts))
         return told | ({"rank": recipe.rank} if recipe.rank else {})
 
 
-def _layers(start: Path | None) -> int:
-    shape = storage.load(start)[0].settings.get("transformer", {}) if start else {}
+def _layers(starts: tuple[Path, ...]) -> int:
+    shape = storage.load(starts[0])[0].settings.get("transformer", {}) if starts else {}
     return int(shape.get("layers", LAYERS))
 
 

@@ -26,14 +26,14 @@ def related_networks(
     pretrained: TorchTransformer,
     tokenizer: Tokenizer,
     corpora: list[list[Example]],
-    start: Path | None,
+    starts: tuple[Path, ...],
 ) -> list[TorchNetwork]:
     """A network for each corpus, with top layers and heads of its own."""
-    shape, trained = pretrained.settings, storage.load(start)[0] if start else None
+    shape, trained = pretrained.settings, [storage.load(start)[0] for start in starts]
     if trained:
-        _require_same_kind(trained, pretrained)
-        shape = replace(trained.settings_as(DefaultSettings).transformer, layers=shape.layers)
-        tokenizer = Tokenizer.from_str(trained.vocabulary)
+        _require_same_kind(trained[0], pretrained)
+        shape = replace(trained[0].settings_as(DefaultSettings).transformer, layers=shape.layers)
+        tokenizer = Tokenizer.from_str(trained[0].vocabulary)
     settings = DefaultSettings(shape, NEW_SCORER, detector_surroundings=True)
     transformers = [TorchTransformer(torch_ops(pretrained), shape) for _ in corpora]
     networks: list[TorchNetwork] = []
@@ -43,8 +43,8 @@ def related_networks(
                 weight.copy_(pretrained.weights()[name])
         transformer.share_trunk(transformers[0])
         networks.append(DefaultNetwork(transformer, tokenizer, label_sets(examples), settings))
-        if trained:
-            _take_over(networks[-1], trained)
+    for network, model in zip(networks, trained, strict=False):
+        _take_over(network, model)
     return networks
 
 

@@ -79,7 +79,7 @@ class TorchTransformer(Transformer, TorchEncoder):
             self.norm(self.subwords[subwords] + positions + self.speakers[speakers])
         )
         with torch.no_grad():
-            hidden = self._through(self.layers.parts[:settled], hidden, lengths)
+            hidden = self._through(self.layers.parts[:settled], hidden, lengths, learns=False)
         return self._through(self.layers.parts[settled : self.trunk_layers], hidden, lengths)
 
     def top_weights(self) -> list[Tensor]:
@@ -99,13 +99,15 @@ class TorchTransformer(Transformer, TorchEncoder):
         hidden = self._through(self.layers.parts[self.trunk_layers :], hidden, _lengths(windows))
         return super().top(hidden, windows)
 
-    def _through(self, layers: list[Layer], hidden: Tensor, lengths: list[int]) -> Tensor:
+    def _through(
+        self, layers: list[Layer], hidden: Tensor, lengths: list[int], learns: bool = True
+    ) -> Tensor:
         for layer in layers:
             windows = _project(layer.query_key_value, hidden).split(lengths)
             change = _project(layer.attended, torch.cat([self._attend(w) for w in windows]))
-            hidden = layer.attention_norm(hidden + self._drop(change))
+            hidden = layer.attention_norm(hidden + self._drop(change, learns))
             change = _project(layer.contract, functional.gelu(_project(layer.expand, hidden)))
-            hidden = layer.output_norm(hidden + self._drop(change))
+            hidden = layer.output_norm(hidden + self._drop(change, learns))
         return hidden
 
     def _attend(self, window: Tensor) -> Tensor:
@@ -119,8 +121,8 @@ class TorchTransformer(Transformer, TorchEncoder):
             mixed = functional.scaled_dot_product_attention(query, key, value)
         return mixed[0].transpose(0, 1).flatten(1)
 
-    def _drop(self, values: Tensor) -> Tensor:
-        dropped: Tensor = self.ops.dropout(values, self.settings.dropout)
+    def _drop(self, values: Tensor, learns: bool = True) -> Tensor:
+        dropped: Tensor = self.ops.dropout(values, self.settings.dropout * learns)
         return dropped
 
 

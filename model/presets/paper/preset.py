@@ -40,7 +40,7 @@ class PaperPreset(Preset[PaperNetwork]):
     def new_networks(
         self, ops: TorchOperations, recipe: Recipe, corpora: list[list[Example]]
     ) -> list[PaperNetwork]:
-        if len(corpora) > 1 or recipe.start or recipe.rank:
+        if len(corpora) > 1 or recipe.starts or recipe.rank:
             raise UsageError(
                 "The paper preset learns one corpus from nothing. "
                 "Give it one, without --model or --rank, or leave out --preset."

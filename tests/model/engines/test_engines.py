@@ -14,7 +14,6 @@ from model.inference.thresholds import Calibration
 from model.inputs import pair_features
 from model.inputs.view import View
 from model.network.packing import pack
-from model.network.torch_operations import trainable
 from model.presets import find_preset
 from model.presets.default.frozen_trunk import FrozenTrunk
 from model.presets.default.passages import cut_passages
@@ -34,29 +33,10 @@ def test_the_fast_engine_annotates_as_the_baseline_does(shipped, baseline):
     assert chains_of(shipped.annotate(DIALOGUE)) == chains_of(baseline.annotate(DIALOGUE))
 
 
-@pytest.fixture(scope="module")
-def with_surroundings(tmp_path_factory):
-    """The shipped model with the detector that retraining gives it, in both engines."""
-    network, folder = unpack(storage.load(storage.SHIPPED)[0]), tmp_path_factory.mktemp("model")
-    torch.manual_seed(0)
-    for weights in trainable(network.detector.add_surroundings()):
-        torch.nn.init.normal_(weights, std=0.02)
-    storage.save(folder, pack(network), {})
-    return model.load(folder), model.load(folder, baseline=True)
-
-
-def test_the_two_engines_agree_on_every_score(shipped, baseline):
-    assert_same_scores(shipped, baseline)
-
-
-def test_the_two_engines_agree_on_a_spans_surroundings(with_surroundings):
-    assert_same_scores(*with_surroundings)
-
-
-def test_a_spans_score_does_not_depend_on_the_spans_asked_with_it(with_surroundings):
+def test_a_spans_score_does_not_depend_on_the_spans_asked_with_it(shipped, baseline):
     view = View.of(LONG)
     spans = view.candidates(0, len(view))
-    for loaded in with_surroundings:
+    for loaded in (shipped, baseline):
         encoding = loaded.predictor.engine.open(view)
         encoding.prepare([range(len(view))])
         alone = [encoding.detect(span[None])[0] for span in spans[::23]]
@@ -67,9 +47,11 @@ def test_the_frozen_trunk_gives_the_top_what_the_network_does():
     stored = storage.load(storage.SHIPPED)[0]
     network = unpack(stored)
     frozen = FrozenTrunk(network, stored)
-    for passage in cut_passages(network, Example.of(LONG, View.of(LONG)))[:2]:
-        expected = network.encoder.transformer.trunk([passage.window])
-        assert (frozen.states([passage]) - expected).norm() < 0.05 * expected.norm()
+    passages = cut_passages(network, Example.of(LONG, View.of(LONG)))[:2]
+    expected = network.encoder.transformer.trunk([passage.window for passage in passages])
+    with torch.autocast("cpu", torch.bfloat16):  # as in tuning, on a processor that has it
+        found = frozen.states(passages)
+    assert (found - expected).norm() < 0.05 * expected.norm()
 
 
 def test_attention_in_bfloat16_is_the_same_with_gradients_and_without():
@@ -85,12 +67,13 @@ def test_attention_in_bfloat16_is_the_same_with_gradients_and_without():
 def test_new_surroundings_change_no_score():
     network, view = unpack(storage.load(storage.SHIPPED)[0]), View.of(Document("t", DIALOGUE))
     spans, states = view.candidates(0, len(view)), torch.randn(len(view), 768)
+    network.detector.surroundings = None
     before = network.detect(states, spans)
     network.detector.add_surroundings()
     assert torch.equal(network.detect(states, spans), before)
 
 
-def assert_same_scores(shipped, baseline):
+def test_the_two_engines_agree_on_every_score(shipped, baseline):
     view = View.of(LONG)
     spans = view.candidates(0, len(view))
     fast, plain = (loaded.predictor.engine.open(view) for loaded in (shipped, baseline))
@@ -103,7 +86,7 @@ def assert_same_scores(shipped, baseline):
         np.testing.assert_allclose(ours, theirs, atol=1e-3)
     vectors, pair_inputs = (
         plain.describe(spans[::7])[0],
-        pair_features.describe(view, spans[::7].tolist()),
+        pair_features.describe(view, list(map(tuple, spans[::7].tolist()))),
     )
     ours, theirs = (x.predictor.engine.link(vectors, pair_inputs, 50) for x in (shipped, baseline))
     for row in range(50):

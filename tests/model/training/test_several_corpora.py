@@ -1,3 +1,4 @@
+import shutil
 from dataclasses import replace
 
 import numpy as np
@@ -79,6 +80,35 @@ def test_a_deeper_model_takes_over_the_lower_layers_and_heads(tiny_encoder, tmp_
         model.train(
             campaign(1), campaign(1, 1), tmp_path / "c", layers=1, model=tmp_path / "a", **options
         )
+
+
+def test_each_corpus_goes_on_from_the_model_of_its_name(
+    tiny_encoder, tiny_model, tmp_path, monkeypatch
+):
+    corpora, dev = {"a": campaign(3), "b": campaign(3, 2)}, dict.fromkeys("ab", campaign(1, 1))
+    options = {"encoder": tiny_encoder, "layers": 3, "epochs": 1, "quiet": True}
+    model.train(corpora, dev, tmp_path / "old", **options)
+    monkeypatch.setattr("model.presets.default.joint_stage.JointStage.rate", lambda *_: 0.0)
+    model.train(corpora, dev, tmp_path / "new", model=tmp_path / "old", **options)
+    old_a, old_b, new_a, new_b = (
+        storage.load(tmp_path / folder)[0].tensors["scorer.bilinear.weight"].tolist()
+        for folder in ("old/a", "old/b", "new/a", "new/b")
+    )
+    assert old_a == new_a != new_b == old_b
+    shutil.copytree(tiny_model, tmp_path / "old/b", dirs_exist_ok=True)
+    with pytest.raises(model.ModelError, match="2 different trunks"):
+        model.train(corpora, dev, tmp_path / "mixed", model=tmp_path / "old", **options)
+
+
+def test_dropout_drops_its_share_keeps_the_mean_and_follows_the_seed():
+    ops, values = TorchOperations(), torch.ones(301, 333)
+    assert ops.dropout(values, 0.2).equal(values)
+    ops.set_training(True)
+    torch.manual_seed(0)
+    first, second = ops.dropout(values, 0.2), ops.dropout(values, 0.2)
+    torch.manual_seed(0)
+    assert ops.dropout(values, 0.2).equal(first) and not first.equal(second)
+    assert first.unique().tolist() == [0, 1.25] and first.mean() == pytest.approx(1, abs=0.01)
 
 
 def test_a_low_rank_change_computes_and_learns_as_its_merged_matrix():
