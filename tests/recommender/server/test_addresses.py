@@ -6,6 +6,7 @@ import socket
 import ssl
 import subprocess
 from contextlib import ExitStack, closing
+from functools import partial
 
 import psutil
 import pytest
@@ -101,7 +102,9 @@ def test_behind_a_tls_proxy_the_addresses_and_the_form_work(tmp_path, has_header
 @pytest.mark.skipif(os.name == "nt", reason="sends a signal")
 def test_ctrl_c_during_start_up_prints_nothing():
     command = [MAILLON, "serve", "--port", "0", "--no-learning"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE) as process:
+    # A test run that was started in the background ignores the signal, and so would its child.
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(command, stderr=subprocess.PIPE, preexec_fn=heed) as process:
         wait_for(lambda: psutil.Process(process.pid).memory_info().rss > 40e6)
         process.send_signal(signal.SIGINT)
         assert b"Traceback" not in process.communicate()[1]
