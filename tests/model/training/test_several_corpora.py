@@ -41,10 +41,14 @@ def test_each_corpus_keeps_its_conventions_on_one_trunk(maillon, tiny_encoder, t
     first, second = (model.load(tmp_path / "m" / name) for name in ("with", "without"))
     assert first.predictor.engine.shares_trunk_with(second.predictor.engine)
     assert first.manifest["sha256"][storage.TRUNK] == second.manifest["sha256"][storage.TRUNK]
-    (text,) = campaign(1, 5)
-    found = [{text.text_of(m): m.type for m in x.annotate(text).mentions} for x in (first, second)]
-    assert "son" in found[0] and "son" not in found[1]
-    assert found[1]["elle"] == "HUMAIN"  # a type that only the other corpus has
+    texts = campaign(5, 5)
+    gold, with_them, without_them = (
+        [(text.text_of(m), m.type) for text in documents for m in text.mentions]
+        for documents in (texts, map(first.annotate, texts), map(second.annotate, texts))
+    )
+    possessives = [[word for word, _ in x].count("son") for x in (gold, with_them, without_them)]
+    assert possessives[1] > 0.9 * possessives[0] and possessives[2] < 0.1 * possessives[0]
+    assert ("elle", "HUMAIN") in without_them  # a type that only the other corpus has
 
 
 def test_corpora_and_dev_sets_need_the_same_names(maillon, tmp_path):
