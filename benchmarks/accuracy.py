@@ -1,21 +1,31 @@
-"""The shipped model on ANCOR dev: as it comes, cut at its sections, and as users would paste it."""
+"""The shipped models on their dev sets: as these come, in parts, and as users would paste them.
+
+Give `ancor` or `democrat` to run only that one.
+"""
 
 from __future__ import annotations
 
 import re
+import sys
+import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import groupby
+from pathlib import Path
 
 import numpy as np
-from common import headline, read, request, serving, suggested_chains, xmi
+from common import headline, read, report, request, serving, suggested_chains, xmi
+from prose import in_paragraphs, in_parts
 
 import model
 from glozz_io import Document, Mention
 from glozz_io.document import COREFERENCE_TYPES, set_chains
 from glozz_io.scheme.ancor import MENTION_FEATURES
 from glozz_io.scheme.relations import relation_type
+from model.engines.state_cache import StateCache
+from model.inference.loaded_model import Model
+from model.scoring.evaluation import Evaluation
 from model.scoring.key import scored_chains
 from model.scoring.metrics import Scores
 from recommender.batch.annotating import Keep, annotate_here
@@ -126,8 +136,8 @@ def report_scheme(dev: list[Document], found: list[Document]) -> None:
         print(f"{name}: {accuracy:.1%} of {len(values)}; always {label}: {count / len(values):.1%}")
 
 
-def main() -> None:
-    dev, shipped = read("ancor-tei/dev"), model.load()
+def ancor(shipped: Model) -> None:
+    dev = read("ancor-tei/dev")
     found, linked = (
         list(annotate_here(dev, shipped, keep)) for keep in (Keep.NOTHING, Keep.MENTIONS)
     )
@@ -136,9 +146,34 @@ def main() -> None:
     report_calibration(dev, found, linked)
     report_scheme(dev, found)
     cut = model.evaluate([part for d in dev for part in sections(d) if part.tokens], shipped)
-    print(f"Cut into {cut.documents} sections: {headline(cut.end_to_end)}", end=", ")
-    print(f"CoNLL with gold mentions {100 * cut.gold_mentions.conll:.2f}", flush=True)
+    report_evaluation(f"Cut into {cut.documents} sections", cut)
     as_raw_text(dev)
+
+
+def democrat(shipped: Model) -> None:
+    dev = read("democrat-txm/dev")
+    whole = model.evaluate(dev, shipped)
+    print_scores("End to end", whole.end_to_end.as_dict())
+    print_scores("Gold mentions", whole.gold_mentions.as_dict(), False)
+    report_evaluation("Whole", whole)
+    raw = list(map(in_paragraphs, dev))
+    report_evaluation("Raw prose in paragraphs", model.evaluate(raw, shipped))
+    parts = [part for document in raw for part in in_parts(document, 2000)]
+    report_evaluation("The same in 2,000-word parts", model.evaluate(parts, shipped))
+    speech = read("ancor-tei/dev")[::4]
+    report_scheme(speech, list(annotate_here(speech, shipped)))
+
+
+def report_evaluation(title: str, result: Evaluation) -> None:
+    report(title, result.end_to_end, f"With gold mentions {100 * result.gold_mentions.conll:.2f}")
+
+
+def main() -> None:
+    for name in sys.argv[1:] or ("ancor", "democrat"):
+        with tempfile.TemporaryDirectory() as folder:
+            shipped = model.load(name)
+            shipped.predictor.cache = StateCache(Path(folder), 2_000)  # each text is read again
+            {"ancor": ancor, "democrat": democrat}[name](shipped)
 
 
 if __name__ == "__main__":

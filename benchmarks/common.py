@@ -97,6 +97,10 @@ def headline(scores: Scores) -> str:
     return f"mention F1 {100 * scores['mentions'].f1:.2f}, CoNLL {100 * scores.conll:.2f}"
 
 
+def report(title: str, scores: Scores, remark: str = "") -> None:
+    print(f"{title}: {headline(scores)}. {remark}", flush=True)
+
+
 def gold_labels(document: Document) -> list[tuple[Span, str]]:
     chain_of = {name: f"e{n}" for n, chain in enumerate(document.chains) for name in chain}
     first_on: dict[Span, str] = {}

@@ -98,7 +98,7 @@ def score(title: str, analysed: Analysed) -> None:
 
 def ablations(analysed: Analysed) -> None:
     """Each part is switched off in the trained model, which is not trained again."""
-    flags = pair_features.flags
+    flags, cues = pair_features.flags, pair_features.cues
 
     def best_antecedent_only(links, *constraints):
         return decoding.decode_chains(
@@ -107,6 +107,9 @@ def ablations(analysed: Analysed) -> None:
 
     def without_strings(*pair):
         return [flag & (n < 3) for n, flag in enumerate(flags(*pair))]
+
+    def without_shared_words(*pair):
+        return [cue & (n not in range(3, 8)) for n, cue in enumerate(cues(*pair))]
 
     score("Everything", analysed)
     for title, target, stand_in in (
@@ -120,10 +123,11 @@ def ablations(analysed: Analysed) -> None:
             "model.inference.prediction.choose_spans",
             lambda spans, _: list(spans),
         ),
-        ("No string matches", "model.inputs.pair_features.flags", without_strings),
     ):
         with patch(target, stand_in):
             score(title, analysed)
+    with patch.multiple(pair_features, flags=without_strings, cues=without_shared_words):
+        score("No string matches", analysed)
     unfitted = [
         (d, ScoredText(a.span_scores, replace(a.calibration, threshold=0))) for d, a in analysed
     ]

@@ -1,147 +1,161 @@
-"""Democrat stands in for a new campaign. Give the names of parts to run only those."""
+"""Two stories by Balzac stand in for a new campaign: one is corrected, and the other scored.
+
+Give the names of parts to run only those. `release=CHECKOUT` compares with another checkout.
+"""
 
 from __future__ import annotations
 
+import subprocess
 import sys
 import tempfile
 import time
-from dataclasses import replace
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from random import Random
 
-from common import first_words, gold_labels, read, request, serving, suggested_chains, xmi
+from common import (
+    MAILLON,
+    environment,
+    gold_labels,
+    read,
+    report,
+    request,
+    serving,
+    suggested_chains,
+    xmi,
+)
+from prose import in_parts
 
+import glozz_io
 import model
 from glozz_io import Document
 from glozz_io.document import set_chains
+from model.engines.state_cache import StateCache
+from model.scoring.evaluation import run_evaluation
 from model.scoring.key import scored_chains
 from model.scoring.metrics import Scores
+from model.shipped import FOLDERS
 from recommender.learning.data_folder import Scope
 from recommender.learning.store import Store
 from recommender.learning.versions import scope_record
 
-SIZES = (2_000, 5_000, 10_000, 20_000)
+SIZES = (2_000, 5_000, 20_000)
+PART_WORDS = 2_000
 
 
-def democrat() -> tuple[list[Document], list[Document]]:
-    """What can be corrected, news first, and what is held out: the zebra and every third item."""
-    documents = read("democrat")
-    news = [document for document in documents if "estrepublicain" in document.id]
-    held_out = [document for document in documents if "zebre" in document.id] + news[2::3]
-    rest = [document for document in documents if document not in held_out]
-    return sorted(rest, key=lambda document: document not in news), held_out
+@dataclass
+class Campaign:
+    story: Document
+    judge: Document
+    cache: StateCache
+    """Or each model would run the same trunk over the judge again."""
+
+    def corrected(self, words: int) -> list[Document]:
+        return in_parts(self.story, words)[:1]
+
+    def chapters(self, count: int) -> list[Document]:
+        return in_parts(self.story, 1_000)[:count]
+
+    def score(self, title: str, folder: Path | str) -> None:
+        predictor = replace(model.load(folder).predictor, cache=self.cache)
+        for name, documents in (
+            ("whole", [self.judge]),
+            ("parts", in_parts(self.judge, PART_WORDS)),
+        ):
+            result = run_evaluation(predictor, documents)
+            gold = f"With gold mentions {100 * result.gold_mentions.conll:.1f}"
+            report(f"{title}, {name}", result.end_to_end, gold)
 
 
-def corrected(documents: list[Document], words: int) -> list[Document]:
-    chosen = []
-    for document in documents:
-        if words > 0:
-            chosen.append(first_words(document, words))
-            words -= len(chosen[-1].tokens)
-    return chosen
-
-
-def trial(
-    title: str, documents: list[Document], judges: list[Document], full: bool = False, seed: int = 0
-) -> float:
-    """Returns the seconds that retraining took."""
+@contextmanager
+def retrained(documents: list[Document], **options) -> Iterator[tuple[str, str]]:
+    """The model's folder, and how it was made. One text cannot be judged, so it is forced."""
     with tempfile.TemporaryDirectory() as folder:
         start = time.perf_counter()
-        result = model.retrain(documents, folder, full=full, force=True, seed=seed, quiet=True)
+        result = model.retrain(documents, folder, force=True, quiet=True, **options)
         taken = time.perf_counter() - start
-        report(title, model.evaluate(judges, folder).end_to_end, result.reason or "promoted")
-    return taken
+        yield folder, f"{result.learned_words} words, from {result.start}, in {taken:.0f} s"
 
 
-def report(title: str, scores: Scores, remark: str = "") -> None:
-    conll, found = 100 * scores.conll, scores["mentions"]
-    figures = f"CoNLL {conll:.1f}, mention F1 {100 * found.f1:.1f}, recall {100 * found.recall:.1f}"
-    print(f"{title}: {figures}. {remark}", flush=True)
+def shipped(campaign: Campaign) -> None:
+    for name in FOLDERS:
+        campaign.score(name, name)
 
 
-def curve(rest: list[Document], held_out: list[Document]) -> None:
-    report("Shipped", model.evaluate(held_out).end_to_end)
-    for size in SIZES[:-1]:  # `speed` does the last
-        documents = corrected(rest, size)
-        trial(f"{sum(len(d.tokens) for d in documents)} words", documents, held_out)
+def curve(campaign: Campaign, words: str = "") -> None:
+    for size in [int(words)] if words else SIZES:
+        with retrained(campaign.corrected(size)) as (folder, title):
+            campaign.score(title, folder)
 
 
-def speed(rest: list[Document], held_out: list[Document]) -> None:
-    documents = corrected(rest, SIZES[-1])
-    quick = trial(f"{sum(len(d.tokens) for d in documents)} words", documents, held_out)
-    full = trial("The same, --full", documents, held_out, full=True)
-    print(f"Quick {quick:.0f} s, full {full:.0f} s: {quick / full:.2f} of the time")
+def start(campaign: Campaign, name: str = "ancor") -> None:
+    with retrained(campaign.corrected(SIZES[1]), model=name) as (folder, title):
+        campaign.score(title, folder)
 
 
-def seeds(rest: list[Document], held_out: list[Document]) -> None:
-    for seed in (1, 2):
-        trial(f"Seed {seed}", corrected(rest, SIZES[-1]), held_out, seed=seed)
+def full(campaign: Campaign) -> None:
+    with retrained(campaign.corrected(SIZES[1]), full=True) as (folder, title):
+        campaign.score(f"--full, {title}", folder)
 
 
-def story(rest: list[Document], held_out: list[Document]) -> None:
-    """Judged on the one long story, whose scores had no part in choosing the settings."""
-    judge = max(rest, key=lambda document: len(document.tokens))
-    others = [document for document in rest + held_out if document is not judge]
-    report("The story, shipped", model.evaluate(judge).end_to_end)
-    trial(f"The story, {sum(len(d.tokens) for d in others)} other words", others, [judge])
+def release(campaign: Campaign, checkout: str) -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        run = partial(subprocess.run, cwd=folder, env=environment(Path(checkout)), check=True)
+        glozz_io.write(campaign.corrected(SIZES[1]), Path(folder, "corrected"), "json")
+        run([MAILLON, "retrain", "corrected", "-o", "m", "--force"], capture_output=True)
+        whole, parts = [campaign.judge], in_parts(campaign.judge, PART_WORDS)
+        for name, documents in (("whole", whole), ("parts", parts)):
+            glozz_io.write(documents, Path(folder, name), "json")
+            command = [MAILLON, "annotate", name, "--model", "m", "-o", f"{name}-out"]
+            run(command, capture_output=True)
+            found = glozz_io.read(Path(folder, f"{name}-out"))
+            report(f"The other checkout, {name}", model.score(documents, found).scores)
 
 
-def live(rest: list[Document], held_out: list[Document]) -> None:
-    with serving("--learn-after", "1") as server:
+def live(campaign: Campaign) -> None:
+    with serving("--learn-after", "1", "--reading-seconds", "1e9") as server:
 
         def over_http(title: str, remark: str = "") -> None:
             scores = Scores()
-            for document in held_out:
+            for document in in_parts(campaign.judge, PART_WORDS):
                 reply = server.post("predict", request({document.id: xmi(document)}))
                 scores.add(scored_chains(document), suggested_chains(reply))
             report(title, scores, remark)
 
         over_http("Over HTTP, before")
-        server.post(
-            "train", request({d.id: xmi(d, gold_labels(d)) for d in corrected(rest, SIZES[-1])})
-        )
+        server.post("train", request({d.id: xmi(d, gold_labels(d)) for d in campaign.chapters(5)}))
         while not (status := scope_record(Store(server.data), Scope("1")).outcome):
             time.sleep(1)
         over_http("Over HTTP, after /train", status)
 
 
-def unfinished(rest: list[Document], held_out: list[Document]) -> None:
-    """Also on ANCOR, where the model has no new conventions to gain from."""
-    ancor = [document for document in read("ancor-tei/train") if len(document.tokens) > 2000][:6]
-    for name, documents, judges in (
-        ("Democrat", rest, held_out),
-        ("ANCOR", ancor, read("ancor-tei/dev")[::4]),
-    ):
-        begun = [
-            replace(d, mentions=[m for m in d.mentions if m.end <= len(d.text) / 5], relations=[])
-            for d in documents
-        ]
-        for document in begun:
-            set_chains(document, document.chains)
-        report(f"{name}, shipped", model.evaluate(judges).end_to_end)
-        trial(f"{name}, first fifths", begun, judges)
-
-
-def nonsense(rest: list[Document], _: list[Document]) -> None:
-    shuffled = corrected(rest, SIZES[-2])
+def nonsense(campaign: Campaign) -> None:
+    shuffled = campaign.chapters(5)
     for document in shuffled:
         names = [name for chain in document.chains for name in chain]
         Random(0).shuffle(names)
         set_chains(document, [[names.pop() for _ in chain] for chain in document.chains])
-    empty = [replace(document, mentions=[], chains=[]) for document in rest]
+    empty = [replace(document, mentions=[], chains=[]) for document in shuffled]
     for title, documents in (("Shuffled chains", shuffled), ("Empty documents", empty)):
         with tempfile.TemporaryDirectory() as folder:
             result = model.retrain(documents, Path(folder), quiet=True)
-        print(
-            f"{title}: {'PROMOTED' if result.saved else f'not promoted, as {result.reason}'}",
-            flush=True,
-        )
+        outcome = "PROMOTED" if result.saved else f"not promoted, as {result.reason}"
+        print(f"{title}: {outcome}", flush=True)
+
+
+def main() -> None:
+    parts = {part.__name__: part for part in (shipped, curve, start, full, live, nonsense)}
+    chosen = [argument for argument in sys.argv[1:] if argument != "--swap"]
+    judge, story = read("litbank")[:: -1 if "--swap" in sys.argv else 1]
+    print(f"Correcting {story.id}, scoring {judge.id}")
+    with tempfile.TemporaryDirectory() as folder:
+        campaign = Campaign(story, judge, StateCache(Path(folder), 2_000))
+        for name, *arguments in (argument.split("=") for argument in chosen or parts):
+            (parts | {"release": release})[name](campaign, *arguments)
 
 
 if __name__ == "__main__":
-    parts = {
-        part.__name__: part for part in (curve, speed, seeds, story, live, unfinished, nonsense)
-    }
-    split = democrat()
-    for chosen in sys.argv[1:] or parts:
-        parts[chosen](*split)
+    main()

@@ -10,8 +10,8 @@ from pathlib import Path
 from statistics import median
 
 import psutil
-from common import Server, first_words, gold_labels, interviews, read, request, serving, xmi
-from learning import corrected, report
+from common import Server, first_words, gold_labels, interviews, read, report, request, serving, xmi
+from prose import in_parts
 
 import glozz_io
 import model
@@ -33,6 +33,15 @@ def wait_for_line(server: Server, words: str, count: int = 1) -> float:
             peak = max([peak, *(w.memory_info().rss / 1e6 for w in server.process.children())])
         time.sleep(0.2)
     return peak
+
+
+def corrected(documents: list[Document], words: int) -> list[Document]:
+    chosen = []
+    for document in documents:
+        if words > 0:
+            chosen.append(first_words(document, words))
+            words -= len(chosen[-1].tokens)
+    return chosen
 
 
 def send(server: Server, documents: list[Document], user: str = "simulated") -> None:
@@ -84,15 +93,9 @@ def team() -> None:
             print(f"times as long. The server holds {server.megabytes:.0f} MB")
 
 
-def openings(corpus: str) -> list[Document]:
-    """About 1,700 words of each text that can be cut there."""
-    cut = [first_words(document, 1700) for document in read(corpus)]
-    return [document for document in cut if 1700 <= len(document.tokens) < 2000]
-
-
 def rounds() -> None:
-    *first, new = openings("democrat-txm/train")
-    held_out = openings("democrat-txm/dev")
+    judge, story = (in_parts(document, 1700) for document in read("litbank"))
+    (*first, new), held_out = story[:13], judge[:3]
     times, scope = [], Scope("1")
     report("Shipped", model.evaluate(held_out).end_to_end)
     with serving("--learn-after", "0") as server:

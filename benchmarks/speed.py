@@ -1,4 +1,8 @@
-"""Every figure of speed and memory, from one run. Give the folder of a `paper` model to time it."""
+"""Every figure of speed and memory, from one run. Give the folder of a `paper` model to time it.
+
+`--brief` reads a quarter of dev, and leaves out the very long texts, the crowd and
+the other models.
+"""
 
 from __future__ import annotations
 
@@ -121,9 +125,12 @@ def main() -> None:
     from peers import compare
 
     train, real = read("ancor-tei/train"), interviews(3)
-    throughput(read("ancor-tei/dev"))
-    whole_processes(train)
+    is_brief = "--brief" in sys.argv
+    throughput(read("ancor-tei/dev")[:: 4 if is_brief else 1])
     editing(real)
+    if is_brief:
+        return
+    whole_processes(train)
     crowding(train)
     compare(real[0], Path(sys.argv[1]) if sys.argv[1:] else None)
 

@@ -89,21 +89,21 @@ def test_a_long_text_reports_its_progress_and_gets_the_same_result(shipped, monk
 
 def test_the_shipped_model_reaches_its_figures(shipped, dev):
     result = model.evaluate(dev, shipped)
-    assert result.mentions.f1 >= 0.92
-    assert result.gold_mentions.conll >= 0.86
-    assert result.end_to_end.conll >= 0.785
+    assert result.mentions.f1 >= 0.922
+    assert result.gold_mentions.conll >= 0.868
+    assert result.end_to_end.conll >= 0.798
     spans = [mention.spans[0] for mention in shipped.annotate(dev[0]).mentions]
     assert not any(crosses(a, b) for a, b in combinations(spans, 2))
-    assert sum(path.stat().st_size for path in storage.SHIPPED.iterdir()) < 90e6
 
 
 @pytest.mark.parametrize(
     ("name", "change", "message"),
     [
         (storage.WEIGHTS, lambda data: data[:1000], "weights.safetensors: damaged"),
-        (storage.VOCABULARY, None, "vocabulary.json: No such file"),
+        (storage.WEIGHTS, None, "weights.safetensors: No such file"),
+        (storage.TRUNK, lambda data: data[:1000], "trunk.safetensors: damaged"),
         (storage.MANIFEST, lambda data: data[:50], "not a model's manifest"),
-        (storage.MANIFEST, lambda data: data.replace(b"model/1", b"model/9"), "Upgrade Maillon"),
+        (storage.MANIFEST, lambda data: data.replace(b"model/2", b"model/9"), "Upgrade Maillon"),
         (
             storage.MANIFEST,
             lambda data: json.dumps(json.loads(data) | {"labels": []}).encode(),

@@ -153,3 +153,27 @@ def test_swapping_leaves_unworked_words_unworked(monkeypatch):
     assert swapped.worked == [True] * 5 + [False] * 4
     donor.worked[-1] = False
     assert swapping.phrases_by_first_word([donor]) == {}
+
+
+def test_retraining_starts_from_the_nearest_conventions_and_says_so(maillon, shipped, tmp_path):
+    glozz_io.write(campaign(2), tmp_path / "written")
+    glozz_io.write(shipped.annotate(DIALOGUE), tmp_path / "spoken")
+    for folder, name in (("written", "democrat"), ("spoken", "ancor")):
+        code, _, err = maillon("retrain", folder, "-o", f"{folder}-model", "--force")
+        assert code == 0 and f"Starting from {name}" in err
+        provenance = model.load(tmp_path / f"{folder}-model").provenance
+        assert provenance["base_sha256"] == model.load(name).sha256
+    told = model.retrain(campaign(1), tmp_path / "told", model="ancor", force=True, quiet=True)
+    assert told.start == "ancor"
+
+
+def test_the_nearest_model_is_kept_as_it_is_if_tuning_harms_it(tmp_path, monkeypatch):
+    monkeypatch.setattr(
+        "model.retraining.tuning.tune", lambda *_, **__: storage.load(storage.SHIPPED)[0]
+    )
+    result = model.retrain(campaign(8), tmp_path / "m", quiet=True)
+    assert result.improved and result.after == result.start_scores != result.before
+    assert (
+        model.load(tmp_path / "m").annotate(DIALOGUE).chains
+        == model.load("democrat").annotate(DIALOGUE).chains
+    )

@@ -51,6 +51,7 @@ def test_corrections_reach_predictions_through_kills(tmp_path, maillon):
         wait_for(lambda: scope_record(store, ONE).outcome, 600)
         assert knows_possessives(server), scope_record(store, ONE)
         assert not knows_possessives(server, projectId=2)
+        assert "started from democrat" in scope_record(store, ONE).outcome
         assert "<polyline" in server.call("/")[1]
         assert "*   1 " in maillon("models", "--data-dir", "data")[1]
         assert maillon("models", "rollback", "1", "--data-dir", "data")[0] == 0

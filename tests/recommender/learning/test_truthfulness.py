@@ -12,6 +12,8 @@ from processes import serving, wait_for
 from samples import campaign
 
 import recommender
+from model import storage
+from model.shipped import FOLDERS, FORMER_DEFAULTS
 from recommender.learning import learner
 from recommender.learning.data_folder import DATABASE, Scope
 from recommender.learning.rounds import Round, learning_lock, round_record
@@ -118,3 +120,27 @@ def test_a_second_server_is_refused_and_the_log_tells_all_but_the_secret(tmp_pat
     for event in ("refused", "stored 1 document", "a round", "the round ended", "switched"):
         assert re.search(rf"^\d{{4}}-\d\d-\d\d .* project 1: {event}", log, re.M), event
     assert "s3cr3t" not in log
+
+
+@pytest.mark.parametrize(
+    ("started_with", "learned_from", "answers"),
+    [
+        (None, "democrat", True),
+        (None, "release 0.1.0", True),
+        ("ancor", "release 0.1.0", True),
+        ("ancor", "democrat", False),
+        ("democrat", "release 0.1.0", False),
+    ],
+)
+def test_a_version_answers_if_the_server_could_have_started_from_its_base(
+    running, started_with, learned_from, answers
+):
+    running.send(STORIES)
+    hashes = {
+        "democrat": storage.weights_sha256(FOLDERS["democrat"]),
+        "release 0.1.0": FORMER_DEFAULTS[0],
+    }
+    folder = pretend_to_learn(running.store, ONE, base_sha256=hashes[learned_from])
+    running.model = started_with
+    running.restart()
+    assert (model_that_predicts(running).folder == folder) == answers

@@ -49,9 +49,10 @@ def test_a_learned_version_shares_the_trunk_and_can_be_tried(running):
     learned = running.service._cache.model(Scope("1"))
     assert learned is not running.model
     assert learned.predictor.engine.shares_trunk_with(running.model.predictor.engine)
-    assert 'value="1"' in running.client.get("/").text
-    page = running.client.post("/try", data={"text": DIALOGUE, "project": "1"}).text
-    assert ">la gare</span>" in page
+    assert 'value="/1"' in running.client.get("/").text
+    for choice in ({"model": "/1"}, {"project": "1"}):
+        page = running.client.post("/try", data={"text": DIALOGUE, **choice}).text
+        assert ">la gare</span>" in page
 
 
 def test_the_cache_stays_within_its_size(tmp_path):

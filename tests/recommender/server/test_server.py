@@ -143,3 +143,13 @@ def test_a_kept_reading_predicts_as_a_fresh_one(shipped):
         for scored_text in (kept, predictor.read(document))
     )
     assert cached == fresh
+
+
+def test_the_page_tries_either_shipped_model_and_no_folder(client):
+    assert all(f'<option value="{x}"' in client.get("/").text for x in ("ancor", "democrat"))
+    tried = {
+        name: client.post("/try", data={"text": "Anne ouvre sa porte.", "model": name})
+        for name in ("ancor", "democrat", "model")
+    }
+    assert [">sa<" in tried[name].text for name in ("ancor", "democrat")] == [False, True]
+    assert tried["model"].status_code == 400 and "ancor or democrat" in tried["model"].text

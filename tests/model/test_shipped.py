@@ -1,0 +1,58 @@
+import shutil
+
+import pytest
+from samples import chains_of
+
+import glozz_io
+import model
+from model import storage
+from model.shipped import FOLDERS
+
+STORY = "Je marchais dans la rue. Anne ouvrit sa porte. Je la regardais, et je serrais mon chapeau."
+
+
+@pytest.fixture(scope="module")
+def democrat():
+    return model.load("democrat")
+
+
+def test_democrat_marks_possessives_and_chains_the_narrator(democrat, shipped):
+    document = democrat.annotate(STORY)
+    chains = chains_of(document)
+    assert ["Anne", "sa", "la"] in chains and ["Je", "Je", "je", "mon"] in chains
+    assert {document.text_of(m): m.type for m in document.mentions}["sa porte"] == "N"
+    assert not any("sa" in chain for chain in chains_of(shipped.annotate(STORY)))
+
+
+def test_both_have_one_trunk_and_fit_in_a_repository(democrat, shipped):
+    assert democrat.predictor.engine.shares_trunk_with(shipped.predictor.engine)
+    sizes = [path.stat().st_size for path in storage.SHIPPED.rglob("*")]
+    assert sum(sizes) < 160e6 and max(sizes) < 95e6
+
+
+def test_a_name_is_taken_wherever_a_folder_is(maillon, tmp_path):
+    (tmp_path / "democrat").mkdir()
+    (tmp_path / "democrat/story.txt").write_text(STORY)
+    assert maillon("annotate", "democrat", "--model", "democrat", "-o", "out.json")[0] == 0
+    assert ["Anne", "sa", "la"] in chains_of(glozz_io.read(tmp_path / "out.json")[0])
+    code, _, err = maillon("annotate", "democrat", "--model", "demokrat")
+    assert code == 1 and "demokrat: no such folder" in err and "ancor, democrat" in err
+
+
+def test_a_model_folder_wins_over_a_name(tiny_model, tmp_path, monkeypatch):
+    shutil.copytree(tiny_model, tmp_path / "democrat")
+    monkeypatch.chdir(tmp_path)
+    assert model.load("democrat").sha256 == model.load(tiny_model).sha256
+
+
+def test_a_copy_of_either_folder_loads(democrat, tmp_path):
+    copy = shutil.copytree(FOLDERS["democrat"], tmp_path / "copy")
+    assert model.load(copy).annotate(STORY) == democrat.annotate(STORY)
+
+
+def test_democrat_reaches_its_figures(democrat, corpora):
+    dev = glozz_io.read(corpora / "democrat-txm/dev", on_diagnostic=lambda _: None)
+    result = model.evaluate(dev, democrat)
+    assert result.mentions.f1 >= 0.893
+    assert result.gold_mentions.conll >= 0.832
+    assert result.end_to_end.conll >= 0.74
