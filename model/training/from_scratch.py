@@ -77,11 +77,13 @@ def train_models(
         stored = pack(course.network)
         judges = preset.calibration_sample(course.dev)
         stored.calibration = calibrate(Predictor(engines.start(stored)), judges)
+        # A document that is given twice, to weigh more, counts once.
+        lengths = [len(words) for words in {tuple(e.view.words) for e in course.examples}]
         provenance = {
             "command": "train",
             "seed": recipe.seed,
-            "documents": len(course.examples),
-            "words": sum(len(example.view) for example in course.examples),
+            "documents": len(lengths),
+            "words": sum(lengths),
             "data_sha256": digest,
             "history": history,
             **preset.provenance(recipe),
