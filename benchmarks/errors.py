@@ -58,6 +58,14 @@ def mention_errors(analysed: Analysed) -> None:
         print(f"{name}: {headline(scores)}")
 
 
+def likeliest_entity(links: decoding.Links, entities: list) -> decoding.Entity | None:
+    """Given the right entity of every earlier mention. None is a new entity."""
+    weights = Counter({None: links.new})
+    for antecedent, probability in links.antecedents:
+        weights[entities[antecedent]] += probability
+    return weights.most_common(1)[0][0]
+
+
 def link_errors(analysed: Analysed) -> None:
     """With gold mentions, and every earlier one in its right chain."""
     by_kind, by_distance = Counter(), Counter()
@@ -68,12 +76,10 @@ def link_errors(analysed: Analysed) -> None:
         links = scored_text.link_scores.links(
             [scored_text.view.word_span([span]) for span in spans]
         )
+        entities = [entity[span] for span in spans]
         for position, (span, link) in enumerate(zip(spans, links, strict=True)):
-            weights = Counter({None: link.new})
-            for antecedent, probability in link.antecedents:
-                weights[entity[spans[antecedent]]] += probability
             is_new = entity[span] not in latest
-            right = weights.most_common(1)[0][0] == (None if is_new else entity[span])
+            right = likeliest_entity(link, entities) == (None if is_new else entity[span])
             by_kind[f"{types.get(span)}, {'new' if is_new else 'linked'}", right] += 1
             if not is_new:
                 limit = next(n for n in DISTANCES if position - latest[entity[span]] <= n)

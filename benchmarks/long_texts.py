@@ -10,7 +10,7 @@ from collections import Counter
 from pathlib import Path
 
 from common import read
-from errors import shares
+from errors import likeliest_entity, shares
 from learning import SIZES, retrained
 from prose import in_parts
 
@@ -45,10 +45,7 @@ def analyse(story: Document, folder: Path | str) -> None:
             kind = "name"
         else:
             kind = "other pronoun or possessive" if first == last else "other noun phrase"
-        weights = Counter({None: links.new})
-        for antecedent, probability in links.antecedents:
-            weights[entities[antecedent]] += probability
-        best, right = weights.most_common(1)[0][0], entity if entity in seen else None
+        best, right = likeliest_entity(links, entities), entity if entity in seen else None
         by_kind[kind, best == right] += 1
         if best != right:
             errors[kind, "new" if best is None else "other" if right is not None else "old"] += 1
