@@ -17,9 +17,6 @@ from model.inference.speaker_chains import speaker_links
 from model.inference.thresholds import Calibration
 from model.inputs.view import View, WordSpan
 
-NEAR_MISS = 0.3
-"""The probability from which a span that is under the threshold is worth a look."""
-
 
 @dataclass(frozen=True)
 class GivenMention:
@@ -105,11 +102,11 @@ class ScoredText:
         given: Sequence[GivenMention] = (),
         detect: bool = True,
         worked: Sequence[Span] = (),
-        near_misses: bool = False,
+        floor: float | None = None,
         extent: Extent | None = None,
     ) -> Prediction:
         """Decode around `given`. Suggestions inside `worked` count as passed over."""
-        found = self.mentions(given, detect, near_misses, extent)
+        found = self.mentions(given, detect, floor, extent)
         mentions = [mention for mention in found if mention.referring]
         labels, follows, passed_over, in_full = {}, {}, set(), []
         latest: dict[int, int] = {}
@@ -139,25 +136,26 @@ class ScoredText:
         return Prediction(mentions, expletives, decoded.look_alikes)
 
     def detect(
-        self, words: range, near_misses: bool = False, fixed: Iterable[WordSpan] = ()
+        self, words: range, floor: float | None = None, fixed: Iterable[WordSpan] = ()
     ) -> list[tuple[WordSpan, float]]:
-        """The spans to suggest, with their log-odds. None crosses another, or a `fixed` one."""
-        floor = self.calibration.threshold
-        if near_misses:
-            floor = min(floor, self.calibration.log_odds(NEAR_MISS))
+        """The spans whose log-odds are above `floor`, or else the model's threshold.
+
+        None crosses another, or a `fixed` one.
+        """
+        floor = self.calibration.threshold if floor is None else floor
         return choose_spans((c for c in self.span_scores.candidates(words) if c[1] > floor), fixed)
 
     def mentions(
         self,
         given: Sequence[GivenMention],
         detect: bool = True,
-        near_misses: bool = False,
+        floor: float | None = None,
         extent: Extent | None = None,
     ) -> list[PredictedMention]:
         """The given mentions, and those found around them, with their labels, in text order."""
         view, extent = self.view, extent or self.whole
         marked = {n: words for n, item in enumerate(given) if (words := view.word_span(item.spans))}
-        chosen = self.detect(extent.words, near_misses, marked.values()) if detect else []
+        chosen = self.detect(extent.words, floor, marked.values()) if detect else []
         # Decoding looks back, except that a given mention can hand its label to earlier ones.
         horizon = max([extent.horizon, *(item.spans[-1][1] for item in given)])
         chosen = [found for found in chosen if view.starts[found[0][0]] <= horizon]

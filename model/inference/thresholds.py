@@ -5,6 +5,11 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 
+LEEWAY = 0.5
+"""In log-odds. A false suggestion costs a glance, and a missing one has to be drawn."""
+NEAR_MISS = 0.3
+"""The probability from which a span that is under the threshold is worth a look."""
+
 
 @dataclass(frozen=True)
 class Calibration:
@@ -19,6 +24,16 @@ class Calibration:
     """Added to the tempered score for "new entity"."""
     size_power: float = 0.0
     """An entity's probability is multiplied by its number of mentions so far, to this power."""
+
+    @property
+    def suggestion_floor(self) -> float:
+        """The threshold for mentions that stand only once someone accepts them."""
+        return self.threshold - LEEWAY
+
+    @property
+    def near_miss_floor(self) -> float:
+        """The threshold for mentions that a pre-annotation may have missed."""
+        return min(self.threshold, self.log_odds(NEAR_MISS))
 
     def log_odds(self, probability: float) -> float:
         """The detector's score for a span that has this probability of being a mention."""

@@ -18,7 +18,7 @@ class EntitySuggester(Suggester):
         prediction = self.scored_text.predict(
             self._given(),
             worked=self._passed_over(),
-            near_misses=pre_annotation is not None,
+            floor=self._floor,
             extent=self.extent,
         )
         mentions, names = prediction.mentions, self._names(prediction.mentions)
@@ -76,7 +76,7 @@ class EntitySuggester(Suggester):
         }
         drawn = {mention.spans[0] for mention in marked}
         detected = self.names.of_detected(
-            self.scored_text, self.extent.words, self.state.pre_annotation
+            self.scored_text, self.extent.words, self._floor, self.state.pre_annotation
         )
         names = {s: name for s, name in detected.items() if s not in drawn or name not in made}
         names |= {span: label for label, span in made.items()}

@@ -18,15 +18,19 @@ class EntityNames:
 
     def __init__(self, text: str) -> None:
         self.labeller = Labeller(text)
-        self._named_for: tuple[range, PreAnnotation | None] | None = None
+        self._named_for: tuple[range, float, PreAnnotation | None] | None = None
         self._detected: dict[Span, str] = {}
 
     def of_detected(
-        self, scored_text: ScoredText, words: range, pre_annotation: PreAnnotation | None
+        self,
+        scored_text: ScoredText,
+        words: range,
+        floor: float,
+        pre_annotation: PreAnnotation | None,
     ) -> dict[Span, str]:
-        if self._named_for != (words, pre_annotation):
-            self._named_for = words, pre_annotation
-            found = scored_text.detect(words, near_misses=pre_annotation is not None)
+        if self._named_for != (words, floor, pre_annotation):
+            self._named_for = words, floor, pre_annotation
+            found = scored_text.detect(words, floor)
             spans = [scored_text.view.character_span(span) for span, _ in found]
             self._detected = self.extended(pre_annotation.labels if pre_annotation else {}, spans)
         return self._detected

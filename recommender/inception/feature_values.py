@@ -41,11 +41,13 @@ class FeatureSuggester(Suggester):
         document = self.state.document
         given = [GivenMention(m.spans, m.entity, m.referring) for m in document.mentions]
         if attribute not in _FROM_CHAINS:
-            mentions = self.scored_text.mentions(given, extent=self.extent)
+            mentions = self.scored_text.mentions(given, floor=self._floor, extent=self.extent)
             yield from ((m, m.labels.get(attribute, [])) for m in mentions if m.referring)
             return
         firsts: dict[Entity, PredictedMention] = {}
-        for mention in self.scored_text.predict(given, extent=self.extent).mentions:
+        for mention in self.scored_text.predict(
+            given, floor=self._floor, extent=self.extent
+        ).mentions:
             choice = mention.choices[0]
             first = firsts.setdefault(choice.entity, mention)
             if attribute != RELATION_TYPE:

@@ -46,6 +46,11 @@ class Suggester(ABC):
     @abstractmethod
     def suggest(self) -> list[Suggestion]: ...
 
+    @property
+    def _floor(self) -> float:
+        calibration, is_correcting = self.scored_text.calibration, self.state.pre_annotation
+        return calibration.near_miss_floor if is_correcting else calibration.suggestion_floor
+
     def _own(self, mention: PredictedMention) -> Mention | None:
         return None if mention.given is None else self.state.document.mentions[mention.given]
 

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from inception import (
     ARC,
@@ -12,7 +14,8 @@ from inception import (
 )
 from samples import DIALOGUE, span_of
 
-from glozz_io.document import crosses
+import recommender
+from glozz_io.document import Document, crosses
 from glozz_io.formats.inception.cas.cas_xmi import parse_xmi
 from glozz_io.formats.inception.layers import read_utterances
 
@@ -55,6 +58,18 @@ def test_mentions_are_labelled_with_their_entity(client):
     ]
     elle = next(item for item in found if (item.begin, item.end) == ELLE)
     assert "« la gare »" in elle.nom_score_explanation and 0.5 < elle.nom_score <= 1
+
+
+def test_suggestions_go_a_little_under_the_threshold_of_annotate(shipped, monkeypatch):
+    text = shipped.predictor.read(Document("t", DIALOGUE))
+    weakest, log_odds = text.detect(text.whole.words)[-1]
+    span = text.view.character_span(weakest)
+    for margin, is_suggested in ((0.3, True), (0.7, False)):
+        stricter = replace(text.calibration, threshold=log_odds + margin)
+        monkeypatch.setattr(shipped.predictor, "calibration", stricter)
+        client = recommender.create_app(shipped, learning=False).test_client()
+        assert (span in labels(chains(client))) == is_suggested
+        assert [span] not in [mention.spans for mention in shipped.annotate(DIALOGUE).mentions]
 
 
 def test_mention_types_and_ancors_features(client):
