@@ -13,6 +13,8 @@ ONESELF = frozenset("je j' j me m' moi moi-même mon ma mes".split())
 FAMILIAR = frozenset("tu te t' toi toi-même ton ta tes".split())
 POLITE = frozenset("vous vous-même votre vos".split())
 _SEVERAL = frozenset("autres deux trois tous toutes mêmes -mêmes".split())
+BYSTANDER = 0.02
+"""Whoever says less than this share of the words makes no third party to a dialogue."""
 VOTERS = 7
 """A pronoun follows that many earlier ones, so that one labelled otherwise does not divert it."""
 
@@ -33,7 +35,7 @@ def speaker_links(
 
 def _persons(view: View, spans: Sequence[WordSpan]) -> Iterator[tuple[int, int]]:
     """The mentions that mean one of the speakers, each with that speaker."""
-    speakers = set(view.speakers) - {0}
+    addressees = _addressees(view)
     familiarity, openings = Counter[int](), dict[int, int]()
     for word, speaker, utterance, speech in zip(
         view.words, view.speakers, view.utterances, view.speeches, strict=True
@@ -48,12 +50,21 @@ def _persons(view: View, spans: Sequence[WordSpan]) -> Iterator[tuple[int, int]]
         form = "".join(view.words[first : last + 1]).lower().removeprefix("-")
         if form in ONESELF:
             yield position, speaker
-        elif len(speakers) == 2 and (
+        elif speaker in addressees and (
             form in FAMILIAR
             # From someone who says "tu", "vous" means more than one person.
             or (form in POLITE and familiarity[speaker] <= 0 and not _says_several(view, last))
         ):
-            yield position, sum(speakers) - speaker
+            yield position, addressees[speaker]
+
+
+def _addressees(view: View) -> dict[int, int]:
+    """In a dialogue of two, whom each one speaks to."""
+    said = Counter(filter(None, view.speakers)).most_common()
+    if len(said) < 2 or any(words >= BYSTANDER * len(view) for _, words in said[2:]):
+        return {}
+    (one, _), (other, _) = said[:2]
+    return {one: other, other: one}
 
 
 def _says_several(view: View, position: int) -> bool:

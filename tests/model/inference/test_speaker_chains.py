@@ -48,6 +48,11 @@ def test_pronouns_go_to_whom_they_mean(text, entities):
     assert tied(text) == entities
 
 
+def test_a_bystanders_few_words_leave_a_dialogue_of_two():
+    text = f"A : *je viens\nB : *tu sais {'oui ' * 200}\nC : *tu as fini\nA : *toi\nB : *moi"
+    assert tied(text) == [0, 0, 2, 3, 3]
+
+
 def test_a_label_names_the_chain_and_one_exception_does_not_divert_it():
     text = "A : *je dis *je vois *je pars *je reste\nB : oui\nA : si"
     assert tied(text, {1: "Anne", 2: "Paul"}) == ["Anne", "Anne", "Paul", "Anne"]
