@@ -6,6 +6,7 @@ from glozz_io.document import VOTES, Document, Mention
 from glozz_io.files.omissions import Part, WrittenFiles, losses_of
 from glozz_io.pages.colours import chain_colours
 from glozz_io.pages.marked_text import Entry, Mark, render_page
+from glozz_io.scheme.relations import is_pronoun
 from glozz_io.text.plurals import counted
 
 UNLIKELY = 0.7
@@ -26,7 +27,8 @@ def write(document: Document) -> WrittenFiles:
         colour = colours[number] if len(chain) > 1 else None
         marks += [_mark(mention, str(number), colour) for mention in members]
         if colour:
-            named = next((mention for mention in members if mention.type == "N"), members[0])
+            nouns = (m for m in members if not is_pronoun(document.text_of(m), m.type))
+            named = next(nouns, members[0])
             title = named.entity or document.text_of(named)[:60]
             entries.append(Entry(str(number), title, len(chain), colour=colour))
     summary = (

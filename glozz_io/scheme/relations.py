@@ -14,9 +14,10 @@ PRONOUNS = frozenset(
     "soi y en ce c' ça ç' cela ceci celui celle ceux celles qui que qu' quoi dont où lequel "
     "laquelle lesquels lesquelles chacun chacune quelqu'un tout tous rien".split()
 )
-_BEFORE_THE_HEAD = frozenset(
-    "le la les l' un une des du de d' au aux à ce cet cette ces mon ma mes ton ta tes son sa ses "
-    "notre nos votre vos leur leurs euh e tout tous toute toutes quel quelle quels quelles chaque "
+_POSSESSIVES = frozenset("mon ma mes ton ta tes son sa ses notre nos votre vos leur leurs".split())
+_BEFORE_THE_HEAD = _POSSESSIVES | frozenset(
+    "le la les l' un une des du de d' au aux à ce cet cette ces "
+    "euh e tout tous toute toutes quel quelle quels quelles chaque "
     "quelques plusieurs certain certaine certains certaines aucun aucune autre autres même mêmes "
     "petit petite petits petites grand grande grands grandes bon bonne bons bonnes beau belle "
     "gros grosse premier première dernier dernière nouveau nouvel nouvelle vieux vieille très "
@@ -51,7 +52,10 @@ def looks_like_pronoun(text: str) -> bool:
 
 
 def is_pronoun(text: str, kind: str | None) -> bool:
-    return kind == "PR" or (kind != "N" and looks_like_pronoun(text))
+    """A possessive that is a mention by itself counts as one, whatever its type."""
+    if kind == "PR" or text.lower() in _POSSESSIVES:
+        return True
+    return kind != "N" and looks_like_pronoun(text)
 
 
 def relation_type(mention: str, kind: str | None, antecedent: str) -> str:

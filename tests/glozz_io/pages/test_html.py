@@ -27,6 +27,16 @@ def test_the_page_shows_speakers_nesting_chains_and_doubt(tmp_path):
     assert not page.xpath("//*[@src or @href]")
 
 
+def test_a_chain_is_named_after_its_noun_and_never_after_a_possessive(tmp_path):
+    document = segmented("t", "Mon chat me suit, dit Léa.")
+    kinds = {"Mon": "N", "me": "PR", "Léa": None}
+    document.mentions = [Mention(x, [span_of(document.text, x)], kind) for x, kind in kinds.items()]
+    set_chains(document, [list(kinds)])
+    assert [b.text_content() for b in page_of(document, tmp_path).xpath("//ul//button")] == [
+        "Léa 3"
+    ]
+
+
 def test_text_stays_text_even_where_mentions_cross(tmp_path):
     document = segmented("<i>", "a <script>b</script> c\nd $title")
     document.mentions = [Mention("x", [(0, 11)], '"><b>'), Mention("y", [(2, 24)])]
