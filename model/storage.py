@@ -151,6 +151,10 @@ def load(folder: Path) -> tuple[StoredModel, dict[str, Any]]:
     return model, values
 
 
+def settings_of(folder: Path) -> dict[str, Any]:
+    return _read_manifest(folder / MANIFEST)[1].settings
+
+
 def weights_sha256(folder: Path) -> str:
     return _read_manifest(folder / MANIFEST)[1].sha256.get(WEIGHTS, "")
 

@@ -16,12 +16,13 @@ from model.retraining.from_corrections import retrain_model
 from model.retraining.tuning_run import TuningRun
 from model.scoring.key import Key, scored_spans
 from model.scoring.metrics import Scores
-from model.shipped import FOLDERS, Location, lineage, starts
+from model.shipped import FOLDERS, USES, Location, lineage, starts
 
 __all__ = [
     "FOLDERS",
     "NEEDS_TORCH",
     "TYPE",
+    "USES",
     "Choice",
     "Entity",
     "Extent",

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from glozz_io.toolkit import render
-from model.toolkit import FOLDERS
+from model.toolkit import FOLDERS, USES
 from recommender.learning.overview import overviews
 from recommender.server.curve import learning_curve
 from recommender.server.service import Service
@@ -20,6 +20,7 @@ def status_page(service: Service, root: str) -> str:
         root=root,
         action=re.sub(r"^[^/]*//[^/]*", "", root) + "try",
         model=base.name,
+        shipped=USES,
         is_shipped=base.folder in FOLDERS.values(),
         preset=base.manifest["preset"],
         provenance=base.provenance,

@@ -99,7 +99,7 @@ class DefaultPreset(Preset[TorchNetwork]):
 
 
 def _layers(starts: tuple[Path, ...]) -> int:
-    shape = storage.load(starts[0])[0].settings.get("transformer", {}) if starts else {}
+    shape = storage.settings_of(starts[0]).get("transformer", {}) if starts else {}
     return int(shape.get("layers", LAYERS))
 
 

@@ -10,6 +10,7 @@ import glozz_io
 import model
 from glozz_io.document import set_chains
 from model import storage
+from model.inputs.view import View
 from model.network.torch_operations import TorchOperations
 from model.presets.default.low_rank import LowRankChange, merge_change
 from model.presets.default.transformer import Projection
@@ -102,6 +103,13 @@ def test_each_corpus_goes_on_from_the_model_of_its_name(
     shutil.copytree(tiny_model, tmp_path / "old/b", dirs_exist_ok=True)
     with pytest.raises(model.ModelError, match="2 different trunks"):
         model.train(corpora, dev, tmp_path / "mixed", model=tmp_path / "old", **options)
+
+
+def test_a_document_that_is_given_twice_counts_once_in_the_provenance(tiny_encoder, tmp_path):
+    documents = campaign(2)
+    options = {"encoder": tiny_encoder, "layers": 1, "epochs": 1, "quiet": True}
+    told = model.train(documents * 2, campaign(1, 1), tmp_path / "m", **options).provenance
+    assert (told["documents"], told["words"]) == (2, sum(len(View.of(d)) for d in documents))
 
 
 def test_dropout_drops_its_share_keeps_the_mean_and_follows_the_seed():
