@@ -1,4 +1,5 @@
 import os
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -40,6 +41,18 @@ def shipped():
     import model
 
     return model.load()
+
+
+@pytest.fixture(scope="session")
+def remembering(tmp_path_factory):
+    """The shipped model, which runs its trunk over dev once for all the tests."""
+    import model
+    from model.engines.state_cache import StateCache
+
+    loaded = model.load()
+    cache = StateCache(tmp_path_factory.mktemp("states"), megabytes=500)
+    loaded.predictor = replace(loaded.predictor, cache=cache)
+    return loaded
 
 
 @pytest.fixture

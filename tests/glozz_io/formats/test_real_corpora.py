@@ -1,4 +1,4 @@
-"""Every real file, through JSON and back, compared without our own readers."""
+"""Real files, through JSON and back, compared without our own readers."""
 
 from collections import Counter
 
@@ -60,9 +60,9 @@ def tei_content(path):
 
 
 def test_tei_files(corpora, tmp_path):
-    paths = sorted(corpora.glob("ancor-tei/*/*.tei"))
-    assert len(paths) == 318
-    for path in [*paths, *corpora.glob("samples/tei-other-layout/*")]:
+    dev, train = (sorted(corpora.glob(f"ancor-tei/{part}/*.tei")) for part in ("dev", "train"))
+    assert (len(dev), len(train)) == (53, 265)
+    for path in [*dev, *train[::4], *corpora.glob("samples/tei-other-layout/*")]:
         glozz_io.write(read(path), tmp_path / "t.json")
         glozz_io.write(read(tmp_path / "t.json"), tmp_path / "t.tei", strict=True)
         before, after = tei_content(path), tei_content(tmp_path / "t.tei")

@@ -94,8 +94,8 @@ def test_the_two_engines_agree_on_every_score(shipped, baseline):
         assert fast == pytest.approx(plain, abs=1e-3)
 
 
-def test_speed_costs_little_on_real_interviews(shipped, baseline, dev):
-    fast, plain = (model.evaluate(dev[:3], loaded) for loaded in (shipped, baseline))
+def test_speed_costs_little_on_real_interviews(remembering, baseline, dev):
+    fast, plain = (model.evaluate(dev[:3], loaded) for loaded in (remembering, baseline))
     assert fast.mentions.f1 == pytest.approx(plain.mentions.f1, abs=0.01)
     assert fast.end_to_end.conll == pytest.approx(plain.end_to_end.conll, abs=0.015)
 

@@ -15,10 +15,10 @@ from model.inference.span_scores import BLOCK_WORDS
 from model.scoring.key import scored_chains
 
 
-def test_a_third_of_dev_is_doubtful_and_holds_most_of_the_errors(dev, shipped):
+def test_a_third_of_dev_is_doubtful_and_holds_most_of_the_errors(dev, remembering):
     total = doubts = wrong = caught = 0
     for gold in dev:
-        found = shipped.annotate(gold)
+        found = remembering.annotate(gold)
         chain_of = {span: chain for chain in scored_chains(gold) for span in chain}
         mentions = {mention.id: mention for mention in found.mentions}
         for chain in ([mentions[name] for name in chain] for chain in found.chains):
@@ -87,12 +87,12 @@ def test_a_long_text_reports_its_progress_and_gets_the_same_result(shipped, monk
     assert shares == [done / words for done in range(BLOCK_WORDS, words, BLOCK_WORDS)] != []
 
 
-def test_the_shipped_model_reaches_its_figures(shipped, dev):
-    result = model.evaluate(dev, shipped)
+def test_the_shipped_model_reaches_its_figures(remembering, dev):
+    result = model.evaluate(dev, remembering)
     assert result.mentions.f1 >= 0.922
     assert result.gold_mentions.conll >= 0.868
     assert result.end_to_end.conll >= 0.798
-    spans = [mention.spans[0] for mention in shipped.annotate(dev[0]).mentions]
+    spans = [mention.spans[0] for mention in remembering.annotate(dev[0]).mentions]
     assert not any(crosses(a, b) for a, b in combinations(spans, 2))
 
 
