@@ -35,6 +35,9 @@ from recommender.batch.annotating import annotate_here
 
 INTERVIEW = 4000
 OPEN_INTERVIEWS = 50
+LONGEST = 200_000
+# The limit also counts some punctuation as words, so it finds more in the longest text.
+RAISED_LIMIT = ("--max-words", str(2 * LONGEST))
 # A small parent of its own, since a child's peak memory starts from that of its parent.
 MEASURED = """import resource, subprocess, sys, time
 start = time.perf_counter()
@@ -51,7 +54,7 @@ def process(*command: str | os.PathLike[str]) -> tuple[float, float]:
 def annotating(document: Document) -> tuple[float, float]:
     with tempfile.TemporaryDirectory() as folder:
         glozz_io.write(document, path := Path(folder, "in.json"))
-        return process(MAILLON, "annotate", path, "-o", Path(folder, "out.json"))
+        return process(MAILLON, "annotate", path, "-o", Path(folder, "out.json"), *RAISED_LIMIT)
 
 
 def throughput(dev: list[Document]) -> None:
@@ -76,7 +79,7 @@ def whole_processes(train: list[Document]) -> None:
     start_memory = median(run[0][1] for run in runs)
     print(f"One sentence {start_time:.2f} s, import torch {torch_time:.2f} s", end=": ")
     print(f"{start_time / torch_time:.2f} times; {start_memory:.0f} MB")
-    found = {n: annotating(next(joined(train, n))) for n in (INTERVIEW, 10 * INTERVIEW, 200_000)}
+    found = {n: annotating(next(joined(train, n))) for n in (INTERVIEW, 10 * INTERVIEW, LONGEST)}
     for words, (taken, peak) in found.items():
         print(f"{words:,} words: {taken:.1f} s, {peak:.0f} MB")
     short, long, _ = found.values()
@@ -107,18 +110,20 @@ def editing(real: list[Document]) -> None:
 def crowding(train: list[Document]) -> None:
     texts = list(islice(joined(train, INTERVIEW), OPEN_INTERVIEWS))
     bodies = [request({str(n): xmi(text)}) for n, text in enumerate(texts)]
-    with serving("--no-learning") as server, ThreadPoolExecutor(8) as pool:
+    with serving("--no-learning", *RAISED_LIMIT) as server, ThreadPoolExecutor(8) as pool:
         slowest = max(pool.map(lambda body: server.timed("predict", body), bodies[:8]))
         print(f"Eight new interviews at once: the last answer after {slowest:.1f} s")
         for body in bodies:
             server.post("predict", body)
         print(f"Server memory with {len(bodies)} interviews open: {server.megabytes:.0f} MB")
-        long = next(joined(train, 200_000))
+        long = next(joined(train, LONGEST))
         body, replies = request({"long": xmi(long)}), []
         for _ in range(2):
             taken = seconds(lambda: replies.append(server.post("predict", body)))
             share = suggestions(replies[-1])[-1][0][1] / len(long.text)
-            print(f"/predict on 200,000 words: {taken:.1f} s, as far as {share:.0%} of the text")
+            print(
+                f"/predict on {LONGEST:,} words: {taken:.1f} s, as far as {share:.0%} of the text"
+            )
 
 
 def main() -> None:
