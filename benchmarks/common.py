@@ -25,11 +25,15 @@ from glozz_io.document import Span, Utterance, set_chains
 from glozz_io.formats.inception import layers
 from glozz_io.formats.inception.cas.cas_xmi import CasWriter, parse_xmi
 from glozz_io.formats.inception.sentences import write_text
+from glozz_io.limits import Limits
 from glozz_io.text.segmentation import segmented
 from model.scoring.metrics import Scores
 
 MAILLON = str(Path(sys.executable).with_name("maillon"))
 TIME_OUT = 30
+LONGEST = 200_000
+# The limit also counts some punctuation as words, so it finds more in the longest text.
+MAX_WORDS = 2 * LONGEST
 Labelled = Sequence[tuple[Span, str]]
 
 
@@ -170,7 +174,8 @@ def edits(document: Document) -> list[bytes]:
 
 def suggestions(reply: bytes) -> list[tuple[Span, str, float]]:
     """Best first on each span."""
-    found = parse_xmi(json.loads(reply)["document"], "reply").select(layers.MENTION)
+    cas = parse_xmi(json.loads(reply)["document"], "reply", Limits(words=MAX_WORDS))
+    found = cas.select(layers.MENTION)
     scored = [(s.span, s.features["entity"], float(s.features["entity_score"])) for s in found]
     return sorted(scored, key=lambda item: (item[0][0], -item[0][1], -item[2]))
 

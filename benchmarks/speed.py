@@ -16,7 +16,9 @@ from pathlib import Path
 from statistics import mean, median
 
 from common import (
+    LONGEST,
     MAILLON,
+    MAX_WORDS,
     headline,
     interviews,
     joined,
@@ -35,9 +37,7 @@ from recommender.batch.annotating import annotate_here
 
 INTERVIEW = 4000
 OPEN_INTERVIEWS = 50
-LONGEST = 200_000
-# The limit also counts some punctuation as words, so it finds more in the longest text.
-RAISED_LIMIT = ("--max-words", str(2 * LONGEST))
+RAISED_LIMIT = ("--max-words", str(MAX_WORDS))
 # A small parent of its own, since a child's peak memory starts from that of its parent.
 MEASURED = """import resource, subprocess, sys, time
 start = time.perf_counter()
