@@ -12,7 +12,7 @@ from common import first_words, seconds
 import model
 from glozz_io import Document
 from model.engines.graph import Graph
-from model.inputs.windows import WINDOW, cut_windows
+from model.inputs.windows import WINDOW
 
 MULTILINGUAL_BERT = "google-bert/bert-base-multilingual-cased"
 PAPER_WORDS = 600
@@ -43,9 +43,9 @@ def machine_rates(engine) -> tuple[float, float]:
 def encoder_rate(predictor, document: Document) -> float:
     """Counts only the products with weights that are really computed."""
     engine, view = predictor.engine, predictor.read(document).view
-    sizes, products = engine.transformer.settings, 0
+    encoder, sizes, products = engine.network.encoder, engine.transformer.settings, 0
     keys_and_values, others = 2 * sizes.width**2, 2 * sizes.width * (sizes.width + sizes.inner)
-    for window in cut_windows(view, engine.tokenizer, sizes):
+    for window in encoder.windows(view):
         wanted = len({*window.firsts[window.own], *window.lasts[window.own]})
         products += len(window.subwords) * (sizes.layers * (keys_and_values + others) - others)
         products += wanted * others

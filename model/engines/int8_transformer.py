@@ -59,7 +59,7 @@ class Int8Transformer:
     """Reads one window at a time, on the calling thread."""
 
     def __init__(self, weights: Transformer) -> None:
-        self.trunk, self._width = shared_trunk(weights), weights.settings.width
+        self.trunk, self.settings = shared_trunk(weights), weights.settings
         self._key = _digest(self.trunk.key, weights.layers.parts[weights.trunk_layers :])
         self._top = _GraphBuilder(weights, hidden=np.float32, wanted=np.int64).top()
 
@@ -67,7 +67,7 @@ class Int8Transformer:
         """The states of the window's own words."""
         if kept is None:
             return self._words(window, None)
-        like = np.empty((len(window.core), self._width), np.float16)
+        like = np.empty((len(window.core), self.settings.width), np.float16)
         return kept.get(self._key, window, like, lambda: self._words(window, kept))
 
     def _words(self, window: Window, kept: KeptStates | None) -> Floats:
