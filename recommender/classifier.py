@@ -6,8 +6,10 @@ from collections.abc import Iterable
 from typing import Any
 
 from glozz_io import UsageError
-from glozz_io.toolkit import CasWriter, Value, layers
-from model.toolkit import Location, Model
+from glozz_io.formats.inception import layers
+from glozz_io.formats.inception.cas.cas_xmi import CasWriter, Value
+from model.inference.loaded_model import Model
+from model.shipped import Location
 from recommender.inception.protocol import CHAINS, FORMS, Request, SentDocument, Task
 from recommender.inception.reply import feature_values
 from recommender.server.service import Service

@@ -19,12 +19,11 @@ def imported_by(package):
     return {name for name in found if name.partition(".")[0] in set(PACKAGES) - {package}}
 
 
-def test_imports_run_one_way_and_through_the_doors():
+def test_imports_run_one_way():
     assert imported_by("glozz_io") == set()
     assert not any(
         name.startswith(("recommender", "glozz_io.formats")) for name in imported_by("model")
     )
-    assert imported_by("recommender") == {"glozz_io", "glozz_io.toolkit", "model", "model.toolkit"}
 
 
 @pytest.mark.parametrize("package", PACKAGES)

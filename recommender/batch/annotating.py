@@ -20,8 +20,12 @@ from multiprocessing import get_context
 from pathlib import Path
 
 from glozz_io import Document, MaillonError
-from glozz_io.toolkit import counted, split_lines
-from model.toolkit import Model, annotate, complete, load, usable_cores
+from glozz_io.text.plurals import counted
+from glozz_io.text.segmentation import split_lines
+from model.api import load
+from model.engines.threads import usable_cores
+from model.inference.annotation import annotate, complete
+from model.inference.loaded_model import Model
 from recommender.batch.inputs import say
 
 CORES_PER_PROCESS = 4

@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 
 from glozz_io import Diagnostic, MaillonError
-from glozz_io.toolkit import Options
+from glozz_io.files.source import Options
 from recommender.batch.inputs import Batch, say
 
 
@@ -26,7 +26,7 @@ def list_defects(
     if not chains:
         say(f"Documents read: {sum(1 for _ in documents)}. Defects: {len(defects)}.")
         return len(defects)
-    from model.toolkit import load
+    from model.api import load
     from recommender.campaign.slips import find_slips
 
     loaded = load(model) if use_model else None

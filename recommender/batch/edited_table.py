@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from glozz_io import Document, FormatError
-from glozz_io.toolkit import TableOfEdits
+from glozz_io.formats.tables.edits import TableOfEdits
 from recommender.batch.inputs import Batch, say
 
 

@@ -9,16 +9,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from glozz_io import Diagnostic, Document, FormatError, MaillonError
-from glozz_io.toolkit import (
-    READABLE,
-    Destination,
-    LoadedFile,
-    Options,
-    discover,
-    known_format,
-    load_all,
-    summary,
-)
+from glozz_io.files.discovery import discover
+from glozz_io.files.omissions import summary
+from glozz_io.files.reading import LoadedFile, load_all
+from glozz_io.files.registry import READABLE, known_format
+from glozz_io.files.source import Options
+from glozz_io.files.writing import Destination
 from recommender.batch.selection import Selection
 from recommender.batch.warning_summary import WarningSummary
 

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 import model
-from glozz_io.toolkit import Options, counted
+from glozz_io.files.source import Options
+from glozz_io.text.plurals import counted
 from recommender.batch.inputs import Batch, say
 from recommender.batch.tables import percent, print_table
 from recommender.learning.data_folder import is_data_folder

@@ -7,7 +7,11 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from glozz_io import Document, MaillonError, UsageError
-from glozz_io.toolkit import Guard, counted, example, is_blind, make_blind, project_zip
+from glozz_io.files.writing import Guard
+from glozz_io.formats.inception import example
+from glozz_io.formats.inception.project import project_zip
+from glozz_io.scheme.blind import is_blind, make_blind
+from glozz_io.text.plurals import counted
 from recommender.batch.inputs import Batch, say
 
 
@@ -64,7 +68,7 @@ def recommender_url(url: str) -> str:
 def _pre_annotated(
     documents: Iterable[Document], folder: Path | None, chain_speakers: bool
 ) -> Iterator[Document]:
-    from model.toolkit import load
+    from model.api import load
     from recommender.batch.annotating import note_lack_of_speakers
 
     model = load(folder)

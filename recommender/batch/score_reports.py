@@ -7,7 +7,9 @@ from pathlib import Path
 
 import model
 from glozz_io import MaillonError
-from glozz_io.toolkit import Guard, differences_page, summary
+from glozz_io.files.omissions import summary
+from glozz_io.files.writing import Guard
+from glozz_io.pages.differences import differences_page
 from recommender.batch.inputs import Batch, say
 from recommender.batch.tables import print_scores
 

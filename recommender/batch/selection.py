@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from glozz_io import Document, UsageError
-from glozz_io.toolkit import Destination
+from glozz_io.files.writing import Destination
 
 
 @dataclass

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from glozz_io import Diagnostic
-from glozz_io.toolkit import counted
+from glozz_io.text.plurals import counted
 
 _PARTICULARS = re.compile(r'"[^"]*"|\S*[0-9/]\S*|\S+\.\w+')
 

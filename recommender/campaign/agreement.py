@@ -11,8 +11,10 @@ from typing import Any
 
 import numpy as np
 
-from glozz_io.toolkit import is_within, matches, worked_words
-from model.toolkit import Scores
+from glozz_io.document import is_within
+from glozz_io.scheme.disagreements import matches
+from glozz_io.text.coverage import worked_words
+from model.scoring.metrics import Scores
 from recommender.campaign.coefficients import alpha, alpha_row, kappa
 from recommender.campaign.team import AnnotatorVersion, shared_ranges
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from glozz_io import Document
-from glozz_io.toolkit import is_blind
-from model.toolkit import load
+from glozz_io.scheme.blind import is_blind
+from model.api import load
 from recommender.campaign.agreement import Documents, PairComparison, compare, pooled
 from recommender.campaign.team import AnnotatorVersion
 

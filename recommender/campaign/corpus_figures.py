@@ -10,17 +10,10 @@ from itertools import pairwise
 from pathlib import Path
 
 from glozz_io import MaillonError
-from glozz_io.toolkit import (
-    CHAIN_COLUMNS,
-    DOCUMENT_COLUMNS,
-    MENTION_COLUMNS,
-    Cell,
-    Guard,
-    Section,
-    Tables,
-    csv_bytes,
-    report_page,
-)
+from glozz_io.files.writing import Guard
+from glozz_io.formats.tables.csv_files import Cell, csv_bytes
+from glozz_io.formats.tables.rows import CHAIN_COLUMNS, DOCUMENT_COLUMNS, MENTION_COLUMNS, Tables
+from glozz_io.pages.report import Section, report_page
 from recommender.batch.inputs import Batch, say
 from recommender.batch.tables import print_table
 

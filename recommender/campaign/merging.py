@@ -10,17 +10,10 @@ from functools import cached_property
 from itertools import combinations
 
 from glozz_io import Coverage, Document, Mention, Relation
-from glozz_io.toolkit import (
-    COREFERENCE_TYPES,
-    VOTES,
-    Span,
-    complete_relations,
-    is_within,
-    join_touching,
-    new_value,
-    set_chains,
-)
-from model.toolkit import Model
+from glozz_io.document import COREFERENCE_TYPES, VOTES, Span, is_within, join_touching, set_chains
+from glozz_io.scheme.ancor import new_value
+from glozz_io.scheme.relations import complete_relations
+from model.inference.loaded_model import Model
 
 Place = tuple[Span, ...]
 Signature = tuple[int | None, ...]

@@ -8,8 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from glozz_io import MaillonError
-from glozz_io.toolkit import Destination, Guard, Section, counted, project_zip, report_page, summary
-from model.toolkit import load
+from glozz_io.files.omissions import summary
+from glozz_io.files.writing import Destination, Guard
+from glozz_io.formats.inception.project import project_zip
+from glozz_io.pages.report import Section, report_page
+from glozz_io.text.plurals import counted
+from model.api import load
 from recommender.batch.inputs import say
 from recommender.batch.new_project import recommender_url
 from recommender.batch.tables import print_table

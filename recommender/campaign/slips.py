@@ -8,8 +8,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from glozz_io import Document, Mention
-from glozz_io.toolkit import MENTION_FEATURES, in_context, is_pronoun, words_of
-from model.toolkit import GivenMention, Model
+from glozz_io.pages.differences import in_context
+from glozz_io.scheme.ancor import MENTION_FEATURES
+from glozz_io.scheme.relations import is_pronoun, words_of
+from model.inference.loaded_model import Model
+from model.inference.prediction import GivenMention
 
 SURE = 0.9
 """The share of its probability that the model must put elsewhere to call a link wrong."""

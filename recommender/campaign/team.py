@@ -8,8 +8,11 @@ from functools import cached_property
 from pathlib import Path
 
 from glozz_io import Document, Mention, UsageError
-from glozz_io.toolkit import Alignment, Options, Span, counted, set_chains
-from model.toolkit import Key, scored_spans
+from glozz_io.document import Span, set_chains
+from glozz_io.files.source import Options
+from glozz_io.text.alignment import Alignment
+from glozz_io.text.plurals import counted
+from model.scoring.key import Key, scored_spans
 from recommender.batch.inputs import Batch, say
 
 

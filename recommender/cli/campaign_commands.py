@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from glozz_io.toolkit import Options
+from glozz_io.files.source import Options
 from recommender.batch.inputs import Batch
 from recommender.cli.options import (
     AsJson,

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from glozz_io import UsageError
-from glozz_io.toolkit import Options
+from glozz_io.files.source import Options
 from recommender.batch.defects import list_defects
 from recommender.batch.edited_table import with_edits
 from recommender.batch.inputs import Batch

@@ -11,7 +11,8 @@ from typing import Annotated, Any
 import typer
 
 from glozz_io import Limits
-from glozz_io.toolkit import READABLE, WRITABLE, Options
+from glozz_io.files.registry import READABLE, WRITABLE
+from glozz_io.files.source import Options
 from recommender.batch.inputs import Batch
 
 Inputs = Annotated[

@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from glozz_io.toolkit import Options
+from glozz_io.files.source import Options
 from recommender.batch.new_models import named_batches, retrain_from_files, train_from_files
 from recommender.cli.options import Inputs, ModelFolder, ModelOutput, Seed, finish, reads_files
 

@@ -6,21 +6,15 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from glozz_io import Document, FormatError, Limits
-from glozz_io.toolkit import (
-    COREFERENCE_TYPES,
-    AnnotationBuilder,
-    Cas,
-    LayerReader,
-    PreAnnotation,
-    Source,
-    Span,
-    example,
-    is_blind,
-    is_within,
-    layers,
-    original,
-    worked_ranges,
-)
+from glozz_io.document import COREFERENCE_TYPES, Span, is_within
+from glozz_io.files.source import Source
+from glozz_io.formats.building import AnnotationBuilder
+from glozz_io.formats.inception import example, layers, original
+from glozz_io.formats.inception.cas.structures import Cas
+from glozz_io.formats.inception.layer_reader import LayerReader
+from glozz_io.formats.inception.pre_annotation import PreAnnotation
+from glozz_io.scheme.blind import is_blind
+from glozz_io.text.coverage import worked_ranges
 from recommender.inception.layer_check import Layer
 from recommender.inception.protocol import Task
 

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import replace
 
-from glozz_io.toolkit import COREFERENCE_TYPES, is_coreference
-from model.toolkit import GivenMention
+from glozz_io.document import COREFERENCE_TYPES
+from glozz_io.formats.inception.layers import is_coreference
+from model.inference.prediction import GivenMention
 from recommender.errors import RequestError
 from recommender.inception.suggestions import Suggester, Suggestion, close_choices
 

@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import replace
 
-from glozz_io.toolkit import Span, worked_ranges
-from model.toolkit import Choice, GivenMention, PredictedMention
+from glozz_io.document import Span
+from glozz_io.text.coverage import worked_ranges
+from model.inference.decoding import Choice
+from model.inference.prediction import GivenMention, PredictedMention
 from recommender.inception.suggestions import MOST_LABELS, Suggester, Suggestion, close_choices
 
 

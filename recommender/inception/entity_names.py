@@ -9,8 +9,10 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-from glozz_io.toolkit import Labeller, PreAnnotation, Span
-from model.toolkit import ScoredText
+from glozz_io.document import Span
+from glozz_io.formats.inception.pre_annotation import PreAnnotation
+from glozz_io.scheme.entity_labels import Labeller
+from model.inference.prediction import ScoredText
 
 
 class EntityNames:

@@ -4,8 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from glozz_io.toolkit import COREFERENCE_RELATIONS, RELATION_TYPE, new_value
-from model.toolkit import TYPE, Entity, GivenMention, PredictedMention
+from glozz_io.formats.inception.layers import RELATION_TYPE
+from glozz_io.scheme.ancor import COREFERENCE_RELATIONS, new_value
+from model.inference.attribute_scores import TYPE
+from model.inference.decoding import Entity
+from model.inference.prediction import GivenMention, PredictedMention
 from recommender.errors import RequestError
 from recommender.inception.suggestions import CLOSE, MOST_LABELS, Suggester, Suggestion
 

@@ -5,8 +5,9 @@ from __future__ import annotations
 from bisect import bisect_left
 from dataclasses import replace
 
-from glozz_io.toolkit import Span, worked_ranges
-from model.toolkit import ScoredText
+from glozz_io.document import Span
+from glozz_io.text.coverage import worked_ranges
+from model.inference.prediction import ScoredText
 from recommender.inception.annotator_state import AnnotatorState
 from recommender.inception.suggestions import Suggestion
 

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 import msgspec
 from msgspec import Struct
 
-from glozz_io.toolkit import MENTION_FEATURES, RELATION_TYPE
+from glozz_io.formats.inception.layers import RELATION_TYPE
+from glozz_io.scheme.ancor import MENTION_FEATURES
 from recommender.errors import RequestError
 
 MENTIONS, CHAINS = FORMS = ("mentions", "chains")

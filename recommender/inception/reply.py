@@ -5,7 +5,11 @@ from __future__ import annotations
 from bisect import bisect_right
 from dataclasses import replace
 
-from glozz_io.toolkit import Cas, CasWriter, Span, Value, WordIndex, is_within, layers
+from glozz_io.document import Span, is_within
+from glozz_io.formats.inception import layers
+from glozz_io.formats.inception.cas.cas_xmi import CasWriter, Value
+from glozz_io.formats.inception.cas.structures import Cas
+from glozz_io.text.segmentation import WordIndex
 from recommender.inception.annotator_state import AnnotatorState
 from recommender.inception.layer_check import Layer
 from recommender.inception.protocol import Task

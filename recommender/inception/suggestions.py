@@ -7,8 +7,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from glozz_io import Mention
-from glozz_io.toolkit import Span, relation_type
-from model.toolkit import Choice, Extent, PredictedMention, ScoredText
+from glozz_io.document import Span
+from glozz_io.scheme.relations import relation_type
+from model.inference.decoding import Choice
+from model.inference.prediction import Extent, PredictedMention, ScoredText
 from recommender.inception.annotator_state import AnnotatorState
 from recommender.inception.entity_names import EntityNames
 from recommender.inception.protocol import Task

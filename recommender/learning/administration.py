@@ -7,7 +7,7 @@ from enum import StrEnum
 from pathlib import Path
 
 from glozz_io import UsageError
-from glozz_io.toolkit import counted
+from glozz_io.text.plurals import counted
 from recommender.batch.inputs import say
 from recommender.batch.tables import print_table
 from recommender.errors import StoreError

@@ -99,7 +99,7 @@ def if_chosen(store: Store, scope: Scope, setup: ServerSetup, number: int) -> An
 @lru_cache(maxsize=256)
 def _inspect(folder: Path, stamp: Stamp) -> tuple[str | None, str]:
     """The hash of the version's base, or else what is wrong with it. Only loading it can tell."""
-    from model.toolkit import load
+    from model.api import load
 
     try:
         return load(folder).provenance.get("base_sha256"), ""

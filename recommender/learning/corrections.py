@@ -8,7 +8,9 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from glozz_io import Document, Limits, MaillonError
-from glozz_io.toolkit import guessed_ranges, parse_xmi, set_chains, worked_words
+from glozz_io.document import set_chains
+from glozz_io.formats.inception.cas.cas_xmi import parse_xmi
+from glozz_io.text.coverage import guessed_ranges, worked_words
 from recommender.inception.annotator_state import read_state
 from recommender.inception.layer_check import parse_types, usable_layer
 from recommender.learning.store import StoredDocument

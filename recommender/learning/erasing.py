@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from filelock import Timeout
 
 from glozz_io import FormatError
-from glozz_io.toolkit import parse_xmi
+from glozz_io.formats.inception.cas.cas_xmi import parse_xmi
 from recommender.errors import StoreError
 from recommender.learning.corrections import CHECKED_ON_ARRIVAL
 from recommender.learning.data_folder import Scope, digest

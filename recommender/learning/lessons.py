@@ -17,7 +17,8 @@ from typing import TypeVar
 import msgspec
 
 from glozz_io import Document
-from glozz_io.toolkit import is_within, worked_words
+from glozz_io.document import is_within
+from glozz_io.text.coverage import worked_words
 from recommender.errors import StoreError
 from recommender.learning.corrections import corrected_documents
 from recommender.learning.data_folder import Scope, digest

@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 from dataclasses import dataclass
 
-from glozz_io.toolkit import counted
+from glozz_io.text.plurals import counted
 from recommender.learning.answering import Answering, ServerSetup, answering
 from recommender.learning.data_folder import Scope
 from recommender.learning.learner import next_try

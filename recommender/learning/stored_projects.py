@@ -6,7 +6,10 @@ from collections.abc import Callable
 from pathlib import Path
 
 from glozz_io import Document, UsageError, write
-from glozz_io.toolkit import Guard, counted, safe_id, worked_words
+from glozz_io.files.reading import safe_id
+from glozz_io.files.writing import Guard
+from glozz_io.text.coverage import worked_words
+from glozz_io.text.plurals import counted
 from recommender.learning.corrections import corrected_documents
 from recommender.learning.data_folder import Scope
 from recommender.learning.store import Store

@@ -15,7 +15,9 @@ from pathlib import Path
 import psutil
 
 from glozz_io import MaillonError
-from model.toolkit import StateCache, TuningRun, retrain_model
+from model.engines.state_cache import StateCache
+from model.retraining.from_corrections import retrain_model
+from model.retraining.tuning_run import TuningRun
 from recommender.learning.answering import ServerSetup, answering
 from recommender.learning.corrections import corrected_documents
 from recommender.learning.data_folder import Scope

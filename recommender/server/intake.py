@@ -5,7 +5,9 @@ from __future__ import annotations
 import logging
 
 from glozz_io import FormatError, Limits
-from glozz_io.toolkit import Cas, counted, parse_xmi
+from glozz_io.formats.inception.cas.cas_xmi import parse_xmi
+from glozz_io.formats.inception.cas.structures import Cas
+from glozz_io.text.plurals import counted
 from recommender.errors import RequestError
 from recommender.inception.annotator_state import is_untouched
 from recommender.inception.layer_check import parse_types

@@ -8,7 +8,11 @@ from collections import OrderedDict
 from dataclasses import dataclass, replace
 
 from glozz_io import Document, MaillonError
-from model.toolkit import FOLDERS, Model, ScoredText, StateCache, load
+from model.api import load
+from model.engines.state_cache import StateCache
+from model.inference.loaded_model import Model
+from model.inference.prediction import ScoredText
+from model.shipped import FOLDERS
 from recommender.inception.entity_names import EntityNames
 from recommender.learning.answering import Answering, ServerSetup, answering
 from recommender.learning.data_folder import Scope, digest

@@ -7,8 +7,10 @@ import threading
 from pathlib import Path
 
 from glozz_io import Document, Limits
-from glozz_io.toolkit import Options, counted, split_lines
-from model.toolkit import Predictor
+from glozz_io.files.source import Options
+from glozz_io.text.plurals import counted
+from glozz_io.text.segmentation import split_lines
+from model.inference.prediction import Predictor
 from recommender.batch.inputs import Batch
 from recommender.server.work_queue import WORDS_AT_A_TIME, WorkQueue
 

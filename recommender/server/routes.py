@@ -10,8 +10,10 @@ from flask import Flask, Response, g, jsonify, request
 from werkzeug.exceptions import HTTPException, NotFound, RequestEntityTooLarge
 
 from glozz_io import Limits, MaillonError
-from glozz_io.toolkit import MEGABYTE, html_page
-from model.toolkit import FOLDERS, Location, Model
+from glozz_io.formats import html_page
+from glozz_io.limits import MEGABYTE
+from model.inference.loaded_model import Model
+from model.shipped import FOLDERS, Location
 from recommender.errors import BusyError, RequestError, StoreError
 from recommender.inception.protocol import Request, parse_request
 from recommender.inception.reply import reply_xmi

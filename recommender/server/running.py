@@ -17,7 +17,7 @@ from waitress.task import ErrorTask
 from waitress.utilities import RequestEntityTooLarge
 
 from glozz_io import MaillonError, UsageError
-from glozz_io.toolkit import MEGABYTE
+from glozz_io.limits import MEGABYTE
 from recommender.batch.inputs import say
 from recommender.server.work_queue import LONGEST_QUEUE
 
@@ -121,7 +121,7 @@ class Server:
         self._public_url = settings.get("public_url")
 
     def run(self) -> None:
-        from model.toolkit import NEEDS_TORCH
+        from model.errors import NEEDS_TORCH
         from recommender.server.addresses import public_root
 
         service, (host, port) = self._service, self._listener.getsockname()[:2]

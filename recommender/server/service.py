@@ -10,17 +10,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from glozz_io import Document, Limits, UsageError
-from model.toolkit import (
-    Extent,
-    Location,
-    Model,
-    StateCache,
-    annotate,
-    as_model,
-    has_torch,
-    lineage,
-    starts,
-)
+from model.api import as_model
+from model.engines.state_cache import StateCache
+from model.errors import has_torch
+from model.inference.annotation import annotate
+from model.inference.loaded_model import Model
+from model.inference.prediction import Extent
+from model.shipped import Location, lineage, starts
 from recommender.errors import BusyError, StoreError
 from recommender.inception.annotator_state import AnnotatorState, read_state
 from recommender.inception.arcs import ArcSuggester

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
-from glozz_io.toolkit import render
-from model.toolkit import FOLDERS, USES
+from glozz_io.pages.rendering import render
+from model.shipped import FOLDERS, USES
 from recommender.learning.overview import overviews
 from recommender.server.curve import learning_curve
 from recommender.server.service import Service
