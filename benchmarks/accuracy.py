@@ -23,12 +23,14 @@ from glozz_io import Document, Mention
 from glozz_io.document import COREFERENCE_TYPES, set_chains
 from glozz_io.scheme.ancor import MENTION_FEATURES
 from glozz_io.scheme.relations import relation_type
+from model.annotator import Annotator
 from model.engines.state_cache import StateCache
 from model.inference.loaded_model import Model
+from model.inference.settings import Keep, Settings
 from model.scoring.evaluation import Evaluation
 from model.scoring.key import scored_chains
 from model.scoring.metrics import Scores
-from recommender.batch.annotating import Keep, annotate_here
+from recommender.batch.annotating import on_threads
 from recommender.batch.tables import print_scores
 
 
@@ -139,7 +141,8 @@ def report_scheme(dev: list[Document], found: list[Document]) -> None:
 def ancor(shipped: Model) -> None:
     dev = read("ancor-tei/dev")
     found, linked = (
-        list(annotate_here(dev, shipped, keep)) for keep in (Keep.NOTHING, Keep.MENTIONS)
+        list(on_threads(dev, Annotator(Settings(keep=keep), shipped)))
+        for keep in (Keep.NOTHING, Keep.MENTIONS)
     )
     print_scores("End to end", model.score(dev, found).as_dict())
     print_scores("Gold mentions", model.evaluate(dev, shipped).gold_mentions.as_dict(), False)
@@ -161,7 +164,7 @@ def democrat(shipped: Model) -> None:
     parts = [part for document in raw for part in in_parts(document, 2000)]
     report_evaluation("The same in 2,000-word parts", model.evaluate(parts, shipped))
     speech = read("ancor-tei/dev")[::4]
-    report_scheme(speech, list(annotate_here(speech, shipped)))
+    report_scheme(speech, list(on_threads(speech, Annotator(Settings(), shipped))))
 
 
 def report_evaluation(title: str, result: Evaluation) -> None:

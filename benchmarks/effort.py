@@ -14,7 +14,9 @@ from review import report_review
 import model
 from glozz_io import Document
 from glozz_io.document import Span, span_order
-from recommender.batch.annotating import annotate_here
+from model.annotator import Annotator
+from model.inference.settings import Settings
+from recommender.batch.annotating import on_threads
 
 AGES = (0, 1, 3)
 
@@ -57,7 +59,7 @@ def work_through(server: Server, document: Document, counts: Counter[tuple[str, 
 
 def main() -> None:
     dev = read("ancor-tei/dev")
-    report_review(dev, list(annotate_here(dev, model.load())))
+    report_review(dev, list(on_threads(dev, Annotator(Settings(), model.load()))))
     if "--review" in sys.argv:
         return
     counts: Counter[tuple[str, int]] = Counter()

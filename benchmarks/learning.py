@@ -38,9 +38,8 @@ from model.scoring.evaluation import run_evaluation
 from model.scoring.key import scored_chains
 from model.scoring.metrics import Scores
 from model.shipped import FOLDERS
-from recommender.learning.data_folder import Scope
-from recommender.learning.store import Store
-from recommender.learning.versions import scope_record
+from recommender.store.records import Scope
+from recommender.store.store import Store
 
 SIZES = (2_000, 5_000, 20_000)
 PART_WORDS = 2_000
@@ -127,7 +126,7 @@ def live(campaign: Campaign) -> None:
 
         over_http("Over HTTP, before")
         server.post("train", request({d.id: xmi(d, gold_labels(d)) for d in campaign.chapters(5)}))
-        while not (status := scope_record(Store(server.data), Scope("1")).outcome):
+        while not (status := Store(server.data).scope_record(Scope("1")).outcome):
             time.sleep(1)
         over_http("Over HTTP, after /train", status)
 

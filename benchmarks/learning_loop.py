@@ -16,9 +16,8 @@ from prose import in_parts
 import glozz_io
 import model
 from glozz_io import Document
-from recommender.learning.data_folder import Scope
-from recommender.learning.store import Store
-from recommender.learning.versions import choose, scope_record
+from recommender.store.records import Scope
+from recommender.store.store import Store
 
 TEAM = 8
 
@@ -76,7 +75,7 @@ def team() -> None:
             scope = Scope("1", f"simulated{number}")
             lesson = corrected([document], 150)
             model.retrain(lesson, store.model_folder(scope, 1), force=True, quiet=True)
-            choose(store, scope, 1)
+            store.choose(scope, 1)
 
         def after_edits(server: Server, count: int) -> float:
             bodies = [
@@ -105,7 +104,7 @@ def rounds() -> None:
             start = time.perf_counter()
             wait_for_line(server, "the round ended", count)
             times.append(time.perf_counter() - start)
-            record = scope_record(store, scope)
+            record = store.scope_record(scope)
             scores = model.evaluate(held_out, store.model_folder(scope, record.chosen)).end_to_end
             words = sum(len(document.tokens) for document in documents)
             report(f"Round {count}, {words:,} words, {times[-1]:.0f} s", scores, record.outcome)

@@ -43,6 +43,8 @@ class Mention:
     metadata: dict[str, str] = field(default_factory=dict)
     doubtful: bool = False
     """A person should look at it: its span or its chain may well be wrong."""
+    predicted: dict[str, str] = field(default_factory=dict)
+    """The values that a model filled in on a person's mention, by feature, or under "type"."""
 
     @property
     def start(self) -> int:
@@ -51,6 +53,28 @@ class Mention:
     @property
     def end(self) -> int:
         return self.spans[-1][1]
+
+    def values(self) -> dict[str, str]:
+        """Its type and its features."""
+        return ({"type": self.type} if self.type else {}) | self.features
+
+    def still_predicted(self) -> dict[str, str]:
+        """A value that somebody has changed since is theirs."""
+        values = self.values()
+        return {name: value for name, value in self.predicted.items() if values.get(name) == value}
+
+    def confirmed_values(self) -> dict[str, str]:
+        values = self.values().items()
+        return {
+            name: value for name, value in values if value and self.predicted.get(name) != value
+        }
+
+    def derive(self, feature: str, value: str) -> None:
+        """Bring a feature that follows from the chains up to date, if the mention has it."""
+        if feature in self.still_predicted():
+            self.predicted[feature] = value
+        if feature in self.features:
+            self.features[feature] = value
 
 
 @dataclass(slots=True)
@@ -76,6 +100,15 @@ class Coverage:
 
 
 @dataclass(slots=True)
+class Seal:
+    """The words and speakers that a document had when it was read. See `scheme/seal.py`."""
+
+    sha256: str
+    echoes: list[int] = field(default_factory=list)
+    """The checksums of the words and speakers that its labels and features repeat."""
+
+
+@dataclass(slots=True)
 class Document:
     """A text with its annotations. Mentions are sorted by start, then longest first."""
 
@@ -91,6 +124,9 @@ class Document:
     """What only the original format can express, under that format's name."""
     annotator: str | None = field(default=None, compare=False)
     """Whose version it is, if it was read from an INCEpTION export. No file keeps it."""
+    model: str | None = field(default=None, compare=False)
+    """The name of the model that made its predictions."""
+    seal: Seal | None = field(default=None, compare=False, repr=False)
 
     def text_of(self, mention: Mention) -> str:
         return " … ".join(self.text[start:end] for start, end in mention.spans)

@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from glozz_io.document import Document
 from glozz_io.errors import UsageError
+from model.choice import choose_model, model_for_kind
 from model.errors import ModelError, require_torch
 from model.inference.loaded_model import Model
 from model.scoring.comparison import as_list
 from model.scoring.evaluation import Evaluation, run_evaluation
-from model.shipped import Location, locate, namesakes, starts
+from model.shipped import FOLDERS, Location, locate, namesakes, shipped_from
+from model.storage import require_free
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -38,12 +41,23 @@ def as_model(model: Model | Location | None) -> Model:
 def evaluate(
     gold: Document | Iterable[Document], model: Model | Location | None = None
 ) -> Evaluation:
-    """Mention, gold-mention and end-to-end scores on annotated documents."""
+    """Mention, gold-mention and end-to-end scores on annotated documents.
+
+    Without `model`, speech and writing each get the shipped one that fits their annotations.
+    """
     documents = as_list(gold)
     for document in documents:
         if not document.annotated.mentions:
             raise ModelError(f"{document.id}: has no annotations to score against. Leave it out.")
-    return run_evaluation(as_model(model).predictor, documents)
+    by_kind: defaultdict[str | None, list[Document]] = defaultdict(list)
+    for document in documents:
+        by_kind[None if model else model_for_kind(document)].append(document)
+    result = Evaluation()
+    for group in by_kind.values():
+        loaded = as_model(model or FOLDERS[choose_model(group)])
+        run_evaluation(loaded.predictor, group, into=result)
+        result.models[loaded.name] += len(group)
+    return result
 
 
 def train(
@@ -62,6 +76,7 @@ def train(
     quiet: bool = False,
     model: Location | None = None,
     rank: int | None = None,
+    overwrite: bool = False,
 ) -> Model:
     """Train a new model into `output`. After a kill, the same call goes on from its checkpoint.
 
@@ -71,12 +86,16 @@ def train(
     """
     require_torch()
     from model.presets.preset import Recipe
+    from model.training import checkpoint
     from model.training.from_scratch import Corpus, train_models
 
     learned, judges = (c if isinstance(c, Mapping) else {"": c} for c in (documents, dev))
     _check_names(learned, judges)
     folder, trained = Path(output), namesakes(locate(model), learned) if model else ()
     corpora = [Corpus(n, list(learned[n]), list(judges[n]), folder / n) for n in learned]
+    is_resuming = (folder / checkpoint.NAME).exists()
+    for corpus in corpora:
+        require_free(corpus.output, overwrite, inputs=trained, is_resuming=is_resuming)
     words = Path(vectors) if vectors else None
     recipe = Recipe(preset, seed, epochs, encoder, layers, words, trained, rank)
     train_models(corpora, folder, recipe, _console(quiet), device, max_minutes)
@@ -103,6 +122,7 @@ def retrain(
     force: bool = False,
     seed: int = 0,
     quiet: bool = False,
+    overwrite: bool = False,
 ) -> Retraining:
     """Tune a model on corrected documents. Writes `output` only if it is better, or if forced.
 
@@ -111,7 +131,12 @@ def retrain(
     from model.retraining.from_corrections import retrain_model
     from model.retraining.tuning_run import TuningRun
 
-    base, *others = [model.folder] if isinstance(model, Model) else starts(model or None)
+    documents = list(documents)
+    if model:
+        base, others = model.folder if isinstance(model, Model) else locate(model), []
+    else:
+        base, *others = shipped_from(choose_model(documents))
+    require_free(Path(output), overwrite, inputs=[base, *others])
     run = TuningRun(_console(quiet), full, force, seed, other_starts=tuple(others))
     return retrain_model(documents, Path(output), base, run)
 

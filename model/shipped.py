@@ -48,9 +48,9 @@ def name_of(folder: Path) -> str:
     return next((name for name, place in FOLDERS.items() if place == folder), folder.name)
 
 
-def starts(model: Location | None) -> list[Path]:
+def shipped_from(name: str) -> list[Path]:
     """What learning may start from. The first is what answers until something is learned."""
-    return list(FOLDERS.values()) if model is None else [locate(model)]
+    return [FOLDERS[name], *(folder for other, folder in FOLDERS.items() if other != name)]
 
 
 def lineage(folders: list[Path]) -> tuple[str, ...]:

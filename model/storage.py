@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import json
 import tempfile
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
@@ -29,6 +29,7 @@ WEIGHTS = "weights.safetensors"
 TRUNK = "trunk.safetensors"
 """In the second format only: the weights that models trained together have in common."""
 VOCABULARY = "vocabulary.json"
+FILES = (MANIFEST, WEIGHTS, TRUNK, VOCABULARY)
 SHIPPED = Path(__file__).parent / "weights"
 SCALE = ":scale"
 _REMEDY = "Copy the model folder again, or leave out --model to use the shipped model."
@@ -90,10 +91,17 @@ class StoredModel:
         return quantise(self.tensors[name])
 
 
-def require_free(folder: Path) -> None:
+def require_free(
+    folder: Path, overwrite: bool = False, inputs: Iterable[Path] = (), is_resuming: bool = False
+) -> None:
     """Checked before any training, so that none is done in vain."""
-    if (folder / MANIFEST).exists():
-        raise ModelError(f"{folder}: already holds a model. Give another folder to -o.")
+    if folder.resolve() in (path.resolve() for path in (SHIPPED, *inputs)):
+        raise ModelError(f"{folder}: is an input, and is never overwritten. Choose another -o.")
+    # A run that was killed while it saved has left some files, and no manifest.
+    for name in () if overwrite else [MANIFEST] if is_resuming else FILES:
+        if (folder / name).exists():
+            held = "a model" if name == MANIFEST else f"a file {name}"
+            raise ModelError(f"{folder}: already holds {held}. Give another -o, or --overwrite.")
     if folder.exists() and not folder.is_dir():
         raise ModelError(f"{folder}: is a file, and a model is a folder. Give another name to -o.")
     nearest = next(place for place in (folder, *folder.absolute().parents) if place.exists())

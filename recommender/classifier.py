@@ -13,6 +13,7 @@ from model.shipped import Location
 from recommender.inception.protocol import CHAINS, FORMS, Request, SentDocument, Task
 from recommender.inception.reply import feature_values
 from recommender.server.service import Service
+from recommender.settings import ServerSettings
 
 CassisCas = Any
 
@@ -33,9 +34,14 @@ class CoreferenceClassifier:
         if form not in FORMS:
             raise UsageError(f'"{form}" is not a form of suggestion. Choose {" or ".join(FORMS)}.')
         self._form = form
-        self._service = Service(
-            model, data_dir, learning, per_annotator, chain_speakers=chain_speakers
+        settings = ServerSettings(
+            model,
+            data_dir,
+            learning=learning,
+            per_annotator=per_annotator,
+            chain_speakers=chain_speakers,
         )
+        self._service = Service(settings)
 
     @property
     def name(self) -> str:

@@ -26,7 +26,8 @@ _SHARED_EXTENSIONS = (".xml", ".json", ".jsonl", ".tsv", ".key")
 class Inputs:
     """What a search of files and folders found."""
 
-    files: list[Path] = field(default_factory=list)
+    files: dict[Path, Path] = field(default_factory=dict)
+    """Each with its subfolder, under the folder that was given."""
     protected: list[Path] = field(default_factory=list)
     """Every file that belongs to an input, and so must never be overwritten."""
     notes: list[Diagnostic] = field(default_factory=list)
@@ -37,17 +38,14 @@ def discover(paths: Iterable[Path]) -> Inputs:
     inputs = Inputs()
     seen: set[str] = set()
     for path in paths:
-        files = (
-            [path]
-            if path == STANDARD_INPUT or not os.path.isdir(path)
-            else _in_folder(path, inputs)
-        )
+        is_folder = path != STANDARD_INPUT and os.path.isdir(path)
+        files = _in_folder(path, inputs) if is_folder else [path]
         for file in files:
             partner = partner_of(file) if os.path.isfile(file) else None
             group = [file, partner] if partner else [file]
             inputs.protected += group
             if seen.isdisjoint(real := [os.path.realpath(member) for member in group]):
-                inputs.files.append(file)
+                inputs.files[file] = file.relative_to(path).parent
             seen.update(real)
     return inputs
 

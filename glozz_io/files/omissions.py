@@ -34,7 +34,9 @@ _SOURCES = {
     "conll": "the other CoNLL columns",
     "conllu": "the syntax and comments of CoNLL-U",
     "eaf": "ELAN's other tiers and media",
+    "withheld": "what stayed out of the project",
 }
+OUTDATED_SOURCE = "the original's markup, since words or speakers have changed"
 Losses = Counter[str]
 
 
@@ -69,10 +71,8 @@ def losses_of(document: Document, kept: set[Part], sources: tuple[str, ...] = ()
     }
     losses = Counter({part.value: n for part, n in present.items() if n and part not in kept})
     for name, payload in document.source.items():
-        if name not in (*sources, "txm", "blind") and (
-            name != "glozz" or _has_foreign_units(payload)
-        ):
-            losses[_SOURCES.get(name, f"the {name} source")] = 1
+        if name not in sources and (description := described_source(name, payload)):
+            losses[description] = 1
     return losses
 
 
@@ -80,5 +80,9 @@ def summary(losses: Losses) -> str:
     return ", ".join(f"{part} ({number:,})" for part, number in losses.items())
 
 
-def _has_foreign_units(payload: object) -> bool:
-    return isinstance(payload, dict) and bool(payload.get("foreign"))
+def described_source(name: str, payload: object) -> str | None:
+    """None if a user would not miss that part of a document's `source`."""
+    has_foreign_units = isinstance(payload, dict) and bool(payload.get("foreign"))
+    if name in ("txm", "blind") or (name == "glozz" and not has_foreign_units):
+        return None
+    return _SOURCES.get(name, f"the {name} source")

@@ -8,6 +8,7 @@ from pathlib import Path
 RELEASE_FOLDERS = {".aa": "aa_fichiers", ".ac": "ac_fichiers", ".xml": "annotation_integree"}
 URS_SUFFIX = "-urs"
 _TXM_FOLDERS = ("texts", "annotations", "xml", "urs-xml", "txm", "urs")
+PARTNER_FOLDERS = {*RELEASE_FOLDERS.values(), *_TXM_FOLDERS}
 
 
 def glozz_partner(path: Path, suffix: str) -> Path | None:

@@ -3,26 +3,29 @@
 from __future__ import annotations
 
 import os
-import re
 import sys
-import unicodedata
 import warnings
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 from glozz_io.document import Document
 from glozz_io.errors import Diagnostic, FormatError
 from glozz_io.files.discovery import STANDARD_INPUT, discover
+from glozz_io.files.document_ids import assign_ids
+from glozz_io.files.model_record import recorded_model
+from glozz_io.files.originals import Originals
 from glozz_io.files.registry import FORMATS, ZIP, detect
 from glozz_io.files.source import Options, Source
+from glozz_io.files.unsealed import sealed
 from glozz_io.formats.inception.export import read_export
 from glozz_io.limits import Limits
+from glozz_io.scheme.entity_labels import names_left_in_labels
 from glozz_io.scheme.relations import consistent_relations
+from glozz_io.scheme.seal import checksums, seal_of, without_echoes, without_old_words
 
-_UNSAFE = re.compile(r'[\x00-\x1f\x7f<>:"/\\|?*\ud800-\udfff]')
-_LONGEST_ID = 200
+_FROM_INCEPTION = (ZIP, "xmi", "tsv", "cas-json")
 
 
 @dataclass
@@ -45,8 +48,9 @@ def read(
     on_diagnostic: Callable[[Diagnostic], None] | None = None,
     tiers: Sequence[str] = (),
     mention_types: Sequence[str] = (),
-    unwrap: bool = False,
+    unwrap: bool | None = None,
     speakers: bool = True,
+    originals: str | os.PathLike[str] | None = None,
 ) -> list[Document]:
     """The documents of a file or a folder. Raises `FormatError` at the first unreadable file.
 
@@ -58,7 +62,8 @@ def read(
     documents: list[Document] = []
     diagnostics = list(inputs.notes)
     choices = tuple(tiers), tuple(mention_types), unwrap, speakers
-    options = Options(format, layer, limits or Limits(), annotator, *choices)
+    given = () if originals is None else (Path(originals),)
+    options = Options(format, layer, limits or Limits(), annotator, *choices, originals=given)
     for loaded in load_all(inputs.files, options):
         if loaded.error:
             raise loaded.error
@@ -72,53 +77,65 @@ def read(
     return documents
 
 
-def load_all(files: list[Path], options: Options) -> Iterator[LoadedFile]:
-    """Gives every document an id of its own that is safe as a file name."""
-    names: defaultdict[str | None, dict[str, int]] = defaultdict(dict)
-    for path in files:
-        loaded = _load(path, options)
-        for document in loaded.documents:
-            taken = names[document.annotator if options.every_annotator else None]
-            document.id = first = safe_id(document.id)
-            while (key := _folded(document.id)) in taken:
-                taken[_folded(first)] += 1
-                document.id = f"{first}-{taken[_folded(first)]}"
-            taken[key] = 1
-            if document.id != first:
-                message = f'another document is called "{first}", so this one is "{document.id}"'
-                loaded.diagnostics.append(Diagnostic(loaded.name, None, message, is_defect=False))
+def load_all(files: dict[Path, Path], options: Options) -> Iterator[LoadedFile]:
+    originals = Originals(partial(_read_originals, options))
+    for path, subfolder in files.items():
+        loaded = _load(path, options, originals)
+        assign_ids(loaded.documents, subfolder)
         yield loaded
 
 
-def safe_id(name: str) -> str:
-    safe = _UNSAFE.sub("_", name).strip(" .").encode()[:_LONGEST_ID].decode(errors="ignore")
-    return safe or "document"
-
-
 def read_source(source: Source) -> list[Document]:
-    if source.path and source.path.is_dir():
-        return read_export(source, read_source)
-    if source.suffix != ".ann" and not source.data.strip(b" \t\r\n\0\xef\xbb\xbf\xff\xfe"):
+    """Its documents, sealed."""
+    is_folder = source.path and source.path.is_dir()
+    is_empty = not source.data.strip(b" \t\r\n\0\xef\xbb\xbf\xff\xfe")
+    if is_empty and not is_folder and source.suffix != ".ann":
         raise source.error(None, "is empty. Copy or export it again.")
-    name = detect(source)
-    if name == ZIP:
-        return read_export(source, read_source)
-    reader = FORMATS[name].read
+    name = ZIP if is_folder else detect(source)
+    documents = read_export(source, read_source) if name == ZIP else _read_file(source, name)
+    return [_without_masked_words(document, source, name) for document in documents]
+
+
+def _read_file(source: Source, format: str) -> list[Document]:
+    reader = FORMATS[format].read
     assert reader is not None
     documents = reader(source)
     for document in documents:
         source.options.limits.check_words(source.name, document.text)
+        document.model = document.model or recorded_model(source.head)
         if stale := len(document.relations) - len(consistent_relations(document)):
             source.warn(None, f"{stale} of its relations contradict its chains; the chains win")
     return documents
 
 
-def _folded(name: str) -> str:
-    """As a file system that ignores case and composition would see it."""
-    return unicodedata.normalize("NFC", name).casefold()
+def _without_masked_words(document: Document, source: Source, format: str) -> Document:
+    """Only JSON holds a seal. In other files that people edit, a label can still show an edit."""
+    read = document
+    may_be_edited = not document.seal and format not in _FROM_INCEPTION
+    if may_be_edited and (names := names_left_in_labels(document)):
+        document = without_echoes(document, checksums(" ".join(names)))
+    if format in ("json", *_FROM_INCEPTION):
+        document = without_old_words(sealed(document))
+    if (document.source, document.mentions) != (read.source, read.mentions):
+        source.note(
+            f"the words or speakers of {document.id} have changed, so whatever repeats the old "
+            "ones is left out: the original's markup, and some labels and features"
+        )
+    document.seal = seal_of(document)
+    return document
 
 
-def _load(path: Path, options: Options) -> LoadedFile:
+def _read_originals(options: Options) -> list[Document]:
+    inputs = discover(options.originals)
+    plain = replace(options, format=None, annotator=None, every_annotator=False, originals=())
+    loaded = list(load_all(inputs.files, plain))
+    if not any(file.documents for file in loaded):
+        for error in filter(None, (*inputs.errors, *(file.error for file in loaded))):
+            raise FormatError(f"--originals {error}")
+    return [document for file in loaded for document in file.documents]
+
+
+def _load(path: Path, options: Options, originals: Originals) -> LoadedFile:
     loaded = LoadedFile("stdin" if path == STANDARD_INPUT else str(path))
     try:
         if path == STANDARD_INPUT:
@@ -129,7 +146,10 @@ def _load(path: Path, options: Options) -> LoadedFile:
         else:
             source = Source.open(path, options)
         loaded.diagnostics = source.diagnostics
-        loaded.documents = read_source(source)
+        documents = read_source(source)
+        for document in documents:
+            originals.complete(document, source)
+        loaded.documents = documents
     except FormatError as error:
         loaded.error = error
     return loaded

@@ -48,12 +48,16 @@ class Options:
     """In ELAN and Praat, those that hold speech. Without any, they are found."""
     mention_types: tuple[str, ...] = ()
     """In Glozz and TXM, the types of the units that are mentions."""
-    unwrap: bool = False
-    """In plain text, whether only a blank line or a new speaker ends an utterance."""
+    unwrap: bool | None = None
+    """In plain text, whether only a blank line or a new speaker ends an utterance. None looks."""
     speakers: bool = True
     """In plain text, whether a name and a colon can make a speaker."""
     every_annotator: bool = False
     """In an INCEpTION export, whether to take all annotators' versions, finished or not."""
+    originals: tuple[Path, ...] = ()
+    """For an export, the files that its project was made from."""
+    data_folder: Path | None = None
+    """Where what stayed out of a project is kept. None is the usual place."""
 
 
 @dataclass

@@ -1,4 +1,4 @@
-"""Writing documents to a file, a folder or standard output, without overwriting what matters."""
+"""Writing documents to a file, a folder or standard output."""
 
 from __future__ import annotations
 
@@ -6,16 +6,19 @@ import os
 import sys
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from glozz_io.document import Document, set_chains
 from glozz_io.errors import FormatError, UsageError
-from glozz_io.files.atomic import write_whole
-from glozz_io.files.omissions import Losses, WrittenFiles, summary
-from glozz_io.files.reading import safe_id
+from glozz_io.files.document_ids import safe_id
+from glozz_io.files.guard import BY_A_COMMAND, BY_A_PROGRAM, Guard
+from glozz_io.files.model_record import with_model
+from glozz_io.files.omissions import OUTDATED_SOURCE, Losses, WrittenFiles, summary
 from glozz_io.files.registry import FORMATS, WRITABLE, by_extension, known_format
+from glozz_io.files.unsealed import sealed
 from glozz_io.scheme.relations import consistent_relations
+from glozz_io.scheme.seal import without_old_words
 
 _OTHER_FILES = ".pdf .doc .odt .rtf .xls .xlsx .ods .zip .gz .md .tex .png .urs .orfeo".split()
 
@@ -26,65 +29,41 @@ def write(
     format: str | None = None,
     *,
     strict: bool = False,
+    overwrite: bool = False,
 ) -> dict[str, int]:
     """Write to a file, if `path` has a format's extension, or else into a folder.
 
     Returns how many of each thing the format could not hold. With `strict`, that is an error.
+    A file that Maillon did not write, or that has changed since, is replaced only with `overwrite`.
     """
-    destination = Destination(Path(path), format, strict=strict)
+    destination = Destination(Output(Path(path), format, strict, overwrite), origin=BY_A_PROGRAM)
     for document in [documents] if isinstance(documents, Document) else documents:
         destination.add(document)
     destination.close()
     return dict(destination.losses)
 
 
-class Guard:
-    """Writes files whole, and never over an input or over an earlier output."""
+@dataclass(frozen=True)
+class Output:
+    """What was asked of a command's output. Without a path, it is printed."""
 
-    def __init__(self, inputs: Iterable[Path] = ()) -> None:
-        self._inputs = {identity for path in inputs if (identity := _identity(path))}
-        self._outputs: set[tuple[int, int] | None] = set()
-
-    def is_input(self, path: Path) -> bool:
-        return _identity(path) in self._inputs
-
-    def check(self, path: Path) -> None:
-        if self.is_input(path):
-            raise FormatError(f"{path}: is an input, and is never overwritten. Choose another -o.")
-        if _identity(path) in self._outputs:
-            raise FormatError(f"{path}: two documents would go here. Rename one.")
-
-    def write(self, files: dict[Path, bytes]) -> None:
-        try:
-            # Annotating talk.ac in its own folder writes talk.aa, and the very same talk.ac.
-            files = {
-                path: content
-                for path, content in files.items()
-                if path.suffix != ".ac" or not self.is_input(path) or path.read_bytes() != content
-            }
-            for path in files:
-                self.check(path)
-            for path, content in reversed(files.items()):
-                write_whole(path, content)
-                self._outputs.add(_identity(path))
-        except OSError as error:
-            raise FormatError(
-                f"{path}: cannot be written: {error.strerror}. "
-                "Put that right, or choose another -o."
-            ) from error
+    path: Path | None = None
+    format: str | None = None
+    strict: bool = False
+    overwrite: bool = False
 
 
 class Destination:
     """Where a command's documents go, and in which format."""
 
     def __init__(
-        self,
-        path: Path | None,
-        format: str | None,
-        inputs: Iterable[Path] = (),
-        strict: bool = False,
+        self, output: Output, inputs: Iterable[Path] = (), origin: str = BY_A_COMMAND
     ) -> None:
-        self.path, self.strict, self.guard = path, strict, Guard(inputs)
+        self.path = path = output.path
+        format = output.format
+        self.strict = output.strict
+        self.guard = Guard(inputs, output.overwrite)
+        self._origin = origin
         self.losses: Losses = Counter()
         implied = by_extension(path.suffix) if path and not os.path.isdir(path) else None
         if path and path.suffix.lower() in _OTHER_FILES and not os.path.isdir(path):
@@ -103,17 +82,17 @@ class Destination:
             raise UsageError(f"{path}: is a file with no format's extension. Give -o a folder.")
         self._held: list[WrittenFiles] = []
 
-    def holds(self, document: Document) -> bool:
-        """Whether the folder has this document. Its main file is written last, and whole."""
+    def origin_of(self, document: Document) -> str | None:
+        """What the folder's copy of it was made from. Its main file is written last, and whole."""
         assert self.path is not None
-        main = self.path / (safe_id(document.id) + self.format.extensions[0])
-        return main.is_file() and not self.guard.is_input(main)
+        return self.guard.origin_of(self.path / (safe_id(document.id) + self.format.extensions[0]))
 
-    def add(self, document: Document) -> None:
+    def add(self, document: Document, origin: str | None = None) -> None:
         if self._held and not self.format.join:
             raise UsageError(f"A {self.name} file holds one document. Give -o a folder.")
         assert self.format.write is not None
-        ordered = _in_order(document)
+        unedited = sealed(document)
+        ordered = _in_order(without_old_words(unedited))
         if self.name != "json":
             ordered.relations = consistent_relations(ordered)
         written = self.format.write(ordered)
@@ -124,11 +103,15 @@ class Destination:
                 f"{document.id}: {self.name} cannot hold {summary(written.losses)}. "
                 "Write JSON, which holds everything, or leave out --strict."
             )
+        if document.model:
+            main, content = next(iter(written.files.items()))
+            written.files[main] = with_model(content, document.model)
+        if ordered.source != unedited.source:
+            written.losses[OUTDATED_SOURCE] = 1
         if self.path and self.is_folder:
             name = safe_id(document.id)
-            self.guard.write(
-                {self.path / (name + end): data for end, data in written.files.items()}
-            )
+            files = {self.path / (name + end): data for end, data in written.files.items()}
+            self.guard.write(files, origin or self._origin)
         elif self.path is None and self.format.join:
             _print(*written.files.values())
         else:
@@ -144,9 +127,11 @@ class Destination:
             _print(content)
         elif len(files := self._held[0].files) > 1:
             folder, stem = self.path.parent, self.path.stem
-            self.guard.write({folder / (stem + end): data for end, data in files.items()})
+            self.guard.write(
+                {folder / (stem + end): data for end, data in files.items()}, self._origin
+            )
         else:
-            self.guard.write({self.path: content})
+            self.guard.write({self.path: content}, self._origin)
 
 
 def _in_order(document: Document) -> Document:
@@ -154,14 +139,6 @@ def _in_order(document: Document) -> Document:
     ordered = replace(document, mentions=list(document.mentions))
     set_chains(ordered, document.chains)
     return ordered
-
-
-def _identity(path: Path) -> tuple[int, int] | None:
-    try:
-        status = path.stat()
-    except OSError:
-        return None
-    return status.st_dev, status.st_ino
 
 
 def _print(content: bytes) -> None:

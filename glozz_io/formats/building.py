@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from urllib.parse import unquote
 
 from glozz_io.document import (
     COREFERENCE_TYPES,
@@ -16,16 +18,28 @@ from glozz_io.document import (
     set_chains,
 )
 from glozz_io.files.source import Source
+from glozz_io.text.escaping import percent_escaped
 
 ENTITY = "ENTITY"
 """The feature that carries an entity's name, in formats that have no other place for it."""
+PREDICTED = "PREDICTED"
+"""The feature that lists the values which a model filled in: "GENRE=M NB=SG"."""
+_RESERVED = re.compile(r"[%=\s]")
 _MOST_SCHEMAS = 2
 _NO_REFERENT = ("", "SI")
 """Democrat gives every singleton the name SI."""
 
 
+def stored_features(mention: Mention) -> dict[str, str]:
+    listed = " ".join(
+        f"{percent_escaped(name, _RESERVED)}={percent_escaped(value, _RESERVED)}"
+        for name, value in mention.still_predicted().items()
+    )
+    return mention.features | ({PREDICTED: listed} if listed else {})
+
+
 def named_features(mention: Mention) -> dict[str, str]:
-    return mention.features | ({ENTITY: mention.entity} if mention.entity else {})
+    return stored_features(mention) | ({ENTITY: mention.entity} if mention.entity else {})
 
 
 @dataclass
@@ -81,6 +95,9 @@ class AnnotationBuilder:
 
     def add_mention(self, mention: Mention, line: int | None) -> None:
         mention.entity = mention.features.pop(ENTITY, mention.entity)
+        if "=" in mention.features.get(PREDICTED, ""):
+            entries = (entry.partition("=") for entry in mention.features.pop(PREDICTED).split())
+            mention.predicted = {unquote(name): unquote(value) for name, _, value in entries}
         if mention.id in self.mentions:
             taken = mention.id
             while mention.id in self.mentions:

@@ -38,6 +38,8 @@ def write(document: Document) -> WrittenFiles:
     )
     if doubts := sum(map(_is_doubtful, document.mentions)):
         summary += f" A dashed red border marks the {counted(doubts, 'doubtful mention')}."
+    if document.model:
+        summary += f" Predicted by the model {document.model}."
     entries.sort(key=lambda entry: -entry.count)
     page = render_page(document, marks, entries, "Chains", summary)
     return WrittenFiles({".html": page.encode()}, losses_of(document, _SHOWN))
@@ -60,6 +62,7 @@ def _mark(mention: Mention, group: str, colour: str | None) -> Mark:
         *filter(None, (mention.type, mention.entity)),
         *(f"{name} {score:.0%}" for name, score in known.items()),
         *(f"{name}={value}" for name, value in mention.features.items()),
+        *([f"predicted: {' '.join(filled)}"] if (filled := mention.still_predicted()) else []),
         *filter(None, [mention.metadata.get(VOTES)]),
     ]
     shown = " ".join(name for name, applies in classes.items() if applies)

@@ -29,13 +29,9 @@ def edited_payload(document: Document, cause: str) -> FormatError:
     )
 
 
-def same_turns(stored: list[Utterance], document: Document, names: dict[str, str]) -> bool:
-    """If not, writing the source again would undo an edit, such as a speaker's anonymisation.
-
-    Documents that release 0.1.0 stored have the speakers' ids, for which `names` has the names.
-    """
-    return len(stored) == len(document.utterances) and all(
-        before.speaker in (now.speaker, names.get(now.speaker or "", now.speaker))
-        and (before.start_time, before.end_time) == (now.start_time, now.end_time)
-        for before, now in zip(stored, document.utterances, strict=True)
+def same_times(stored: list[Utterance], document: Document) -> bool:
+    """If not, writing the source again would undo an edit."""
+    before, now = (
+        [(u.start_time, u.end_time) for u in side] for side in (stored, document.utterances)
     )
+    return before == now

@@ -2,14 +2,10 @@
 
 from __future__ import annotations
 
-import re
-
 from glozz_io.document import Document, Utterance, unannotated
 from glozz_io.files.source import Source
-from glozz_io.text.segmentation import segmented, split_lines, unwrapped
-
-_WRAPPED = re.compile(r"^.{50,100}[\w,] *\n *[a-zà-ÿ]", re.MULTILINE)
-_SENTENCE_END = re.compile(r"\w[.?!] [A-ZÀ-Ý]")
+from glozz_io.text.boilerplate import body_of
+from glozz_io.text.segmentation import segmented, utterances_of
 
 
 def read(source: Source) -> list[Document]:
@@ -18,14 +14,10 @@ def read(source: Source) -> list[Document]:
 
 def document_of(text: str, source: Source) -> Document:
     source.options.limits.check_words(source.name, text)
-    lines = split_lines(text, source.options.speakers)
+    lines = utterances_of(text, source.options.speakers, source.options.unwrap)
     _note_doubtful_speakers(lines, source)
-    if source.options.unwrap:
-        lines = unwrapped(text, lines)
-    elif 5 * len(_WRAPPED.findall(text)) >= len(lines) and _SENTENCE_END.search(text):
-        source.note(
-            "its lines look wrapped, and no mention crosses a line end. --unwrap joins them"
-        )
+    if body_of(text) != (0, len(text)):
+        source.note("Project Gutenberg's header and licence are no part of its utterances")
     document = segmented(source.stem, text, lines)
     document.annotated = unannotated()
     return document

@@ -8,7 +8,7 @@ from collections import defaultdict
 from glozz_io.document import Document, Mention, unannotated
 from glozz_io.files.source import Source
 from glozz_io.formats.building import AnnotationBuilder
-from glozz_io.text.segmentation import segmented, split_lines, trim, unwrapped
+from glozz_io.text.segmentation import segmented, trim, utterances_of
 
 _FEATURE = re.compile(r'([\w-]+)=(?:"([^"]*)"|(\w*))')
 _PIECE = re.compile(
@@ -39,7 +39,7 @@ def read(source: Source) -> list[Document]:
     for piece, number, _ in opened:
         raise source.error(number, f'the mention of "{piece["name"]}" is never closed. Add its }}.')
     source.options.limits.check_words(source.name, text := "".join(parts).rstrip())
-    document = segmented(source.stem, text, unwrapped(text, split_lines(text, speakers=False)))
+    document = segmented(source.stem, text, utterances_of(text, speakers=False, unwrap=True))
     builder, chains = AnnotationBuilder(document, source), defaultdict(list)
     for piece, number, start, end in sorted(closed, key=lambda found: (found[2], -found[3])):
         if not text[start:end].strip():

@@ -9,7 +9,7 @@ from dataclasses import replace
 from glozz_io.document import Chains, Document, Span, Utterance
 from glozz_io.pages.marked_text import Entry, Mark, render_page
 from glozz_io.scheme.disagreements import Match, matches
-from glozz_io.text.segmentation import split_lines
+from glozz_io.text.segmentation import utterances_of
 
 _CONTEXT, _MEMBERS, _SIDES = 30, 10, ("Key", "Response")
 _KINDS = {
@@ -34,7 +34,7 @@ def differences_page(compared: Sequence[tuple[Document, Chains, Chains]], summar
         shift += len(heading)
         whole.utterances += [
             replace(utterance, start=utterance.start + shift, end=utterance.end + shift)
-            for utterance in document.utterances or split_lines(document.text)
+            for utterance in document.utterances or utterances_of(document.text)
         ]
         marks += _marks(document.text, (key, response), shift)
         texts += [heading, document.text, "\n"]

@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from glozz_io.document import Document, Span, span_order
 from glozz_io.pages.rendering import render
-from glozz_io.text.segmentation import split_lines
+from glozz_io.text.segmentation import utterances_of
 
 
 @dataclass(frozen=True)
@@ -91,7 +91,7 @@ def _lines(document: Document, marks: list[Mark]) -> Iterable[Line]:
     opening: defaultdict[int, list[tuple[int, Mark]]] = defaultdict(list)
     for (start, end), mark in pieces:
         opening[start].append((end, mark))
-    utterances = document.utterances or split_lines(text)
+    utterances = document.utterances or utterances_of(text)
     lines = {utterance.start: utterance for utterance in utterances}
     line_ends = {utterance.end for utterance in utterances}
     cuts = sorted({0, len(text), *lines, *line_ends, *(n for span, _ in pieces for n in span)})

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import itertools
+import re
 from bisect import bisect_right
 
 from glozz_io.document import Document, Span
-from glozz_io.scheme.relations import main_word
+from glozz_io.scheme.relations import looks_like_pronoun, main_word
 from glozz_io.text.segmentation import WordIndex
 from glozz_io.text.tokeniser import normalise, tokenise
 
 LONGEST_WORD = 20
 MOST_PLUSES = 5
+_MADE_LABEL = re.compile(r"(?P<word>[^\s+]+)\+*\d* #(?P<place>\d{1,7})")
 
 
 class Labeller:
@@ -60,3 +62,19 @@ def chain_labels(document: Document) -> dict[str, str]:
         used.add(label)
         labels |= dict.fromkeys(chain, label)
     return labels
+
+
+def names_left_in_labels(document: Document) -> list[str]:
+    """Names that a label was made from, where the text now has another word: "Gaston #1"."""
+    made = [
+        (m, found) for m in document.mentions if (found := _MADE_LABEL.fullmatch(m.entity or ""))
+    ]
+    tokens = tokenise(document.text) if made else []
+    names = []
+    for mention, label in made:
+        for start, end in tokens[int(label["place"]) - 1 : int(label["place"])]:
+            word = normalise(document.text[start:end])[:LONGEST_WORD]
+            is_its_word = mention.start <= start < mention.end and not looks_like_pronoun(word)
+            if is_its_word and word != label["word"] and label["word"][0].isupper():
+                names.append(label["word"])
+    return names

@@ -6,7 +6,6 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
 from difflib import SequenceMatcher
-from operator import eq
 
 from glozz_io.document import Document, Span
 from glozz_io.text.segmentation import segmented
@@ -70,6 +69,15 @@ class Alignment:
                 start = article
         return None if start is None or end is None or start >= end else (start, end)
 
+    def carry_stretch(self, span: Span) -> Span | None:
+        """From its first letter that has a match to its last."""
+        if self.is_identical:
+            return span
+        inside = range(span[0], span[1] + 1)
+        start = next((self._starts[n] for n in inside if n in self._starts), None)
+        end = next((self._ends[n] for n in reversed(inside) if n in self._ends), None)
+        return None if start is None or end is None or start >= end else (start, end)
+
     def _pair(self, ours: list[Span], theirs: list[Span]) -> None:
         for one, other in zip(ours, theirs, strict=True):
             self._starts.setdefault(one[0], other[0])
@@ -102,10 +110,6 @@ def _contract(words: list[str], letters: list[list[Span]]) -> dict[int, int]:
 
 def _blocks(ours: list[str], theirs: list[str]) -> Iterator[tuple[slice, slice, bool]]:
     """difflib is quadratic, so it runs only between runs of words that each side has once."""
-    if len(ours) == len(theirs) and 3 * sum(map(eq, ours, theirs)) > len(ours):
-        # Rows that correspond one to one, as the reference scorer takes them.
-        yield from ((slice(n, n + 1), slice(n, n + 1), False) for n in range(len(ours)))
-        return
     a = b = 0
     for next_a, next_b in (*_anchors(ours, theirs), (len(ours), len(theirs))):
         left, right = ours[a:next_a], theirs[b:next_b]

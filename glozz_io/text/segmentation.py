@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left, bisect_right
-from dataclasses import replace
 from itertools import pairwise
 
 from glozz_io.document import Document, Span, Utterance
+from glozz_io.text.boilerplate import body_of
 from glozz_io.text.tokeniser import tokenise
 from glozz_io.text.turns import speaker_prefixes
+from glozz_io.text.wrapping import as_paragraphs, without_wrapping
 
-_ONE_BREAK = re.compile(r"[^\S\n]*\n[^\S\n]*")
 _LINE = re.compile(r"\S(?:[^\r\n]*\S)?")
 
 
@@ -21,9 +21,17 @@ def trim(text: str, start: int, end: int) -> Span:
     return start, start + len(inside.strip())
 
 
-def split_lines(text: str, speakers: bool = True) -> list[Utterance]:
+def utterances_of(text: str, speakers: bool = True, unwrap: bool | None = None) -> list[Utterance]:
+    """Its lines, joined where they are hard-wrapped. `unwrap` joins them always, or never."""
+    lines = _lines(text, speakers)
+    if unwrap is None:
+        return without_wrapping(text, lines)
+    return as_paragraphs(text, lines) if unwrap else lines
+
+
+def _lines(text: str, speakers: bool) -> list[Utterance]:
     """An utterance per line, without the name or the time stamp that may stand before it."""
-    lines = list(_LINE.finditer(text))
+    lines = list(_LINE.finditer(text, *body_of(text)))
     prefixes = speaker_prefixes([line[0] for line in lines]) if speakers else [None] * len(lines)
     utterances, speaker, waiting = [], None, None
     for line, prefix in zip(lines, prefixes, strict=True):
@@ -38,19 +46,8 @@ def split_lines(text: str, speakers: bool = True) -> list[Utterance]:
     return utterances
 
 
-def unwrapped(text: str, lines: list[Utterance]) -> list[Utterance]:
-    """Lines that only a line break parts become one utterance."""
-    joined: list[Utterance] = []
-    for line in lines:
-        if joined and _ONE_BREAK.fullmatch(text, joined[-1].end, line.start):
-            joined[-1].end = line.end
-        else:
-            joined.append(replace(line))
-    return joined
-
-
 def segmented(name: str, text: str, utterances: list[Utterance] | None = None) -> Document:
-    utterances = utterances or split_lines(text)
+    utterances = utterances or utterances_of(text)
     tokens = [token for line in utterances for token in tokenise(text, line.start, line.end)]
     return Document(name, text, utterances, tokens)
 
@@ -59,7 +56,7 @@ def words_by_utterance(document: Document) -> list[tuple[Utterance, list[Span]]]
     """For formats that can only point at words: tokens, cut wherever a mention starts or ends."""
     text = document.text
     cuts = sorted({edge for m in document.mentions for span in m.spans for edge in span})
-    utterances = document.utterances or split_lines(text)
+    utterances = document.utterances or utterances_of(text)
     starts = [utterance.start for utterance in utterances]
     words: list[list[Span]] = [[] for _ in utterances]
     for start, end in document.tokens or segmented("", text, utterances).tokens:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from copy import deepcopy
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from glozz_io.document import COREFERENCE_TYPES, Coverage, Document, Mention, set_chains
 from glozz_io.scheme.ancor import new_value
@@ -22,14 +22,17 @@ _DIGITS = 4
 WORDS_BETWEEN_REPORTS = 80 * BLOCK_WORDS
 
 
+@dataclass(frozen=True)
+class Progress:
+    """Who hears what share of a long text has been searched for mentions, and how often."""
+
+    report: Callable[[float], None]
+    words: int = WORDS_BETWEEN_REPORTS
+
+
 def annotate(
-    predictor: Predictor,
-    document: Document,
-    keep_mentions: bool,
-    on_progress: Callable[[float], None] = lambda share: None,
-    words_between_reports: int | None = None,
+    predictor: Predictor, document: Document, keep_mentions: bool, progress: Progress | None = None
 ) -> Document:
-    """`on_progress` hears what share of a long text has been searched for mentions."""
     result = replace(_with_tokens(document), mentions=[], relations=[], annotated=Coverage())
     if keep_mentions:
         result.mentions = [
@@ -47,10 +50,11 @@ def annotate(
         GivenMention(mention.spans, referring=mention.referring) for mention in result.mentions
     ]
     scored_text = predictor.read(result)
-    words = 0 if keep_mentions else len(scored_text.view)
-    for stretch in blocks(0, words, words_between_reports or WORDS_BETWEEN_REPORTS)[:-1]:
-        scored_text.span_scores.candidates(stretch)
-        on_progress(stretch.stop / words)
+    if progress and not keep_mentions:
+        words = len(scored_text.view)
+        for stretch in blocks(0, words, progress.words)[:-1]:
+            scored_text.span_scores.candidates(stretch)
+            progress.report(stretch.stop / words)
     prediction = scored_text.predict(given, detect=not keep_mentions)
     chains: dict[Entity, list[str]] = {}
     found = [*prediction.mentions, *prediction.expletives]
@@ -69,7 +73,7 @@ def annotate(
 
 
 def complete(predictor: Predictor, document: Document) -> Document:
-    """A copy in which the empty types, features and relation types are filled in."""
+    """A copy in which the empty types, features and relation types are filled in, as predicted."""
     result = deepcopy(_with_tokens(document))
     set_chains(result, result.chains)
     given = [
@@ -79,9 +83,11 @@ def complete(predictor: Predictor, document: Document) -> Document:
     for predicted in predictor.read(result).mentions(given, detect=False):
         assert predicted.given is not None
         mention = result.mentions[predicted.given]
-        mention.type = mention.type or predicted.type
+        if not mention.type and predicted.type:
+            mention.type = mention.predicted["type"] = predicted.type
         for name, value in _features(predicted, mention.type, mention.id in firsts).items():
-            mention.features[name] = mention.features.get(name) or value
+            if not mention.features.get(name):
+                mention.features[name] = mention.predicted[name] = value
     result.relations = with_types(result, complete_relations(result))
     return result
 

@@ -7,9 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from glozz_io.document import Document
+from glozz_io.text.resemblance import fingerprint
 from model import engines, storage
-from model.inference.annotation import annotate, complete
+from model.inference.annotation import Progress, annotate, complete
 from model.inference.prediction import Predictor
+from model.inference.settings import Keep, Settings
 from model.shipped import name_of
 
 
@@ -37,10 +39,19 @@ class Model:
         """
         if isinstance(document, str):
             document = Document("text", document)
-        if keep_chains:
-            return complete(self.predictor, document)
-        predictor = replace(self.predictor, chains_speakers=chain_speakers)
-        return annotate(predictor, document, keep_mentions)
+        keep = Keep.of(keep_mentions, keep_chains)
+        return self.run(document, Settings(keep=keep, chain_speakers=chain_speakers))
+
+    def run(
+        self, document: Document, settings: Settings, progress: Progress | None = None
+    ) -> Document:
+        if settings.keep is Keep.CHAINS:
+            result = complete(self.predictor, document)
+        else:
+            predictor = replace(self.predictor, chains_speakers=settings.chain_speakers)
+            result = annotate(predictor, document, settings.keep is Keep.MENTIONS, progress)
+        result.model = self.name
+        return result
 
     @property
     def name(self) -> str:
@@ -49,6 +60,14 @@ class Model:
     @property
     def provenance(self) -> dict[str, Any]:
         return dict(self.manifest.get("provenance") or {})
+
+    @property
+    def learned(self) -> list[str]:
+        """The fingerprints of the texts that it was retrained on."""
+        return list(self.provenance.get("learned", ()))
+
+    def has_learned(self, document: Document) -> bool:
+        return bool(self.learned) and fingerprint(document.text) in self.learned
 
     @property
     def sha256(self) -> str:

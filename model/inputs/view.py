@@ -12,6 +12,7 @@ from itertools import count, groupby
 import numpy as np
 
 from glozz_io.document import Document, Span
+from glozz_io.text.boilerplate import body_of
 from glozz_io.text.marks import without_marks
 from glozz_io.text.tokeniser import normalise, tokenise
 from model.arrays import Integers
@@ -44,9 +45,10 @@ class View:
         view = cls([], [], [], [], [], [])
         numbers: dict[str | None, int] = {None: 0}
         previous, rank = -1, -1
+        body = range(*body_of(document.text))
         for start, end in tokens:
             word = normalise(text[start:end])
-            if not word:
+            if not word or start not in body:
                 continue
             if view.ends and _is_one_word(text, view.ends[-1], start):
                 view.words[-1], view.ends[-1] = view.words[-1] + word, end

@@ -8,11 +8,12 @@ from pathlib import Path
 
 from glozz_io.document import Document, is_within
 from glozz_io.text.coverage import worked_words
+from glozz_io.text.resemblance import fingerprint
 from model import engines, storage
 from model.errors import ModelError, require_torch
 from model.inference.loaded_model import Model
 from model.inference.prediction import Predictor
-from model.retraining.held_out import Split, fingerprint, split, with_plausible_ranges
+from model.retraining.held_out import Split, split, with_plausible_ranges
 from model.retraining.nearest import fit
 from model.retraining.tuning_run import TuningRun
 from model.retraining.verdict import Trial, lowered, objection
@@ -40,18 +41,19 @@ class Retraining:
     """The name of the model that was tuned."""
     start_scores: dict[str, float] = field(default_factory=dict)
     """That model's, if it is not the one that `before` scores."""
+    continued: bool = False
+    """Whether tuning went on from the current model."""
 
 
 def retrain_model(
     documents: Iterable[Document], output: Path, base: Path, run: TuningRun
 ) -> Retraining:
-    """Tunes `base` or a nearer start, or goes on from the rival. The result has to beat both."""
+    """Tunes `base`, a nearer start or the current model. It has to beat the first and last."""
     require_torch()
     from model.retraining.tuning import tune
 
-    storage.require_free(output)
-    opponents = [Model(folder) for folder in (base, run.rival) if folder]
-    seen = {name for opponent in opponents for name in _learned(opponent)}
+    baselines = [Model(folder) for folder in (base, run.current) if folder]
+    seen = {name for baseline in baselines for name in baseline.learned}
     parts = split((with_plausible_ranges(d, run.console.print) for d in documents), seen)
     can_judge = min(map(_mention_count, (parts.learned, parts.held_out))) >= FEWEST_MENTIONS
     result = Retraining()
@@ -65,14 +67,15 @@ def retrain_model(
         return result
     if not parts.learned:
         raise ModelError("No document has a stretch of annotated mentions to learn from.")
-    predictors = (replace(opponent.predictor, cache=run.cache) for opponent in opponents)
+    predictors = (replace(baseline.predictor, cache=run.cache) for baseline in baselines)
     trials = [Trial.run(predictor, parts.held_out) for predictor in predictors]
     # The words of each tuning since the base, this one included.
-    history = [*opponents[-1].provenance.get("tunings", ()), result.learned_words]
-    continues = bool(run.rival and run.may_continue) and _is_small_step(history)
-    starts = [opponents[0], *map(Model, run.other_starts)]
+    history = [*baselines[-1].provenance.get("tunings", ()), result.learned_words]
+    continues = bool(run.current and run.may_continue) and _is_small_step(history)
+    result.continued = continues
+    starts = [baselines[0], *map(Model, run.other_starts)]
     if continues:
-        start = opponents[-1]
+        start = baselines[-1]
         start_sha256 = start.provenance.get("base_sha256")
         result.start = next((s.name for s in starts if s.sha256 == start_sha256), "")
     else:
@@ -83,7 +86,7 @@ def retrain_model(
         after = Trial.run(
             Predictor(engines.start(tuned), tuned.calibration, run.cache), parts.held_out
         )
-        if start not in opponents:
+        if start not in baselines:
             untuned = Trial.run(replace(start.predictor, cache=run.cache), parts.held_out)
             result.start_scores = untuned.scores
             if worse := lowered(untuned, after):
@@ -108,7 +111,7 @@ def retrain_model(
             "improved": result.improved,
             "before": result.before,
             "after": result.after,
-            "learned": sorted({*_learned(start), *map(fingerprint, parts.learned)}),
+            "learned": sorted({*start.learned, *(fingerprint(d.text) for d in parts.learned)}),
         }
         storage.save(output, tuned, provenance)
         result.saved = True
@@ -127,10 +130,6 @@ def _nearest(starts: list[Model], documents: list[Document], run: TuningRun) -> 
 
 def _is_small_step(history: list[int]) -> bool:
     return 1 < len(history) <= 1 + MOST_CONTINUATIONS and history[-1] <= LARGEST_GROWTH * history[0]
-
-
-def _learned(model: Model) -> list[str]:
-    return list(model.provenance.get("learned", ()))
 
 
 def _mention_count(documents: list[Document]) -> int:

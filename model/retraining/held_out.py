@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import hashlib
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, replace
 
 from glozz_io.document import Document
 from glozz_io.text.coverage import stopping_point, worked_words
-from glozz_io.text.tokeniser import normalise
+from glozz_io.text.resemblance import fingerprint
 
 HELD_OUT_SHARE = 0.1
 LARGEST_SHARE = 0.3
@@ -21,12 +20,6 @@ class Split:
 
     learned: list[Document]
     held_out: list[Document]
-
-
-def fingerprint(document: Document) -> str:
-    """The same for every copy of a text, whoever annotated it and however it was saved."""
-    letters = "".join(normalise(document.text).split())
-    return hashlib.sha256(letters.encode()).hexdigest()[:16]
 
 
 def with_plausible_ranges(document: Document, say: Callable[[str], None]) -> Document:
@@ -42,10 +35,10 @@ def with_plausible_ranges(document: Document, say: Callable[[str], None]) -> Doc
 
 
 def split(documents: Iterable[Document], seen: Collection[str]) -> Split:
-    """One version of each text. Those in `seen`, which a rival has learned, cannot judge it."""
+    """One version of each text. Those in `seen`, which a baseline has learned, cannot judge it."""
     best: dict[str, tuple[int, Document]] = {}
     for document in documents:
-        words, name = worked_words(document), fingerprint(document)
+        words, name = worked_words(document), fingerprint(document.text)
         if document.mentions and words > best.get(name, (0, None))[0]:
             best[name] = words, document
     total = sum(words for words, _ in best.values())

@@ -19,10 +19,10 @@ class TuningRun:
     full: bool = False
     force: bool = False
     seed: int = 0
-    rival: Path | None = None
-    """A model that the result has to beat, as well as the base."""
+    current: Path | None = None
+    """The model in use, which the result has to beat, as well as the base."""
     may_continue: bool = False
-    """Whether all that the rival learned still stands, so that tuning may go on from it."""
+    """Whether all that the current model learned still stands, so that tuning may go on from it."""
     cache: StateCache | None = None
     on_progress: Callable[[float], None] = lambda share: None
     other_starts: tuple[Path, ...] = ()

@@ -73,7 +73,8 @@ class Trial:
             key.score([[moved.get(s, s) for s in chain] for chain in linked], into=self.scrambled)
         alone = [[span] for span in key.spans], [[span] for chain in found for span in chain]
         self._count(MENTIONS, number, *alone)
-        if types := {m.spans[0]: m.type for m in document.mentions if m.type}:
+        confirmed = {m.spans[0]: m.confirmed_values().get("type") for m in document.mentions}
+        if types := {span: kind for span, kind in confirmed.items() if kind}:
             guessed = {
                 m.span: m.labels[TYPE][0][0] for m in prediction.mentions if TYPE in m.labels
             }

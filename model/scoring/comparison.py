@@ -9,6 +9,7 @@ from typing import Any
 
 from glozz_io.document import Chains, Coverage, Document
 from glozz_io.text.alignment import Alignment
+from glozz_io.text.pairing import pair_by_text
 from model.scoring.key import Key, left_out, scored_chains
 from model.scoring.metrics import Scores
 
@@ -25,6 +26,8 @@ class Comparison:
         default_factory=lambda: {"key": Counter(), "response": Counter()}
     )
     """For each side, what the protocol did not score, by cause."""
+    paired: int = 0
+    """How many texts both sides have."""
 
     def as_dict(self) -> dict[str, Any]:
         return self.scores.as_dict()
@@ -33,13 +36,14 @@ class Comparison:
 def score(
     key: Document | Iterable[Document], response: Document | Iterable[Document]
 ) -> Comparison:
-    """Documents are paired by id, then by text. One that has no partner counts against."""
+    """Documents are paired by their text. One that has no partner counts against."""
     result = Comparison()
     for ours, theirs in _pairs(as_list(key), as_list(response)):
+        result.paired += bool(ours and theirs)
         if ours:
             _compare(ours, theirs, result)
         elif theirs:
-            result.warnings.append(f"{theirs.id}: not in the key; its mentions count as spurious")
+            result.warnings.append(f"{theirs.id}: text not in the key; its mentions are spurious")
             empty = replace(theirs, mentions=[], chains=[], annotated=Coverage())
             _compare(empty, theirs, result)
     return result
@@ -50,7 +54,7 @@ def _compare(ours: Document, theirs: Document | None, result: Comparison) -> Non
     if key.ranges == []:
         result.warnings.append(f"{ours.id}: nothing is annotated in the key, so it is not scored")
     elif theirs is None:
-        result.warnings.append(f"{ours.id}: not in the response; its mentions count as missed")
+        result.warnings.append(f"{ours.id}: text not in the response; its mentions are missed")
     key.score(found, into=result.scores)
     placed = [[span for span in chain if span[0] >= 0] for chain in key.within(found)]
     result.compared.append((ours, key.chains, placed))
@@ -67,20 +71,11 @@ def as_list(documents: Document | Iterable[Document]) -> list[Document]:
 def _pairs(
     key: list[Document], response: list[Document]
 ) -> Iterator[tuple[Document | None, Document | None]]:
-    if len(key) == len(response) == 1:
-        yield key[0], response[0]
-        return
-    left = dict(enumerate(response))
-    partners: dict[int, Document] = {}
-    for identity in (lambda d: d.id, lambda d: "".join(d.text.split())):
-        waiting: dict[str, list[int]] = {}
-        for number, document in left.items():
-            waiting.setdefault(identity(document), []).append(number)
-        for number, document in enumerate(key):
-            if number not in partners and (found := waiting.get(identity(document))):
-                partners[number] = left.pop(found.pop(0))
-    yield from ((document, partners.get(number)) for number, document in enumerate(key))
-    yield from ((None, document) for document in left.values())
+    partners = pair_by_text(key, response)
+    for number, document in enumerate(key):
+        yield document, response[partners[number]] if number in partners else None
+    paired = set(partners.values())
+    yield from ((None, document) for n, document in enumerate(response) if n not in paired)
 
 
 def _carried(response: Document, key: Document, warnings: list[str]) -> Chains:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
@@ -20,6 +21,8 @@ class Evaluation:
     gold_mentions: Scores = field(default_factory=Scores)
     end_to_end: Scores = field(default_factory=Scores)
     documents: int = 0
+    models: Counter[str] = field(default_factory=Counter)
+    """How many of them each model was scored on."""
 
     @property
     def mentions(self) -> Score:
@@ -31,6 +34,7 @@ class Evaluation:
             "mentions": dict(vars(self.mentions)),
             "gold_mentions": self.gold_mentions.as_dict(),
             "end_to_end": self.end_to_end.as_dict(),
+            "models": dict(self.models),
         }
 
 
@@ -48,9 +52,12 @@ def linked_chains(scored_text: ScoredText, key: Key) -> Chains:
 
 
 def run_evaluation(
-    predictor: Predictor, documents: Iterable[Document], end_to_end: bool = True
+    predictor: Predictor,
+    documents: Iterable[Document],
+    end_to_end: bool = True,
+    into: Evaluation | None = None,
 ) -> Evaluation:
-    result = Evaluation()
+    result = into or Evaluation()
     for document in documents:
         key, scored_text = Key.of(document), predictor.read(document)
         key.score(linked_chains(scored_text, key), into=result.gold_mentions)

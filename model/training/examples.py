@@ -63,10 +63,11 @@ class Example:
 
 
 def _labels(mention: Mention) -> dict[str, str]:
-    labels = {name: mention.features[name] for name in FEATURES if mention.features.get(name)}
-    if mention.type:
-        labels[TYPE] = mention.type
-    if mention.type or not mention.chain_unknown:
+    confirmed = mention.confirmed_values()
+    labels = {name: confirmed[name] for name in FEATURES if name in confirmed}
+    if "type" in confirmed:
+        labels[TYPE] = confirmed["type"]
+    if TYPE in labels or not mention.chain_unknown:
         labels[REFERRING] = "yes" if mention.referring else "no"
     return labels
 

@@ -50,8 +50,6 @@ def train_models(
     """`folder` holds the checkpoint."""
     if recipe.preset not in PRESETS:
         raise UsageError(f'"{recipe.preset}" is not a preset. Choose default or paper.')
-    for corpus in corpora:
-        storage.require_free(corpus.output)
     examples = [[e for e in map(Example.of, corpus.documents) if e.view] for corpus in corpora]
     learned = [document for corpus in corpora for document in corpus.documents]
     for corpus, own in zip(corpora, examples, strict=True):
@@ -108,8 +106,8 @@ def _check(documents: list[Document], examples: list[Example], dev: list[Documen
         raise ModelError("The training documents hold no mention. Give annotated files.")
     if not any(document.mentions for document in dev):
         raise ModelError("The dev documents hold no mention. Give --dev annotated files.")
-    learned = {(document.id, document.text) for document in documents}
-    if both := [document.id for document in dev if (document.id, document.text) in learned]:
+    learned = {document.text for document in documents}
+    if both := [document.id for document in dev if document.text in learned]:
         raise UsageError(
             f'"{both[0]}" is both a training and a dev document ({len(both)} are), which would '
             "inflate the dev scores. Keep the two sets apart."

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from pathlib import Path
 
 from glozz_io import Diagnostic, MaillonError
 from glozz_io.files.source import Options
+from model.choice import tally
 from recommender.batch.inputs import Batch, say
 
 
@@ -26,11 +28,19 @@ def list_defects(
     if not chains:
         say(f"Documents read: {sum(1 for _ in documents)}. Defects: {len(defects)}.")
         return len(defects)
-    from model.api import load
+    from model.annotator import Annotator
+    from model.inference.settings import Settings
     from recommender.campaign.slips import find_slips
 
-    loaded = load(model) if use_model else None
-    found = [find_slips(document, loaded) for document in documents]
+    annotator = Annotator(Settings(model)) if use_model else None
+    models: Counter[str] = Counter()
+    found = []
+    for document in documents:
+        loaded = annotator.model_for(document) if annotator and document.mentions else None
+        models.update([loaded.name] if loaded else [])
+        found.append(find_slips(document, loaded))
+    if models and not model:
+        say(tally(models))
     slips = sorted((slip for own in found for slip in own), key=lambda slip: -slip.weight)
     for slip in slips:
         print(slip)

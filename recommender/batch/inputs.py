@@ -10,11 +10,12 @@ from pathlib import Path
 
 from glozz_io import Diagnostic, Document, FormatError, MaillonError
 from glozz_io.files.discovery import discover
+from glozz_io.files.document_ids import folded
 from glozz_io.files.omissions import summary
 from glozz_io.files.reading import LoadedFile, load_all
 from glozz_io.files.registry import READABLE, known_format
 from glozz_io.files.source import Options
-from glozz_io.files.writing import Destination
+from glozz_io.files.writing import Destination, Output
 from recommender.batch.selection import Selection
 from recommender.batch.warning_summary import WarningSummary
 
@@ -40,9 +41,33 @@ class Batch:
         if self.options.format:
             known_format(self.options.format, READABLE, "--from")
         self.inputs = discover(self.paths)
+        self.inputs.protected += discover(self.options.originals).protected
 
-    def documents(self, strict: bool = False) -> Iterator[Document]:
-        """With `strict`, a file that cannot be taken whole is refused."""
+    def documents(self) -> Iterator[Document]:
+        for loaded in self._files(strict=False):
+            yield from loaded.documents
+
+    def distinct_documents(self, strict: bool = False) -> Iterator[Document]:
+        """For outputs that go by id. With `strict`, a file that is not taken whole is refused."""
+        owners: dict[str, tuple[str, int]] = {}
+        for loaded in self._files(strict):
+            for document in loaded.documents:
+                content = hash((document.text, bool(document.mentions)))
+                if (key := folded(document.id)) not in owners:
+                    owners[key] = loaded.name, content
+                    yield document
+                elif owners[key][1] == content and not document.mentions:
+                    say(f"note: {loaded.name}: skipped, as a copy of {owners[key][0]}")
+                else:
+                    self.fail(
+                        FormatError(
+                            f'{loaded.name}: its id, "{document.id}", is also that of '
+                            f"{owners[key][0]}. Rename one, or put each in a subfolder of its "
+                            "own and give the folder above."
+                        )
+                    )
+
+    def _files(self, strict: bool) -> Iterator[LoadedFile]:
         warnings = WarningSummary()
 
         def collect(found: Diagnostic) -> None:
@@ -65,7 +90,7 @@ class Batch:
                     report(diagnostic)
                 if loaded.error:
                     self.fail(loaded.error)
-                yield from loaded.documents
+                yield loaded
         finally:
             for line in warnings.lines():
                 say(line)
@@ -90,22 +115,22 @@ class Batch:
 
     def write(
         self,
-        output: Path | None,
-        format: str | None,
-        strict: bool,
+        output: Output,
         change: Callable[[Iterator[Document]], Iterable[Document]] = iter,
         selection: Selection | None = None,
     ) -> None:
-        destination = Destination(output, format, self.inputs.protected, strict)
-        selection = selection or Selection()
-        for document in change(selection.apply(self.documents(strict), destination)):
+        destination = Destination(output, self.inputs.protected)
+        documents = self.distinct_documents(output.strict)
+        if selection:
+            documents = selection.apply(documents, destination)
+        for document in change(documents):
             try:
-                destination.add(document)
+                destination.add(document, selection.origins[document.id] if selection else None)
             except FormatError as error:
                 self.fail(error)
         destination.close()
-        if selection.skipped:
-            say(f"note: {output}: already had {selection.skipped} of the documents; skipped")
+        if selection and selection.skipped:
+            say(f"note: {output.path}: already had {selection.skipped} of the documents; skipped")
         if destination.losses:
             say(f"note: left out of {destination.name}: {summary(destination.losses)}")
 

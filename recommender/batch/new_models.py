@@ -11,8 +11,8 @@ from glozz_io.files.source import Options
 from glozz_io.text.plurals import counted
 from recommender.batch.inputs import Batch, say
 from recommender.batch.tables import percent, print_table
-from recommender.learning.data_folder import is_data_folder
 from recommender.learning.stored_projects import project_documents
+from recommender.store.data_folder import is_data_folder
 
 
 def named_batches(paths: list[Path], options: Options) -> dict[str, Batch]:

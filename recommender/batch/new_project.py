@@ -2,83 +2,114 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from dataclasses import dataclass, replace
 from pathlib import Path
-from urllib.parse import urlsplit
 
 from glozz_io import Document, MaillonError, UsageError
-from glozz_io.files.writing import Guard
+from glozz_io.files.data_home import default_folder
+from glozz_io.files.guard import Guard
 from glozz_io.formats.inception import example
 from glozz_io.formats.inception.project import project_zip
+from glozz_io.formats.inception.withheld import Receipt, Safe
 from glozz_io.scheme.blind import is_blind, make_blind
 from glozz_io.text.plurals import counted
+from model.choice import choose_model, model_for_kind, tally
+from model.inference.settings import Keep, Settings
 from recommender.batch.inputs import Batch, say
+from recommender.inception.address import CHOSEN_BY_MAILLON, Address, server_root
 
 
-def make_project(
-    batch: Batch,
-    output: Path,
-    url: str,
-    pre_annotate: bool,
-    model: Path | None,
-    blind: float = 0,
-    chain_speakers: bool = False,
-) -> None:
-    address, guard = recommender_url(url), Guard(batch.inputs.protected)
-    if output.suffix.lower() != ".zip":
-        raise UsageError(
-            f"{output}: INCEpTION imports a ZIP file. Give -o a name that ends in .zip."
-        )
-    guard.check(output)
-    make_blind(documents := list(batch.documents()), blind)
-    if blind:
-        names = ", ".join(document.id for document in documents if is_blind(document))
-        say(f"Blind, with no suggestion: {names or 'none, since all have annotations'}.")
-    if pre_annotate:
-        documents = list(_pre_annotated(documents, model, chain_speakers))
-    if not documents:
-        raise MaillonError(f"{output}: not written, since no document could be read.")
-    guard.write({output: project_zip(documents, output.stem, address)})
+@dataclass(frozen=True)
+class NewProject:
+    """What was asked of a project."""
+
+    path: Path
+    url: str
+    settings: Settings
+    data_folder: Path | None = None
+    overwrite: bool = False
+    pre_annotate: bool = False
+    blind: float = 0
+
+    def check(self, inputs: list[Path]) -> None:
+        """Before any long work."""
+        server_root(self.url)
+        if self.path.suffix.lower() != ".zip":
+            raise UsageError(
+                f"{self.path}: INCEpTION imports a ZIP file. Give -o a name that ends in .zip."
+            )
+        Guard(inputs, self.overwrite).check(self.path)
+
+
+def make_project(batch: Batch, project: NewProject) -> None:
+    project.check(batch.inputs.protected)
+    if not (documents := list(batch.distinct_documents())):
+        raise MaillonError(f"{project.path}: not written, since no document could be read.")
+    documents = write_project(documents, project, batch.inputs.protected)
     annotated = sum(bool(document.mentions) for document in documents)
-    say(f"{output}: {counted(len(documents), 'document')}, {annotated} of them with annotations.")
+    count = counted(len(documents), "document")
+    say(f"{project.path}: {count}, {annotated} of them with annotations.")
     if doubts := sum(mention.doubtful for document in documents for mention in document.mentions):
         say(f"Doubtful mentions, shown in dark red: {doubts:,}.")
     if not annotated:
         say(f"note: added {example.FILE_NAME}, so that INCEpTION has something to train on")
-    # Suggestions come from the server, which knows nothing of this command's options.
-    serve = "maillon serve" + (f" --model {model}" if model else "")
-    serve += " --chain-speakers" if chain_speakers else ""
-    say(f'Import it on INCEpTION\'s Projects page, and keep "{serve}" running.')
+    say('Import it on INCEpTION\'s Projects page, and keep "maillon serve" running.')
 
 
-def recommender_url(url: str) -> str:
-    """The /chains address, from the server's own or from any of its routes."""
-    try:
-        parts = urlsplit(url)
-    except ValueError:
-        parts = urlsplit("")
-    if parts.scheme not in ("http", "https") or not parts.netloc or parts.query or parts.fragment:
-        raise UsageError("--url is where INCEpTION finds Maillon, such as http://127.0.0.1:5050.")
-    root = (
-        url.rstrip("/").removesuffix("/predict").removesuffix("/chains").removesuffix("/mentions")
+def write_project(
+    documents: list[Document], project: NewProject, inputs: list[Path]
+) -> list[Document]:
+    """Returns the documents as they travel."""
+    from model.shipped import FOLDERS, locate
+    from recommender.learning.base_models import deposit
+
+    data_folder, settings = project.data_folder or default_folder(), project.settings
+    make_blind(documents, project.blind)
+    if project.blind:
+        names = ", ".join(document.id for document in documents if is_blind(document))
+        say(f"Blind, with no suggestion: {names or 'none, since all have annotations'}.")
+    if settings.model:
+        model = deposit(locate(settings.model), data_folder)
+    else:
+        name = _one_model(documents)
+        model, settings = CHOSEN_BY_MAILLON + name, replace(settings, model=FOLDERS[name])
+    if project.pre_annotate:
+        documents = _pre_annotated(documents, settings)
+    address, safe = (
+        Address.new(project.path.stem, model, settings.chain_speakers),
+        Safe(data_folder),
     )
-    return f"{root}/chains"
+    documents = [safe.withhold(document, address.identity, address.name) for document in documents]
+    content = project_zip(documents, address.name, address.url(project.url))
+    Guard(inputs, project.overwrite).write({project.path: content})
+    receipts = filter(None, map(Receipt.of, documents))
+    if parts := dict.fromkeys(part for receipt in receipts for part in receipt.parts):
+        say(f"note: kept out of the project, in {data_folder}: {'; '.join(parts)}")
+    return documents
 
 
-def _pre_annotated(
-    documents: Iterable[Document], folder: Path | None, chain_speakers: bool
-) -> Iterator[Document]:
-    from model.api import load
-    from recommender.batch.annotating import note_lack_of_speakers
+def _one_model(documents: list[Document]) -> str:
+    """Conventions must not vary inside a campaign."""
+    name = choose_model(documents)
+    say(tally(Counter({name: len(documents)})))
+    if len(set(map(model_for_kind, documents))) > 1:
+        say("note: a project keeps one model, though these documents mix speech and writing")
+    return name
 
-    model = load(folder)
+
+def _pre_annotated(documents: list[Document], settings: Settings) -> list[Document]:
+    from recommender.batch.annotating import annotate_all
+
+    wanted: dict[Keep, list[Document]] = {}
     for document in documents:
-        if is_blind(document):
-            yield document
-        elif document.mentions and document.annotated.chains:
+        if document.mentions and document.annotated.chains:
             say(f"note: {document.id}: already annotated, so its own annotations are kept")
-            yield document
-        else:
-            if chain_speakers:
-                note_lack_of_speakers(document)
-            yield model.annotate(document, bool(document.mentions), chain_speakers=chain_speakers)
+        elif not is_blind(document):
+            wanted.setdefault(Keep.of(bool(document.mentions), chains=False), []).append(document)
+    annotated = {
+        document.id: document
+        for keep, group in wanted.items()
+        for document in annotate_all(group, replace(settings, keep=keep))
+    }
+    return [annotated.get(document.id, document) for document in documents]

@@ -14,7 +14,8 @@ _PARTICULARS = re.compile(r'"[^"]*"|\S*[0-9/]\S*|\S+\.\w+')
 class WarningSummary:
     """Warnings are of one kind if they differ only in their names and numbers."""
 
-    def __init__(self) -> None:
+    def __init__(self, remedy: str = "; maillon check lists them") -> None:
+        self._remedy = remedy
         self._kinds: dict[str, list[Diagnostic]] = {}
 
     def add(self, warning: Diagnostic) -> None:
@@ -23,5 +24,5 @@ class WarningSummary:
     def lines(self) -> Iterator[str]:
         for found in self._kinds.values():
             files = counted(len({warning.file for warning in found}), "file")
-            more = f" ({len(found):,} of this kind, in {files}; maillon check lists them)"
+            more = f" ({len(found):,} of this kind, in {files}{self._remedy})"
             yield f"warning: {found[0]}{more if found[1:] else ''}"

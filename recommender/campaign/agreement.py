@@ -56,8 +56,12 @@ def compare(one: AnnotatorVersion, other: AnnotatorVersion) -> PairComparison | 
             found.disagreements["boundary"] += 1
             continue
         first, second = one.mentions[match.key], other.mentions[match.key]
-        values = [(n, x, second.features.get(n)) for n, x in first.features.items()]
-        given = [(n, x, y) for n, x, y in (("type", first.type, second.type), *values) if x and y]
+        theirs_by_name = second.confirmed_values()
+        given = [
+            (name, value, theirs_by_name[name])
+            for name, value in first.confirmed_values().items()
+            if name in theirs_by_name
+        ]
         found.values.update(given)
         found.disagreements["feature"] += any(x != y for _, x, y in given)
     return found

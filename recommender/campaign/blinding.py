@@ -8,7 +8,8 @@ from typing import Any
 
 from glozz_io import Document
 from glozz_io.scheme.blind import is_blind
-from model.api import load
+from model.annotator import Annotator
+from model.inference.settings import Settings
 from recommender.campaign.agreement import Documents, PairComparison, compare, pooled
 from recommender.campaign.team import AnnotatorVersion
 
@@ -20,7 +21,8 @@ def model_bias(documents: Documents, folder: Path | None) -> dict[str, Any]:
         groups["blind" if is_blind(works[0].document) else "assisted"].append(works)
     if not groups["blind"]:
         return {}
-    model, result = load(folder), {}
+    versions = (work.document for works in documents.values() for work in works.values())
+    model, result = Annotator(Settings(folder)).model_for(*versions), {}
     for name, group in groups.items():
         people = [compare(*pair) for works in group for pair in combinations(works, 2)]
         opinions = (AnnotatorVersion(model.annotate(_bare(works[0].document))) for works in group)

@@ -10,7 +10,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from glozz_io import MaillonError
-from glozz_io.files.writing import Guard
+from glozz_io.files.guard import Guard
 from glozz_io.formats.tables.csv_files import Cell, csv_bytes
 from glozz_io.formats.tables.rows import CHAIN_COLUMNS, DOCUMENT_COLUMNS, MENTION_COLUMNS, Tables
 from glozz_io.pages.report import Section, report_page
@@ -21,12 +21,12 @@ _TOTALS = ("words", "mentions", "chains", "singletons", "expletives")
 _BINS = (0, 1, 2, 3, 4, 5, 10, 20, 50, 100, 500)
 
 
-def report_figures(batch: Batch, output: Path | None, as_json: bool) -> None:
+def report_figures(batch: Batch, output: Path | None, as_json: bool, overwrite: bool) -> None:
     mentions: list[list[Cell]] = []
     chains: list[list[Cell]] = []
     documents: list[list[Cell]] = []
     sums: Counter[str] = Counter()
-    for tables in map(Tables, batch.documents()):
+    for tables in map(Tables, batch.distinct_documents()):
         documents.append([tables.document.id, *(counts := tables.totals())])
         sums.update(dict(zip(DOCUMENT_COLUMNS[1:], counts, strict=True)))
         if output:
@@ -49,7 +49,9 @@ def report_figures(batch: Batch, output: Path | None, as_json: bool) -> None:
             "documents.csv": csv_bytes(DOCUMENT_COLUMNS, documents),
             "index.html": report_page("The corpus", summary, _plots(mentions, chains, documents)),
         }
-        Guard(batch.inputs.protected).write({output / name: data for name, data in files.items()})
+        Guard(batch.inputs.protected, overwrite).write(
+            {output / name: data for name, data in files.items()}
+        )
         say(f"Wrote {', '.join(files)} to {output}.")
 
 
@@ -59,6 +61,10 @@ def _plots(
     def of_mentions(name: str) -> list[Cell]:
         rank = MENTION_COLUMNS.index(name)
         return [row[rank] for row in mentions]
+
+    def told_apart(name: str) -> list[Cell]:
+        pairs = zip(of_mentions(name), of_mentions("predicted"), strict=True)
+        return [f"{x} (predicted)" if name in str(filled).split() else x for x, filled in pairs]
 
     def of_chains(name: str) -> list[Cell]:
         return [row[CHAIN_COLUMNS.index(name)] for row in chains]
@@ -73,7 +79,7 @@ def _plots(
             bars=_binned(of_mentions("distance_in_words")),
         ),
         *(
-            Section(f"Mentions, by {name}", bars=_commonest(of_mentions(name)))
+            Section(f"Mentions, by {name}", bars=_commonest(told_apart(name)))
             for name in ("type", "EN", "DEF", "speaker")
         ),
         Section(

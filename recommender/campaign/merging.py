@@ -1,4 +1,8 @@
-"""One annotation from several. The majority decides, and the model breaks ties."""
+"""One annotation from several. The majority decides.
+
+A mention on which the votes tie is kept, as doubtful: removing one takes a key, and finding one
+again takes a reading. The model breaks the other ties.
+"""
 
 from __future__ import annotations
 
@@ -75,8 +79,7 @@ class _Merge:
     def _is_kept(self, place: Place) -> bool:
         voters = [side for side in self.sides if side.covers(place)]
         against = [side.name for side in voters if place not in side.mentions]
-        lead = len(voters) - 2 * len(against)
-        is_kept = lead > 0 or (lead == 0 and (not self._model or place in self._detected.mentions))
+        is_kept = len(voters) >= 2 * len(against)
         if is_kept and against:
             self.remarks[place].append(f"not marked by {', '.join(against)}")
         return is_kept
@@ -84,12 +87,15 @@ class _Merge:
     def _mention(self, place: Place) -> Mention:
         versions = {s.name: s.mentions[place] for s in self.sides if place in s.mentions}
         votes: defaultdict[str, dict[str, str]] = defaultdict(dict)
+        predicted: dict[str, str] = {}
         for annotator, mention in versions.items():
+            predicted = mention.still_predicted() | predicted
             for name, value in _values(mention).items():
                 votes[name][annotator] = value
-        values = {name: self._elect(place, name, own) for name, own in votes.items()}
+        predicted = {name: value for name, value in predicted.items() if name not in votes}
+        values = {name: self._elect(place, name, own) for name, own in votes.items()} | predicted
         kind, referring = values.pop("type", None), values.pop("referring") == "yes"
-        return Mention("", list(place), kind, referring, values)
+        return Mention("", list(place), kind, referring, values, predicted=predicted)
 
     def _elect(self, place: Place, name: str, votes: dict[str, str]) -> str:
         if len(set(votes.values())) == 1:
@@ -164,8 +170,8 @@ class _Merge:
         for place in chain:
             mention = self.kept[place]
             mention.entity = label
-            if "NEW" in mention.features and mention.features["NEW"] != "UNK":
-                mention.features["NEW"] = new_value(place == chain[0], mention.type)
+            if mention.features.get("NEW") != "UNK":
+                mention.derive("NEW", new_value(place == chain[0], mention.type))
         for side in self.sides:
             own = [place for place in chain if place in side.chain_of]
             numbers = [side.chain_of[place] for place in own]
@@ -225,8 +231,7 @@ class _Merge:
 
 
 def _values(mention: Mention) -> dict[str, str]:
-    values = {"type": mention.type, "referring": "yes" if mention.referring else "no"}
-    return {name: value for name, value in (mention.features | values).items() if value}
+    return mention.confirmed_values() | {"referring": "yes" if mention.referring else "no"}
 
 
 def _said(votes: dict[str, str]) -> str:

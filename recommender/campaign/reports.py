@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 import json
+from collections import Counter
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from glozz_io import MaillonError
+from glozz_io import FormatError, MaillonError
+from glozz_io.files.guard import Guard
 from glozz_io.files.omissions import summary
-from glozz_io.files.writing import Destination, Guard
-from glozz_io.formats.inception.project import project_zip
+from glozz_io.files.writing import Destination, Output
 from glozz_io.pages.report import Section, report_page
 from glozz_io.text.plurals import counted
 from model.api import load
+from model.choice import choose_model, tally
+from model.shipped import FOLDERS, name_of
 from recommender.batch.inputs import say
-from recommender.batch.new_project import recommender_url
+from recommender.batch.new_project import NewProject, write_project
 from recommender.batch.tables import print_table
 from recommender.campaign.agreement import KINDS, MEASURES, agreement
 from recommender.campaign.blinding import model_bias
@@ -25,7 +28,7 @@ from recommender.campaign.team import Team
 _TITLES = ["Mention F1", "CoNLL", "LEA", "CoNLL, no singletons", "LEA, no singletons"]
 
 
-def report_agreement(team: Team, model: Path | None, as_json: bool, html: Path | None) -> None:
+def report_agreement(team: Team, model: Path | None, as_json: bool, html: Output) -> None:
     result = agreement(team.annotators, team.documents)
     if not result["documents"]:
         say("warning: no two annotators have worked on the same stretch of a document yet")
@@ -42,17 +45,22 @@ def report_agreement(team: Team, model: Path | None, as_json: bool, html: Path |
         for section in (section for section in _sections(result) if section.rows):
             print(f"\n{section.title}")
             print_table(section.header, section.rows)
-    if html:
-        Guard(team.protected).write({html: report_page("Agreement", headline, _sections(result))})
+    if html.path:
+        page = report_page("Agreement", headline, _sections(result))
+        Guard(team.protected, html.overwrite).write({html.path: page})
 
 
-def write_merge(
-    team: Team, output: Path, format: str | None, url: str, model: Path | None, use_model: bool
-) -> None:
-    """A ZIP is a project for INCEpTION."""
-    is_project, address = output.suffix.lower() == ".zip", recommender_url(url)
-    destination = None if is_project else Destination(output, format, team.protected)
-    loader, documents = cache(partial(load, model)) if use_model else None, []
+def write_merge(team: Team, output: Output, project: NewProject, use_model: bool) -> None:
+    """If the output is a ZIP, it is that project for INCEpTION."""
+    is_project = project.path.suffix.lower() == ".zip"
+    destination = None if is_project else Destination(output, team.protected)
+    if is_project:
+        project.check(team.protected)
+    versions = [work.document for works in team.documents.values() for work in works.values()]
+    chosen = project.settings.model or FOLDERS[choose_model(versions)]
+    loader, documents = cache(partial(load, chosen)) if use_model else None, []
+    if use_model and not is_project and not project.settings.model:
+        say(tally(Counter({name_of(chosen): len(team.documents)})))
     for name, works in team.documents.items():
         if len(works) < 2:
             fate = (
@@ -66,18 +74,21 @@ def write_merge(
                 merge_versions({k: work.document for k, work in works.items()}, loader)
             )
     if not documents:
-        raise MaillonError(f"{output}: not written, since no document has annotations.")
+        raise MaillonError(f"{output.path}: not written, since no document has annotations.")
     if destination is None:
-        Guard(team.protected).write({output: project_zip(documents, output.stem, address)})
+        write_project(documents, project, team.protected)
     else:
         for document in documents:
-            destination.add(document)
+            try:
+                destination.add(document)
+            except FormatError as error:
+                team.batches[0].fail(error)
         destination.close()
         if destination.losses:
             say(f"note: left out of {destination.name}: {summary(destination.losses)}")
     mentions = [mention for document in documents for mention in document.mentions]
     doubts = sum(mention.doubtful for mention in mentions)
-    say(f"{output}: {counted(len(mentions), 'mention')}, {doubts:,} of them doubtful.")
+    say(f"{output.path}: {counted(len(mentions), 'mention')}, {doubts:,} of them doubtful.")
 
 
 def _sections(result: dict[str, Any]) -> list[Section]:

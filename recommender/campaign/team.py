@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
+from collections.abc import Container
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from glozz_io import Document, Mention, UsageError
+from glozz_io import Document, MaillonError, Mention, UsageError
 from glozz_io.document import Span, set_chains
 from glozz_io.files.source import Options
 from glozz_io.text.alignment import Alignment
+from glozz_io.text.pairing import pair_by_text
 from glozz_io.text.plurals import counted
 from model.scoring.key import Key, scored_spans
 from recommender.batch.inputs import Batch, say
@@ -61,28 +63,48 @@ def read_team(paths: list[Path], options: Options) -> Team:
             f"{paths[0]}: has the work of {', '.join(found) or 'nobody'} only. Give an export with "
             "several annotators, or one file or folder for each."
         )
-    return Team(list(found), paired(found), batches)
+    documents_by_name = paired(found, by_name=len(paths) == 1)
+    has_one_each = len(paths) > 1 and all(len(own) == 1 for own in found.values())
+    if has_one_each and len(documents_by_name) == len(found):
+        raise MaillonError(
+            f"{' and '.join(found)} have no text in common, and different texts cannot be compared "
+            "or merged. Check the paths."
+        )
+    return Team(list(found), documents_by_name, batches)
 
 
-def paired(found: dict[str, list[Document]]) -> dict[str, dict[str, AnnotatorVersion]]:
-    """Documents are the same if their ids are, or else their texts, or if each has only one."""
-    is_single = all(len(own) == 1 and not own[0].annotator for own in found.values())
+def paired(
+    found: dict[str, list[Document]], by_name: bool = False
+) -> dict[str, dict[str, AnnotatorVersion]]:
+    """Documents are the same if their texts are. Only within one export can their names tell."""
     team: dict[str, dict[str, AnnotatorVersion]] = {}
-    firsts: dict[str, Document] = {}
-    by_text: dict[str, str] = {}
+    firsts: list[Document] = []
     for annotator, documents in found.items():
-        for document in documents:
-            letters = "".join(document.text.split())
-            name = document.id if document.id in team else by_text.get(letters, document.id)
-            if is_single and team:
-                name = next(iter(team))
-            elif annotator in team.get(name, ()):
-                name = document.id
-            by_text.setdefault(letters, name)
-            versions, first = team.setdefault(name, {}), firsts.setdefault(name, document)
+        partners = _by_name(documents, firsts) if by_name else pair_by_text(documents, firsts)
+        for number, document in enumerate(documents):
+            if number in partners:
+                first = firsts[partners[number]]
+            else:
+                firsts.append(first := _named_apart(document, annotator, team))
+            versions = team.setdefault(first.id, {})
             if document.annotated.mentions and document.annotated.ranges != []:
                 versions[annotator] = AnnotatorVersion(_on_text_of(first, document, annotator))
     return team
+
+
+def _by_name(documents: list[Document], firsts: list[Document]) -> dict[int, int]:
+    places = {(first.id, first.text): place for place, first in enumerate(firsts)}
+    keys = {number: (document.id, document.text) for number, document in enumerate(documents)}
+    return {number: places[key] for number, key in keys.items() if key in places}
+
+
+def _named_apart(document: Document, annotator: str, taken: Container[str]) -> Document:
+    name = document.id
+    while name in taken:
+        name = f"{name}-{annotator}"
+    if name != document.id:
+        say(f'warning: {document.id}: {annotator} has quite another text, here called "{name}"')
+    return replace(document, id=name)
 
 
 def shared_ranges(works: list[AnnotatorVersion]) -> list[Span] | None:
@@ -103,7 +125,7 @@ def _names(paths: list[Path]) -> list[str]:
 
 def _on_text_of(first: Document, document: Document, annotator: str) -> Document:
     if document.text == first.text:
-        return document
+        return replace(document, id=first.id)
     alignment, mentions = Alignment(document, first), []
     for mention in document.mentions:
         if len(spans := list(filter(None, map(alignment.carry, mention.spans)))) == len(
@@ -114,7 +136,7 @@ def _on_text_of(first: Document, document: Document, annotator: str) -> Document
         lost = counted(len(document.mentions) - len(mentions), "mention")
         say(f"warning: {first.id}: the text of {annotator} differs; {lost} could not be placed")
     stated = document.annotated.ranges
-    ranges = stated and [alignment.carry(span) or span for span in stated]
+    ranges = stated and list(filter(None, map(alignment.carry_stretch, stated)))
     coverage = replace(document.annotated, ranges=ranges)
     carried = replace(first, mentions=mentions, relations=document.relations, annotated=coverage)
     set_chains(carried, document.chains)

@@ -14,6 +14,7 @@ from recommender.batch.inputs import say
 from recommender.cli import (
     campaign_commands,
     document_commands,
+    models_commands,
     score_commands,
     server_commands,
     training_commands,
@@ -28,7 +29,6 @@ for command in (
     document_commands.project,
     training_commands.train,
     training_commands.retrain,
-    server_commands.models,
     score_commands.evaluate,
     score_commands.score,
     campaign_commands.agree,
@@ -36,6 +36,7 @@ for command in (
     campaign_commands.stats,
 ):
     app.command()(command)
+app.add_typer(models_commands.models, name="models")
 
 
 def _print_version(asked: bool) -> None:

@@ -8,12 +8,16 @@ from typing import Annotated
 import typer
 
 from glozz_io.files.source import Options
+from glozz_io.files.writing import Output
+from model.inference.settings import Settings
 from recommender.batch.inputs import Batch
+from recommender.batch.new_project import NewProject
 from recommender.cli.options import (
     AsJson,
     Inputs,
     ModelFolder,
     NoModel,
+    Overwrite,
     To,
     Url,
     finish,
@@ -33,12 +37,15 @@ def agree(
     as_json: AsJson = False,
     html: Annotated[Path | None, typer.Option(metavar="FILE", help="Write it as a page.")] = None,
     model: ModelFolder = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Measure agreement between annotators."""
     from recommender.campaign.reports import report_agreement
     from recommender.campaign.team import read_team
 
-    report_agreement(team := read_team(inputs, options), model, as_json, html)
+    report_agreement(
+        team := read_team(inputs, options), model, as_json, Output(html, overwrite=overwrite)
+    )
     finish(*team.batches)
 
 
@@ -53,12 +60,15 @@ def merge(
     url: Url = "http://127.0.0.1:5050",
     model: ModelFolder = None,
     no_model: NoModel = False,
+    overwrite: Overwrite = False,
 ) -> None:
     """Make one annotation from several, and mark what was not unanimous."""
     from recommender.campaign.reports import write_merge
     from recommender.campaign.team import read_team
 
-    write_merge(team := read_team(inputs, options), output, to, url, model, not no_model)
+    team = read_team(inputs, options)
+    project = NewProject(output, url, Settings(model), options.data_folder, overwrite)
+    write_merge(team, Output(output, to, overwrite=overwrite), project, not no_model)
     finish(*team.batches)
 
 
@@ -70,9 +80,10 @@ def stats(
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="DIR", help="For tables and plots.")
     ] = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Count a corpus's mentions and chains, and write its tables."""
     from recommender.campaign.corpus_figures import report_figures
 
-    report_figures(batch := Batch(inputs, options), output, as_json)
+    report_figures(batch := Batch(inputs, options), output, as_json, overwrite)
     finish(batch)

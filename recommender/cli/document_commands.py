@@ -10,17 +10,20 @@ import typer
 
 from glozz_io import UsageError
 from glozz_io.files.source import Options
+from glozz_io.files.writing import Output
+from model.inference.settings import Keep, Settings
 from recommender.batch.defects import list_defects
-from recommender.batch.edited_table import with_edits
+from recommender.batch.edited_table import write_with_edits
 from recommender.batch.inputs import Batch
-from recommender.batch.new_project import make_project
+from recommender.batch.new_project import NewProject, make_project
 from recommender.batch.selection import Selection
 from recommender.cli.options import (
     ChainSpeakers,
     Inputs,
     ModelFolder,
     NoModel,
-    Output,
+    OutputPath,
+    Overwrite,
     Strict,
     To,
     Url,
@@ -33,7 +36,7 @@ from recommender.cli.options import (
 def annotate(
     options: Options,
     inputs: Inputs,
-    output: Output = None,
+    output: OutputPath = None,
     to: To = None,
     model: ModelFolder = None,
     keep_mentions: Annotated[
@@ -50,24 +53,23 @@ def annotate(
         typer.Option(min=1, max=256, help="Processes.", show_default="enough for every core"),
     ] = None,
     resume: Annotated[
-        bool, typer.Option("--resume", help="Skip documents that the output folder already has.")
+        bool, typer.Option("--resume", help="Skip what is done, and has not changed since.")
     ] = False,
     shard: Annotated[
         str | None, typer.Option(metavar="I/N", help="Do only the Ith of N parts, from 1.")
     ] = None,
     strict: Strict = False,
+    overwrite: Overwrite = False,
 ) -> None:
     """Predict mentions and chains."""
-    from recommender.batch.annotating import Keep, annotate_all
+    from recommender.batch.annotating import annotate_all, method_of
 
-    selection, batch = Selection.parse(shard, resume), Batch(inputs, options)
-    keep = Keep.CHAINS if keep_chains else Keep.MENTIONS if keep_mentions else Keep.NOTHING
     if keep_chains and chain_speakers:
         raise UsageError("--chain-speakers changes chains, which --keep-chains keeps. Choose one.")
-    change = partial(
-        annotate_all, folder=model, keep=keep, jobs=jobs, chain_speakers=chain_speakers
-    )
-    batch.write(output, to, strict, change, selection)
+    settings = Settings(model, Keep.of(keep_mentions, keep_chains), chain_speakers)
+    selection, batch = Selection.parse(shard, resume, method_of(settings)), Batch(inputs, options)
+    change = partial(annotate_all, settings=settings, jobs=jobs)
+    batch.write(Output(output, to, strict, overwrite), change, selection)
     finish(batch)
 
 
@@ -75,18 +77,20 @@ def annotate(
 def convert(
     options: Options,
     inputs: Inputs,
-    output: Output = None,
+    output: OutputPath = None,
     to: To = None,
     strict: Strict = False,
+    overwrite: Overwrite = False,
     apply: Annotated[
-        Path | None, typer.Option(metavar="CSV", help="Take entities from an edited mentions.csv.")
+        Path | None, typer.Option(metavar="CSV", help="Take the edits made in a mentions.csv.")
     ] = None,
 ) -> None:
     """Convert between formats. Loads no model."""
     batch = Batch(inputs, options)
-    batch.write(
-        output, to, strict, partial(with_edits, table=apply, batch=batch) if apply else iter
-    )
+    if apply:
+        write_with_edits(batch, apply, Output(output, to, strict, overwrite))
+    else:
+        batch.write(Output(output, to, strict, overwrite))
     finish(batch)
 
 
@@ -120,8 +124,11 @@ def project(
         typer.Option(min=0, max=1, metavar="SHARE", help="Keep that share free of suggestions."),
     ] = 0,
     chain_speakers: ChainSpeakers = False,
+    overwrite: Overwrite = False,
 ) -> None:
     """Make an INCEpTION project, ready to import."""
     batch = Batch(inputs, options)
-    make_project(batch, output, url, pre_annotate, model, blind, chain_speakers)
+    settings = Settings(model, chain_speakers=chain_speakers)
+    asked = NewProject(output, url, settings, options.data_folder, overwrite, pre_annotate, blind)
+    make_project(batch, asked)
     finish(batch)

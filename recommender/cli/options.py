@@ -18,17 +18,24 @@ from recommender.batch.inputs import Batch
 Inputs = Annotated[
     list[Path], typer.Argument(metavar="INPUT...", help="Files, folders, or - for standard input.")
 ]
-Output = Annotated[
+OutputPath = Annotated[
     Path | None,
     typer.Option("--output", "-o", help="A file with a format's extension, or else a folder."),
 ]
 ModelOutput = Annotated[Path, typer.Option("--output", "-o", help="The model folder to write.")]
 To = Annotated[str | None, typer.Option("--to", metavar="FORMAT", help=f"{', '.join(WRITABLE)}.")]
 Strict = Annotated[bool, typer.Option("--strict", help="Refuse to leave anything out.")]
+Overwrite = Annotated[
+    bool,
+    typer.Option("--overwrite", help="Replace a file that is not Maillon's, or has changed since."),
+]
 ModelFolder = Annotated[
     Path | None,
     typer.Option(
-        "--model", metavar="MODEL", help="ancor (speech), democrat (writing), or a model's folder."
+        "--model",
+        metavar="MODEL",
+        help="ancor (speech), democrat (writing), or a model's folder.",
+        show_default="the one that fits",
     ),
 ]
 ChainSpeakers = Annotated[
@@ -40,7 +47,7 @@ DataFolder = Annotated[
     typer.Option(
         "--data-dir",
         metavar="DIR",
-        help="Corrections and learned models.",
+        help="Corrections, learned models, and what stays out of projects.",
         show_default="the system's folder for application data",
     ),
 ]
@@ -85,7 +92,14 @@ MentionTypes = Annotated[
         "--mention-type", metavar="NAME", help="In Glozz or TXM, the mentions' unit type."
     ),
 ]
-Unwrap = Annotated[bool, typer.Option("--unwrap", help="Join the lines of wrapped text.")]
+Unwrap = Annotated[
+    bool | None,
+    typer.Option("--unwrap/--no-unwrap", help="Join a text's lines.", show_default="if wrapped"),
+]
+Originals = Annotated[
+    list[Path] | None,
+    typer.Option("--originals", metavar="INPUT", help="For an export, its project's source files."),
+]
 NoSpeakers = Annotated[bool, typer.Option("--no-speakers", help='Take no "Name:" as a speaker.')]
 
 
@@ -95,8 +109,10 @@ def _reading_options(
     annotator: Annotator = None,
     tiers: Tiers = None,
     mention_types: MentionTypes = None,
-    unwrap: Unwrap = False,
+    unwrap: Unwrap = None,
     no_speakers: NoSpeakers = False,
+    originals: Originals = None,
+    data_dir: DataFolder = None,
     max_words: MaxWords = Limits.words,
     max_mb: MaxMegabytes = Limits.megabytes,
     max_unpacked_mb: MaxUnpacked = Limits.unpacked_megabytes,
@@ -104,7 +120,15 @@ def _reading_options(
 ) -> Options:
     limits = Limits(max_words, max_mb, max_unpacked_mb, max_depth)
     choices = tuple(tiers or ()), tuple(mention_types or ()), unwrap, not no_speakers
-    return Options(from_, layer, limits, annotator, *choices)
+    return Options(
+        from_,
+        layer,
+        limits,
+        annotator,
+        *choices,
+        originals=tuple(originals or ()),
+        data_folder=data_dir,
+    )
 
 
 def reads_files(command: Callable[..., None]) -> Callable[..., None]:

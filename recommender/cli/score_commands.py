@@ -8,9 +8,10 @@ from typing import Annotated
 import typer
 
 from glozz_io.files.source import Options
+from glozz_io.files.writing import Output
 from recommender.batch.inputs import Batch
 from recommender.batch.score_reports import report_comparison, report_evaluation
-from recommender.cli.options import AsJson, Inputs, ModelFolder, finish, reads_files
+from recommender.cli.options import AsJson, Inputs, ModelFolder, Overwrite, finish, reads_files
 
 
 @reads_files
@@ -32,8 +33,9 @@ def score(
     html: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Show the differences in a page.")
     ] = None,
+    overwrite: Overwrite = False,
 ) -> None:
     """Compare two annotations, in any formats."""
     batches = Batch([key], options), Batch([response], options)
-    report_comparison(*batches, as_json, html)
+    report_comparison(*batches, as_json, Output(html, overwrite=overwrite))
     finish(*batches)

@@ -1,4 +1,4 @@
-"""The commands that run and manage a server."""
+"""The command that runs a server."""
 
 from __future__ import annotations
 
@@ -17,10 +17,7 @@ from recommender.cli.options import (
     MaxWords,
     ModelFolder,
 )
-from recommender.learning.administration import Action, Order, manage
-from recommender.learning.data_folder import CACHE_MEGABYTES, default_folder
-from recommender.learning.learner import PAUSE_SECONDS
-from recommender.server.work_queue import READING_SECONDS
+from recommender.settings import CACHE_MEGABYTES, PAUSE_SECONDS, READING_SECONDS, ServerSettings
 
 
 def serve(
@@ -64,49 +61,23 @@ def serve(
     max_depth: MaxDepth = Limits.depth,
 ) -> None:
     """Run the recommender endpoint for INCEpTION."""
+    settings = ServerSettings(
+        local_only=not (secret or no_secret),
+        model=model,
+        data_dir=data_dir,
+        prepare=prepare or (),
+        cache_megabytes=cache_mb,
+        public_url=public_url,
+        secret=secret,
+        learning=not no_learning,
+        per_annotator=per_annotator,
+        learn_after=learn_after,
+        limits=Limits(max_words, max_mb, depth=max_depth),
+        reading_seconds=reading_seconds,
+        chain_speakers=chain_speakers,
+    )
     with starting_up():
         from recommender.server.running import Server
 
-        server = Server(
-            host,
-            port,
-            no_secret,
-            model=model,
-            data_dir=data_dir,
-            prepare=prepare or (),
-            cache_megabytes=cache_mb,
-            public_url=public_url,
-            secret=secret,
-            learning=not no_learning,
-            per_annotator=per_annotator,
-            learn_after=learn_after,
-            limits=Limits(max_words, max_mb, depth=max_depth),
-            reading_seconds=reading_seconds,
-            chain_speakers=chain_speakers,
-        )
+        server = Server(host, port, settings)
     server.run()
-
-
-def models(
-    action: Annotated[Action, typer.Argument(help="What to do.")] = Action.LIST,
-    project: Annotated[
-        str | None, typer.Argument(help="INCEpTION's project id, as listed.")
-    ] = None,
-    version: Annotated[
-        int | None, typer.Argument(help="To switch to; 0 is the base model.")
-    ] = None,
-    data_dir: DataFolder = None,
-    annotator: Annotated[
-        str | None, typer.Option(help="Only this annotator's work or models.")
-    ] = None,
-    document: Annotated[
-        str | None, typer.Option(metavar="ID", help="To forget one document.")
-    ] = None,
-    output: Annotated[
-        Path | None, typer.Option("--output", "-o", help="The folder to export to.")
-    ] = None,
-    yes: Annotated[bool, typer.Option("--yes", help="Confirm a deletion.")] = False,
-) -> None:
-    """List a server's model versions, switch or roll back, and export, forget or delete data."""
-    order = Order(action, project, version, annotator, document, output, yes)
-    manage(data_dir or default_folder(), order)

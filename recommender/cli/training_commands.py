@@ -9,7 +9,15 @@ import typer
 
 from glozz_io.files.source import Options
 from recommender.batch.new_models import named_batches, retrain_from_files, train_from_files
-from recommender.cli.options import Inputs, ModelFolder, ModelOutput, Seed, finish, reads_files
+from recommender.cli.options import (
+    Inputs,
+    ModelFolder,
+    ModelOutput,
+    Overwrite,
+    Seed,
+    finish,
+    reads_files,
+)
 
 
 @reads_files
@@ -52,6 +60,7 @@ def train(
     ] = None,
     seed: Seed = 0,
     device: Annotated[str, typer.Option(help="cpu or cuda.")] = "cpu",
+    overwrite: Overwrite = False,
 ) -> None:
     """Train a new model. After an interruption, the same command resumes."""
     corpora, judges = named_batches(inputs, options), named_batches(dev, options)
@@ -69,6 +78,7 @@ def train(
         max_minutes=max_minutes,
         model=model,
         rank=rank,
+        overwrite=overwrite,
     )
     finish(*corpora.values(), *judges.values())
 
@@ -84,15 +94,16 @@ def retrain(
         bool, typer.Option("--force", help="Write the model even if it is no better.")
     ] = False,
     project: Annotated[
-        str | None, typer.Option(help="In a server's data folder, the project.")
+        str | None, typer.Option(help="In a server's data folder, the project's name.")
     ] = None,
     seed: Seed = 0,
+    overwrite: Overwrite = False,
 ) -> None:
     """Improve a model on corrected files, an INCEpTION export, or a server's data folder.
 
     Without --model, it starts from the shipped model that fits the corrections best.
     """
-    settings = {"model": base, "full": full, "force": force, "seed": seed}
+    settings = {"model": base, "full": full, "force": force, "seed": seed, "overwrite": overwrite}
     raise typer.Exit(
         0 if retrain_from_files(corrected, options, output, project, **settings) else 1
     )

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from glozz_io import Document, FormatError, Limits
+from glozz_io import Document, FormatError, Limits, Utterance
 from glozz_io.document import COREFERENCE_TYPES, Span, is_within
 from glozz_io.files.source import Source
 from glozz_io.formats.building import AnnotationBuilder
@@ -39,7 +39,12 @@ class AnnotatorState:
 
 
 def read_state(cas: Cas, task: Task, layer: Layer) -> AnnotatorState:
-    document = Document(cas.name, cas.text, layers.read_utterances(cas, ignored=task.layer))
+    imported = _imported(original.carried_by(cas))
+    if imported.utterances and imported.length == len(cas.text):
+        utterances = list(imported.utterances)  # as `maillon project` read them, with its options
+    else:
+        utterances = layers.read_utterances(cas, ignored=task.layer)
+    document = Document(cas.name, cas.text, utterances)
     reader = LayerReader(cas, AnnotationBuilder(document, Source(cas.name, b"")))
     mention_layer = _attached_layer(cas, task, layer) if layer.is_relation else task.layer
     if layer.is_relation:
@@ -64,8 +69,9 @@ def read_state(cas: Cas, task: Task, layer: Layer) -> AnnotatorState:
             if mention.type:
                 mention.features[task.attribute], mention.type = mention.type, None
     state = AnnotatorState(document, reader.marked, mention_layer)
-    imported = _imported(original.carried_by(cas) if mention_layer == layers.MENTION else None)
     state.is_blind = imported.is_blind
+    if mention_layer != layers.MENTION:
+        imported = _Imported()
     state.undecided = {
         m.id for m in document.mentions if m.chain_unknown and m.spans[0] not in imported.unlabelled
     }
@@ -89,6 +95,8 @@ class _Imported:
     pre_annotation: PreAnnotation | None = None
     unlabelled: frozenset[Span] = frozenset()
     is_blind: bool = False
+    utterances: tuple[Utterance, ...] = ()
+    length: int = 0
 
 
 @lru_cache(maxsize=32)
@@ -100,7 +108,13 @@ def _imported(packed: str | None) -> _Imported:
     except FormatError:
         return _Imported()  # suggestions need no original; the export's reader says it is damaged
     unlabelled = frozenset(m.spans[0] for m in before.mentions if m.chain_unknown)
-    return _Imported(PreAnnotation.of(before), unlabelled, is_blind(before))
+    return _Imported(
+        PreAnnotation.of(before),
+        unlabelled,
+        is_blind(before),
+        tuple(before.utterances),
+        len(before.text),
+    )
 
 
 def _attached_layer(cas: Cas, task: Task, layer: Layer) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import msgspec
 from msgspec import Struct
@@ -10,6 +10,7 @@ from msgspec import Struct
 from glozz_io.formats.inception.layers import RELATION_TYPE
 from glozz_io.scheme.ancor import MENTION_FEATURES
 from recommender.errors import RequestError
+from recommender.inception.address import Address
 
 MENTIONS, CHAINS = FORMS = ("mentions", "chains")
 _ATTRIBUTES = {name.upper(): name for name in (*MENTION_FEATURES, RELATION_TYPE)}
@@ -56,6 +57,7 @@ class Request:
     task: Task
     type_system: str
     documents: list[SentDocument]
+    address: Address = field(default_factory=Address)
 
 
 class _Range(Struct):
@@ -124,7 +126,7 @@ class _TrainBody(_Body):
     documents: list[_Document]
 
 
-def parse_request(data: bytes, form: str, is_training: bool) -> Request:
+def parse_request(data: bytes, form: str, is_training: bool, address: Address) -> Request:
     body: _PredictBody | _TrainBody
     try:
         body = msgspec.json.decode(data, type=_TrainBody if is_training else _PredictBody)
@@ -149,7 +151,7 @@ def parse_request(data: bytes, form: str, is_training: bool) -> Request:
     )
     listed = body.documents if isinstance(body, _TrainBody) else [body.document]
     documents = [SentDocument(_name(d.document_id), _name(d.user_id), d.xmi) for d in listed]
-    return Request(task, body.type_system, documents)
+    return Request(task, body.type_system, documents, address)
 
 
 def _name(value: int | str | None) -> str:

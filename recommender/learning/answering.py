@@ -2,58 +2,21 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-import msgspec
-
 from glozz_io import MaillonError
-from recommender.errors import StoreError
-from recommender.learning.data_folder import CACHE_MEGABYTES, Scope
-from recommender.learning.store import Store
-from recommender.learning.versions import BASE, scope_record
+from glozz_io.text.resemblance import Sketch, are_alike
+from model.shipped import lineage
+from recommender.learning.base_models import base_models
+from recommender.learning.versions import kept_versions
+from recommender.store.records import BASE, Scope, ServerSetup, Version
+from recommender.store.store import Store
 
 Stamp = tuple[tuple[str, int, int], ...]
 """The names, sizes and dates of a folder's files, which change when any of them does."""
-
-
-@dataclass(frozen=True)
-class ServerSetup:
-    """How the folder's server was last started. It is recorded, for the other processes."""
-
-    base: str = ""
-    """The base model's folder."""
-    base_sha256: str = ""
-    per_annotator: bool | None = None
-    """None if no server has said."""
-    is_learning: bool = True
-    cache_megabytes: int = CACHE_MEGABYTES
-    other_starts: tuple[str, ...] = ()
-    """The folders of models that learning may start from instead."""
-    lineage: tuple[str, ...] = ()
-    """The hashes of other models than the base whose learned versions may answer."""
-
-    @classmethod
-    def recorded(cls, store: Store) -> ServerSetup:
-        with store.connect() as database:
-            row = database.execute("SELECT setup FROM server").fetchone()
-        with suppress(msgspec.DecodeError):
-            return msgspec.json.decode(row[0] if row else "{}", type=cls)
-        return cls()
-
-    def record(self, store: Store) -> None:
-        with suppress(StoreError), store.connect() as database:  # a full disk must not stop serving
-            database.execute(
-                "INSERT OR REPLACE INTO server VALUES (1, ?)", (msgspec.json.encode(self),)
-            )
-
-    def scope_of(self, project: str, user: str) -> Scope:
-        return Scope(project, user if self.per_annotator else "")
-
-    def uses(self, scope: Scope) -> bool:
-        return self.per_annotator in (None, bool(scope.annotator))
 
 
 @dataclass(frozen=True)
@@ -70,7 +33,35 @@ class Answering:
 
 
 def answering(store: Store, scope: Scope, setup: ServerSetup) -> Answering:
-    return if_chosen(store, scope, setup, scope_record(store, scope).chosen)
+    return if_chosen(store, scope, setup, store.scope_record(scope).chosen)
+
+
+def unswayed(store: Store, scope: Scope, setup: ServerSetup, user: str, text: Sketch) -> Answering:
+    """For one annotator on one text: a version that has learned nobody else's work on it.
+
+    Any other would hand them a colleague's choices, and so inflate their agreement.
+    """
+    others = {
+        copy.name
+        for copy in store.copies(scope.project)
+        if copy.is_stored and copy.user != user and are_alike(text, store.sketch(copy.text_sha256))
+    }
+    if not others:
+        return answering(store, scope, setup)
+    return latest_that(store, scope, setup, lambda version: others.isdisjoint(version.learned))
+
+
+def latest_that(
+    store: Store, scope: Scope, setup: ServerSetup, is_fit: Callable[[Version], bool]
+) -> Answering:
+    """The chosen version if it is fit, or else the latest before it that is."""
+    chosen = store.scope_record(scope).chosen
+    for version in reversed(kept_versions(store, scope)):
+        if version.number <= chosen and is_fit(version):
+            found = if_chosen(store, scope, setup, version.number)
+            if found.number:
+                return found
+    return Answering()
 
 
 def if_chosen(store: Store, scope: Scope, setup: ServerSetup, number: int) -> Answering:
@@ -91,9 +82,17 @@ def if_chosen(store: Store, scope: Scope, setup: ServerSetup, number: int) -> An
     base, damage = _inspect(folder, stamp)
     if damage:
         return Answering(remark=f"version {number} cannot be loaded ({damage})")
-    if base and setup.base_sha256 and base not in (setup.base_sha256, *setup.lineage):
+    if base and not _may_descend_from(base, store, scope, setup):
         return Answering(remark=f"version {number} was learned from another base model")
     return Answering(number, "", stamp)
+
+
+def _may_descend_from(base_sha256: str, store: Store, scope: Scope, setup: ServerSetup) -> bool:
+    try:
+        campaign = store.campaign(scope.project)
+        return base_sha256 in lineage(base_models(campaign, setup, store.folder))
+    except MaillonError:
+        return True  # the base model is gone, and a version needs nothing of it
 
 
 @lru_cache(maxsize=256)

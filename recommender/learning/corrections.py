@@ -2,20 +2,18 @@
 
 from __future__ import annotations
 
-import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
-from glozz_io import Document, Limits, MaillonError
+from glozz_io import Document, MaillonError
 from glozz_io.document import set_chains
 from glozz_io.formats.inception.cas.cas_xmi import parse_xmi
 from glozz_io.text.coverage import guessed_ranges, worked_words
 from recommender.inception.annotator_state import read_state
 from recommender.inception.layer_check import parse_types, usable_layer
-from recommender.learning.store import StoredDocument
-
-CHECKED_ON_ARRIVAL = Limits(words=sys.maxsize)
+from recommender.store.blobs import CHECKED_ON_ARRIVAL
+from recommender.store.records import StoredDocument
 
 
 def corrected_documents(

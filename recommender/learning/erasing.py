@@ -1,109 +1,146 @@
-"""Erasing a project, an annotator's work or a document, and giving the space back.
+"""Erasing a project, an annotator's work or a document, with all that was made from it.
 
-Cached states are kept by text, so the table `texts` notes which texts each annotator has opened.
+Files go first, to make room on a full disk, and again once a round has had time to stop.
 """
 
 from __future__ import annotations
 
 import shutil
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 from filelock import Timeout
 
 from glozz_io import FormatError
 from glozz_io.formats.inception.cas.cas_xmi import parse_xmi
-from recommender.errors import StoreError
-from recommender.learning.corrections import CHECKED_ON_ARRIVAL
-from recommender.learning.data_folder import Scope, digest
-from recommender.learning.rounds import learning_lock
-from recommender.learning.store import Store, document_name
-from recommender.learning.versions import FORGET_TYPE_SYSTEMS, versions_of
+from glozz_io.formats.inception.withheld import Safe
+from glozz_io.text.resemblance import fingerprint
+from recommender.learning.versions import available, manifest_of, remove_model
+from recommender.store.blobs import CHECKED_ON_ARRIVAL
+from recommender.store.records import Copy, Scope, StoredDocument, Version, digest
+from recommender.store.store import Store
 
-_DOCUMENT_TABLES = ("documents", "withdrawn")
-_CHOSEN = "project = ?1 AND user = coalesce(?2, user) AND document = coalesce(?3, document)"
 _WORKER_SECONDS = 5
-_NO_ROOM = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_CANTOPEN")
+_NAME_LISTS = ("learned", "inherited", "held_out")
 
 
 @dataclass
 class Erased:
-    """How many annotators' copies went, and the versions that had learned from any of them."""
+    """The annotators' copies that went, and the versions that had learned from any of them."""
 
-    copies: int
-    versions: list[tuple[Scope, int]]
-
-
-def note_text(store: Store, project: str, user: str, document: str, text: str) -> None:
-    with store.connect() as database:
-        row = project, user, document, digest(text)
-        # Asking first spares each later request a lock for writing.
-        if not database.execute(
-            f"SELECT 1 FROM texts WHERE {_CHOSEN} AND sha256 = ?4", row
-        ).fetchone():
-            database.execute("INSERT OR IGNORE INTO texts VALUES (?, ?, ?, ?)", row)
+    copies: list[Copy]
+    versions: list[tuple[Scope, int]] = field(default_factory=list)
 
 
 def forget(store: Store, project: str, annotator: str | None, document: str | None) -> Erased:
-    """The models stay: the caller says which of them learned from what is gone."""
-    chosen, texts = (project, annotator, document), _texts(store, project, annotator, document)
-    with store.connect() as database:
-        query = f"SELECT document, user FROM {{}} WHERE {_CHOSEN}"
-        rows = (
-            row
-            for table in _DOCUMENT_TABLES
-            for row in database.execute(query.format(table), chosen)
-        )
-        names = {document_name(*row) for row in rows}
-    learned = [
-        (scope, version.number)
-        for scope in store.scopes()
-        if scope.project == project
-        for version in versions_of(store, scope)
-        if version.promoted and names & set(version.report.get("learned", ()))
-    ]
-    if names or texts:
+    """INCEpTION goes on sending what it has, so the folder keeps a hash by which to refuse it."""
+    copies = _chosen_copies(store.copies(project), annotator, document)
+    erased = Erased(copies)
+    if not copies:
+        return erased
+    names = {copy.name for copy in copies}
+    texts = {copy.text_sha256 for copy in copies}
+    stored = [item for item in _all_documents(store, project) if item.name in names]
+    fingerprints = _fingerprints(stored)
+    scopes = _scopes_of(store, project)
+
+    def remove_files() -> None:
         _erase_states(store, texts)
-        statements = [
-            f"DELETE FROM {table} WHERE {_CHOSEN}" for table in (*_DOCUMENT_TABLES, "texts")
-        ]
-        _erase_rows(
-            store,
-            [(statement, chosen) for statement in statements]
-            + [
-                ("DELETE FROM rounds WHERE project = ?", (project,)),
-                ("UPDATE scopes SET learned_until = 0 WHERE project = ?", (project,)),
-            ],
-        )
-        _wait_for_worker(store)
-        _erase_states(store, texts)
-    return Erased(len(names), learned)
+        for scope in scopes:
+            numbers = _remove_models(store, scope, names, fingerprints, annotator is None)
+            erased.versions += [(scope, number) for number in numbers]
+
+    remove_files()
+    store.erase_copies(
+        project, copies, {digest(i.sent.xmi) for i in stored} if annotator else texts
+    )
+    _wait_for_worker(store)
+    remove_files()
+    for scope in scopes:
+        if scope.annotator == annotator and document is None:
+            shutil.rmtree(store.models_of(scope), ignore_errors=True)
+            store.erase_scope(scope)
+        else:
+            _erase_names(store, scope, names)
+    if annotator is None and (identity := store.campaign(project).identity):
+        for text in texts:
+            Safe(store.folder).erase_text(identity, text)
+    return erased
 
 
 def delete_project(store: Store, project: str) -> None:
-    """Files go first, to make room on a full disk, and again once a round has had time to stop."""
-    texts, models = _texts(store, project, None, None), store.models_of(Scope(project)).parent
-    _erase_states(store, texts)
-    shutil.rmtree(models, ignore_errors=True)
-    tables = (*_DOCUMENT_TABLES, "texts", "scopes", "versions", "syllabi", "rounds")
-    _erase_rows(store, [(f"DELETE FROM {table} WHERE project = ?", (project,)) for table in tables])
+    texts = {copy.text_sha256 for copy in store.copies(project)}
+    identity = store.campaign(project).identity
+
+    def remove_files() -> None:
+        _erase_states(store, texts)
+        shutil.rmtree(store.models_of(Scope(project)).parent, ignore_errors=True)
+
+    remove_files()
+    store.erase_project(project)
     _wait_for_worker(store)
-    _erase_states(store, texts)
-    shutil.rmtree(models, ignore_errors=True)
+    remove_files()
+    if all(other.identity != identity for other in store.campaigns()):
+        Safe(store.folder).erase_project(identity)
 
 
-def _texts(store: Store, project: str, annotator: str | None, document: str | None) -> set[str]:
-    with store.connect() as database:
-        rows = database.execute(
-            f"SELECT sha256 FROM texts WHERE {_CHOSEN}", (project, annotator, document)
-        )
-        texts = {row[0] for row in rows}
-    for table in _DOCUMENT_TABLES:
-        for item in store.documents(Scope(project, annotator or ""), table=table):
-            if document in (None, item.sent.document):
-                with suppress(FormatError):
-                    texts.add(digest(parse_xmi(item.sent.xmi, item.name, CHECKED_ON_ARRIVAL).text))
-    return texts
+def _chosen_copies(copies: list[Copy], annotator: str | None, document: str | None) -> list[Copy]:
+    """A text that was deleted and uploaded again is there under two ids."""
+    texts = {copy.text_sha256 for copy in copies if document in (None, copy.document)}
+    return [c for c in copies if c.text_sha256 in texts and annotator in (None, c.user)]
+
+
+def _all_documents(store: Store, project: str) -> list[StoredDocument]:
+    return [*store.documents(Scope(project)), *store.documents(Scope(project), withdrawn=True)]
+
+
+def _scopes_of(store: Store, project: str) -> list[Scope]:
+    """Those in which a first round is under way too."""
+    with_documents = store.last_changes(per_annotator=True)
+    return [
+        scope
+        for scope in dict.fromkeys([*store.scopes(), *with_documents])
+        if scope.project == project
+    ]
+
+
+def _fingerprints(stored: list[StoredDocument]) -> set[str]:
+    found = set()
+    for item in stored:
+        with suppress(FormatError):
+            found.add(fingerprint(parse_xmi(item.sent.xmi, item.name, CHECKED_ON_ARRIVAL).text))
+    return found
+
+
+def _remove_models(
+    store: Store, scope: Scope, names: set[str], fingerprints: set[str], is_whole_text: bool
+) -> list[int]:
+    """A model's own manifest tells which texts it learned, and only the database tells whose."""
+    known = {str(version.number): version for version in store.versions(scope)}
+    removed = []
+    for folder in sorted(store.models_of(scope).glob("*")):
+        learned = ((manifest_of(folder) or {}).get("provenance") or {}).get("learned", ())
+        has_text = not fingerprints.isdisjoint(learned)
+        if (version := known.get(folder.name)) is None:
+            if has_text or not folder.name.isdecimal():
+                remove_model(folder)
+        elif names & version.learned or (has_text and is_whole_text):
+            remove_model(folder)
+            removed.append(version.number)
+    return removed
+
+
+def _erase_names(store: Store, scope: Scope, names: set[str]) -> None:
+    """The latest version that is left takes over from one that is gone."""
+
+    def without_names(version: Version) -> Version:
+        lists = {k: [n for n in version.report.get(k, ()) if n not in names] for k in _NAME_LISTS}
+        return replace(version, report=version.report | lists)
+
+    chosen = store.scope_record(scope).chosen
+    serving = max(number for number in available(store, scope) if number <= chosen)
+    if versions := store.versions(scope):
+        store.erase_from_versions(scope, list(map(without_names, versions)), serving)
 
 
 def _erase_states(store: Store, texts: set[str]) -> None:
@@ -112,28 +149,7 @@ def _erase_states(store: Store, texts: set[str]) -> None:
             shutil.rmtree(folder, ignore_errors=True)
 
 
-def _erase_rows(store: Store, statements: list[tuple[str, tuple[str | None, ...]]]) -> None:
-    def erase(journal: str) -> None:
-        with store.connect(journal) as database:
-            database.execute("PRAGMA secure_delete = ON")
-            for statement, values in statements:
-                database.execute(statement, values)
-            database.execute(
-                "DELETE FROM lessons WHERE sha256 NOT IN (SELECT sha256 FROM documents)"
-            )
-            database.execute(FORGET_TYPE_SYSTEMS)
-            database.commit()
-            database.execute("VACUUM")
-
-    try:
-        erase("DELETE")
-    except StoreError as error:
-        if not getattr(error.__cause__, "sqlite_errorname", "").startswith(_NO_ROOM):
-            raise
-        erase("MEMORY")  # less safe against a power cut, but it needs no room
-
-
 def _wait_for_worker(store: Store) -> None:
     """A worker stops soon after its token is taken. One that goes on is another project's."""
-    with suppress(Timeout, OSError), learning_lock(store).acquire(timeout=_WORKER_SECONDS):
+    with suppress(Timeout, OSError), store.learning_lock().acquire(timeout=_WORKER_SECONDS):
         pass

@@ -11,21 +11,20 @@ import threading
 import time
 from dataclasses import asdict
 
-from recommender.errors import StoreError
-from recommender.learning.answering import ServerSetup, answering
-from recommender.learning.data_folder import Scope
-from recommender.learning.lessons import (
-    LAST_ROUND,
-    Syllabus,
-    current_syllabus,
-    record_syllabus,
-    recorded_syllabus,
+from glozz_io import MaillonError
+from model.storage import weights_sha256
+from recommender.learning.answering import answering
+from recommender.learning.base_models import base_models
+from recommender.learning.rounds import Round
+from recommender.learning.training_set import (
+    TrainingSet,
+    current_training_set,
+    recorded_training_set,
 )
-from recommender.learning.rounds import Round, RoundRecord, learning_lock, round_record
-from recommender.learning.store import Store
-from recommender.learning.versions import ScopeRecord, prune, scope_record, scope_records, set_scope
+from recommender.learning.versions import prune
+from recommender.store.records import RoundRecord, Scope, ScopeRecord, ServerSetup
+from recommender.store.store import LAST_ROUND, Store
 
-PAUSE_SECONDS = 20.0
 LONGEST_WAIT_SECONDS = 1800.0
 """A team whose edits never pause still gets a new attempt this often, and so does a failing one."""
 RETRY_SECONDS = 60.0
@@ -47,7 +46,7 @@ class Learner:
         self.store, self.setup, self.pause = store, setup, pause
         self._stopping = threading.Event()
         self._waiting_since: dict[Scope, float] = {}
-        self._chosen = {scope: record.chosen for scope, record in scope_records(store).items()}
+        self._chosen = {scope: record.chosen for scope, record in store.scope_records().items()}
         self._review()
         self._thread = threading.Thread(target=self._run, name="learner", daemon=True)
         self._thread.start()
@@ -58,23 +57,25 @@ class Learner:
 
     def _review(self) -> None:
         """At the start: a scope whose version cannot answer, as under a new base, learns again."""
+        for scope, changed in self.store.last_changes(bool(self.setup.per_annotator)).items():
+            try:
+                last, base = recorded_training_set(self.store, scope, LAST_ROUND), self._base(scope)
+                if (last and last.base != base) or answering(self.store, scope, self.setup).remark:
+                    self.store.set_learned(scope, 0, TrainingSet().packed())
+                elif last is None and changed <= self.store.scope_record(scope).learned_until:
+                    # The first release learned it, and kept no record of what from.
+                    learned = current_training_set(self.store, scope, base)
+                    self.store.set_learned(scope, changed, learned.packed())
+            except MaillonError as error:
+                _log.error("%s: learning is held up: %s", scope, error)
+
+    def _base(self, scope: Scope) -> str:
+        """The hash of its base model. Without that model, a round says what is wrong."""
         try:
-            for scope, changed in self.store.last_changes(bool(self.setup.per_annotator)).items():
-                record, last = (
-                    scope_record(self.store, scope),
-                    recorded_syllabus(self.store, scope, LAST_ROUND),
-                )
-                is_new_base = last is not None and last.base != self.setup.base_sha256
-                if is_new_base or answering(self.store, scope, self.setup).remark:
-                    with self.store.connect() as database:
-                        set_scope(database, scope, learned_until=0)
-                        record_syllabus(database, scope, LAST_ROUND, Syllabus())
-                elif last is None and changed <= record.learned_until:  # learned by release 0.1.0
-                    syllabus = current_syllabus(self.store, scope, self.setup.base_sha256)
-                    with self.store.connect() as database:
-                        record_syllabus(database, scope, LAST_ROUND, syllabus)
-        except StoreError as error:
-            _log.error("Learning is held up: %s", error)
+            campaign = self.store.campaign(scope.project)
+            return weights_sha256(base_models(campaign, self.setup, self.store.folder)[0])
+        except MaillonError:
+            return ""
 
     def _run(self) -> None:
         while not self._stopping.wait(_POLL_SECONDS):
@@ -84,31 +85,27 @@ class Learner:
                 self._log_switches()
                 if scope := self._due():
                     self._learn(scope)
-            except (StoreError, OSError) as error:
+            except (MaillonError, OSError) as error:
                 _log.error("Learning is held up: %s", error)
                 self._stopping.wait(RETRY_SECONDS)
             finally:
                 _one_at_a_time.release()
 
     def _due(self) -> Scope | None:
-        now, records = time.time(), scope_records(self.store)
+        now, records = time.time(), self.store.scope_records()
         for scope, changed in self.store.last_changes(bool(self.setup.per_annotator)).items():
             if changed <= records.get(scope, ScopeRecord()).learned_until:
                 continue
             waited = now - self._waiting_since.setdefault(scope, now)
-            failed = round_record(self.store, scope)
+            failed = self.store.round_record(scope)
             is_quiet = now - changed >= self.pause or waited >= LONGEST_WAIT_SECONDS
             if not is_quiet or (failed and failed.failures and now < next_try(failed)):
                 continue
             del self._waiting_since[scope]
-            last = recorded_syllabus(self.store, scope, LAST_ROUND) or Syllabus()
-            if current_syllabus(self.store, scope, self.setup.base_sha256).differs_enough(last):
+            last = recorded_training_set(self.store, scope, LAST_ROUND) or TrainingSet()
+            if current_training_set(self.store, scope, self._base(scope)).differs_enough(last):
                 return scope
-            with self.store.connect() as database:
-                set_scope(database, scope, learned_until=changed)
-                database.execute(
-                    "DELETE FROM rounds WHERE project = ? AND annotator = ?", scope.key
-                )
+            self.store.set_learned(scope, changed)
         return None
 
     def _learn(self, scope: Scope) -> None:
@@ -120,7 +117,7 @@ class Learner:
                 if self._stopping.wait(_POLL_SECONDS):
                     worker.kill()
                     return
-        with learning_lock(self.store):
+        with self.store.learning_lock():
             prune(self.store, scope)
         code = worker.returncode
         attempt.fail(
@@ -128,18 +125,18 @@ class Learner:
             if code < 0
             else f"the worker ended with code {code}; the server's log has its last words"
         )
-        if failed := round_record(self.store, scope):
+        if failed := self.store.round_record(scope):
             wait = max(0, next_try(failed) - time.time())
             _log.error("%s: the round failed: %s. Next try in %.0f s", scope, failed.cause, wait)
         else:
             _log.info(
                 "%s: the round ended: %s",
                 scope,
-                scope_record(self.store, scope).outcome or "erased",
+                self.store.scope_record(scope).outcome or "erased",
             )
 
     def _log_switches(self) -> None:
-        for scope, record in scope_records(self.store).items():
+        for scope, record in self.store.scope_records().items():
             if self._chosen.get(scope, 0) != record.chosen:
                 _log.info("%s: switched to version %d", scope, record.chosen)
             self._chosen[scope] = record.chosen

@@ -5,14 +5,16 @@ from __future__ import annotations
 import time
 from dataclasses import dataclass
 
+from glozz_io import MaillonError
 from glozz_io.text.plurals import counted
-from recommender.learning.answering import Answering, ServerSetup, answering
-from recommender.learning.data_folder import Scope
+from model.shipped import name_of
+from recommender.learning.answering import Answering, answering
+from recommender.learning.base_models import base_models
 from recommender.learning.learner import next_try
-from recommender.learning.lessons import current_syllabus
-from recommender.learning.rounds import has_worker, round_record
-from recommender.learning.store import Store
-from recommender.learning.versions import Version, scope_record, versions_of
+from recommender.learning.rounds import has_worker
+from recommender.learning.training_set import current_training_set
+from recommender.store.records import Scope, ServerSetup, Version
+from recommender.store.store import Store
 
 
 @dataclass
@@ -20,6 +22,8 @@ class Overview:
     """One scope's data, its model, and what learning is doing about it."""
 
     scope: Scope
+    base: str
+    """The name of its base model."""
     holdings: str
     answering: Answering
     activity: str
@@ -32,11 +36,12 @@ def overviews(store: Store, setup: ServerSetup) -> list[Overview]:
     return [
         Overview(
             scope,
+            _base_name(store, scope, setup),
             _holdings(store, scope),
             answering(store, scope, setup),
             _activity(store, scope, setup, changes.get(scope, 0)),
-            scope_record(store, scope).outcome,
-            versions_of(store, scope),
+            store.scope_record(scope).outcome,
+            store.versions(scope),
         )
         for scope in sorted({*store.scopes(), *changes}, key=lambda scope: scope.key)
     ]
@@ -46,11 +51,20 @@ def clock(moment: float) -> str:
     return time.strftime("%Y-%m-%d %H:%M", time.localtime(moment))
 
 
+def _base_name(store: Store, scope: Scope, setup: ServerSetup) -> str:
+    try:
+        return name_of(base_models(store.campaign(scope.project), setup, store.folder)[0])
+    except MaillonError:
+        return "one that this machine lacks"
+
+
 def _holdings(store: Store, scope: Scope) -> str:
-    stored, words = store.document_count(scope), current_syllabus(store, scope).words
-    withdrawn = store.document_count(scope, "withdrawn")
+    stored, words = store.document_count(scope), current_training_set(store, scope).words
+    withdrawn = store.document_count(scope, withdrawn=True)
     held = f"{counted(stored, 'document')} stored, {counted(words, 'word')} to learn from"
-    return f"{held}, {withdrawn} withdrawn" if withdrawn else held
+    held += f", {withdrawn} withdrawn" if withdrawn else ""
+    forgotten = len(store.forgotten(scope.project))
+    return f"{held}, {forgotten} forgotten" if forgotten else held
 
 
 def _activity(store: Store, scope: Scope, setup: ServerSetup, changed: float) -> str:
@@ -59,7 +73,7 @@ def _activity(store: Store, scope: Scope, setup: ServerSetup, changed: float) ->
     if not setup.uses(scope):
         owner = "annotator" if setup.per_annotator else "project"
         return f"Not learning here: there is one model for each {owner}"
-    record = round_record(store, scope)
+    record = store.round_record(scope)
     trouble = ""
     if record and record.failing_since:
         attempts = counted(record.failures, "attempt")
@@ -70,6 +84,6 @@ def _activity(store: Store, scope: Scope, setup: ServerSetup, changed: float) ->
     if record and trouble:
         return f"Failing {trouble}. Next try at {clock(next_try(record))}"
     since = f" since {clock(changed)}" if changed else ""
-    if changed > scope_record(store, scope).learned_until:
+    if changed > store.scope_record(scope).learned_until:
         return f"Waiting{since} for a pause in the edits, and for its turn on a running server"
     return f"Waiting{since} for enough new corrections"

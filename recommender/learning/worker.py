@@ -18,48 +18,61 @@ from glozz_io import MaillonError
 from model.engines.state_cache import StateCache
 from model.retraining.from_corrections import retrain_model
 from model.retraining.tuning_run import TuningRun
-from recommender.learning.answering import ServerSetup, answering
+from model.storage import weights_sha256
+from recommender.learning.answering import answering, latest_that
+from recommender.learning.base_models import base_models
 from recommender.learning.corrections import corrected_documents
-from recommender.learning.data_folder import Scope
-from recommender.learning.lessons import current_syllabus, recorded_syllabus
-from recommender.learning.rounds import Round, learning_lock
-from recommender.learning.store import Store
-from recommender.learning.versions import Version, next_number, prune, scope_record
+from recommender.learning.rounds import Round
+from recommender.learning.training_set import current_training_set, recorded_training_set
+from recommender.learning.versions import next_number, prune
+from recommender.store.records import RoundResult, Scope, ServerSetup, Version
+from recommender.store.store import Store
 
 _SECONDS_BETWEEN_REPORTS = 2
 
 
 def learn(attempt: Round, setup: ServerSetup) -> None:
-    """On all that stands. A version that learned what no longer does is neither start nor rival."""
+    """On all that stands. A version that learned withdrawn work gives way, whatever comes of it."""
     store, scope = attempt.store, attempt.scope
     prune(store, scope)
+    base, *other_starts = base_models(store.campaign(scope.project), setup, store.folder)
     until = store.last_changes(bool(scope.annotator)).get(scope, 0)
-    syllabus = current_syllabus(store, scope, setup.base_sha256)
+    training_set = current_training_set(store, scope, weights_sha256(base))
     remarks: list[str] = []
     documents = corrected_documents(store.documents(scope, remarks.append), remarks.append)
-    chosen, serving = scope_record(store, scope).chosen, answering(store, scope, setup).number
-    learned = recorded_syllabus(store, scope, serving) if serving else None
-    is_outdated = learned is not None and syllabus.lacks_texts_of(learned)
+    standing = {document.id for document in documents if document.mentions}
+
+    chosen = store.scope_record(scope).chosen
+    serving = answering(store, scope, setup).number
+    sound = latest_that(store, scope, setup, lambda version: version.learned <= standing).number
+    earlier = recorded_training_set(store, scope, sound)
     run = TuningRun(
-        rival=store.model_folder(scope, serving) if serving and not is_outdated else None,
-        may_continue=learned is not None and syllabus.builds_on(learned),
+        current=store.model_folder(scope, sound) if sound else None,
+        may_continue=earlier is not None and training_set.builds_on(earlier),
         cache=StateCache(store.states, setup.cache_megabytes),
         on_progress=_reporter(attempt),
-        other_starts=tuple(map(Path, setup.other_starts)),
+        other_starts=tuple(other_starts),
     )
-    result = retrain_model(documents, attempt.draft, Path(setup.base), run)
+    result = retrain_model(documents, attempt.draft, base, run)
+
     number = next_number(store, scope)
-    outcome = f"made version {number}" if result.improved else f"no new version: {result.reason}"
-    if result.start and run.other_starts:
-        outcome += f"; started from {result.start}"
-    if is_outdated and not result.improved:
-        outcome += f"; version {serving} has learned from work that has since been withdrawn"
+    report = asdict(result)
+    if result.continued:
+        report["inherited"] = sorted(
+            next(v for v in store.versions(scope) if v.number == sound).learned
+        )
+    version = Version(number, time.time(), result.improved, report) if result.after else None
+    outcome = [f"made version {number}" if result.improved else f"no new version: {result.reason}"]
+    if result.start and other_starts:
+        outcome.append(f"started from {result.start}")
+    if sound != serving:
+        outcome.append(f"version {serving} is set aside, as it learned work that was withdrawn")
     if remarks:
-        outcome += f"; {len(remarks)} left out, such as: {remarks[0]}"
-    version = (
-        Version(number, time.time(), result.improved, asdict(result)) if result.after else None
+        outcome.append(f"{len(remarks)} left out, such as: {remarks[0]}")
+    serves = number if result.improved else sound if sound != serving else chosen
+    attempt.finish(
+        RoundResult("; ".join(outcome), until, training_set.packed(), version, chosen, serves)
     )
-    attempt.finish(syllabus, until, outcome, version, replaces=chosen)
 
 
 def _reporter(attempt: Round) -> Callable[[float], None]:
@@ -104,7 +117,7 @@ def main() -> None:
     folder, project, annotator, token, setup, server = json.loads(sys.argv[1])
     attempt = Round(Store(Path(folder), create=False), Scope(project, annotator), token)
     threading.Thread(target=_end_when_unwanted, args=(attempt, server), daemon=True).start()
-    with learning_lock(attempt.store):
+    with attempt.store.learning_lock():
         try:
             learn(attempt, ServerSetup(**setup))
         except (MaillonError, OSError, MemoryError) as error:

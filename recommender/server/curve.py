@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 
-from recommender.learning.versions import Version
+from recommender.store.records import Version
 
 WIDTH, HEIGHT = 420, 140
 

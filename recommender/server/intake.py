@@ -3,6 +3,10 @@
 from __future__ import annotations
 
 import logging
+import threading
+from dataclasses import dataclass, replace
+
+from cachetools import LRUCache
 
 from glozz_io import FormatError, Limits
 from glozz_io.formats.inception.cas.cas_xmi import parse_xmi
@@ -12,60 +16,84 @@ from recommender.errors import RequestError
 from recommender.inception.annotator_state import is_untouched
 from recommender.inception.layer_check import parse_types
 from recommender.inception.protocol import Request, SentDocument, Task
-from recommender.learning.data_folder import digest
-from recommender.learning.store import Store
+from recommender.learning.corrections import corrected_documents
+from recommender.server.campaigns import Campaigns, SentText
+from recommender.store.records import Scope, digest
+from recommender.store.store import Store
 
 _log = logging.getLogger("maillon")
+_REMEMBERED_DOCUMENTS = 5000
 
 
 def parse_sent(sent: SentDocument, limits: Limits) -> Cas:
     return parse_xmi(sent.xmi, f"document {sent.document}".strip(), limits)
 
 
-def document_id(sent: SentDocument, text: str) -> str:
-    """Without an id, its text is what tells one document from another."""
-    return sent.document or digest(text)[:12]
+@dataclass(frozen=True)
+class _Arrival:
+    """What one parsing of a document's XMI has shown."""
+
+    xmi_sha256: str
+    text: SentText
+    has_work: bool
+    """False if it holds only what Maillon put there, as it does once every edit is undone."""
 
 
 class Intake:
-    """Every edit sends all of an annotator's documents, so an unchanged one is not even parsed."""
+    """Every edit sends all of an annotator's documents, so an unchanged one is parsed only once."""
 
-    def __init__(self, store: Store, limits: Limits) -> None:
-        self.store, self.limits = store, limits
-        self._untouched: set[str] = set()
-        """The hashes of documents that hold no correction."""
+    def __init__(self, store: Store, campaigns: Campaigns, limits: Limits) -> None:
+        self.store = store
+        self.campaigns = campaigns
+        self.limits = limits
+        self._arrivals: LRUCache[tuple[str, str, str], _Arrival] = LRUCache(_REMEMBERED_DOCUMENTS)
+        self._lock = threading.Lock()
 
     def take(self, request: Request) -> None:
         """What changed is on disk when this returns."""
         parse_types(request.type_system)
-        task, changed, errors = request.task, [], []
-        known = {
-            user: self.store.hashes(task, user) for user in {s.user for s in request.documents}
-        }
-        gone = {(user, document) for user in known for document in known[user]}
+        arrivals, errors, texts = {}, {}, {}
         for sent in request.documents:
-            sha256, stored = digest(sent.xmi), known[sent.user]
-            name = sent.document or next((n for n in stored if stored[n] == sha256), "")
             try:
-                if stored.get(name) != sha256 and (new := self._correction(task, sent, sha256)):
-                    changed.append(new)
-                    name = new.document
+                arrivals[sent], texts[sent] = self._arrival(sent, request.task)
             except FormatError as error:
-                errors.append(str(error))
-            gone.discard((sent.user, name))
+                errors[sent.user, sent.document] = str(error)
+        recognisable = [arrival.text for arrival in arrivals.values()]
+        campaign = self.campaigns.for_training(request.address, request.task.project, recognisable)
+        task = replace(request.task, project=campaign.name)
+
+        users = sorted({sent.user for sent in request.documents})
+        known = {user: self.store.hashes(task, user) for user in users}
+        gone = {(user, document) for user in users for document in known[user]} - errors.keys()
+        forgotten = self.store.forgotten(campaign.name)
+        changed = []
+        for sent, arrival in arrivals.items():
+            name = arrival.text.document
+            if arrival.has_work and forgotten.isdisjoint([arrival.xmi_sha256, arrival.text.sha256]):
+                gone.discard((sent.user, name))
+                if known[sent.user].get(name) != arrival.xmi_sha256:
+                    text = texts[sent] or parse_sent(sent, self.limits).text
+                    changed.append((replace(sent, document=name), text))
         if changed or gone:
             self.store.update(task, request.type_system, changed, gone)
-            counts = counted(len(changed), "document"), len(gone), ", ".join(sorted(known))
+            counts = counted(len(changed), "document"), len(gone), ", ".join(users)
             _log.info("project %s: stored %s and withdrew %d, from %s", task.project, *counts)
+        if changed and not campaign.model:
+            stored = self.store.documents(Scope(campaign.name))
+            self.campaigns.with_model(campaign, corrected_documents(stored, _log.debug))
         if errors:
-            raise RequestError(" ".join(errors[:5]) + " The other documents were stored.")
+            causes = " ".join(list(errors.values())[:5])
+            raise RequestError(f"{causes} The other documents were stored.")
 
-    def _correction(self, task: Task, sent: SentDocument, sha256: str) -> SentDocument | None:
-        if sha256 in self._untouched:
-            return None
+    def _arrival(self, sent: SentDocument, task: Task) -> tuple[_Arrival, str | None]:
+        """With its text, if it had to be parsed."""
+        key = digest(sent.xmi), sent.document, task.layer
+        with self._lock:
+            if known := self._arrivals.get(key):
+                return known, None
         cas = parse_sent(sent, self.limits)
         cas.select(task.layer)  # which checks its offsets
-        if is_untouched(cas):
-            self._untouched.add(sha256)
-            return None
-        return SentDocument(document_id(sent, cas.text), sent.user, sent.xmi)
+        arrival = _Arrival(key[0], SentText.of(sent.document, cas.text), not is_untouched(cas))
+        with self._lock:
+            self._arrivals[key] = arrival
+        return arrival, cas.text

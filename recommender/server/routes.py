@@ -3,69 +3,56 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Sequence
-from pathlib import Path
+from typing import Any
 
 from flask import Flask, Response, g, jsonify, request
 from werkzeug.exceptions import HTTPException, NotFound, RequestEntityTooLarge
 
-from glozz_io import Limits, MaillonError
+from glozz_io import Document, Limits, MaillonError
 from glozz_io.formats import html_page
 from glozz_io.limits import MEGABYTE
 from model.inference.loaded_model import Model
 from model.shipped import FOLDERS, Location
 from recommender.errors import BusyError, RequestError, StoreError
+from recommender.inception.address import Address
 from recommender.inception.protocol import Request, parse_request
 from recommender.inception.reply import reply_xmi
-from recommender.learning.data_folder import CACHE_MEGABYTES, Scope
-from recommender.learning.learner import PAUSE_SECONDS
 from recommender.server import addresses
 from recommender.server.service import Service
 from recommender.server.status_page import status_page
-from recommender.server.work_queue import READING_SECONDS
+from recommender.settings import ServerSettings
+from recommender.store.records import Scope
 
 LONGEST_TRIAL = 50_000
-_FORM = "/<any(mentions, chains):form>"
+_PLAIN = "/<any(mentions, chains):form>"
+_PROJECT = f"/project/<identity>/<name>/<settings>{_PLAIN}"
 _log = logging.getLogger("maillon")
 
 
 def create_app(
-    model: Model | Location | None = None,
-    data_dir: Location | None = None,
-    *,
-    secret: str | None = None,
-    learning: bool = True,
-    per_annotator: bool = False,
-    learn_after: float = PAUSE_SECONDS,
-    limits: Limits | None = None,
-    reading_seconds: float = READING_SECONDS,
-    prepare: Sequence[Location] = (),
-    cache_megabytes: int = CACHE_MEGABYTES,
-    public_url: str | None = None,
-    local_only: bool = False,
-    chain_speakers: bool = False,
+    model: Model | Location | None = None, data_dir: Location | None = None, **settings: Any
 ) -> Flask:
     """The WSGI application. `app.extensions["maillon"].close()` stops its background work.
 
-    With `local_only`, it answers only to this machine's own names, and to that of `public_url`.
+    `settings` are the other fields of `ServerSettings`.
     """
+    return application(ServerSettings(model, data_dir, **settings))
+
+
+def application(settings: ServerSettings) -> Flask:
+    secret = settings.secret
     addresses.check_secret(secret)
-    public_root = addresses.public_root(public_url, secret) if public_url else None
-    service = Service(
-        *(model, data_dir, learning, per_annotator, learn_after, limits, reading_seconds),
-        prepare=[Path(path) for path in prepare],
-        cache_megabytes=cache_megabytes,
-        chain_speakers=chain_speakers,
-    )
+    public_root = settings.public_url and addresses.public_root(settings.public_url, secret)
+    service = Service(settings)
     app = Flask(__name__, static_folder=None)
     app.extensions["maillon"] = service
-    app.config["MAX_CONTENT_LENGTH"] = service.limits.megabytes * MEGABYTE
+    app.config["MAX_CONTENT_LENGTH"] = settings.limits.megabytes * MEGABYTE
     app.url_map.merge_slashes = False
 
     @app.before_request
     def guard() -> None:
         g.root = public_root or addresses.forwarded_root(request)
-        if local_only:
+        if settings.local_only:
             addresses.refuse_foreign_host(request, public_root)
         addresses.refuse_other_sites(request, g.root)
 
@@ -82,28 +69,31 @@ def create_app(
         text = request.form.get("text", "").replace("\r\n", "\n")
         if not text.strip() or len(text) > LONGEST_TRIAL:
             raise RequestError(f"Type a French text of up to {LONGEST_TRIAL:,} characters.")
-        document = service.annotate(text, _chosen_model())
+        document = service.annotate(Document("text", text), _chosen_model())
         return Response(html_page.write(document).files[".html"], mimetype="text/html")
 
-    @app.get(_FORM, strict_slashes=False)
-    def confirm_address(form: str) -> Response:
+    @app.get(_PLAIN, strict_slashes=False)
+    @app.get(_PROJECT, strict_slashes=False)
+    def confirm_address(form: str, **project: str) -> Response:
         return _plain(
             "This address is right, and Maillon is running. In INCEpTION, open Settings > "
             'Recommenders, and give it to an "External recommender" as its remote URL.',
             200,
         )
 
-    @app.post(f"{_FORM}/predict")
-    def predict(form: str) -> Response:
-        asked = _parse(form, is_training=False)
+    @app.post(f"{_PLAIN}/predict")
+    @app.post(f"{_PROJECT}/predict")
+    def predict(form: str, **project: str) -> Response:
+        asked = _parse(form, project, is_training=False)
         answer = service.predict(asked)
         return jsonify(
             document=reply_xmi(answer.suggestions, asked.task, answer.layer, answer.state)
         )
 
-    @app.post(f"{_FORM}/train")
-    def train(form: str) -> Response:
-        service.train(_parse(form, is_training=True))
+    @app.post(f"{_PLAIN}/train")
+    @app.post(f"{_PROJECT}/train")
+    def train(form: str, **project: str) -> Response:
+        service.train(_parse(form, project, is_training=True))
         return Response(status=204)
 
     @app.errorhandler(MaillonError)
@@ -113,7 +103,7 @@ def create_app(
     @app.errorhandler(HTTPException)
     def explain_http(error: HTTPException) -> Response:
         if isinstance(error, RequestEntityTooLarge):
-            return _refusal(too_large(service.limits), 413)
+            return _refusal(too_large(settings.limits), 413)
         message = addresses.NO_SUCH_ADDRESS if isinstance(error, NotFound) else error.description
         return _refusal(message or "", error.code or 500)
 
@@ -135,9 +125,10 @@ def _chosen_model() -> Scope | str:
     return Scope(project, annotator) if project else name
 
 
-def _parse(form: str, is_training: bool) -> Request:
-    asked = parse_request(request.get_data(cache=False), form, is_training)
-    g.project = asked.task.project
+def _parse(form: str, project: dict[str, str], is_training: bool) -> Request:
+    address = Address.parse(**project) if project else Address()
+    asked = parse_request(request.get_data(cache=False), form, is_training, address)
+    g.project = address.name or asked.task.project
     return asked
 
 

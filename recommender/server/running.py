@@ -20,6 +20,7 @@ from glozz_io import MaillonError, UsageError
 from glozz_io.limits import MEGABYTE
 from recommender.batch.inputs import say
 from recommender.server.work_queue import LONGEST_QUEUE
+from recommender.settings import ServerSettings
 
 _SPARE_THREADS = 8
 _MOST_CONNECTIONS = 500
@@ -88,20 +89,18 @@ def bind(host: str, port: int, is_guarded: bool) -> socket.socket:
 class Server:
     """Takes its port and loads its model when it is made, and answers once it is run."""
 
-    def __init__(
-        self, host: str, port: int, no_secret: bool, secret: str | None, **settings: Any
-    ) -> None:
-        """`settings` are those of `create_app`."""
-        self._listener, self._secret = bind(host, port, bool(secret) or no_secret), secret
+    def __init__(self, host: str, port: int, settings: ServerSettings) -> None:
+        self._listener = bind(host, port, is_guarded=not settings.local_only)
+        self._secret = secret = settings.secret
         handler = logging.StreamHandler()
         handler.setFormatter(RedactingFormatter(secret))
         logging.basicConfig(handlers=[handler], level=logging.WARNING)
         logging.getLogger("maillon").setLevel(logging.INFO)
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-        from recommender.server.routes import create_app, too_large
+        from recommender.server.routes import application, too_large
 
-        app = create_app(secret=secret, local_only=not (secret or no_secret), **settings)
-        self._service = service = app.extensions["maillon"]
+        app = application(settings)
+        self._service = app.extensions["maillon"]
         self._waitress = server = create_server(
             app,
             sockets=[self._listener],
@@ -111,14 +110,14 @@ class Server:
             cleanup_interval=_SILENT_SECONDS // 4,
             asyncore_use_poll=True,
             clear_untrusted_proxy_headers=False,  # they only change the addresses that are shown
-            max_request_body_size=service.limits.megabytes * MEGABYTE + 1,
+            max_request_body_size=settings.limits.megabytes * MEGABYTE + 1,
             inbuf_overflow=32 * MEGABYTE,
             recv_bytes=MEGABYTE,
             ident="maillon",
         )
         assert isinstance(server, BaseWSGIServer)
-        server.channel_class = _channel_that_says(too_large(service.limits))
-        self._public_url = settings.get("public_url")
+        server.channel_class = _channel_that_says(too_large(settings.limits))
+        self._public_url = settings.public_url
 
     def run(self) -> None:
         from model.errors import NEEDS_TORCH
@@ -134,7 +133,7 @@ class Server:
         try:
             ready = f"Maillon is ready at {root}\nIn INCEpTION, the remote URL is {remote}chains"
             say(ready.replace(f"/{self._secret}/", "/<secret>/") if self._secret else ready)
-            if service.store and service.is_storing:
+            if service.store and service.settings.learning:
                 say(f"Corrections are kept in {service.store.folder}")
                 if not service.learner:
                     say(f"note: nothing is learned from them here. {NEEDS_TORCH}")

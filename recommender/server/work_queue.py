@@ -12,8 +12,6 @@ from recommender.errors import BusyError
 
 Result = TypeVar("Result")
 LONGEST_QUEUE = 24
-READING_SECONDS = 12.0
-"""INCEpTION waits for 30 s. What is left is for linking, decoding and the network."""
 WORDS_AT_A_TIME = 256
 """How much background work reads before it gives way again."""
 

@@ -2,7 +2,7 @@ import pytest
 from inception import cas_of, train_request
 
 import recommender
-from recommender.learning.store import Store
+from recommender.store.store import Store
 
 
 @pytest.fixture(scope="session")

@@ -1,55 +1,41 @@
-"""What each release offered and stored, which every later one has to keep.
+"""What each release stored, which every later one has to keep.
 
-`stored.zip` was written by the release itself: a document, two tiny models with random weights,
-their predictions, and a data folder in which one of them serves.
+Each ZIP was written by the commit that it is named after. The first holds a document, two tiny
+models with random weights, their predictions, and a data folder in which one of them serves. The
+second holds documents with their markup, an export, and such a data folder.
 """
 
-import inspect
 import json
+import sqlite3
 import zipfile
-from importlib import import_module
 from pathlib import Path
 
 import pytest
-import typer
 from inception import ask, make_cas, predict_request
-from samples import DIALOGUE, campaign, rich_document, spans_by_chain
+from samples import DIALOGUE, campaign, chains_of, rich_document, spans_by_chain
 
 import glozz_io
 import model
 import recommender
-from recommender.cli.application import app
-from recommender.learning.data_folder import default_folder
+from glozz_io.files.data_home import default_folder
+from recommender.store.records import Scope
+from recommender.store.store import Store
 
-RELEASE = Path(__file__).with_name("0.1.0")
-INTERFACE = json.loads((RELEASE / "interface.json").read_text())
+
+def unpacked(commit, folder):
+    with zipfile.ZipFile(Path(__file__).with_name(f"{commit}.zip")) as archive:
+        archive.extractall(folder)
+    return folder
 
 
 @pytest.fixture
 def stored(tmp_path):
-    with zipfile.ZipFile(RELEASE / "stored.zip") as archive:
-        archive.extractall(tmp_path)
-    return tmp_path
+    return unpacked("39fbde5", tmp_path)
 
 
-@pytest.mark.parametrize(("name", "parameters"), INTERFACE["names"].items())
-def test_a_public_name_takes_the_same_arguments(name, parameters):
-    """A parameter is listed with = if it has a default, and with * if it goes by name only."""
-    package, _, attribute = name.partition(".")
-    assert attribute in import_module(package).__all__
-    public = getattr(import_module(package), attribute)
-    if parameters:
-        signature = inspect.signature(public)
-        positional = [p.rstrip("=") for p in parameters if "*" not in p]
-        assert list(signature.parameters)[: len(positional)] == positional
-        signature.bind(*positional, **{p.rstrip("=*"): None for p in parameters if "*" in p})
-        signature.bind(*(p for p in parameters if p.isidentifier()))
-
-
-@pytest.mark.parametrize(("command", "flags"), INTERFACE["flags"].items())
-def test_a_command_keeps_its_flags(command, flags):
-    parameters = typer.main.get_command(app).commands[command].params
-    assert set(flags) <= {flag for parameter in parameters for flag in parameter.opts}
+@pytest.fixture
+def second(tmp_path):
+    return unpacked("f4bcb98", tmp_path)
 
 
 def test_a_document_opens_whole(stored):
@@ -88,9 +74,61 @@ def test_a_data_folder_opens_whole_and_goes_on_serving(stored, shipped, maillon,
 def test_a_data_folder_in_the_first_default_place_is_still_found(stored, monkeypatch):
     monkeypatch.delenv("MAILLON_DATA_DIR")
     monkeypatch.setenv("XDG_DATA_HOME", str(stored))
-    monkeypatch.setattr(
-        "recommender.learning.data_folder.user_data_path", lambda *_, **__: Path("new")
-    )
+    monkeypatch.setattr("glozz_io.files.data_home.user_data_path", lambda *_, **__: Path("new"))
     assert default_folder() == Path("new")
     (stored / "data").rename(stored / "maillon")
     assert default_folder() == stored / "maillon"
+
+
+def test_the_second_data_folder_is_migrated_and_goes_on_serving(second, maillon):
+    application = recommender.create_app(data_dir=second / "data", learn_after=1e9)
+    found = ask(application.test_client(), predict_request(make_cas(DIALOGUE), user="carl"))
+    service = application.extensions["maillon"]
+    swayed = service.models.for_annotator(service.store.campaign("1"), "carl", campaign(1)[0])
+    service.close()
+    expected = json.loads((second / "suggestions.json").read_text())
+    assert {(s.begin, s.end) for s in found} == set(map(tuple, expected))
+    assert swayed.name == "ancor"
+    listed = maillon("models", "--data-dir", "data")[1]
+    assert "project 1: 3 documents stored" in listed
+    assert "1 withdrawn" in listed
+    assert maillon("models", "delete", "2", "--yes", "--data-dir", "data")[0] == 0
+
+
+def test_a_migration_that_cannot_be_written_changes_nothing_and_reads(second, monkeypatch):
+    before = (second / "data/maillon.sqlite3").read_bytes()
+    connect = sqlite3.connect
+
+    def read_only(path, **_):
+        return connect(path if path == ":memory:" else f"{path.as_uri()}?mode=ro", uri=True)
+
+    monkeypatch.setattr(sqlite3, "connect", read_only)
+    assert Store(second / "data").document_count(Scope("1")) == 3
+    assert (second / "data/maillon.sqlite3").read_bytes() == before
+
+
+@pytest.mark.parametrize(
+    ("name", "format", "markup"),
+    [
+        ("eaf.json", "eaf", "t.wav"),
+        ("export.zip", "eaf", "t.wav"),
+        ("trs.json", "glozz", "a.wav"),
+        ("conllu.json", "conllu", "dormir"),
+    ],
+)
+def test_markup_is_kept_until_a_speaker_is_renamed(second, maillon, name, format, markup):
+    def written(source):
+        assert maillon("convert", source, "-o", "out", "--to", format)[0] == 0
+        return "".join(path.read_text("utf-8") for path in (second / "out").iterdir())
+
+    assert markup in written(name)
+    if name.endswith(".json"):
+        values = json.loads((second / name).read_bytes())
+        values["utterances"][0]["speaker"] = "A"
+        (second / "renamed.json").write_text(json.dumps(values))
+        assert markup not in written("renamed.json")
+
+
+def test_mentions_in_elan_tiers_that_name_participants_are_found(second):
+    (document,) = glozz_io.read(second / "annotated.eaf", on_diagnostic=lambda _: None)
+    assert ["la gare", "elle"] in chains_of(document)

@@ -66,10 +66,10 @@ def _envelope(layer, feature, metadata):
     }
 
 
-def predict_request(cas, layer=MENTION, feature="nom", user="anna", **metadata):
+def predict_request(cas, layer=MENTION, feature="nom", user="anna", number=70, **metadata):
     xmi = cas if isinstance(cas, str) else cas.to_xmi()
     return _envelope(layer, feature, metadata) | {
-        "document": {"xmi": xmi, "documentId": 7, "userId": user}
+        "document": {"xmi": xmi, "documentId": number, "userId": user}
     }
 
 

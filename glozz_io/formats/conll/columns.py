@@ -150,13 +150,9 @@ class RowLayout:
 
 
 def stored_layout(document: Document, name: str) -> RowLayout | None:
-    """The source's rows, unless the document no longer has their words and speakers."""
+    """The source's rows, unless the document no longer has their tokens."""
     layout = payload_of(document, name, RowLayout)
     if layout is None or layout.token_count != len(document.tokens):
-        return None
-    cells = {cell.strip() for line in layout.lines for cell in line.split("\t")}
-    speakers = {one_field(u.speaker) for u in document.utterances if u.speaker and name == "conll"}
-    if not cells >= speakers | {document.text[start:end] for start, end in document.tokens}:
         return None
     pieces = (piece for pieces in layout.rows.values() for piece in pieces)
     if not all(0 <= first <= last < len(layout.tokens) for first, last in pieces):

@@ -27,7 +27,7 @@ _BRACKET = re.compile(r"(\()?([^()|\s]+)(\))?\|?")
 _NUMBER = re.compile(r"\d+(?:[-.]\d+)?")
 _HASHTAG_ROW = re.compile(r"#\S+[ \t](.*\t)? *([-_]|[\d()|_]*[()][\d()|_]*)")
 _UNDERSCORE = re.compile(r"(?<=\))_|_(?=\()")
-_SPEAKER_COLUMN = 9
+SPEAKER_COLUMN = 9
 Line = tuple[int, list[str]]
 """A line's number and its columns; a blank line has none."""
 
@@ -37,7 +37,7 @@ def read(source: Source) -> list[Document]:
     rows = [row for _, lines in blocks for _, row in lines if row]
     if not blocks:
         raise source.error(None, "holds no CoNLL document. Is this the right file?")
-    column = _word_column(rows)
+    column = word_column(rows)
     return [_read_document(name, lines, column, source) for name, lines in blocks]
 
 
@@ -69,7 +69,7 @@ def _blocks(source: Source) -> list[tuple[str, list[Line]]]:
     return blocks
 
 
-def _word_column(rows: list[list[str]]) -> int:
+def word_column(rows: list[list[str]]) -> int:
     """Producers differ, but the word always follows the columns that count."""
     counts = [
         all(len(row) > n + 2 and _NUMBER.fullmatch(row[n]) for row in rows if len(row) > n + 2)
@@ -93,10 +93,8 @@ def _read_document(name: str, lines: list[Line], column: int, source: Source) ->
             raise source.error(
                 number, f"expected a word in column {column + 1}, and coreference after it. Fix it."
             )
-        has_speaker = column == 3 and len(row) > _SPEAKER_COLUMN + 1
-        speaker = (
-            row[_SPEAKER_COLUMN] if has_speaker and row[_SPEAKER_COLUMN] not in "-_*" else None
-        )
+        has_speaker = column == 3 and len(row) > SPEAKER_COLUMN + 1
+        speaker = row[SPEAKER_COLUMN] if has_speaker and row[SPEAKER_COLUMN] not in "-_*" else None
         table.add(row[column - 1] if column else "", row[column])
         _read_cell(row[-1], len(rows), number, brackets)
         rows.append(row[:-1])

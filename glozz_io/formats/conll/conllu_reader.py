@@ -15,7 +15,10 @@ from glozz_io.formats.transcriber.markup import seconds
 
 FIELDS = "eid-etype-head-other"
 LINK_TYPES = {"Bridge": "ASSOC", "SplitAnte": "SPLIT_ANTECEDENT"}
-_COMMENT = re.compile(r"#\s*(newdoc(?: id)?|global\.Entity|speaker(?:_id)?)\s*(?:=\s*(.*))?$")
+MODEL_COMMENT = "maillon_model"
+_COMMENT = re.compile(
+    rf"#\s*(newdoc(?: id)?|global\.Entity|speaker(?:_id)?|{MODEL_COMMENT})\s*(?:=\s*(.*))?$"
+)
 _BRACKET = re.compile(r"\(([^()]+)(\))?|([^()]+)\)")
 _OTHER_NOTATION = re.compile(r"clusterid|coref\w*|mentionspan|chain\w*", re.IGNORECASE)
 _USUAL_COMMENT = re.compile(r"# (text|speaker) = ")
@@ -34,6 +37,7 @@ class _Draft:
     links: list[tuple[str, str, int, int]] = field(default_factory=list)
     """Attribute, value, row and line of each Bridge and SplitAnte."""
     speaker: str | None = None
+    model: str | None = None
     times: list[float] = field(default_factory=list)
     fields: list[str] | None = None
     """The names of what an opening bracket holds, from `global.Entity`."""
@@ -58,6 +62,8 @@ def read(source: Source) -> list[Document]:
             drafts.append(_Draft(value or source.stem, Brackets(source), fields=drafts[-1].fields))
         elif key == "global.Entity":
             drafts[-1].fields = value.split("-")
+        elif key == MODEL_COMMENT:
+            drafts[-1].model = value
         elif not line.strip():
             drafts[-1].end_sentence()
         elif line.startswith("#"):
@@ -153,6 +159,7 @@ def _finish(draft: _Draft, source: Source) -> Document:
         builder.add_chain([name for _, name in members], entity, None)
     _read_links(draft, entities, builder)
     document = builder.finish()
+    document.model = draft.model
     if draft.fields is None and not document.mentions:
         document.annotated = unannotated()
     if draft.has_more:

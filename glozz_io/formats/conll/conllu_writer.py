@@ -21,7 +21,7 @@ from glozz_io.formats.conll.columns import (
     one_field,
     stored_layout,
 )
-from glozz_io.formats.conll.conllu_reader import FIELDS, LINK_TYPES
+from glozz_io.formats.conll.conllu_reader import FIELDS, LINK_TYPES, MODEL_COMMENT
 from glozz_io.formats.conll.conllu_trees import completed, head_of
 from glozz_io.text.escaping import percent_escaped
 from glozz_io.text.segmentation import words_by_utterance
@@ -70,6 +70,8 @@ def write(document: Document) -> WrittenFiles:
     lines, row = [f"# newdoc id = {one_field(document.id)}"], 0
     if document.mentions or document.annotated.mentions:
         lines.append(f"# global.Entity = {FIELDS}")
+    if document.model:
+        lines.append(f"# {MODEL_COMMENT} = {one_field(document.model)}")
     for line in body:
         if line and not line.startswith("#"):
             columns, _, misc = line.rpartition("\t")

@@ -35,8 +35,8 @@ class Clock:
         share = (offset - utterance.start) / max(1, utterance.end - utterance.start)
         return round(start + (end - start) * min(max(share, 0), 1))
 
-    def find(self, words: str, time: int, speaker: str | None) -> list[Span] | None:
-        """The place that has these words, and whose time is nearest."""
+    def find(self, words: str, time: int, speakers: set[str]) -> list[Span] | None:
+        """The nearest place in time where one of the speakers, if any is given, says this."""
         for pieces in ([words], words.split(GAP)):
             pattern = re.compile(f"(?=({').*?('.join(map(re.escape, pieces))}))")
             found = [
@@ -44,7 +44,7 @@ class Clock:
                 for utterance, (start, end) in zip(
                     self.document.utterances, self.times, strict=True
                 )
-                if start <= time <= end and speaker in (None, utterance.speaker)
+                if start <= time <= end and (not speakers or utterance.speaker in speakers)
                 for match in pattern.finditer(self.flat_text, utterance.start, utterance.end + 999)
                 if match.start() < utterance.end
             ]

@@ -9,16 +9,18 @@ from typing import Any
 from urllib.parse import unquote
 
 from glozz_io.document import Coverage, Document, Mention
-from glozz_io.files.safe_xml import serialise
+from glozz_io.files.safe_xml import Element, serialise
 from glozz_io.files.source import Source
 from glozz_io.formats.building import AnnotationBuilder
 from glozz_io.formats.elan.mention_tiers import ENTITIES, EXPLETIVE, FEATURES, MENTIONS, Clock
 from glozz_io.formats.speech.cues import Cue, document_of
-from glozz_io.formats.speech.tiers import Tier, speech_of
+from glozz_io.formats.speech.tiers import Tier, speaker_code, speech_of
+from glozz_io.scheme.seal import checksums, without_echoes
 
 SCHEMA = "{http://www.w3.org/2001/XMLSchema-instance}noNamespaceSchemaLocation"
 SCHEMA_ADDRESS = "http://www.mpi.nl/tools/elan/EAFv3.0.xsd"
 _TYPE = "LINGUISTIC_TYPE_REF"
+_OUR_TYPES = (MENTIONS, ENTITIES, FEATURES)
 Times = dict[str, tuple[int, int]]
 """In milliseconds, by annotation."""
 
@@ -31,7 +33,7 @@ def read(source: Source) -> list[Document]:
         raise source.error(root.sourceline, "has no <ANNOTATION_DOCUMENT>. Is this ELAN's file?")
     root.set(SCHEMA, root.get(SCHEMA, SCHEMA_ADDRESS))
     with tempfile.TemporaryDirectory() as folder:  # the library reads from a path only
-        (path := Path(folder, "checked.eaf")).write_bytes(xml := serialise(root, pretty=False))
+        (path := Path(folder, "checked.eaf")).write_bytes(serialise(root, pretty=False))
         try:
             eaf = Eaf(path, suppress_version_warning=True)
             times = _times(eaf)
@@ -39,13 +41,23 @@ def read(source: Source) -> list[Document]:
             message = f"lacks a part that ELAN needs ({error}). Open it in ELAN, and save it again."
             raise source.error(None, message) from error
     kinds = {name: tier[2].get(_TYPE) for name, tier in eaf.tiers.items()}
-    theirs = (name for name in kinds if kinds[name] not in (MENTIONS, ENTITIES, FEATURES))
+    theirs = (name for name in kinds if kinds[name] not in _OUR_TYPES)
     cues, names = speech_of([_tier(eaf, name, times) for name in theirs], source)
     document = document_of(cues, source)
-    document.source["eaf"] = {"xml": xml.decode(), "tiers": names}
     if MENTIONS in kinds.values():
-        _read_mentions(eaf, times, AnnotationBuilder(document, source))
+        document = _with_mentions(eaf, times, AnnotationBuilder(document, source))
+        remove_mention_tiers(root)
+    document.source["eaf"] = {"xml": serialise(root, pretty=False).decode(), "tiers": names}
     return [document]
+
+
+def remove_mention_tiers(root: Element) -> None:
+    ours = [tier for tier in root.findall("TIER") if tier.get(_TYPE) in _OUR_TYPES]
+    for tier in ours:
+        root.remove(tier)
+    used = set(root.xpath("//@TIME_SLOT_REF1 | //@TIME_SLOT_REF2"))
+    for order in root.iterfind("TIME_ORDER") if ours else ():
+        order[:] = [slot for slot in order if slot.get("TIME_SLOT_ID") in used]
 
 
 def clock_of(document: Document) -> Clock:
@@ -84,17 +96,28 @@ def _tier(eaf: Any, name: str, times: Times) -> Tier:
     )
 
 
-def _read_mentions(eaf: Any, times: Times, builder: AnnotationBuilder) -> None:
+def _speakers_of(participant: str | None, eaf: Any) -> set[str]:
+    """A tier of mentions may name a speaker, or the participant of that speaker's tier."""
+    if not participant:
+        return set()
+    own = (name for name, tier in eaf.tiers.items() if tier[2].get("PARTICIPANT") == participant)
+    return {participant, *map(speaker_code, own)}
+
+
+def _with_mentions(eaf: Any, times: Times, builder: AnnotationBuilder) -> Document:
     said_of: defaultdict[str, dict[str, str]] = defaultdict(dict)
     for _, dependent, attributes, _ in eaf.tiers.values():
         said_of[attributes.get(_TYPE)] |= {row[0]: row[1] or "" for row in dependent.values()}
     clock, chains = clock_of(builder.document), defaultdict(list)
+    unsaid: set[int] = set()
     for aligned, _, attributes, _ in eaf.tiers.values():
+        speakers = _speakers_of(attributes.get("PARTICIPANT"), eaf)
         for name, (_, _, words, _) in aligned.items() if attributes.get(_TYPE) == MENTIONS else ():
-            time, speaker = times[name][0], attributes.get("PARTICIPANT")
-            if not words or not (spans := clock.find(words, time, speaker)):
+            time = times[name][0]
+            if not words or not (spans := clock.find(words, time, speakers)):
                 message = f'nobody says the mention "{words}" at {time / 1000} s; left out'
                 builder.source.leave_out(None, message)
+                unsaid |= checksums(words or "", with_codes=False)
                 continue
             entries = [entry.partition("=") for entry in said_of[FEATURES].get(name, "").split()]
             features = {unquote(key): unquote(value) for key, _, value in entries}
@@ -108,3 +131,4 @@ def _read_mentions(eaf: Any, times: Times, builder: AnnotationBuilder) -> None:
     for entity, members in chains.items():
         builder.add_chain(members, entity, None)
     builder.finish().annotated = Coverage()
+    return without_echoes(builder.document, unsaid)

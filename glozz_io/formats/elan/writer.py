@@ -18,12 +18,13 @@ from glozz_io.files import safe_xml
 from glozz_io.files.omissions import Losses, Part, WrittenFiles, losses_of
 from glozz_io.files.safe_xml import Element, xml_safe
 from glozz_io.files.source import Options, Source
+from glozz_io.formats.building import stored_features
 from glozz_io.formats.elan import reader
 from glozz_io.formats.elan.mention_tiers import ENTITIES, EXPLETIVE, FEATURES, MENTIONS, Clock
-from glozz_io.formats.payloads import payload_of
+from glozz_io.formats.payloads import payload_of, same_times
 from glozz_io.scheme.entity_labels import chain_labels
 from glozz_io.text.escaping import percent_escaped
-from glozz_io.text.segmentation import split_lines
+from glozz_io.text.segmentation import utterances_of
 
 _KEPT = {Part.SPEAKERS, Part.TIMING, Part.TYPES, Part.FEATURES, Part.EXPLETIVES}
 _KEPT |= {Part.DISCONTINUOUS, Part.LABELS}
@@ -47,7 +48,7 @@ def write(document: Document) -> WrittenFiles:
     losses = losses_of(document, _KEPT, () if root is None else ("eaf",))
     if root is None:
         if not document.utterances:
-            document.utterances = split_lines(document.text)
+            document.utterances = utterances_of(document.text)
         tree, clock = _Tree(_empty_tree()), _orderly_clock(document, losses)
         for utterance, times in zip(document.utterances, clock.times, strict=True):
             tier = tree.tier(f"tx@{utterance.speaker}" if utterance.speaker else "tx", _SPEECH)
@@ -60,37 +61,22 @@ def write(document: Document) -> WrittenFiles:
     return WrittenFiles({".eaf": tree.serialise()}, losses)
 
 
-def _own_tree(document: Document) -> Element | None:
-    """With the speakers' present names, and without earlier mentions. None if it is outdated."""
+def stored_file(document: Document) -> tuple[Document, Element] | None:
+    """The ELAN file that the document came from: as it reads, and as a tree."""
     if (payload := payload_of(document, "eaf", _Payload)) is None:
         return None
     options = Options(tiers=tuple(payload.tiers))
     source = Source(f"{document.id} (its ELAN source)", payload.xml.encode(), None, options)
-    (stored,) = reader.read(source)
-    if (
-        stored.text != document.text
-        or reader.clock_of(stored).times != reader.clock_of(document).times
-    ):
+    return reader.read(source)[0], source.xml(blanks=False)
+
+
+def _own_tree(document: Document) -> Element | None:
+    """Without earlier mentions. None if the document's times have changed."""
+    if (found := stored_file(document)) is None:
         return None
-    pairs = {
-        (a.speaker, b.speaker) for a, b in zip(stored.utterances, document.utterances, strict=True)
-    }
-    if len(set((names := dict(pairs)).values())) < len(pairs):
-        return None
-    root = source.xml(blanks=False)
-    for tier in root.findall("TIER"):
-        if tier.get("LINGUISTIC_TYPE_REF") in (MENTIONS, ENTITIES, FEATURES):
-            root.remove(tier)
-    used = set(root.xpath("//@TIME_SLOT_REF1 | //@TIME_SLOT_REF2"))
-    for order in root.iterfind("TIME_ORDER") if stored.mentions else ():
-        order[:] = [slot for slot in order if slot.get("TIME_SLOT_ID") in used]
-    renamed = {old: xml_safe(new or "unknown") for old, new in names.items() if old and old != new}
-    if renamed:
-        pattern = re.compile(rf"(?<![^\W_])(?:{'|'.join(map(re.escape, renamed))})(?![^\W_])")
-        for tier in root.iterfind("TIER"):
-            for key in {"PARTICIPANT", "TIER_ID", "PARENT_REF", "ANNOTATOR"} & set(tier.attrib):
-                tier.set(key, pattern.sub(lambda found: renamed[found[0]], tier.get(key, "")))
-    return root
+    stored, root = found
+    reader.remove_mention_tiers(root)
+    return root if same_times(stored.utterances, document) else None
 
 
 def _empty_tree() -> Element:
@@ -138,7 +124,7 @@ def _add_mentions(tree: _Tree, clock: Clock) -> None:
 
 
 def _features(mention: Mention) -> str:
-    values = ({"type": mention.type} if mention.type else {}) | mention.features
+    values = ({"type": mention.type} if mention.type else {}) | stored_features(mention)
     entries = [f"{_escape(name)}={_escape(value)}" for name, value in values.items()]
     return " ".join(entries if mention.referring else [EXPLETIVE, *entries])
 

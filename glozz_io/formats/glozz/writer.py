@@ -13,7 +13,7 @@ from glozz_io.document import Document, Mention, Span
 from glozz_io.errors import FormatError
 from glozz_io.files import safe_xml
 from glozz_io.files.omissions import Losses, Part, WrittenFiles, losses_of
-from glozz_io.formats.building import named_features
+from glozz_io.formats.building import named_features, stored_features
 from glozz_io.formats.glozz.annotation_model import annotation_model
 from glozz_io.formats.glozz.items import (
     LINE_END,
@@ -25,12 +25,12 @@ from glozz_io.formats.glozz.items import (
     is_writable,
     said_span,
 )
-from glozz_io.formats.payloads import edited_payload, payload_of, same_turns
+from glozz_io.formats.payloads import edited_payload, payload_of, same_times
 from glozz_io.formats.transcriber.markup import Transcript, mark_up
 from glozz_io.scheme.entity_labels import chain_labels
 from glozz_io.scheme.relations import complete_relations, looks_like_pronoun
 from glozz_io.text.offsets import Utf16
-from glozz_io.text.segmentation import split_lines
+from glozz_io.text.segmentation import utterances_of
 
 _KEPT = set(Part) - {Part.SCORES, Part.COVERAGE}
 _TURNS = {Part.SPEAKERS, Part.TIMING, Part.SECTIONS}
@@ -41,7 +41,7 @@ _FIRST_DATE = 1_700_000_000_000
 
 
 @dataclass
-class _Markup:
+class StoredMarkup:
     """The source's .ac text, and its bytes where they are not that text in UTF-8."""
 
     text: str | None = None
@@ -72,13 +72,15 @@ class _Payload:
 
 
 def write(document: Document) -> WrittenFiles:
-    source = payload_of(document, "markup", _Markup) or _Markup()
+    source = payload_of(document, "markup", StoredMarkup) or StoredMarkup()
     markup, transcript, is_own = _markup(document, source.text)
     payload = payload_of(document, "glozz", _Payload) if is_own else None
     if payload and not all(map(is_writable, payload.others + payload.chains)):
         raise edited_payload(document, "under glozz, an item has a name that XML forbids")
     kept = _KEPT if transcript.utterances else _KEPT - _TURNS
-    if [u.speaker for u in split_lines(document.text)] == [u.speaker for u in document.utterances]:
+    if [u.speaker for u in utterances_of(document.text)] == [
+        u.speaker for u in document.utterances
+    ]:
         kept = kept | {Part.SPEAKERS}  # the text names them itself
     losses = losses_of(document, kept, ("glozz", "markup") if is_own else ())
     data = source.bytes if is_own and source.bytes else markup.encode()
@@ -99,7 +101,7 @@ def _markup(document: Document, own: str | None) -> tuple[str, Transcript, bool]
         own = document.text if had_breaks else one_line
     if own is not None and (transcript := Transcript.of(own)).text in (document.text, one_line):
         turns = transcript.utterances
-        if not turns or same_turns(turns, document, transcript.names):
+        if not turns or same_times(turns, document):
             return own, transcript, True
     has_turns = any(u.speaker or u.start_time is not None for u in document.utterances)
     marked = mark_up(document)
@@ -199,7 +201,7 @@ class _ItemBuilder:
             return
         features, kind, author = named_features(mention), mention.type, self._author(mention)
         if self.payload.unit_type:
-            features = dict(mention.features)
+            features = stored_features(mention)
             features |= {"REF": self.labels[mention.id]} if mention.referring else {}
             kind = kind if kind and mention.id in self.payload.offsets else self.payload.unit_type
             features |= (

@@ -2,7 +2,8 @@
 
 A project has `annotation/<document>/<annotator>.*` and `curation/<document>/`, in its secondary
 format, and their states in `exportedproject*.json`. Of each document, Maillon takes the chosen
-annotator's version, else the finished curation, else a version that an annotator finished.
+annotator's version, else the finished curation, else what its annotators finished, provided that
+they agree.
 """
 
 from __future__ import annotations
@@ -176,15 +177,25 @@ class ProjectExport:
         if not finished:
             note(f"{name}: left out, since it is neither curated nor finished")
             return []
-        for version in finished:
-            documents = self.read(version)
-            if any(document.annotated.ranges != [] for document in documents):
-                break
-        else:
+        read = {version.annotator: self.read(version) for version in finished}
+        worked = {
+            annotator: documents
+            for annotator, documents in read.items()
+            if any(document.annotated.ranges != [] for document in documents)
+        }
+        if not worked:
             note(f"{name}: nobody has changed its pre-annotation, so it counts as not annotated")
-        others = f", one of {len(finished)}; --annotator chooses" if finished[1:] else ""
-        note(f"{name}: took {version.annotator}'s finished version{others}")
-        return documents
+            return next(iter(read.values()))
+        first, *others = worked.values()
+        if any(list(map(_substance, own)) != list(map(_substance, first)) for own in others):
+            raise self.source.error(
+                None,
+                f"{name} was finished by {' and '.join(worked)}, whose versions differ, and has no "
+                "finished curation. Take one person's work with --annotator NAME, or make one "
+                'version from all with "maillon merge".',
+            )
+        note(f"{name}: took the finished version of {' and '.join(worked)}")
+        return first
 
     def _annotator(self, path: PurePosixPath, states: dict[tuple[str, str], str]) -> str:
         """Older releases give a version's ZIP a random name, and name the file inside it."""
@@ -202,6 +213,16 @@ class ProjectExport:
             if found.suffix.lower() in _READABLE and found.suffix.lower() != ".zip":
                 return inner.open(found)
         raise source.error(None, f"holds no XMI. {_EXPORT_AGAIN}")
+
+
+def _substance(document: Document) -> tuple[object, ...]:
+    """All that its annotations say, whatever the chains are called."""
+    places = {mention.id: tuple(mention.spans) for mention in document.mentions}
+    return (
+        {(places[m.id], m.referring, frozenset(m.values().items())) for m in document.mentions},
+        {frozenset(map(places.get, chain)) for chain in document.chains},
+        {(r.type, places.get(r.source), places.get(r.target)) for r in document.relations},
+    )
 
 
 def _folder(path: PurePosixPath) -> str:

@@ -120,11 +120,9 @@ class LayerReader:
         return types
 
     def read_chains(self, layer: str) -> None:
-        notes = self.cas.select(layers.NOTE)
-        types = {
-            n.span: n.features.get("value")
-            for n in notes
-            if n.features.get("key") == layers.MENTION_TYPE
+        notes = {
+            (note.features.get("key"), note.span): note.features.get("value")
+            for note in self.cas.select(layers.NOTE)
         }
         for chain in self.cas.select(layer):
             members: dict[str, Mention | None] = {}
@@ -133,7 +131,11 @@ class LayerReader:
                 # One span in two chains is two mentions.
                 mention = members[link.id] = self._mention_at(link, is_new=True)
                 if mention:
-                    mention.type = link.features.get("referenceType") or types.get(link.span)
+                    mention.type = link.features.get("referenceType") or notes.get(
+                        (layers.MENTION_TYPE, link.span)
+                    )
+                    if not mention.type and (kind := notes.get((layers.PREDICTED_TYPE, link.span))):
+                        mention.type = mention.predicted["type"] = kind
                     mention.chain_unknown = False
                 following = link.features.get("next", "0")
                 if not (link := self.cas.get(following)) and following != "0":

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from glozz_io.document import COREFERENCE_TYPES, Utterance
 from glozz_io.formats.inception.cas.structures import Annotation, Cas
-from glozz_io.text.segmentation import split_lines, trim
+from glozz_io.text.segmentation import trim, utterances_of
 
 DKPRO = "de.tudarmstadt.ukp.dkpro.core.api."
 TOKEN = DKPRO + "segmentation.type.Token"
@@ -26,6 +26,7 @@ TURN = "webanno.custom.Turn"
 ORIGINAL = "webanno.custom.MaillonOriginal"
 ENTITY = "entity"
 MENTION_TYPE = "mentionType"
+PREDICTED_TYPE = "predictedMentionType"
 RELATION_TYPE = "relationType"
 """On a mention: the type of its relation to its antecedent."""
 DOUBT, DOUBT_MARK = "doubt", "?"
@@ -96,7 +97,7 @@ def speaker_feature(cas: Cas, type_name: str) -> str | None:
 @lru_cache(maxsize=16)
 def _lines_of(text: str) -> tuple[Utterance, ...]:
     """A server is sent the same text after each edit."""
-    return tuple(split_lines(text))
+    return tuple(utterances_of(text))
 
 
 def read_utterances(cas: Cas, ignored: str = "") -> list[Utterance]:

@@ -74,6 +74,7 @@ def restore(corrected: Document, original: Document) -> Document:
                 type=mention.type or known.type,
                 features=_hidden_features(known, mention) | mention.features,
                 metadata=known.metadata | mention.metadata,
+                predicted=dict(known.predicted),
             )
         else:
             name = mention.id

@@ -100,4 +100,4 @@ def forget_outdated(
                 if relation_types.get(span) == before.get(layers.RELATION_TYPE):
                     relation_types.pop(span, None)
                 if "NEW" in before and mention.features.get("NEW") == before["NEW"]:
-                    mention.features["NEW"] = new_value(mention.id == chain[0], mention.type)
+                    mention.derive("NEW", new_value(mention.id == chain[0], mention.type))

@@ -14,7 +14,7 @@ from glozz_io.formats.inception.example import example_document
 from glozz_io.formats.inception.original import pack, shown_links, shown_mentions, shown_values
 from glozz_io.formats.inception.project_settings import project_settings
 from glozz_io.formats.inception.sentences import write_text
-from glozz_io.text.segmentation import WordIndex, split_lines
+from glozz_io.text.segmentation import WordIndex, utterances_of
 
 
 def project_zip(documents: Iterable[Document], name: str, url: str) -> bytes:
@@ -55,7 +55,7 @@ def project_xmi(document: Document) -> bytes:
 def _write_speakers(cas: CasWriter, document: Document) -> None:
     """INCEpTION breaks no line inside a span, so the name on screen covers the first word only."""
     words = WordIndex(document.tokens)
-    named_in_text = {line.start for line in split_lines(document.text) if line.speaker}
+    named_in_text = {line.start for line in utterances_of(document.text) if line.speaker}
     for utterance in document.utterances:
         span = utterance.start, utterance.end
         if utterance.speaker:

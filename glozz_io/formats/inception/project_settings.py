@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -37,7 +36,7 @@ MOST_SUGGESTIONS = 4
 def project_settings(name: str, url: str, documents: list[Document]) -> dict[str, Any]:
     files = [f"{document.id}.xmi" for document in documents]
     return {
-        "name": re.sub(r"[^\w .-]", "_", name) or "Maillon",
+        "name": name,
         "description": "Coreference annotation, with suggestions from Maillon.",
         "mode": "ANNOTATION",
         "version": 1,

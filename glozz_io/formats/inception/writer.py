@@ -8,13 +8,15 @@ from glozz_io.files.safe_xml import FORBIDDEN
 from glozz_io.formats.inception import layers
 from glozz_io.formats.inception.cas.cas_xmi import CasWriter
 from glozz_io.formats.inception.sentences import write_text
-from glozz_io.text.segmentation import split_lines
+from glozz_io.text.segmentation import utterances_of
 
 
 def write(document: Document) -> WrittenFiles:
     """Only built-in types, so that any INCEpTION project imports the file as it is."""
     kept = {Part.TYPES}
-    if [u.speaker for u in split_lines(document.text)] == [u.speaker for u in document.utterances]:
+    if [u.speaker for u in utterances_of(document.text)] == [
+        u.speaker for u in document.utterances
+    ]:
         kept.add(Part.SPEAKERS)
     losses = losses_of(document, kept)
     if forbidden := len(FORBIDDEN.findall(document.text)):
@@ -33,7 +35,7 @@ def write(document: Document) -> WrittenFiles:
     # The layer's own feature has a closed tagset, and INCEpTION marks N and PR as errors in it.
     for mention in continuous.values():
         if mention.type and mention.referring:
-            cas.add(
-                layers.NOTE, mention.spans[0], {"key": layers.MENTION_TYPE, "value": mention.type}
-            )
+            is_predicted = "type" in mention.still_predicted()
+            key = layers.PREDICTED_TYPE if is_predicted else layers.MENTION_TYPE
+            cas.add(layers.NOTE, mention.spans[0], {"key": key, "value": mention.type})
     return WrittenFiles({".xmi": cas.to_bytes()}, losses)

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import json
+from dataclasses import asdict
 from typing import Any
 
 from glozz_io.document import Document, Mention, Utterance
+from glozz_io.scheme.seal import seal_of
 
 FORMAT = "maillon/1"
 _MENTION_OPTIONS = ("score", "chain_score", "entity", "chain_unknown", "metadata", "doubtful")
@@ -37,7 +39,15 @@ def to_values(document: Document) -> dict[str, Any]:
             "ranges": annotated.ranges,
         },
         "source": document.source,
+        **({"model": document.model} if document.model else {}),
+        **_seal_values(document),
     }
+
+
+def _seal_values(document: Document) -> dict[str, Any]:
+    seal = seal_of(document)
+    is_needed = document.source or seal.echoes or any(m.entity for m in document.mentions)
+    return {"seal": asdict(seal)} if is_needed else {}
 
 
 def _utterance_values(utterance: Utterance) -> dict[str, Any]:
@@ -63,4 +73,6 @@ def _mention_values(mention: Mention) -> dict[str, Any]:
     for key in _MENTION_OPTIONS:
         if (value := getattr(mention, key)) or isinstance(value, float):
             values[key] = value
+    if predicted := mention.still_predicted():
+        values["predicted"] = predicted
     return values

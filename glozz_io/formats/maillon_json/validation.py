@@ -12,7 +12,16 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Struct
 
-from glozz_io.document import Coverage, Document, Mention, Relation, Span, Utterance, set_chains
+from glozz_io.document import (
+    Coverage,
+    Document,
+    Mention,
+    Relation,
+    Seal,
+    Span,
+    Utterance,
+    set_chains,
+)
 from glozz_io.errors import FormatError
 from glozz_io.formats.maillon_json.serialisation import FORMAT
 
@@ -45,6 +54,7 @@ class _MentionValues(Struct):
     chain_unknown: bool | None = None
     metadata: _Strings = None
     doubtful: bool | None = None
+    predicted: _Strings = None
 
 
 class _RelationValues(Struct):
@@ -79,6 +89,8 @@ class _DocumentValues(Struct):
     relations: list[_RelationValues] | None = None
     annotated: _CoverageValues | None = None
     source: dict[str, Any] | None = None
+    model: str | None = None
+    seal: Seal | None = None
 
 
 _ITEMS = {"utterances": _UtteranceValues, "mentions": _MentionValues, "relations": _RelationValues}
@@ -105,6 +117,8 @@ def from_values(values: Any, file: str, default_id: str = "document") -> Documen
         list(map(_relation, found.relations or ())),
         Coverage(annotated.mentions is not False, annotated.chains is not False, annotated.ranges),
         found.source or {},
+        model=found.model,
+        seal=found.seal,
     )
     _SenseCheck(document, file).run()
     set_chains(document, document.chains)
@@ -130,6 +144,7 @@ def _mention(m: _MentionValues) -> Mention:
         *(m.id, sorted(m.spans), m.type, m.referring is not False, m.features or {}),
         *(m.score, m.chain_score, m.entity, bool(m.chain_unknown), m.metadata or {}),
         bool(m.doubtful),
+        m.predicted or {},
     )
 
 

@@ -20,13 +20,12 @@ def read(source: Source) -> list[Document]:
         chat = CHAT.from_strs([text], mor_tier=None, gra_tier=None, strict=False)
     except ValueError as error:
         raise source.error(None, f"is not valid CHAT ({error}). Check it in CLAN.") from error
-    names = {person.code: person.name for person in chat.participants()}
     cues = []
     for turn in chat.utterances():
         if turn.participant and turn.tiers:
             said = _TIMES.sub(" ", turn.tiers[turn.participant])
             start, end = (t / 1000 for t in turn.time_marks) if turn.time_marks else (None, None)
-            cues.append(Cue(said, names.get(turn.participant) or turn.participant, start, end))
+            cues.append(Cue(said, turn.participant, start, end))
     if (missed := len(_TURN.findall(text)) - len(cues)) > 0:
         source.leave_out(None, f'{missed} lines that begin with "*" are no CHAT turns; left out')
     return [document_of(cues, source)]

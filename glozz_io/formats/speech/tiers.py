@@ -49,15 +49,21 @@ def speech_of(tiers: list[Tier], source: Source) -> tuple[list[Cue], list[str]]:
     chosen = _asked(tiers, source) or _found([t for t in tiers if t is not speakers], source)
     if not source.options.tiers:
         others = ", ".join(tier.name for tier in tiers if tier not in chosen and tier != speakers)
-        left = f", and left out {others}" if others else ""
+        left = f", and not from {others}" if others else ""
         source.note(f"took the speech from {_names(chosen)}{left}. --tier chooses")
     cues = []
     for tier in chosen:
-        name = tier.participant or (tier.name if chosen[1:] or not _is_kind(tier) else None)
+        is_somebody = len(chosen) > 1 or tier.participant or not _is_kind(tier)
+        name = speaker_code(tier.name) if is_somebody else None
         own = [replace(cue, speaker=_speaker_at(cue, speakers) or name) for cue in tier.cues]
         is_word_by_word = tier.words_per_cue == 1 and len(chosen) == 1
         cues += as_sentences(own, _WORD_PAUSE) if is_word_by_word else own
     return sorted(cues, key=lambda cue: cue.start or 0), [tier.name for tier in chosen]
+
+
+def speaker_code(tier_name: str) -> str:
+    """A tier's participant is often a real name. By ELAN's convention, tx@LOC1 is LOC1's."""
+    return tier_name.partition("@")[2] or tier_name
 
 
 def _asked(tiers: list[Tier], source: Source) -> list[Tier]:

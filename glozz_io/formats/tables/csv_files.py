@@ -13,11 +13,21 @@ from glozz_io.files.source import Source
 Cell = str | int | float | None
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 """What a spreadsheet would compute. An apostrophe before it keeps it text."""
+_MONTH = r"(?:jan|f[eé][bv]|mar|a[pv]r|ma[iy]|ju[iln]|a[ou][uûg]|sep|oct|nov|d[eé]c)[a-zéû]{0,7}"
+NUMBER_OR_DATE = re.compile(
+    rf"'*(?:(?=.*\d)(?:[\d\s.,:/%€$()+eTh-]|{_MONTH})+|true|false|vrai|faux)", re.IGNORECASE
+)
+"""What a spreadsheet would rewrite: 007, 2021-03-04, 1E5, mars-21."""
+_ID_COLUMNS = ("document", "id", "entity", "antecedent")
+"""Their values have to come back letter for letter."""
 
 
 def csv_bytes(header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> bytes:
     text = io.StringIO()
-    csv.writer(text, delimiter=";").writerows([list(map(_spelt, row)) for row in (header, *rows)])
+    writer = csv.writer(text, delimiter=";")
+    writer.writerow(header)
+    are_ids = [name in _ID_COLUMNS for name in header]
+    writer.writerows(map(spelt, row, are_ids) for row in rows)
     return codecs.BOM_UTF8 + text.getvalue().encode("utf-8", "replace")
 
 
@@ -25,23 +35,33 @@ def join(files: list[bytes]) -> bytes:
     return b"".join([*files[:1], *(file.partition(b"\n")[2] for file in files[1:])])
 
 
-def csv_rows(source: Source) -> list[tuple[int, dict[str, str]]]:
-    """Each row with its line, however a spreadsheet has saved them."""
-    delimiter = max(";,\t", key=source.lines()[0].count)
-    reader = csv.DictReader(io.StringIO(source.text, newline=""), delimiter=delimiter, restval="")
+def csv_rows(source: Source, heading: str) -> list[tuple[int, list[str]]]:
+    """Each row that is not empty, with its line, from the header on: the row with that heading."""
+    lines = source.lines()
+    is_header = re.compile(rf'(?:^|[;,\t])[\s"]*{heading}[\s"]*(?:[;,\t]|$)', re.IGNORECASE).search
+    first = next((number for number, line in enumerate(lines) if is_header(line)), 0)
+    delimiter = max(";,\t", key=lines[first].count)
+    reader = csv.reader(io.StringIO("\n".join(lines[first:])), delimiter=delimiter, strict=True)
     try:
-        return [(reader.line_num, {k: _meant(x) for k, x in row.items() if k}) for row in reader]
+        rows = [(first + reader.line_num, list(map(meant, row))) for row in reader]
     except csv.Error as error:
         raise source.error(
-            reader.line_num, f"is no CSV ({error}). Save it again as CSV."
+            first + reader.line_num, f"is cut short, or no CSV ({error}). Save it again as CSV."
         ) from error
+    return [(line, cells) for line, cells in rows if any(cells)]
 
 
-def _spelt(cell: Cell) -> str | int | None:
+def spelt(cell: Cell, is_id: bool = False) -> str:
     if isinstance(cell, float):
         return f"{cell:.3f}".replace(".", ",")
-    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+    if isinstance(cell, str) and (
+        _FORMULA.match(cell) or (is_id and NUMBER_OR_DATE.fullmatch(cell))
+    ):
+        return f"'{cell}"
+    return "" if cell is None else str(cell)
 
 
-def _meant(cell: str) -> str:
-    return (cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell).strip()
+def meant(cell: str) -> str:
+    cell = cell.strip()
+    is_quoted = cell.startswith("'") and (_FORMULA.match(cell) or NUMBER_OR_DATE.fullmatch(cell))
+    return cell[1:] if is_quoted else cell

@@ -1,72 +1,175 @@
-"""Applying an edited table of mentions to the documents that it came from."""
+"""Applying an edited table of mentions to the documents that it came from.
+
+Every edit is applied or reported. Mentions with the same `entity` become one chain. Types, features
+and doubts are taken, and an added column is a feature. A mention without a row stays as it is,
+since a table may have been filtered. The other columns follow from the text, and cannot be edited.
+"""
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
-from pathlib import Path
 
 from glozz_io.document import Document, Mention, set_chains
-from glozz_io.files.source import Options, Source
-from glozz_io.formats.tables.csv_files import csv_rows
+from glozz_io.files.source import Source
+from glozz_io.formats.tables.csv_files import NUMBER_OR_DATE, meant, spelt
+from glozz_io.formats.tables.edited_rows import DELETE, EditedRow, edited_rows
+from glozz_io.formats.tables.rows import FEATURE_SEPARATOR, MENTION_COLUMNS, Tables
 from glozz_io.scheme.ancor import MENTION_FEATURES, new_value
 from glozz_io.scheme.entity_labels import chain_labels
 from glozz_io.scheme.relations import complete_relations
+from glozz_io.text.plurals import counted
 
-_NEEDED = ("document", "id", "entity")
+_EDITABLE = {"entity", "type", *MENTION_FEATURES, "other_features", "predicted", "doubtful", DELETE}
+_YES_OR_NO = {"1": True, "true": True, "vrai": True, "0": False, "false": False, "faux": False}
+_SAME_INPUT = "Give the documents that the table was made from."
 
 
-class TableOfEdits:
-    """Mentions with the same `entity` become one chain. A mention without a row stays as it is."""
+def apply_table(table: Source, documents: list[Document]) -> None:
+    """Changes the documents. What it does not apply is in the table's diagnostics."""
+    rows = edited_rows(table)
+    # In a table whose ids are not marked as text, a spreadsheet turns 007 into 7.
+    by_id = {d.id.lstrip("0"): d for d in documents} | {d.id: d for d in documents}
+    rows_of: defaultdict[str, list[EditedRow]] = defaultdict(list)
+    for row in rows:
+        if (name := row.cells["document"]) not in by_id:
+            is_rewritten = NUMBER_OR_DATE.fullmatch(name)
+            remedy = " If a spreadsheet rewrote the id, type it again." if is_rewritten else ""
+            raise table.error(row.line, f'no document is called "{name}". {_SAME_INPUT}{remedy}')
+        rows_of[by_id[name].id].append(row)
+    for document in documents:
+        _DocumentEdit(table, document).apply(rows_of[document.id], table_ends_at=rows[-1])
+    if added := [name for name in rows[0].added if any(row.added[name] for row in rows)]:
+        table.note(f"took the added columns as features: {', '.join(added)}")
 
-    def __init__(self, path: Path, options: Options) -> None:
-        self.source = Source.open(path, options)
-        self.unused: defaultdict[str, list[tuple[int, dict[str, str]]]] = defaultdict(list)
-        """The rows that have yet to be applied, by document."""
-        for line, row in csv_rows(self.source):
-            if missing := [name for name in _NEEDED if name not in row]:
-                message = f'has no column "{missing[0]}". Start from the file that "stats" writes.'
-                raise self.source.error(1, message)
-            if any(row.values()):
-                self.unused[row["document"]].append((line, row))
 
-    def apply(self, document: Document) -> Document:
-        # A spreadsheet turns the name 007 into 7.
-        rows = self.unused.pop(document.id, None) or self.unused.pop(document.id.lstrip("0"), [])
-        mentions = {mention.id: mention for mention in document.mentions if mention.referring}
-        labels, firsts = chain_labels(document), {chain[0] for chain in document.chains}
-        entities = {n: "" if mentions[n].chain_unknown else label for n, label in labels.items()}
-        before = dict(entities)
-        for line, row in rows:
-            mention = mentions.get(row["id"])
-            if mention is None or row.get("start", "") not in ("", str(mention.start)):
-                raise self.source.error(
-                    line,
-                    f'{document.id} has no mention "{row["id"]}" at that place. Give the documents '
-                    "that the table was made from.",
+class _DocumentEdit:
+    """One document, and its rows as Maillon would write them."""
+
+    def __init__(self, table: Source, document: Document) -> None:
+        self.table = table
+        self.document = document
+        self.mentions = {mention.id: mention for mention in document.mentions if mention.referring}
+        self.unedited = {
+            name: dict(zip(MENTION_COLUMNS, (meant(spelt(cell)) for cell in row), strict=True))
+            for name, row in zip(self.mentions, Tables(document).mentions(), strict=True)
+        }
+
+    def apply(self, rows: list[EditedRow], table_ends_at: EditedRow) -> None:
+        row_of = self._matched(rows)
+        self._report_missing(row_of, table_ends_at)
+        for name, row in row_of.items():
+            edits = {
+                column: cell
+                for column, cell in row.cells.items()
+                if _plain(cell) != _plain(self.unedited[name].get(column, ""))
+            }
+            self._report_fixed_columns(name, row, edits)
+            self._set_features(self.mentions[name], row, edits)
+        self._set_entities(row_of)
+
+    def _matched(self, rows: list[EditedRow]) -> dict[str, EditedRow]:
+        row_of: dict[str, EditedRow] = {}
+        for row in rows:
+            name, cells = row.cells["id"], row.cells
+            if name not in self.mentions or any(
+                _digits(cells.get(edge, "")) not in ("", self.unedited[name][edge])
+                for edge in ("start", "end")
+            ):
+                message = f'{self.document.id} has no mention "{name}" at that place. {_SAME_INPUT}'
+                raise self.table.error(row.line, message)
+            twin = row_of.setdefault(name, row)
+            if (twin.cells, twin.added) != (cells, row.added):
+                message = f'the mention "{name}" is on line {twin.line} too. Keep one of the two.'
+                raise self.table.error(row.line, message)
+        return row_of
+
+    def _report_missing(self, row_of: dict[str, EditedRow], last_row: EditedRow) -> None:
+        names = list(self.mentions)
+        missing = [name for name in names if name not in row_of]
+        if not missing:
+            return
+        remedy = f'To remove a mention, keep its row, and write x in a new column "{DELETE}"'
+        first, lack = missing[0], f"{counted(len(missing), 'mention')} of {self.document.id}"
+        if list(row_of) == names[: len(row_of)] and last_row in row_of.values():
+            message = f"ends before the last {lack}. If it was cut short, save it again. {remedy}."
+            raise self.table.error(last_row.line, message)
+        message = f'has no row for {lack}, such as "{first}": those stay as they are. {remedy}'
+        self.table.leave_out(None, message)
+
+    def _report_fixed_columns(self, name: str, row: EditedRow, edits: dict[str, str]) -> None:
+        for column in edits.keys() - _EDITABLE - {"document", "start", "end"}:
+            if not _may_be_rewritten(self.unedited[name][column], edits[column]):
+                self.table.leave_out(
+                    row.line, f"the column {column} follows from the document; its edit is left out"
                 )
-            entities[mention.id] = row["entity"]
-            _set_features(mention, row)
-        if entities == before:
-            return document
+
+    def _set_features(self, mention: Mention, row: EditedRow, edits: dict[str, str]) -> None:
+        if "type" in edits:
+            mention.type = edits["type"] or None
+        values = {name: edits[name] for name in MENTION_FEATURES if name in edits}
+        if "other_features" in edits:
+            values |= {name: "" for name in mention.features if name not in MENTION_FEATURES}
+            values |= self._listed_features(edits["other_features"], row.line)
+        values |= {name: cell for name, cell in row.added.items() if cell}
+        for name, value in values.items():
+            if value:
+                mention.features[name] = value
+            else:
+                mention.features.pop(name, None)
+        if "predicted" in edits:
+            still = edits["predicted"].split()
+            mention.predicted = {k: value for k, value in mention.predicted.items() if k in still}
+        if "doubtful" in edits:
+            if (mark := edits["doubtful"].lower() or "0") not in _YES_OR_NO:
+                raise self.table.error(row.line, f'"{mark}" is no value of doubtful. Write 1 or 0.')
+            mention.doubtful = _YES_OR_NO[mark]
+
+    def _listed_features(self, cell: str, line: int) -> dict[str, str]:
+        features = {}
+        for entry in filter(str.strip, cell.split(FEATURE_SEPARATOR.strip())):
+            name, equals, value = map(str.strip, entry.partition("="))
+            if not (name and equals):
+                message = f'"{entry.strip()}" is no feature. Write NAME=value | NAME=value.'
+                raise self.table.error(line, message)
+            features[name] = value
+        return features
+
+    def _set_entities(self, row_of: dict[str, EditedRow]) -> None:
+        document = self.document
+        before = {name: cells["entity"] for name, cells in self.unedited.items()}
+        labels = before | {name: row.cells["entity"] for name, row in row_of.items()}
+        deleted = {name for name, row in row_of.items() if row.cells.get(DELETE)}
+        if labels == before and not deleted:
+            return
+        made_up = set(chain_labels(document).values()) - {m.entity for m in document.mentions}
+        were_first = {chain[0] for chain in document.chains}
         chains: defaultdict[object, list[str]] = defaultdict(list)
-        names = {mention.entity for mention in document.mentions}
-        made_up = set(before.values()) - names
-        for name, label in entities.items():
-            mentions[name].chain_unknown &= not label
-            mentions[name].entity = label if label and label not in made_up else None
+        for name, label in labels.items():
+            self.mentions[name].chain_unknown &= not label
+            self.mentions[name].entity = label if label and label not in made_up else None
             chains[label or (name,)].append(name)
+        document.mentions = [mention for mention in document.mentions if mention.id not in deleted]
         set_chains(document, chains.values())
-        now_first = {chain[0] for chain in document.chains}
-        for mention in (mentions[n] for n in firsts ^ now_first if "NEW" in mentions[n].features):
-            mention.features["NEW"] = new_value(mention.id in now_first, mention.type)
+        are_first = {chain[0] for chain in document.chains}
+        for name in were_first ^ are_first:
+            self.mentions[name].derive(
+                "NEW", new_value(name in are_first, self.mentions[name].type)
+            )
         document.relations = complete_relations(document)
-        return document
 
 
-def _set_features(mention: Mention, row: dict[str, str]) -> None:
-    mention.type = row.get("type", mention.type) or None
-    for name in row.keys() & MENTION_FEATURES:
-        if row[name]:
-            mention.features[name] = row[name]
-        elif mention.features.get(name):
-            del mention.features[name]
+def _plain(cell: str) -> str:
+    return " ".join(cell.split())
+
+
+def _digits(cell: str) -> str:
+    """A spreadsheet may have written 1 234,00."""
+    return re.sub(r"[.,]0{1,2}$|\D", "", cell)
+
+
+def _may_be_rewritten(before: str, after: str) -> bool:
+    """Whether a spreadsheet, and not a person, can have made the difference."""
+    return all(NUMBER_OR_DATE.fullmatch(cell) for cell in (before, after)) and not (
+        before.isdecimal() and _digits(after).lstrip("0") != before.lstrip("0")
+    )

@@ -16,7 +16,8 @@ from glozz_io.text.segmentation import WordIndex, segmented
 MENTION_COLUMNS = [
     *"document id speaker time left text right entity rank chain_length type".split(),
     *MENTION_FEATURES,
-    *"other_features antecedent distance_in_words distance_in_mentions start end doubtful".split(),
+    *"other_features antecedent distance_in_words distance_in_mentions start end".split(),
+    *"doubtful predicted model".split(),
 ]
 CHAIN_COLUMNS = (
     "document entity length extent_in_words first_mention pronoun_share stability".split()
@@ -24,6 +25,7 @@ CHAIN_COLUMNS = (
 DOCUMENT_COLUMNS = (
     "document words speakers mentions chains singletons expletives longest_chain".split()
 )
+FEATURE_SEPARATOR = " | "
 _CONTEXT = 60
 _KEPT = {Part.SPEAKERS, Part.TIMING, Part.TYPES, Part.FEATURES, Part.DISCONTINUOUS, Part.LABELS}
 
@@ -66,11 +68,13 @@ class Tables:
                 None if mention.chain_unknown else self.labels[mention.id],
                 *(rank + 1, len(chain), mention.type),
                 *map(features.get, MENTION_FEATURES),
-                " | ".join(others),
+                FEATURE_SEPARATOR.join(others),
                 before.id if before else None,
                 max(0, self._span(mention).start - self._span(before).stop) if before else None,
                 order[mention.id] - order[before.id] if before else None,
                 *(mention.start, mention.end, int(mention.doubtful)),
+                " ".join(mention.still_predicted()),
+                document.model if mention.score is not None or mention.still_predicted() else None,
             ]
 
     def chain_rows(self) -> Iterator[list[Cell]]:

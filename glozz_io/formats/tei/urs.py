@@ -18,6 +18,10 @@ BLOCKS = ("u", "s", "p", "l", "head", "ab")
 ID_PREFIX = re.compile(r"(?:u-MENTION-|u-EXPLETIVE-|r-COREFERENCE-|r-ASSOCIATIVE-)(?=.)")
 UNTYPED = {"coreference": "COREFERENCE", "associative_anaphora": "ASSOC"}
 Features = dict[str, str]
+MADE_UP_ID = "speaker."
+"""How Maillon's TEI begins the id of a speaker whose label cannot be one."""
+_TRANSCRIBER_ID = re.compile(r"spk\d+")
+_PROPER_NAME = re.compile(r"[A-ZÀ-Ý][a-zà-ÿ]|[A-ZÀ-Ý]{4}")
 
 
 def attribute(element: Element, name: str) -> str | None:
@@ -82,7 +86,7 @@ class Turns:
     def __init__(self, root: Element, body: Element) -> None:
         self.times = {identifier(when): when for when in body.iter("{*}when")}
         self.sections = {div: n for n, div in enumerate(body.iter("{*}div"))}
-        self.names = speaker_names(root)
+        self.names = {code: p.label(code) for p in participants(root) for code in p.codes}
 
     def describe(self, utterance: Utterance | None, block: Element | None) -> None:
         if utterance is None or block is None:
@@ -104,16 +108,33 @@ class Turns:
         return time / 1000 if time and in_milliseconds else time
 
 
-def speaker_names(root: Element) -> dict[str, str]:
-    """By what @who says: an id, or in teicorpo's files the type of an <alt>."""
-    names: dict[str, str] = {}
+@dataclass
+class Participant:
+    """A person of the header."""
+
+    codes: list[str]
+    """What @who may say: an id, or in teicorpo's files the type of an <alt>."""
+    name: str
+    number: str | None
+    """TEI's own place for a label, @n."""
+
+    def label(self, code: str) -> str:
+        """Never a real name. Transcriber's id says nothing, so a name such as DM 95 replaces it."""
+        is_code = any(map(str.isalnum, self.name)) and not _PROPER_NAME.search(self.name)
+        if code.startswith(MADE_UP_ID) and self.number:
+            return self.number
+        return self.name if is_code and _TRANSCRIBER_ID.fullmatch(code) else code
+
+
+def participants(root: Element) -> list[Participant]:
+    found = []
     for person in root.iterfind("{*}teiHeader//{*}person"):
-        written = " ".join(x for e in person.iter("{*}persName") for x in e.itertext()).split()
-        name = " ".join(written) if written else attribute(person, "n")
-        if name and any(map(str.isalnum, name)):
-            codes = [identifier(person), *(alt.get("type", "") for alt in person.iter("{*}alt"))]
-            names |= dict.fromkeys(filter(None, codes), name)
-    return names
+        words = " ".join(x for name in person.iter("{*}persName") for x in name.itertext()).split()
+        codes = [identifier(person), *(alt.get("type", "") for alt in person.iter("{*}alt"))]
+        found.append(
+            Participant(list(filter(None, codes)), " ".join(words), attribute(person, "n"))
+        )
+    return found
 
 
 @dataclass

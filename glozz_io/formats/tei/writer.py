@@ -14,14 +14,14 @@ from glozz_io.files.omissions import Losses, Part, WrittenFiles, losses_of
 from glozz_io.files.safe_xml import XML_ID, Element, xml_safe
 from glozz_io.files.source import Source
 from glozz_io.formats.building import named_features
-from glozz_io.formats.payloads import payload_of, same_turns
+from glozz_io.formats.payloads import payload_of, same_times
 from glozz_io.formats.tei.urs import (
+    MADE_UP_ID,
     NAMESPACE,
     TEI,
     attribute,
     identifier,
     read_text,
-    speaker_names,
     words_in,
 )
 from glozz_io.text.segmentation import WordIndex, words_by_utterance
@@ -31,7 +31,7 @@ _NAME = re.compile(r"[A-Za-z_][\w.-]*", re.ASCII)
 
 
 @dataclass
-class _Payload:
+class StoredTei:
     """What the reader kept of the source: its header and text, and how it wrote its annotations."""
 
     skeleton: str = ""
@@ -42,11 +42,11 @@ class _Payload:
 
 
 def write(document: Document) -> WrittenFiles:
-    payload = payload_of(document, "tei", _Payload) or _Payload()
+    payload = payload_of(document, "tei", StoredTei) or StoredTei()
     root = _own_skeleton(document, payload)
     losses = losses_of(document, _KEPT, () if root is None else ("tei",))
     if root is None:
-        root, payload = _new_skeleton(document), _Payload()
+        root, payload = _new_skeleton(document), StoredTei()
         spans = [word for _, words in words_by_utterance(document) for word in words]
         if read_text(root, Source("", b""))[0].text != document.text:
             losses["spacing and characters outside words"] = 1
@@ -68,16 +68,14 @@ def _add(parent: Element, tag: str, text: str | None = None, **attributes: str |
     return element
 
 
-def _own_skeleton(document: Document, payload: _Payload) -> Element | None:
-    """The source's header and text, unless the document's words or speakers have changed."""
+def _own_skeleton(document: Document, payload: StoredTei) -> Element | None:
+    """The source's header and text, unless the document's words or times have changed."""
     if not payload.skeleton:
         return None
     root = safe_xml.parse(payload.skeleton, f"{document.id} (its TEI source)")
     stored, _ = read_text(root, Source(document.id, b""))
     is_same = (stored.text, stored.tokens) == (document.text, document.tokens)
-    return (
-        root if is_same and same_turns(stored.utterances, document, speaker_names(root)) else None
-    )
+    return root if is_same and same_times(stored.utterances, document) else None
 
 
 def _new_skeleton(document: Document) -> Element:
@@ -120,7 +118,7 @@ def _add_people(header: Element, document: Document) -> dict[str, str]:
     for number, speaker in enumerate(speakers, 1):
         # A name that cannot be an xml:id, or might clash with one of ours, goes in @n.
         is_id = _NAME.fullmatch(speaker) and not {".", "-"} & set(speaker)
-        name = speaker if is_id else f"speaker.{number}"
+        name = speaker if is_id else f"{MADE_UP_ID}{number}"
         _add(
             _add(participants, "person", id=name, n=None if is_id else speaker), "persName", speaker
         )
@@ -134,7 +132,7 @@ class _StandoffWriter:
     def __init__(
         self,
         document: Document,
-        payload: _Payload,
+        payload: StoredTei,
         root: Element,
         words: list[Element],
         index: WordIndex,

@@ -11,6 +11,7 @@ from glozz_io.document import Document
 from glozz_io.files import safe_xml
 from glozz_io.files.omissions import Losses, Part, WrittenFiles, losses_of
 from glozz_io.files.safe_xml import XML_ID, Element, xml_safe
+from glozz_io.formats.building import stored_features
 from glozz_io.formats.payloads import payload_of
 from glozz_io.formats.tei.urs import NAMESPACE, TEI
 from glozz_io.scheme.entity_labels import chain_labels
@@ -65,7 +66,7 @@ def _annotations(document: Document, ids: list[str], index: WordIndex, losses: L
         ends = {"from": f"text:{ids[words[0]]}", "to": f"text:{ids[words[-1]]}"}
         _add(units, "span", id=name, **ends, ana=f"#{name}-fs")
         kind = {"type": mention.type} if mention.type else {}
-        _describe(of_units, name, mention.features | kind | {"REF": labels[mention.id]})
+        _describe(of_units, name, stored_features(mention) | kind | {"REF": labels[mention.id]})
     for number, chain in enumerate(document.chains):
         if members := [f"#{names[n]}" for n in chain if n in names]:
             name = f"s-CHAINE-{number}"

@@ -94,11 +94,10 @@ def test_a_folder_counts_copies_once_and_skips_strays(tmp_path):
     documents = glozz_io.read(tmp_path, on_diagnostic=said.append)
     assert [(d.id, d.text[:7]) for d in documents] == [
         ("u", "intégré"),
-        ("T", "homonym"),
-        ("t-2", "l'école"),
+        ("deep-er-T", "homonym"),
+        ("t", "l'école"),
     ]
     assert "README.txt, photo.jpg, settings.json" in said[0].message
-    assert 'so this one is "t-2"' in said[1].message
 
 
 def test_repairs_become_python_warnings_by_default(tmp_path):

@@ -146,9 +146,8 @@ def test_recorded_exports_agree_in_every_secondary_format(recorded, annotator):
 
 
 def test_a_recorded_curation_that_was_only_opened_does_not_count(recorded):
-    assert recorded("exports/export-curation-only-opened.zip") == recorded(
-        "exports/export-two-annotators.zip", annotator="anna"
-    )
+    with pytest.raises(FormatError, match=r"anna and bruno.*--annotator.*maillon merge"):
+        recorded("exports/export-curation-only-opened.zip")
 
 
 @pytest.mark.parametrize("origin", ["conll", "xmi"])

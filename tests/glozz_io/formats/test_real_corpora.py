@@ -87,7 +87,8 @@ def test_written_corpora(corpora, tmp_path, path, format, documents, mentions):
 
 def test_the_glozz_release_counts_each_document_once(corpora):
     ids = [document.id for document in read(corpora / "ancor-glozz")]
-    assert sorted(ids) == sorted({path.stem for path in corpora.glob("ancor-glozz/*/*/*")})
+    files = corpora.glob("ancor-glozz/*/*/*")
+    assert sorted(ids) == sorted({f"{path.parent.parent.name}-{path.stem}" for path in files})
 
 
 def letters(document, name):

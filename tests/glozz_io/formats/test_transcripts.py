@@ -53,7 +53,9 @@ def word_file(*paragraphs, rows=()):
 )
 def test_each_format_gives_the_same_turns(read_file, name, content):
     document = read_file({name: content})
-    expected = [(n.replace(" ", "_") if name == "t.cha" else n, *rest) for n, *rest in TURNS]
+    codes = {"t.eaf": ["A", "B"], "t.xml": ["A", "B"], "t.cha": ["LEA", "ROY"]}
+    speakers = codes.get(name, ["Léa", "Mme Roy"])  # never a participant's real name
+    expected = [(speaker, *turn[1:]) for speaker, turn in zip(speakers, TURNS, strict=True)]
     assert turns_of(document) == expected and not document.annotated.mentions
     with pytest.raises(glozz_io.FormatError, match="--max-words"):
         read_file({name: content}, limits=glozz_io.Limits(words=3))
@@ -61,7 +63,7 @@ def test_each_format_gives_the_same_turns(read_file, name, content):
 
 def test_a_note_names_the_tiers_and_tier_chooses(read_file):
     read_file({"t.eaf": eaf()})
-    assert "took the speech from A, B, and left out A-trad. --tier" in read_file.said
+    assert "took the speech from A, B, and not from A-trad. --tier" in read_file.said
     assert read_file({"t.eaf": eaf()}, tiers=["A-trad"]).text == "I look for the station"
     with pytest.raises(glozz_io.FormatError, match="one of these: A, B, A-trad"):
         read_file({"t.eaf": eaf()}, tiers=["C"])
@@ -72,15 +74,14 @@ def test_a_note_names_the_tiers_and_tier_chooses(read_file):
 
 def test_elan_output_keeps_the_original_and_reads_back(read_file, shipped, tmp_path):
     annotated = shipped.annotate(read_file({"t.eaf": eaf()}))
-    annotated.utterances[0].speaker = "X"
     glozz_io.write(annotated, tmp_path / "once.eaf")
     glozz_io.write(glozz_io.read(tmp_path / "once.eaf", on_diagnostic=print), tmp_path / "o.eaf")
     written = (tmp_path / "o.eaf").read_text()
-    assert 'MEDIA_URL="t.wav"' in written and 'LANG_REF="en"' in written and "Léa" not in written
+    assert 'MEDIA_URL="t.wav"' in written and 'LANG_REF="en"' in written
     again = read_file({"o.eaf": written})
     assert annotated.mentions and spans_by_chain(again) == spans_by_chain(annotated)
     tiers = rustling.read_elan(str(tmp_path / "o.eaf")).tiers()[0]
-    assert "la gare" in [item.value for item in tiers["Maillon mentions 1@X"].annotations]
+    assert "la gare" in [item.value for item in tiers["Maillon mentions 1@A"].annotations]
 
 
 def test_any_document_goes_through_elan(tmp_path):
@@ -103,15 +104,9 @@ def test_prose_and_headlines_have_no_speakers(read_file, text):
     assert turns_of(read_file({"t.txt": text})) == [(None, x, None) for x in text.split("\n")]
 
 
-def test_doubtful_speakers_and_wrapped_lines_name_their_option(read_file):
+def test_doubtful_speakers_name_their_option(read_file):
     assert read_file({"t.txt": "Paris : oui\nLyon : non"}) and "--no-speakers" in read_file.said
     assert not read_file({"t.txt": "Paris : oui\nLyon : non"}, speakers=False).utterances[0].speaker
-    text = (
-        "Il faisait nuit depuis des heures. On entendait au loin le train de\nmarchandises.\n\nFin"
-    )
-    assert len(read_file({"t.txt": text}).utterances) == 3 and "--unwrap" in read_file.said
-    unwrapped = read_file({"t.txt": text}, unwrap=True)
-    assert (unwrapped.text, len(unwrapped.utterances)) == (text, 2)
 
 
 def test_the_model_sees_no_mark():
@@ -129,6 +124,9 @@ def test_real_transcripts_are_all_read(corpora):
     def words(name):
         """Only ELAN shows that the tier of pause lengths is not speech."""
         said = turns_of(read[f"DOC_FR_2020_CHOIX_5.{name}"])
-        return sorted((s, w) for s, text, _ in said for w in text.split() if not w[0].isdigit())
+        return sorted(w for _, text, _ in said for w in text.split() if not w[0].isdigit())
 
     assert words("eaf") == words("trs") == words("trs.tei_corpo.xml")
+    for name in ("eaf", "trs.tei_corpo.xml"):
+        speakers = {turn.speaker for turn in read[f"DOC_FR_2020_CHOIX_5.{name}"].utterances}
+        assert {"L1", "L2"} <= speakers <= {"L1", "L2", "Observateur", "SD"}

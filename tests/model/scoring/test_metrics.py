@@ -85,9 +85,9 @@ def test_a_document_without_a_partner_counts_against():
     key = [rich_document(), replace(rich_document(), id="b", text=rich_document().text + " !")]
     result = model.score(key, [rich_document(), Document("c", "rien")])
     assert result.scores["mentions"].recall == 0.5
-    assert [warning[:18] for warning in result.warnings] == [
-        "b: not in the resp",
-        "c: not in the key;",
+    assert [warning.partition(";")[0] for warning in result.warnings] == [
+        "b: text not in the response",
+        "c: text not in the key",
     ]
 
 

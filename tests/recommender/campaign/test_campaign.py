@@ -105,12 +105,13 @@ def test_the_majority_decides_and_says_who_differed():
     assert [m.metadata["votes"] for m in merged.mentions] == ["left out « Zoé », marked by z"]
 
 
-def test_the_model_breaks_a_tie(shipped):
-    right = shipped.annotate(DIALOGUE)
-    wrong = replace(right, mentions=[*right.mentions, Mention("w", [span_of(DIALOGUE, "cherche")])])
+def test_a_tied_mention_is_kept_as_doubtful_and_the_model_breaks_tied_links(shipped):
+    right, extra = shipped.annotate(DIALOGUE), span_of(DIALOGUE, "cherche")
+    wrong = replace(right, mentions=[*right.mentions, Mention("w", [extra])])
     set_chains(wrong, [])
     merged = merge_versions({"x": wrong, "y": right}, lambda: shipped)
-    assert spans_by_chain(merged) == spans_by_chain(right)
+    assert spans_by_chain(merged) == sorted([*spans_by_chain(right), [(extra,)]])
+    assert next(m for m in merged.mentions if m.spans == [extra]).doubtful
 
 
 def test_a_blind_document_gets_no_help_and_is_reported_apart(maillon, client, tmp_path):
@@ -130,6 +131,9 @@ def test_a_blind_document_gets_no_help_and_is_reported_apart(maillon, client, tm
         maillon("annotate", "p.zip", "-o", annotator)
     bias = json.loads(maillon("agree", "x", "y", "--json")[1])["model_bias"]
     assert [(g["documents"], g["with_model"]["conll"]) for g in bias.values()] == [(1, 1), (1, 1)]
+    maillon("convert", "p.zip", "-o", "corpus")
+    maillon("project", "corpus", "-o", "later.zip", "--pre-annotate")
+    assert all(d.mentions and not d.source for d in glozz_io.read(tmp_path / "later.zip"))
 
 
 def test_the_tables_open_in_a_spreadsheet_and_an_edit_comes_back(maillon, tmp_path):

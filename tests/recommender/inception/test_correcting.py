@@ -13,9 +13,9 @@ from glozz_io.text.segmentation import segmented
 from model.inference import thresholds
 from model.retraining.held_out import split
 from model.training.examples import Example
-from recommender.learning.data_folder import Scope
-from recommender.learning.store import Store
 from recommender.learning.stored_projects import project_documents
+from recommender.store.records import Scope
+from recommender.store.store import Store
 
 LONG = "\n".join([DIALOGUE] * 12)
 GARE, MUSEE = span_of(DIALOGUE, "la gare"), span_of(DIALOGUE, "le musée")
@@ -108,11 +108,18 @@ def test_learning_takes_only_what_was_worked_through(pre_annotated, learning, tm
     assert Store(tmp_path / "data").document_count(Scope("1")) == 0
     mention_at(corrected, GARE).GENRE = "M"
     mention_at(corrected, IL).entity = "autre"
-    for cas in (corrected, untouched):
-        learning.post("/chains/train", json=pre_annotated.request(cas))
+    learning.post("/chains/train", json=pre_annotated.request(corrected))
     (learned,) = split(project_documents(tmp_path / "data", None, print), ()).learned
     assert learned.annotated.ranges == [(0, IL[1])]
     assert ["il"] in chains_of(learned)
+
+
+def test_edits_that_were_undone_are_withdrawn(pre_annotated, learning, tmp_path):
+    corrected = pre_annotated.open("talk")
+    mention_at(corrected, IL).entity = "autre"
+    for cas in (corrected, pre_annotated.open("talk")):
+        learning.post("/chains/train", json=pre_annotated.request(cas))
+    assert project_documents(tmp_path / "data", None, print) == []
 
 
 def test_a_lone_correction_does_not_teach_that_its_entity_is_new(pre_annotated, learning, tmp_path):
@@ -129,7 +136,7 @@ def test_an_export_prefers_a_corrected_copy_and_drops_what_it_outdates(pre_annot
     moved.entity = mention_at(corrected, GARE).entity
     assert moved.NEW == "YES"
     document = read_file({"p.zip": pre_annotated.export("talk", {"a": untouched, "b": corrected})})
-    assert "took b's finished version" in read_file.said
+    assert "took the finished version of b" in read_file.said
     (musee,) = (mention for mention in document.mentions if mention.spans == [MUSEE])
     assert (musee.entity, musee.features["NEW"], musee.doubtful) == ("gare #5", "NO", False)
     assert (

@@ -13,12 +13,13 @@ from samples import campaign, span_of, spans_by_chain
 
 import glozz_io
 import recommender
+from glozz_io.files.data_home import DATABASE
 from recommender.learning import versions
-from recommender.learning.data_folder import DATABASE, Scope
-from recommender.learning.store import Store
+from recommender.learning.rounds import Round
 from recommender.learning.stored_projects import project_documents
-from recommender.learning.versions import Version, scope_record
 from recommender.server.curve import learning_curve
+from recommender.store.records import RoundResult, Scope, Version
+from recommender.store.store import Store
 
 ONE = Scope("1")
 (UNSEEN,) = campaign(1, seed=9)
@@ -48,10 +49,10 @@ def test_corrections_reach_predictions_through_kills(tmp_path, maillon):
     (store.model_folder(ONE, 1) / "manifest.json").write_text("a version that was never recorded")
     with serving(tmp_path, "--learn-after", "0") as server:
         assert not knows_possessives(server)
-        wait_for(lambda: scope_record(store, ONE).outcome, 600)
-        assert knows_possessives(server), scope_record(store, ONE)
+        wait_for(lambda: store.scope_record(ONE).outcome, 600)
+        assert knows_possessives(server), store.scope_record(ONE)
         assert not knows_possessives(server, projectId=2)
-        assert "started from democrat" in scope_record(store, ONE).outcome
+        assert "started from democrat" in store.scope_record(ONE).outcome
         assert "<polyline" in server.call("/")[1]
         assert "*   1 " in maillon("models", "--data-dir", "data")[1]
         assert maillon("models", "rollback", "1", "--data-dir", "data")[0] == 0
@@ -110,7 +111,7 @@ def test_only_changed_documents_are_stored_again(running):
     request = train_request(map(cas_of, campaign(3)))
     client.post("/chains/train", json=request)
     before = [item.received for item in store.documents(ONE)]
-    request["documents"][1]["xmi"] = cas_of(UNSEEN).to_xmi()
+    request["documents"][1]["xmi"] = make_cas(campaign(3)[1].text, [((0, 4), "x")]).to_xmi()
     request["documents"].append({"xmi": "<cut", "documentId": 9, "userId": "anna"})
     reply = client.post("/chains/train", json=request)
     assert (reply.status_code, "document 9:1" in reply.text) == (400, True)
@@ -149,11 +150,10 @@ def test_old_versions_are_pruned_but_not_the_one_that_serves(running):
     client, store = running.client, running.store
     client.post("/chains/train", json=train_request([cas_of(UNSEEN)]))
     for number in range(1, 9):
-        store.model_folder(ONE, number).mkdir(parents=True)
-        (store.model_folder(ONE, number) / "manifest.json").write_text("{}")
-        with store.connect() as database:
-            versions.add_version(database, ONE, Version(number, 0, True, {}))
-    versions.choose(store, ONE, 2)
+        (attempt := Round.begin(store, ONE)).draft.mkdir(parents=True)
+        (attempt.draft / "manifest.json").write_text("{}")
+        attempt.finish(RoundResult("", 0, b"", Version(number, 0, True, {}), 0, 0))
+    store.choose(ONE, 2)
     versions.prune(store, ONE)
     assert versions.available(store, ONE) == [0, 2, 4, 5, 6, 7, 8]
 
@@ -191,6 +191,6 @@ def test_a_project_is_exported_retrained_from_and_deleted(running, maillon, tmp_
 
 def test_a_newer_data_folder_is_left_alone(tmp_path):
     with closing(sqlite3.connect(tmp_path / DATABASE)) as database:
-        database.execute("PRAGMA user_version = 2")
+        database.execute("PRAGMA user_version = 3")
     with pytest.raises(recommender.StoreError, match="Upgrade Maillon"):
         Store(tmp_path)

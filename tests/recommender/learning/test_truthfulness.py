@@ -12,13 +12,14 @@ from processes import serving, wait_for
 from samples import campaign
 
 import recommender
+from glozz_io.files.data_home import DATABASE
 from model import storage
 from model.shipped import FOLDERS, FORMER_DEFAULTS
 from recommender.learning import learner
-from recommender.learning.data_folder import DATABASE, Scope
-from recommender.learning.rounds import Round, learning_lock, round_record
-from recommender.learning.store import Store
-from recommender.learning.versions import next_number, prune, scope_record
+from recommender.learning.rounds import Round
+from recommender.learning.versions import next_number, prune
+from recommender.store.records import Scope
+from recommender.store.store import Store
 
 ONE, STORIES = Scope("1"), campaign(3)
 TROUBLES = {
@@ -32,8 +33,8 @@ TROUBLES = {
 
 
 def model_that_predicts(running):
-    service = running.service
-    return service._cache.model(service.setup.scope_of("1", "anna"))
+    campaign = running.store.campaign("1")
+    return running.service.models.for_annotator(campaign, "anna", STORIES[0])
 
 
 @pytest.mark.parametrize("cause", TROUBLES)
@@ -55,7 +56,7 @@ def test_a_project_says_what_it_holds_and_what_it_is_doing(running, models):
     assert re.search(r"3 documents stored, \d+ words.*Waiting since 2", models()[1], re.S)
     attempt = Round.begin(running.store, ONE)
     attempt.advance(0.4)
-    with learning_lock(running.store):
+    with running.store.learning_lock():
         assert "40% done" in running.client.get("/").text
     attempt.fail("the disk is full")
     assert re.search(r"Failing since 2.*the disk is full\. Next try", running.client.get("/").text)
@@ -66,7 +67,7 @@ def test_a_worker_that_keeps_dying_backs_off(running, monkeypatch):
     monkeypatch.setattr(learner, "_start_worker", lambda *_: subprocess.Popen(dying))
     running.restart(learn_after=0)
     running.send(STORIES)
-    record = wait_for(lambda: (r := round_record(running.store, ONE)) and r.failures == 2 and r)
+    record = wait_for(lambda: (r := running.store.round_record(ONE)) and r.failures == 2 and r)
     assert "code 3" in record.cause
     waits = [learner.next_try(replace(record, since=0, failures=n)) for n in (1, 2, 3, 50)]
     assert waits == [2, 8, 32, learner.LONGEST_WAIT_SECONDS]
@@ -83,8 +84,8 @@ def test_a_train_with_nothing_to_learn_starts_no_round_and_undoes_no_rollback(
     renamed = [replace(story, chains=story.chains[::-1]) for story in STORIES]
     running.send([*renamed, replace(campaign(1, seed=4)[0], mentions=[], chains=[])])
     changed = running.store.last_changes(False)[ONE]
-    wait_for(lambda: scope_record(running.store, ONE).learned_until == changed)
-    assert "round" not in caplog.text and scope_record(running.store, ONE).chosen == 0
+    wait_for(lambda: running.store.scope_record(ONE).learned_until == changed)
+    assert "round" not in caplog.text and running.store.scope_record(ONE).chosen == 0
 
 
 def test_a_switch_during_a_round_stands(running, models):
@@ -93,7 +94,7 @@ def test_a_switch_during_a_round_stands(running, models):
     attempt = Round.begin(running.store, ONE)
     assert models("switch", "1", "0")[0] == 0
     pretend_to_learn(running.store, ONE, attempt, replaces=1)
-    assert scope_record(running.store, ONE).chosen == 0
+    assert running.store.scope_record(ONE).chosen == 0
 
 
 def test_an_empty_database_erases_no_model(running):

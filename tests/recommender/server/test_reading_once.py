@@ -4,10 +4,10 @@ import pytest
 from inception import ask, labels, make_cas, predict_request
 from learned import pretend_to_learn
 from processes import wait_for
-from samples import DIALOGUE
+from samples import DIALOGUE, campaign
 
 from model.engines.state_cache import KeptStates, StateCache
-from recommender.learning.data_folder import Scope
+from recommender.store.records import Scope
 
 REQUEST = predict_request(make_cas(DIALOGUE))
 
@@ -45,8 +45,9 @@ def test_a_prepared_text_is_not_read_again(running, computed, tmp_path, caplog):
 
 
 def test_a_learned_version_shares_the_trunk_and_can_be_tried(running):
+    running.send(campaign(1))
     pretend_to_learn(running.store, Scope("1"))
-    learned = running.service._cache.model(Scope("1"))
+    learned = running.service.models.for_trial(Scope("1"), None)
     assert learned is not running.model
     assert learned.predictor.engine.shares_trunk_with(running.model.predictor.engine)
     assert 'value="/1"' in running.client.get("/").text

@@ -11,7 +11,6 @@ from samples import DIALOGUE
 
 from glozz_io import Document
 from recommender.errors import BusyError
-from recommender.learning.answering import ServerSetup
 from recommender.server import model_cache
 from recommender.server.running import RedactingFormatter
 from recommender.server.work_queue import WorkQueue
@@ -123,12 +122,16 @@ def test_stale_work_is_dropped_and_the_queue_is_bounded():
 
 def test_a_text_is_encoded_once_and_the_cache_is_bounded(shipped, monkeypatch):
     monkeypatch.setattr(model_cache, "CACHED_WORDS", 500)
-    kept = model_cache.ModelCache(shipped, None, ServerSetup())
-    first = kept.text(shipped, Document("a", "un"))
-    assert kept.text(shipped, Document("b", "un")) is first
+    kept = model_cache.ModelCache(shipped)
+
+    def read(text):
+        return kept.text(shipped, Document("a", text), chain_speakers=False, states=None)
+
+    first = read("un")
+    assert read("un") is first
     for text in ("deux", "trois"):
-        kept.text(shipped, Document("a", text))
-    assert kept.text(shipped, Document("a", "un")) is not first
+        read(text)
+    assert read("un") is not first
 
 
 def test_a_kept_reading_predicts_as_a_fresh_one(shipped):

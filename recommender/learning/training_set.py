@@ -1,12 +1,11 @@
 """What the stored documents would teach, in brief, to tell whether a round is worth its time.
 
-A lesson has a number for each annotated mention, made from its span, its antecedent and its
-labels. Renaming a chain, or anything else that learning cannot see, changes no number.
+A document's summary has a number for each annotated mention, made from its span, its antecedent and
+its labels. Renaming a chain, or anything else that learning cannot see, changes no number.
 """
 
 from __future__ import annotations
 
-import sqlite3
 import zlib
 from collections import defaultdict
 from contextlib import suppress
@@ -21,19 +20,16 @@ from glozz_io.document import is_within
 from glozz_io.text.coverage import worked_words
 from recommender.errors import StoreError
 from recommender.learning.corrections import corrected_documents
-from recommender.learning.data_folder import Scope, digest
-from recommender.learning.store import IN_SCOPE, Store
+from recommender.store.records import Scope, digest
+from recommender.store.store import Store
 
 FEWEST_CHANGES = 20
 SMALLEST_SHARE = 0.02
-LAST_ROUND = -1
-"""In place of a version's number: the latest round, whatever came of it."""
-_TASK = "form || ' ' || layer || ' ' || feature"
 _Record = TypeVar("_Record")
 
 
 @dataclass
-class Lesson:
+class Summary:
     """What one stored document teaches."""
 
     text: str
@@ -42,7 +38,7 @@ class Lesson:
     mentions: set[int]
 
     @classmethod
-    def of(cls, document: Document) -> Lesson:
+    def of(cls, document: Document) -> Summary:
         spans = {mention.id: mention.spans for mention in document.mentions}
         before = {b: spans[a] for chain in document.chains for a, b in pairwise(chain)}
         taught = (
@@ -62,7 +58,7 @@ class Lesson:
 
 
 @dataclass
-class Syllabus:
+class TrainingSet:
     """All that a scope teaches at one moment, and the base model that is to learn it."""
 
     base: str = ""
@@ -70,10 +66,13 @@ class Syllabus:
     """By text."""
     words: int = 0
 
-    def lacks_texts_of(self, earlier: Syllabus) -> bool:
+    def packed(self) -> bytes:
+        return msgspec.msgpack.encode(self)
+
+    def lacks_texts_of(self, earlier: TrainingSet) -> bool:
         return not earlier.mentions.keys() <= self.mentions.keys()
 
-    def builds_on(self, earlier: Syllabus) -> bool:
+    def builds_on(self, earlier: TrainingSet) -> bool:
         """Whether all but a trifle of the earlier one still stands."""
         gone = sum(
             len(old - self.mentions.get(text, set())) for text, old in earlier.mentions.items()
@@ -82,7 +81,7 @@ class Syllabus:
             self.base == earlier.base and not self.lacks_texts_of(earlier) and gone < self._enough
         )
 
-    def differs_enough(self, earlier: Syllabus) -> bool:
+    def differs_enough(self, earlier: TrainingSet) -> bool:
         if not self.mentions or not earlier.mentions or self.base != earlier.base:
             return bool(self.mentions or earlier.mentions)
         changes = {
@@ -99,55 +98,35 @@ class Syllabus:
         return max(FEWEST_CHANGES, SMALLEST_SHARE * sum(map(len, self.mentions.values())))
 
 
-def current_syllabus(store: Store, scope: Scope, base: str = "") -> Syllabus:
+def current_training_set(store: Store, scope: Scope, base: str = "") -> TrainingSet:
     mentions: defaultdict[str, set[int]] = defaultdict(set)
     words: dict[str, int] = {}
-    for lesson in _lessons(store, scope):
-        if lesson.mentions:
-            mentions[lesson.text] |= lesson.mentions
-            words[lesson.text] = max(lesson.words, words.get(lesson.text, 0))
-    return Syllabus(base, dict(mentions), sum(words.values()))
+    for summary in _summaries(store, scope):
+        if summary.mentions:
+            mentions[summary.text] |= summary.mentions
+            words[summary.text] = max(summary.words, words.get(summary.text, 0))
+    return TrainingSet(base, dict(mentions), sum(words.values()))
 
 
-def recorded_syllabus(store: Store, scope: Scope, number: int) -> Syllabus | None:
-    """What a version learned from. Release 0.1.0 kept no such record."""
-    with store.connect() as database:
-        query = "SELECT syllabus FROM syllabi WHERE project = ? AND annotator = ? AND number = ?"
-        row = database.execute(query, (*scope.key, number)).fetchone()
-    return _decoded(row and row[0], Syllabus)
+def recorded_training_set(store: Store, scope: Scope, number: int) -> TrainingSet | None:
+    """What a version learned from. The first release kept no such record."""
+    return _decoded(store.training_set(scope, number), TrainingSet)
 
 
-def record_syllabus(
-    database: sqlite3.Connection, scope: Scope, number: int, syllabus: Syllabus
-) -> None:
-    row = *scope.key, number, msgspec.msgpack.encode(syllabus)
-    database.execute("INSERT OR REPLACE INTO syllabi VALUES (?, ?, ?, ?)", row)
-
-
-def _lessons(store: Store, scope: Scope) -> list[Lesson]:
+def _summaries(store: Store, scope: Scope) -> list[Summary]:
     """Each is worked out once, when it is first asked for."""
-    with store.connect() as database:
-        rows = database.execute(
-            "SELECT documents.sha256, lesson FROM documents LEFT JOIN lessons "
-            f"ON lessons.sha256 = documents.sha256 AND task = {_TASK} WHERE {IN_SCOPE}",
-            scope.key,
-        ).fetchall()
-    known = [(sha256, _decoded(blob, Lesson)) for sha256, blob in rows]
-    lessons = [lesson for _, lesson in known if lesson]
+    known = [(sha256, _decoded(blob, Summary)) for sha256, blob in store.summaries(scope)]
+    summaries = [summary for _, summary in known if summary]
     new = []
-    if missing := {sha256 for sha256, lesson in known if not lesson}:
+    if missing := {sha256 for sha256, summary in known if not summary}:
         for item in store.documents(scope, hashes=missing):
             for document in corrected_documents([item], lambda remark: None):
-                lessons.append(lesson := Lesson.of(document))
-                task = f"{item.task.form} {item.task.layer} {item.task.feature}"
-                new.append((digest(item.sent.xmi), task, msgspec.msgpack.encode(lesson)))
+                summaries.append(summary := Summary.of(document))
+                new.append((item, msgspec.msgpack.encode(summary)))
     if new:
-        with suppress(StoreError), store.connect() as database:  # on a full disk, next time
-            database.execute(
-                "DELETE FROM lessons WHERE sha256 NOT IN (SELECT sha256 FROM documents)"
-            )
-            database.executemany("INSERT OR REPLACE INTO lessons VALUES (?, ?, ?)", new)
-    return lessons
+        with suppress(StoreError):  # on a full disk, next time
+            store.add_summaries(new)
+    return summaries
 
 
 def _decoded(blob: object, kind: type[_Record]) -> _Record | None:

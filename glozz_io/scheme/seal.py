@@ -1,0 +1,100 @@
+"""Masking a name must be enough to be rid of it.
+
+A document can repeat its words and speakers: in its `source`, in labels such as "Gaston #1", and in
+features such as ANCOR's CONTENT. So it is sealed as it is read. If its words or speakers no longer
+fit the seal, its `source` goes, and so does each value that repeats a word which is gone.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import re
+import zlib
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import groupby
+
+from glozz_io.document import Document, Seal
+from glozz_io.scheme.ancor import MENTION_FEATURES
+from glozz_io.scheme.blind import blind_mark
+from glozz_io.scheme.entity_labels import LONGEST_WORD
+from glozz_io.text.tokeniser import normalise
+
+_WORD = re.compile(r"[^\W_]+")
+_JOINED_NAMES = re.compile(r"(?<=[a-zà-ÿ])(?=[A-ZÀ-Ý])")
+"""SACR's labels have no spaces: MadameCarraud."""
+_CODE = re.compile(r".|\d\d")
+"""Such as M or 12. In a feature, it is no echo of the text."""
+
+
+def seal_of(document: Document) -> Seal:
+    repeated = checksums(" ".join(set(_free_values(document))))
+    echoes = repeated & _present(document, with_codes=False) if repeated else set()
+    return Seal(digest(document), sorted(echoes))
+
+
+def without_old_words(document: Document) -> Document:
+    """The document itself if it fits its seal, and else a copy."""
+    seal = document.seal
+    if seal is None or seal.sha256 == digest(document):
+        return document
+    source = blind_mark(document)
+    return replace(without_echoes(document, set(seal.echoes)), source=source, seal=None)
+
+
+def without_echoes(document: Document, old_words: set[int]) -> Document:
+    """A copy without the values that repeat one of these words, unless the document has it too."""
+    gone = old_words - _present(document, with_codes=True)
+
+    def is_old(value: str | None) -> bool:
+        return not gone.isdisjoint(checksums(value or ""))
+
+    def cleaned(values: dict[str, str]) -> dict[str, str]:
+        return {k: x for k, x in values.items() if k in MENTION_FEATURES or not is_old(x)}
+
+    mentions = [
+        replace(
+            mention,
+            entity=None if is_old(mention.entity) else mention.entity,
+            features=cleaned(mention.features),
+            metadata=cleaned(mention.metadata),
+        )
+        for mention in document.mentions
+    ]
+    relations = [
+        replace(relation, features=cleaned(relation.features), metadata=cleaned(relation.metadata))
+        for relation in document.relations
+    ]
+    return replace(document, mentions=mentions, relations=relations)
+
+
+def checksums(text: str, with_codes: bool = True) -> set[int]:
+    """Of its words, as a label would spell them."""
+    words = set(_WORD.findall(normalise(text)))
+    words.update(*[_JOINED_NAMES.split(word) for word in words if not word.islower()])
+    return {
+        zlib.crc32(word[:LONGEST_WORD].casefold().encode())
+        for word in words
+        if with_codes or not _CODE.fullmatch(word)
+    }
+
+
+def digest(document: Document) -> str:
+    """Of its words, and of who speaks after whom, which cutting an utterance does not change."""
+    turns = groupby(utterance.speaker for utterance in document.utterances)
+    content = "\0".join([document.text, *(speaker for speaker, _ in turns if speaker)])
+    return hashlib.sha256(content.encode("utf-8", "surrogatepass")).hexdigest()
+
+
+def _present(document: Document, with_codes: bool) -> set[int]:
+    speakers = {utterance.speaker or "" for utterance in document.utterances}
+    return checksums(document.text, with_codes) | checksums(" ".join(speakers))
+
+
+def _free_values(document: Document) -> Iterator[str]:
+    """All that its annotations say in words of their own."""
+    yield from (mention.entity for mention in document.mentions if mention.entity)
+    for items in (document.mentions, document.relations):
+        for item in items:
+            yield from item.metadata.values()
+            yield from (x for name, x in item.features.items() if name not in MENTION_FEATURES)

@@ -1,0 +1,41 @@
+"""Telling a transcript of speech from a written text.
+
+Speakers or times settle it. Without them, a text is speech if it has next to no punctuation, or if
+it is full of the words that people say and do not write.
+"""
+
+from __future__ import annotations
+
+import re
+
+from glozz_io.document import Document
+from glozz_io.text.boilerplate import body_of
+from glozz_io.text.segmentation import utterances_of
+from glozz_io.text.tokeniser import normalise
+
+_SAMPLE_CHARACTERS = 30_000
+_WORD = re.compile(r"\w+")
+_PUNCTUATION = re.compile(r"[.,;!](?!\S)")
+_LEAST_PUNCTUATION = 0.02
+"""Marks for each word. Prose has five times as many. Transcribers often keep the question mark."""
+_FILLERS = re.compile(r"\b(?:euh|heu|e(?= )|hein|ben|bah|ouais|hm+|hum|mh+|mm+h?|ok|d'accord)\b")
+_SPOKEN_WORDS = re.compile(
+    r"\b(?:ça|c'est|oui|voilà|donc|alors|enfin|quoi|bon|bonjour|merci|au revoir|y a|parce que"
+    r"|est-ce que?|en fait|du coup|genre|truc)\b"
+)
+_FILLER_WEIGHT = 3
+_SPOKEN_SHARE = 0.04
+_FEWEST_SPOKEN = 3
+
+
+def is_speech(document: Document) -> bool:
+    utterances = document.utterances or utterances_of(document.text)
+    if 2 * sum(bool(u.speaker) or u.start_time is not None for u in utterances) > len(utterances):
+        return True
+    text = normalise(document.text[slice(*body_of(document.text))][:_SAMPLE_CHARACTERS])
+    words = len(_WORD.findall(text))
+    if len(_PUNCTUATION.findall(text)) < _LEAST_PUNCTUATION * words:
+        return True
+    text = text.lower()
+    spoken = _FILLER_WEIGHT * len(_FILLERS.findall(text)) + len(_SPOKEN_WORDS.findall(text))
+    return spoken >= max(_FEWEST_SPOKEN, _SPOKEN_SHARE * words)

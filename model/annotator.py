@@ -1,0 +1,35 @@
+"""The way into inference for whole documents: choosing each one's model, and running it."""
+
+from __future__ import annotations
+
+import threading
+
+from glozz_io.document import Document
+from model.choice import choose_model
+from model.inference.annotation import Progress
+from model.inference.loaded_model import Model
+from model.inference.settings import Settings
+from model.shipped import FOLDERS, locate
+
+
+class Annotator:
+    """It loads a model when a document first needs it. Several threads may use it."""
+
+    def __init__(self, settings: Settings, loaded: Model | None = None) -> None:
+        self.settings = settings
+        self._given = loaded or (Model(locate(settings.model)) if settings.model else None)
+        self._shipped: dict[str, Model] = {}
+        self._lock = threading.Lock()
+
+    def model_for(self, *documents: Document) -> Model:
+        """One model for all of them."""
+        if self._given:
+            return self._given
+        name = choose_model(documents)
+        with self._lock:
+            if name not in self._shipped:
+                self._shipped[name] = Model(FOLDERS[name])
+            return self._shipped[name]
+
+    def annotate(self, document: Document, progress: Progress | None = None) -> Document:
+        return self.model_for(document).run(document, self.settings, progress)
