@@ -121,8 +121,10 @@ class _DocumentEdit:
             still = edits["predicted"].split()
             mention.predicted = {k: value for k, value in mention.predicted.items() if k in still}
         if "doubtful" in edits:
-            if (mark := edits["doubtful"].lower() or "0") not in _YES_OR_NO:
-                raise self.table.error(row.line, f'"{mark}" is no value of doubtful. Write 1 or 0.')
+            if (
+                mark := _digits(cell := edits["doubtful"]) or cell.lower() or "0"
+            ) not in _YES_OR_NO:
+                raise self.table.error(row.line, f'"{cell}" is no value of doubtful. Write 1 or 0.')
             mention.doubtful = _YES_OR_NO[mark]
 
     def _listed_features(self, cell: str, line: int) -> dict[str, str]:
