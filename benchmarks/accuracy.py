@@ -23,6 +23,8 @@ from glozz_io import Document, Mention
 from glozz_io.document import COREFERENCE_TYPES, set_chains
 from glozz_io.scheme.ancor import MENTION_FEATURES
 from glozz_io.scheme.relations import relation_type
+from maillon.batch.annotating import on_threads
+from maillon.batch.tables import print_scores
 from model.annotator import Annotator
 from model.engines.state_cache import StateCache
 from model.inference.loaded_model import Model
@@ -30,8 +32,6 @@ from model.inference.settings import Keep, Settings
 from model.scoring.evaluation import Evaluation
 from model.scoring.key import scored_chains
 from model.scoring.metrics import Scores
-from recommender.batch.annotating import on_threads
-from recommender.batch.tables import print_scores
 
 
 def sections(document: Document) -> Iterator[Document]:

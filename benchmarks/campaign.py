@@ -14,8 +14,8 @@ from common import MAILLON, corpus, read, seconds
 
 import glozz_io
 import model
-from recommender.campaign.merging import merge_versions
-from recommender.campaign.slips import find_slips
+from maillon.campaign.merging import merge_versions
+from maillon.campaign.slips import find_slips
 
 sys.path.append(str(Path(__file__).parents[1] / "tests/support"))
 from simulated import simulated_version

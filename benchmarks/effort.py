@@ -14,9 +14,9 @@ from review import report_review
 import model
 from glozz_io import Document
 from glozz_io.document import Span, span_order
+from maillon.batch.annotating import on_threads
 from model.annotator import Annotator
 from model.inference.settings import Settings
-from recommender.batch.annotating import on_threads
 
 AGES = (0, 1, 3)
 

@@ -33,9 +33,9 @@ from common import (
 import glozz_io
 import model
 from glozz_io import Document
+from maillon.batch.annotating import on_threads
 from model.annotator import Annotator
 from model.inference.settings import Settings
-from recommender.batch.annotating import on_threads
 
 INTERVIEW = 4000
 OPEN_INTERVIEWS = 50

@@ -85,9 +85,9 @@ def train(
     such an output: each corpus then goes on from the model of its own name.
     """
     require_torch()
+    from model.from_scratch import Corpus, train_models
     from model.presets.preset import Recipe
     from model.training import checkpoint
-    from model.training.from_scratch import Corpus, train_models
 
     learned, judges = (c if isinstance(c, Mapping) else {"": c} for c in (documents, dev))
     _check_names(learned, judges)

@@ -15,12 +15,12 @@ import numpy as np
 import safetensors.numpy
 from numpy.typing import NDArray
 
+from glozz_io.disk.atomic import write_whole
+from glozz_io.disk.source import decode
 from glozz_io.errors import FormatError
-from glozz_io.files.atomic import write_whole
-from glozz_io.files.source import decode
 from model.arrays import Floats
+from model.calibration import Calibration
 from model.errors import ModelError
-from model.inference.thresholds import Calibration
 from model.quantisation import Quantised, quantise
 
 FORMAT, FORMAT_WITH_TRUNK = "maillon-model/1", "maillon-model/2"

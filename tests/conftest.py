@@ -6,7 +6,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import glozz_io
-from recommender.cli.main import main
+from maillon.cli.main import main
 
 settings.register_profile(
     "seeded",
@@ -41,6 +41,13 @@ def shipped():
     import model
 
     return model.load()
+
+
+@pytest.fixture(scope="session")
+def client(shipped):
+    import recommender
+
+    return recommender.create_app(shipped, learning=False).test_client()
 
 
 @pytest.fixture(scope="session")

@@ -9,11 +9,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from glozz_io.disk.archive import entry_names
+from glozz_io.disk.partners import RELEASE_FOLDERS, is_urs, partner_of
+from glozz_io.disk.source import Source
 from glozz_io.errors import Diagnostic, FormatError
-from glozz_io.files.archive import entry_names
-from glozz_io.files.partners import RELEASE_FOLDERS, is_urs, partner_of
 from glozz_io.files.registry import READABLE, ZIP, by_content, by_extension
-from glozz_io.files.source import Source
 from glozz_io.formats.inception.export import SETTINGS_FILE, is_export
 
 STANDARD_INPUT = Path("-")

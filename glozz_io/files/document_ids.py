@@ -11,8 +11,8 @@ import unicodedata
 from collections import Counter
 from pathlib import Path
 
+from glozz_io.disk.partners import PARTNER_FOLDERS
 from glozz_io.document import Document
-from glozz_io.files.partners import PARTNER_FOLDERS
 
 _UNSAFE = re.compile(r'[\x00-\x1f\x7f<>:"/\\|?*\ud800-\udfff]')
 _LONGEST_ID = 200

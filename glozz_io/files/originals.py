@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import cached_property
 
+from glozz_io.disk.data_home import default_folder
+from glozz_io.disk.source import Source
 from glozz_io.document import Document
-from glozz_io.files.data_home import default_folder
-from glozz_io.files.source import Source
 from glozz_io.formats.inception.withheld import Receipt, Safe, Withheld
 from glozz_io.scheme.seal import digest
 

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
+from glozz_io.disk.source import Options, Source
 from glozz_io.document import Document
 from glozz_io.errors import Diagnostic, FormatError
 from glozz_io.files.discovery import STANDARD_INPUT, discover
@@ -17,7 +18,6 @@ from glozz_io.files.document_ids import assign_ids
 from glozz_io.files.model_record import recorded_model
 from glozz_io.files.originals import Originals
 from glozz_io.files.registry import FORMATS, ZIP, detect
-from glozz_io.files.source import Options, Source
 from glozz_io.files.unsealed import sealed
 from glozz_io.formats.inception.export import read_export
 from glozz_io.limits import Limits

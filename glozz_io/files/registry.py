@@ -6,13 +6,12 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from glozz_io.disk.partners import partner_of
+from glozz_io.disk.source import Source
 from glozz_io.document import Document
 from glozz_io.errors import UsageError
 from glozz_io.files.foreign import what_it_is
-from glozz_io.files.omissions import WrittenFiles
-from glozz_io.files.partners import partner_of
-from glozz_io.files.source import Source
-from glozz_io.formats import brat, html_page, plain_text, sacr, word
+from glozz_io.formats import brat, html_page, plain_text, sacr, transcriber, word
 from glozz_io.formats.conll import conll2012, conllu_reader, conllu_writer
 from glozz_io.formats.elan import reader as elan_reader
 from glozz_io.formats.elan import writer as elan_writer
@@ -21,11 +20,11 @@ from glozz_io.formats.glozz import writer as glozz_writer
 from glozz_io.formats.inception import reader as cas_reader
 from glozz_io.formats.inception import writer as xmi_writer
 from glozz_io.formats.maillon_json import json_files
+from glozz_io.formats.omissions import WrittenFiles
 from glozz_io.formats.speech import chat, praat, subtitles
 from glozz_io.formats.tables import csv_files, rows
 from glozz_io.formats.tei import reader as tei_reader
 from glozz_io.formats.tei import writer as tei_writer
-from glozz_io.formats.transcriber import reader as transcriber
 from glozz_io.formats.txm import reader as txm
 from glozz_io.formats.txm import writer as txm_writer
 

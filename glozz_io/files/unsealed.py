@@ -10,18 +10,18 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
+from glozz_io.disk import safe_xml
+from glozz_io.disk.source import Source
 from glozz_io.document import Document, Seal
-from glozz_io.files import safe_xml
-from glozz_io.files.source import Source
 from glozz_io.formats.conll.columns import RowLayout, one_field
 from glozz_io.formats.conll.conll2012 import SPEAKER_COLUMN, word_column
 from glozz_io.formats.elan.writer import stored_file
 from glozz_io.formats.glozz.writer import StoredMarkup
 from glozz_io.formats.payloads import payload_of
 from glozz_io.formats.speech.tiers import speaker_code
+from glozz_io.formats.speech.transcriber_markup import Transcript
 from glozz_io.formats.tei.urs import participants, read_text
 from glozz_io.formats.tei.writer import StoredTei
-from glozz_io.formats.transcriber.markup import Transcript
 from glozz_io.scheme.seal import checksums, digest
 
 

@@ -9,14 +9,14 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from glozz_io.disk.guard import BY_A_COMMAND, BY_A_PROGRAM, Guard
 from glozz_io.document import Document, set_chains
 from glozz_io.errors import FormatError, UsageError
 from glozz_io.files.document_ids import safe_id
-from glozz_io.files.guard import BY_A_COMMAND, BY_A_PROGRAM, Guard
 from glozz_io.files.model_record import with_model
-from glozz_io.files.omissions import OUTDATED_SOURCE, Losses, WrittenFiles, summary
 from glozz_io.files.registry import FORMATS, WRITABLE, by_extension, known_format
 from glozz_io.files.unsealed import sealed
+from glozz_io.formats.omissions import OUTDATED_SOURCE, Losses, WrittenFiles, summary
 from glozz_io.scheme.relations import consistent_relations
 from glozz_io.scheme.seal import without_old_words
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 
+from glozz_io.disk.partners import partner_of
+from glozz_io.disk.source import Source
 from glozz_io.document import Document, Mention, Relation, Span, join_touching, unannotated
-from glozz_io.files.partners import partner_of
-from glozz_io.files.source import Source
 from glozz_io.formats.building import AnnotationBuilder
 from glozz_io.text.segmentation import segmented, trim
 

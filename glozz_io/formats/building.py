@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from urllib.parse import unquote
 
+from glozz_io.disk.source import Source
 from glozz_io.document import (
     COREFERENCE_TYPES,
     Document,
@@ -17,7 +18,6 @@ from glozz_io.document import (
     Utterance,
     set_chains,
 )
-from glozz_io.files.source import Source
 from glozz_io.text.escaping import percent_escaped
 
 ENTITY = "ENTITY"

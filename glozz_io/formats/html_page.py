@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from glozz_io.document import VOTES, Document, Mention
-from glozz_io.files.omissions import Part, WrittenFiles, losses_of
+from glozz_io.formats.omissions import Part, WrittenFiles, losses_of
 from glozz_io.pages.colours import chain_colours
 from glozz_io.pages.marked_text import Entry, Mark, render_page
 from glozz_io.scheme.relations import is_pronoun

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from glozz_io.disk.source import Source
 from glozz_io.document import Document, Utterance, unannotated
-from glozz_io.files.source import Source
 from glozz_io.text.boilerplate import body_of
 from glozz_io.text.segmentation import segmented, utterances_of
 

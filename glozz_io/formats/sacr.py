@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 
+from glozz_io.disk.source import Source
 from glozz_io.document import Document, Mention, unannotated
-from glozz_io.files.source import Source
 from glozz_io.formats.building import AnnotationBuilder
 from glozz_io.text.segmentation import segmented, trim, utterances_of
 

@@ -9,9 +9,9 @@ from typing import Any
 
 from lxml import etree
 
+from glozz_io.disk.archive import Archive
+from glozz_io.disk.source import Source
 from glozz_io.document import Document
-from glozz_io.files.archive import Archive
-from glozz_io.files.source import Source
 from glozz_io.formats import plain_text
 
 _LONGEST_NAME = 40

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cache
 from typing import TYPE_CHECKING
 
-from glozz_io.files.safe_xml import xml_safe
+from glozz_io.disk.safe_xml import xml_safe
 
 if TYPE_CHECKING:
     from jinja2 import Environment

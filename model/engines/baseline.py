@@ -11,12 +11,12 @@ import torch
 import transformers
 from torch import Tensor
 
+from model.architectures.default.network import DefaultNetwork
+from model.architectures.default.pretrained import matching_parts
+from model.architectures.default.torch_transformer import TorchTransformer
+from model.architectures.interface import Network
 from model.engines.eager import EagerEngine
 from model.inputs.view import View
-from model.network.interface import Network
-from model.presets.default.network import DefaultNetwork
-from model.presets.default.pretrained import matching_parts
-from model.presets.default.torch_transformer import TorchTransformer
 
 
 def baseline_engine(network: Network) -> EagerEngine:

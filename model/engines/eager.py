@@ -9,13 +9,13 @@ from functools import cached_property
 import torch
 from torch import Tensor
 
+from model.architectures.interface import Network
 from model.arrays import Floats, Integers
 from model.engines.engine import Engine, WordStates
 from model.engines.state_cache import KeptStates
+from model.heads.antecedents import Pairs
 from model.inputs.view import View
 from model.network.hardware import reduced_precision
-from model.network.interface import Network
-from model.network.scorer import Pairs
 from model.network.torch_operations import torch_ops
 
 

@@ -6,12 +6,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
+from model.architectures.interface import Network
 from model.arrays import Floats, Integers
 from model.engines.state_cache import KeptStates
+from model.heads.antecedents import Pairs
 from model.inputs.pair_features import SPEAKER_AND_OVERLAP_FLAGS
 from model.inputs.view import View
-from model.network.interface import Network
-from model.network.scorer import Pairs
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

@@ -8,17 +8,17 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from tokenizers import Tokenizer
 
+from model.architectures.default.network import DefaultNetwork, DefaultSettings
+from model.architectures.default.transformer import Transformer
 from model.arrays import Floats, Integers, batched
 from model.engines import threads
 from model.engines.engine import Engine, Item, Result, WordStates
 from model.engines.int8_transformer import Int8Transformer
 from model.engines.numpy_operations import NumpyOperations
 from model.engines.state_cache import KeptStates
+from model.heads.antecedents import Pairs
 from model.inputs.view import View
 from model.inputs.windows import Window
-from model.network.scorer import Pairs
-from model.presets.default.network import DefaultNetwork, DefaultSettings
-from model.presets.default.transformer import Transformer
 from model.storage import StoredModel
 
 TASKS_PER_THREAD = 16

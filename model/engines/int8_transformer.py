@@ -8,6 +8,7 @@ from weakref import WeakValueDictionary
 
 import numpy as np
 
+from model.architectures.default.transformer import Layer, Projection, Transformer
 from model.arrays import Floats
 from model.engines.graph import CompiledGraph, Graph
 from model.engines.int8_products import part, parted_product, product
@@ -15,7 +16,6 @@ from model.engines.numpy_operations import EightBitMatrix, Weight
 from model.engines.state_cache import KeptStates
 from model.inputs.windows import Window
 from model.network.parts import LayerNorm, Part
-from model.presets.default.transformer import Layer, Projection, Transformer
 
 _GELU_FLOOR = 0.17
 

@@ -18,7 +18,7 @@ from pathlib import Path
 
 import numpy as np
 
-from glozz_io.files.atomic import write_whole
+from glozz_io.disk.atomic import write_whole
 from glozz_io.limits import MEGABYTE
 from model.arrays import Floats
 from model.inputs.windows import Window

@@ -9,9 +9,9 @@ from itertools import chain
 import numpy as np
 
 from model.arrays import IMPOSSIBLE, Floats, Integers, softmax
+from model.calibration import Calibration
 from model.inference.decoding import Links
 from model.inference.span_scores import SpanScores
-from model.inference.thresholds import Calibration
 from model.inputs.distant import distant_antecedents, drawn_near
 from model.inputs.pair_features import MentionRows
 from model.inputs.view import WordSpan

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from glozz_io.document import Document, Span, is_within, span_order
+from model.calibration import Calibration
 from model.engines.engine import Engine
 from model.engines.state_cache import StateCache
 from model.inference.attribute_scores import TYPE, AttributeScores
@@ -14,7 +15,6 @@ from model.inference.decoding import Choice, choose_spans, decode_chains
 from model.inference.link_scores import LinkScores
 from model.inference.span_scores import SpanScores
 from model.inference.speaker_chains import speaker_links
-from model.inference.thresholds import Calibration
 from model.inputs.view import View, WordSpan
 
 

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from model.architectures.interface import span_array
 from model.arrays import Floats, batched, blocks, softmax
 from model.engines.engine import Engine
 from model.engines.state_cache import KeptStates
 from model.inference.attribute_scores import REFERRING, AttributeScores, lay_out
 from model.inputs.view import MAX_WIDTH, View, WordSpan
-from model.network.interface import span_array
 
 LOWEST_LOG_ODDS = -3.0
 BLOCK_WORDS = 256

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from glozz_io.document import Document
-from model.network.interface import Network
+from model.architectures.interface import Network
 from model.network.torch_operations import TorchOperations
 from model.storage import StoredModel
 from model.training.examples import Example

@@ -9,12 +9,12 @@ import torch
 
 from glozz_io.document import Document
 from model import storage
+from model.architectures.packing import pack
 from model.arrays import Floats
+from model.heads.attributes import AttributeHeads
 from model.inference.attribute_scores import REFERRING
 from model.inference.loaded_model import Model
 from model.inference.prediction import GivenMention, ScoredText
-from model.network.attributes import AttributeHeads
-from model.network.packing import pack
 from model.presets import find_preset
 from model.retraining.tuning_run import TuningRun
 from model.training.examples import Example, label_sets

@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from glozz_io.document import Document
+from model.calibration import Calibration
 from model.inference.decoding import choose_spans
 from model.inference.prediction import Predictor, ScoredText
-from model.inference.thresholds import Calibration
 from model.training.examples import Example
 from model.training.link_calibration import Linkings
 

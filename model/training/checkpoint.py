@@ -13,7 +13,7 @@ import torch
 from torch import Tensor
 from torch.optim import Optimizer
 
-from glozz_io.files.atomic import PARTIAL_SUFFIX, write_whole
+from glozz_io.disk.atomic import PARTIAL_SUFFIX, write_whole
 from model.errors import ModelError
 
 NAME = "checkpoint.safetensors"

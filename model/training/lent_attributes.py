@@ -8,8 +8,8 @@ import numpy as np
 import torch
 
 from model.engines.engine import Engine
+from model.heads.attributes import AttributeHeads
 from model.inference.span_scores import SpanScores
-from model.network.attributes import AttributeHeads
 from model.training.examples import Example, label_sets
 from model.training.losses import attribute_loss
 

@@ -6,9 +6,9 @@ import math
 from dataclasses import dataclass, field, replace
 from itertools import product
 
+from model.calibration import Calibration
 from model.inference.decoding import Entity, Links, decode_chains
 from model.inference.prediction import ScoredText
-from model.inference.thresholds import Calibration
 from model.scoring.metrics import Scores
 from model.training.examples import Example
 

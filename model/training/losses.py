@@ -10,11 +10,11 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from model.architectures.interface import Network, span_array
 from model.arrays import IMPOSSIBLE, batched
+from model.heads.attributes import AttributeHeads
 from model.inference.span_scores import SPANS_AT_ONCE
 from model.inputs import pair_features
-from model.network.attributes import AttributeHeads
-from model.network.interface import Network, span_array
 from model.training.examples import Example, Target
 
 Item = TypeVar("Item")

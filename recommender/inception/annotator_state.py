@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from glozz_io import Document, FormatError, Limits, Utterance
+from glozz_io.disk.source import Source
 from glozz_io.document import COREFERENCE_TYPES, Span, is_within
-from glozz_io.files.source import Source
 from glozz_io.formats.building import AnnotationBuilder
 from glozz_io.formats.inception import example, layers, original
 from glozz_io.formats.inception.cas.structures import Cas

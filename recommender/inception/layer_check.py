@@ -6,7 +6,7 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from glozz_io.files import safe_xml
+from glozz_io.disk import safe_xml
 from glozz_io.formats.inception.layers import SOURCE, TARGET
 from recommender.errors import RequestError
 from recommender.inception.protocol import MENTIONS, Task

@@ -9,8 +9,8 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from glozz_io.files.atomic import write_whole
-from glozz_io.files.data_home import default_folder, private_part
+from glozz_io.disk.atomic import write_whole
+from glozz_io.disk.data_home import default_folder, private_part
 from model import storage
 from model.choice import FOR_SPEECH
 from model.shipped import FOLDERS, name_of, shipped_from

@@ -8,10 +8,10 @@ from dataclasses import replace
 from pathlib import Path
 
 from glozz_io import Limits
-from glozz_io.files.source import Options
+from glozz_io.disk.source import Options
 from glozz_io.text.plurals import counted
+from maillon.batch.inputs import Batch
 from model.engines.state_cache import StateCache
-from recommender.batch.inputs import Batch
 from recommender.server.serving_models import ServingModels
 from recommender.server.work_queue import WORDS_AT_A_TIME, WorkQueue
 

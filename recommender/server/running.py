@@ -18,7 +18,7 @@ from waitress.utilities import RequestEntityTooLarge
 
 from glozz_io import MaillonError, UsageError
 from glozz_io.limits import MEGABYTE
-from recommender.batch.inputs import say
+from maillon.batch.inputs import say
 from recommender.server.work_queue import LONGEST_QUEUE
 from recommender.settings import ServerSettings
 

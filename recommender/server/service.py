@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from glozz_io import Document, UsageError
-from glozz_io.files.data_home import default_folder
+from glozz_io.disk.data_home import default_folder
 from glozz_io.formats.inception.cas.structures import Cas
 from model.api import as_model
 from model.engines.state_cache import StateCache

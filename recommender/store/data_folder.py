@@ -9,7 +9,7 @@ from pathlib import Path
 
 from filelock import BaseFileLock, FileLock, Timeout
 
-from glozz_io.files.data_home import DATABASE, private_part
+from glozz_io.disk.data_home import DATABASE, private_part
 from recommender.errors import StoreError
 from recommender.store.migrations import LATEST, migrate, version_of
 from recommender.store.records import Scope, digest

@@ -5,11 +5,6 @@ import recommender
 from recommender.store.store import Store
 
 
-@pytest.fixture(scope="session")
-def client(shipped):
-    return recommender.create_app(shipped, learning=False).test_client()
-
-
 class Campaign:
     """A server in this process, on the data folder `data`. It learns only if it is told to."""
 

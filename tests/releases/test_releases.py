@@ -17,7 +17,7 @@ from samples import DIALOGUE, campaign, chains_of, rich_document, spans_by_chain
 import glozz_io
 import model
 import recommender
-from glozz_io.files.data_home import default_folder
+from glozz_io.disk.data_home import default_folder
 from recommender.store.records import Scope
 from recommender.store.store import Store
 
@@ -59,7 +59,7 @@ def test_a_model_predicts_as_it_did_and_retrains(stored, preset):
 
 def test_a_data_folder_opens_whole_and_goes_on_serving(stored, shipped, maillon, monkeypatch):
     # The release's predictions are those of `annotate`, which has no leeway.
-    monkeypatch.setattr("model.inference.thresholds.LEEWAY", 0)
+    monkeypatch.setattr("model.calibration.LEEWAY", 0)
     application = recommender.create_app(shipped, stored / "data", learn_after=1e9)
     found = ask(application.test_client(), predict_request(make_cas(DIALOGUE)))
     application.extensions["maillon"].close()
@@ -74,7 +74,7 @@ def test_a_data_folder_opens_whole_and_goes_on_serving(stored, shipped, maillon,
 def test_a_data_folder_in_the_first_default_place_is_still_found(stored, monkeypatch):
     monkeypatch.delenv("MAILLON_DATA_DIR")
     monkeypatch.setenv("XDG_DATA_HOME", str(stored))
-    monkeypatch.setattr("glozz_io.files.data_home.user_data_path", lambda *_, **__: Path("new"))
+    monkeypatch.setattr("glozz_io.disk.data_home.user_data_path", lambda *_, **__: Path("new"))
     assert default_folder() == Path("new")
     (stored / "data").rename(stored / "maillon")
     assert default_folder() == stored / "maillon"

@@ -6,8 +6,8 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 
+from glozz_io.disk.source import Source
 from glozz_io.document import Document, Mention, Span, Utterance, crosses
-from glozz_io.files.source import Source
 from glozz_io.formats.building import TextBuilder
 from glozz_io.formats.payloads import edited_payload, payload_of
 from glozz_io.text.offsets import integer

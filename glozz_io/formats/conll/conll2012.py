@@ -5,9 +5,8 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 
+from glozz_io.disk.source import Source
 from glozz_io.document import Document, Mention, Span, unannotated
-from glozz_io.files.omissions import Part, WrittenFiles, losses_of
-from glozz_io.files.source import Source
 from glozz_io.formats.building import AnnotationBuilder
 from glozz_io.formats.conll.columns import (
     Brackets,
@@ -19,6 +18,7 @@ from glozz_io.formats.conll.columns import (
     one_field,
     stored_layout,
 )
+from glozz_io.formats.omissions import Part, WrittenFiles, losses_of
 from glozz_io.text.segmentation import words_by_utterance
 
 _BEGIN = re.compile(r"#\s*begin document\s*(?:\((.*)\)|([^;]*))?;?\s*(?:part\s*(\d{1,9}))?")

@@ -7,11 +7,11 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from urllib.parse import unquote
 
+from glozz_io.disk.source import Source
 from glozz_io.document import Document, Mention, Relation, join_touching, unannotated
-from glozz_io.files.source import Source
 from glozz_io.formats.building import AnnotationBuilder
 from glozz_io.formats.conll.columns import Bracket, Brackets, Table
-from glozz_io.formats.transcriber.markup import seconds
+from glozz_io.formats.speech.transcriber_markup import seconds
 
 FIELDS = "eid-etype-head-other"
 LINK_TYPES = {"Bridge": "ASSOC", "SplitAnte": "SPLIT_ANTECEDENT"}

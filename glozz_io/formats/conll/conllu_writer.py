@@ -10,7 +10,6 @@ from collections import defaultdict
 from itertools import accumulate
 
 from glozz_io.document import COREFERENCE_TYPES, Document, Mention, Span, Utterance
-from glozz_io.files.omissions import Losses, Part, WrittenFiles, losses_of
 from glozz_io.formats.building import named_features
 from glozz_io.formats.conll.columns import (
     CrossingGuard,
@@ -23,6 +22,7 @@ from glozz_io.formats.conll.columns import (
 )
 from glozz_io.formats.conll.conllu_reader import FIELDS, LINK_TYPES, MODEL_COMMENT
 from glozz_io.formats.conll.conllu_trees import completed, head_of
+from glozz_io.formats.omissions import Losses, Part, WrittenFiles, losses_of
 from glozz_io.text.escaping import percent_escaped
 from glozz_io.text.segmentation import words_by_utterance
 

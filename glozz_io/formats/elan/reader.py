@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
+from glozz_io.disk.safe_xml import Element, serialise
+from glozz_io.disk.source import Source
 from glozz_io.document import Coverage, Document, Mention
-from glozz_io.files.safe_xml import Element, serialise
-from glozz_io.files.source import Source
 from glozz_io.formats.building import AnnotationBuilder
 from glozz_io.formats.elan.mention_tiers import ENTITIES, EXPLETIVE, FEATURES, MENTIONS, Clock
 from glozz_io.formats.speech.cues import Cue, document_of

@@ -13,14 +13,14 @@ from itertools import count
 
 from lxml import etree
 
+from glozz_io.disk import safe_xml
+from glozz_io.disk.safe_xml import Element, xml_safe
+from glozz_io.disk.source import Options, Source
 from glozz_io.document import Document, Mention
-from glozz_io.files import safe_xml
-from glozz_io.files.omissions import Losses, Part, WrittenFiles, losses_of
-from glozz_io.files.safe_xml import Element, xml_safe
-from glozz_io.files.source import Options, Source
 from glozz_io.formats.building import stored_features
 from glozz_io.formats.elan import reader
 from glozz_io.formats.elan.mention_tiers import ENTITIES, EXPLETIVE, FEATURES, MENTIONS, Clock
+from glozz_io.formats.omissions import Losses, Part, WrittenFiles, losses_of
 from glozz_io.formats.payloads import payload_of, same_times
 from glozz_io.scheme.entity_labels import chain_labels
 from glozz_io.text.escaping import percent_escaped

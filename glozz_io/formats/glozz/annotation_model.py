@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from lxml import etree
 
-from glozz_io.files import safe_xml
+from glozz_io.disk import safe_xml
 from glozz_io.formats.glozz.items import Item
 from glozz_io.scheme.ancor import (
     BRIDGING_RELATIONS,

@@ -10,11 +10,11 @@ from typing import Annotated, Any
 import msgspec
 from lxml import etree
 
+from glozz_io.disk.safe_xml import Element, xml_safe
+from glozz_io.disk.source import Source
 from glozz_io.document import COREFERENCE_TYPES, Document, Mention, Relation, Span, join_touching
-from glozz_io.files.safe_xml import Element, xml_safe
-from glozz_io.files.source import Source
 from glozz_io.formats.building import AnnotationBuilder
-from glozz_io.formats.transcriber.markup import Transcript
+from glozz_io.formats.speech.transcriber_markup import Transcript
 from glozz_io.text.offsets import integer
 from glozz_io.text.segmentation import trim
 

@@ -7,9 +7,9 @@ import codecs
 import unicodedata
 from collections import Counter
 
+from glozz_io.disk.partners import glozz_partner
+from glozz_io.disk.source import Source
 from glozz_io.document import Document, Span, Utterance, unannotated
-from glozz_io.files.partners import glozz_partner
-from glozz_io.files.source import Source
 from glozz_io.formats.glozz.items import (
     LINE_END,
     Item,
@@ -19,7 +19,7 @@ from glozz_io.formats.glozz.items import (
     parse_items,
     said_span,
 )
-from glozz_io.formats.transcriber.markup import Transcript
+from glozz_io.formats.speech.transcriber_markup import Transcript
 from glozz_io.text.offsets import Utf16
 from glozz_io.text.segmentation import segmented
 

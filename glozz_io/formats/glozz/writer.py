@@ -9,10 +9,9 @@ from itertools import count, pairwise
 
 from lxml import etree
 
+from glozz_io.disk import safe_xml
 from glozz_io.document import Document, Mention, Span
 from glozz_io.errors import FormatError
-from glozz_io.files import safe_xml
-from glozz_io.files.omissions import Losses, Part, WrittenFiles, losses_of
 from glozz_io.formats.building import named_features, stored_features
 from glozz_io.formats.glozz.annotation_model import annotation_model
 from glozz_io.formats.glozz.items import (
@@ -25,8 +24,9 @@ from glozz_io.formats.glozz.items import (
     is_writable,
     said_span,
 )
+from glozz_io.formats.omissions import Losses, Part, WrittenFiles, losses_of
 from glozz_io.formats.payloads import edited_payload, payload_of, same_times
-from glozz_io.formats.transcriber.markup import Transcript, mark_up
+from glozz_io.formats.speech.transcriber_markup import Transcript, mark_up
 from glozz_io.scheme.entity_labels import chain_labels
 from glozz_io.scheme.relations import complete_relations, looks_like_pronoun
 from glozz_io.text.offsets import Utf16

@@ -14,9 +14,9 @@ from pathlib import PurePosixPath
 
 import msgspec
 
+from glozz_io.disk.archive import ZIP_SIGNATURE, Archive
+from glozz_io.disk.source import Source
 from glozz_io.document import Document
-from glozz_io.files.archive import ZIP_SIGNATURE, Archive
-from glozz_io.files.source import Source
 from glozz_io.formats.inception import example
 from glozz_io.formats.inception.reader import CURATOR, document_of, parse_cas
 from glozz_io.text.coverage import guessed_ranges, stopping_point

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
+from glozz_io.disk.source import Source
 from glozz_io.document import VOTES
-from glozz_io.files.source import Source
 from glozz_io.formats.inception import layers
 from glozz_io.formats.inception.cas.structures import Cas
 from glozz_io.scheme.ancor import MENTION_FEATURES

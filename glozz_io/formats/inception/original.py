@@ -10,10 +10,10 @@ from dataclasses import replace
 
 import msgspec
 
+from glozz_io.disk.safe_xml import xml_safe
+from glozz_io.disk.source import Source
 from glozz_io.document import COREFERENCE_TYPES, VOTES, Document, Mention, Relation, set_chains
 from glozz_io.errors import FormatError
-from glozz_io.files.safe_xml import xml_safe
-from glozz_io.files.source import Source
 from glozz_io.formats.inception import layers
 from glozz_io.formats.inception.cas.structures import Cas
 from glozz_io.formats.maillon_json.serialisation import to_json

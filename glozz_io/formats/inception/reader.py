@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
+from glozz_io.disk.source import Source
 from glozz_io.document import Document, Utterance, unannotated
-from glozz_io.files.source import Source
 from glozz_io.formats.building import AnnotationBuilder
 from glozz_io.formats.inception import layers, original
 from glozz_io.formats.inception.cas.cas_json import parse_cas_json

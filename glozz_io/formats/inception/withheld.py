@@ -16,11 +16,11 @@ from typing import Annotated, Any
 
 import msgspec
 
+from glozz_io.disk.atomic import write_whole
+from glozz_io.disk.data_home import private_part
+from glozz_io.disk.safe_xml import xml_safe
 from glozz_io.document import VOTES, Document, Mention, Relation
-from glozz_io.files.atomic import write_whole
-from glozz_io.files.data_home import private_part
-from glozz_io.files.omissions import Part, described_source
-from glozz_io.files.safe_xml import xml_safe
+from glozz_io.formats.omissions import Part, described_source
 from glozz_io.formats.payloads import payload_of
 from glozz_io.scheme.blind import BLIND, blind_mark
 

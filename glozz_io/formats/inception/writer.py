@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+from glozz_io.disk.safe_xml import FORBIDDEN
 from glozz_io.document import Document
-from glozz_io.files.omissions import Part, WrittenFiles, losses_of
-from glozz_io.files.safe_xml import FORBIDDEN
 from glozz_io.formats.inception import layers
 from glozz_io.formats.inception.cas.cas_xmi import CasWriter
 from glozz_io.formats.inception.sentences import write_text
+from glozz_io.formats.omissions import Part, WrittenFiles, losses_of
 from glozz_io.text.segmentation import utterances_of
 
 

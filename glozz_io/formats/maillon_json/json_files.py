@@ -7,11 +7,11 @@ from typing import Any
 
 import msgspec
 
+from glozz_io.disk.source import Source
 from glozz_io.document import Document
-from glozz_io.files.omissions import WrittenFiles
-from glozz_io.files.source import Source
 from glozz_io.formats.maillon_json.serialisation import to_json
 from glozz_io.formats.maillon_json.validation import from_values, unknown_keys
+from glozz_io.formats.omissions import WrittenFiles
 from glozz_io.text.offsets import require_same_accents
 
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
+from glozz_io.disk.source import Source
 from glozz_io.document import Document
-from glozz_io.files.source import Source
 from glozz_io.formats.speech.cues import Cue, document_of
 
 _TIMES = re.compile("\x15[^\x15]*\x15")

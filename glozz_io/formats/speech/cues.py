@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
+from glozz_io.disk.source import Source
 from glozz_io.document import Document, Utterance, unannotated
-from glozz_io.files.source import Source
 from glozz_io.text.segmentation import segmented
 
 LONGEST_PAUSE = 2.0

@@ -8,8 +8,8 @@ import re
 
 import msgspec
 
+from glozz_io.disk.source import Source
 from glozz_io.document import Document
-from glozz_io.files.source import Source
 from glozz_io.formats.speech.cues import Cue, as_sentences, document_of
 from glozz_io.text.turns import speaker_prefixes
 

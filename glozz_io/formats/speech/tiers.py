@@ -7,7 +7,7 @@ from bisect import bisect_left
 from dataclasses import dataclass, replace
 from itertools import combinations
 
-from glozz_io.files.source import Source
+from glozz_io.disk.source import Source
 from glozz_io.formats.speech.cues import Cue, as_sentences
 
 _WORD_PAUSE = 0.5

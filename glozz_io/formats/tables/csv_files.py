@@ -8,7 +8,7 @@ import io
 import re
 from collections.abc import Iterable, Sequence
 
-from glozz_io.files.source import Source
+from glozz_io.disk.source import Source
 
 Cell = str | int | float | None
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from itertools import zip_longest
 
-from glozz_io.files.source import Source
+from glozz_io.disk.source import Source
 from glozz_io.formats.tables.csv_files import csv_rows
 from glozz_io.formats.tables.rows import MENTION_COLUMNS
 

@@ -10,8 +10,8 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 
+from glozz_io.disk.source import Source
 from glozz_io.document import Document, Mention, set_chains
-from glozz_io.files.source import Source
 from glozz_io.formats.tables.csv_files import NUMBER_OR_DATE, meant, spelt
 from glozz_io.formats.tables.edited_rows import DELETE, EditedRow, edited_rows
 from glozz_io.formats.tables.rows import FEATURE_SEPARATOR, MENTION_COLUMNS, Tables

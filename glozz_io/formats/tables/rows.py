@@ -6,7 +6,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 
 from glozz_io.document import Document, Mention
-from glozz_io.files.omissions import Part, WrittenFiles, losses_of
+from glozz_io.formats.omissions import Part, WrittenFiles, losses_of
 from glozz_io.formats.tables.csv_files import Cell, csv_bytes
 from glozz_io.scheme.ancor import MENTION_FEATURES
 from glozz_io.scheme.entity_labels import chain_labels

@@ -6,9 +6,9 @@ from typing import Any
 
 from lxml import etree
 
+from glozz_io.disk.safe_xml import Element, local_name
+from glozz_io.disk.source import Source
 from glozz_io.document import Document, unannotated
-from glozz_io.files.safe_xml import Element, local_name
-from glozz_io.files.source import Source
 from glozz_io.formats.building import AnnotationBuilder
 from glozz_io.formats.tei.untokenised import is_untokenised, loose_text, read_untokenised
 from glozz_io.formats.tei.urs import ID_PREFIX, Standoff, attribute, identifier, read_text

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from glozz_io.disk.safe_xml import Element, local_name
+from glozz_io.disk.source import Source
 from glozz_io.document import Document, Utterance
-from glozz_io.files.safe_xml import Element, local_name
-from glozz_io.files.source import Source
 from glozz_io.formats.speech.cues import Cue, document_of
 from glozz_io.formats.tei.urs import BLOCKS, Turns
 from glozz_io.text.marks import without_marks

@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
+from glozz_io.disk.safe_xml import XML_ID, Element, local_name
+from glozz_io.disk.source import Source
 from glozz_io.document import Document, Mention, Relation, Span, Utterance, join_touching
-from glozz_io.files.safe_xml import XML_ID, Element, local_name
-from glozz_io.files.source import Source
 from glozz_io.formats.building import AnnotationBuilder, TextBuilder
-from glozz_io.formats.transcriber.markup import seconds
+from glozz_io.formats.speech.transcriber_markup import seconds
 
 NAMESPACE = "http://www.tei-c.org/ns/1.0"
 TEI = f"{{{NAMESPACE}}}"

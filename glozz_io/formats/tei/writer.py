@@ -8,12 +8,12 @@ from dataclasses import dataclass, field
 
 from lxml import etree
 
+from glozz_io.disk import safe_xml
+from glozz_io.disk.safe_xml import XML_ID, Element, xml_safe
+from glozz_io.disk.source import Source
 from glozz_io.document import COREFERENCE_TYPES, Document, Mention
-from glozz_io.files import safe_xml
-from glozz_io.files.omissions import Losses, Part, WrittenFiles, losses_of
-from glozz_io.files.safe_xml import XML_ID, Element, xml_safe
-from glozz_io.files.source import Source
 from glozz_io.formats.building import named_features
+from glozz_io.formats.omissions import Losses, Part, WrittenFiles, losses_of
 from glozz_io.formats.payloads import payload_of, same_times
 from glozz_io.formats.tei.urs import (
     MADE_UP_ID,

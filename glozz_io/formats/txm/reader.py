@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from pathlib import Path
 
+from glozz_io.disk.archive import Archive
+from glozz_io.disk.partners import URS_SUFFIX, is_urs, txm_partner
+from glozz_io.disk.source import Source
 from glozz_io.document import Document, unannotated
-from glozz_io.files.archive import Archive
-from glozz_io.files.partners import URS_SUFFIX, is_urs, txm_partner
-from glozz_io.files.source import Source
 from glozz_io.formats.building import AnnotationBuilder
 from glozz_io.formats.tei.urs import Standoff, attribute, read_text
 

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 
 from lxml import etree
 
+from glozz_io.disk import safe_xml
+from glozz_io.disk.safe_xml import XML_ID, Element, xml_safe
 from glozz_io.document import Document
-from glozz_io.files import safe_xml
-from glozz_io.files.omissions import Losses, Part, WrittenFiles, losses_of
-from glozz_io.files.safe_xml import XML_ID, Element, xml_safe
 from glozz_io.formats.building import stored_features
+from glozz_io.formats.omissions import Losses, Part, WrittenFiles, losses_of
 from glozz_io.formats.payloads import payload_of
 from glozz_io.formats.tei.urs import NAMESPACE, TEI
 from glozz_io.scheme.entity_labels import chain_labels

@@ -13,12 +13,12 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from model.architectures.default.transformer import Projection
 from model.arrays import Floats
 from model.engines.graph import CompiledGraph, Graph
 from model.engines.int8_products import part, parted_product, product
 from model.engines.numpy_operations import EightBitMatrix
 from model.network.parts import Part
-from model.presets.default.transformer import Projection
 from model.quantisation import quantise
 
 _SMALLEST_PEAK = np.array(1e-20, np.float32)

@@ -8,11 +8,11 @@ import numpy as np
 from torch import Tensor
 from torch.nn import functional
 
+from model.architectures.default.network import DefaultNetwork
+from model.architectures.default.torch_transformer import TorchEncoder
+from model.architectures.interface import span_array
 from model.arrays import Integers
 from model.inputs.windows import Window
-from model.network.interface import span_array
-from model.presets.default.network import DefaultNetwork
-from model.presets.default.torch_transformer import TorchEncoder
 from model.training.examples import Example, Target
 from model.training.losses import ChainMemory, attribute_loss
 

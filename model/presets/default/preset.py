@@ -10,18 +10,18 @@ from tokenizers import Tokenizer
 
 from glozz_io.errors import UsageError
 from model import storage
-from model.network.torch_operations import TorchOperations
-from model.presets.default.frozen_trunk import FrozenTrunk
-from model.presets.default.joint_stage import JointStage, LowRankStage
-from model.presets.default.network import DefaultNetwork, DefaultSettings
-from model.presets.default.passages import TorchNetwork
-from model.presets.default.pretrained import load_encoder
-from model.presets.default.related import NEW_SCORER, related_networks
-from model.presets.default.torch_transformer import (
+from model.architectures.default.network import DefaultNetwork, DefaultSettings
+from model.architectures.default.pretrained import load_encoder
+from model.architectures.default.torch_transformer import (
     ForeignTransformer,
     TorchEncoder,
     TorchTransformer,
 )
+from model.network.torch_operations import TorchOperations
+from model.presets.default.frozen_trunk import FrozenTrunk
+from model.presets.default.joint_stage import JointStage, LowRankStage
+from model.presets.default.passages import TorchNetwork
+from model.presets.default.related import NEW_SCORER, related_networks
 from model.presets.default.tuning_stage import TuningStage
 from model.presets.preset import Course, Preset, Recipe
 from model.storage import StoredModel

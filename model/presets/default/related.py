@@ -9,12 +9,12 @@ import torch
 from tokenizers import Tokenizer
 
 from model import storage
+from model.architectures.default.network import DefaultNetwork, DefaultSettings
+from model.architectures.default.torch_transformer import TorchTransformer
 from model.errors import ModelError
-from model.network.scorer import ScorerSettings
+from model.heads.antecedents import ScorerSettings
 from model.network.torch_operations import torch_ops
-from model.presets.default.network import DefaultNetwork, DefaultSettings
 from model.presets.default.passages import TorchNetwork
-from model.presets.default.torch_transformer import TorchTransformer
 from model.storage import StoredModel
 from model.training.examples import Example, label_sets
 

@@ -10,12 +10,12 @@ import numpy as np
 
 from glozz_io.document import Document
 from glozz_io.errors import UsageError
+from model.architectures.paper.network import PaperNetwork, PaperSettings
+from model.architectures.paper.vectors import paper_network
+from model.architectures.paper.words import Vocabulary
 from model.inference.attribute_scores import REFERRING
 from model.network.torch_operations import TorchOperations
-from model.presets.paper.network import PaperNetwork, PaperSettings
 from model.presets.paper.stages import AntecedentStage, DetectionStage
-from model.presets.paper.vectors import paper_network
-from model.presets.paper.words import Vocabulary
 from model.presets.preset import Course, Preset, Recipe
 from model.storage import StoredModel
 from model.training.examples import Example, label_sets

@@ -9,16 +9,16 @@ from torch import Tensor
 from torch.nn import functional
 
 from glozz_io.document import Document
+from model.architectures.interface import span_array
+from model.architectures.paper.network import CLASSES, PaperNetwork, RecurrentSpanEncoder
+from model.architectures.paper.span_lstm import CONTEXT
 from model.arrays import batched
 from model.engines.eager import EagerEngine
 from model.inference.attribute_scores import REFERRING, TYPE
 from model.inference.prediction import Predictor
 from model.inputs.view import MAX_WIDTH, View, WordSpan
 from model.network.hardware import reduced_precision
-from model.network.interface import span_array
 from model.network.torch_operations import torch_ops, trainable
-from model.presets.paper.network import CLASSES, PaperNetwork, RecurrentSpanEncoder
-from model.presets.paper.span_lstm import CONTEXT
 from model.scoring.evaluation import run_evaluation
 from model.scoring.metrics import Counts
 from model.training.examples import Example

@@ -9,11 +9,11 @@ from samples import DIALOGUE, chains_of
 import model
 from glozz_io import Document
 from model import storage
+from model.architectures.packing import pack
+from model.calibration import Calibration
 from model.inference.link_scores import LinkScores
-from model.inference.thresholds import Calibration
 from model.inputs import pair_features
 from model.inputs.view import View
-from model.network.packing import pack
 from model.presets import find_preset
 from model.presets.default.frozen_trunk import FrozenTrunk
 from model.presets.default.passages import cut_passages

@@ -4,14 +4,14 @@ from samples import DIALOGUE, rich_document
 from tokenizers import Tokenizer, models, pre_tokenizers
 
 from glozz_io import Document
+from model.architectures.default.pretrained import load_encoder
+from model.architectures.paper.network import PaperNetwork, PaperSettings
+from model.architectures.paper.span_lstm import SpanLSTM
+from model.architectures.paper.words import Vocabulary
 from model.inputs.pair_features import bucket
 from model.inputs.view import View
 from model.inputs.windows import POSITIONS, Window
 from model.network.torch_operations import TorchOperations
-from model.presets.default.pretrained import load_encoder
-from model.presets.paper.network import PaperNetwork, PaperSettings
-from model.presets.paper.span_lstm import SpanLSTM
-from model.presets.paper.words import Vocabulary
 
 
 def test_our_transformer_computes_what_transformers_does(tiny_encoder):

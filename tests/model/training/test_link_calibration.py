@@ -1,5 +1,5 @@
+from model.calibration import Calibration
 from model.inference.decoding import Links
-from model.inference.thresholds import Calibration
 from model.training.link_calibration import Linkings
 
 NEW, SURE = Links(1.0, []), Links(0.0, [(0, 1.0)])

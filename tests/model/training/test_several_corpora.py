@@ -10,10 +10,10 @@ import glozz_io
 import model
 from glozz_io.document import set_chains
 from model import storage
+from model.architectures.default.transformer import Projection
 from model.inputs.view import View
 from model.network.torch_operations import TorchOperations
 from model.presets.default.low_rank import LowRankChange, merge_change
-from model.presets.default.transformer import Projection
 
 
 def without_possessives(documents):

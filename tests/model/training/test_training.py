@@ -16,13 +16,13 @@ import model
 import recommender
 from glozz_io import Coverage
 from model import storage
+from model.architectures.paper.network import PaperSettings
+from model.architectures.paper.vectors import paper_network
 from model.network.torch_operations import TorchOperations
 from model.presets import find_preset
 from model.presets.default.joint_stage import JointStage
 from model.presets.default.retyping import retype
 from model.presets.paper import stages
-from model.presets.paper.network import PaperSettings
-from model.presets.paper.vectors import paper_network
 from model.training.examples import Example
 from model.training.losses import ChainMemory
 

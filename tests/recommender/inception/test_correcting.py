@@ -10,7 +10,7 @@ import glozz_io
 import recommender
 from glozz_io.formats.inception import example, layers
 from glozz_io.text.segmentation import segmented
-from model.inference import thresholds
+from model import calibration as thresholds
 from model.retraining.held_out import split
 from model.training.examples import Example
 from recommender.learning.stored_projects import project_documents

@@ -9,7 +9,7 @@ from learned import pretend_to_learn
 from samples import campaign, spans_by_chain
 
 import glozz_io
-from glozz_io.files.data_home import DATABASE
+from glozz_io.disk.data_home import DATABASE
 from recommender.learning.erasing import delete_project
 from recommender.learning.rounds import Round
 from recommender.learning.training_set import current_training_set

@@ -13,7 +13,7 @@ from samples import campaign, span_of, spans_by_chain
 
 import glozz_io
 import recommender
-from glozz_io.files.data_home import DATABASE
+from glozz_io.disk.data_home import DATABASE
 from recommender.learning import versions
 from recommender.learning.rounds import Round
 from recommender.learning.stored_projects import project_documents

@@ -12,7 +12,7 @@ from processes import serving, wait_for
 from samples import campaign
 
 import recommender
-from glozz_io.files.data_home import DATABASE
+from glozz_io.disk.data_home import DATABASE
 from model import storage
 from model.shipped import FOLDERS, FORMER_DEFAULTS
 from recommender.learning import learner

@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from glozz_io.files.source import Source
+from glozz_io.disk.source import Source
 from glozz_io.formats.inception.cas.structures import ID, Cas, PlainStructure
 
 _RESERVED = {"%ID": ID, "%ELEMENTS": "elements"}

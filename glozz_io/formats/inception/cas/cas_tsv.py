@@ -12,9 +12,9 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from itertools import count, pairwise
 
+from glozz_io.disk.source import Source
 from glozz_io.document import Span
 from glozz_io.errors import place
-from glozz_io.files.source import Source
 from glozz_io.formats.inception import layers
 from glozz_io.formats.inception.cas.structures import ID, SOFA, Cas, PlainStructure
 from glozz_io.text.offsets import Utf16, require_same_accents

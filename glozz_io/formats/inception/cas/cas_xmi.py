@@ -9,9 +9,9 @@ from functools import lru_cache
 
 from lxml import etree
 
+from glozz_io.disk import safe_xml
+from glozz_io.disk.safe_xml import Element, xml_safe
 from glozz_io.document import Span
-from glozz_io.files import safe_xml
-from glozz_io.files.safe_xml import Element, xml_safe
 from glozz_io.formats.inception.cas.structures import ID, XMI, Cas
 from glozz_io.limits import Limits
 from glozz_io.text.offsets import Utf16

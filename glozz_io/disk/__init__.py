@@ -1,0 +1,1 @@
+"""Bytes on their way in and out: decoding, archives, XML, and writing without loss."""

@@ -1,0 +1,123 @@
+"""A file on its way in: its bytes, its neighbours, and the defects found in it."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from glozz_io.disk import safe_xml
+from glozz_io.errors import Diagnostic, FormatError, place
+from glozz_io.limits import Limits
+
+_NARROW, _WIDE = ["utf_8", "cp1252"], ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
+"""Only wide ones have many null bytes. Offered all, the library reads "ÉTÉ" as Chinese."""
+_HEAD = 8192
+
+
+def decode(data: bytes, name: str) -> str:
+    """Valid UTF-8 is UTF-8. Declarations are ignored: they often survive a change of encoding."""
+    from charset_normalizer import from_bytes
+
+    encodings = _WIDE if 10 * data.count(0) > len(data) else _NARROW
+    matches = from_bytes(
+        data, cp_isolation=encodings, preemptive_behaviour=False, threshold=math.inf
+    )
+    best = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
+    if best is None or "\0" in (text := str(best)):
+        raise FormatError(
+            f"{name}: holds binary data, or text in neither Unicode nor Windows-1252. "
+            "Save it as plain text, in UTF-8."
+        )
+    return text.removeprefix("\ufeff")
+
+
+@dataclass(frozen=True)
+class Options:
+    """How inputs are to be read."""
+
+    format: str | None = None
+    """The format of every input; None finds it from content and extension."""
+    layer: str | None = None
+    """In INCEpTION's formats, the span layer that holds the mentions: `name` or `name:feature`."""
+    limits: Limits = field(default_factory=Limits)
+    annotator: str | None = None
+    """In an INCEpTION export, whose versions to take."""
+    tiers: tuple[str, ...] = ()
+    """In ELAN and Praat, those that hold speech. Without any, they are found."""
+    mention_types: tuple[str, ...] = ()
+    """In Glozz and TXM, the types of the units that are mentions."""
+    unwrap: bool | None = None
+    """In plain text, whether only a blank line or a new speaker ends an utterance. None looks."""
+    speakers: bool = True
+    """In plain text, whether a name and a colon can make a speaker."""
+    every_annotator: bool = False
+    """In an INCEpTION export, whether to take all annotators' versions, finished or not."""
+    originals: tuple[Path, ...] = ()
+    """For an export, the files that its project was made from."""
+    data_folder: Path | None = None
+    """Where what stayed out of a project is kept. None is the usual place."""
+
+
+@dataclass
+class Source:
+    """The bytes of one file, with the diagnostics that reading them has left so far."""
+
+    name: str
+    data: bytes
+    path: Path | None = None
+    options: Options = field(default_factory=Options)
+    diagnostics: list[Diagnostic] = field(default_factory=list)
+
+    @classmethod
+    def open(cls, path: Path, options: Options) -> Source:
+        try:
+            options.limits.check_size(str(path), path.stat().st_size)
+            with path.open("rb") as file:
+                return cls(str(path), options.limits.read(str(path), file), path, options)
+        except OSError as error:
+            raise FormatError(
+                f"{path}: {error.strerror}. Check the path and its rights."
+            ) from error
+
+    def open_partner(self, path: Path) -> Source:
+        partner = Source.open(path, self.options)
+        partner.diagnostics = self.diagnostics
+        return partner
+
+    @property
+    def stem(self) -> str:
+        return Path(self.name).stem
+
+    @property
+    def suffix(self) -> str:
+        return Path(self.name).suffix.lower()
+
+    @cached_property
+    def text(self) -> str:
+        return decode(self.data, self.name)
+
+    @cached_property
+    def head(self) -> str:
+        """Enough of the beginning to find a format's signs, which are ASCII in any encoding."""
+        return self.data[:_HEAD].replace(b"\0", b"").decode("ascii", "ignore")
+
+    def lines(self) -> list[str]:
+        """Split at line ends only: `str.splitlines` also splits at characters of the text."""
+        return self.text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+
+    def xml(self, blanks: bool = True) -> safe_xml.Element:
+        return safe_xml.parse(self.text, self.name, self.options.limits.depth, blanks)
+
+    def warn(self, line: int | None, message: str) -> None:
+        self.diagnostics.append(Diagnostic(self.name, line, message))
+
+    def leave_out(self, line: int | None, message: str) -> None:
+        self.diagnostics.append(Diagnostic(self.name, line, message, is_loss=True))
+
+    def note(self, message: str) -> None:
+        self.diagnostics.append(Diagnostic(self.name, None, message, is_defect=False))
+
+    def error(self, line: int | None, message: str) -> FormatError:
+        return FormatError(f"{place(self.name, line)}: {message}")

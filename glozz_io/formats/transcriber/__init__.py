@@ -1,1 +1,0 @@
-"""Transcriber's markup, alone or as ANCOR wraps it."""

@@ -1,0 +1,151 @@
+"""Going through many inputs: one that fails is reported, and the others are still done."""
+
+from __future__ import annotations
+
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from glozz_io import Diagnostic, Document, FormatError, MaillonError
+from glozz_io.disk.source import Options
+from glozz_io.files.discovery import discover
+from glozz_io.files.document_ids import folded
+from glozz_io.files.reading import LoadedFile, load_all
+from glozz_io.files.registry import READABLE, known_format
+from glozz_io.files.writing import Destination, Output
+from glozz_io.formats.omissions import summary
+from maillon.batch.selection import Selection
+from maillon.batch.warning_summary import WarningSummary
+
+SECONDS_BETWEEN_LOG_LINES = 30
+
+
+def say(message: object) -> None:
+    print(message, file=sys.stderr, flush=True)
+
+
+@dataclass
+class Batch:
+    """A command's inputs. It counts those that failed, for the exit code."""
+
+    paths: list[Path]
+    options: Options
+    on_diagnostic: Callable[[Diagnostic], None] | None = None
+    """Without it, notes are printed as they come, and warnings by kind at the end."""
+    on_error: Callable[[MaillonError], None] = lambda error: say(f"error: {error}")
+    failures: int = field(default=0, init=False)
+
+    def __post_init__(self) -> None:
+        if self.options.format:
+            known_format(self.options.format, READABLE, "--from")
+        self.inputs = discover(self.paths)
+        self.inputs.protected += discover(self.options.originals).protected
+
+    def documents(self) -> Iterator[Document]:
+        for loaded in self._files(strict=False):
+            yield from loaded.documents
+
+    def distinct_documents(self, strict: bool = False) -> Iterator[Document]:
+        """For outputs that go by id. With `strict`, a file that is not taken whole is refused."""
+        owners: dict[str, tuple[str, int]] = {}
+        for loaded in self._files(strict):
+            for document in loaded.documents:
+                content = hash((document.text, bool(document.mentions)))
+                if (key := folded(document.id)) not in owners:
+                    owners[key] = loaded.name, content
+                    yield document
+                elif owners[key][1] == content and not document.mentions:
+                    say(f"note: {loaded.name}: skipped, as a copy of {owners[key][0]}")
+                else:
+                    self.fail(
+                        FormatError(
+                            f'{loaded.name}: its id, "{document.id}", is also that of '
+                            f"{owners[key][0]}. Rename one, or put each in a subfolder of its "
+                            "own and give the folder above."
+                        )
+                    )
+
+    def _files(self, strict: bool) -> Iterator[LoadedFile]:
+        warnings = WarningSummary()
+
+        def collect(found: Diagnostic) -> None:
+            if found.is_defect:
+                warnings.add(found)
+            else:
+                say(f"note: {found}")
+
+        report, files = self.on_diagnostic or collect, self.inputs.files
+        for note in self.inputs.notes:
+            report(note)
+        for error in self.inputs.errors:
+            self.fail(error)
+        try:
+            for loaded in _with_progress(load_all(files, self.options), len(files)):
+                if loss := next((d for d in loaded.diagnostics if strict and d.is_loss), None):
+                    self.fail(FormatError(f"{loss}. Leave out --strict to take the rest."))
+                    continue
+                for diagnostic in loaded.diagnostics:
+                    report(diagnostic)
+                if loaded.error:
+                    self.fail(loaded.error)
+                yield loaded
+        finally:
+            for line in warnings.lines():
+                say(line)
+
+    def annotated_documents(self) -> Iterator[Document]:
+        """Raises at the end if there was none."""
+        count = 0
+        for document in self.documents():
+            if document.annotated.mentions:
+                count += 1
+                if not document.annotated.chains:
+                    say(f"warning: {document.id}: has mentions, but no chains")
+                yield document
+            else:
+                say(f"warning: {document.id}: has no annotations, and is left out")
+        if not count:
+            raise MaillonError(f"{self.paths[0]}: no annotated document was read. Check the path.")
+
+    def fail(self, error: MaillonError) -> None:
+        self.failures += 1
+        self.on_error(error)
+
+    def write(
+        self,
+        output: Output,
+        change: Callable[[Iterator[Document]], Iterable[Document]] = iter,
+        selection: Selection | None = None,
+    ) -> None:
+        destination = Destination(output, self.inputs.protected)
+        documents = self.distinct_documents(output.strict)
+        if selection:
+            documents = selection.apply(documents, destination)
+        for document in change(documents):
+            try:
+                destination.add(document, selection.origins[document.id] if selection else None)
+            except FormatError as error:
+                self.fail(error)
+        destination.close()
+        if selection and selection.skipped:
+            say(f"note: {output.path}: already had {selection.skipped} of the documents; skipped")
+        if destination.losses:
+            say(f"note: left out of {destination.name}: {summary(destination.losses)}")
+
+
+def _with_progress(files: Iterator[LoadedFile], total: int) -> Iterator[LoadedFile]:
+    if total < 2 or not sys.stderr.isatty():
+        said = time.monotonic()
+        for number, loaded in enumerate(files, 1):
+            yield loaded
+            if total > 1 and time.monotonic() - said > SECONDS_BETWEEN_LOG_LINES:
+                say(f"Files: {number} of {total}")
+                said = time.monotonic()
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as progress:
+        yield from progress.track(files, total, description="Files")

@@ -1,0 +1,73 @@
+"""`maillon train` and `maillon retrain`: reading the documents, and saying what came of them."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+from typing import Any
+
+import model
+from glozz_io.disk.source import Options
+from glozz_io.text.plurals import counted
+from maillon.batch.inputs import Batch, say
+from maillon.batch.tables import percent, print_table
+from recommender.learning.stored_projects import project_documents
+from recommender.store.data_folder import is_data_folder
+
+
+def named_batches(paths: list[Path], options: Options) -> dict[str, Batch]:
+    """Inputs by the name that NAME=INPUT gives them. A file with a = in its name has none."""
+    named: dict[str, list[Path]] = {}
+    for path in paths:
+        match = None if path.exists() else re.fullmatch(r"([\w-]+)=(.+)", str(path))
+        name, place = (match[1], Path(match[2]).expanduser()) if match else ("", path)
+        named.setdefault(name, []).append(place)
+    return {name: Batch(places, options) for name, places in named.items()}
+
+
+def train_from_files(
+    corpora: dict[str, Batch], dev: dict[str, Batch], output: Path, **recipe: Any
+) -> None:
+    learned, judges = (
+        {name: batch.annotated_documents() for name, batch in side.items()}
+        for side in (corpora, dev)
+    )
+    model.train(learned, judges, output, **recipe)
+    for name in corpora:
+        say(f"Wrote {output / name}. Use it with --model {output / name}")
+
+
+def retrain_from_files(
+    paths: list[Path], options: Options, output: Path, project: str | None, **settings: Any
+) -> bool:
+    """A path may also be a server's data folder. Returns whether all went well."""
+    batch = Batch([path for path in paths if not is_data_folder(path)], options)
+    documents = list(batch.documents())
+    for folder in filter(is_data_folder, paths):
+        documents += project_documents(
+            folder, project, lambda remark: say(f"warning: {remark}"), options.annotator
+        )
+    if batch.failures and not documents:
+        return False
+    result = model.retrain(documents, output, **settings)
+    if unused := len(documents) - len(result.learned) - len(result.held_out):
+        say(f"note: {counted(unused, 'document')} left out, as copies or for lack of corrections")
+    if result.after:
+        learned, held_out = counted(len(result.learned), "document"), ", ".join(result.held_out)
+        print(f"Learned from {learned} ({result.learned_words:,} words), on top of {result.start}.")
+        print(f"Held out {len(result.held_out)} ({result.held_out_words:,} words): {held_out}")
+        columns = {
+            "Before": result.before,
+            result.start: result.start_scores,
+            "After": result.after,
+        }
+        columns = {title: scores for title, scores in columns.items() if scores}
+        rows = ([name, *(percent(c.get(name)) for c in columns.values())] for name in result.after)
+        print_table(["", *columns], rows)
+    if not result.improved:
+        say(f"Not an improvement: {result.reason}.")
+    if result.saved:
+        say(f"Wrote {output}. Use it with --model {output}")
+    else:
+        say("No model was written. Correct more documents, or add --force to write it anyway.")
+    return result.saved and not batch.failures

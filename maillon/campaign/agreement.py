@@ -1,0 +1,163 @@
+"""How far annotators agree, on the documents and stretches that they share."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+
+from glozz_io.document import is_within
+from glozz_io.scheme.disagreements import matches
+from glozz_io.text.coverage import worked_words
+from maillon.campaign.coefficients import alpha, alpha_row, kappa
+from maillon.campaign.team import AnnotatorVersion, shared_ranges
+from model.scoring.metrics import Scores
+
+KINDS = ("missing", "boundary", "link", "feature")
+MEASURES = ("mention_f1", "conll", "lea", "conll_without_singletons", "lea_without_singletons")
+RESAMPLES = 1000
+Figures = dict[str, float | None]
+Documents = dict[str, dict[str, AnnotatorVersion]]
+
+
+@dataclass
+class PairComparison:
+    """Two annotators on one document."""
+
+    row: list[float]
+    """The counts of the scores, with singletons and then without."""
+    disagreements: Counter[str]
+    values: Counter[tuple[str, str, str]]
+    """How often they gave these two values to this feature of a mention."""
+
+
+def compare(one: AnnotatorVersion, other: AnnotatorVersion) -> PairComparison | None:
+    if (ranges := shared_ranges([one, other])) == []:
+        return None
+    key = replace(one.key, ranges=ranges, unchained=one.key.unchained | other.key.unchained)
+    key.chains, response = key.within(one.key.chains), key.within(other.key.chains)
+    whole, linked = Scores(), Scores()
+    key.score(response, into=whole)
+    ours, theirs = key.linked(key.chains), key.linked(response)
+    linked.add_chains((c for c in ours if c[1:]), (c for c in theirs if c[1:]))
+    found = PairComparison(whole.as_row() + linked.as_row(), Counter(), Counter())
+    for match in matches(key.chains, response):
+        if not (match.key and match.response):
+            found.disagreements["missing"] += 1
+            continue
+        is_open = match.key in key.unchained or match.response in key.unchained
+        found.disagreements["link"] += bool(match.antecedents) and not is_open
+        if match.key != match.response:
+            found.disagreements["boundary"] += 1
+            continue
+        first, second = one.mentions[match.key], other.mentions[match.key]
+        theirs_by_name = second.confirmed_values()
+        given = [
+            (name, value, theirs_by_name[name])
+            for name, value in first.confirmed_values().items()
+            if name in theirs_by_name
+        ]
+        found.values.update(given)
+        found.disagreements["feature"] += any(x != y for _, x, y in given)
+    return found
+
+
+def measures(row: Sequence[float]) -> Figures:
+    half = len(row) // 2
+    whole, linked = Scores.of_row(row[:half]), Scores.of_row(row[half:])
+    values = whole["mentions"].f1, whole.conll, whole["lea"].f1, linked.conll, linked["lea"].f1
+    return dict(zip(MEASURES, values, strict=True))
+
+
+def pooled(comparisons: Sequence[PairComparison]) -> Figures:
+    return measures(np.sum([comparison.row for comparison in comparisons], axis=0).tolist())
+
+
+def agreement(annotators: list[str], documents: Documents) -> dict[str, Any]:
+    """What `agree --json` prints."""
+    by_pair: defaultdict[tuple[str, str], list[PairComparison]] = defaultdict(list)
+    by_document, rows = [], []
+    for name, works in documents.items():
+        present = combinations((annotator for annotator in annotators if annotator in works), 2)
+        compared = {p: found for p in present if (found := compare(works[p[0]], works[p[1]]))}
+        for pair, comparison in compared.items():
+            by_pair[pair].append(comparison)
+        if own := list(compared.values()):
+            rows.append(_alpha_row(list(works.values())))
+            figures = {"alpha": alpha(rows[-1]), **pooled(own), "disagreements": _kinds(own)}
+            by_document.append({"document": name, "annotators": list(works), **figures})
+    pairs = [_pair(pair, comparisons) for pair, comparisons in by_pair.items()]
+    features = dict.fromkeys(name for pair in pairs for name in pair["kappa"])
+    kappas = {name: [pair["kappa"].get(name) for pair in pairs] for name in features}
+    return {
+        "annotators": annotators,
+        "documents": len(by_document),
+        "alpha": alpha(np.sum(rows, axis=0).tolist()) if rows else None,
+        "intervals": _intervals(rows, lambda row: {"alpha": alpha(row)}),
+        "pairs": pairs,
+        "kappa": {name: _mean(values) for name, values in kappas.items()},
+        "disagreements": _kinds([c for comparisons in by_pair.values() for c in comparisons]),
+        "by_document": by_document,
+        "progress": {name: _progress(name, documents) for name in annotators},
+    }
+
+
+def _pair(names: tuple[str, str], comparisons: list[PairComparison]) -> dict[str, Any]:
+    values: defaultdict[str, Counter[tuple[str, str]]] = defaultdict(Counter)
+    for comparison in comparisons:
+        for (feature, one, other), count in comparison.values.items():
+            values[feature][one, other] += count
+    return {
+        "annotators": list(names),
+        "documents": len(comparisons),
+        **pooled(comparisons),
+        "intervals": _intervals([comparison.row for comparison in comparisons], measures),
+        "kappa": {feature: kappa(counts) for feature, counts in values.items()},
+        "disagreements": _kinds(comparisons),
+    }
+
+
+def _alpha_row(works: list[AnnotatorVersion]) -> list[float]:
+    sides = [
+        {s: n for n, chain in enumerate(w.key.chains) for s in chain if s not in w.key.unchained}
+        for w in works
+    ]
+    ranges = shared_ranges(works)
+    items = [s for s in sides[0] if is_within(s, ranges) and all(s in side for side in sides)]
+    return alpha_row([{span: side[span] for span in items} for side in sides])
+
+
+def _intervals(
+    rows: list[list[float]], figures: Callable[[list[float]], Figures]
+) -> dict[str, list[float]]:
+    """At 95%, from documents drawn again at random. One document gives none."""
+    if len(rows) < 2:
+        return {}
+    draws = np.random.default_rng(0).multinomial(len(rows), [1 / len(rows)] * len(rows), RESAMPLES)
+    samples = [figures(row) for row in (draws @ np.array(rows)).tolist()]
+    known = {name: [x for s in samples if (x := s[name]) is not None] for name in samples[0]}
+    return {name: np.percentile(xs, [2.5, 97.5]).tolist() for name, xs in known.items() if xs}
+
+
+def _kinds(comparisons: list[PairComparison]) -> dict[str, int]:
+    return {kind: sum(found.disagreements[kind] for found in comparisons) for kind in KINDS}
+
+
+def _mean(values: list[float | None]) -> float | None:
+    known = [value for value in values if value is not None]
+    return fmean(known) if known else None
+
+
+def _progress(annotator: str, documents: Documents) -> dict[str, int]:
+    own = [works[annotator].document for works in documents.values() if annotator in works]
+    return {
+        "documents": len(own),
+        "whole": sum(d.annotated.ranges in (None, [(0, len(d.text))]) for d in own),
+        "words": sum(map(worked_words, own)),
+        "mentions": sum(len(document.mentions) for document in own),
+    }

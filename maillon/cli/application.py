@@ -1,0 +1,70 @@
+"""The commands, and the place where errors become messages and exit codes."""
+
+from __future__ import annotations
+
+import io
+import sys
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+
+from glozz_io import MaillonError, UsageError
+from maillon.batch.inputs import say
+from maillon.cli import (
+    campaign_commands,
+    document_commands,
+    models_commands,
+    score_commands,
+    server_commands,
+    training_commands,
+)
+
+app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+for command in (
+    server_commands.serve,
+    document_commands.annotate,
+    document_commands.convert,
+    document_commands.check,
+    document_commands.project,
+    training_commands.train,
+    training_commands.retrain,
+    score_commands.evaluate,
+    score_commands.score,
+    campaign_commands.agree,
+    campaign_commands.merge,
+    campaign_commands.stats,
+):
+    app.command()(command)
+app.add_typer(models_commands.models, name="models")
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"maillon {version('maillon')}")
+        raise typer.Exit()
+
+
+@app.callback()
+def _root(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print it.")
+    ] = False,
+) -> None:
+    """A coreference assistant for people who annotate French."""
+
+
+def run(arguments: list[str] | None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    try:
+        app(arguments, prog_name="maillon")
+    except MaillonError as error:
+        say(f"error: {error}")
+        sys.exit(2 if isinstance(error, UsageError) else 1)
+    except OSError as error:
+        where = error.filename or "output"
+        say(
+            f"error: {where}: {error.strerror or error}. Put that right, and run the command again."
+        )
+        sys.exit(1)

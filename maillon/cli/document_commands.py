@@ -1,0 +1,134 @@
+"""The commands that read documents and write documents."""
+
+from __future__ import annotations
+
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from glozz_io import UsageError
+from glozz_io.disk.source import Options
+from glozz_io.files.writing import Output
+from maillon.batch.edited_table import write_with_edits
+from maillon.batch.inputs import Batch
+from maillon.batch.new_project import NewProject, make_project
+from maillon.batch.selection import Selection
+from maillon.campaign.defects import list_defects
+from maillon.cli.options import (
+    ChainSpeakers,
+    Inputs,
+    ModelFolder,
+    NoModel,
+    OutputPath,
+    Overwrite,
+    Strict,
+    To,
+    Url,
+    finish,
+    reads_files,
+)
+from model.inference.settings import Keep, Settings
+
+
+@reads_files
+def annotate(
+    options: Options,
+    inputs: Inputs,
+    output: OutputPath = None,
+    to: To = None,
+    model: ModelFolder = None,
+    keep_mentions: Annotated[
+        bool,
+        typer.Option("--keep-mentions", help="Keep the input's mentions; predict chains only."),
+    ] = False,
+    keep_chains: Annotated[
+        bool,
+        typer.Option("--keep-chains", help="Keep mentions and chains; fill in empty features."),
+    ] = False,
+    chain_speakers: ChainSpeakers = False,
+    jobs: Annotated[
+        int | None,
+        typer.Option(min=1, max=256, help="Processes.", show_default="enough for every core"),
+    ] = None,
+    resume: Annotated[
+        bool, typer.Option("--resume", help="Skip what is done, and has not changed since.")
+    ] = False,
+    shard: Annotated[
+        str | None, typer.Option(metavar="I/N", help="Do only the Ith of N parts, from 1.")
+    ] = None,
+    strict: Strict = False,
+    overwrite: Overwrite = False,
+) -> None:
+    """Predict mentions and chains."""
+    from maillon.batch.annotating import annotate_all, method_of
+
+    if keep_chains and chain_speakers:
+        raise UsageError("--chain-speakers changes chains, which --keep-chains keeps. Choose one.")
+    settings = Settings(model, Keep.of(keep_mentions, keep_chains), chain_speakers)
+    selection, batch = Selection.parse(shard, resume, method_of(settings)), Batch(inputs, options)
+    change = partial(annotate_all, settings=settings, jobs=jobs)
+    batch.write(Output(output, to, strict, overwrite), change, selection)
+    finish(batch)
+
+
+@reads_files
+def convert(
+    options: Options,
+    inputs: Inputs,
+    output: OutputPath = None,
+    to: To = None,
+    strict: Strict = False,
+    overwrite: Overwrite = False,
+    apply: Annotated[
+        Path | None, typer.Option(metavar="CSV", help="Take the edits made in a mentions.csv.")
+    ] = None,
+) -> None:
+    """Convert between formats. Loads no model."""
+    batch = Batch(inputs, options)
+    if apply:
+        write_with_edits(batch, apply, Output(output, to, strict, overwrite))
+    else:
+        batch.write(Output(output, to, strict, overwrite))
+    finish(batch)
+
+
+@reads_files
+def check(
+    options: Options,
+    inputs: Inputs,
+    chains: Annotated[
+        bool, typer.Option("--chains", help="Also list unlikely chains, the likeliest slip first.")
+    ] = False,
+    model: ModelFolder = None,
+    no_model: NoModel = False,
+) -> None:
+    """List each defect of a corpus, with file and line. Exits with 1 if there is any."""
+    raise typer.Exit(1 if list_defects(inputs, options, chains, model, not no_model) else 0)
+
+
+@reads_files
+def project(
+    options: Options,
+    inputs: Inputs,
+    output: Annotated[Path, typer.Option("--output", "-o", help="The ZIP file to write.")],
+    url: Url = "http://127.0.0.1:5050",
+    pre_annotate: Annotated[
+        bool,
+        typer.Option("--pre-annotate", help="Fill in the model's annotations, to be corrected."),
+    ] = False,
+    model: ModelFolder = None,
+    blind: Annotated[
+        float,
+        typer.Option(min=0, max=1, metavar="SHARE", help="Keep that share free of suggestions."),
+    ] = 0,
+    chain_speakers: ChainSpeakers = False,
+    overwrite: Overwrite = False,
+) -> None:
+    """Make an INCEpTION project, ready to import."""
+    batch = Batch(inputs, options)
+    settings = Settings(model, chain_speakers=chain_speakers)
+    asked = NewProject(output, url, settings, options.data_folder, overwrite, pre_annotate, blind)
+    make_project(batch, asked)
+    finish(batch)

@@ -1,0 +1,1 @@
+"""The shipped kind of network, on a transformer."""

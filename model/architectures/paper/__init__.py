@@ -1,0 +1,1 @@
+"""The network of Grobol (2019)."""
