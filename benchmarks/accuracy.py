@@ -11,6 +11,7 @@ import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import groupby
 from pathlib import Path
 
@@ -25,7 +26,6 @@ from glozz_io.scheme.ancor import MENTION_FEATURES
 from glozz_io.scheme.relations import relation_type
 from maillon.batch.annotating import on_threads
 from maillon.batch.tables import print_scores
-from model.annotator import Annotator
 from model.engines.state_cache import StateCache
 from model.inference.loaded_model import Model
 from model.inference.settings import Keep, Settings
@@ -141,7 +141,7 @@ def report_scheme(dev: list[Document], found: list[Document]) -> None:
 def ancor(shipped: Model) -> None:
     dev = read("ancor-tei/dev")
     found, linked = (
-        list(on_threads(dev, Annotator(Settings(keep=keep), shipped)))
+        list(on_threads(dev, partial(shipped.run, settings=Settings(keep=keep))))
         for keep in (Keep.NOTHING, Keep.MENTIONS)
     )
     print_scores("End to end", model.score(dev, found).as_dict())
@@ -164,7 +164,7 @@ def democrat(shipped: Model) -> None:
     parts = [part for document in raw for part in in_parts(document, 2000)]
     report_evaluation("The same in 2,000-word parts", model.evaluate(parts, shipped))
     speech = read("ancor-tei/dev")[::4]
-    report_scheme(speech, list(on_threads(speech, Annotator(Settings(), shipped))))
+    report_scheme(speech, list(on_threads(speech, shipped.annotate)))
 
 
 def report_evaluation(title: str, result: Evaluation) -> None:

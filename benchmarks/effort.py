@@ -15,8 +15,6 @@ import model
 from glozz_io import Document
 from glozz_io.document import Span, span_order
 from maillon.batch.annotating import on_threads
-from model.annotator import Annotator
-from model.inference.settings import Settings
 
 AGES = (0, 1, 3)
 
@@ -59,7 +57,7 @@ def work_through(server: Server, document: Document, counts: Counter[tuple[str, 
 
 def main() -> None:
     dev = read("ancor-tei/dev")
-    report_review(dev, list(on_threads(dev, Annotator(Settings(), model.load()))))
+    report_review(dev, list(on_threads(dev, model.load().annotate)))
     if "--review" in sys.argv:
         return
     counts: Counter[tuple[str, int]] = Counter()

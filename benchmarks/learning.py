@@ -1,24 +1,20 @@
 """Two stories by Balzac stand in for a new campaign: one is corrected, and the other scored.
 
-Give the names of parts to run only those. `release=CHECKOUT` compares with another checkout.
+Give the names of parts to run only those.
 """
 
 from __future__ import annotations
 
-import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 from random import Random
 
 from common import (
-    MAILLON,
-    environment,
     gold_labels,
     read,
     report,
@@ -29,7 +25,6 @@ from common import (
 )
 from prose import in_parts
 
-import glozz_io
 import model
 from glozz_io import Document
 from glozz_io.document import set_chains
@@ -100,20 +95,6 @@ def full(campaign: Campaign) -> None:
         campaign.score(f"--full, {title}", folder)
 
 
-def release(campaign: Campaign, checkout: str) -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        run = partial(subprocess.run, cwd=folder, env=environment(Path(checkout)), check=True)
-        glozz_io.write(campaign.corrected(SIZES[1]), Path(folder, "corrected"), "json")
-        run([MAILLON, "retrain", "corrected", "-o", "m", "--force"], capture_output=True)
-        whole, parts = [campaign.judge], in_parts(campaign.judge, PART_WORDS)
-        for name, documents in (("whole", whole), ("parts", parts)):
-            glozz_io.write(documents, Path(folder, name), "json")
-            command = [MAILLON, "annotate", name, "--model", "m", "-o", f"{name}-out"]
-            run(command, capture_output=True)
-            found = glozz_io.read(Path(folder, f"{name}-out"))
-            report(f"The other checkout, {name}", model.score(documents, found).scores)
-
-
 def live(campaign: Campaign) -> None:
     with serving("--learn-after", "1", "--reading-seconds", "1e9") as server:
 
@@ -153,7 +134,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         campaign = Campaign(story, judge, StateCache(Path(folder), 2_000))
         for name, *arguments in (argument.split("=") for argument in chosen or parts):
-            (parts | {"release": release})[name](campaign, *arguments)
+            parts[name](campaign, *arguments)
 
 
 if __name__ == "__main__":

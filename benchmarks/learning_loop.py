@@ -73,8 +73,8 @@ def team() -> None:
         store = Store(Path(folder))
         for number, document in enumerate(documents):
             scope = Scope("1", f"simulated{number}")
-            lesson = corrected([document], 150)
-            model.retrain(lesson, store.model_folder(scope, 1), force=True, quiet=True)
+            corrections = corrected([document], 150)
+            model.retrain(corrections, store.model_folder(scope, 1), force=True, quiet=True)
             store.choose(scope, 1)
 
         def after_edits(server: Server, count: int) -> float:

@@ -34,8 +34,6 @@ import glozz_io
 import model
 from glozz_io import Document
 from maillon.batch.annotating import on_threads
-from model.annotator import Annotator
-from model.inference.settings import Settings
 
 INTERVIEW = 4000
 OPEN_INTERVIEWS = 50
@@ -66,9 +64,7 @@ def throughput(dev: list[Document]) -> None:
     for loaded in (fast, plain):
         loaded.annotate("un mot pour chauffer le moteur")
     for part in (dev[: len(dev) // 2], dev[len(dev) // 2 :]):
-        fast_time += seconds(
-            lambda part=part: ours.extend(on_threads(part, Annotator(Settings(), fast)))
-        )
+        fast_time += seconds(lambda part=part: ours.extend(on_threads(part, fast.annotate)))
         plain_time += seconds(lambda part=part: theirs.extend(map(plain.annotate, part)))
     words = sum(len(document.tokens) for document in dev)
     for name, taken, found in (("Fast", fast_time, ours), ("Baseline", plain_time, theirs)):

@@ -1,14 +1,20 @@
-"""The one form that every format is read into and written from."""
+"""The one form that every format is read into and written from.
+
+These classes are also the shape of Maillon's JSON: its checks and its schema are derived from them.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Annotated, Any
+
+from msgspec import Meta
 
 Span = tuple[int, int]
 """Start and exclusive end, in code points."""
 Chains = list[list[Span]]
+Number = Annotated[float, Meta(gt=-1e15, lt=1e15)]
 
 
 @dataclass(slots=True)
@@ -18,8 +24,8 @@ class Utterance:
     start: int
     end: int
     speaker: str | None = None
-    start_time: float | None = None
-    end_time: float | None = None
+    start_time: Number | None = None
+    end_time: Number | None = None
     section: int | None = None
 
 
@@ -28,13 +34,13 @@ class Mention:
     """A referring expression or an expletive. A discontinuous one has several spans."""
 
     id: str
-    spans: list[Span]
+    spans: Annotated[list[Span], Meta(min_length=1)]
     type: str | None = None
     referring: bool = True
     features: dict[str, str] = field(default_factory=dict)
-    score: float | None = None
+    score: Number | None = None
     """For a prediction: the probability that this is a mention."""
-    chain_score: float | None = None
+    chain_score: Number | None = None
     """For a prediction: the probability that it is in the right chain."""
     entity: str | None = None
     """The name that an annotator gave to its chain."""
@@ -75,6 +81,24 @@ class Mention:
             self.predicted[feature] = value
         if feature in self.features:
             self.features[feature] = value
+
+
+@dataclass(eq=False, slots=True)
+class Entity:
+    """What the mentions of one chain refer to."""
+
+    number: int
+    """Its chain's place in the document, from 0."""
+    mentions: list[Mention]
+
+    @property
+    def first(self) -> Mention:
+        return self.mentions[0]
+
+    @property
+    def label(self) -> str | None:
+        """The name that an annotator gave it."""
+        return next((mention.entity for mention in self.mentions if mention.entity), None)
 
 
 @dataclass(slots=True)
@@ -127,6 +151,17 @@ class Document:
     model: str | None = field(default=None, compare=False)
     """The name of the model that made its predictions."""
     seal: Seal | None = field(default=None, compare=False, repr=False)
+
+    @property
+    def entities(self) -> list[Entity]:
+        """The chains as objects. They are made at each call, so keep the list."""
+        by_id = {mention.id: mention for mention in self.mentions}
+        members = ([by_id[name] for name in chain if name in by_id] for chain in self.chains)
+        return [Entity(number, own) for number, own in enumerate(members) if own]
+
+    def entity_by_mention(self) -> dict[str, Entity]:
+        """By the id of each referring mention."""
+        return {mention.id: entity for entity in self.entities for mention in entity.mentions}
 
     def text_of(self, mention: Mention) -> str:
         return " … ".join(self.text[start:end] for start, end in mention.spans)

@@ -15,9 +15,9 @@ from model.shipped import FOLDERS, locate
 class Annotator:
     """It loads a model when a document first needs it. Several threads may use it."""
 
-    def __init__(self, settings: Settings, loaded: Model | None = None) -> None:
+    def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self._given = loaded or (Model(locate(settings.model)) if settings.model else None)
+        self._given = Model(locate(settings.model)) if settings.model else None
         self._shipped: dict[str, Model] = {}
         self._lock = threading.Lock()
 

@@ -13,6 +13,7 @@ from rich.console import Console
 from glozz_io.document import Document
 from glozz_io.errors import UsageError
 from model import engines, storage
+from model.architectures import PRESETS
 from model.architectures.interface import Network
 from model.architectures.packing import pack
 from model.errors import ModelError
@@ -20,8 +21,8 @@ from model.inference.prediction import Predictor
 from model.network.hardware import choose_device
 from model.network.parts import PartList
 from model.network.torch_operations import TorchOperations
-from model.presets import PRESETS, find_preset
-from model.presets.preset import Course, Recipe
+from model.presets import find_preset
+from model.presets.preset import CorpusModel, Recipe
 from model.training.calibration import calibrate
 from model.training.checkpoint import Checkpoint
 from model.training.examples import Example
@@ -57,11 +58,11 @@ def train_models(
     torch.manual_seed(recipe.seed)
     preset, ops = find_preset(recipe.preset), TorchOperations(choose_device(device))
     networks = preset.new_networks(ops, recipe, examples)
-    courses = [
-        Course(corpus.name, network, own, corpus.dev)
+    models = [
+        CorpusModel(corpus.name, network, own, corpus.dev)
         for corpus, network, own in zip(corpora, networks, examples, strict=True)
     ]
-    stages = preset.training_stages(courses, recipe)
+    stages = preset.training_stages(models, recipe)
     digests = [_digest(own) for own in examples]
     checkpoint = Checkpoint(folder, f"{' '.join(digests)} {asdict(recipe)}")
     seconds = 60 * max_minutes if max_minutes else math.inf
@@ -69,14 +70,14 @@ def train_models(
         PartList(ops, networks), console, recipe.seed, checkpoint, max_seconds=seconds
     )
     history = fitting.run(stages)
-    for corpus, course, digest in zip(corpora, courses, digests, strict=True):
-        if others := [e for other in courses if other is not course for e in other.examples]:
-            lend_attributes(course.network.attributes, engines.start(pack(course.network)), others)
-        stored = pack(course.network)
-        judges = preset.calibration_sample(course.dev)
+    for corpus, model, digest in zip(corpora, models, digests, strict=True):
+        if others := [e for other in models if other is not model for e in other.examples]:
+            lend_attributes(model.network.attributes, engines.start(pack(model.network)), others)
+        stored = pack(model.network)
+        judges = preset.calibration_sample(model.dev)
         stored.calibration = calibrate(Predictor(engines.start(stored)), judges)
         # A document that is given twice, to weigh more, counts once.
-        lengths = [len(words) for words in {tuple(e.view.words) for e in course.examples}]
+        lengths = [len(words) for words in {tuple(e.view.words) for e in model.examples}]
         provenance = {
             "command": "train",
             "seed": recipe.seed,

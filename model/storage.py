@@ -27,8 +27,9 @@ FORMAT, FORMAT_WITH_TRUNK = "maillon-model/1", "maillon-model/2"
 MANIFEST = "manifest.json"
 WEIGHTS = "weights.safetensors"
 TRUNK = "trunk.safetensors"
-"""In the second format only: the weights that models trained together have in common."""
+"""In the second format only: the weights that it has in common with other models."""
 VOCABULARY = "vocabulary.json"
+TRUNKS = "trunks"
 FILES = (MANIFEST, WEIGHTS, TRUNK, VOCABULARY)
 SHIPPED = Path(__file__).parent / "weights"
 SCALE = ":scale"
@@ -60,6 +61,8 @@ class StoredModel:
     calibration: Calibration = field(default_factory=Calibration)
     folder: Path = Path()
     """Where it was loaded from, for messages."""
+    trunk: frozenset[str] = frozenset()
+    """The names of the tensors that its folder keeps apart."""
 
     def settings_as(self, kind: type[Settings]) -> Settings:
         try:
@@ -113,15 +116,37 @@ def require_free(
         ) from error
 
 
+def trunk_in_common(tuned: StoredModel, start: StoredModel) -> set[str]:
+    """The weights that tuning has left alone: the start's trunk, or else its frozen layers."""
+    same = {
+        name
+        for name, tensor in start.tensors.items()
+        if name in tuned.tensors and np.array_equal(tensor, tuned.tensors[name])
+    }
+    return (
+        set(start.trunk)
+        if start.trunk and start.trunk <= same
+        else {n for n in same if n.startswith("encoder.") and not n.endswith(SCALE)}
+    )
+
+
 def save(
-    folder: Path, model: StoredModel, provenance: dict[str, Any], shared: Collection[str] = ()
+    folder: Path,
+    model: StoredModel,
+    provenance: dict[str, Any],
+    shared: Collection[str] = (),
+    trunks: Path | None = None,
 ) -> None:
-    """`shared` names the trunk's weights. The manifest goes last: with it, a folder is whole."""
+    """`shared` names the trunk's weights. The manifest goes last: with it, a folder is whole.
+
+    With `trunks`, the trunk and the vocabulary go under that folder, by their hashes.
+    """
     trunk = {name: t for name, t in model.tensors.items() if name.removesuffix(SCALE) in shared}
     own = {name: tensor for name, tensor in model.tensors.items() if name not in trunk}
     files = {WEIGHTS: safetensors.numpy.save(own), VOCABULARY: model.vocabulary.encode()}
     if trunk:
         files[TRUNK] = safetensors.numpy.save(trunk)
+    hashes = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
     manifest = {
         "format": FORMAT_WITH_TRUNK if trunk else FORMAT,
         "preset": model.preset,
@@ -129,12 +154,15 @@ def save(
         "labels": list(model.labels.items()),
         "calibration": asdict(model.calibration),
         "provenance": provenance,
-        "sha256": {name: hashlib.sha256(content).hexdigest() for name, content in files.items()},
+        "sha256": hashes,
     }
+    places = {name: folder / name for name in (*files, MANIFEST)}
+    if trunks and trunk:
+        places |= {name: trunks / TRUNKS / hashes[name] for name in (TRUNK, VOCABULARY)}
     files[MANIFEST] = (json.dumps(manifest, indent=1, ensure_ascii=False) + "\n").encode()
     try:
         for name, content in files.items():
-            write_whole(folder / name, content, durable=True)
+            write_whole(places[name], content, durable=True)
     except OSError as error:
         raise ModelError(
             f"{folder}: cannot write the model: {error.strerror}. Free space, or choose another -o."
@@ -145,16 +173,18 @@ def load(folder: Path) -> tuple[StoredModel, dict[str, Any]]:
     """The model, and its manifest as plain values."""
     values, manifest = _read_manifest(folder / MANIFEST)
     tensors = safetensors.numpy.load(_checked(folder / WEIGHTS, manifest))
+    trunk = {}
     if TRUNK in manifest.sha256:
-        tensors |= safetensors.numpy.load(_checked(folder / TRUNK, manifest))
+        trunk = safetensors.numpy.load(_checked(folder / TRUNK, manifest))
     model = StoredModel(
         manifest.preset,
         manifest.settings,
         dict(manifest.labels),
         _checked(folder / VOCABULARY, manifest).decode(),
-        tensors,
+        tensors | trunk,
         manifest.calibration,
         folder,
+        frozenset(trunk),
     )
     return model, values
 
@@ -172,12 +202,28 @@ def trunk_sha256(folder: Path) -> str:
     return _read_manifest(folder / MANIFEST)[1].sha256.get(TRUNK) or weights_sha256(folder)
 
 
+def files_of(folder: Path) -> dict[str, Path]:
+    """Where each of a model's files lies, by name. The manifest comes last."""
+    manifest = _read_manifest(folder / MANIFEST)[1]
+    names = (name for name in FILES if name in manifest.sha256)
+    return {name: _find(folder / name, manifest) for name in names} | {MANIFEST: folder / MANIFEST}
+
+
+def _find(path: Path, manifest: _Manifest) -> Path:
+    """A file that models share lies in a folder above them, or with the shipped `ancor`."""
+    sha256 = manifest.sha256.get(path.name, "")
+    if path.exists() or path.name == WEIGHTS or not sha256.isalnum():
+        return path
+    for above in path.absolute().parents:
+        if (above / TRUNKS / sha256).is_file():
+            return above / TRUNKS / sha256
+    is_shipped = _read_manifest(SHIPPED / MANIFEST)[1].sha256.get(path.name) == sha256
+    return SHIPPED / path.name if is_shipped else path
+
+
 def _checked(path: Path, manifest: _Manifest) -> bytes:
-    """A model that ships beside the default one has no copy of the files that they share."""
     expected = manifest.sha256.get(path.name)
-    if path.name != WEIGHTS and TRUNK in manifest.sha256 and not path.exists():
-        is_shipped = _read_manifest(SHIPPED / MANIFEST)[1].sha256.get(path.name) == expected
-        path = SHIPPED / path.name if is_shipped else path
+    path = _find(path, manifest)
     content = _read(path)
     if hashlib.sha256(content).hexdigest() != expected:
         raise ModelError(f"{path}: damaged, since its hash has changed. {_REMEDY}")

@@ -17,17 +17,19 @@ ROOT = Path(__file__).parents[1]
 
 
 @pytest.mark.skipif(not os.environ.get("CI"), reason="builds a wheel; set CI=true to run it")
+@pytest.mark.skipif(os.name == "nt", reason="borrows the libraries by their POSIX paths")
 @pytest.mark.parametrize("origin", ["wheel", "git"])
 def test_it_serves_once_installed_outside_the_checkout(tmp_path, origin):
     venv.create(tmp_path / "venv")
-    python, pip = tmp_path / "venv/bin/python", [sys.executable, "-m", "pip", "-q"]
+    python = tmp_path / "venv/bin/python"
+    uv = [sys.executable, "-m", "uv", "--quiet"]
     source = f"git+{ROOT.as_uri()}"
     if origin == "wheel":
-        subprocess.run([*pip, "wheel", "--no-deps", "-w", tmp_path, ROOT], check=True)
+        subprocess.run([*uv, "build", "--wheel", "--out-dir", tmp_path, ROOT], check=True)
         source = next(tmp_path.glob("maillon-*.whl"))
-    subprocess.run([*pip, "--python", python, "install", "--no-deps", source], check=True)
+    subprocess.run([*uv, "pip", "install", "--python", python, "--no-deps", source], check=True)
     site = next((tmp_path / "venv").glob("lib/*/site-packages"))
-    (site / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+    (site / "borrowed.pth").write_text(sysconfig.get_path("purelib"), "utf-8")
     where = subprocess.check_output(
         [python, "-c", "import model; print(model.__file__)"], cwd=tmp_path
     )

@@ -8,6 +8,7 @@ ledger holds hashes only, and moves with its folder. Without it, every file coun
 from __future__ import annotations
 
 import hashlib
+import os
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -110,10 +111,7 @@ class Guard:
                 write_whole(path, content)
                 self._outputs.add(_identity(path))
         except OSError as error:
-            raise FormatError(
-                f"{path}: cannot be written: {error.strerror}. "
-                "Put that right, or choose another -o."
-            ) from error
+            raise _unwritable(path, error) from error
 
     def _is_glozz_input(self, path: Path, content: bytes) -> bool:
         """Annotating talk.ac in its own folder writes talk.aa, and the very same talk.ac."""
@@ -123,6 +121,16 @@ class Guard:
         if path.parent not in self._ledgers:
             self._ledgers[path.parent] = _Ledger(path.parent)
         return self._ledgers[path.parent]
+
+
+def _unwritable(path: Path, error: OSError) -> FormatError:
+    may_be_open = isinstance(error, PermissionError) and os.path.isfile(path)
+    remedy = (
+        "If Excel or another program has it open, close it" if may_be_open else "Put that right"
+    )
+    return FormatError(
+        f"{path}: cannot be written: {error.strerror}. {remedy}, or choose another -o."
+    )
 
 
 def short_hash(content: bytes) -> str:

@@ -77,9 +77,9 @@ class Source:
             with path.open("rb") as file:
                 return cls(str(path), options.limits.read(str(path), file), path, options)
         except OSError as error:
-            raise FormatError(
-                f"{path}: {error.strerror}. Check the path and its rights."
-            ) from error
+            locked = " If a program has it open, close it." * isinstance(error, PermissionError)
+            message = f"{path}: {error.strerror}. Check the path and its rights.{locked}"
+            raise FormatError(message) from error
 
     def open_partner(self, path: Path) -> Source:
         partner = Source.open(path, self.options)

@@ -15,6 +15,8 @@ from glozz_io.disk.partners import PARTNER_FOLDERS
 from glozz_io.document import Document
 
 _UNSAFE = re.compile(r'[\x00-\x1f\x7f<>:"/\\|?*\ud800-\udfff]')
+_DEVICE = re.compile(r"\A(?:con|prn|aux|nul|(?:com|lpt)[0-9¹²³])(?= *(?:\.|\Z))", re.IGNORECASE)
+"""Windows gives no file such a name, whatever its extension."""
 _LONGEST_ID = 200
 
 
@@ -32,7 +34,7 @@ def assign_ids(documents: list[Document], subfolder: Path) -> None:
 
 def safe_id(name: str) -> str:
     safe = _UNSAFE.sub("_", name).strip(" .").encode()[:_LONGEST_ID].decode(errors="ignore")
-    return safe or "document"
+    return _DEVICE.sub(r"\g<0>_", safe) or "document"
 
 
 def folded(name: str) -> str:

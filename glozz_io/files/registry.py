@@ -68,9 +68,6 @@ FORMATS = {
 }
 READABLE = [*(name for name, entry in FORMATS.items() if entry.read), ZIP]
 WRITABLE = [name for name, entry in FORMATS.items() if entry.write]
-_ALIASES = {"txt": "text", "transcriber": "trs", "tsv3": "tsv", "corefud": "conllu", "zip": ZIP}
-_ALIASES |= {"elan": "eaf", "cha": "chat", "praat": "textgrid", "word": "docx", "urs": "txm"}
-_ALIASES |= {"srt": "subtitles", "vtt": "subtitles", "orfeo": "conllu"}
 _ROOT = re.compile(
     r"\s*(?:<\?.*?\?>\s*|<!--.*?-->\s*|<!DOCTYPE(?:[^>\[]|\[.*?\])*>\s*)*+<(?:[\w.-]+:)?([\w.-]+)",
     re.DOTALL,
@@ -93,7 +90,7 @@ _CONLLU_ROW = re.compile(r"^1(\t[^\t\n]+){8}\t(_|[^\t\n]*=[^\t\n]*)\r?$", re.MUL
 
 
 def known_format(name: str, choices: list[str], option: str) -> str:
-    name = _ALIASES.get(name.lower(), name.lower())
+    name = name.lower()
     if name not in choices:
         raise UsageError(f'"{name}" is no format for {option}. Choose from {", ".join(choices)}.')
     return name

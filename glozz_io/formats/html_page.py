@@ -3,40 +3,37 @@
 from __future__ import annotations
 
 from glozz_io.document import VOTES, Document, Mention
-from glozz_io.formats.omissions import Part, WrittenFiles, losses_of
+from glozz_io.formats.omissions import Aspect, WrittenFiles, losses_of
 from glozz_io.pages.colours import chain_colours
 from glozz_io.pages.marked_text import Entry, Mark, render_page
 from glozz_io.scheme.relations import is_pronoun
 from glozz_io.text.plurals import counted
 
-UNLIKELY = 0.7
-"""Under this score a mention shows as doubtful even if, as in an older file, it has no mark."""
 _SHOWN = {
-    *(Part.SPEAKERS, Part.TYPES, Part.FEATURES, Part.EXPLETIVES),
-    *(Part.DISCONTINUOUS, Part.SCORES, Part.LABELS),
+    *(Aspect.SPEAKERS, Aspect.TYPES, Aspect.FEATURES, Aspect.EXPLETIVES),
+    *(Aspect.DISCONTINUOUS, Aspect.SCORES, Aspect.LABELS),
 }
 
 
 def write(document: Document) -> WrittenFiles:
-    mentions = {mention.id: mention for mention in document.mentions}
     marks = [_mark(m, "expletive", None) for m in document.mentions if not m.referring]
     entries: list[Entry] = []
     colours = chain_colours(document)
-    for number, chain in enumerate(document.chains):
-        members = [mentions[name] for name in chain]
-        colour = colours[number] if len(chain) > 1 else None
+    for entity in document.entities:
+        number, members = entity.number, entity.mentions
+        colour = colours[number] if len(members) > 1 else None
         marks += [_mark(mention, str(number), colour) for mention in members]
         if colour:
             nouns = (m for m in members if not is_pronoun(document.text_of(m), m.type))
             named = next(nouns, members[0])
             title = named.entity or document.text_of(named)[:60]
-            entries.append(Entry(str(number), title, len(chain), colour=colour))
+            entries.append(Entry(str(number), title, len(members), colour=colour))
     summary = (
-        f"{counted(len(mentions), 'mention')}, {counted(len(entries), 'chain')}, "
+        f"{counted(len(document.mentions), 'mention')}, {counted(len(entries), 'chain')}, "
         f"{counted(len(document.chains) - len(entries), 'singleton')} (white). "
         "Expletives are in italics."
     )
-    if doubts := sum(map(_is_doubtful, document.mentions)):
+    if doubts := sum(mention.doubtful for mention in document.mentions):
         summary += f" A dashed red border marks the {counted(doubts, 'doubtful mention')}."
     if document.model:
         summary += f" Predicted by the model {document.model}."
@@ -45,18 +42,13 @@ def write(document: Document) -> WrittenFiles:
     return WrittenFiles({".html": page.encode()}, losses_of(document, _SHOWN))
 
 
-def _is_doubtful(mention: Mention) -> bool:
-    scores = (score for score in (mention.score, mention.chain_score) if score is not None)
-    return mention.doubtful or min(scores, default=1.0) < UNLIKELY
-
-
 def _mark(mention: Mention, group: str, colour: str | None) -> Mark:
     scores = {"mention": mention.score, "chain": mention.chain_score}
     known = {name: score for name, score in scores.items() if score is not None}
     classes = {
         "expletive": not mention.referring,
         "piece": len(mention.spans) > 1,
-        "doubtful": _is_doubtful(mention),
+        "doubtful": mention.doubtful,
     }
     details = [
         *filter(None, (mention.type, mention.entity)),

@@ -9,7 +9,7 @@ from enum import Enum
 from glozz_io.document import COREFERENCE_TYPES, Coverage, Document
 
 
-class Part(Enum):
+class Aspect(Enum):
     """Something that a document can have, and that not every format can hold."""
 
     SPEAKERS = "speakers"
@@ -49,25 +49,25 @@ class WrittenFiles:
     losses: Losses = field(default_factory=Counter)
 
 
-def losses_of(document: Document, kept: set[Part], sources: tuple[str, ...] = ()) -> Losses:
+def losses_of(document: Document, kept: set[Aspect], sources: tuple[str, ...] = ()) -> Losses:
     """How many of each part the document has that a format which holds `kept` does not."""
     mentions, utterances, relations = document.mentions, document.utterances, document.relations
     links = sum(relation.type in COREFERENCE_TYPES for relation in relations)
     is_partial = bool(mentions) and document.annotated != Coverage()
     present = {
-        Part.SPEAKERS: len({utterance.speaker for utterance in utterances} - {None}),
-        Part.TIMING: sum(utterance.start_time is not None for utterance in utterances),
-        Part.SECTIONS: max(0, len({utterance.section for utterance in utterances}) - 1),
-        Part.TYPES: sum(mention.type is not None for mention in mentions),
-        Part.FEATURES: sum(len(mention.features) for mention in mentions),
-        Part.EXPLETIVES: sum(not mention.referring for mention in mentions),
-        Part.DISCONTINUOUS: sum(len(mention.spans) > 1 for mention in mentions),
-        Part.SCORES: sum(m.score is not None or m.doubtful for m in mentions),
-        Part.LABELS: len({mention.entity for mention in mentions} - {None}),
-        Part.AUTHORS: sum(bool(item.metadata) for part in (mentions, relations) for item in part),
-        Part.COREFERENCE_LINKS: links,
-        Part.OTHER_LINKS: len(relations) - links,
-        Part.COVERAGE: is_partial + sum(mention.chain_unknown for mention in mentions),
+        Aspect.SPEAKERS: len({utterance.speaker for utterance in utterances} - {None}),
+        Aspect.TIMING: sum(utterance.start_time is not None for utterance in utterances),
+        Aspect.SECTIONS: max(0, len({utterance.section for utterance in utterances}) - 1),
+        Aspect.TYPES: sum(mention.type is not None for mention in mentions),
+        Aspect.FEATURES: sum(len(mention.features) for mention in mentions),
+        Aspect.EXPLETIVES: sum(not mention.referring for mention in mentions),
+        Aspect.DISCONTINUOUS: sum(len(mention.spans) > 1 for mention in mentions),
+        Aspect.SCORES: sum(m.score is not None or m.doubtful for m in mentions),
+        Aspect.LABELS: len({mention.entity for mention in mentions} - {None}),
+        Aspect.AUTHORS: sum(bool(item.metadata) for part in (mentions, relations) for item in part),
+        Aspect.COREFERENCE_LINKS: links,
+        Aspect.OTHER_LINKS: len(relations) - links,
+        Aspect.COVERAGE: is_partial + sum(mention.chain_unknown for mention in mentions),
     }
     losses = Counter({part.value: n for part, n in present.items() if n and part not in kept})
     for name, payload in document.source.items():

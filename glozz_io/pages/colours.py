@@ -31,18 +31,17 @@ def chain_colours(document: Document, preferred: Mapping[int, str] = {}) -> dict
     A chain keeps its `preferred` colour unless that looks like a neighbour's. It then takes the
     one that is furthest from those of its neighbours.
     """
-    starts = {mention.id: mention.start for mention in document.mentions}
     in_stretch: defaultdict[int, set[str]] = defaultdict(set)
     colours: dict[int, str] = {}
-    for number, chain in sorted(enumerate(document.chains), key=lambda item: -len(item[1])):
-        stretches = {starts[name] // NEAR_CHARACTERS for name in chain}
+    for entity in sorted(document.entities, key=lambda entity: -len(entity.mentions)):
+        stretches = {mention.start // NEAR_CHARACTERS for mention in entity.mentions}
         near = {c for n in stretches for step in (-1, 0, 1) for c in in_stretch[n + step]}
         if not preferred and len(colours) < LONGEST_APART:
             near |= set(colours.values())
-        colour = preferred.get(number, PALETTE[len(colours) % len(PALETTE)])
+        colour = preferred.get(entity.number, PALETTE[len(colours) % len(PALETTE)])
         if _clearance(colour, near) < DISTINCT:
             colour = max(PALETTE, key=lambda candidate: _clearance(candidate, near))
-        colours[number] = colour
+        colours[entity.number] = colour
         for stretch in stretches:
             in_stretch[stretch].add(colour)
     return colours

@@ -48,19 +48,17 @@ class Labeller:
 
 def chain_labels(document: Document) -> dict[str, str]:
     """For each chained mention, its chain's label: the annotator's, or else one made for it."""
-    mentions = {mention.id: mention for mention in document.mentions}
     labeller = Labeller(document.text)
     taken = {mention.entity for mention in document.mentions if mention.entity}
     used: set[str] = set()
     labels: dict[str, str] = {}
-    for chain in sorted(document.chains, key=lambda chain: mentions[chain[0]].end):
-        own = next((label for name in chain if (label := mentions[name].entity)), None)
-        label = (
-            own if own and own not in used else labeller.label(mentions[chain[0]].spans[0], taken)
-        )
+    for entity in sorted(document.entities, key=lambda entity: entity.first.end):
+        label = entity.label
+        if not label or label in used:
+            label = labeller.label(entity.first.spans[0], taken)
         taken.add(label)
         used.add(label)
-        labels |= dict.fromkeys(chain, label)
+        labels |= {mention.id: label for mention in entity.mentions}
     return labels
 
 

@@ -67,7 +67,7 @@ def relation_type(mention: str, kind: str | None, antecedent: str) -> str:
 
 def consistent_relations(document: Document) -> list[Relation]:
     """The document's relations, less those that a change of mentions or chains has outdated."""
-    chain_of = {name: n for n, chain in enumerate(document.chains) for name in chain}
+    entities = document.entity_by_mention() if document.relations else {}
     names = {mention.id for mention in document.mentions}
     return [
         relation
@@ -76,7 +76,7 @@ def consistent_relations(document: Document) -> list[Relation]:
         and relation.target in names
         and (
             relation.type not in COREFERENCE_TYPES
-            or len({chain_of[n] for n in (relation.source, relation.target) if n in chain_of}) < 2
+            or len({entities[n] for n in (relation.source, relation.target) if n in entities}) < 2
         )
     ]
 
@@ -124,11 +124,15 @@ def first_relations(document: Document) -> dict[str, Relation]:
 def set_relation_types(document: Document, types: dict[Span, str]) -> None:
     """Type the relation of the mention on each span. If it has none, one goes to its chain."""
     relations, taken = first_relations(document), {relation.id for relation in document.relations}
-    first_of = {name: chain[0] for chain in document.chains for name in chain[1:]}
+    entities = document.entity_by_mention()
     names = (name for n in count(1) if (name := f"r{n}") not in taken)
     for mention in document.mentions:
         kind = types.pop(mention.spans[0], None) if len(mention.spans) == 1 else None
         if kind in COREFERENCE_TYPES and mention.id in relations:
             relations[mention.id].type = kind
-        elif kind in COREFERENCE_TYPES and mention.id in first_of:
-            document.relations.append(Relation(next(names), kind, mention.id, first_of[mention.id]))
+        elif (
+            kind in COREFERENCE_TYPES
+            and (entity := entities.get(mention.id))
+            and mention is not entity.first
+        ):
+            document.relations.append(Relation(next(names), kind, mention.id, entity.first.id))

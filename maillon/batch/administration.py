@@ -10,8 +10,8 @@ from maillon.batch.inputs import say
 from maillon.batch.tables import print_table
 from recommender.errors import StoreError
 from recommender.learning import erasing
-from recommender.learning.answering import if_chosen, latest_that
 from recommender.learning.overview import Overview, clock, overviews
+from recommender.learning.serving import if_chosen, latest_that
 from recommender.learning.stored_projects import export, project_named
 from recommender.learning.versions import available
 from recommender.store.records import BASE, Scope
@@ -102,7 +102,7 @@ def _learned_scope(store: Store, project: str, annotator: str | None) -> Scope:
 
 
 def _print_overview(store: Store, overview: Overview) -> None:
-    serving, kept = overview.answering.number, available(store, overview.scope)
+    serving, kept = overview.serving.number, available(store, overview.scope)
     rows = [[f"{' *'[serving == BASE]}   0", f"base model: {overview.base}"]]
     for version in overview.versions:
         report = version.report
@@ -119,6 +119,6 @@ def _print_overview(store: Store, overview: Overview) -> None:
         number = f"{' *'[version.number == serving]}{version.number:4}"
         rows.append([number, clock(version.created), learned, scores + fate])
     print(f"{overview.scope}: {overview.holdings}")
-    print(f"Serving {overview.answering}.\n{overview.activity}.")
+    print(f"Serving {overview.serving}.\n{overview.activity}.")
     print_table(["Version", "Made", "Learned from", "Held-out scores"], rows, text_columns=4)
     print(f"Last attempt: {overview.outcome}\n" if overview.outcome else "")

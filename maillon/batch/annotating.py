@@ -46,7 +46,7 @@ def annotate_all(
         documents = chain(first, documents)
         jobs = cores // CORES_PER_PROCESS if len(first) == FEW_DOCUMENTS else 1
     if jobs is None or jobs == 1:
-        annotated = on_threads(documents, annotator)
+        annotated = on_threads(documents, partial(_annotate, annotator))
     else:
         annotated = _in_processes(documents, settings, jobs)
     models: Counter[str] = Counter()
@@ -63,12 +63,13 @@ def method_of(settings: Settings) -> str:
     return f"{list(map(weights_sha256, folders))} {replace(settings, model=None)}"
 
 
-def on_threads(documents: Iterable[Document], annotator: Annotator) -> Iterator[Document]:
+def on_threads(
+    documents: Iterable[Document], work: Callable[[Document], Document]
+) -> Iterator[Document]:
     """While one document is decoded, the windows of the next ones keep the cores busy."""
     threads = usable_cores()
     pool = ThreadPoolExecutor(threads + (threads > 1), "document")
     try:
-        work = partial(_annotate, annotator)
         yield from _in_order(pool, work, documents, 4 * threads, WORDS_IN_FLIGHT)
     finally:
         pool.shutdown(wait=False, cancel_futures=True)

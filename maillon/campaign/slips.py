@@ -45,7 +45,7 @@ class Slip:
 
 def find_slips(document: Document, model: Model | None) -> list[Slip]:
     by_id = {mention.id: mention for mention in document.mentions}
-    chains = [[by_id[name] for name in chain] for chain in document.chains]
+    chains = [entity.mentions for entity in document.entities]
     chains = [chain for chain in chains if document.annotated.chains and not chain[0].chain_unknown]
     findings = [*_unknown_values(document), *_namesakes(document, chains)]
     findings += (found for chain in chains for found in _in_chain(document, chain))
@@ -135,10 +135,10 @@ def _model_objections(
         opened.add(id(chain))
         own = link.new if is_first else sum(p for n, p in link.antecedents if placed[n][1] is chain)
         if 1 - own >= SURE:
-            rivals = ((p, placed[n][0]) for n, p in link.antecedents if placed[n][1] is not chain)
-            share, rival = next(rivals, (0.0, mention))
+            others = ((p, placed[n][0]) for n, p in link.antecedents if placed[n][1] is not chain)
+            share, other = next(others, (0.0, mention))
             if is_first or share > link.new:
-                opinion = f"links it to {rival.id}, « {document.text_of(rival)} »"
+                opinion = f"links it to {other.id}, « {document.text_of(other)} »"
             else:
                 opinion = "takes it for a new entity"
             yield mention, 1 - own, f"the model {opinion} ({1 - own:.0%} against its chain)"

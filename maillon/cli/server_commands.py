@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from glozz_io import Limits
-from maillon.cli.main import starting_up
+from maillon.cli.interruption import starting_up
 from maillon.cli.options import (
     ChainSpeakers,
     DataFolder,

@@ -1,1 +1,3 @@
 """The networks that heads are put together in."""
+
+PRESETS = ("default", "paper")

@@ -13,6 +13,7 @@ import numpy as np
 from model.arrays import Integers
 from model.heads.antecedents import AntecedentScorer
 from model.heads.attributes import AttributeHeads
+from model.heads.head import MentionHead, Mentions
 from model.inputs.view import View, WordSpan
 from model.network.operations import Array
 from model.network.parts import Part
@@ -52,10 +53,14 @@ class Network(Part, ABC):
     def detect(self, states: Array, spans: Integers) -> Array:
         """For spans that lie close together, the log-odds of being a mention."""
 
+    def mention_heads(self) -> dict[str, MentionHead]:
+        return {name: head for name, head in vars(self).items() if isinstance(head, MentionHead)}
+
     def describe(self, states: Array, spans: Integers) -> tuple[Array, Array]:
-        """The spans' vectors, and the logits of every attribute's labels, side by side."""
-        vectors = self.encoder(states, spans)
-        return vectors, self.ops.join([vectors[:, :0], *self.attributes(vectors).values()])
+        """The spans' vectors, and the scores of every mention head, side by side."""
+        mentions = Mentions(states, spans, self.encoder(states, spans))
+        scores = [head.scores(mentions) for head in self.mention_heads().values()]
+        return mentions.vectors, self.ops.join(scores)
 
     @abstractmethod
     def settings(self) -> dict[str, Any]:

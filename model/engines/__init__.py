@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from model.architectures import PRESETS
 from model.engines.engine import Engine
-from model.presets import PRESETS, find_preset
+from model.errors import require_torch
 from model.storage import StoredModel
 
 
@@ -15,7 +16,10 @@ def start(stored: StoredModel, baseline: bool = False) -> Engine:
         from model.engines.fast import FastEngine
 
         return FastEngine(stored)
-    network = find_preset(stored.preset).unpack(stored)
+    require_torch()
+    from model.architectures.unpacking import unpack
+
+    network = unpack(stored)
     if baseline:
         from model.engines.baseline import baseline_engine
 

@@ -6,12 +6,14 @@ import os
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 
+import loky
+
 
 def usable_cores() -> int:
-    """Those that a cluster or `taskset` grants, and at most OMP_NUM_THREADS."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    """Those that a cluster, a container or `taskset` grants, and at most OMP_NUM_THREADS."""
     limit = os.environ.get("OMP_NUM_THREADS", "")
-    return max(1, min(cores or 1, int(limit)) if limit.isdecimal() else cores or 1)
+    cores: int = loky.cpu_count()
+    return max(1, min(cores, int(limit))) if limit.isdecimal() else cores
 
 
 @cache

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from model.arrays import Integers
+from model.arrays import IMPOSSIBLE, Integers
 from model.inputs import pair_features
 from model.network.operations import Array, Operations
 from model.network.parts import (
@@ -106,6 +106,25 @@ class AntecedentScorer(Part):
         if self.settings.second_order:
             fine = self._fine(self._refine(mentions, antecedents, fine), antecedents, fixed, kept)
         return AntecedentScores(candidates, fine, ops.join([new, coarse]), allowed)
+
+    def loss(self, scores: AntecedentScores, entities: Array, coarse_weight: float) -> Array:
+        """For each scored mention, the marginal log-likelihood of its right antecedents.
+
+        `entities` has a number for each mention of the pool.
+        """
+        ops = self.ops
+        right = ops.array(scores.allowed) & (entities[-len(scores.fine) :, None] == entities)
+        right = ops.join([~right.any(dim=1, keepdim=True), right])  # "new entity" comes first
+
+        def marginal(values: Array) -> Array:
+            return values.logsumexp(1) - values.masked_fill(~right, IMPOSSIBLE).logsumexp(1)
+
+        # A pruned candidate keeps its coarse score. Left out, it would teach "new entity".
+        antecedents = scores.coarse[:, 1:].scatter(
+            1, ops.array(scores.candidates), scores.fine[:, 1:]
+        )
+        losses = marginal(ops.join([scores.fine[:, :1], antecedents]))
+        return losses + coarse_weight * marginal(scores.coarse) if coarse_weight else losses
 
     def paired(self, mentions: Array, antecedents: Array, rows: Pairs) -> Array:
         """The score of each mention with the antecedent beside it, however far apart they are."""

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from itertools import accumulate, pairwise
 
+import numpy as np
+
 from model.arrays import Integers
 from model.inputs.view import MAX_WIDTH
 from model.network.operations import Array, Operations
@@ -76,3 +78,12 @@ class BoundaryDetector(Part):
         hidden = hidden + ops.rows(opens, first) + ops.rows(closes, last)  # (spans, HIDDEN)
         bilinear = ops.linear(left, right)[first, last] / RANK**0.5
         return self.score(ops.relu(hidden))[:, 0] + bilinear
+
+    def loss(self, states: Array, spans: Integers, gold: Integers) -> Array:
+        """Summed over `spans`, of which those that are in `gold` are mentions."""
+        from torch.nn.functional import binary_cross_entropy_with_logits
+
+        is_mention = np.zeros((len(states), len(states)), np.float32)
+        is_mention[gold[:, 0], gold[:, 1]] = 1
+        right = self.ops.array(is_mention[spans[:, 0], spans[:, 1]])
+        return binary_cross_entropy_with_logits(self(states, spans), right, reduction="sum")

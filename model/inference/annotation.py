@@ -11,8 +11,8 @@ from glozz_io.scheme.ancor import new_value
 from glozz_io.scheme.relations import complete_relations, with_types
 from glozz_io.text.segmentation import segmented
 from model.arrays import blocks
-from model.inference.attribute_scores import REFERRING, TYPE
-from model.inference.decoding import Entity
+from model.heads.attributes import REFERRING, TYPE
+from model.inference.decoding import EntityKey
 from model.inference.prediction import GivenMention, PredictedMention, Predictor
 from model.inference.span_scores import BLOCK_WORDS
 
@@ -56,7 +56,7 @@ def annotate(
             scored_text.span_scores.candidates(stretch)
             progress.report(stretch.stop / words)
     prediction = scored_text.predict(given, detect=not keep_mentions)
-    chains: dict[Entity, list[str]] = {}
+    chains: dict[EntityKey, list[str]] = {}
     found = [*prediction.mentions, *prediction.expletives]
     for predicted in sorted(found, key=lambda p: (p.span[0], -p.span[1])):
         if predicted.given is None:

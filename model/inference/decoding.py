@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from model.inputs.view import WordSpan
 
-Entity = int | str
+EntityKey = int | str
 """The annotator's label, or else the position of the entity's first mention."""
-_Option = tuple[Entity, float, int | None]
+_Option = tuple[EntityKey, float, int | None]
 _PROBABILITY = itemgetter(1)
 _FAINT = 1e-3
 ADOPTION = 0.5
@@ -35,7 +35,7 @@ class Links:
 class Choice(NamedTuple):
     """An entity that a mention may belong to, and its likeliest antecedent there."""
 
-    entity: Entity
+    entity: EntityKey
     probability: float
     antecedent: int | None
 
@@ -90,12 +90,12 @@ def decode_chains(
     accepted, so nothing links to it. `size_power` favours long chains, which the scorer cannot
     do, since it sees two mentions at a time.
     """
-    adopted: dict[Entity, Entity] = {}
-    entities: list[Entity] = []
+    adopted: dict[EntityKey, EntityKey] = {}
+    entities: list[EntityKey] = []
     choices: list[list[Choice]] = []
     look_alikes: dict[str, str] = {}
     seen: set[str] = set()
-    sizes = Counter[Entity]()
+    sizes = Counter[EntityKey]()
     for position, link in enumerate(links):
         if (earlier := follows.get(position)) is not None:
             options: list[_Option] = [(entities[earlier], 1.0, earlier)]
@@ -127,10 +127,10 @@ def decode_chains(
     return Decoded(choices, look_alikes)
 
 
-def _pool(options: Iterable[_Option], adopted: Mapping[Entity, Entity]) -> list[Choice]:
+def _pool(options: Iterable[_Option], adopted: Mapping[EntityKey, EntityKey]) -> list[Choice]:
     """One choice per entity, in order of first appearance, with probabilities that add up to 1."""
-    totals: dict[Entity, float] = {}
-    antecedents: dict[Entity, int | None] = {}
+    totals: dict[EntityKey, float] = {}
+    antecedents: dict[EntityKey, int | None] = {}
     for entity, probability, antecedent in options:
         entity = adopted.get(entity, entity)
         if entity in totals:

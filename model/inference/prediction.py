@@ -6,11 +6,11 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from glozz_io.document import Document, Span, is_within, span_order
+from glozz_io.document import Document, Entity, Span, is_within, span_order
 from model.calibration import Calibration
 from model.engines.engine import Engine
 from model.engines.state_cache import StateCache
-from model.inference.attribute_scores import TYPE, AttributeScores
+from model.heads.attributes import TYPE, AttributeScores
 from model.inference.decoding import Choice, choose_spans, decode_chains
 from model.inference.link_scores import LinkScores
 from model.inference.span_scores import SpanScores
@@ -25,8 +25,8 @@ class GivenMention:
     spans: Sequence[Span]
     entity: str | None = None
     referring: bool = True
-    chain: int | None = None
-    """A number shared by mentions that arcs join. Unlike labelled chains, these may merge."""
+    chain: Entity | None = None
+    """Shared by mentions that arcs join. Unlike labelled chains, these may merge."""
     wants_alternatives: bool = False
     """Whether its choices are to include very unlikely entities too."""
 
@@ -109,7 +109,7 @@ class ScoredText:
         found = self.mentions(given, detect, floor, extent)
         mentions = [mention for mention in found if mention.referring]
         labels, follows, passed_over, in_full = {}, {}, set(), []
-        latest: dict[int, int] = {}
+        latest: dict[Entity, int] = {}
         for position, mention in enumerate(mentions):
             if mention.given is None:
                 if is_within(mention.span, worked):

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-
-import numpy as np
+from functools import cached_property
+from typing import Any, cast
 
 from model.architectures.interface import span_array
-from model.arrays import Floats, batched, blocks, softmax
+from model.arrays import Floats, batched, blocks
 from model.engines.engine import Engine
 from model.engines.state_cache import KeptStates
-from model.inference.attribute_scores import REFERRING, AttributeScores, lay_out
+from model.heads.attributes import AttributeScores
 from model.inputs.view import MAX_WIDTH, View, WordSpan
 
 LOWEST_LOG_ODDS = -3.0
@@ -22,13 +22,21 @@ _FORWARD_STEPS = 3
 Candidate = tuple[WordSpan, float]
 
 
-@dataclass(slots=True)
+@dataclass
 class MentionProfile:
     """What the network makes of a span once it is taken as a mention."""
 
     vector: Floats
-    labels: AttributeScores
-    referring: bool
+    outputs: dict[str, Any]
+    """What each mention head says, by its name in the network."""
+
+    @property
+    def labels(self) -> AttributeScores:
+        return cast(AttributeScores, self.outputs["attributes"])
+
+    @cached_property
+    def referring(self) -> bool:
+        return self.labels.is_referring
 
 
 class SpanScores:
@@ -38,7 +46,6 @@ class SpanScores:
         self.engine, self.view = engine, view
         self.kept = kept
         self._states = engine.open(view, kept)
-        self._layout = lay_out(engine.labels)
         self._blocks = blocks(0, len(view), BLOCK_WORDS)
         self._candidates: dict[range, list[Candidate]] = {}
         self._descriptions: dict[WordSpan, MentionProfile] = {}
@@ -98,12 +105,11 @@ class SpanScores:
 
     def _describe(self, spans: list[WordSpan]) -> list[MentionProfile]:
         vectors, scores = self._states.describe(span_array(spans))
-        referring = np.ones(len(spans), dtype=bool)
-        for name, (columns, values) in self._layout.items():
-            scores[:, columns] = softmax(scores[:, columns])
-            if name == REFERRING:
-                referring = np.array(values)[scores[:, columns].argmax(axis=1)] == "yes"
+        outputs, start = {}, 0
+        for name, head in self.engine.network.mention_heads().items():
+            outputs[name] = head.outputs(scores[:, start : start + head.columns])
+            start += head.columns
         return [
-            MentionProfile(vector, AttributeScores(self._layout, row), refers)
-            for vector, row, refers in zip(vectors, scores, referring.tolist(), strict=True)
+            MentionProfile(vector, {name: own[rank] for name, own in outputs.items()})
+            for rank, vector in enumerate(vectors)
         ]

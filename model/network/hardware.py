@@ -14,9 +14,7 @@ def has_fast_bfloat16(device_type: str) -> bool:
     if device_type == "cuda":
         return bool(torch.cuda.is_bf16_supported())
     # Without these instructions bfloat16 is emulated, and slower than float32.
-    # An older torch cannot be asked, and stays in float32.
-    capabilities: dict[str, object] = getattr(torch.cpu, "get_capabilities", dict)()
-    return bool(capabilities.get("avx512_bf16"))
+    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
 def reduced_precision(device: torch.device) -> torch.autocast:

@@ -10,8 +10,6 @@ from model.errors import require_torch
 if TYPE_CHECKING:
     from model.presets.preset import Preset
 
-PRESETS = ("default", "paper")
-
 
 def find_preset(name: str) -> Preset[Any]:
     """Presets are imported on demand, since they bring torch."""

@@ -34,7 +34,7 @@ class Recipe:
 
 
 @dataclass
-class Course(Generic[OwnNetwork]):
+class CorpusModel(Generic[OwnNetwork]):
     """A corpus, and the network that learns its conventions."""
 
     name: str
@@ -53,11 +53,9 @@ class Preset(ABC, Generic[OwnNetwork]):
         """An untrained network for each corpus, with its labels. They share what they can."""
 
     @abstractmethod
-    def unpack(self, stored: StoredModel) -> OwnNetwork:
-        """A stored network, in float32, ready to run or to be tuned further."""
-
-    @abstractmethod
-    def training_stages(self, courses: list[Course[OwnNetwork]], recipe: Recipe) -> list[Stage]: ...
+    def training_stages(
+        self, models: list[CorpusModel[OwnNetwork]], recipe: Recipe
+    ) -> list[Stage]: ...
 
     @abstractmethod
     def tuning_stages(

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from glozz_io.document import Document, is_within
 from glozz_io.text.coverage import worked_words
@@ -17,6 +18,7 @@ from model.retraining.held_out import Split, split, with_plausible_ranges
 from model.retraining.nearest import fit
 from model.retraining.tuning_run import TuningRun
 from model.retraining.verdict import Trial, lowered, objection
+from model.storage import StoredModel
 
 FEWEST_MENTIONS = 50
 MOST_CONTINUATIONS, LARGEST_GROWTH = 3, 1.3
@@ -45,6 +47,16 @@ class Retraining:
     """Whether tuning went on from the current model."""
 
 
+@dataclass(frozen=True)
+class _Start:
+    """The model that is tuned."""
+
+    model: Model
+    base_sha256: str | None
+    tunings: list[int]
+    """The words of each tuning since the base, this one included."""
+
+
 def retrain_model(
     documents: Iterable[Document], output: Path, base: Path, run: TuningRun
 ) -> Retraining:
@@ -53,69 +65,103 @@ def retrain_model(
     from model.retraining.tuning import tune
 
     baselines = [Model(folder) for folder in (base, run.current) if folder]
-    seen = {name for baseline in baselines for name in baseline.learned}
-    parts = split((with_plausible_ranges(d, run.console.print) for d in documents), seen)
-    can_judge = min(map(_mention_count, (parts.learned, parts.held_out))) >= FEWEST_MENTIONS
     result = Retraining()
-    if not can_judge:
-        result.reason = _too_little(parts, bool(seen))
-        parts = Split(parts.learned + parts.held_out, [])
-    result.learned, result.held_out = ([d.id for d in p] for p in (parts.learned, parts.held_out))
-    result.learned_words = sum(map(worked_words, parts.learned))
-    result.held_out_words = sum(map(worked_words, parts.held_out))
-    if not can_judge and not run.force:
+    parts = _split_for_judging(documents, baselines, run, result)
+    if not parts.held_out and not run.force:
         return result
     if not parts.learned:
         raise ModelError("No document has a stretch of annotated mentions to learn from.")
-    predictors = (replace(baseline.predictor, cache=run.cache) for baseline in baselines)
-    trials = [Trial.run(predictor, parts.held_out) for predictor in predictors]
-    # The words of each tuning since the base, this one included.
-    history = [*baselines[-1].provenance.get("tunings", ()), result.learned_words]
-    continues = bool(run.current and run.may_continue) and _is_small_step(history)
-    result.continued = continues
-    starts = [baselines[0], *map(Model, run.other_starts)]
-    if continues:
-        start = baselines[-1]
-        start_sha256 = start.provenance.get("base_sha256")
-        result.start = next((s.name for s in starts if s.sha256 == start_sha256), "")
-    else:
-        start = _nearest(starts, parts.learned, run)
-        result.start, start_sha256 = start.name, start.sha256
-    tuned = tune(start, parts.learned, run, brief=continues)
-    if can_judge:
-        after = Trial.run(
-            Predictor(engines.start(tuned), tuned.calibration, run.cache), parts.held_out
-        )
-        if start not in baselines:
-            untuned = Trial.run(replace(start.predictor, cache=run.cache), parts.held_out)
-            result.start_scores = untuned.scores
-            if worse := lowered(untuned, after):
-                run.console.print(
-                    f"Tuning lowered its {worse[0]}, so {start.name} is kept as it is."
-                )
-                tuned, after = storage.load(start.folder)[0], untuned
-        # The scale changes no decision. These documents are too few to place a threshold.
-        tuned.calibration = after.detections.scaled(tuned.calibration)
-        result.before, result.after = trials[-1].scores, after.scores
-        result.reason = next(filter(None, (objection(trial, after) for trial in trials)), "")
-        result.improved = not result.reason
+    start = _choose_start(baselines, parts.learned, run, result)
+    tuned = tune(start.model, parts.learned, run, brief=result.continued)
+    if parts.held_out:
+        tuned = _judge(tuned, start.model, baselines, parts.held_out, run, result)
     if result.improved or run.force:
-        provenance = {
-            "command": "retrain --full" if run.full else "retrain",
-            "base_sha256": start_sha256,
-            "start": result.start,
-            "seed": run.seed,
-            "documents": len(parts.learned),
-            "words": result.learned_words,
-            "tunings": history if continues else history[-1:],
-            "improved": result.improved,
-            "before": result.before,
-            "after": result.after,
-            "learned": sorted({*start.learned, *(fingerprint(d.text) for d in parts.learned)}),
-        }
-        storage.save(output, tuned, provenance)
+        provenance = _provenance(start, parts.learned, run, result)
+        trunk = storage.trunk_in_common(tuned, storage.load(start.model.folder)[0])
+        storage.save(output, tuned, provenance, trunk, run.trunks)
         result.saved = True
     return result
+
+
+def _split_for_judging(
+    documents: Iterable[Document], baselines: list[Model], run: TuningRun, result: Retraining
+) -> Split:
+    """With too little data to judge a result, nothing is held out."""
+    seen = {name for baseline in baselines for name in baseline.learned}
+    parts = split((with_plausible_ranges(d, run.console.print) for d in documents), seen)
+    if min(map(_mention_count, (parts.learned, parts.held_out))) < FEWEST_MENTIONS:
+        result.reason = _too_little(parts, bool(seen))
+        parts = Split(parts.learned + parts.held_out, [])
+    result.learned = [document.id for document in parts.learned]
+    result.held_out = [document.id for document in parts.held_out]
+    result.learned_words = sum(map(worked_words, parts.learned))
+    result.held_out_words = sum(map(worked_words, parts.held_out))
+    return parts
+
+
+def _choose_start(
+    baselines: list[Model], documents: list[Document], run: TuningRun, result: Retraining
+) -> _Start:
+    current = baselines[-1]
+    tunings = [*current.provenance.get("tunings", ()), result.learned_words]
+    candidates = [baselines[0], *map(Model, run.other_starts)]
+    result.continued = bool(run.current and run.may_continue) and _is_small_step(tunings)
+    if result.continued:
+        base_sha256 = current.provenance.get("base_sha256")
+        result.start = next((m.name for m in candidates if m.sha256 == base_sha256), "")
+        return _Start(current, base_sha256, tunings)
+    nearest = _nearest(candidates, documents, run)
+    result.start = nearest.name
+    return _Start(nearest, nearest.sha256, [result.learned_words])
+
+
+def _judge(
+    tuned: StoredModel,
+    start: Model,
+    baselines: list[Model],
+    held_out: list[Document],
+    run: TuningRun,
+    result: Retraining,
+) -> StoredModel:
+    """Gives the verdict, and returns the model to keep."""
+
+    def trial(predictor: Predictor) -> Trial:
+        return Trial.run(replace(predictor, cache=run.cache), held_out)
+
+    before = [trial(baseline.predictor) for baseline in baselines]
+    after = trial(Predictor(engines.start(tuned), tuned.calibration))
+    if start not in baselines:
+        untuned = trial(start.predictor)
+        result.start_scores = untuned.scores
+        if worse := lowered(untuned, after):
+            run.console.print(f"Tuning lowered its {worse[0]}, so {start.name} is kept as it is.")
+            tuned = storage.load(start.folder)[0]
+            after = untuned
+    # The scale changes no decision. These documents are too few to place a threshold.
+    tuned.calibration = after.detections.scaled(tuned.calibration)
+    result.before = before[-1].scores
+    result.after = after.scores
+    result.reason = next(filter(None, (objection(other, after) for other in before)), "")
+    result.improved = not result.reason
+    return tuned
+
+
+def _provenance(
+    start: _Start, learned: list[Document], run: TuningRun, result: Retraining
+) -> dict[str, Any]:
+    return {
+        "command": "retrain --full" if run.full else "retrain",
+        "base_sha256": start.base_sha256,
+        "start": result.start,
+        "seed": run.seed,
+        "documents": len(learned),
+        "words": result.learned_words,
+        "tunings": start.tunings,
+        "improved": result.improved,
+        "before": result.before,
+        "after": result.after,
+        "learned": sorted({*start.model.learned, *(fingerprint(d.text) for d in learned)}),
+    }
 
 
 def _nearest(starts: list[Model], documents: list[Document], run: TuningRun) -> Model:

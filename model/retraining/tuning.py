@@ -10,9 +10,9 @@ import torch
 from glozz_io.document import Document
 from model import storage
 from model.architectures.packing import pack
+from model.architectures.unpacking import unpack
 from model.arrays import Floats
-from model.heads.attributes import AttributeHeads
-from model.inference.attribute_scores import REFERRING
+from model.heads.attributes import REFERRING, AttributeHeads
 from model.inference.loaded_model import Model
 from model.inference.prediction import GivenMention, ScoredText
 from model.presets import find_preset
@@ -27,7 +27,7 @@ def tune(
     torch.manual_seed(run.seed)
     stored = storage.load(base.folder)[0]
     preset = find_preset(stored.preset)
-    network = preset.unpack(stored)
+    network = unpack(stored)
     examples, vectors, predictor = [], [], replace(base.predictor, cache=run.cache)
     for document in documents:
         scored_text = predictor.read(document)

@@ -27,3 +27,5 @@ class TuningRun:
     on_progress: Callable[[float], None] = lambda share: None
     other_starts: tuple[Path, ...] = ()
     """Models to tune instead of the base, if one of them fits the corrections better."""
+    trunks: Path | None = None
+    """A folder above the output, where many models keep one copy of the files that they share."""

@@ -9,7 +9,7 @@ from random import Random
 import numpy as np
 
 from glozz_io.document import Chains, Document, Span
-from model.inference.attribute_scores import TYPE
+from model.heads.attributes import TYPE
 from model.inference.prediction import Predictor
 from model.scoring.evaluation import linked_chains, predicted_chains
 from model.scoring.key import Key

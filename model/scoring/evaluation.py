@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from glozz_io.document import Chains, Document, Span
-from model.inference.decoding import Entity
+from model.inference.decoding import EntityKey
 from model.inference.prediction import GivenMention, Prediction, Predictor, ScoredText
 from model.scoring.key import Key
 from model.scoring.metrics import Score, Scores
@@ -39,7 +39,7 @@ class Evaluation:
 
 
 def predicted_chains(prediction: Prediction) -> list[list[Span]]:
-    chains: dict[Entity, list[Span]] = {}
+    chains: dict[EntityKey, list[Span]] = {}
     for mention in prediction.mentions:
         chains.setdefault(mention.choices[0].entity, []).append(mention.span)
     return list(chains.values())

@@ -8,20 +8,9 @@ from dataclasses import dataclass
 
 from glozz_io.document import Document, Mention, span_order
 from model.engines.state_cache import KeptStates
-from model.inference.attribute_scores import FEATURES, REFERRING, TYPE
+from model.heads.attributes import FEATURES, REFERRING, TYPE
+from model.heads.head import Target
 from model.inputs.view import View, WordSpan
-
-
-@dataclass(frozen=True)
-class Target:
-    """An annotated mention, as something to learn."""
-
-    words: WordSpan
-    entity: int | None
-    """None for an expletive, and wherever the chain is unknown."""
-    labels: dict[str, str]
-    has_unseen_antecedent: bool = False
-    """Its chain began outside what was worked through, so it is not known to be new."""
 
 
 @dataclass(eq=False)
@@ -43,12 +32,12 @@ class Example:
         for start, end in ranges or ():
             for word in range(bisect_left(view.starts, start), bisect_right(view.ends, end)):
                 covered[word] = True
-        chain_of = {name: n for n, chain in enumerate(document.chains) for name in chain}
+        entities = document.entity_by_mention()
         targets: dict[WordSpan, Target] = {}
         chains_met: dict[int | None, bool] = {}
         """Whether each chain has had a target yet."""
         for mention in document.mentions:
-            chain = chain_of.get(mention.id)
+            chain = entities[mention.id].number if mention.id in entities else None
             words = view.word_span(mention.spans) if len(mention.spans) == 1 else None
             if words and covered[words[0]]:
                 known = document.annotated.chains and not mention.chain_unknown

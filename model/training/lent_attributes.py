@@ -11,7 +11,6 @@ from model.engines.engine import Engine
 from model.heads.attributes import AttributeHeads
 from model.inference.span_scores import SpanScores
 from model.training.examples import Example, label_sets
-from model.training.losses import attribute_loss
 
 SAMPLE_WORDS = 30_000
 STEPS, RATE, DECAY = 150, 0.01, 0.1
@@ -38,7 +37,7 @@ def lend_attributes(heads: AttributeHeads, engine: Engine, others: list[Example]
     optimizer = torch.optim.AdamW(lent.weights().values(), RATE, weight_decay=DECAY)
     for _ in range(STEPS):
         optimizer.zero_grad()
-        torch.autograd.backward(attribute_loss(lent, vectors, targets))
+        torch.autograd.backward(lent.loss_on(vectors, targets))
         optimizer.step()
     heads.labels |= missing
     heads.heads.parts += lent.heads.parts

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from itertools import product
 
 from model.calibration import Calibration
-from model.inference.decoding import Entity, Links, decode_chains
+from model.inference.decoding import EntityKey, Links, decode_chains
 from model.inference.prediction import ScoredText
 from model.scoring.metrics import Scores
 from model.training.examples import Example
@@ -23,7 +23,7 @@ SHIFTS, POWERS = (0.0, 0.3, 0.6, -0.3), (0.0, 0.1, 0.2, 0.3)
 class Linkings:
     """For each annotated text, the scorer's links between its gold mentions, and their entities."""
 
-    texts: list[tuple[list[Links], list[Entity]]] = field(default_factory=list)
+    texts: list[tuple[list[Links], list[EntityKey]]] = field(default_factory=list)
 
     def add(self, scored_text: ScoredText, example: Example) -> None:
         chained = {t.words: t.entity for t in example.targets if t.entity is not None}
@@ -47,7 +47,7 @@ class Linkings:
     def _likelihood(self, temperature: float) -> float:
         total, calibration = 0.0, Calibration(link_temperature=temperature)
         for links, entities in self.texts:
-            seen: set[Entity] = set()
+            seen: set[EntityKey] = set()
             for link, entity in zip(_weighted(links, calibration), entities, strict=True):
                 right = sum(weight for n, weight in link.antecedents if entities[n] == entity)
                 whole = link.new + sum(weight for _, weight in link.antecedents)
@@ -74,8 +74,8 @@ def _weighted(links: list[Links], calibration: Calibration) -> list[Links]:
     ]
 
 
-def _chains(entities: list[Entity]) -> list[list[int]]:
-    chains: dict[Entity, list[int]] = {}
+def _chains(entities: list[EntityKey]) -> list[list[int]]:
+    chains: dict[EntityKey, list[int]] = {}
     for position, entity in enumerate(entities):
         chains.setdefault(entity, []).append(position)
     return list(chains.values())

@@ -15,7 +15,7 @@ from glozz_io.formats.inception.layer_reader import LayerReader
 from glozz_io.formats.inception.pre_annotation import PreAnnotation
 from glozz_io.scheme.blind import is_blind
 from glozz_io.text.coverage import worked_ranges
-from recommender.inception.layer_check import Layer
+from recommender.inception.layer_check import RequestedLayer
 from recommender.inception.protocol import Task
 
 # Only some mentions have arcs, so a worked stretch has longer gaps between them.
@@ -38,7 +38,7 @@ class AnnotatorState:
     is_blind: bool = False
 
 
-def read_state(cas: Cas, task: Task, layer: Layer) -> AnnotatorState:
+def read_state(cas: Cas, task: Task, layer: RequestedLayer) -> AnnotatorState:
     imported = _imported(original.carried_by(cas))
     if imported.utterances and imported.length == len(cas.text):
         utterances = list(imported.utterances)  # as `maillon project` read them, with its options
@@ -117,7 +117,7 @@ def _imported(packed: str | None) -> _Imported:
     )
 
 
-def _attached_layer(cas: Cas, task: Task, layer: Layer) -> str:
+def _attached_layer(cas: Cas, task: Task, layer: RequestedLayer) -> str:
     if layer.attached_to:
         return layer.attached_to
     for arc in cas.select(task.layer):

@@ -17,9 +17,9 @@ class ArcSuggester(Suggester):
 
     def suggest(self) -> list[Suggestion]:
         document = self.state.document
-        chain_of = {name: n for n, chain in enumerate(document.chains) for name in chain}
+        entities = document.entity_by_mention()
         given = [
-            GivenMention(m.spans, m.entity, m.referring, chain_of.get(m.id))
+            GivenMention(m.spans, m.entity, m.referring, entities.get(m.id))
             for m in document.mentions
         ]
         mentions = self.scored_text.predict(given, detect=False, extent=self.extent).mentions
@@ -33,8 +33,8 @@ class ArcSuggester(Suggester):
         for mention in mentions:
             own = self._own(mention)
             assert own is not None
-            is_joined = own.id in attached or (not own.entity and chain_of[own.id] in seen_chains)
-            seen_chains.add(chain_of[own.id])
+            is_joined = own.id in attached or (not own.entity and entities[own.id] in seen_chains)
+            seen_chains.add(entities[own.id])
             for choice in [] if is_joined else close_choices(mention.choices):
                 if choice.antecedent is None:
                     continue

@@ -45,13 +45,13 @@ class EntitySuggester(Suggester):
     def _given(self) -> list[GivenMention]:
         """Untouched pre-annotation gives its spans. Its labels are no facts: they only name."""
         state, document = self.state, self.state.document
-        joined = {name: n for n, chain in enumerate(document.chains) if chain[1:] for name in chain}
+        entities = document.entity_by_mention()
         return [
             GivenMention(
                 mention.spans,
                 None if mention.id in state.untouched else mention.entity,
                 mention.referring,
-                None if mention.entity else joined.get(mention.id),
+                None if mention.entity else entities.get(mention.id),
                 wants_alternatives=mention.id in state.undecided,
             )
             for mention in document.mentions

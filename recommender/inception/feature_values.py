@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from glozz_io.formats.inception.layers import RELATION_TYPE
 from glozz_io.scheme.ancor import COREFERENCE_RELATIONS, new_value
-from model.inference.attribute_scores import TYPE
-from model.inference.decoding import Entity
+from model.heads.attributes import TYPE
+from model.inference.decoding import EntityKey
 from model.inference.prediction import GivenMention, PredictedMention
 from recommender.errors import RequestError
 from recommender.inception.suggestions import CLOSE, MOST_LABELS, Suggester, Suggestion
@@ -47,7 +47,7 @@ class FeatureSuggester(Suggester):
             mentions = self.scored_text.mentions(given, floor=self._floor, extent=self.extent)
             yield from ((m, m.labels.get(attribute, [])) for m in mentions if m.referring)
             return
-        firsts: dict[Entity, PredictedMention] = {}
+        firsts: dict[EntityKey, PredictedMention] = {}
         for mention in self.scored_text.predict(
             given, floor=self._floor, extent=self.extent
         ).mentions:

@@ -19,7 +19,7 @@ _SETTINGS = "In INCEpTION, open Settings"
 
 
 @dataclass(frozen=True)
-class Layer:
+class RequestedLayer:
     """A layer's features, each with its type."""
 
     features: dict[str, str]
@@ -57,7 +57,7 @@ def _text(element: safe_xml.Element, name: str) -> str:
     return (element.findtext("{*}" + name) or "").strip()
 
 
-def usable_layer(task: Task, types: Types) -> Layer:
+def usable_layer(task: Task, types: Types) -> RequestedLayer:
     """Raises a `RequestError` that names the setting to change, which INCEpTION shows."""
     name, features = task.layer, types.get(task.layer)
     if {"first", "next"} & {*(features or ()), *types.get(name + "Chain", ())}:
@@ -74,7 +74,7 @@ def usable_layer(task: Task, types: Types) -> Layer:
             f'{name} has no string feature "{task.feature}". {_SETTINGS} > Layers, add a feature '
             'of type "Primitive: String", and choose it for this recommender.'
         )
-    layer = Layer(features, SOURCE in features and TARGET in features)
+    layer = RequestedLayer(features, SOURCE in features and TARGET in features)
     if layer.is_relation and task.form == MENTIONS:
         raise RequestError(
             f"{name} is a relation layer, and /mentions suggests spans. {_SETTINGS} > "

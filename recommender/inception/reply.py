@@ -11,7 +11,7 @@ from glozz_io.formats.inception.cas.cas_xmi import CasWriter, Value
 from glozz_io.formats.inception.cas.structures import Cas
 from glozz_io.text.segmentation import WordIndex
 from recommender.inception.annotator_state import AnnotatorState
-from recommender.inception.layer_check import Layer
+from recommender.inception.layer_check import RequestedLayer
 from recommender.inception.protocol import Task
 from recommender.inception.suggestions import Suggestion
 
@@ -61,7 +61,7 @@ def _on_tokens(
     return fitted
 
 
-def feature_values(suggestion: Suggestion, task: Task, layer: Layer) -> dict[str, Value]:
+def feature_values(suggestion: Suggestion, task: Task, layer: RequestedLayer) -> dict[str, Value]:
     """Only the companions that the type system declares."""
     values: dict[str, Value] = {
         task.feature: suggestion.label,
@@ -73,7 +73,7 @@ def feature_values(suggestion: Suggestion, task: Task, layer: Layer) -> dict[str
 
 
 def reply_xmi(
-    suggestions: list[Suggestion], task: Task, layer: Layer, state: AnnotatorState
+    suggestions: list[Suggestion], task: Task, layer: RequestedLayer, state: AnnotatorState
 ) -> str:
     """Only the text, the suggestions, and the mentions that arcs point at."""
     cas = CasWriter(state.document.text)

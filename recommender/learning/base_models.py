@@ -29,9 +29,8 @@ def deposit(folder: Path, data_folder: Path) -> str:
     storage.load(folder)  # which checks it
     key = _key(folder)
     copy = private_part(data_folder, _DEPOSITS) / key / folder.resolve().name
-    for name in reversed(storage.FILES):  # the manifest comes last
-        if (folder / name).is_file():
-            write_whole(copy / name, (folder / name).read_bytes())
+    for name, file in storage.files_of(folder).items():
+        write_whole(copy / name, file.read_bytes())
     return OWN_MODEL + key
 
 

@@ -15,7 +15,7 @@ from glozz_io import FormatError
 from glozz_io.formats.inception.cas.cas_xmi import parse_xmi
 from glozz_io.formats.inception.withheld import Safe
 from glozz_io.text.resemblance import fingerprint
-from recommender.learning.versions import available, manifest_of, remove_model
+from recommender.learning.versions import available, drop_unused_trunks, manifest_of, remove_model
 from recommender.store.blobs import CHECKED_ON_ARRIVAL
 from recommender.store.records import Copy, Scope, StoredDocument, Version, digest
 from recommender.store.store import Store
@@ -152,4 +152,4 @@ def _erase_states(store: Store, texts: set[str]) -> None:
 def _wait_for_worker(store: Store) -> None:
     """A worker stops soon after its token is taken. One that goes on is another project's."""
     with suppress(Timeout, OSError), store.learning_lock().acquire(timeout=_WORKER_SECONDS):
-        pass
+        drop_unused_trunks(store)

@@ -13,9 +13,10 @@ from dataclasses import asdict
 
 from glozz_io import MaillonError
 from model.storage import weights_sha256
-from recommender.learning.answering import answering
 from recommender.learning.base_models import base_models
+from recommender.learning.installation import Installation
 from recommender.learning.rounds import Round
+from recommender.learning.serving import serving
 from recommender.learning.training_set import (
     TrainingSet,
     current_training_set,
@@ -28,6 +29,7 @@ from recommender.store.store import LAST_ROUND, Store
 LONGEST_WAIT_SECONDS = 1800.0
 """A team whose edits never pause still gets a new attempt this often, and so does a failing one."""
 RETRY_SECONDS = 60.0
+INSTALL_RETRY_SECONDS = 600.0
 _POLL_SECONDS = 0.5
 _log = logging.getLogger("maillon")
 _one_at_a_time = threading.Lock()
@@ -42,7 +44,10 @@ def next_try(record: RoundRecord) -> float:
 class Learner:
     """The server's thread that starts the worker, for one scope at a time."""
 
-    def __init__(self, store: Store, setup: ServerSetup, pause: float) -> None:
+    def __init__(
+        self, store: Store, setup: ServerSetup, pause: float, installation: Installation
+    ) -> None:
+        self.installation = installation
         self.store, self.setup, self.pause = store, setup, pause
         self._stopping = threading.Event()
         self._waiting_since: dict[Scope, float] = {}
@@ -60,7 +65,7 @@ class Learner:
         for scope, changed in self.store.last_changes(bool(self.setup.per_annotator)).items():
             try:
                 last, base = recorded_training_set(self.store, scope, LAST_ROUND), self._base(scope)
-                if (last and last.base != base) or answering(self.store, scope, self.setup).remark:
+                if (last and last.base != base) or serving(self.store, scope, self.setup).remark:
                     self.store.set_learned(scope, 0, TrainingSet().packed())
                 elif last is None and changed <= self.store.scope_record(scope).learned_until:
                     # The first release learned it, and kept no record of what from.
@@ -83,6 +88,8 @@ class Learner:
                 continue
             try:
                 self._log_switches()
+                if not self._is_installed():
+                    continue
                 if scope := self._due():
                     self._learn(scope)
             except (MaillonError, OSError) as error:
@@ -90,6 +97,15 @@ class Learner:
                 self._stopping.wait(RETRY_SECONDS)
             finally:
                 _one_at_a_time.release()
+
+    def _is_installed(self) -> bool:
+        if (
+            self.installation.status
+            and self.store.last_changes(per_annotator=False)
+            and not self.installation.complete(self._stopping)
+        ):
+            self._stopping.wait(INSTALL_RETRY_SECONDS)
+        return not self.installation.status
 
     def _due(self) -> Scope | None:
         now, records = time.time(), self.store.scope_records()

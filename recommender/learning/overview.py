@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from glozz_io import MaillonError
 from glozz_io.text.plurals import counted
 from model.shipped import name_of
-from recommender.learning.answering import Answering, answering
 from recommender.learning.base_models import base_models
 from recommender.learning.learner import next_try
 from recommender.learning.rounds import has_worker
+from recommender.learning.serving import Serving, serving
 from recommender.learning.training_set import current_training_set
 from recommender.store.records import Scope, ServerSetup, Version
 from recommender.store.store import Store
@@ -25,7 +25,7 @@ class Overview:
     base: str
     """The name of its base model."""
     holdings: str
-    answering: Answering
+    serving: Serving
     activity: str
     outcome: str
     versions: list[Version]
@@ -38,7 +38,7 @@ def overviews(store: Store, setup: ServerSetup) -> list[Overview]:
             scope,
             _base_name(store, scope, setup),
             _holdings(store, scope),
-            answering(store, scope, setup),
+            serving(store, scope, setup),
             _activity(store, scope, setup, changes.get(scope, 0)),
             store.scope_record(scope).outcome,
             store.versions(scope),

@@ -7,6 +7,7 @@ import shutil
 from pathlib import Path
 from typing import Any
 
+from model.storage import TRUNKS
 from recommender.store.records import BASE, Scope, Version
 from recommender.store.store import Store
 
@@ -40,6 +41,16 @@ def prune(store: Store, scope: Scope) -> None:
     for folder in store.models_of(scope).glob("*"):
         if folder.name in old or not (folder.name.isdecimal() and _is_whole(folder)):
             remove_model(folder)
+    drop_unused_trunks(store)
+
+
+def drop_unused_trunks(store: Store) -> None:
+    """Hold the learning lock, since a round writes its trunk before its manifest."""
+    manifests = filter(None, map(manifest_of, store.models.glob("*/*/*")))
+    used = {sha256 for manifest in manifests for sha256 in manifest.get("sha256", {}).values()}
+    for file in (store.models / TRUNKS).glob("*"):
+        if file.name not in used:
+            file.unlink()
 
 
 def remove_model(folder: Path) -> None:

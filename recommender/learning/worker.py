@@ -19,10 +19,10 @@ from model.engines.state_cache import StateCache
 from model.retraining.from_corrections import retrain_model
 from model.retraining.tuning_run import TuningRun
 from model.storage import weights_sha256
-from recommender.learning.answering import answering, latest_that
 from recommender.learning.base_models import base_models
 from recommender.learning.corrections import corrected_documents
 from recommender.learning.rounds import Round
+from recommender.learning.serving import latest_that, serving
 from recommender.learning.training_set import current_training_set, recorded_training_set
 from recommender.learning.versions import next_number, prune
 from recommender.store.records import RoundResult, Scope, ServerSetup, Version
@@ -43,7 +43,7 @@ def learn(attempt: Round, setup: ServerSetup) -> None:
     standing = {document.id for document in documents if document.mentions}
 
     chosen = store.scope_record(scope).chosen
-    serving = answering(store, scope, setup).number
+    in_use = serving(store, scope, setup).number
     sound = latest_that(store, scope, setup, lambda version: version.learned <= standing).number
     earlier = recorded_training_set(store, scope, sound)
     run = TuningRun(
@@ -52,6 +52,7 @@ def learn(attempt: Round, setup: ServerSetup) -> None:
         cache=StateCache(store.states, setup.cache_megabytes),
         on_progress=_reporter(attempt),
         other_starts=tuple(other_starts),
+        trunks=store.models,
     )
     result = retrain_model(documents, attempt.draft, base, run)
 
@@ -65,11 +66,11 @@ def learn(attempt: Round, setup: ServerSetup) -> None:
     outcome = [f"made version {number}" if result.improved else f"no new version: {result.reason}"]
     if result.start and other_starts:
         outcome.append(f"started from {result.start}")
-    if sound != serving:
-        outcome.append(f"version {serving} is set aside, as it learned work that was withdrawn")
+    if sound != in_use:
+        outcome.append(f"version {in_use} is set aside, as it learned work that was withdrawn")
     if remarks:
         outcome.append(f"{len(remarks)} left out, such as: {remarks[0]}")
-    serves = number if result.improved else sound if sound != serving else chosen
+    serves = number if result.improved else sound if sound != in_use else chosen
     attempt.finish(
         RoundResult("; ".join(outcome), until, training_set.packed(), version, chosen, serves)
     )

@@ -42,19 +42,10 @@ def public_root(url: str, secret: str | None) -> str:
     return f"{root}/{secret}/" if secret and not root.endswith(f"/{secret}") else f"{root}/"
 
 
-def forwarded_root(request: Request) -> str:
-    """The page's address as the browser has it, as far as a proxy's headers tell."""
-
-    def first(header: str, default: str) -> str:
-        return request.headers.get(f"X-Forwarded-{header}", default).partition(",")[0].strip()
-
-    host, prefix = first("Host", request.host), first("Prefix", "").rstrip("/")
-    return f"{first('Proto', request.scheme)}://{host}{prefix}{request.script_root}/"
-
-
 def refuse_foreign_host(request: Request, root: str | None) -> None:
     """A web site can point its own name at 127.0.0.1, and so read what a local server answers."""
-    name = _split(f"//{request.headers.get('Host', 'localhost')}").hostname or ""
+    host = request.environ["werkzeug.proxy_fix.orig"]["HTTP_HOST"] or "localhost"
+    name = _split(f"//{host}").hostname or ""
     if not (
         _LOCAL_NAME.fullmatch(name)
         or _is_loopback(name)

@@ -14,7 +14,7 @@ from model.engines.state_cache import StateCache
 from model.inference.loaded_model import Model
 from model.inference.prediction import ScoredText
 from recommender.inception.entity_names import EntityNames
-from recommender.learning.answering import Stamp
+from recommender.learning.serving import Stamp
 from recommender.store.records import digest
 
 LOADED_MODELS = 16

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import logging
 import threading
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from glozz_io import Limits
+from glozz_io import Document, Limits
 from glozz_io.disk.source import Options
+from glozz_io.files.discovery import discover
+from glozz_io.files.reading import load_all
 from glozz_io.text.plurals import counted
-from maillon.batch.inputs import Batch
 from model.engines.state_cache import StateCache
 from recommender.server.serving_models import ServingModels
 from recommender.server.work_queue import WORDS_AT_A_TIME, WorkQueue
@@ -29,7 +31,7 @@ class Preparation:
         states: StateCache | None,
         queue: WorkQueue,
     ) -> None:
-        self._batch = Batch(paths, Options(limits=limits), _log.debug, _log.error)
+        self._files = load_all(discover(paths).files, Options(limits=limits))
         self._models = models
         self._states = states
         self._queue = queue
@@ -41,9 +43,15 @@ class Preparation:
         self._stopping.set()
         self._thread.join()
 
+    def _documents(self) -> Iterator[Document]:
+        for file in self._files:
+            if file.error:
+                _log.error("%s", file.error)
+            yield from file.documents
+
     def _run(self) -> None:
         count = 0
-        for document in self._batch.documents():
+        for document in self._documents():
             predictor = replace(self._models.for_trial("", document).predictor, cache=self._states)
             # The server uses its own tokens.
             span_scores = predictor.read(replace(document, tokens=[])).span_scores

@@ -5,11 +5,14 @@ from __future__ import annotations
 import logging
 from typing import Any
 
+import msgspec
 from flask import Flask, Response, g, jsonify, request
 from werkzeug.exceptions import HTTPException, NotFound, RequestEntityTooLarge
+from werkzeug.middleware.proxy_fix import ProxyFix
 
 from glozz_io import Document, Limits, MaillonError
 from glozz_io.formats import html_page
+from glozz_io.formats.maillon_json.serialisation import to_json
 from glozz_io.limits import MEGABYTE
 from model.inference.loaded_model import Model
 from model.shipped import FOLDERS, Location
@@ -27,6 +30,14 @@ LONGEST_TRIAL = 50_000
 _PLAIN = "/<any(mentions, chains):form>"
 _PROJECT = f"/project/<identity>/<name>/<settings>{_PLAIN}"
 _log = logging.getLogger("maillon")
+
+
+class _TextToAnnotate(msgspec.Struct):
+    """The body of /api/annotate."""
+
+    text: str
+    id: str = "text"
+    model: str = ""
 
 
 def create_app(
@@ -51,7 +62,7 @@ def application(settings: ServerSettings) -> Flask:
 
     @app.before_request
     def guard() -> None:
-        g.root = public_root or addresses.forwarded_root(request)
+        g.root = public_root or request.url_root
         if settings.local_only:
             addresses.refuse_foreign_host(request, public_root)
         addresses.refuse_other_sites(request, g.root)
@@ -71,6 +82,18 @@ def application(settings: ServerSettings) -> Flask:
             raise RequestError(f"Type a French text of up to {LONGEST_TRIAL:,} characters.")
         document = service.annotate(Document("text", text), _chosen_model())
         return Response(html_page.write(document).files[".html"], mimetype="text/html")
+
+    @app.post("/api/annotate")
+    def annotate() -> Response:
+        try:
+            asked = msgspec.json.decode(request.get_data(cache=False), type=_TextToAnnotate)
+        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+            raise RequestError(
+                f'Send JSON in UTF-8, such as {{"text": "Il pleut."}}: {error}.'
+            ) from error
+        settings.limits.check_words("text", asked.text)
+        document = service.annotate(Document(asked.id, asked.text), _shipped_name(asked.model))
+        return Response(to_json(document), mimetype="application/json")
 
     @app.get(_PLAIN, strict_slashes=False)
     @app.get(_PROJECT, strict_slashes=False)
@@ -109,6 +132,8 @@ def application(settings: ServerSettings) -> Flask:
 
     if secret:
         app.wsgi_app = addresses.under_secret(app.wsgi_app, secret)  # type: ignore[assignment]
+    # Its headers only change the addresses that are shown, so nothing is trusted to them.
+    app.wsgi_app = ProxyFix(app.wsgi_app, x_for=0, x_host=1, x_prefix=1)  # type: ignore[method-assign]
     return app
 
 
@@ -120,9 +145,13 @@ def _chosen_model() -> Scope | str:
     """The page sends a shipped model's name, or a slash and a project. Never a folder."""
     name, _, scope = request.form.get("model", "").partition("/")
     project, _, annotator = request.form.get("project", scope).partition("/")
+    return Scope(project, annotator) if project else _shipped_name(name)
+
+
+def _shipped_name(name: str) -> str:
     if name and name not in FOLDERS:
         raise RequestError(f'"{name[:50]}" is no shipped model. Choose {" or ".join(FOLDERS)}.')
-    return Scope(project, annotator) if project else name
+    return name
 
 
 def _parse(form: str, project: dict[str, str], is_training: bool) -> Request:

@@ -18,7 +18,6 @@ from waitress.utilities import RequestEntityTooLarge
 
 from glozz_io import MaillonError, UsageError
 from glozz_io.limits import MEGABYTE
-from maillon.batch.inputs import say
 from recommender.server.work_queue import LONGEST_QUEUE
 from recommender.settings import ServerSettings
 
@@ -132,11 +131,15 @@ class Server:
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
         try:
             ready = f"Maillon is ready at {root}\nIn INCEpTION, the remote URL is {remote}chains"
-            say(ready.replace(f"/{self._secret}/", "/<secret>/") if self._secret else ready)
+            _say(ready.replace(f"/{self._secret}/", "/<secret>/") if self._secret else ready)
             if service.store and service.settings.learning:
-                say(f"Corrections are kept in {service.store.folder}")
+                _say(f"Corrections are kept in {service.store.folder}")
                 if not service.learner:
-                    say(f"note: nothing is learned from them here. {NEEDS_TORCH}")
+                    _say(f"note: nothing is learned from them here. {NEEDS_TORCH}")
             self._waitress.run()
         finally:
             service.close()
+
+
+def _say(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)

@@ -13,7 +13,6 @@ from glozz_io.disk.data_home import default_folder
 from glozz_io.formats.inception.cas.structures import Cas
 from model.api import as_model
 from model.engines.state_cache import StateCache
-from model.errors import has_torch
 from model.inference.annotation import Progress
 from model.inference.prediction import Extent
 from model.inference.settings import Settings
@@ -23,10 +22,11 @@ from recommender.inception.arcs import ArcSuggester
 from recommender.inception.entities import EntitySuggester
 from recommender.inception.feature_values import FeatureSuggester
 from recommender.inception.focus import focus_word, with_notice
-from recommender.inception.layer_check import Layer, parse_types, usable_layer
+from recommender.inception.layer_check import RequestedLayer, parse_types, usable_layer
 from recommender.inception.protocol import Request, Task
 from recommender.inception.reply import fit_to_layer
 from recommender.inception.suggestions import Suggester, Suggestion
+from recommender.learning.installation import Installation
 from recommender.learning.learner import Learner
 from recommender.server.campaigns import Campaigns, SentText
 from recommender.server.intake import Intake, parse_sent
@@ -39,7 +39,8 @@ from recommender.store.data_folder import is_data_folder
 from recommender.store.records import Campaign, Scope, ServerSetup
 from recommender.store.store import Store
 
-MOST_TRIALS = 2
+MOST_TRIALS = 6
+"""Whole texts that may wait for their turn. With the queue's requests, they fit the threads."""
 TRIAL_PATIENCE = 5.0
 """In seconds. On a server that is never idle, a trial goes on a little after that long."""
 
@@ -49,7 +50,7 @@ class Answer:
     """The suggestions for one request, with what is needed to write them."""
 
     suggestions: list[Suggestion]
-    layer: Layer
+    layer: RequestedLayer
     state: AnnotatorState
 
 
@@ -65,10 +66,11 @@ class Service:
         self._cache = ModelCache(as_model(settings.model))
         self.model = self._cache.first if settings.model else None
         """The one that the server was given, if any."""
+        installation = Installation()
         self.setup = ServerSetup(
             str(self.model.folder.absolute()) if self.model else "",
             settings.per_annotator,
-            settings.learning and has_torch(),
+            settings.learning and installation.is_possible,
             settings.cache_megabytes,
         )
         folder = default_folder() if settings.data_dir is None else Path(settings.data_dir)
@@ -80,6 +82,7 @@ class Service:
         self.models = ServingModels(self._cache, store, self.setup, folder.absolute())
         self._queue = WorkQueue()
         self._trials = threading.BoundedSemaphore(MOST_TRIALS)
+        self._trial_turn = threading.Lock()
         self._states: StateCache | None = None
         self._intake: Intake | None = None
         self._preparation: Preparation | None = None
@@ -92,7 +95,7 @@ class Service:
         if store and settings.learning:
             self._intake = Intake(store, self._campaigns, settings.limits)
         if store and self.setup.is_learning:
-            self.learner = Learner(store, self.setup, settings.learn_after)
+            self.learner = Learner(store, self.setup, settings.learn_after, installation)
         if prepared:
             self._preparation = Preparation(
                 prepared, settings.limits, self.models, self._states, self._queue
@@ -123,12 +126,15 @@ class Service:
     def annotate(self, document: Document, choice: Scope | str = "") -> Document:
         """A whole document, outside any campaign. The annotators' requests go first."""
         if not self._trials.acquire(blocking=False):
-            raise BusyError("Maillon is already trying other texts. Send yours again in a moment.")
+            raise BusyError("Maillon has too many texts waiting. Send yours again in a moment.")
         try:
-            self._queue.give_way(TRIAL_PATIENCE)
             progress = Progress(lambda _: self._queue.give_way(TRIAL_PATIENCE), WORDS_AT_A_TIME)
             settings = Settings(chain_speakers=self.settings.chain_speakers)
-            annotated = self.models.for_trial(choice, document).run(document, settings, progress)
+            with self._trial_turn:
+                progress.report(0)
+                annotated = self.models.for_trial(choice, document).run(
+                    document, settings, progress
+                )
         finally:
             self._trials.release()
         if isinstance(choice, Scope):
@@ -153,7 +159,7 @@ class Service:
         text: CachedText,
         cas: Cas,
         task: Task,
-        layer: Layer,
+        layer: RequestedLayer,
         state: AnnotatorState,
         deadline: float,
     ) -> list[Suggestion]:
@@ -181,7 +187,7 @@ class Service:
         return None
 
 
-def _suggester(task: Task, layer: Layer) -> type[Suggester]:
+def _suggester(task: Task, layer: RequestedLayer) -> type[Suggester]:
     if layer.is_relation:
         return ArcSuggester
     return EntitySuggester if task.wants_entities else FeatureSuggester

@@ -10,8 +10,8 @@ from glozz_io.text.resemblance import sketch_of
 from model.choice import choose_model
 from model.inference.loaded_model import Model
 from model.shipped import FOLDERS
-from recommender.learning.answering import Answering, answering, unswayed
 from recommender.learning.base_models import base_models
+from recommender.learning.serving import Serving, serving, unswayed
 from recommender.server.model_cache import ModelCache
 from recommender.store.records import Campaign, Scope, ServerSetup
 from recommender.store.store import Store
@@ -29,7 +29,7 @@ class ServingModels:
         self._store = store
         self._setup = setup
         self._data_folder = data_folder
-        self._logged: dict[Scope, Answering] = {}
+        self._logged: dict[Scope, Serving] = {}
 
     def for_annotator(self, campaign: Campaign, user: str, document: Document) -> Model:
         """Never one that has learned somebody else's version of this text."""
@@ -60,8 +60,8 @@ class ServingModels:
         if (store := self._store) is None or not scope.project:
             return None
         try:
-            version = answering(store, scope, self._setup)
-            if self._logged.get(scope, Answering()) != version:
+            version = serving(store, scope, self._setup)
+            if self._logged.get(scope, Serving()) != version:
                 self._logged[scope] = version
                 level = logging.WARNING if version.remark else logging.INFO
                 _log.log(level, "%s: serving %s", scope, version)

@@ -21,6 +21,7 @@ def status_page(service: Service, root: str) -> str:
         model=service.model,
         shipped=USES,
         is_learning=service.setup.is_learning,
+        installation=service.learner.installation.status if service.learner else "",
         projects=projects,
         curves={project.scope: learning_curve(project.versions) for project in projects},
     )

@@ -31,6 +31,7 @@ class DataFolder:
 
     def __init__(self, folder: Path, create: bool = True) -> None:
         self.folder = folder.absolute()
+        self.models = self.folder / "models"
         self.states = self.folder / "states"
         self._upgraded_copy: bytes | None = None
         if not create and not is_data_folder(folder):
@@ -58,7 +59,7 @@ class DataFolder:
 
     def models_of(self, scope: Scope) -> Path:
         """Names come from requests, so only their hashes go into a path."""
-        return self.folder / "models" / digest(scope.project)[:16] / digest(scope.annotator)[:16]
+        return self.models / digest(scope.project)[:16] / digest(scope.annotator)[:16]
 
     def model_folder(self, scope: Scope, number: int) -> Path:
         return self.models_of(scope) / str(number)
@@ -102,7 +103,7 @@ class DataFolder:
         database.execute("PRAGMA query_only = ON")
 
     def _make_private(self) -> None:
-        for part in ("models", self.states.name):
+        for part in (self.models.name, self.states.name):
             private_part(self.folder, part)
         if not is_data_folder(self.folder):
             (self.folder / DATABASE).touch(_PRIVATE)

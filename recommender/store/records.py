@@ -107,7 +107,7 @@ class Version:
 
 @dataclass(frozen=True)
 class ScopeRecord:
-    """What the database says of a scope. `learning/answering.py` says which model answers."""
+    """What the database says of a scope. `learning/serving.py` says which model answers."""
 
     chosen: int = BASE
     learned_until: float = 0.0

@@ -53,6 +53,6 @@ def test_a_copy_of_either_folder_loads(democrat, tmp_path):
 def test_democrat_reaches_its_figures(democrat, corpora):
     dev = glozz_io.read(corpora / "democrat-txm/dev", on_diagnostic=lambda _: None)
     result = model.evaluate(dev, democrat)
-    assert result.mentions.f1 >= 0.893
-    assert result.gold_mentions.conll >= 0.832
-    assert result.end_to_end.conll >= 0.74
+    assert result.mentions.f1 >= 0.904
+    assert result.gold_mentions.conll >= 0.849
+    assert result.end_to_end.conll >= 0.764

@@ -18,7 +18,7 @@ from glozz_io.formats.conll.columns import (
     one_field,
     stored_layout,
 )
-from glozz_io.formats.omissions import Part, WrittenFiles, losses_of
+from glozz_io.formats.omissions import Aspect, WrittenFiles, losses_of
 from glozz_io.text.segmentation import words_by_utterance
 
 _BEGIN = re.compile(r"#\s*begin document\s*(?:\((.*)\)|([^;]*))?;?\s*(?:part\s*(\d{1,9}))?")
@@ -150,16 +150,16 @@ def _read_cell(cell: str, row: int, line: int, brackets: Brackets) -> None:
 
 def write(document: Document) -> WrittenFiles:
     table = stored_layout(document, "conll")
-    losses = losses_of(document, {Part.SPEAKERS}, ("conll",) if table else ())
+    losses = losses_of(document, {Aspect.SPEAKERS}, ("conll",) if table else ())
     words = document.tokens
     if table is None:
         table, words = _new_table(document)
     finder, guard = RowFinder(words, table), CrossingGuard()
-    chain_of = {name: str(n) for n, chain in enumerate(document.chains) for name in chain}
+    entities = document.entity_by_mention()
     pieces = []
     for mention in document.mentions:
         if mention.referring and len(mention.spans) == 1:
-            rows, label = finder.pieces(mention), chain_of[mention.id]
+            rows, label = finder.pieces(mention), str(entities[mention.id].number)
             if rows and guard.admits(label, rows):
                 pieces.append((rows[0], label, label))
             else:

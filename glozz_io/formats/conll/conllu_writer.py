@@ -7,7 +7,8 @@ import unicodedata
 import zlib
 from bisect import bisect_right
 from collections import defaultdict
-from itertools import accumulate
+from collections.abc import Iterator
+from itertools import accumulate, count
 
 from glozz_io.document import COREFERENCE_TYPES, Document, Mention, Span, Utterance
 from glozz_io.formats.building import named_features
@@ -22,12 +23,12 @@ from glozz_io.formats.conll.columns import (
 )
 from glozz_io.formats.conll.conllu_reader import FIELDS, LINK_TYPES, MODEL_COMMENT
 from glozz_io.formats.conll.conllu_trees import completed, head_of
-from glozz_io.formats.omissions import Losses, Part, WrittenFiles, losses_of
+from glozz_io.formats.omissions import Aspect, Losses, WrittenFiles, losses_of
 from glozz_io.text.escaping import percent_escaped
 from glozz_io.text.segmentation import words_by_utterance
 
-_KEPT = {Part.SPEAKERS, Part.TYPES, Part.FEATURES, Part.DISCONTINUOUS, Part.OTHER_LINKS}
-_KEPT |= {Part.LABELS}
+_KEPT = {Aspect.SPEAKERS, Aspect.TYPES, Aspect.FEATURES, Aspect.DISCONTINUOUS, Aspect.OTHER_LINKS}
+_KEPT |= {Aspect.LABELS}
 _RESERVED = re.compile(r"[%\-(),:|=<\[\]\s\0]")
 
 
@@ -38,14 +39,23 @@ def write(document: Document) -> WrittenFiles:
     if table is None:
         table, words, speakers = _new_table(document, losses)
     body = list(completed(table.lines, document, speakers))
-    cells = [line.split("\t") for line in body if line and not line.startswith("#")]
-    finder, guard = RowFinder(words, table), CrossingGuard()
     entities = _entity_ids(document, table.entities)
-    pieces: list[tuple[Rows, str, str]] = []
-    first_rows: dict[str, int] = {}
+    placed = _placed_mentions(document, RowFinder(words, table), entities, losses)
+    added = _links(document, entities, {m.id: rows[0][0] for m, rows in placed}, losses)
+    for row, cell in bracket_cells(_brackets(placed, entities, table, body)).items():
+        added[row].append("Entity=" + "".join(cell))
+    lines = [*_header(document), *_with_misc(body, added), ""]
+    return WrittenFiles({".conllu": "\n".join(lines).encode()}, losses)
+
+
+def _placed_mentions(
+    document: Document, finder: RowFinder, entities: dict[str, str], losses: Losses
+) -> list[tuple[Mention, list[Rows]]]:
+    """With their rows. CorefUD forbids two on the same rows, and two of one entity that cross."""
+    placed = []
+    guard = CrossingGuard()
     taken: set[frozenset[int]] = set()
     on_row: defaultdict[tuple[str, int], list[frozenset[int]]] = defaultdict(list)
-    kinds: dict[str, str] = {}
     for mention in (mention for mention in document.mentions if mention.referring):
         rows, entity = finder.pieces(mention), entities[mention.id]
         covered = frozenset(row for first, last in rows for row in range(first, last + 1))
@@ -54,31 +64,54 @@ def write(document: Document) -> WrittenFiles:
         if not rows or covered in taken or interleaves or not guard.admits(entity, rows):
             losses["mentions that brackets cannot express"] += 1
             continue
-        first_rows[mention.id] = rows[0][0]
+        placed.append((mention, rows))
         taken.add(covered)
         for row in covered:
             on_row[entity, row].append(covered)
+    return placed
+
+
+def _brackets(
+    placed: list[tuple[Mention, list[Rows]]],
+    entities: dict[str, str],
+    table: RowLayout,
+    body: list[str],
+) -> list[tuple[Rows, str, str]]:
+    """For each piece of a mention: its rows, what opens it, and what closes it."""
+    cells = [line.split("\t") for line in body if _is_row(line)]
+    kinds: dict[str, str] = {}
+    brackets = []
+    for mention, rows in placed:
+        entity = entities[mention.id]
         head = table.heads.get(mention.id) if rows == table.rows.get(mention.id) else None
         kind = kinds.setdefault(entity, mention.features.get("etype", ""))
         details = _details(mention, kind, head or str(head_of(rows, cells)))
         for rank, piece in enumerate(rows, 1):
             label = f"{entity}[{rank}/{len(rows)}]" if len(rows) > 1 else entity
-            pieces.append((piece, label + details, label))
-    added = _links(document, entities, first_rows, losses)
-    for row, cell in bracket_cells(pieces).items():
-        added[row].append("Entity=" + "".join(cell))
-    lines, row = [f"# newdoc id = {one_field(document.id)}"], 0
+            brackets.append((piece, label + details, label))
+    return brackets
+
+
+def _header(document: Document) -> Iterator[str]:
+    yield f"# newdoc id = {one_field(document.id)}"
     if document.mentions or document.annotated.mentions:
-        lines.append(f"# global.Entity = {FIELDS}")
+        yield f"# global.Entity = {FIELDS}"
     if document.model:
-        lines.append(f"# {MODEL_COMMENT} = {one_field(document.model)}")
+        yield f"# {MODEL_COMMENT} = {one_field(document.model)}"
+
+
+def _with_misc(body: list[str], added: dict[int, list[str]]) -> Iterator[str]:
+    rows = count()
     for line in body:
-        if line and not line.startswith("#"):
+        if _is_row(line):
             columns, _, misc = line.rpartition("\t")
-            entries = [*filter(None, misc.split("|")), *added.get(row, ())]
-            line, row = f"{columns}\t{'|'.join(sorted(entries, key=str.lower)) or '_'}", row + 1
-        lines.append(line)
-    return WrittenFiles({".conllu": "\n".join([*lines, ""]).encode()}, losses)
+            entries = [*filter(None, misc.split("|")), *added.get(next(rows), ())]
+            line = f"{columns}\t{'|'.join(sorted(entries, key=str.lower)) or '_'}"
+        yield line
+
+
+def _is_row(line: str) -> bool:
+    return bool(line) and not line.startswith("#")
 
 
 def _escape(text: str) -> str:
@@ -118,7 +151,7 @@ def _links(
             continue
         ends = [entities[name] for name in (relation.target, relation.source) if name in first_rows]
         if len(set(ends)) < 2:
-            losses[Part.OTHER_LINKS.value] += 1
+            losses[Aspect.OTHER_LINKS.value] += 1
             continue
         if relation.type not in LINK_TYPES.values() or relation.features.keys() - {"relation"}:
             losses["types and features of bridging relations"] += 1

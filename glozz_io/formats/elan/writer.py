@@ -20,14 +20,14 @@ from glozz_io.document import Document, Mention
 from glozz_io.formats.building import stored_features
 from glozz_io.formats.elan import reader
 from glozz_io.formats.elan.mention_tiers import ENTITIES, EXPLETIVE, FEATURES, MENTIONS, Clock
-from glozz_io.formats.omissions import Losses, Part, WrittenFiles, losses_of
+from glozz_io.formats.omissions import Aspect, Losses, WrittenFiles, losses_of
 from glozz_io.formats.payloads import payload_of, same_times
 from glozz_io.scheme.entity_labels import chain_labels
 from glozz_io.text.escaping import percent_escaped
 from glozz_io.text.segmentation import utterances_of
 
-_KEPT = {Part.SPEAKERS, Part.TIMING, Part.TYPES, Part.FEATURES, Part.EXPLETIVES}
-_KEPT |= {Part.DISCONTINUOUS, Part.LABELS}
+_KEPT = {Aspect.SPEAKERS, Aspect.TIMING, Aspect.TYPES, Aspect.FEATURES, Aspect.EXPLETIVES}
+_KEPT |= {Aspect.DISCONTINUOUS, Aspect.LABELS}
 _SPEECH, _ASSOCIATION = "speech", "Symbolic_Association"
 _MILLISECONDS_A_LETTER = 60
 _escape = partial(percent_escaped, reserved=re.compile(r"[%=\s]"))

@@ -24,7 +24,7 @@ from glozz_io.formats.glozz.items import (
     is_writable,
     said_span,
 )
-from glozz_io.formats.omissions import Losses, Part, WrittenFiles, losses_of
+from glozz_io.formats.omissions import Aspect, Losses, WrittenFiles, losses_of
 from glozz_io.formats.payloads import edited_payload, payload_of, same_times
 from glozz_io.formats.speech.transcriber_markup import Transcript, mark_up
 from glozz_io.scheme.entity_labels import chain_labels
@@ -32,8 +32,8 @@ from glozz_io.scheme.relations import complete_relations, looks_like_pronoun
 from glozz_io.text.offsets import Utf16
 from glozz_io.text.segmentation import utterances_of
 
-_KEPT = set(Part) - {Part.SCORES, Part.COVERAGE}
-_TURNS = {Part.SPEAKERS, Part.TIMING, Part.SECTIONS}
+_KEPT = set(Aspect) - {Aspect.SCORES, Aspect.COVERAGE}
+_TURNS = {Aspect.SPEAKERS, Aspect.TIMING, Aspect.SECTIONS}
 # Glozz rebuilds an id from the author and the creation date, so the three have to agree.
 _GLOZZ_ID = re.compile(r"([^_\s]+)_(-?\d+)")
 _PROGRAM = "maillon"
@@ -81,7 +81,7 @@ def write(document: Document) -> WrittenFiles:
     if [u.speaker for u in utterances_of(document.text)] == [
         u.speaker for u in document.utterances
     ]:
-        kept = kept | {Part.SPEAKERS}  # the text names them itself
+        kept = kept | {Aspect.SPEAKERS}  # the text names them itself
     losses = losses_of(document, kept, ("glozz", "markup") if is_own else ())
     data = source.bytes if is_own and source.bytes else markup.encode()
     items = _ItemBuilder(document, transcript, markup, payload, losses).build()

@@ -49,7 +49,7 @@ class _Settings(msgspec.Struct):
 
 
 @dataclass(frozen=True)
-class Version:
+class Copy:
     """One annotator's version of a document, or its curation."""
 
     document: str
@@ -88,7 +88,7 @@ class ProjectExport:
         self.archive, self.source, self._read_other = archive, archive.source, read_other
         self._sources = {path.name: path for path in archive.paths if path.parent.name == "source"}
         states = _states(archive)
-        self.versions: dict[str, list[Version]] = {
+        self.versions: dict[str, list[Copy]] = {
             name: [] for name, _ in sorted(states) if name != example.FILE_NAME
         }
         """By document. One that nobody has opened has none."""
@@ -103,7 +103,7 @@ class ProjectExport:
                 and state not in ("NEW", "IGNORE")
                 and name != example.FILE_NAME
             ):
-                version = Version(name, annotator, state == "FINISHED", path)
+                version = Copy(name, annotator, state == "FINISHED", path)
                 self.versions.setdefault(name, []).append(version)
 
     @property
@@ -111,7 +111,7 @@ class ProjectExport:
         found = {version.annotator for listed in self.versions.values() for version in listed}
         return sorted(found - {CURATOR})
 
-    def read(self, version: Version) -> list[Document]:
+    def read(self, version: Copy) -> list[Document]:
         """A finished version counts whole, unless it is pre-annotation that nobody has touched."""
         source = self._unzipped(version.path)
         if source.suffix in _CAS_FORMATS:
@@ -156,7 +156,7 @@ class ProjectExport:
             )
         raise self.source.error(None, message)
 
-    def _of(self, annotator: str, name: str, versions: list[Version]) -> list[Document]:
+    def _of(self, annotator: str, name: str, versions: list[Copy]) -> list[Document]:
         for version in versions:
             if version.annotator == annotator:
                 if not version.is_finished:
@@ -166,7 +166,7 @@ class ProjectExport:
             self.source.note(f"{name}: left out, since {annotator} has not worked on it")
         return []
 
-    def _best(self, name: str, versions: list[Version]) -> list[Document]:
+    def _best(self, name: str, versions: list[Copy]) -> list[Document]:
         note = self.source.note
         for curation in (version for version in versions if version.annotator == CURATOR):
             if curation.is_finished:

@@ -146,10 +146,9 @@ class LayerReader:
 
     def finish(self) -> Document:
         document = self.builder.finish()
-        for chain in document.chains:
-            members = [self.builder.mentions[name] for name in chain]
-            earliest = next((mention.entity for mention in members if mention.entity), None)
-            for mention in members:
+        for entity in document.entities:
+            earliest = entity.label
+            for mention in entity.mentions:
                 mention.entity = earliest
         return document
 

@@ -7,12 +7,11 @@ from bisect import bisect_right
 from functools import lru_cache
 
 from glozz_io.document import COREFERENCE_TYPES, Utterance
+from glozz_io.formats.inception.cas import structures
 from glozz_io.formats.inception.cas.structures import Annotation, Cas
 from glozz_io.text.segmentation import trim, utterances_of
 
-DKPRO = "de.tudarmstadt.ukp.dkpro.core.api."
-TOKEN = DKPRO + "segmentation.type.Token"
-SENTENCE = DKPRO + "segmentation.type.Sentence"
+DKPRO, TOKEN, SENTENCE = structures.DKPRO, structures.TOKEN, structures.SENTENCE
 METADATA = DKPRO + "metadata.type.DocumentMetaData"
 NOTE = DKPRO + "metadata.type.MetaDataStringField"
 CHAIN = DKPRO + "coref.type.CoreferenceChain"
@@ -36,7 +35,7 @@ SAME_ENTITY = "same entity"
 TURN_SPEAKER = "name"
 
 PREDICTED = "inception_internal_predicted"
-SOURCE, TARGET = "Governor", "Dependent"
+SOURCE, TARGET = structures.SOURCE, structures.TARGET
 _SPEAKER_FEATURES = ("speaker", "locuteur", "who")
 _MENTION_LAYER = re.compile("mention|maillon|markable|coref|entit", re.IGNORECASE)
 _NOT_COREFERENCE = re.compile("assoc|bridg|pont|split|part|méro|mero|subset", re.IGNORECASE)

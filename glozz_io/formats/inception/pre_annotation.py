@@ -90,14 +90,13 @@ def forget_outdated(
     A mention that was edited is no longer in doubt, whether or not its mark was cleared.
     """
     shown = shown_values(original)
-    began = {name: chain[0] for chain in original.chains for name in chain}
-    mentions = {mention.id: mention for mention in corrected.mentions}
-    for chain in corrected.chains:
-        for mention in (mentions[name] for name in chain if name in shown):
+    entities_before = original.entity_by_mention()
+    for entity in corrected.entities:
+        for mention in (mention for mention in entity.mentions if mention.id in shown):
             span, before = mention.spans[0], shown[mention.id]
             mention.doubtful &= span not in edits.spans
-            if began[mention.id] != chain[0]:
+            if entities_before[mention.id].first.id != entity.first.id:
                 if relation_types.get(span) == before.get(layers.RELATION_TYPE):
                     relation_types.pop(span, None)
                 if "NEW" in before and mention.features.get("NEW") == before["NEW"]:
-                    mention.derive("NEW", new_value(mention.id == chain[0], mention.type))
+                    mention.derive("NEW", new_value(mention is entity.first, mention.type))

@@ -20,7 +20,7 @@ from glozz_io.disk.atomic import write_whole
 from glozz_io.disk.data_home import private_part
 from glozz_io.disk.safe_xml import xml_safe
 from glozz_io.document import VOTES, Document, Mention, Relation
-from glozz_io.formats.omissions import Part, described_source
+from glozz_io.formats.omissions import Aspect, described_source
 from glozz_io.formats.payloads import payload_of
 from glozz_io.scheme.blind import BLIND, blind_mark
 
@@ -62,7 +62,7 @@ class Withheld:
     def parts(self) -> list[str]:
         parts = [described_source(name, payload) for name, payload in self.source.items()]
         parts.append("TXM's word ids" if "txm" in self.source else None)
-        parts.append(Part.AUTHORS.value if self.mentions or self.relations else None)
+        parts.append(Aspect.AUTHORS.value if self.mentions or self.relations else None)
         return list(filter(None, parts))
 
     def give_back(self, document: Document) -> None:

@@ -7,17 +7,17 @@ from glozz_io.document import Document
 from glozz_io.formats.inception import layers
 from glozz_io.formats.inception.cas.cas_xmi import CasWriter
 from glozz_io.formats.inception.sentences import write_text
-from glozz_io.formats.omissions import Part, WrittenFiles, losses_of
+from glozz_io.formats.omissions import Aspect, WrittenFiles, losses_of
 from glozz_io.text.segmentation import utterances_of
 
 
 def write(document: Document) -> WrittenFiles:
     """Only built-in types, so that any INCEpTION project imports the file as it is."""
-    kept = {Part.TYPES}
+    kept = {Aspect.TYPES}
     if [u.speaker for u in utterances_of(document.text)] == [
         u.speaker for u in document.utterances
     ]:
-        kept.add(Part.SPEAKERS)
+        kept.add(Aspect.SPEAKERS)
     losses = losses_of(document, kept)
     if forbidden := len(FORBIDDEN.findall(document.text)):
         losses["control characters"] = forbidden

@@ -1,78 +1,48 @@
-"""A Document as plain JSON values."""
+"""A Document as JSON, and the schema of that JSON."""
 
 from __future__ import annotations
 
 import json
-from dataclasses import asdict
+from dataclasses import replace
 from typing import Any
 
-from glozz_io.document import Document, Mention, Utterance
+import msgspec
+
+from glozz_io.document import Document
 from glozz_io.scheme.seal import seal_of
 
 FORMAT = "maillon/1"
-_MENTION_OPTIONS = ("score", "chain_score", "entity", "chain_unknown", "metadata", "doubtful")
+ITEMS = ("utterances", "mentions", "relations")
+NOT_STORED = "annotator"
+_EVEN_IF_EMPTY = {"speaker", "type", "referring", "features", "source"}
 
 
 def to_json(document: Document) -> str:
-    return json.dumps(to_values(document), ensure_ascii=False, check_circular=False)
-
-
-def to_values(document: Document) -> dict[str, Any]:
-    annotated = document.annotated
-    return {
-        "format": FORMAT,
-        "id": document.id,
-        "text": document.text,
-        "utterances": [_utterance_values(utterance) for utterance in document.utterances],
-        "tokens": document.tokens,
-        "mentions": [_mention_values(mention) for mention in document.mentions],
-        "chains": document.chains,
-        "relations": [
-            {"id": r.id, "type": r.type, "source": r.source, "target": r.target}
-            | {"features": r.features}
-            | ({"metadata": r.metadata} if r.metadata else {})
-            for r in document.relations
-        ],
-        "annotated": {
-            "mentions": annotated.mentions,
-            "chains": annotated.chains,
-            "ranges": annotated.ranges,
-        },
-        "source": document.source,
-        **({"model": document.model} if document.model else {}),
-        **_seal_values(document),
-    }
-
-
-def _seal_values(document: Document) -> dict[str, Any]:
     seal = seal_of(document)
-    is_needed = document.source or seal.echoes or any(m.entity for m in document.mentions)
-    return {"seal": asdict(seal)} if is_needed else {}
+    needs_seal = document.source or seal.echoes or any(m.entity for m in document.mentions)
+    mentions = [
+        replace(m, predicted=m.still_predicted()) if m.predicted else m for m in document.mentions
+    ]
+    stored = replace(document, mentions=mentions, annotator=None, seal=seal if needs_seal else None)
+    values = _without_empty(msgspec.to_builtins(stored))
+    for key in ITEMS:
+        values[key] = list(map(_without_empty, values[key]))
+    return json.dumps({"format": FORMAT, **values}, ensure_ascii=False, check_circular=False)
 
 
-def _utterance_values(utterance: Utterance) -> dict[str, Any]:
-    values: dict[str, Any] = {
-        "start": utterance.start,
-        "end": utterance.end,
-        "speaker": utterance.speaker,
+def schema() -> dict[str, Any]:
+    """What `maillon.schema.json` holds."""
+    parts = msgspec.json.schema(Document)["$defs"]
+    document = parts.pop("Document")
+    del document["properties"][NOT_STORED]
+    document["properties"]["format"] = {"const": FORMAT}
+    dialect = "https://json-schema.org/draft/2020-12/schema"
+    return {"$schema": dialect, **document, "required": ["format", "text"], "$defs": parts}
+
+
+def _without_empty(values: dict[str, Any]) -> dict[str, Any]:
+    return {
+        key: value
+        for key, value in values.items()
+        if not (value is None or value is False or value == {}) or key in _EVEN_IF_EMPTY
     }
-    for key in ("start_time", "end_time", "section"):
-        if (value := getattr(utterance, key)) is not None:
-            values[key] = value
-    return values
-
-
-def _mention_values(mention: Mention) -> dict[str, Any]:
-    values: dict[str, Any] = {
-        "id": mention.id,
-        "spans": mention.spans,
-        "type": mention.type,
-        "referring": mention.referring,
-        "features": mention.features,
-    }
-    for key in _MENTION_OPTIONS:
-        if (value := getattr(mention, key)) or isinstance(value, float):
-            values[key] = value
-    if predicted := mention.still_predicted():
-        values["predicted"] = predicted
-    return values

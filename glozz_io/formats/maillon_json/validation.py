@@ -5,95 +5,28 @@ An optional key may be left out, or be null.
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from itertools import pairwise
-from typing import Annotated, Any
+from typing import Any
 
 import msgspec
-from msgspec import Struct
 
 from glozz_io.document import (
-    Coverage,
     Document,
     Mention,
     Relation,
-    Seal,
     Span,
     Utterance,
     set_chains,
 )
 from glozz_io.errors import FormatError
-from glozz_io.formats.maillon_json.serialisation import FORMAT
+from glozz_io.formats.maillon_json.serialisation import FORMAT, ITEMS, NOT_STORED
 
-_Number = Annotated[float, msgspec.Meta(gt=-1e15, lt=1e15)]
-_Strings = dict[str, str] | None
-
-
-class _UtteranceValues(Struct):
-    """An item of `utterances`."""
-
-    start: int
-    end: int
-    speaker: str | None = None
-    start_time: _Number | None = None
-    end_time: _Number | None = None
-    section: _Number | None = None
-
-
-class _MentionValues(Struct):
-    """An item of `mentions`."""
-
-    id: str
-    spans: Annotated[list[Span], msgspec.Meta(min_length=1)]
-    type: str | None = None
-    referring: bool | None = None
-    features: _Strings = None
-    score: _Number | None = None
-    chain_score: _Number | None = None
-    entity: str | None = None
-    chain_unknown: bool | None = None
-    metadata: _Strings = None
-    doubtful: bool | None = None
-    predicted: _Strings = None
-
-
-class _RelationValues(Struct):
-    """An item of `relations`."""
-
-    id: str
-    type: str
-    source: str
-    target: str
-    features: _Strings = None
-    metadata: _Strings = None
-
-
-class _CoverageValues(Struct):
-    """The value of `annotated`."""
-
-    mentions: bool | None = None
-    chains: bool | None = None
-    ranges: list[Span] | None = None
-
-
-class _DocumentValues(Struct):
-    """A whole document."""
-
-    format: str
-    text: str
-    id: str | None = None
-    utterances: list[_UtteranceValues] | None = None
-    tokens: list[Span] | None = None
-    mentions: list[_MentionValues] | None = None
-    chains: list[list[str]] | None = None
-    relations: list[_RelationValues] | None = None
-    annotated: _CoverageValues | None = None
-    source: dict[str, Any] | None = None
-    model: str | None = None
-    seal: Seal | None = None
-
-
-_ITEMS = {"utterances": _UtteranceValues, "mentions": _MentionValues, "relations": _RelationValues}
+_KEYS = {field.name for field in fields(Document)} - {NOT_STORED}
+_ITEM_KEYS = {
+    key: {field.name for field in fields(kind)}
+    for key, kind in zip(ITEMS, (Utterance, Mention, Relation), strict=True)
+}
 
 
 def from_values(values: Any, file: str, default_id: str = "document") -> Document:
@@ -102,24 +35,19 @@ def from_values(values: Any, file: str, default_id: str = "document") -> Documen
         is_newer = isinstance(version, str) and version.startswith("maillon/")
         remedy = "Upgrade Maillon." if is_newer else "Is this one of Maillon's JSON files?"
         raise FormatError(f'{file}: "format" is {str(version)[:40]}, not "{FORMAT}". {remedy}')
+    known = _without_nulls({key: values[key] for key in values.keys() & _KEYS})
+    for key in ITEMS:
+        if isinstance(known.get(key), list):
+            known[key] = list(map(_without_nulls, known[key]))
+    known["annotated"] = _without_nulls(known.get("annotated", {}))
     try:
-        found = msgspec.convert(values, _DocumentValues)
+        document = msgspec.convert(
+            known | {"id": known.get("id") or default_id}, Document, strict=False
+        )
     except msgspec.ValidationError as error:
         raise FormatError(f"{file}: {error}. docs/formats.md has the layout.") from error
-    annotated = found.annotated or _CoverageValues()
-    document = Document(
-        found.id or default_id,
-        found.text,
-        list(map(_utterance, found.utterances or ())),
-        found.tokens or [],
-        list(map(_mention, found.mentions or ())),
-        found.chains or [],
-        list(map(_relation, found.relations or ())),
-        Coverage(annotated.mentions is not False, annotated.chains is not False, annotated.ranges),
-        found.source or {},
-        model=found.model,
-        seal=found.seal,
-    )
+    for mention in document.mentions:
+        mention.spans.sort()
     _SenseCheck(document, file).run()
     set_chains(document, document.chains)
     return document
@@ -127,29 +55,17 @@ def from_values(values: Any, file: str, default_id: str = "document") -> Documen
 
 def unknown_keys(values: dict[str, Any]) -> list[str]:
     """Of a document that `from_values` has accepted."""
-    found = values.keys() - {"$schema", *_DocumentValues.__struct_fields__}
-    for part, kind in _ITEMS.items():
+    found = values.keys() - {"$schema", "format", *_KEYS}
+    for part, known in _ITEM_KEYS.items():
         keys = {key for item in values.get(part) or () for key in item}
-        found |= {f"{part}[].{key}" for key in keys - set(kind.__struct_fields__)}
+        found |= {f"{part}[].{key}" for key in keys - known}
     return sorted(found)
 
 
-def _utterance(u: _UtteranceValues) -> Utterance:
-    section = None if u.section is None else int(u.section)
-    return Utterance(u.start, u.end, u.speaker, u.start_time, u.end_time, section)
-
-
-def _mention(m: _MentionValues) -> Mention:
-    return Mention(
-        *(m.id, sorted(m.spans), m.type, m.referring is not False, m.features or {}),
-        *(m.score, m.chain_score, m.entity, bool(m.chain_unknown), m.metadata or {}),
-        bool(m.doubtful),
-        m.predicted or {},
-    )
-
-
-def _relation(r: _RelationValues) -> Relation:
-    return Relation(r.id, r.type, r.source, r.target, r.features or {}, r.metadata or {})
+def _without_nulls(item: Any) -> Any:
+    if isinstance(item, dict) and None in item.values():
+        return {key: value for key, value in item.items() if value is not None}
+    return item
 
 
 @dataclass

@@ -6,7 +6,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 
 from glozz_io.document import Document, Mention
-from glozz_io.formats.omissions import Part, WrittenFiles, losses_of
+from glozz_io.formats.omissions import Aspect, WrittenFiles, losses_of
 from glozz_io.formats.tables.csv_files import Cell, csv_bytes
 from glozz_io.scheme.ancor import MENTION_FEATURES
 from glozz_io.scheme.entity_labels import chain_labels
@@ -27,7 +27,14 @@ DOCUMENT_COLUMNS = (
 )
 FEATURE_SEPARATOR = " | "
 _CONTEXT = 60
-_KEPT = {Part.SPEAKERS, Part.TIMING, Part.TYPES, Part.FEATURES, Part.DISCONTINUOUS, Part.LABELS}
+_KEPT = {
+    Aspect.SPEAKERS,
+    Aspect.TIMING,
+    Aspect.TYPES,
+    Aspect.FEATURES,
+    Aspect.DISCONTINUOUS,
+    Aspect.LABELS,
+}
 
 
 def write(document: Document) -> WrittenFiles:
@@ -41,8 +48,7 @@ class Tables:
     def __init__(self, document: Document) -> None:
         self.document, self.labels = document, chain_labels(document)
         self.words = WordIndex(document.tokens or segmented("", document.text).tokens)
-        by_id = {mention.id: mention for mention in document.mentions}
-        self.chains = [[by_id[name] for name in chain] for chain in document.chains]
+        self.chains = [entity.mentions for entity in document.entities]
 
     def mentions(self) -> Iterator[list[Cell]]:
         document, text = self.document, self.document.text.replace("\n", " ")

@@ -13,7 +13,7 @@ from glozz_io.disk.safe_xml import XML_ID, Element, xml_safe
 from glozz_io.disk.source import Source
 from glozz_io.document import COREFERENCE_TYPES, Document, Mention
 from glozz_io.formats.building import named_features
-from glozz_io.formats.omissions import Losses, Part, WrittenFiles, losses_of
+from glozz_io.formats.omissions import Aspect, Losses, WrittenFiles, losses_of
 from glozz_io.formats.payloads import payload_of, same_times
 from glozz_io.formats.tei.urs import (
     MADE_UP_ID,
@@ -26,7 +26,7 @@ from glozz_io.formats.tei.urs import (
 )
 from glozz_io.text.segmentation import WordIndex, words_by_utterance
 
-_KEPT = set(Part) - {Part.SCORES, Part.AUTHORS, Part.COVERAGE}
+_KEPT = set(Aspect) - {Aspect.SCORES, Aspect.AUTHORS, Aspect.COVERAGE}
 _NAME = re.compile(r"[A-Za-z_][\w.-]*", re.ASCII)
 
 

@@ -11,14 +11,14 @@ from glozz_io.disk import safe_xml
 from glozz_io.disk.safe_xml import XML_ID, Element, xml_safe
 from glozz_io.document import Document
 from glozz_io.formats.building import stored_features
-from glozz_io.formats.omissions import Losses, Part, WrittenFiles, losses_of
+from glozz_io.formats.omissions import Aspect, Losses, WrittenFiles, losses_of
 from glozz_io.formats.payloads import payload_of
 from glozz_io.formats.tei.urs import NAMESPACE, TEI
 from glozz_io.scheme.entity_labels import chain_labels
 from glozz_io.text.segmentation import WordIndex, words_by_utterance
 
 _TXM = "http://textometrie.org/1.0"
-_KEPT = {Part.SPEAKERS, Part.TYPES, Part.FEATURES, Part.LABELS}
+_KEPT = {Aspect.SPEAKERS, Aspect.TYPES, Aspect.FEATURES, Aspect.LABELS}
 
 
 @dataclass

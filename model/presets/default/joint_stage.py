@@ -17,9 +17,9 @@ from model.network.torch_operations import trainable
 from model.presets.default.low_rank import LowRankChange, merge_change
 from model.presets.default.passages import Passage, TorchNetwork, cut_passages
 from model.presets.default.retyping import retype
-from model.presets.preset import Course, Recipe
+from model.presets.preset import CorpusModel, Recipe
 from model.scoring.evaluation import Evaluation, run_evaluation
-from model.training.losses import ChainMemory, interleave
+from model.training.chain_memory import ChainMemory, interleave
 from model.training.stage import Stage
 
 EPOCHS, WINDOWS = 4, 2
@@ -45,21 +45,21 @@ class JointStage(Stage):
     name = "training"
     clipping = 1.0
 
-    def __init__(self, courses: list[Course[TorchNetwork]], recipe: Recipe) -> None:
-        """The courses' networks have one trunk."""
-        self.courses, self.epochs = courses, recipe.epochs or EPOCHS
+    def __init__(self, models: list[CorpusModel[TorchNetwork]], recipe: Recipe) -> None:
+        """The models' networks have one trunk."""
+        self.models, self.epochs = models, recipe.epochs or EPOCHS
         self._first_to_settle = FIRST_IF_TRAINED if recipe.starts else FIRST_TO_SETTLE
-        self._encoders = [course.network.encoder.transformer for course in courses]
+        self._encoders = [model.network.encoder.transformer for model in models]
         self._settled, self._windows = 0, WINDOWS
         self.optimizer = torch.optim.AdamW(self._groups(), fused=True)
 
     def plan(self, random: Random) -> list[Batch]:
         """Each corpus is spread over the whole epoch."""
         timed = []
-        for course in self.courses:
-            documents = [cut_passages(course.network, retype(e, random)) for e in course.examples]
+        for model in self.models:
+            documents = [cut_passages(model.network, retype(e, random)) for e in model.examples]
             mixed = interleave(documents, random)
-            timed += [((n + 0.5) / len(mixed), (course.network, p)) for n, p in enumerate(mixed)]
+            timed += [((n + 0.5) / len(mixed), (model.network, p)) for n, p in enumerate(mixed)]
         return batched([item for _, item in sorted(timed, key=lambda pair: pair[0])], self._windows)
 
     def rate(self, step: int, epochs_done: float) -> float:
@@ -89,20 +89,20 @@ class JointStage(Stage):
 
     def validate(self) -> dict[str, float]:
         scores = {}
-        for course, result in zip(self.courses, self._evaluations(), strict=True):
-            name = f"{course.name} " if len(self.courses) > 1 else ""
+        for model, result in zip(self.models, self._evaluations(), strict=True):
+            name = f"{model.name} " if len(self.models) > 1 else ""
             scores[f"{name}CoNLL end to end"] = result.end_to_end.conll
             scores[f"{name}CoNLL with gold mentions"] = result.gold_mentions.conll
             scores[f"{name}mention F1"] = result.mentions.f1
-        if len(self.courses) > 1:
-            return {"mean CoNLL": sum([*scores.values()][::3]) / len(self.courses), **scores}
+        if len(self.models) > 1:
+            return {"mean CoNLL": sum([*scores.values()][::3]) / len(self.models), **scores}
         return scores
 
     def _evaluations(self) -> list[Evaluation]:
-        return [_evaluate(course) for course in self.courses]
+        return [_evaluate(model) for model in self.models]
 
     def _groups(self) -> list[dict[str, Any]]:
-        rate, seen = encoder_rate(self.courses[0].network, ENCODER_RATE), set[Tensor]()
+        rate, seen = encoder_rate(self.models[0].network, ENCODER_RATE), set[Tensor]()
         changes = [p.change for e in self._encoders for p in e.projections() if p.change]
         low_rank, groups = set(trainable(*changes)), []
 
@@ -114,20 +114,20 @@ class JointStage(Stage):
         for level, weights in chain(*(enumerate(e.levels()) for e in self._encoders)):
             add([w for w in weights if w in low_rank], LOW_RANK_RATE, level)
             add(weights, rate, level)
-        add(trainable(*(course.network for course in self.courses)), HEAD_RATE)
+        add(trainable(*(model.network for model in self.models)), HEAD_RATE)
         return groups
 
 
 class LowRankStage(JointStage):
     """The encoder learns by low-rank changes, and each core reads a window of its own."""
 
-    def __init__(self, courses: list[Course[TorchNetwork]], recipe: Recipe) -> None:
+    def __init__(self, models: list[CorpusModel[TorchNetwork]], recipe: Recipe) -> None:
         assert recipe.rank
-        encoders = [course.network.encoder.transformer for course in courses]
+        encoders = [model.network.encoder.transformer for model in models]
         self._projections = list(dict.fromkeys(p for e in encoders for p in e.projections()))
         for projection in self._projections:
             projection.change = LowRankChange(projection, recipe.rank)
-        super().__init__(courses, recipe)
+        super().__init__(models, recipe)
         self._windows, self._torch_threads = 2 * WINDOWS, torch.get_num_threads()
         torch.set_num_threads(1)
 
@@ -145,11 +145,11 @@ class LowRankStage(JointStage):
         torch.set_num_threads(self._torch_threads)
 
     def _evaluations(self) -> list[Evaluation]:
-        return list(threads.pool().map(_evaluate, self.courses))
+        return list(threads.pool().map(_evaluate, self.models))
 
 
-def _evaluate(course: Course[TorchNetwork]) -> Evaluation:
-    return run_evaluation(Predictor(EagerEngine(course.network)), course.dev)
+def _evaluate(model: CorpusModel[TorchNetwork]) -> Evaluation:
+    return run_evaluation(Predictor(EagerEngine(model.network)), model.dev)
 
 
 def _subwords(batch: Batch) -> int:

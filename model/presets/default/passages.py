@@ -5,16 +5,17 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
+import torch
 from torch import Tensor
-from torch.nn import functional
 
 from model.architectures.default.network import DefaultNetwork
 from model.architectures.default.torch_transformer import TorchEncoder
 from model.architectures.interface import span_array
 from model.arrays import Integers
+from model.heads.head import Mentions, Target
 from model.inputs.windows import Window
-from model.training.examples import Example, Target
-from model.training.losses import ChainMemory, attribute_loss
+from model.training.chain_memory import ChainMemory
+from model.training.examples import Example
 
 COARSE_WEIGHT = 0.3
 TYPICAL_MENTIONS = 40
@@ -45,20 +46,20 @@ class Passage:
         spans = spans - words.start
         spans = spans[worked[spans].all(axis=1)]
         gold = self._spans()
-        gold = gold[gold[:, 1] < len(words)]
-        is_mention = np.zeros((len(words), len(words)), np.float32)
-        is_mention[gold[:, 0], gold[:, 1]] = 1
-        return functional.binary_cross_entropy_with_logits(
-            network.detector(states, spans),
-            network.ops.array(is_mention[spans[:, 0], spans[:, 1]]),
-            reduction="sum",
-        )
+        loss: Tensor = network.detector.loss(states, spans, gold[gold[:, 1] < len(words)])
+        return loss
 
     def _mention_loss(
         self, network: TorchNetwork, states: Tensor, attribute_weight: float
     ) -> Tensor:
-        vectors = network.encoder(states, self._spans().clip(max=len(states) - 1))
-        loss = attribute_weight * attribute_loss(network.attributes, vectors, self.targets)
+        spans = self._spans().clip(max=len(states) - 1)
+        vectors = network.encoder(states, spans)
+        heads = network.mention_heads().values()
+        mentions = Mentions(states, spans, vectors)
+        loss = (
+            attribute_weight
+            * torch.stack([head.loss(mentions, self.targets) for head in heads]).sum()
+        )
         chained = [n for n, target in enumerate(self.targets) if target.entity is not None]
         if not chained:
             return loss

@@ -6,15 +6,12 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from tokenizers import Tokenizer
-
 from glozz_io.errors import UsageError
 from model import storage
 from model.architectures.default.network import DefaultNetwork, DefaultSettings
 from model.architectures.default.pretrained import load_encoder
 from model.architectures.default.torch_transformer import (
     ForeignTransformer,
-    TorchEncoder,
     TorchTransformer,
 )
 from model.network.torch_operations import TorchOperations
@@ -23,7 +20,7 @@ from model.presets.default.joint_stage import JointStage, LowRankStage
 from model.presets.default.passages import TorchNetwork
 from model.presets.default.related import NEW_SCORER, related_networks
 from model.presets.default.tuning_stage import TuningStage
-from model.presets.preset import Course, Preset, Recipe
+from model.presets.preset import CorpusModel, Preset, Recipe
 from model.storage import StoredModel
 from model.training.examples import Example, label_sets
 from model.training.stage import Stage
@@ -57,25 +54,10 @@ class DefaultPreset(Preset[TorchNetwork]):
         settings = DefaultSettings(transformer.settings, NEW_SCORER, True, transformer.config())
         return [DefaultNetwork(transformer, tokenizer, label_sets(corpora[0]), settings)]
 
-    def unpack(self, stored: StoredModel) -> TorchNetwork:
-        ops, settings = TorchOperations(), stored.settings_as(DefaultSettings)
-        transformer: TorchEncoder
-        if settings.foreign_encoder:
-            import transformers
-
-            config = transformers.AutoConfig.for_model(**settings.foreign_encoder)
-            foreign = transformers.AutoModel.from_config(config, trust_remote_code=False)
-            transformer = ForeignTransformer(ops, settings.transformer, foreign)
-        else:
-            transformer = TorchTransformer(ops, settings.transformer)
-        network: TorchNetwork = DefaultNetwork(
-            transformer, Tokenizer.from_str(stored.vocabulary), stored.labels, settings
-        )
-        network.load(stored)
-        return network
-
-    def training_stages(self, courses: list[Course[TorchNetwork]], recipe: Recipe) -> list[Stage]:
-        return [(LowRankStage if recipe.rank else JointStage)(courses, recipe)]
+    def training_stages(
+        self, models: list[CorpusModel[TorchNetwork]], recipe: Recipe
+    ) -> list[Stage]:
+        return [(LowRankStage if recipe.rank else JointStage)(models, recipe)]
 
     def tuning_stages(
         self,

@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from random import Random
 
 from glozz_io.document import span_order
+from model.heads.head import Target
 from model.inputs.view import View, WordSpan
-from model.training.examples import Example, Target
+from model.training.examples import Example
 
 SWAPPED_SHARE = 0.7
 LONGEST_PHRASE = 12

@@ -8,6 +8,8 @@ from typing import Any
 
 import torch
 from torch import Tensor
+from torch.nn import ParameterList
+from torch.optim.swa_utils import AveragedModel, get_ema_multi_avg_fn
 
 from model.arrays import batched
 from model.network.torch_operations import trainable
@@ -62,9 +64,11 @@ class TuningStage(Stage):
         detector = network.detector
         detector.dropout.probability = detector.inner_dropout.probability = DETECTOR_DROPOUT
         self.optimizer = torch.optim.AdamW(self._groups(), fused=True)
-        self._averages = {w: w.detach().clone() for w in trainable(network)}
         steps = self.epochs * (len(windows) + self._swaps) / self._windows
-        self._forgetting = 1 / max(1.0, AVERAGED_SHARE * steps)
+        self._weights = ParameterList(trainable(network))
+        decay = 1 - 1 / max(1.0, AVERAGED_SHARE * steps)
+        self._averages = AveragedModel(self._weights, multi_avg_fn=get_ema_multi_avg_fn(decay))
+        self._averages.update_parameters(self._weights)  # the average starts from the base model
 
     def plan(self, random: Random) -> list[list[Passage]]:
         """Each document in order, spread over the epoch, so that a long one does not end it."""
@@ -97,15 +101,11 @@ class TuningStage(Stage):
             ]
         return torch.stack(losses).sum() / self._windows
 
-    @torch.no_grad()
     def after_step(self) -> None:
-        for weights, average in self._averages.items():
-            average.lerp_(weights, self._forgetting)
+        self._averages.update_parameters(self._weights)
 
-    @torch.no_grad()
     def finish(self) -> None:
-        for weights, average in self._averages.items():
-            weights.copy_(average)
+        self._weights.load_state_dict(self._averages.module.state_dict())
 
     def validate(self) -> dict[str, float]:
         return {}

@@ -2,33 +2,23 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
-
-import msgspec
-import numpy as np
 
 from glozz_io.document import Document
 from glozz_io.errors import UsageError
 from model.architectures.paper.network import PaperNetwork, PaperSettings
 from model.architectures.paper.vectors import paper_network
-from model.architectures.paper.words import Vocabulary
-from model.inference.attribute_scores import REFERRING
+from model.heads.attributes import REFERRING
 from model.network.torch_operations import TorchOperations
 from model.presets.paper.stages import AntecedentStage, DetectionStage
-from model.presets.preset import Course, Preset, Recipe
+from model.presets.preset import CorpusModel, Preset, Recipe
 from model.storage import StoredModel
 from model.training.examples import Example, label_sets
 from model.training.stage import Stage
 
 EPOCHS = 10
 CALIBRATION_WORDS = 8_000
-_RENAMED = {
-    "inputs.weight": "weight_ih_l0",
-    "inputs.bias": "bias_ih_l0",
-    "recurrent": "weight_hh_l0",
-}
-"""The ends of the names that release 0.1.0 gave an LSTM's weights, and torch's own."""
 
 
 @dataclass
@@ -51,18 +41,12 @@ class PaperPreset(Preset[PaperNetwork]):
         views = [example.view for example in examples]
         return [paper_network(ops, views, labels, recipe.vectors, self.sizes)]
 
-    def unpack(self, stored: StoredModel) -> PaperNetwork:
-        vocabulary = msgspec.json.decode(stored.vocabulary, type=Vocabulary)
-        network = PaperNetwork(
-            TorchOperations(), vocabulary, stored.settings_as(PaperSettings), stored.labels
-        )
-        network.load(_with_current_names(stored))
-        return network
-
-    def training_stages(self, courses: list[Course[PaperNetwork]], recipe: Recipe) -> list[Stage]:
-        (course,) = courses
+    def training_stages(
+        self, models: list[CorpusModel[PaperNetwork]], recipe: Recipe
+    ) -> list[Stage]:
+        (model,) = models
         return [
-            stage(course.network, course.examples, course.dev, recipe.epochs or EPOCHS)
+            stage(model.network, model.examples, model.dev, recipe.epochs or EPOCHS)
             for stage in (DetectionStage, AntecedentStage)
         ]
 
@@ -98,17 +82,6 @@ class PaperPreset(Preset[PaperNetwork]):
                 chosen.append(document)
                 words += len(document.text.split())
         return chosen
-
-
-def _with_current_names(stored: StoredModel) -> StoredModel:
-    tensors = dict(stored.tensors)
-    for name in stored.tensors:
-        for old, new in _RENAMED.items():
-            if name.endswith(f".{old}"):
-                lstm = name.removesuffix(old)
-                tensors[lstm + new] = values = tensors.pop(name)
-                tensors[lstm + "bias_hh_l0"] = np.zeros(len(values), np.float16)
-    return replace(stored, tensors=tensors)
 
 
 PRESET = PaperPreset(PaperSettings())

@@ -14,15 +14,15 @@ from model.architectures.paper.network import CLASSES, PaperNetwork, RecurrentSp
 from model.architectures.paper.span_lstm import CONTEXT
 from model.arrays import batched
 from model.engines.eager import EagerEngine
-from model.inference.attribute_scores import REFERRING, TYPE
+from model.heads.attributes import REFERRING, TYPE
 from model.inference.prediction import Predictor
 from model.inputs.view import MAX_WIDTH, View, WordSpan
 from model.network.hardware import reduced_precision
 from model.network.torch_operations import torch_ops, trainable
 from model.scoring.evaluation import run_evaluation
 from model.scoring.metrics import Counts
+from model.training.chain_memory import ChainMemory, interleave
 from model.training.examples import Example
-from model.training.losses import ChainMemory, attribute_loss, interleave
 from model.training.stage import Stage
 
 DETECTION_BATCH = 30
@@ -191,7 +191,7 @@ class AntecedentStage(Stage):
         vectors = encode_spans(self.network.encoder, [(memory.view, t.words) for t in targets])
         loss = memory.loss(self.network, start, vectors)
         # The paper has no attribute heads: detached, they read its vectors and change nothing.
-        loss = loss + attribute_loss(self.network.attributes, vectors.detach(), targets)
+        loss += self.network.attributes.loss_on(vectors.detach(), targets)
         return loss / ANTECEDENT_BATCH
 
     def validate(self) -> dict[str, float]:

@@ -7,6 +7,7 @@ from samples import chains_of, rich_document, through
 
 import glozz_io
 from glozz_io import FormatError
+from glozz_io.formats.maillon_json import serialisation
 from glozz_io.formats.maillon_json.serialisation import to_json
 
 SMALLEST = {
@@ -22,6 +23,7 @@ def test_a_round_trip_changes_nothing(tmp_path):
 
 def test_output_follows_the_published_schema():
     schema = json.loads(files("glozz_io").joinpath("maillon.schema.json").read_text())
+    assert schema == serialisation.schema(), "write it again: see CONTRIBUTING.md"
     values = json.loads(to_json(rich_document()))
     jsonschema.validate(values, schema)
     jsonschema.validate(SMALLEST, schema)
@@ -54,7 +56,7 @@ def test_unknown_keys_are_reported(read_file):
     ("change", "message"),
     [
         ({"format": "maillon/2"}, "Upgrade Maillon"),
-        ({"text": None}, r"Expected `str`, got `null` - at `\$\.text`"),
+        ({"text": None}, "missing required field `text`"),
         ({"text": "le"}, r"mentions\[0\].spans\[0\] runs from 13 to 15, in a text of 2"),
         ({"text": "\ud800" * 30}, "not valid JSON"),
         ({"chains": [["a", "z"]]}, r'chains\[0\] names "z"'),

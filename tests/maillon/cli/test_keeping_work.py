@@ -105,3 +105,22 @@ def test_two_texts_never_share_an_id_and_a_copy_counts_once(maillon, tmp_path):
     code, _, said = maillon("convert", "a", "b", "-o", "out")
     assert (code, texts_in(tmp_path / "out")) == (1, {"t": "un"})
     assert 'its id, "t", is also that of a' in said
+
+
+@pytest.mark.parametrize(
+    ("name", "written"), [("aux", "aux_"), ("COM1.b", "COM1_.b"), ("auxo",) * 2]
+)
+def test_an_id_that_windows_reserves_can_be_written(tmp_path, name, written):
+    glozz_io.write(glozz_io.Document(name, "il pleut"), tmp_path / "out")
+    assert [path.name for path in (tmp_path / "out").glob("*.json")] == [f"{written}.json"]
+
+
+def test_a_file_that_another_program_holds_gets_close_it(maillon, tmp_path, monkeypatch):
+    def refuse(*_):
+        raise PermissionError(13, "Permission denied")
+
+    (tmp_path / "talk.txt").write_text("il pleut", "utf-8")
+    assert maillon("convert", "talk.txt", "-o", "talk.csv")[0] == 0
+    monkeypatch.setattr("os.replace", refuse)
+    (tmp_path / "talk.txt").write_text("il neige", "utf-8")
+    assert "close it" in maillon("convert", "talk.txt", "-o", "talk.csv")[2]

@@ -10,17 +10,16 @@ import model
 from glozz_io import Document
 from model import storage
 from model.architectures.packing import pack
+from model.architectures.unpacking import unpack
 from model.calibration import Calibration
 from model.inference.link_scores import LinkScores
 from model.inputs import pair_features
 from model.inputs.view import View
-from model.presets import find_preset
 from model.presets.default.frozen_trunk import FrozenTrunk
 from model.presets.default.passages import cut_passages
 from model.quantisation import quantise
 from model.training.examples import Example
 
-unpack = find_preset("default").unpack
 LONG = Document("t", "\n".join([DIALOGUE] * 12))
 
 

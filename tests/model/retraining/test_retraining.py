@@ -31,6 +31,7 @@ def test_corrections_give_a_model_with_the_campaigns_conventions(maillon, tmp_pa
         "HUMAIN",
         "OBJET",
     }
+    assert {path.parent for path in storage.files_of(tmp_path / "m").values()} == {tmp_path / "m"}
     learned = set(model.load(tmp_path / "m").provenance["learned"])
     documents = campaign(8) + campaign(2, seed=1, sentences=20)
     again = model.retrain(documents, tmp_path / "n", model=tmp_path / "m", force=True)
@@ -38,12 +39,14 @@ def test_corrections_give_a_model_with_the_campaigns_conventions(maillon, tmp_pa
     assert held_out and learned and not held_out & learned
 
 
-def test_a_new_version_has_to_beat_its_rival_too(tmp_path):
-    def attempt(name, rival=None):
-        return retrain_model(campaign(8), tmp_path / name, storage.SHIPPED, TuningRun(rival=rival))
+def test_a_new_version_has_to_beat_the_current_one_too(tmp_path):
+    def attempt(name, current=None):
+        return retrain_model(
+            campaign(8), tmp_path / name, storage.SHIPPED, TuningRun(current=current)
+        )
 
     assert attempt("first").improved
-    second = attempt("second", rival=tmp_path / "first")
+    second = attempt("second", current=tmp_path / "first")
     assert (second.improved, second.reason) == (False, "it is no better, beyond noise")
     assert not (tmp_path / "second").exists()
 

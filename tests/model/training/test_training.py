@@ -18,13 +18,14 @@ from glozz_io import Coverage
 from model import storage
 from model.architectures.paper.network import PaperSettings
 from model.architectures.paper.vectors import paper_network
+from model.architectures.unpacking import unpack
 from model.network.torch_operations import TorchOperations
 from model.presets import find_preset
 from model.presets.default.joint_stage import JointStage
 from model.presets.default.retyping import retype
 from model.presets.paper import stages
+from model.training.chain_memory import ChainMemory
 from model.training.examples import Example
-from model.training.losses import ChainMemory
 
 TINY_PAPER = PaperSettings(
     vector_size=16, hidden=24, span_size=32, detector_hidden=24, word_dropout=0.1
@@ -187,7 +188,7 @@ def test_retyping_keeps_each_mention_on_its_words(seed):
 def test_a_pruned_antecedent_does_not_teach_that_the_entity_is_new(tiny_model):
     stored = storage.load(tiny_model)[0]
     stored.settings["scorer"]["keep"] = 1
-    network = find_preset("default").unpack(stored)
+    network = unpack(stored)
     memory = ChainMemory(Example.of(campaign(1)[0]))
     memory.entities = torch.arange(len(memory.targets))
     memory.entities[-1] = 0

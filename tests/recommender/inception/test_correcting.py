@@ -10,7 +10,7 @@ import glozz_io
 import recommender
 from glozz_io.formats.inception import example, layers
 from glozz_io.text.segmentation import segmented
-from model import calibration as thresholds
+from model import calibration
 from model.retraining.held_out import split
 from model.training.examples import Example
 from recommender.learning.stored_projects import project_documents
@@ -89,7 +89,7 @@ def test_doubts_are_marked_beside_the_label_and_go_into_no_other_format(shipped,
 
 
 def test_near_misses_are_suggested_only_on_pre_annotation(shipped, monkeypatch):
-    monkeypatch.setattr(thresholds, "NEAR_MISS", 0.13)
+    monkeypatch.setattr(calibration, "NEAR_MISS", 0.13)
     client = recommender.create_app(shipped, learning=False).test_client()
     text = "alors le samedi matin au marché de la place y a du monde et tout ça quoi enfin l'autre"
     annotated = shipped.annotate(segmented("talk", text))

@@ -14,6 +14,7 @@ from samples import campaign, span_of, spans_by_chain
 import glozz_io
 import recommender
 from glozz_io.disk.data_home import DATABASE
+from model import storage
 from recommender.learning import versions
 from recommender.learning.rounds import Round
 from recommender.learning.stored_projects import project_documents
@@ -31,6 +32,14 @@ def knows_possessives(server, **metadata):
     )
     assert status == 200
     return span_of(UNSEEN.text, "son") in labels(suggestions(json.loads(body)["document"]))
+
+
+def assert_that_it_shares_its_trunk(store):
+    own = sum(file.stat().st_size for file in store.model_folder(ONE, 1).iterdir())
+    stored = {file.name for file in (store.models / storage.TRUNKS).iterdir()}
+    assert own < 30e6
+    # The data folder has its own copy, and does not lean on what this release ships.
+    assert storage.files_of(store.model_folder(ONE, 1))[storage.TRUNK].name in stored
 
 
 def test_corrections_reach_predictions_through_kills(tmp_path, maillon):
@@ -53,6 +62,7 @@ def test_corrections_reach_predictions_through_kills(tmp_path, maillon):
         assert knows_possessives(server), store.scope_record(ONE)
         assert not knows_possessives(server, projectId=2)
         assert "started from democrat" in store.scope_record(ONE).outcome
+        assert_that_it_shares_its_trunk(store)
         assert "<polyline" in server.call("/")[1]
         assert "*   1 " in maillon("models", "--data-dir", "data")[1]
         assert maillon("models", "rollback", "1", "--data-dir", "data")[0] == 0

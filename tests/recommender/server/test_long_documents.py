@@ -23,6 +23,7 @@ def test_each_request_goes_further_and_ends_with_the_whole_answer(hurried, clien
     assert reached[0] < reached[1] < reached[2] < len(TEXT)
     said = ["go further" in "".join(s.nom_score_explanation for s in a) for a in answers]
     assert (said[0], said[-1]) == (True, False)
+    assert len(labels(answers[-1])) > 100
     assert labels(answers[-1]) == labels(ask(client, request))
 
 
@@ -53,4 +54,5 @@ def test_a_range_gets_the_same_labels_as_the_whole_text(client):
     cas = make_cas(TEXT, [((late, late + 7), "SNCF")])
     part = labels(ask(client, predict_request(cas, range={"begin": 0, "end": 200})))
     whole = labels(ask(client, predict_request(cas)))
+    assert "SNCF" in part.values()
     assert part == {span: label for span, label in whole.items() if span[1] <= 200}

@@ -15,8 +15,16 @@ from itertools import count, pairwise
 from glozz_io.disk.source import Source
 from glozz_io.document import Span
 from glozz_io.errors import place
-from glozz_io.formats.inception import layers
-from glozz_io.formats.inception.cas.structures import ID, SOFA, Cas, PlainStructure
+from glozz_io.formats.inception.cas.structures import (
+    ID,
+    SENTENCE,
+    SOFA,
+    SOURCE,
+    TARGET,
+    TOKEN,
+    Cas,
+    PlainStructure,
+)
 from glozz_io.text.offsets import Utf16, require_same_accents
 
 _OFFSETS = re.compile(r"(\d{1,9})-(\d{1,9})", re.ASCII)
@@ -65,10 +73,10 @@ def parse_tsv(source: Source) -> Cas:
     builder = _StructureBuilder(rows, source)
     builder.add(SOFA, None, {"sofaString": text})
     for span in sentences:
-        builder.add(layers.SENTENCE, span, {})
+        builder.add(SENTENCE, span, {})
     for row in rows:
         if row.is_token:
-            builder.add(layers.TOKEN, row.units, {}, row.line)
+            builder.add(TOKEN, row.units, {}, row.line)
     readers = {
         _SPAN_LAYER: builder.add_spans,
         _CHAIN_LAYER: builder.add_chains,
@@ -137,8 +145,8 @@ class _StructureBuilder:
             for values, numbers in _annotations(row, layer):
                 source, _, target = numbers.partition("_")
                 ends = {
-                    layers.SOURCE: (attached, values.pop(base, ""), source),
-                    layers.TARGET: (attached, row.cells[0], target or _UNNUMBERED),
+                    SOURCE: (attached, values.pop(base, ""), source),
+                    TARGET: (attached, row.cells[0], target or _UNNUMBERED),
                 }
                 values |= {end: self._addressed.get(key, "0") for end, key in ends.items()}
                 self.add(layer.name, row.units, values, row.line)

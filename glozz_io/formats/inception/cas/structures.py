@@ -18,6 +18,10 @@ XMI = "http://www.omg.org/XMI"
 ID = f"{{{XMI}}}id"
 SOFA = "uima.cas.Sofa"
 """The type that holds the text."""
+DKPRO = "de.tudarmstadt.ukp.dkpro.core.api."
+TOKEN = DKPRO + "segmentation.type.Token"
+SENTENCE = DKPRO + "segmentation.type.Sentence"
+SOURCE, TARGET = "Governor", "Dependent"
 
 
 class Structure(Protocol):

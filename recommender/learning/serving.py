@@ -20,7 +20,7 @@ Stamp = tuple[tuple[str, int, int], ...]
 
 
 @dataclass(frozen=True)
-class Answering:
+class Serving:
     """The version that answers, and why, if it is not the one that was chosen."""
 
     number: int = BASE
@@ -32,11 +32,11 @@ class Answering:
         return f"{name}, since {self.remark}" if self.remark else name
 
 
-def answering(store: Store, scope: Scope, setup: ServerSetup) -> Answering:
+def serving(store: Store, scope: Scope, setup: ServerSetup) -> Serving:
     return if_chosen(store, scope, setup, store.scope_record(scope).chosen)
 
 
-def unswayed(store: Store, scope: Scope, setup: ServerSetup, user: str, text: Sketch) -> Answering:
+def unswayed(store: Store, scope: Scope, setup: ServerSetup, user: str, text: Sketch) -> Serving:
     """For one annotator on one text: a version that has learned nobody else's work on it.
 
     Any other would hand them a colleague's choices, and so inflate their agreement.
@@ -47,13 +47,13 @@ def unswayed(store: Store, scope: Scope, setup: ServerSetup, user: str, text: Sk
         if copy.is_stored and copy.user != user and are_alike(text, store.sketch(copy.text_sha256))
     }
     if not others:
-        return answering(store, scope, setup)
+        return serving(store, scope, setup)
     return latest_that(store, scope, setup, lambda version: others.isdisjoint(version.learned))
 
 
 def latest_that(
     store: Store, scope: Scope, setup: ServerSetup, is_fit: Callable[[Version], bool]
-) -> Answering:
+) -> Serving:
     """The chosen version if it is fit, or else the latest before it that is."""
     chosen = store.scope_record(scope).chosen
     for version in reversed(kept_versions(store, scope)):
@@ -61,15 +61,15 @@ def latest_that(
             found = if_chosen(store, scope, setup, version.number)
             if found.number:
                 return found
-    return Answering()
+    return Serving()
 
 
-def if_chosen(store: Store, scope: Scope, setup: ServerSetup, number: int) -> Answering:
+def if_chosen(store: Store, scope: Scope, setup: ServerSetup, number: int) -> Serving:
     if number == BASE:
-        return Answering()
+        return Serving()
     if not setup.uses(scope):
         mode = "with" if setup.per_annotator else "without"
-        return Answering(
+        return Serving(
             remark=f"the server runs {mode} --per-annotator, unlike when this was learned"
         )
     folder = store.model_folder(scope, number)
@@ -78,13 +78,13 @@ def if_chosen(store: Store, scope: Scope, setup: ServerSetup, number: int) -> An
             (f.name, f.stat().st_size, f.stat().st_mtime_ns) for f in sorted(folder.iterdir())
         )
     except OSError:
-        return Answering(remark=f"the folder of version {number} is gone")
+        return Serving(remark=f"the folder of version {number} is gone")
     base, damage = _inspect(folder, stamp)
     if damage:
-        return Answering(remark=f"version {number} cannot be loaded ({damage})")
+        return Serving(remark=f"version {number} cannot be loaded ({damage})")
     if base and not _may_descend_from(base, store, scope, setup):
-        return Answering(remark=f"version {number} was learned from another base model")
-    return Answering(number, "", stamp)
+        return Serving(remark=f"version {number} was learned from another base model")
+    return Serving(number, "", stamp)
 
 
 def _may_descend_from(base_sha256: str, store: Store, scope: Scope, setup: ServerSetup) -> bool:

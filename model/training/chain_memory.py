@@ -1,4 +1,4 @@
-"""The losses that both presets share."""
+"""Reading documents piece by piece in training, and remembering their earlier mentions."""
 
 from __future__ import annotations
 
@@ -8,18 +8,15 @@ from typing import TypeVar
 
 import torch
 from torch import Tensor
-from torch.nn import functional
 
 from model.architectures.interface import Network, span_array
-from model.arrays import IMPOSSIBLE, batched
-from model.heads.attributes import AttributeHeads
+from model.arrays import batched
 from model.inference.span_scores import SPANS_AT_ONCE
 from model.inputs import pair_features
-from model.training.examples import Example, Target
+from model.training.examples import Example
 
 Item = TypeVar("Item")
 OPEN_DOCUMENTS = 8
-_UNLABELLED = -100
 
 
 def interleave(documents: Sequence[Sequence[Item]], random: Random) -> list[Item]:
@@ -64,31 +61,8 @@ class ChainMemory:
         self.vectors = known.detach()
         pool = slice(max(0, start - scorer.settings.reach), len(known))
         scores = scorer(known[pool], self.pair_inputs[pool], len(vectors))
-        entities = self.entities[pool].to(device)
-        right = network.ops.array(scores.allowed) & (entities[-len(vectors) :, None] == entities)
-        # A pruned candidate keeps its coarse score. Left out, it would teach "new entity".
-        candidates = network.ops.array(scores.candidates)
-        antecedents = scores.coarse[:, 1:].scatter(1, candidates, scores.fine[:, 1:])
-        losses = _marginal(torch.cat([scores.fine[:, :1], antecedents], dim=1), right)
-        if coarse_weight:
-            losses = losses + coarse_weight * _marginal(scores.coarse, right)
+        losses: Tensor = scorer.loss(scores, self.entities[pool].to(device), coarse_weight)
         is_judged = [
             not target.has_unseen_antecedent for target in self.targets[start : len(known)]
         ]
         return losses[torch.tensor(is_judged, device=device)].sum()
-
-
-def _marginal(scores: Tensor, right: Tensor) -> Tensor:
-    right = torch.cat([~right.any(dim=1, keepdim=True), right], dim=1)
-    return scores.logsumexp(1) - scores.masked_fill(~right, IMPOSSIBLE).logsumexp(1)
-
-
-def attribute_loss(heads: AttributeHeads, vectors: Tensor, targets: Sequence[Target]) -> Tensor:
-    total = vectors.new_zeros(())
-    for name, logits in heads(vectors).items():
-        numbers = {value: n for n, value in enumerate(heads.labels[name])}
-        right = [numbers.get(target.labels.get(name, ""), _UNLABELLED) for target in targets]
-        total = total + functional.cross_entropy(
-            logits, torch.tensor(right, device=logits.device), reduction="sum"
-        )
-    return total

@@ -1,0 +1,150 @@
+"""`maillon.annotate`, and the objects that it returns."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import overload
+
+from glozz_io import Document, Limits, UsageError
+from glozz_io.document import Span
+from glozz_io.scheme.entity_labels import chain_labels
+from maillon.batch.annotating import on_threads
+from model.annotator import Annotator
+from model.inference.settings import Keep, Settings
+from model.shipped import Location, locate
+from model.storage import weights_sha256
+
+
+@dataclass(eq=False)
+class Mention:
+    """Words that refer to something. Offsets count the characters of the text, as Python does."""
+
+    text: str
+    start: int
+    end: int
+    spans: list[Span] = field(repr=False)
+    """Several, if it is in pieces."""
+    entity: Entity = field(repr=False)
+    type: str | None = field(repr=False)
+    features: dict[str, str] = field(repr=False)
+    score: float | None = field(repr=False)
+    """The probability that it is a mention, unless it was given."""
+    doubtful: bool = field(repr=False)
+
+
+@dataclass(eq=False)
+class Entity:
+    """A person, thing or idea, with its mentions in the order of the text."""
+
+    name: str
+    mentions: list[Mention] = field(default_factory=list)
+
+
+@dataclass(eq=False)
+class Result:
+    """What was found in one text."""
+
+    entities: list[Entity]
+    """In the order in which they appear, those with one mention included."""
+    mentions: list[Mention] = field(repr=False)
+    document: Document = field(repr=False)
+    """All of it, with expletives and relations, as `glozz_io.write` takes it."""
+
+    @property
+    def text(self) -> str:
+        return self.document.text
+
+    @property
+    def model(self) -> str | None:
+        return self.document.model
+
+
+Text = str | Document
+
+
+# A string is an iterable of strings too, so the first overload has to come first.
+@overload
+def annotate(  # type: ignore[overload-overlap]
+    texts: Text,
+    model: Location | None = None,
+    *,
+    keep_mentions: bool = False,
+    keep_chains: bool = False,
+    chain_speakers: bool = False,
+    limits: Limits | None = None,
+) -> Result: ...
+@overload
+def annotate(
+    texts: Iterable[Text],
+    model: Location | None = None,
+    *,
+    keep_mentions: bool = False,
+    keep_chains: bool = False,
+    chain_speakers: bool = False,
+    limits: Limits | None = None,
+) -> list[Result]: ...
+def annotate(
+    texts: Text | Iterable[Text],
+    model: Location | None = None,
+    *,
+    keep_mentions: bool = False,
+    keep_chains: bool = False,
+    chain_speakers: bool = False,
+    limits: Limits | None = None,
+) -> Result | list[Result]:
+    """The entities and mentions of a string or a document, or a list of those of each.
+
+    Without `model`, speech gets "ancor" and writing "democrat". A model is loaded once, and kept.
+    The other arguments are the options of `maillon annotate`.
+    """
+    many = texts if isinstance(texts, Iterable) and not isinstance(texts, str | bytes) else None
+    documents = [
+        _as_document(text, limits or Limits()) for text in ([texts] if many is None else many)
+    ]
+    folder = locate(model).absolute() if model else None
+    settings = Settings(folder, Keep.of(keep_mentions, keep_chains), chain_speakers)
+    annotator = _annotator(settings, folder and weights_sha256(folder))
+    results = list(map(_result, on_threads(documents, annotator.annotate)))
+    return results[0] if many is None else results
+
+
+@lru_cache(maxsize=4)
+def _annotator(settings: Settings, sha256: str | None) -> Annotator:
+    """The hash makes it load a folder again once its model has been replaced."""
+    return Annotator(settings)
+
+
+def _as_document(text: object, limits: Limits) -> Document:
+    document = Document("text", text) if isinstance(text, str) else text
+    if not isinstance(document, Document):
+        raise UsageError(
+            f"maillon.annotate takes strings and documents, not {type(text).__name__}. "
+            "Read a file with glozz_io.read."
+        )
+    limits.check_words(document.id, document.text)
+    return document
+
+
+def _result(document: Document) -> Result:
+    names = chain_labels(document)
+    entities = []
+    mentions = {}
+    for chain in document.entities:
+        entities.append(entity := Entity(names[chain.first.id]))
+        for found in chain.mentions:
+            mentions[found.id] = Mention(
+                text=document.text_of(found),
+                start=found.start,
+                end=found.end,
+                spans=found.spans,
+                entity=entity,
+                type=found.type,
+                features=found.features,
+                score=found.score,
+                doubtful=found.doubtful,
+            )
+            entity.mentions.append(mentions[found.id])
+    in_order = [mentions[mention.id] for mention in document.mentions if mention.referring]
+    return Result(entities, in_order, document)
