@@ -1,1 +1,1 @@
-"""What the presets share: the parts of a network, the antecedent scorer, the attribute heads."""
+"""The parts that networks are built from, and the operations that they compute through."""
