@@ -5,7 +5,7 @@ python run.py test       the tests; further arguments go to pytest
 python run.py install learning      or an extra, such as spacy, without running anything
 
 Versions come from requirements.lock. What only learning needs is large, so most commands do without
-it, and `serve` has it installed in the background when the first corrections arrive.
+it, and `serve` and `review` have it installed in the background, with the first corrections.
 """
 
 from __future__ import annotations
@@ -118,7 +118,7 @@ def main(arguments: list[str]) -> None:
             install(part)
     if name == "install":
         return
-    if name == "serve" and not is_installed(LEARNING):
+    if name in ("serve", "review") and not is_installed(LEARNING):
         installer = [sys.executable, str(ROOT / "run.py"), "install", LEARNING]
         os.environ["MAILLON_LEARNING_INSTALLER"] = json.dumps(installer)
     command = [str(PROGRAMS / "maillon"), *arguments]

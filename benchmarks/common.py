@@ -219,12 +219,12 @@ class Server:
 
 @contextmanager
 def serving(
-    *options: str, checkout: Path | None = None, data: Path | None = None
+    *options: str, checkout: Path | None = None, data: Path | None = None, name: str = "serve"
 ) -> Iterator[Server]:
     with tempfile.TemporaryDirectory() as folder:
         log, data = Path(folder, "log"), data or Path(folder, "data")
         with log.open("w") as file:
-            command = [MAILLON, "serve", "--port", "0", "--data-dir", str(data), *options]
+            command = [MAILLON, name, "--port", "0", "--data-dir", str(data), *options]
             process = subprocess.Popen(command, stderr=file, env=environment(checkout))
         try:
             while not (ready := re.search(r"ready at http://[\d.]+:(\d+)", log.read_text())):

@@ -1,7 +1,7 @@
 """Coreference for French.
 
 import maillon
-result = maillon.annotate("Marie a un chat. Il dort.")
+result = maillon.annotate("Marie a un chat. Elle le nourrit.")
 [[mention.text for mention in entity.mentions] for entity in result.entities]
 """
 

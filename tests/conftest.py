@@ -1,4 +1,5 @@
 import os
+import shutil
 from dataclasses import replace
 from pathlib import Path
 
@@ -60,6 +61,16 @@ def remembering(tmp_path_factory):
     cache = StateCache(tmp_path_factory.mktemp("states"), megabytes=500)
     loaded.predictor = replace(loaded.predictor, cache=cache)
     return loaded
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("needs Chromium")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)
 
 
 @pytest.fixture

@@ -16,25 +16,28 @@ _SHOWN = {
 
 
 def write(document: Document) -> WrittenFiles:
-    marks = [_mark(m, "expletive", None) for m in document.mentions if not m.referring]
+    marks = [_mark(m, Entry("expletive", "", 0)) for m in document.mentions if not m.referring]
     entries: list[Entry] = []
     colours = chain_colours(document)
     for entity in document.entities:
-        number, members = entity.number, entity.mentions
-        colour = colours[number] if len(members) > 1 else None
-        marks += [_mark(mention, str(number), colour) for mention in members]
-        if colour:
+        members = entity.mentions
+        entry = Entry(str(entity.number), "", len(members))
+        if len(members) > 1:
             nouns = (m for m in members if not is_pronoun(document.text_of(m), m.type))
             named = next(nouns, members[0])
             title = named.entity or document.text_of(named)[:60]
-            entries.append(Entry(str(number), title, len(members), colour=colour))
+            tag = str(len(entries) + 1)
+            entries.append(
+                entry := Entry(entry.group, title, entry.count, colours[entity.number], tag)
+            )
+        marks += [_mark(mention, entry) for mention in members]
     summary = (
         f"{counted(len(document.mentions), 'mention')}, {counted(len(entries), 'chain')}, "
-        f"{counted(len(document.chains) - len(entries), 'singleton')} (white). "
-        "Expletives are in italics."
+        f"{counted(len(document.chains) - len(entries), 'singleton')} (grey). "
+        "Expletives have a dotted edge."
     )
     if doubts := sum(mention.doubtful for mention in document.mentions):
-        summary += f" A dashed red border marks the {counted(doubts, 'doubtful mention')}."
+        summary += f" A red line marks the {counted(doubts, 'doubtful mention')}."
     if document.model:
         summary += f" Predicted by the model {document.model}."
     entries.sort(key=lambda entry: -entry.count)
@@ -42,14 +45,11 @@ def write(document: Document) -> WrittenFiles:
     return WrittenFiles({".html": page.encode()}, losses_of(document, _SHOWN))
 
 
-def _mark(mention: Mention, group: str, colour: str | None) -> Mark:
+def _mark(mention: Mention, entry: Entry) -> Mark:
     scores = {"mention": mention.score, "chain": mention.chain_score}
     known = {name: score for name, score in scores.items() if score is not None}
-    classes = {
-        "expletive": not mention.referring,
-        "piece": len(mention.spans) > 1,
-        "doubtful": mention.doubtful,
-    }
+    classes = {"expletive": not mention.referring, "doubtful": mention.doubtful}
+    tag = entry.tag + "…" * (len(mention.spans) > 1) + "?" * mention.doubtful
     details = [
         *filter(None, (mention.type, mention.entity)),
         *(f"{name} {score:.0%}" for name, score in known.items()),
@@ -58,4 +58,4 @@ def _mark(mention: Mention, group: str, colour: str | None) -> Mark:
         *filter(None, [mention.metadata.get(VOTES)]),
     ]
     shown = " ".join(name for name, applies in classes.items() if applies)
-    return Mark(mention.spans, group, shown, ", ".join(details), colour)
+    return Mark(mention.spans, [entry.group], shown, ", ".join(details), entry.colour, tag)

@@ -49,14 +49,14 @@ def chain_colours(document: Document, preferred: Mapping[int, str] = {}) -> dict
 
 @cache
 def distance(first: str, second: str) -> float:
-    return math.dist(_cielab(first), _cielab(second))
+    return math.dist(cielab(first), cielab(second))
 
 
 def _clearance(colour: str, others: set[str]) -> float:
     return min((distance(colour, other) for other in others), default=math.inf)
 
 
-def _cielab(colour: str) -> tuple[float, float, float]:
+def cielab(colour: str) -> tuple[float, float, float]:
     """From sRGB. The formulas for very dark colours are left out."""
     r, g, b = (((byte / 255 + 0.055) / 1.055) ** 2.4 for byte in bytes.fromhex(colour[1:]))
     x = math.cbrt((0.4124 * r + 0.3576 * g + 0.1805 * b) / 0.9505)

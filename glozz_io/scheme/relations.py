@@ -14,8 +14,8 @@ PRONOUNS = frozenset(
     "soi y en ce c' ça ç' cela ceci celui celle ceux celles qui que qu' quoi dont où lequel "
     "laquelle lesquels lesquelles chacun chacune quelqu'un tout tous rien".split()
 )
-_POSSESSIVES = frozenset("mon ma mes ton ta tes son sa ses notre nos votre vos leur leurs".split())
-_BEFORE_THE_HEAD = _POSSESSIVES | frozenset(
+POSSESSIVES = frozenset("mon ma mes ton ta tes son sa ses notre nos votre vos leur leurs".split())
+_BEFORE_THE_HEAD = POSSESSIVES | frozenset(
     "le la les l' un une des du de d' au aux à ce cet cette ces "
     "euh e tout tous toute toutes quel quelle quels quelles chaque "
     "quelques plusieurs certain certaine certains certaines aucun aucune autre autres même mêmes "
@@ -53,7 +53,7 @@ def looks_like_pronoun(text: str) -> bool:
 
 def is_pronoun(text: str, kind: str | None) -> bool:
     """A possessive that is a mention by itself counts as one, whatever its type."""
-    if kind == "PR" or text.lower() in _POSSESSIVES:
+    if kind == "PR" or text.lower() in POSSESSIVES:
         return True
     return kind != "N" and looks_like_pronoun(text)
 

@@ -5,9 +5,10 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from difflib import SequenceMatcher
 
-from glozz_io.document import Document, Span
+from glozz_io.document import Document, Span, set_chains
 from glozz_io.text.segmentation import segmented
 from glozz_io.text.tokeniser import normalise
 
@@ -77,6 +78,20 @@ class Alignment:
         start = next((self._starts[n] for n in inside if n in self._starts), None)
         end = next((self._ends[n] for n in reversed(inside) if n in self._ends), None)
         return None if start is None or end is None or start >= end else (start, end)
+
+    def carry_annotations(self, origin: Document, target: Document) -> Document:
+        """The target with the origin's annotations, less the mentions that have no place in it."""
+        mentions = []
+        for mention in origin.mentions:
+            spans = list(filter(None, map(self.carry, mention.spans)))
+            if len(spans) == len(mention.spans):
+                mentions.append(replace(mention, spans=spans))
+        stated = origin.annotated.ranges
+        ranges = stated and list(filter(None, map(self.carry_stretch, stated)))
+        coverage = replace(origin.annotated, ranges=ranges)
+        carried = replace(target, mentions=mentions, relations=origin.relations, annotated=coverage)
+        set_chains(carried, origin.chains)
+        return carried
 
     def _pair(self, ours: list[Span], theirs: list[Span]) -> None:
         for one, other in zip(ours, theirs, strict=True):

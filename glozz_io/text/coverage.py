@@ -55,6 +55,15 @@ def stopping_point(document: Document) -> int | None:
     return ends[-1] if is_long and len(rest.split()) > LONGEST_GAP else None
 
 
+def shared_ranges(versions: Iterable[list[Span] | None]) -> list[Span] | None:
+    """What all of them have worked through. None is the whole text."""
+    shared: list[Span] | None = None
+    for own in (ranges for ranges in versions if ranges is not None):
+        overlaps = ((max(a, c), min(b, d)) for a, b in own for c, d in shared or ())
+        shared = own if shared is None else [(a, b) for a, b in overlaps if a < b]
+    return shared
+
+
 def worked_words(document: Document) -> int:
     if not document.annotated.mentions:
         return 0

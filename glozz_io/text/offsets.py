@@ -8,6 +8,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from typing import Literal
 
+from glozz_io.document import Span
 from glozz_io.errors import FormatError
 
 _ASTRAL = re.compile("[\U00010000-\U0010ffff]")
@@ -29,6 +30,12 @@ class Utf16:
 
     def to_points(self, unit: int) -> int:
         return unit - bisect_left(self._units, unit)
+
+    def spans_to_units(self, spans: list[Span]) -> list[Span]:
+        return [(self.to_units(a), self.to_units(b)) for a, b in spans] if self._points else spans
+
+    def spans_to_points(self, spans: list[Span]) -> list[Span]:
+        return [(self.to_points(a), self.to_points(b)) for a, b in spans] if self._points else spans
 
 
 def integer(value: str | None) -> int | None:

@@ -26,6 +26,14 @@ def say(message: object) -> None:
     print(message, file=sys.stderr, flush=True)
 
 
+def names_of(paths: list[Path]) -> list[str]:
+    """A different name for whoever annotated each of these files or folders."""
+    for names in ([p.absolute().stem for p in paths], [p.absolute().parent.name for p in paths]):
+        if len(set(names)) == len(names):
+            return names
+    return [f"{path.stem}-{rank}" for rank, path in enumerate(paths, 1)]
+
+
 @dataclass
 class Batch:
     """A command's inputs. It counts those that failed, for the exit code."""
@@ -41,6 +49,8 @@ class Batch:
         if self.options.format:
             known_format(self.options.format, READABLE, "--from")
         self.inputs = discover(self.paths)
+        self.file_of: dict[str, Path] = {}
+        """By id, where each of the distinct documents so far came from."""
         self.inputs.protected += discover(self.options.originals).protected
 
     def documents(self) -> Iterator[Document]:
@@ -55,6 +65,7 @@ class Batch:
                 content = hash((document.text, bool(document.mentions)))
                 if (key := folded(document.id)) not in owners:
                     owners[key] = loaded.name, content
+                    self.file_of[document.id] = Path(loaded.name)
                     yield document
                 elif owners[key][1] == content and not document.mentions:
                     say(f"note: {loaded.name}: skipped, as a copy of {owners[key][0]}")

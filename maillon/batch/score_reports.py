@@ -6,12 +6,14 @@ import json
 from pathlib import Path
 
 import model
-from glozz_io import MaillonError
+from glozz_io import Document, MaillonError
 from glozz_io.disk.guard import Guard
 from glozz_io.files.writing import Output
 from glozz_io.formats.omissions import summary
 from glozz_io.pages.differences import differences_page
-from maillon.batch.inputs import Batch, say
+from glozz_io.scheme.review_notes import annotator_of
+from glozz_io.text.alignment import Alignment
+from maillon.batch.inputs import Batch, names_of, say
 from maillon.batch.tables import print_scores
 from model.choice import tally
 
@@ -54,13 +56,28 @@ def report_comparison(key: Batch, response: Batch, as_json: bool, html: Output) 
     else:
         print_scores("", result.as_dict())
     if html.path:
+        first, second = _annotators(expected, found) or names_of([key.paths[0], response.paths[0]])
         headline = (
-            f"Key: {key.paths[0].name}. Response: {response.paths[0].name}. "
+            f"Key: {first}. Response: {second}. "
             f"CoNLL {100 * result.scores.conll:.1f}, "
             f"mention F1 {100 * result.scores['mentions'].f1:.1f}. "
-            "Choose a mention: its chain in the key gets a black bar below, "
-            "and that in the response a blue one above."
+            f"Choose a mention: its chain for {first} gets a bar below, "
+            f"and that for {second} a blue one above."
         )
         headline = "\n".join([headline, *remarks])
         guard = Guard([*key.inputs.protected, *response.inputs.protected], html.overwrite)
-        guard.write({html.path: differences_page(result.compared, headline).encode()})
+        pairs = [(ours, _on_text_of(ours, theirs)) for ours, theirs in result.pairs]
+        guard.write({html.path: differences_page(pairs, (first, second), headline).encode()})
+
+
+def _annotators(*sides: list[Document]) -> list[str]:
+    """If each side is the work of one person, whom its documents name."""
+    named = [{annotator_of(document) for document in side} for side in sides]
+    names = [name for own in named if len(own) == 1 for name in own if name]
+    return names if len(set(names)) == len(sides) else []
+
+
+def _on_text_of(key: Document, response: Document | None) -> Document:
+    if response is None:
+        return Document(key.id, key.text)
+    return Alignment(response, key).carry_annotations(response, key)

@@ -13,9 +13,9 @@ import numpy as np
 
 from glozz_io.document import is_within
 from glozz_io.scheme.disagreements import matches
-from glozz_io.text.coverage import worked_words
+from glozz_io.text.coverage import shared_ranges, worked_words
 from maillon.campaign.coefficients import alpha, alpha_row, kappa
-from maillon.campaign.team import AnnotatorVersion, shared_ranges
+from maillon.campaign.team import AnnotatorVersion
 from model.scoring.metrics import Scores
 
 KINDS = ("missing", "boundary", "link", "feature")
@@ -37,7 +37,7 @@ class PairComparison:
 
 
 def compare(one: AnnotatorVersion, other: AnnotatorVersion) -> PairComparison | None:
-    if (ranges := shared_ranges([one, other])) == []:
+    if (ranges := shared_ranges([one.key.ranges, other.key.ranges])) == []:
         return None
     key = replace(one.key, ranges=ranges, unchained=one.key.unchained | other.key.unchained)
     key.chains, response = key.within(one.key.chains), key.within(other.key.chains)
@@ -127,7 +127,7 @@ def _alpha_row(works: list[AnnotatorVersion]) -> list[float]:
         {s: n for n, chain in enumerate(w.key.chains) for s in chain if s not in w.key.unchained}
         for w in works
     ]
-    ranges = shared_ranges(works)
+    ranges = shared_ranges(work.key.ranges for work in works)
     items = [s for s in sides[0] if is_within(s, ranges) and all(s in side for side in sides)]
     return alpha_row([{span: side[span] for span in items} for side in sides])
 

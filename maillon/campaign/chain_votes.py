@@ -48,21 +48,26 @@ def elect_chains(
 
 
 def note_dissent(
-    chain: list[Place], ballot: Ballot, kept: Container[Place], remarks: Remarks
+    chain: list[Place], ballots: list[Ballot], kept: Container[Place], remarks: Remarks
 ) -> None:
-    """Say where this annotator linked a mention otherwise."""
+    """Wherever somebody linked a mention otherwise, say what each annotator did."""
+    disputed = {place for ballot in ballots for place in _strays(chain, ballot, kept)}
+    for place in sorted(disputed):
+        for ballot in (ballot for ballot in ballots if place in ballot.chain_at):
+            mates = [other for other in ballot.chains[ballot.chain_at[place]] if other != place]
+            mate = min(mates, key=lambda other: abs(other[0][0] - place[0][0]), default=None)
+            where = f"links it to {ballot.quote(mate)}" if mate else "leaves it alone"
+            remarks[place].append(f"{ballot.name} {where}")
+
+
+def _strays(chain: list[Place], ballot: Ballot, kept: Container[Place]) -> list[Place]:
     if not (own := [place for place in chain if place in ballot.chain_at]):
-        return
+        return []
     usual = Counter(ballot.chain_at[place] for place in own).most_common(1)[0][0]
     strays = [place for place in own if ballot.chain_at[place] != usual]
     their_chain = {place for place in ballot.chains[ballot.chain_at[own[0]]] if place in kept}
-    if 2 * len(their_chain.intersection(own)) <= len(their_chain):
-        strays = list(dict.fromkeys([own[0], *strays]))
-    for place in strays:
-        mates = [other for other in ballot.chains[ballot.chain_at[place]] if other != place]
-        mate = min(mates, key=lambda other: abs(other[0][0] - place[0][0]), default=None)
-        where = f"links it to {ballot.quote(mate)}" if mate else "leaves it alone"
-        remarks[place].append(f"{ballot.name} {where}")
+    is_minor_part = 2 * len(their_chain.intersection(own)) <= len(their_chain)
+    return [own[0], *strays] if is_minor_part else strays
 
 
 def _groups(places: Iterable[Place], ballots: list[Ballot]) -> list[tuple[Votes, list[Place]]]:

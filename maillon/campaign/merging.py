@@ -67,6 +67,8 @@ class _Merge:
         against = [ballot.name for ballot in voters if place not in ballot.mentions]
         is_kept = len(voters) >= 2 * len(against)
         if is_kept and against:
+            names = [ballot.name for ballot in voters if place in ballot.mentions]
+            self.remarks[place].append(f"marked by {', '.join(names)}")
             self.remarks[place].append(f"not marked by {', '.join(against)}")
         return is_kept
 
@@ -117,8 +119,7 @@ class _Merge:
         )
         for chain in chains:
             self._name(chain)
-            for ballot in self.ballots:
-                note_dissent(chain, ballot, self.kept, self.remarks)
+            note_dissent(chain, self.ballots, self.kept, self.remarks)
         return chains
 
     def _name(self, chain: list[Place]) -> None:

@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from glozz_io import Document, Mention
-from glozz_io.pages.differences import in_context
 from glozz_io.scheme.ancor import MENTION_FEATURES
 from glozz_io.scheme.relations import is_pronoun, words_of
+from glozz_io.scheme.versions import in_context
 from model.inference.loaded_model import Model
 from model.inference.prediction import GivenMention
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Container
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -10,11 +10,11 @@ from pathlib import Path
 
 from glozz_io import Document, MaillonError, Mention, UsageError
 from glozz_io.disk.source import Options
-from glozz_io.document import Span, set_chains
+from glozz_io.document import Span
 from glozz_io.text.alignment import Alignment
 from glozz_io.text.pairing import pair_by_text
 from glozz_io.text.plurals import counted
-from maillon.batch.inputs import Batch, say
+from maillon.batch.inputs import Batch, names_of, say
 from model.scoring.key import Key, scored_spans
 
 
@@ -52,7 +52,7 @@ class Team:
 def read_team(paths: list[Path], options: Options) -> Team:
     """From one export, or from a file or a folder for each annotator."""
     batches = [Batch([path], replace(options, every_annotator=True)) for path in paths]
-    names, found = _names(paths), defaultdict[str, list[Document]](list)
+    names, found = names_of(paths), defaultdict[str, list[Document]](list)
     for name, batch in zip(names, batches, strict=True):
         documents = list(batch.documents())
         is_export = len({document.annotator for document in documents}) > 1 or len(paths) == 1
@@ -107,37 +107,12 @@ def _named_apart(document: Document, annotator: str, taken: Container[str]) -> D
     return replace(document, id=name)
 
 
-def shared_ranges(works: list[AnnotatorVersion]) -> list[Span] | None:
-    """What all of them have worked through. None is the whole text."""
-    shared: list[Span] | None = None
-    for own in (work.key.ranges for work in works if work.key.ranges is not None):
-        overlaps = ((max(a, c), min(b, d)) for a, b in own for c, d in shared or ())
-        shared = own if shared is None else [(a, b) for a, b in overlaps if a < b]
-    return shared
-
-
-def _names(paths: list[Path]) -> list[str]:
-    for names in ([p.absolute().stem for p in paths], [p.absolute().parent.name for p in paths]):
-        if max(Counter(names).values()) == 1:
-            return names
-    return [f"{path.stem}-{rank}" for rank, path in enumerate(paths, 1)]
-
-
 def _on_text_of(first: Document, document: Document, annotator: str) -> Document:
     if document.text == first.text:
         return replace(document, id=first.id)
-    alignment, mentions = Alignment(document, first), []
-    for mention in document.mentions:
-        if len(spans := list(filter(None, map(alignment.carry, mention.spans)))) == len(
-            mention.spans
-        ):
-            mentions.append(replace(mention, spans=spans))
+    alignment = Alignment(document, first)
+    carried = alignment.carry_annotations(document, first)
     if not alignment.same_words:
-        lost = counted(len(document.mentions) - len(mentions), "mention")
+        lost = counted(len(document.mentions) - len(carried.mentions), "mention")
         say(f"warning: {first.id}: the text of {annotator} differs; {lost} could not be placed")
-    stated = document.annotated.ranges
-    ranges = stated and list(filter(None, map(alignment.carry_stretch, stated)))
-    coverage = replace(document.annotated, ranges=ranges)
-    carried = replace(first, mentions=mentions, relations=document.relations, annotated=coverage)
-    set_chains(carried, document.chains)
     return carried

@@ -22,6 +22,7 @@ from maillon.cli import (
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 for command in (
+    server_commands.review,
     server_commands.serve,
     document_commands.annotate,
     document_commands.convert,

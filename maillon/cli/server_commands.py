@@ -1,4 +1,4 @@
-"""The command that runs a server."""
+"""The commands that run a server."""
 
 from __future__ import annotations
 
@@ -8,16 +8,66 @@ from typing import Annotated
 import typer
 
 from glozz_io import Limits
+from glozz_io.disk.source import Options
+from glozz_io.files.writing import Output
+from maillon.batch.inputs import Batch
 from maillon.cli.interruption import starting_up
 from maillon.cli.options import (
     ChainSpeakers,
     DataFolder,
+    Inputs,
     MaxDepth,
     MaxMegabytes,
     MaxWords,
     ModelFolder,
+    Overwrite,
+    finish,
+    reads_files,
 )
 from recommender.settings import CACHE_MEGABYTES, PAUSE_SECONDS, READING_SECONDS, ServerSettings
+
+NoLearning = Annotated[bool, typer.Option("--no-learning", help="Store and train nothing.")]
+LearnAfter = Annotated[
+    float, typer.Option(min=0, metavar="SECONDS", help="How long edits pause before learning.")
+]
+
+
+@reads_files
+def review(
+    options: Options,
+    inputs: Inputs,
+    output: Annotated[
+        Path, typer.Option("--output", "-o", help="The folder that keeps your work.")
+    ],
+    port: Annotated[
+        int | None,
+        typer.Option(min=0, max=65535, help="0 takes any free one.", show_default="5051 if free"),
+    ] = None,
+    no_browser: Annotated[
+        bool, typer.Option("--no-browser", help="Only print the address.")
+    ] = False,
+    model: ModelFolder = None,
+    chain_speakers: ChainSpeakers = False,
+    no_learning: NoLearning = False,
+    learn_after: LearnAfter = PAUSE_SECONDS,
+    overwrite: Overwrite = False,
+) -> None:
+    """Correct mentions and chains in your browser. The same command resumes."""
+    settings = ServerSettings(
+        model=model,
+        data_dir=options.data_folder,
+        learning=not no_learning,
+        learn_after=learn_after,
+        limits=options.limits,
+        chain_speakers=chain_speakers,
+    )
+    batch = Batch(inputs, options)
+    with starting_up():
+        from maillon.review.running import Review
+
+        server = Review(batch, Output(output, "json", overwrite=overwrite), settings, port)
+    server.run(opens_browser=not no_browser)
+    finish(batch)
 
 
 def serve(
@@ -32,15 +82,11 @@ def serve(
     no_secret: Annotated[
         bool, typer.Option("--no-secret", help="Allow any --host without a secret.")
     ] = False,
-    no_learning: Annotated[
-        bool, typer.Option("--no-learning", help="Store and train nothing.")
-    ] = False,
+    no_learning: NoLearning = False,
     per_annotator: Annotated[
         bool, typer.Option("--per-annotator", help="Learn a model for each annotator.")
     ] = False,
-    learn_after: Annotated[
-        float, typer.Option(min=0, metavar="SECONDS", help="How long edits pause before learning.")
-    ] = PAUSE_SECONDS,
+    learn_after: LearnAfter = PAUSE_SECONDS,
     reading_seconds: Annotated[
         float,
         typer.Option(min=0, help="After this long, answer with what has been read of a text."),

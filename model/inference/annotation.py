@@ -30,6 +30,10 @@ class Progress:
     words: int = WORDS_BETWEEN_REPORTS
 
 
+def is_doubtful(score: float, chain_score: float) -> bool:
+    return score * chain_score < DOUBT
+
+
 def annotate(
     predictor: Predictor, document: Document, keep_mentions: bool, progress: Progress | None = None
 ) -> Document:
@@ -65,7 +69,7 @@ def annotate(
             mention = result.mentions[predicted.given]
         if predicted.choices:
             mention.chain_score = round(predicted.choices[0].probability, _DIGITS)
-            mention.doubtful = predicted.score * mention.chain_score < DOUBT
+            mention.doubtful = is_doubtful(predicted.score, mention.chain_score)
             chains.setdefault(predicted.choices[0].entity, []).append(mention.id)
     set_chains(result, chains.values())
     result.relations = complete_relations(result)
@@ -85,7 +89,7 @@ def complete(predictor: Predictor, document: Document) -> Document:
         mention = result.mentions[predicted.given]
         if not mention.type and predicted.type:
             mention.type = mention.predicted["type"] = predicted.type
-        for name, value in _features(predicted, mention.type, mention.id in firsts).items():
+        for name, value in features_of(predicted, mention.type, mention.id in firsts).items():
             if not mention.features.get(name):
                 mention.features[name] = mention.predicted[name] = value
     result.relations = with_types(result, complete_relations(result))
@@ -102,11 +106,11 @@ def _with_tokens(document: Document) -> Document:
 def _mention(name: str, predicted: PredictedMention) -> Mention:
     kind = predicted.type
     is_first = predicted.referring and predicted.choices[0].antecedent is None
-    features, score = _features(predicted, kind, is_first), round(predicted.score, _DIGITS)
+    features, score = features_of(predicted, kind, is_first), round(predicted.score, _DIGITS)
     return Mention(name, [predicted.span], kind, predicted.referring, features, score)
 
 
-def _features(predicted: PredictedMention, kind: str | None, is_first: bool) -> dict[str, str]:
+def features_of(predicted: PredictedMention, kind: str | None, is_first: bool) -> dict[str, str]:
     labels = predicted.labels
     features = {name: labels[name][0][0] for name in labels if name not in (TYPE, REFERRING)}
     if features:

@@ -82,10 +82,11 @@ def decode_chains(
     passed_over: Collection[int] = (),
     follows: Mapping[int, int] = {},
     size_power: float = 0.0,
+    adopts: bool = True,
 ) -> Decoded:
     """Left to right, give each mention the entity whose antecedents weigh most together.
 
-    A mention in `labels` keeps its label, and may hand it to an unlabelled entity before it.
+    A mention in `labels` keeps its label, and if it `adopts`, may hand it to an earlier entity.
     One in `follows` stays with that earlier mention. One in `passed_over` was seen and not
     accepted, so nothing links to it. `size_power` favours long chains, which the scorer cannot
     do, since it sees two mentions at a time.
@@ -110,7 +111,7 @@ def decode_chains(
         if (label := labels.get(position)) is not None:
             best = ranked[0]
             if isinstance(best.entity, int):
-                if best.antecedent is not None and best.probability > ADOPTION:
+                if adopts and best.antecedent is not None and best.probability > ADOPTION:
                     adopted[best.entity] = label
                     sizes[label] += sizes[best.entity]
             elif label not in seen and best.probability > LOOK_ALIKE:

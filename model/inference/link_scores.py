@@ -45,9 +45,7 @@ class LinkScores:
         self, spans: list[WordSpan], labelled: Collection[int] = (), in_full: Sequence[int] = ()
     ) -> list[Links]:
         """`labelled` mentions stay within reach. Those `in_full` keep their negligible links."""
-        mentions, reach = _Mentions(spans, {}), self._engine.reach
-        if len(spans) > reach and self._engine.compares_words:
-            mentions.distant = distant_antecedents(self._rows(spans), labelled, reach)
+        mentions = self._with_distant(spans, labelled)
         if mentions != self._mentions:
             found = self._still_valid(mentions)
             missing = [n for n in range(len(spans)) if n not in found]
@@ -57,6 +55,16 @@ class LinkScores:
         for position, every_link in self._score(mentions, in_full, least=0.0).items():
             links[position] = every_link
         return links
+
+    def links_of(self, spans: list[WordSpan], position: int, labelled: Collection[int]) -> Links:
+        """Every link of one mention. What is kept for the other requests stays as it is."""
+        return self._score(self._with_distant(spans, labelled), [position], least=0.0)[position]
+
+    def _with_distant(self, spans: list[WordSpan], labelled: Collection[int]) -> _Mentions:
+        reach = self._engine.reach
+        if len(spans) > reach and self._engine.compares_words:
+            return _Mentions(spans, distant_antecedents(self._rows(spans), labelled, reach))
+        return _Mentions(spans, {})
 
     def _still_valid(self, now: _Mentions) -> dict[int, Links]:
         """A mention's links hold as long as its candidates are the same."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from glozz_io.document import Document, Entity, Span, is_within, span_order
@@ -43,6 +43,8 @@ class PredictedMention:
     referring: bool
     labels: AttributeScores
     choices: list[Choice] = field(default_factory=list)
+    antecedents: Sequence[tuple[int, float]] = ()
+    """The scorer's own probabilities, by position, whatever has been decided."""
 
     @property
     def type(self) -> str | None:
@@ -66,6 +68,8 @@ class Extent:
     words: range
     horizon: float = math.inf
     """The offset in the text beyond which no mention is asked for."""
+    admits: Callable[[Span], bool] | None = None
+    """Whether a mention may be found on this span."""
 
 
 @dataclass
@@ -104,8 +108,12 @@ class ScoredText:
         worked: Sequence[Span] = (),
         floor: float | None = None,
         extent: Extent | None = None,
+        adopts: bool = True,
     ) -> Prediction:
-        """Decode around `given`. Suggestions inside `worked` count as passed over."""
+        """Decode around `given`. Suggestions inside `worked` count as passed over.
+
+        Unless it `adopts`, a labelled mention draws no earlier suggestion into its entity.
+        """
         found = self.mentions(given, detect, floor, extent)
         mentions = [mention for mention in found if mention.referring]
         labels, follows, passed_over, in_full = {}, {}, set(), []
@@ -129,21 +137,31 @@ class ScoredText:
         if self.chains_speakers:
             for position, tied in speaker_links(self.view, spans, passed_over).items():
                 links[position] = tied.before(links[position]) if position in in_full else tied
-        decoded = decode_chains(links, labels, passed_over, follows, self.calibration.size_power)
-        for mention, choices in zip(mentions, decoded.choices, strict=True):
+        decoded = decode_chains(
+            links, labels, passed_over, follows, self.calibration.size_power, adopts
+        )
+        for mention, choices, link in zip(mentions, decoded.choices, links, strict=True):
             mention.choices = choices
+            mention.antecedents = link.antecedents
         expletives = [mention for mention in found if not mention.referring]
         return Prediction(mentions, expletives, decoded.look_alikes)
 
     def detect(
-        self, words: range, floor: float | None = None, fixed: Iterable[WordSpan] = ()
+        self,
+        words: range,
+        floor: float | None = None,
+        fixed: Iterable[WordSpan] = (),
+        admits: Callable[[Span], bool] | None = None,
     ) -> list[tuple[WordSpan, float]]:
         """The spans whose log-odds are above `floor`, or else the model's threshold.
 
         None crosses another, or a `fixed` one.
         """
         floor = self.calibration.threshold if floor is None else floor
-        return choose_spans((c for c in self.span_scores.candidates(words) if c[1] > floor), fixed)
+        likely = (found for found in self.span_scores.candidates(words) if found[1] > floor)
+        if admits:
+            likely = (found for found in likely if admits(self.view.character_span(found[0])))
+        return choose_spans(likely, fixed)
 
     def mentions(
         self,
@@ -155,7 +173,7 @@ class ScoredText:
         """The given mentions, and those found around them, with their labels, in text order."""
         view, extent = self.view, extent or self.whole
         marked = {n: words for n, item in enumerate(given) if (words := view.word_span(item.spans))}
-        chosen = self.detect(extent.words, floor, marked.values()) if detect else []
+        chosen = self.detect(extent.words, floor, marked.values(), extent.admits) if detect else []
         # Decoding looks back, except that a given mention can hand its label to earlier ones.
         horizon = max([extent.horizon, *(item.spans[-1][1] for item in given)])
         chosen = [found for found in chosen if view.starts[found[0][0]] <= horizon]

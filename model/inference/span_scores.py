@@ -62,12 +62,13 @@ class SpanScores:
         """Run the encoder alone, which is most of the work."""
         self._states.prepare([words])
 
-    def read_around(self, focus: int, has_time: Callable[[], bool]) -> range:
+    def read_around(self, focus: int, has_time: Callable[[], bool], step: int = 0) -> range:
         """Read around the word `focus` while there is time, and a little in any case.
 
-        Returns the stretch around it that has been read, at this call or an earlier one.
+        Returns the stretch around it that has been read, at this call or an earlier one. It
+        reads `step` blocks at a time, or else enough to keep every core busy.
         """
-        count, step = len(self._blocks), max(3, 2 * self.engine.threads)
+        count, step = len(self._blocks), step or max(3, 2 * self.engine.threads)
         start = stop = max(0, min(focus // BLOCK_WORDS, count) - 1)
         steps = 0
         while True:

@@ -9,6 +9,7 @@ from typing import Any
 
 from glozz_io.document import Chains, Coverage, Document
 from glozz_io.text.alignment import Alignment
+from glozz_io.text.coverage import shared_ranges
 from glozz_io.text.pairing import pair_by_text
 from model.scoring.key import Key, left_out, scored_chains
 from model.scoring.metrics import Scores
@@ -20,8 +21,8 @@ class Comparison:
 
     scores: Scores = field(default_factory=Scores)
     warnings: list[str] = field(default_factory=list)
-    compared: list[tuple[Document, Chains, Chains]] = field(default_factory=list)
-    """Each key document, with its chains and the response's, in its own offsets."""
+    pairs: list[tuple[Document, Document | None]] = field(default_factory=list)
+    """Each key document, with its response."""
     left_out: dict[str, Counter[str]] = field(
         default_factory=lambda: {"key": Counter(), "response": Counter()}
     )
@@ -50,18 +51,26 @@ def score(
 
 
 def _compare(ours: Document, theirs: Document | None, result: Comparison) -> None:
+    result.pairs.append((ours, theirs))
+    if theirs and theirs.annotated.mentions and theirs.annotated.ranges is not None:
+        ours = _as_far_as(theirs, ours)
     key, found = Key.of(ours), _carried(theirs, ours, result.warnings) if theirs else []
     if key.ranges == []:
-        result.warnings.append(f"{ours.id}: nothing is annotated in the key, so it is not scored")
+        result.warnings.append(f"{ours.id}: no stretch is annotated in both, so it is not scored")
     elif theirs is None:
         result.warnings.append(f"{ours.id}: text not in the response; its mentions are missed")
     key.score(found, into=result.scores)
-    placed = [[span for span in chain if span[0] >= 0] for chain in key.within(found)]
-    result.compared.append((ours, key.chains, placed))
     result.left_out["key"] += left_out(ours, key, scored_chains(ours))
     result.left_out["key"] += Counter({"chains of mentions that have none yet": len(key.unchained)})
     if theirs:
         result.left_out["response"] += left_out(theirs, key, found)
+
+
+def _as_far_as(response: Document, key: Document) -> Document:
+    """What a person has not reached yet is no disagreement."""
+    reached = Alignment(response, key).carry_annotations(response, key).annotated.ranges
+    ranges = shared_ranges([key.annotated.ranges, reached])
+    return replace(key, annotated=replace(key.annotated, ranges=ranges))
 
 
 def as_list(documents: Document | Iterable[Document]) -> list[Document]:

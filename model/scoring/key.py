@@ -75,8 +75,7 @@ def left_out(document: Document, key: Key, chains: Chains) -> Counter[str]:
             "expletives": len(document.mentions) - len(referring),
             "discontinuous mentions": len(referring) - continuous,
             "second mentions on one span": continuous - scored,
-            "mentions outside what the key has annotated": scored
-            - sum(map(len, key.within(chains))),
+            "mentions outside what both have annotated": scored - sum(map(len, key.within(chains))),
         }
     )
 

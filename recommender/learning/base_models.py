@@ -41,7 +41,7 @@ def base_models(campaign: Campaign, setup: ServerSetup, data_folder: Path) -> li
         return [FOLDERS[name]]
     if name.startswith(OWN_MODEL):
         return [_deposited(name.removeprefix(OWN_MODEL), setup, data_folder)]
-    if setup.model:
+    if setup.model and not campaign.is_review:
         return [Path(setup.model)]
     if (name := name.removeprefix(CHOSEN_BY_MAILLON) or FOR_SPEECH) not in FOLDERS:
         raise RequestError(f'This project needs the model "{name}". Upgrade Maillon.')

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -9,11 +10,12 @@ from dataclasses import replace
 from glozz_io import Document, MaillonError
 from glozz_io.document import set_chains
 from glozz_io.formats.inception.cas.cas_xmi import parse_xmi
+from glozz_io.formats.maillon_json.validation import from_values
 from glozz_io.text.coverage import guessed_ranges, worked_words
 from recommender.inception.annotator_state import read_state
 from recommender.inception.layer_check import parse_types, usable_layer
 from recommender.store.blobs import CHECKED_ON_ARRIVAL
-from recommender.store.records import StoredDocument
+from recommender.store.records import FROM_REVIEW, StoredDocument
 
 
 def corrected_documents(
@@ -22,10 +24,7 @@ def corrected_documents(
     by_layer: defaultdict[tuple[str, str, str], list[Document]] = defaultdict(list)
     for item in stored:
         try:
-            layer = usable_layer(item.task, parse_types(item.type_system))
-            document = read_state(
-                parse_xmi(item.sent.xmi, item.name, CHECKED_ON_ARRIVAL), item.task, layer
-            ).document
+            document = stored_document(item)
         except MaillonError as error:
             warn(f"document {item.name} is left out: {error}")
         else:
@@ -33,6 +32,14 @@ def corrected_documents(
                 document.annotated.ranges = guessed_ranges(document)
             by_layer[item.sent.document, item.sent.user, document.text].append(document)
     return [_merge(versions) for versions in by_layer.values()]
+
+
+def stored_document(item: StoredDocument) -> Document:
+    if item.task.form == FROM_REVIEW:
+        return replace(from_values(json.loads(item.sent.xmi), item.name), id=item.name)
+    layer = usable_layer(item.task, parse_types(item.type_system))
+    cas = parse_xmi(item.sent.xmi, item.name, CHECKED_ON_ARRIVAL)
+    return read_state(cas, item.task, layer).document
 
 
 def _merge(layers: list[Document]) -> Document:

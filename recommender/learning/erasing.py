@@ -11,12 +11,11 @@ from dataclasses import dataclass, field, replace
 
 from filelock import Timeout
 
-from glozz_io import FormatError
-from glozz_io.formats.inception.cas.cas_xmi import parse_xmi
+from glozz_io import MaillonError
 from glozz_io.formats.inception.withheld import Safe
 from glozz_io.text.resemblance import fingerprint
+from recommender.learning.corrections import stored_document
 from recommender.learning.versions import available, drop_unused_trunks, manifest_of, remove_model
-from recommender.store.blobs import CHECKED_ON_ARRIVAL
 from recommender.store.records import Copy, Scope, StoredDocument, Version, digest
 from recommender.store.store import Store
 
@@ -107,8 +106,8 @@ def _scopes_of(store: Store, project: str) -> list[Scope]:
 def _fingerprints(stored: list[StoredDocument]) -> set[str]:
     found = set()
     for item in stored:
-        with suppress(FormatError):
-            found.add(fingerprint(parse_xmi(item.sent.xmi, item.name, CHECKED_ON_ARRIVAL).text))
+        with suppress(MaillonError):
+            found.add(fingerprint(stored_document(item).text))
     return found
 
 

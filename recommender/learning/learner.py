@@ -42,17 +42,26 @@ def next_try(record: RoundRecord) -> float:
 
 
 class Learner:
-    """The server's thread that starts the worker, for one scope at a time."""
+    """The thread that starts the worker, for one scope at a time.
+
+    It learns the projects of INCEpTION, or else `only` the one that is under review.
+    """
 
     def __init__(
-        self, store: Store, setup: ServerSetup, pause: float, installation: Installation
+        self,
+        store: Store,
+        setup: ServerSetup,
+        pause: float,
+        installation: Installation,
+        only: str | None = None,
     ) -> None:
+        self._only = only
         self.installation = installation
         self.store, self.setup, self.pause = store, setup, pause
         self._stopping = threading.Event()
         self._waiting_since: dict[Scope, float] = {}
         self._chosen = {scope: record.chosen for scope, record in store.scope_records().items()}
-        self._review()
+        self._check_versions()
         self._thread = threading.Thread(target=self._run, name="learner", daemon=True)
         self._thread.start()
 
@@ -60,9 +69,17 @@ class Learner:
         self._stopping.set()
         self._thread.join()
 
-    def _review(self) -> None:
+    def _last_changes(self) -> dict[Scope, float]:
+        reviewed = {campaign.name for campaign in self.store.campaigns() if campaign.is_review}
+        return {
+            scope: changed
+            for scope, changed in self.store.last_changes(bool(self.setup.per_annotator)).items()
+            if (scope.project == self._only if self._only else scope.project not in reviewed)
+        }
+
+    def _check_versions(self) -> None:
         """At the start: a scope whose version cannot answer, as under a new base, learns again."""
-        for scope, changed in self.store.last_changes(bool(self.setup.per_annotator)).items():
+        for scope, changed in self._last_changes().items():
             try:
                 last, base = recorded_training_set(self.store, scope, LAST_ROUND), self._base(scope)
                 if (last and last.base != base) or serving(self.store, scope, self.setup).remark:
@@ -101,7 +118,7 @@ class Learner:
     def _is_installed(self) -> bool:
         if (
             self.installation.status
-            and self.store.last_changes(per_annotator=False)
+            and self._last_changes()
             and not self.installation.complete(self._stopping)
         ):
             self._stopping.wait(INSTALL_RETRY_SECONDS)
@@ -109,7 +126,7 @@ class Learner:
 
     def _due(self) -> Scope | None:
         now, records = time.time(), self.store.scope_records()
-        for scope, changed in self.store.last_changes(bool(self.setup.per_annotator)).items():
+        for scope, changed in self._last_changes().items():
             if changed <= records.get(scope, ScopeRecord()).learned_until:
                 continue
             waited = now - self._waiting_since.setdefault(scope, now)

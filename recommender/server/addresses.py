@@ -45,16 +45,16 @@ def public_root(url: str, secret: str | None) -> str:
 def refuse_foreign_host(request: Request, root: str | None) -> None:
     """A web site can point its own name at 127.0.0.1, and so read what a local server answers."""
     host = request.environ["werkzeug.proxy_fix.orig"]["HTTP_HOST"] or "localhost"
-    name = _split(f"//{host}").hostname or ""
-    if not (
-        _LOCAL_NAME.fullmatch(name)
-        or _is_loopback(name)
-        or (root and name == _split(root).hostname)
-    ):
+    if not (is_local(host) or (root and _split(f"//{host}").hostname == _split(root).hostname)):
         raise Forbidden(
             "This server has no secret, so it answers only to this machine's own names. "
             "Behind a proxy, start it with --public-url, and with --secret."
         )
+
+
+def is_local(host: str) -> bool:
+    name = _split(f"//{host}").hostname or ""
+    return bool(_LOCAL_NAME.fullmatch(name)) or _is_loopback(name)
 
 
 def refuse_other_sites(request: Request, root: str) -> None:

@@ -11,11 +11,13 @@ from recommender.settings import CACHE_MEGABYTES
 
 BASE = 0
 """The version number of the model that answers until something is learned."""
+FROM_REVIEW = "review"
+"""The form of the documents that the editor stores. They are Maillon's JSON, and not XMI."""
 
 
 @dataclass(frozen=True)
 class Campaign:
-    """One project of one INCEpTION. Everything else in the folder goes by its name."""
+    """A project of one INCEpTION, or a folder under review. All else goes by its name."""
 
     name: str
     identity: str = ""
@@ -24,6 +26,11 @@ class Campaign:
     model: str = ""
     """As `inception/address.py` spells it. Empty until a document has decided."""
     chain_speakers: bool = False
+
+    @property
+    def is_review(self) -> bool:
+        """Then `maillon review` learns it, and a server leaves it alone."""
+        return self.identity.startswith(FROM_REVIEW)
 
 
 @dataclass(frozen=True)

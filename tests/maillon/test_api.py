@@ -47,10 +47,10 @@ def test_the_limits_hold():
 def test_the_spacy_component_replaces_only_its_own_groups():
     nlp = spacy.blank("fr")
     nlp.add_pipe("maillon", config={"singletons": True})
-    doc = nlp.make_doc("Marie a un chat. Il dort.")
+    doc = nlp.make_doc("Marie a un chat. Elle dort.")
     doc.spans["coref_clusters_9"] = doc.spans["mine"] = [doc[0:1]]
     assert {key: [span.text for span in group] for key, group in nlp(doc).spans.items()} == {
         "mine": ["Marie"],
-        "coref_clusters_1": ["Marie"],
-        "coref_clusters_2": ["un chat", "Il"],
+        "coref_clusters_1": ["Marie", "Elle"],
+        "coref_clusters_2": ["un chat"],
     }

@@ -2,15 +2,15 @@
 
 import json
 import re
+import shutil
 import subprocess
-import sys
+import sysconfig
 import time
 import urllib.error
 import urllib.request
 from contextlib import contextmanager
-from pathlib import Path
 
-MAILLON = str(Path(sys.executable).with_name("maillon"))
+MAILLON = shutil.which("maillon", path=sysconfig.get_path("scripts"))
 _DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
@@ -43,9 +43,14 @@ class Server:
                 return error.code, error.read().decode()
 
 
-@contextmanager
 def serving(folder, *options, command=MAILLON):
-    arguments = [command, "serve", "--port", "0", "--data-dir", str(folder / "data"), *options]
+    data = str(folder / "data")
+    return running(folder, "serve", "--port", "0", "--data-dir", data, *options, command=command)
+
+
+@contextmanager
+def running(folder, *options, command=MAILLON):
+    arguments = [command, *options]
     with (folder / "log").open("w") as log:
         process = subprocess.Popen(arguments, stderr=log, stdout=log, cwd=folder)
     try:

@@ -29,6 +29,7 @@ from glozz_io.formats.payloads import edited_payload, payload_of, same_times
 from glozz_io.formats.speech.transcriber_markup import Transcript, mark_up
 from glozz_io.scheme.entity_labels import chain_labels
 from glozz_io.scheme.relations import complete_relations, looks_like_pronoun
+from glozz_io.scheme.review_notes import annotator_of
 from glozz_io.text.offsets import Utf16
 from glozz_io.text.segmentation import utterances_of
 
@@ -133,7 +134,7 @@ class _ItemBuilder:
         self.taken = {item.id for item in self.items + self.payload.chains}
         self.ours = {m.id for m in document.mentions} | {r.id for r in document.relations}
         self.dates = count(_FIRST_DATE)
-        self.person = re.sub(r"[\W_]+", "-", document.annotator or "anonymous")
+        self.person = re.sub(r"[\W_]+", "-", annotator_of(document) or "anonymous")
         self.labels = chain_labels(document) if self.payload.unit_type else {}
 
     def build(self) -> list[Item]:

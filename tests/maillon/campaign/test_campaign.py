@@ -100,7 +100,8 @@ def test_the_majority_decides_and_says_who_differed():
     merged = merge_versions(versions, None)
     assert chains_of(merged) == [["=Léa", "elle", "elle"], ["Zoé"]]
     doubts = {m.start: m.metadata["votes"] for m in merged.mentions if m.doubtful}
-    assert doubts[27] == "z links it to « Zoé »" and not doubts.keys() & {0, 15}
+    assert doubts[27] == "x links it to « elle »; y links it to « elle »; z links it to « Zoé »"
+    assert not doubts.keys() & {0, 15}
     merged = merge_versions({"x": version("a"), "y": version("a"), "z": version("a", "b")}, None)
     assert [m.metadata["votes"] for m in merged.mentions] == ["left out « Zoé », marked by z"]
 

@@ -78,11 +78,11 @@ def test_a_text_without_words_has_no_mentions(shipped, text):
     assert shipped.annotate(Document("t", text)).mentions == []
 
 
-def test_a_long_text_reports_its_progress_and_gets_the_same_result(shipped, monkeypatch):
+def test_a_long_text_reports_its_progress_and_gets_the_same_result(shipped):
     document = Document("t", "\n".join([DIALOGUE] * 16))
     expected, shares = shipped.annotate(document), []
-    monkeypatch.setattr(annotation, "WORDS_BETWEEN_REPORTS", BLOCK_WORDS)
-    assert annotation.annotate(shipped.predictor, document, False, shares.append) == expected
+    progress = annotation.Progress(shares.append, BLOCK_WORDS)
+    assert annotation.annotate(shipped.predictor, document, False, progress) == expected
     words = len(expected.tokens)
     assert shares == [done / words for done in range(BLOCK_WORDS, words, BLOCK_WORDS)] != []
 

@@ -81,13 +81,12 @@ def test_the_flag_says_when_it_can_do_nothing(maillon, tmp_path):
     assert code == 2 and "Choose one" in err
 
 
-def test_a_project_is_pre_annotated_so_and_says_how_to_serve(maillon, tmp_path):
+def test_a_project_is_pre_annotated_so_and_tells_the_server(maillon, tmp_path):
     (tmp_path / "talk.txt").write_text(TALK)
-    code, _, err = maillon(
-        "project", "talk.txt", "-o", "p.zip", "--pre-annotate", "--chain-speakers"
-    )
-    assert code == 0 and '"maillon serve --chain-speakers"' in err
+    code, _, _ = maillon("project", "talk.txt", "-o", "p.zip", "--pre-annotate", "--chain-speakers")
+    assert code == 0
     with zipfile.ZipFile(tmp_path / "p.zip") as archive:
+        assert b"+speakers/chains" in archive.read("exportedproject.json")
         (tmp_path / "talk.xmi").write_bytes(archive.read("source/talk.xmi"))
     assert ["vous", "je"] in chains_of(glozz_io.read(tmp_path / "talk.xmi")[0])
 

@@ -8,12 +8,14 @@ import glozz_io
 import model
 from glozz_io import Coverage, Document, Mention
 from glozz_io.document import set_chains
+from glozz_io.text.resemblance import fingerprint
 from model import storage
 from model.engines.fast import load_network
 from model.presets.default import swapping
 from model.retraining.from_corrections import retrain_model
-from model.retraining.held_out import fingerprint, split, with_plausible_ranges
+from model.retraining.held_out import split, with_plausible_ranges
 from model.retraining.tuning_run import TuningRun
+from model.shipped import FOLDERS
 from model.training.examples import Example
 
 
@@ -35,7 +37,7 @@ def test_corrections_give_a_model_with_the_campaigns_conventions(maillon, tmp_pa
     learned = set(model.load(tmp_path / "m").provenance["learned"])
     documents = campaign(8) + campaign(2, seed=1, sentences=20)
     again = model.retrain(documents, tmp_path / "n", model=tmp_path / "m", force=True)
-    held_out = {fingerprint(d) for d in documents if d.id in again.held_out}
+    held_out = {fingerprint(d.text) for d in documents if d.id in again.held_out}
     assert held_out and learned and not held_out & learned
 
 
@@ -119,7 +121,7 @@ def test_a_text_counts_once_and_never_on_both_sides():
     copies = [
         replace(d, id=f"copy-{d.id}", annotated=Coverage(ranges=[(0, 80)])) for d in documents
     ]
-    parts = split(copies + documents, seen={fingerprint(d) for d in documents[:7]})
+    parts = split(copies + documents, seen={fingerprint(d.text) for d in documents[:7]})
     assert sorted(d.id for d in parts.learned + parts.held_out) == [d.id for d in documents]
     assert {d.id for d in parts.held_out} == {d.id for d in documents[7:]}
 
@@ -174,7 +176,8 @@ def test_the_nearest_model_is_kept_as_it_is_if_tuning_harms_it(tmp_path, monkeyp
     monkeypatch.setattr(
         "model.retraining.tuning.tune", lambda *_, **__: storage.load(storage.SHIPPED)[0]
     )
-    result = model.retrain(campaign(8), tmp_path / "m", quiet=True)
+    run = TuningRun(other_starts=(FOLDERS["democrat"],))
+    result = retrain_model(campaign(8), tmp_path / "m", storage.SHIPPED, run)
     assert result.improved and result.after == result.start_scores != result.before
     assert (
         model.load(tmp_path / "m").annotate(DIALOGUE).chains

@@ -105,7 +105,6 @@ def test_score_evaluate_and_the_verdict_agree_on_a_partly_annotated_key(shipped)
     assert compared.left_out == {
         "key": {"chains of mentions that have none yet": 1},
         "response": {
-            "mentions outside what the key has annotated": len(response.mentions)
-            - len(key.mentions)
+            "mentions outside what both have annotated": len(response.mentions) - len(key.mentions)
         },
     }

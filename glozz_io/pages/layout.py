@@ -1,0 +1,31 @@
+"""A text as `static/drawing.js` takes it. Browsers count UTF-16 units, so its offsets do too."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from glozz_io.document import Document
+from glozz_io.text.offsets import Utf16
+from glozz_io.text.passages import Line, passages_of
+
+
+def layout_of(document: Document) -> dict[str, Any]:
+    units = Utf16(document.text)
+    passages = [[_line(line, units) for line in lines] for lines in passages_of(document)]
+    return {
+        "text": document.text,
+        "passages": [
+            {"start": lines[0]["start"], "end": lines[-1]["end"], "lines": lines}
+            for lines in passages
+        ],
+    }
+
+
+def _line(line: Line, units: Utf16) -> dict[str, Any]:
+    turn = line.utterance
+    return {
+        "start": units.to_units(line.start),
+        "end": units.to_units(line.end),
+        "speaker": turn.speaker,
+        "times": None if turn.start_time is None else [turn.start_time, turn.end_time],
+    }

@@ -1,0 +1,215 @@
+// What a person can ask for, by whatever key, click or button. Most act on the chosen mention.
+
+import { choicesOf } from "./choices.js";
+import { hull, inTextOrder, stretched } from "./spans.js";
+import { say } from "./strings.js";
+
+/** @import {Editor} from "./editor.js" */
+/** @import {Shown, Span} from "./types.js" */
+
+const NO_OPINION = { type: null, features: {}, new: 1, antecedents: [], size_power: 0 };
+
+export class Actions {
+  /** @param {Editor} editor */
+  constructor(editor) {
+    this.editor = editor;
+    this.sheet = editor.sheet;
+  }
+
+  confirmPassage() {
+    const { editor, sheet } = this;
+    const { passage } = editor;
+    if (!sheet.passages[passage]) return;
+    const { start, end } = sheet.passages[passage];
+    const wasDone = sheet.done.has(passage);
+    if (!wasDone && !editor.session.hasRead([start, end])) return editor.tell(say.notReadYet);
+    editor.perform((operation) => operation.confirmPassage(passage));
+    const next = wasDone ? passage + 1 : (editor.firstUndone(passage) ?? editor.firstUndone(0));
+    if (next === undefined) editor.tell(say.finished);
+    editor.goTo(next ?? passage);
+  }
+
+  reopenPassage() {
+    this.editor.perform((operation) => operation.reopenPassage(this.editor.passage));
+  }
+
+  /** In a walk through the doubts, it goes on to the next. */
+  confirmMention() {
+    const { selected, isWalking } = this.editor;
+    if (selected) this.editor.perform((operation) => operation.confirm(selected));
+    if (isWalking) this.nextDoubt(1);
+  }
+
+  reject(shown = this.editor.selected) {
+    if (!shown) return;
+    const { isWalking } = this.editor;
+    this.editor.select(shown);
+    this.editor.perform((operation) => operation.reject(shown));
+    this.editor.isWalking = isWalking;
+    this.editor.tell(say.rejected(this.sheet.wordsOf(shown)));
+  }
+
+  /** @param {Span} span */
+  async draw(span) {
+    const { editor, sheet } = this;
+    const present = sheet.on([span]);
+    if (present) return editor.select(present);
+    const opinion = await editor.session.adapter.opinion([span]).catch(() => NO_OPINION);
+    const { choices, alone } = choicesOf(sheet, opinion);
+    const likeliest = choices[0]?.probability > alone ? choices[0].antecedent : "";
+    const entity = sheet.shown.get(likeliest)?.entity ?? null;
+    editor.goTo(sheet.passageAt(span[0]), false);
+    const id = editor.perform((operation) => operation.draw([span], entity, opinion));
+    editor.select(sheet.shown.get(id), opinion);
+  }
+
+  /**
+   * It steps over a place that another mention has.
+   * @param {0 | 1} edge
+   * @param {number} direction
+   */
+  moveEdge(edge, direction) {
+    let spans = this.editor.selected?.spans ?? null;
+    do {
+      spans &&= stretched(this.editor.opening.words, spans, edge, direction);
+    } while (spans && this.sheet.on(spans));
+    if (spans) this.resize(spans);
+  }
+
+  /** @param {Span[]} spans */
+  resize(spans) {
+    const { selected } = this.editor;
+    if (selected) this.editor.perform((operation) => operation.resize(selected, spans));
+  }
+
+  takeOtherBoundaries() {
+    const other = this.editor.selected?.suggestion?.other_span;
+    if (other) this.resize([other]);
+  }
+
+  /**
+   * Adds a piece, or removes the one that is selected again.
+   * @param {Span} piece
+   */
+  togglePiece(piece) {
+    const spans = this.editor.selected?.spans ?? [];
+    const others = spans.filter(([start, end]) => start !== piece[0] || end !== piece[1]);
+    this.resize(others.length < spans.length ? others : [...spans, piece]);
+  }
+
+  /** @param {number} digit Of one of the choices. 0 is a new entity. */
+  async choose(digit) {
+    const { editor } = this;
+    const choice = digit ? (await editor.choices)?.choices[digit - 1] : undefined;
+    const { selected } = editor;
+    const antecedent = this.sheet.shown.get(choice?.antecedent ?? "");
+    if (antecedent) this.joinTo(antecedent);
+    else if (selected && !digit) editor.perform((operation) => operation.assign(selected, null));
+  }
+
+  /**
+   * Gives a mention the entity of another.
+   * @param {Shown} target
+   */
+  joinTo(target, shown = this.editor.selected) {
+    if (!shown || shown === target) return;
+    if (!target.entity) return this.editor.tell(say.hasNoEntity);
+    if (shown !== this.editor.selected) this.editor.select(shown);
+    this.editor.perform((operation) => operation.assign(shown, target.entity));
+  }
+
+  searchEntity() {
+    if (!this.editor.selected) return;
+    this.editor.picker.open(say.pickEntity, "entities", (target) => this.joinTo(target));
+  }
+
+  toggleExpletive() {
+    const { selected } = this.editor;
+    if (selected) this.editor.perform((operation) => operation.toggleExpletive(selected));
+  }
+
+  bridge() {
+    const { editor } = this;
+    if (!editor.selected) return;
+    editor.picker.open(say.pickAnchor, "mentions", (anchor) => {
+      const { selected } = editor;
+      if (selected) editor.perform((operation) => operation.link(selected, anchor));
+    });
+  }
+
+  pickMerge(entity = this.editor.entity) {
+    if (!entity) return;
+    const title = say.pickMerge(this.editor.looks.titleOf(entity));
+    const onChoice = (/** @type {Shown} */ { entity: other }) =>
+      other && this.merge([entity, other]);
+    this.editor.picker.open(title, "entities", onChoice, entity);
+  }
+
+  /**
+   * The one with a name, or else the longer, keeps its colour and number.
+   * @param {string[]} entities
+   */
+  merge(entities) {
+    const { editor, sheet } = this;
+    const isNamed = (/** @type {string} */ key) => Number(sheet.work.table("names").has(key));
+    const [into, from] = entities.toSorted(
+      (a, b) => isNamed(b) - isNamed(a) || sheet.sizeOf(b) - sheet.sizeOf(a),
+    );
+    if (from === into || !sheet.sizeOf(from) || !sheet.sizeOf(into)) return;
+    editor.perform((operation) => operation.merge(from, into));
+    sheet.showAsMerged(from, into);
+    if (editor.panel.entity === from) editor.panel.entity = into;
+    editor.tell(say.merged(editor.looks.titleOf(into), sheet.sizeOf(into)));
+  }
+
+  splitFromHere() {
+    const { selected } = this.editor;
+    if (!selected) return;
+    const mentions = this.sheet.mentionsOf(selected.entity);
+    this.split(mentions.filter((shown) => inTextOrder(shown, selected) >= 0));
+  }
+
+  /** @param {Shown[]} mentions */
+  split(mentions) {
+    if (!mentions.length) return;
+    if (mentions.length === this.sheet.sizeOf(mentions[0].entity))
+      return this.editor.tell(say.nothingStays);
+    this.editor.perform((operation) => operation.split(mentions));
+    this.editor.tell(say.splitOff(mentions.length));
+  }
+
+  confirmEntity(entity = this.editor.entity) {
+    if (entity) this.editor.perform((operation) => operation.confirmEntity(entity));
+  }
+
+  /** @param {number} direction */
+  nextMention(direction) {
+    const found = this.sheet.next(this.editor.place(direction), direction);
+    if (found) this.editor.show(found);
+  }
+
+  /** @param {number} direction */
+  nextDoubt(direction) {
+    const { editor, sheet } = this;
+    const isDoubt = (/** @type {Shown} */ shown) => shown.doubtful;
+    const edge = direction > 0 ? -1 : sheet.text.length;
+    const found =
+      sheet.next(editor.place(direction), direction, isDoubt) ??
+      sheet.next({ spans: [[edge, edge]] }, direction, isDoubt);
+    if (!found) return editor.tell(say.noDoubts);
+    editor.show(found);
+    editor.isWalking = true;
+  }
+
+  /** Shows the mention before this one in its chain, and then comes back. */
+  glance() {
+    const { editor, sheet } = this;
+    const { selected } = editor;
+    if (editor.glance) return editor.endGlance();
+    const isKin = (/** @type {Shown} */ shown) => shown.entity === selected?.entity;
+    const antecedent = selected?.entity && sheet.next(selected, -1, isKin);
+    if (!antecedent) return selected && editor.tell(say.noAntecedent);
+    editor.glance = { mention: antecedent.id, scrollTop: editor.view.element.scrollTop };
+    editor.view.reveal(sheet.passageAt(hull(antecedent.spans)[0]));
+  }
+}

@@ -1,0 +1,48 @@
+// The likeliest entities for a mention, from the model's antecedents and the chains on screen.
+
+import { hull, keyOf } from "./spans.js";
+
+/** @import {Sheet} from "./sheet.js" */
+/** @import {Opinion, Shown, Span} from "./types.js" */
+
+/**
+ * @typedef {{antecedent: string, probability: number}} Choice The antecedent is a mention's id.
+ * @typedef {{choices: Choice[], alone: number}} Choices
+ */
+
+const MOST_CHOICES = 5;
+
+/**
+ * @param {Sheet} sheet
+ * @param {Opinion} opinion
+ * @returns {Choices}
+ */
+export function choicesOf(sheet, opinion) {
+  /** @type {Map<string, Choice>} */
+  const byEntity = new Map();
+  let total = opinion.new;
+  for (const [span, probability] of opinion.antecedents) {
+    const antecedent = mentionOn(sheet, span);
+    if (!antecedent?.entity) continue;
+    const weight = probability * sheet.sizeOf(antecedent.entity) ** opinion.size_power;
+    const choice = byEntity.get(antecedent.entity) ?? { antecedent: antecedent.id, probability: 0 };
+    choice.probability += weight;
+    total += weight;
+    byEntity.set(antecedent.entity, choice);
+  }
+  const choices = [...byEntity.values()]
+    .sort((a, b) => b.probability - a.probability)
+    .slice(0, MOST_CHOICES)
+    .map((choice) => ({ ...choice, probability: choice.probability / total }));
+  return { choices, alone: total ? opinion.new / total : 1 };
+}
+
+/**
+ * @param {Sheet} sheet
+ * @param {Span} ends
+ * @returns {Shown | undefined}
+ */
+function mentionOn(sheet, ends) {
+  const starting = sheet.starting[sheet.passageAt(ends[0])];
+  return starting.find((shown) => keyOf([hull(shown.spans)]) === keyOf([ends]));
+}

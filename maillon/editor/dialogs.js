@@ -1,0 +1,150 @@
+// The small windows: a mention's features, an entity's name, exporting, and the keys.
+
+import { button, h } from "./dom.js";
+import { say } from "./strings.js";
+
+/** @import {Child} from "./dom.js" */
+/** @import {Editor} from "./editor.js" */
+
+/**
+ * @param {Editor} editor
+ * @param {string} title
+ * @param {Child[]} fields
+ * @param {((values: Record<string, string>) => unknown) | null} onSubmit
+ */
+function ask(editor, title, fields, onSubmit) {
+  const dialog = /** @type {HTMLDialogElement} */ (h("dialog", { "aria-label": title }));
+  const form = /** @type {HTMLFormElement} */ (
+    h(
+      "form",
+      { method: "dialog" },
+      h("h2", {}, title),
+      ...fields,
+      h(
+        "div.buttons",
+        {},
+        onSubmit && h("button", {}, h("kbd", {}, say.enterKey), say.ok),
+        button(onSubmit ? say.cancel : say.close, say.escapeKey, () => dialog.close()),
+      ),
+    )
+  );
+  form.onsubmit = () => {
+    const controls = /** @type {HTMLInputElement[]} */ ([...form.querySelectorAll("[data-name]")]);
+    const filled = controls.filter((control) => control.type !== "checkbox" || control.checked);
+    const values = Object.fromEntries(
+      filled.map((control) => [control.dataset.name, control.value]),
+    );
+    editor.inTurn(() => onSubmit?.(values));
+  };
+  form.onkeydown = (event) => {
+    if (event.key !== "Enter" || !(event.target instanceof HTMLSelectElement)) return;
+    event.preventDefault();
+    form.requestSubmit();
+  };
+  dialog.onclose = () => dialog.remove();
+  dialog.append(form);
+  document.body.append(dialog);
+  dialog.showModal();
+}
+
+/**
+ * @param {string} name
+ * @param {string[]} options
+ * @param {string} value
+ */
+function menu(name, options, value) {
+  const choices = [...new Set([...options, value])];
+  const items = choices.map((option) =>
+    h("option", { value: option, selected: option === value }, option || "–"),
+  );
+  return h("select", { "data-name": name }, ...items);
+}
+
+/** @param {Editor} editor */
+export function editFeatures(editor) {
+  const shown = editor.selected;
+  const record = shown?.own ?? shown?.suggestion;
+  if (!shown || !record) return;
+  /** @type {Record<string, string>} */
+  const present = { ...record.features, type: record.type ?? "" };
+  const known = editor.opening.values;
+  const isPredicted = (/** @type {string} */ name) =>
+    Boolean(present[name]) && (!shown.own || name in shown.own.predicted);
+  const names = [...new Set([...Object.keys(known), ...Object.keys(present)])];
+  const rows = names.map((name) =>
+    h(
+      "label",
+      {},
+      h("span", {}, name === "type" ? say.type : name),
+      menu(`value ${name}`, ["", ...(known[name] ?? [])], present[name] ?? ""),
+      h("small", {}, isPredicted(name) && say.predicted),
+    ),
+  );
+  const added = h(
+    "label",
+    {},
+    h("input", {
+      "data-name": "name",
+      placeholder: say.otherFeature,
+      "aria-label": say.otherFeature,
+      pattern: "[\\p{L}_][\\p{L}\\p{N}_]*",
+    }),
+    h("input", { "data-name": "value", placeholder: say.itsValue, "aria-label": say.itsValue }),
+  );
+  const vouch = h(
+    "label.tick",
+    {},
+    h("input", { type: "checkbox", "data-name": "all" }),
+    say.confirmValues,
+  );
+  ask(editor, `« ${editor.sheet.wordsOf(shown)} »`, [...rows, added, vouch], (values) => {
+    const chosen = names
+      .map((name) => [name, values[`value ${name}`]])
+      .filter(([name, value]) => values.all || value !== (present[name] ?? ""));
+    const [name, value] = [values.name.replace(/^type$/i, "type"), values.value.trim()];
+    if (name && value) {
+      chosen.push([name, value]);
+      known[name] = [...new Set([...(known[name] ?? []), value])];
+    }
+    if (chosen.length)
+      editor.perform((operation) => operation.setValues(shown, Object.fromEntries(chosen)));
+  });
+}
+
+/** @param {Editor} editor */
+export function rename(editor, entity = editor.entity) {
+  if (!entity) return;
+  const input = /** @type {HTMLInputElement} */ (
+    h("input", {
+      "data-name": "name",
+      value: editor.looks.titleOf(entity),
+      "aria-label": say.rename,
+    })
+  );
+  ask(editor, say.rename, [input], ({ name }) => {
+    editor.perform((operation) => operation.rename(entity, name));
+    editor.panel.draw();
+  });
+  input.select();
+}
+
+/** @param {Editor} editor */
+export function exportWork(editor) {
+  const { formats } = editor.opening;
+  const fields = [
+    h("label", {}, h("span", {}, "Format"), menu("format", formats, formats[0])),
+    h("p", {}, say.exportsYours),
+  ];
+  ask(editor, say.export, fields, async ({ format }) => {
+    if (editor.session.saving.count) return editor.tell(say.saveFirst);
+    const { file, leftOut } = await editor.session.adapter.exported(format);
+    h("a", { href: URL.createObjectURL(file), download: file.name }).click();
+    editor.tell(say.exported(file.name, leftOut));
+  });
+}
+
+/** @param {Editor} editor */
+export function showHelp(editor) {
+  const rows = say.help.map(([keys, effect]) => h("p", {}, h("kbd", {}, keys), effect));
+  ask(editor, say.keys, [h("div.help", {}, ...rows)], null);
+}

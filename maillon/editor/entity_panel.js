@@ -1,0 +1,280 @@
+// The list of entities with the likely merges, or one entity's mentions in context.
+
+import { rename } from "./dialogs.js";
+import { button, fill, h, plain } from "./dom.js";
+import { pairKey } from "./operations.js";
+import { entityLabel, inContext } from "./quoting.js";
+import { say } from "./strings.js";
+
+/** @import {Editor} from "./editor.js" */
+/** @import {Merge, Shown} from "./types.js" */
+
+const ROWS_AT_A_TIME = 100;
+const PAUSE_MS = 300;
+const CONTROLS = "button, input";
+
+export class EntityPanel {
+  /**
+   * The one whose mentions are listed.
+   * @type {string | null}
+   */
+  entity = null;
+  /** @type {Set<string>} */
+  ticked = new Set();
+  /** @type {Merge[]} */
+  #merges = [];
+  #rows = ROWS_AT_A_TIME;
+  #showsAllMerges = false;
+  #timer = 0;
+  #isDue = false;
+
+  /** @param {Editor} editor */
+  constructor(editor) {
+    this.editor = editor;
+    this.filter = /** @type {HTMLInputElement} */ (
+      h("input", { type: "search", placeholder: say.filter, "aria-label": say.filter })
+    );
+    this.top = h("div");
+    this.list = h("div.scrolling.rows");
+    this.element = h(
+      "section.entities",
+      { "aria-label": say.entities },
+      this.top,
+      this.filter,
+      this.list,
+    );
+    this.filter.addEventListener("input", () => this.draw());
+    this.element.addEventListener("keydown", (event) => this.#onKey(event));
+    this.element.addEventListener("mouseleave", () => this.#isDue && this.draw());
+  }
+
+  /** It goes through every entity, so it waits for a pause. Nor does it move under the pointer. */
+  drawSoon() {
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(async () => {
+      const { session } = this.editor;
+      if (session.isFresh && !session.isPartial && !this.entity)
+        this.#merges = await session.adapter.merges().catch(() => []);
+      this.#isDue = true;
+      if (!this.element.matches(":hover") || !this.list.querySelector(".row")) this.draw();
+    }, PAUSE_MS);
+  }
+
+  /**
+   * Shows an entity, or else the list, and brings the keyboard there.
+   * @param {string | null} entity
+   */
+  enter(entity) {
+    this.open(entity);
+    const own = this.list.querySelector(
+      `[data-key="${CSS.escape(this.editor.selected?.id ?? "")}"]`,
+    );
+    /** @type {HTMLElement} */ (own ?? this.list.querySelector(CONTROLS) ?? this.filter).focus();
+  }
+
+  /** @param {string | null} entity */
+  open(entity) {
+    const rank = this.editor.sheet
+      .mentionsOf(entity)
+      .findIndex(({ id }) => id === this.editor.selected?.id);
+    this.entity = entity;
+    this.ticked.clear();
+    this.#rows = Math.max(0, rank) + ROWS_AT_A_TIME;
+    this.draw();
+    this.list.scrollTop = 0;
+    if (!entity) this.drawSoon();
+  }
+
+  splitTicked() {
+    const mentions = this.editor.sheet
+      .mentionsOf(this.entity)
+      .filter(({ id }) => this.ticked.has(id));
+    this.ticked.clear();
+    this.editor.actions.split(mentions);
+    this.draw();
+  }
+
+  draw() {
+    const focused = this.element.contains(document.activeElement) ? document.activeElement : null;
+    const key = focused?.getAttribute("data-key") ?? "";
+    this.#isDue = false;
+    if (!this.editor.sheet.sizeOf(this.entity)) {
+      this.entity = null;
+      this.ticked.clear();
+    }
+    this.filter.hidden = Boolean(this.entity);
+    if (this.entity) this.#drawEntity(this.entity);
+    else this.#drawList();
+    if (focused && !focused.isConnected) {
+      const again = this.element.querySelector(`[data-key="${CSS.escape(key)}"]`);
+      const next = again ?? this.list.querySelector(CONTROLS) ?? this.editor.view.element;
+      /** @type {HTMLElement} */ (next).focus({ preventScroll: true });
+    }
+  }
+
+  /**
+   * @param {string} label
+   * @param {string} key
+   * @param {() => unknown} action
+   */
+  #button(label, key, action) {
+    const element = button(label, key, () =>
+      this.editor.inTurn(() => {
+        action();
+        this.draw();
+      }),
+    );
+    element.dataset.key = label;
+    return element;
+  }
+
+  #drawList() {
+    const { editor } = this;
+    const { sheet } = editor;
+    const query = plain(this.filter.value.trim());
+    const names = sheet.work.table("names");
+    const matches = (/** @type {string} */ entity) =>
+      plain(names.get(entity) ?? "").includes(query) ||
+      sheet.mentionsOf(entity).some((shown) => plain(sheet.wordsOf(shown)).includes(query));
+    const entities = [...sheet.members.keys()]
+      .filter((entity) => (query ? matches(entity) : sheet.sizeOf(entity) > 1 || names.has(entity)))
+      .sort(
+        (a, b) =>
+          sheet.sizeOf(b) - sheet.sizeOf(a) || Number.parseInt(a, 10) - Number.parseInt(b, 10),
+      );
+    const rows = entities.slice(0, this.#rows).map((entity) => this.#entityRow(entity));
+    fill(this.top, h("h2", {}, `${say.entities} (${entities.length})`));
+    fill(this.list, ...(query ? [] : this.#proposals()), ...rows, this.#more(entities.length));
+  }
+
+  #proposals() {
+    const { editor } = this;
+    const isOpen = (/** @type {Merge} */ { entities }) =>
+      entities.every((entity) => editor.sheet.sizeOf(entity)) &&
+      !editor.sheet.work.table("apart").has(pairKey(entities));
+    const merges = this.#merges.filter(isOpen);
+    const showAll = () => {
+      this.#showsAllMerges = true;
+    };
+    return (this.#showsAllMerges ? merges : merges.slice(0, 1)).map(({ entities, name }) =>
+      h(
+        "div.merge",
+        {},
+        h("small", {}, name ? say.sameName(name) : say.maybeSame),
+        ...entities.map((entity) => this.#entityRow(entity)),
+        h(
+          "div.buttons",
+          {},
+          this.#button(say.merge, "", () => editor.actions.merge(entities)),
+          this.#button(say.keepApart, "", () =>
+            editor.perform((operation) => operation.keepApart(entities)),
+          ),
+          !this.#showsAllMerges &&
+            merges.length > 1 &&
+            this.#button(say.otherMerges(merges.length - 1), "", showAll),
+        ),
+      ),
+    );
+  }
+
+  /** @param {string} entity */
+  #entityRow(entity) {
+    const { editor } = this;
+    const row = this.#button("", "", () => this.open(entity));
+    row.className = "row head";
+    row.dataset.key = entity;
+    return fill(
+      row,
+      entityLabel(editor, entity),
+      h("small", {}, String(editor.sheet.sizeOf(entity))),
+    );
+  }
+
+  /** @param {string} entity */
+  #drawEntity(entity) {
+    const { editor } = this;
+    const mentions = editor.sheet.mentionsOf(entity);
+    fill(
+      this.top,
+      h(
+        "h2.head",
+        {},
+        entityLabel(editor, entity),
+        h("small", {}, say.mentions(mentions.length)),
+        this.#button(say.allEntities, "", () => this.open(null)),
+      ),
+      h(
+        "div.buttons",
+        {},
+        this.#button(say.confirmAll, "C", () => editor.actions.confirmEntity(entity)),
+        this.#button(say.rename, "R", () => rename(editor, entity)),
+        this.#button(say.mergeWith, "M", () => editor.actions.pickMerge(entity)),
+        this.ticked.size
+          ? this.#button(say.splitTicked, "S", () => this.splitTicked())
+          : editor.selected?.entity === entity &&
+              this.#button(say.splitHere, "S", () => editor.actions.splitFromHere()),
+      ),
+    );
+    const rows = mentions.slice(0, this.#rows).map((shown) => this.#mentionRow(shown));
+    fill(this.list, ...rows, this.#more(mentions.length));
+  }
+
+  /** @param {Shown} shown */
+  #mentionRow(shown) {
+    const { editor } = this;
+    const { id } = shown;
+    const tick = h("input", {
+      type: "checkbox",
+      checked: this.ticked.has(id),
+      "aria-label": editor.sheet.wordsOf(shown),
+      "data-key": id,
+      onchange: () => {
+        if (!this.ticked.delete(id)) this.ticked.add(id);
+        this.draw();
+      },
+    });
+    const context = inContext(editor, shown);
+    context.onclick = () => this.#showInText(id);
+    return h(`div.row.head${shown === editor.selected ? ".current" : ""}`, {}, tick, context);
+  }
+
+  /** @param {string} id */
+  #showInText(id) {
+    this.editor.inTurn(() => {
+      const shown = this.editor.sheet.shown.get(id);
+      if (shown) this.editor.show(shown);
+      this.draw();
+    });
+  }
+
+  /** @param {number} count */
+  #more(count) {
+    return (
+      count > this.#rows &&
+      this.#button(say.more, "", () => {
+        this.#rows += ROWS_AT_A_TIME;
+      })
+    );
+  }
+
+  /** @param {KeyboardEvent} event */
+  #onKey(event) {
+    const controls = /** @type {HTMLElement[]} */ ([
+      ...this.element.querySelectorAll(`:is(${CONTROLS}):not([hidden])`),
+    ]);
+    const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+    const target = /** @type {HTMLElement} */ (event.target);
+    if (step) {
+      const next = controls[controls.indexOf(target) + step];
+      next?.focus();
+      if (next?.matches("[type=checkbox]")) this.#showInText(next.dataset.key ?? "");
+    } else if (event.key === "ArrowLeft" && this.entity && !event.shiftKey) this.enter(null);
+    else if (
+      event.key === "Escape" ||
+      (event.key === "Enter" && target.matches("[type=checkbox]"))
+    ) {
+      this.editor.view.element.focus({ preventScroll: true });
+    } else return;
+    event.preventDefault();
+  }
+}

@@ -1,0 +1,107 @@
+// The keyboard. Digits go by their place, since a French keyboard needs Shift for them.
+
+import { editFeatures, rename, showHelp } from "./dialogs.js";
+
+/** @import {Editor} from "./editor.js" */
+/** @typedef {Record<string, () => unknown>} Bindings */
+
+const WORDS_IN_A_JUMP = 10;
+
+/** @param {Editor} editor */
+export function listenToKeys(editor) {
+  const bindings = inText(editor);
+  const whileChoosingWords = inWords(editor);
+  document.addEventListener("keydown", (event) => {
+    const name = nameOf(event);
+    if (event.defaultPrevented || belongsToControl(event, name)) return;
+    if (!(name in bindings || (editor.cursor.isOpen && name in whileChoosingWords))) return;
+    event.preventDefault();
+    // A key that is held down must not confirm passages that nobody has read.
+    if (event.repeat && ["enter", " "].includes(name)) return;
+    editor.inTurn(() => (editor.cursor.isOpen ? whileChoosingWords : bindings)[name]?.());
+  });
+}
+
+/**
+ * @param {Editor} editor
+ * @returns {Bindings}
+ */
+function inText(editor) {
+  const { actions } = editor;
+  const digits = Array.from({ length: 10 }, (_, digit) => [digit, () => actions.choose(digit)]);
+  return {
+    ...Object.fromEntries(digits),
+    enter: () => actions.confirmPassage(),
+    u: () => actions.reopenPassage(),
+    arrowdown: () => editor.goTo(editor.passage + 1),
+    arrowup: () => editor.goTo(editor.passage - 1),
+    arrowright: () => actions.nextMention(1),
+    arrowleft: () => actions.nextMention(-1),
+    " ": () => actions.confirmMention(),
+    delete: () => actions.reject(),
+    backspace: () => actions.reject(),
+    "shift+arrowright": () => actions.moveEdge(1, 1),
+    "shift+arrowleft": () => actions.moveEdge(1, -1),
+    "ctrl+arrowright": () => actions.moveEdge(0, 1),
+    "ctrl+arrowleft": () => actions.moveEdge(0, -1),
+    o: () => actions.takeOtherBoundaries(),
+    w: () => editor.cursor.open(false),
+    a: () => editor.selected && editor.cursor.open(true),
+    f: () => actions.searchEntity(),
+    x: () => actions.toggleExpletive(),
+    b: () => actions.bridge(),
+    t: () => editFeatures(editor),
+    e: () => editor.panel.enter(editor.selected?.entity ?? null),
+    m: () => actions.pickMerge(),
+    s: () => (editor.panel.ticked.size ? editor.panel.splitTicked() : actions.splitFromHere()),
+    r: () => rename(editor),
+    c: () => actions.confirmEntity(),
+    d: () => actions.nextDoubt(1),
+    "shift+d": () => actions.nextDoubt(-1),
+    v: () => actions.glance(),
+    p: () => editor.player.toggle(),
+    escape: () => editor.escape(),
+    "?": () => showHelp(editor),
+    "ctrl+z": () => editor.undo(),
+    "ctrl+shift+z": () => editor.redo(),
+    "ctrl+y": () => editor.redo(),
+  };
+}
+
+/**
+ * @param {Editor} editor
+ * @returns {Bindings}
+ */
+function inWords({ cursor }) {
+  return {
+    arrowright: () => cursor.move(1, false),
+    arrowleft: () => cursor.move(-1, false),
+    arrowdown: () => cursor.move(WORDS_IN_A_JUMP, false),
+    arrowup: () => cursor.move(-WORDS_IN_A_JUMP, false),
+    "shift+arrowright": () => cursor.move(1, true),
+    "shift+arrowleft": () => cursor.move(-1, true),
+    enter: () => cursor.finish(),
+    escape: () => cursor.close(),
+  };
+}
+
+/** @param {KeyboardEvent} event */
+function nameOf(event) {
+  const isArrow = event.key.startsWith("Arrow");
+  // A Mac keeps Ctrl with an arrow for itself, so Alt does the same.
+  const hasControl = event.ctrlKey || event.metaKey || (event.altKey && isArrow);
+  const digit = /^Digit(\d)$/.exec(event.code)?.[1];
+  const hasShift = event.shiftKey && (isArrow || /^\p{L}$/u.test(event.key)) && !digit;
+  const key = (event.altKey && !isArrow ? "alt+" : "") + (digit ?? event.key.toLowerCase());
+  return (hasControl ? "ctrl+" : "") + (hasShift ? "shift+" : "") + key;
+}
+
+/**
+ * @param {KeyboardEvent} event
+ * @param {string} name
+ */
+function belongsToControl(event, name) {
+  const target = /** @type {HTMLElement} */ (event.target);
+  if (target.closest("dialog, select, input:not([type=checkbox])")) return true;
+  return Boolean(target.closest("button, a, input")) && ["enter", " "].includes(name);
+}

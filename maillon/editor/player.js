@@ -1,0 +1,51 @@
+// Playing the turn that is in focus, from the recording.
+
+import { say } from "./strings.js";
+
+/** @import {Editor} from "./editor.js" */
+
+export class Player {
+  audio = new Audio();
+  #end = Number.POSITIVE_INFINITY;
+
+  /** @param {Editor} editor */
+  constructor(editor) {
+    this.editor = editor;
+    this.audio.preload = "none";
+    const { recording } = editor.session.adapter;
+    if (recording) this.audio.src = recording;
+    this.audio.addEventListener("timeupdate", () => {
+      if (this.audio.currentTime >= this.#end) this.audio.pause();
+    });
+  }
+
+  /** The chosen mention's turn, or else the whole passage. */
+  toggle() {
+    const { audio, editor } = this;
+    if (!audio.src) return editor.tell(say.noRecording);
+    if (!audio.paused) return audio.pause();
+    const { lines } = editor.sheet.passages[editor.passage];
+    const start = editor.selected?.spans[0][0];
+    const own = lines.filter(
+      (line) => start === undefined || (line.start <= start && start < line.end),
+    );
+    const times = own.flatMap((line) => (line.times ? [line.times] : []));
+    if (!times.length) return editor.tell(say.noTimes);
+    const [lastStart, lastEnd] = times[times.length - 1];
+    audio.currentTime = times[0][0];
+    this.#end = lastEnd ?? this.#nextStart(lastStart);
+    audio.play().catch((error) => error.name !== "AbortError" && editor.tell(say.cannotPlay));
+  }
+
+  /**
+   * Some transcripts say only when each turn begins.
+   * @param {number} after
+   */
+  #nextStart(after) {
+    const lines = this.editor.sheet.passages
+      .slice(this.editor.passage)
+      .flatMap((passage) => passage.lines);
+    const next = lines.find(({ times }) => times && times[0] > after);
+    return next?.times?.[0] ?? Number.POSITIVE_INFINITY;
+  }
+}

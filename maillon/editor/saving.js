@@ -1,0 +1,67 @@
+// Sends steps in order, behind the screen, until each is on disk.
+
+/** @import {Adapter, Step} from "./types.js" */
+
+const RETRY_MS = 1500;
+
+export class Saving {
+  /**
+   * After a failure, these go again exactly as they were, so that the server can tell if it has them.
+   * @type {Step[]}
+   */
+  sending = [];
+  /** @type {Step[]} */
+  waiting = [];
+  /** Why the last try failed. */
+  trouble = "";
+  #isRunning = false;
+
+  /**
+   * @param {Adapter} adapter
+   * @param {object} listener
+   * @param {() => void} listener.onChange
+   * @param {(outcome: {refused: number, isStale: boolean, cause?: string}) => void} listener.onSaved
+   */
+  constructor(adapter, listener) {
+    this.adapter = adapter;
+    this.listener = listener;
+  }
+
+  get count() {
+    return this.sending.length + this.waiting.length;
+  }
+
+  /** @param {Step} step */
+  add(step) {
+    this.waiting.push(step);
+    this.run();
+  }
+
+  async run() {
+    this.listener.onChange();
+    if (this.#isRunning) return;
+    this.#isRunning = true;
+    while (this.count) {
+      if (!this.sending.length) this.sending = this.waiting.splice(0);
+      const outcome = await this.#send();
+      if (outcome) {
+        this.sending = [];
+        this.trouble = "";
+        this.listener.onSaved(outcome);
+      }
+      this.listener.onChange();
+      if (!outcome) await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+    }
+    this.#isRunning = false;
+  }
+
+  async #send() {
+    try {
+      return await this.adapter.save(this.sending);
+    } catch (error) {
+      this.trouble = /** @type {Error} */ (error).message;
+      const isFinal = error instanceof RangeError;
+      return isFinal ? { refused: this.sending.length, isStale: true, cause: this.trouble } : null;
+    }
+  }
+}

@@ -1,0 +1,215 @@
+// One open document, apart from its page: the work, its history, saving, and fresh suggestions.
+
+import { Operation } from "./operations.js";
+import { Saving } from "./saving.js";
+import { Sheet } from "./sheet.js";
+import { inverse } from "./work.js";
+
+/** @import {Adapter, Opening, Span, Status, Step} from "./types.js" */
+
+/**
+ * @typedef {{passage: number, mention: string | null}} Place
+ * @typedef {{step: Step, place: Place}} Gesture
+ * @typedef {object} Listener
+ * @property {(cause: "work" | "suggestions" | "status") => void} onChange
+ * @property {(kind: "refused" | "newModel" | "noSuggestions", detail: string) => void} onNotice
+ * @property {() => number} focus The offset around which suggestions are wanted first.
+ */
+
+const POLL_MS = 2000;
+const PAUSE_MS = 1500;
+const REMEMBERED_GESTURES = 200;
+
+export class Session {
+  /** @type {Gesture[]} */
+  past = [];
+  /** @type {Gesture[]} */
+  future = [];
+  /**
+   * The stretches that the model has read.
+   * @type {Span[]}
+   */
+  read = [];
+  /** @type {Status | null} */
+  status = null;
+  isReading = true;
+  /** Whether the suggestions know of every step. */
+  isFresh = false;
+  hasFailed = false;
+  /** Whether only those near the focus do. The others follow at the next pause. */
+  isPartial = false;
+  #steps = 0;
+  #pause = 0;
+  #hasPaused = false;
+  #isAsking = false;
+  #isStale = false;
+
+  /**
+   * @param {Opening} opening
+   * @param {Adapter} adapter
+   * @param {Listener} listener
+   */
+  constructor(opening, adapter, listener) {
+    this.sheet = new Sheet(opening.layout, opening.work);
+    this.adapter = adapter;
+    this.listener = listener;
+    this.saving = new Saving(adapter, {
+      onChange: () => listener.onChange("status"),
+      onSaved: ({ refused, isStale, cause }) => {
+        if (refused) listener.onNotice("refused", cause ?? "");
+        this.#isStale ||= isStale || refused > 0;
+        this.#follow();
+      },
+    });
+  }
+
+  start() {
+    this.#follow();
+    this.#poll();
+  }
+
+  /**
+   * Does one gesture, and returns what `act` returned.
+   * @template T
+   * @param {Place} place Where an undoing goes back to.
+   * @param {(operation: Operation) => T} act
+   */
+  perform(place, act) {
+    const operation = new Operation(this.sheet);
+    const result = act(operation);
+    const { step } = operation;
+    if (step.length) {
+      this.past.push({ step, place });
+      this.future = [];
+      this.#apply(step);
+    }
+    return result;
+  }
+
+  undo() {
+    return this.#travel(this.past, this.future, inverse);
+  }
+
+  redo() {
+    return this.#travel(this.future, this.past, (step) => step);
+  }
+
+  /** @param {Span} span */
+  hasRead([start, end]) {
+    return this.hasFailed || this.read.some((read) => read[0] <= start && end <= read[1]);
+  }
+
+  /** What a reload must not lose. */
+  memory() {
+    const { sending, waiting } = this.saving;
+    const past = this.past.slice(-REMEMBERED_GESTURES);
+    return { sending, waiting, past, future: this.future.slice(-REMEMBERED_GESTURES) };
+  }
+
+  /** @param {ReturnType<Session["memory"]>} memory */
+  recall({ sending, waiting, past, future }) {
+    Object.assign(this, { past, future });
+    Object.assign(this.saving, { sending, waiting });
+    for (const step of [...sending, ...waiting]) {
+      if (this.sheet.work.fits(step)) this.sheet.apply(step);
+    }
+    this.#isStale = this.saving.count > 0;
+    this.saving.run();
+  }
+
+  /**
+   * @param {Gesture[]} from
+   * @param {Gesture[]} to
+   * @param {(step: Step) => Step} turned
+   */
+  #travel(from, to, turned) {
+    const gesture = from.pop();
+    if (!gesture) return null;
+    const step = turned(gesture.step);
+    if (!this.sheet.work.fits(step)) {
+      this.listener.onNotice("refused", "");
+      return null;
+    }
+    to.push(gesture);
+    this.sheet.forgetMerges();
+    this.#apply(step);
+    return gesture;
+  }
+
+  /** @param {Step} step */
+  #apply(step) {
+    this.#steps += 1;
+    this.#hasPaused = false;
+    clearTimeout(this.#pause);
+    this.#pause = setTimeout(() => {
+      this.#hasPaused = true;
+      this.#follow();
+    }, PAUSE_MS);
+    this.isFresh = false;
+    this.sheet.apply(step);
+    this.saving.add(step);
+    this.listener.onChange("work");
+  }
+
+  /** Asks until the suggestions are up to date. A save that is under way calls this again. */
+  async #follow() {
+    if (this.#isAsking) return;
+    this.#isAsking = true;
+    try {
+      while (!this.saving.sending.length && this.#hasToAsk()) {
+        await (this.#isStale ? this.#reloadWork() : this.#ask());
+      }
+    } catch (error) {
+      if (!this.hasFailed)
+        this.listener.onNotice("noSuggestions", String(/** @type {Error} */ (error).message));
+      this.hasFailed = true;
+    }
+    this.#isAsking = false;
+  }
+
+  #hasToAsk() {
+    const isFarDue = this.isPartial && (this.#hasPaused || !this.#steps);
+    return this.#isStale || !this.isFresh || this.isReading || isFarDue;
+  }
+
+  async #ask() {
+    const steps = this.#steps;
+    const wasSaved = !this.saving.count;
+    const answer = await this.adapter.suggestions(this.listener.focus(), this.isFresh);
+    this.isFresh = wasSaved && steps === this.#steps;
+    this.isReading = !answer.is_finished;
+    this.isPartial = answer.is_near;
+    this.hasFailed = false;
+    this.read = answer.read;
+    this.sheet.receive(answer, this.isFresh);
+    this.listener.onChange("suggestions");
+  }
+
+  async #reloadWork() {
+    const steps = this.#steps;
+    const tables = await this.adapter.work();
+    if (steps !== this.#steps || this.saving.count) return;
+    this.#isStale = false;
+    this.isFresh = false;
+    this.sheet.replaceWork(tables);
+    this.listener.onChange("work");
+  }
+
+  async #poll() {
+    const steps = this.#steps;
+    const wasSaved = !this.saving.count;
+    const status = await this.adapter.status().catch(() => null);
+    if (status) {
+      if (this.status && status.version !== this.status.version) {
+        this.isFresh = false;
+        if (status.version > this.status.version)
+          this.listener.onNotice("newModel", String(status.version));
+      }
+      this.#isStale ||= status.isStale && wasSaved && steps === this.#steps;
+      this.status = status;
+      this.listener.onChange("status");
+      this.#follow();
+    }
+    setTimeout(() => this.#poll(), POLL_MS);
+  }
+}

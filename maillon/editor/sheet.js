@@ -1,0 +1,294 @@
+// What is on screen: a person's work, and the suggestions that it leaves room for. A change
+// recomputes only the passages that it touches, so a gesture costs the same in a long text.
+
+import { countBefore, cross, hull, inTextOrder, keyOf } from "./spans.js";
+import { Work } from "./work.js";
+
+/** @import {Answer, Layout, OwnMention, Shown, Span, Step, Suggestion, Tables} from "./types.js" */
+
+export class Sheet {
+  /** @type {Map<string, Shown>} */
+  shown = new Map();
+  /** @type {Map<string, Set<Shown>>} */
+  members = new Map();
+  /** @type {Map<string, Suggestion>} */
+  #suggestions = new Map();
+  /**
+   * Until the model answers: what an undoing has made a suggestion again.
+   * @type {Map<string, Suggestion>}
+   */
+  #restored = new Map();
+  /**
+   * Until the model answers: the entity that another has been merged into.
+   * @type {Map<string, string>}
+   */
+  #merged = new Map();
+
+  /**
+   * @param {Layout} layout
+   * @param {Tables} tables
+   */
+  constructor(layout, tables) {
+    this.text = layout.text;
+    this.passages = layout.passages;
+    this.work = new Work(tables);
+    /** By passage, the ids of all that starts there, or once did. */
+    this.candidates = this.passages.map(() => /** @type {Set<string>} */ (new Set()));
+    /** By passage, what starts there, in order. */
+    this.starting = this.passages.map(() => /** @type {Shown[]} */ ([]));
+    /** By passage, all that has to be drawn there. */
+    this.touching = this.passages.map(() => /** @type {Set<Shown>} */ (new Set()));
+    /** The passages that need no more work. */
+    this.done = /** @type {Set<number>} */ (new Set());
+    this.replaceWork(tables);
+  }
+
+  /** @param {Tables} tables */
+  replaceWork(tables) {
+    this.work = new Work(tables);
+    for (const [id, own] of this.work.table("mentions")) this.#note(id, own.spans);
+    this.#refresh(this.passages.keys());
+  }
+
+  /** @param {Step} step */
+  apply(step) {
+    const reopens = step.some(([table, , , after]) => table === "confirmed" && !after);
+    /** @type {number[]} */
+    const touched = [];
+    this.work.apply(step);
+    for (const [table, key, before, after] of step) {
+      if (table === "confirmed") touched.push(Number(key));
+      if (table === "rejected") touched.push(this.passageAt(Number.parseInt(key, 10)));
+      if (table !== "mentions" && table !== "hints") continue;
+      for (const record of [before, after].filter(Boolean)) {
+        touched.push(...this.#range(record.spans), this.#note(key, record.spans));
+      }
+      if (table === "mentions" && reopens && !after)
+        this.#restored.set(key, asSuggestion(key, before));
+    }
+    this.#refresh(touched);
+  }
+
+  /**
+   * @param {Answer} answer
+   * @param {boolean} isFresh Whether it knows of every step so far.
+   */
+  receive({ is_whole, is_near, changed, removed }, isFresh) {
+    const gone = is_whole ? [...this.#suggestions.keys()] : removed;
+    const touched = gone.flatMap((id) => this.#whereShown(id));
+    for (const id of gone) this.#suggestions.delete(id);
+    for (const suggestion of changed) {
+      this.#suggestions.set(suggestion.id, suggestion);
+      touched.push(this.#note(suggestion.id, suggestion.spans));
+    }
+    if (isFresh) {
+      touched.push(...[...this.#restored.keys()].flatMap((id) => this.#whereShown(id)));
+      this.#restored.clear();
+    }
+    this.#refresh(touched);
+    if (isFresh && !is_near) this.forgetMerges();
+  }
+
+  /**
+   * @param {string} from
+   * @param {string} into
+   */
+  showAsMerged(from, into) {
+    for (const [key, target] of this.#merged) if (target === from) this.#merged.set(key, into);
+    this.#merged.set(from, into);
+    this.#merged.delete(into);
+    this.#refreshEntities([from, into]);
+  }
+
+  forgetMerges() {
+    const targets = [...this.#merged.values()];
+    this.#merged.clear();
+    this.#refreshEntities(targets);
+  }
+
+  /** @param {number} offset */
+  passageAt(offset) {
+    return Math.max(0, countBefore(this.passages, (passage) => passage.start > offset) - 1);
+  }
+
+  /** @param {{spans: Span[]}} mention */
+  passageOf(mention) {
+    return this.passageAt(mention.spans[0][0]);
+  }
+
+  /** @param {number} passage */
+  isConfirmed(passage) {
+    return this.work.table("confirmed").has(String(passage));
+  }
+
+  /** @param {Span[]} spans */
+  on(spans) {
+    const key = keyOf(spans);
+    return this.starting[this.passageOf({ spans })]?.find((shown) => keyOf(shown.spans) === key);
+  }
+
+  /** @param {string | null} entity */
+  mentionsOf(entity) {
+    return [...(this.members.get(entity ?? "") ?? [])].sort(inTextOrder);
+  }
+
+  /** @param {string | null} entity */
+  sizeOf(entity) {
+    return this.members.get(entity ?? "")?.size ?? 0;
+  }
+
+  /** @param {{spans: Span[]}} mention */
+  wordsOf({ spans }) {
+    return spans.map((span) => this.text.slice(...span).replace(/\s+/g, " ")).join(" … ");
+  }
+
+  /**
+   * The next mention that is `wanted`, after or before a place.
+   * @param {{spans: Span[]}} from
+   * @param {number} direction
+   * @param {(shown: Shown) => boolean} wanted
+   */
+  next(from, direction, wanted = () => true) {
+    const isBeyond = (/** @type {Shown} */ shown) => direction * inTextOrder(shown, from) > 0;
+    for (let n = this.passageOf(from); this.starting[n]; n += direction) {
+      const found = this.starting[n].filter((shown) => isBeyond(shown) && wanted(shown));
+      if (found.length) return found.at(direction > 0 ? 0 : -1);
+    }
+    return undefined;
+  }
+
+  /**
+   * @param {string} id
+   * @param {Span[]} spans
+   */
+  #note(id, spans) {
+    const passage = this.passageOf({ spans });
+    this.candidates[passage]?.add(id);
+    return passage;
+  }
+
+  /** @param {string} id */
+  #whereShown(id) {
+    const shown = this.shown.get(id);
+    return shown ? [this.passageOf(shown)] : [];
+  }
+
+  /** @param {Span[]} spans */
+  #range(spans) {
+    const [start, end] = hull(spans);
+    const first = this.passageAt(start);
+    return Array.from({ length: this.passageAt(end - 1) - first + 1 }, (_, n) => first + n);
+  }
+
+  /** @param {string[]} entities */
+  #refreshEntities(entities) {
+    const mentions = entities.flatMap((entity) => [...(this.members.get(entity) ?? [])]);
+    this.#refresh(mentions.map((shown) => this.passageOf(shown)));
+  }
+
+  /** @param {Iterable<number>} passages */
+  #refresh(passages) {
+    const numbers = [...new Set(passages)].filter((n) => this.passages[n]).sort((a, b) => a - b);
+    for (const number of numbers) {
+      for (const shown of this.starting[number]) this.#hide(shown);
+    }
+    for (const number of numbers) this.#fill(number);
+  }
+
+  /** @param {number} number */
+  #fill(number) {
+    const mentions = this.work.table("mentions");
+    const ids = [...this.candidates[number]];
+    /** @type {Shown[]} */
+    const starting = [];
+    const add = (/** @type {string} */ id, /** @type {OwnMention | undefined} */ own) => {
+      const shown = this.#compose(id, own);
+      if (shown && this.passageOf(shown) === number && (own || this.#hasRoom(shown, number))) {
+        starting.push(shown);
+        this.#show(shown);
+      }
+    };
+    for (const id of ids) if (mentions.has(id)) add(id, mentions.get(id));
+    for (const id of ids) if (!mentions.has(id)) add(id, undefined);
+    this.starting[number] = starting.sort(inTextOrder);
+    const isSettled = starting.every((shown) => shown.isSettled && !shown.doubtful);
+    if (isSettled && this.isConfirmed(number)) this.done.add(number);
+    else this.done.delete(number);
+  }
+
+  /**
+   * @param {string} id
+   * @param {OwnMention | undefined} own
+   * @returns {Shown | undefined}
+   */
+  #compose(id, own) {
+    if (own && (own.entity || !own.referring)) {
+      const { spans, entity, referring, doubtful } = own;
+      return {
+        id,
+        spans,
+        entity,
+        referring,
+        doubtful,
+        isSettled: true,
+        own,
+        suggestion: undefined,
+      };
+    }
+    const suggestion = this.#suggestions.get(id) ?? this.#restored.get(id);
+    const { spans, referring } = own ?? suggestion ?? {};
+    if (!spans) return undefined;
+    const suggested = this.#merged.get(suggestion?.entity ?? "") ?? suggestion?.entity ?? null;
+    const entity = this.work.table("hints").get(id)?.entity ?? suggested;
+    const doubtful = Boolean(own?.doubtful || suggestion?.doubtful);
+    return {
+      id,
+      spans,
+      entity,
+      referring: Boolean(referring),
+      doubtful,
+      isSettled: false,
+      own,
+      suggestion,
+    };
+  }
+
+  /**
+   * @param {Shown} suggested
+   * @param {number} number
+   */
+  #hasRoom({ spans }, number) {
+    const key = keyOf(spans);
+    if (this.isConfirmed(number) || this.work.table("rejected").has(key)) return false;
+    return ![...this.touching[number]].some(
+      (other) =>
+        keyOf(other.spans) === key || (other.own && other.spans.some((s) => cross(s, spans[0]))),
+    );
+  }
+
+  /** @param {Shown} shown */
+  #show(shown) {
+    this.shown.set(shown.id, shown);
+    for (const number of this.#range(shown.spans)) this.touching[number].add(shown);
+    if (!shown.entity) return;
+    this.members.set(shown.entity, (this.members.get(shown.entity) ?? new Set()).add(shown));
+  }
+
+  /** @param {Shown} shown */
+  #hide(shown) {
+    this.shown.delete(shown.id);
+    for (const number of this.#range(shown.spans)) this.touching[number].delete(shown);
+    const members = this.members.get(shown.entity ?? "");
+    if (members?.delete(shown) && !members.size) this.members.delete(shown.entity ?? "");
+  }
+}
+
+/**
+ * @param {string} id
+ * @param {OwnMention} own
+ * @returns {Suggestion}
+ */
+function asSuggestion(id, { spans, entity, referring, type, features }) {
+  const certainty = { score: 1, chain_score: 1, doubtful: false, fixed: false, other_span: null };
+  return { id, spans, entity, referring, type, features, ...certainty };
+}

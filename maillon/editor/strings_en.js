@@ -1,0 +1,228 @@
+/**
+ * @typedef {(...parts: string[]) => string} Phrase
+ * @typedef {(...numbers: number[]) => string} Counting
+ * @typedef {[string, string][]} Keys
+ */
+
+export const english = {
+  documents: "Documents",
+  undo: "Undo",
+  redo: "Redo",
+  export: "Export",
+  keys: "Keys",
+  ok: "OK",
+  cancel: "Cancel",
+  close: "Close",
+  more: "Show more",
+  remove: "Remove",
+  enterKey: "Enter",
+  spaceKey: "Space",
+  deleteKey: "Del",
+  escapeKey: "Esc",
+
+  saved: "Saved",
+  saving: "Saving…",
+  /** @type {Counting} */
+  notSaved: (count) => `Not saved (${count})`,
+  /** @type {Phrase} */
+  willRetry: (cause) =>
+    `Your last changes are not saved yet. Keep this page open: it tries again. ${cause}`,
+  unreachable: "Maillon does not answer. Run the same command again.",
+  /** @type {Phrase} */
+  refused: (cause) =>
+    cause || "That change was not made, since the same thing has been changed in another tab.",
+  /** @type {Counting} */
+  progress: (done, total) => `${done} of ${total} passages confirmed`,
+  /** @type {(base: string, version: number) => string} */
+  model: (base, version) => (version ? `Your model, version ${version}` : `Model ${base}`),
+  /** @type {Counting} */
+  reading: (share) => `reading, ${share}%`,
+  /** @type {Record<string, string>} */
+  learning: {
+    learning: "learning from your work",
+    installing: "getting what learning needs",
+    failing: "learning failed: see the terminal",
+    impossible: "cannot learn on this machine",
+  },
+  /** @type {Phrase} */
+  newModel: (version) =>
+    `A better model has taken over: version ${version}, learned from your work.`,
+  /** @type {Phrase} */
+  noSuggestions: (cause) => `The suggestions are not up to date. ${cause}`,
+
+  /** @type {Counting} */
+  passage: (number, total) => `Passage ${number} of ${total}`,
+  confirmPassage: "Confirm the passage",
+  reopen: "Reopen the passage",
+  nextDoubt: "Next doubt",
+  advice: [
+    "Read the framed passage, mend what is wrong, and press Enter.",
+    "Wrong mention: right-click it. Missing one: select its words.",
+    "Wrong entity: click the mention and press a digit, or drag its little label onto a mention of the right entity.",
+  ],
+  notReadYet: "The model has not read this passage yet. One moment.",
+  finished: "Every passage is confirmed.",
+
+  mention: "Mention",
+  suggested: "suggested",
+  yours: "confirmed",
+  doubt: "doubtful",
+  expletive: "expletive",
+  right: "Right",
+  reject: "Reject",
+  search: "Find entity",
+  expletiveButton: "Expletive",
+  piece: "Add piece",
+  bridge: "Bridging",
+  features: "Features",
+  entity: "Entity",
+  newEntity: "A new entity",
+  /** @type {Phrase} */
+  rejected: (words) => `Rejected « ${words} ». Ctrl+Z brings it back.`,
+  hasNoEntity: "That mention has no entity.",
+  noAntecedent: "This mention opens its chain.",
+  noDoubts: "No doubt is left.",
+  /** @type {Phrase} */
+  maybeNoMention: (share) => `It may be no mention at all (${share} likely).`,
+  /** @type {Phrase} */
+  otherBoundaries: (words) => `Take « ${words} »`,
+  /** @type {Phrase} */
+  maybeOtherEntity: (share) => `Its entity is only ${share} likely.`,
+  orNew: "It may be a new one: key 0.",
+  /** @type {(title: string, digit: number) => string} */
+  orEntity: (title, digit) => `It may be « ${title} »: key ${digit}.`,
+  markIt: "Mark it",
+  /** @type {Record<string, Phrase>} */
+  votes: {
+    marked: (names) => `Marked by ${names}.`,
+    notMarked: (names) => `Not marked by ${names}.`,
+    leftOut: (words, names) => `Nearby, only ${names} marked « ${words} », so it is left out.`,
+    links: (name, words) => `${name} links it to « ${words} ».`,
+    alone: (name) => `${name} leaves it alone in its chain.`,
+    bridge: (type, words, names) => `Only ${names} drew the link ${type} to « ${words} ».`,
+    values: (name, votes) => `${name === "referring" ? "Does it refer?" : `${name}:`} ${votes}.`,
+  },
+
+  pickEntity: "Which entity is it?",
+  pickAnchor: "Through which mention is it understood?",
+  /** @type {Phrase} */
+  pickMerge: (title) => `Merge « ${title} » with…`,
+  searchHint: "Type a word or a number, or click in the text",
+  nothingFound: "No mention has that word.",
+
+  entities: "Entities",
+  filter: "Search the entities",
+  allEntities: "← All",
+  /** @type {Counting} */
+  mentions: (count) => `${count} mention${count === 1 ? "" : "s"}`,
+  confirmAll: "Confirm all",
+  rename: "Rename",
+  merge: "Merge",
+  mergeWith: "Merge",
+  keepApart: "Keep apart",
+  /** @type {Counting} */
+  otherMerges: (count) => `${count} more`,
+  maybeSame: "These may be one entity",
+  /** @type {Phrase} */
+  sameName: (name) => `Both are called « ${name} »`,
+  splitTicked: "Split off the ticked",
+  splitHere: "Split from here",
+  /** @type {(title: string, count: number) => string} */
+  merged: (title, count) => `Merged: « ${title} » has ${count} mentions.`,
+  /** @type {Counting} */
+  splitOff: (count) => `The new entity has ${count} mention${count === 1 ? "" : "s"}.`,
+  nothingStays: "That is the whole entity. Choose a later mention, or tick some in the panel.",
+
+  type: "Type",
+  predicted: "predicted",
+  otherFeature: "Another feature, or type",
+  itsValue: "Its value",
+  confirmValues: "Confirm the predicted values too",
+  exportsYours: "Only your own work is exported, and no suggestion.",
+  saveFirst: "Wait until your changes are saved, and export again.",
+  /** @type {Phrase} */
+  exported: (name, leftOut) =>
+    `Exported ${name}.${leftOut && ` This format leaves out: ${leftOut}.`}`,
+  noRecording: "No recording lies beside this transcript, under the same name.",
+  noTimes: "This turn has no time.",
+  cannotPlay: "This browser cannot play the recording.",
+
+  /** @type {Record<string, Keys>} */
+  keyLines: {
+    passage: [
+      ["Enter", "confirm and go on"],
+      ["↑ ↓", "passage"],
+      ["← →", "mention"],
+      ["W", "choose words"],
+      ["D", "next doubt"],
+      ["E", "entities"],
+      ["P", "play"],
+      ["Ctrl+Z", "undo"],
+      ["?", "all keys"],
+    ],
+    mention: [
+      ["Enter", "confirm passage"],
+      ["0–5", "entity"],
+      ["Shift+click", "same as that"],
+      ["Ctrl+← →", "start"],
+      ["Shift+← →", "end"],
+      ["V", "see antecedent"],
+      ["M", "merge"],
+      ["S", "split"],
+      ["D", "next doubt"],
+      ["P", "play"],
+    ],
+    words: [
+      ["← → ↑ ↓", "move"],
+      ["Shift+← →", "take more words"],
+      ["Enter", "mark them"],
+      ["Esc", "cancel"],
+    ],
+    picker: [
+      ["↑ ↓", "choose"],
+      ["Enter", "take it"],
+      ["Click", "a mention in the text"],
+      ["Esc", "cancel"],
+    ],
+    panel: [
+      ["↑ ↓", "move"],
+      ["Enter", "open"],
+      ["Space", "tick"],
+      ["S", "split"],
+      ["M", "merge"],
+      ["R", "rename"],
+      ["C", "confirm all"],
+      ["←", "all entities"],
+      ["Esc", "back to the text"],
+    ],
+  },
+  /** @type {Keys} */
+  help: [
+    ["Enter", "Confirm the passage, and go on"],
+    ["U", "Reopen a confirmed passage"],
+    ["↑ ↓", "Previous or next passage"],
+    ["← →", "Previous or next mention"],
+    ["D, Shift+D", "Next or previous doubt"],
+    ["Space", "This mention is right"],
+    ["Del, right-click", "Reject it"],
+    ["1–5, 0", "One of the likeliest entities, or a new one"],
+    ["Shift+click", "The entity of the mention that you click"],
+    ["F", "Find its entity by a word"],
+    ["Ctrl or Alt+← →", "Move its start"],
+    ["Shift+← →", "Move its end"],
+    ["O", "Take the other boundaries that are offered"],
+    ["W, or select", "Mark words. With Alt, exact letters"],
+    ["A, Ctrl+select", "Add a piece to it, or remove one"],
+    ["X", "Expletive, or not"],
+    ["B", "Bridging link"],
+    ["T", "Type and features"],
+    ["V", "See its antecedent, and come back"],
+    ["E", "See its entity, or all entities"],
+    ["M", "Merge its entity with another"],
+    ["S", "Split its entity from here on"],
+    ["R", "Rename its entity"],
+    ["C", "Confirm all of its entity"],
+    ["P", "Play the turn"],
+    ["Ctrl+Z, Ctrl+Y", "Undo, redo"],
+  ],
+};

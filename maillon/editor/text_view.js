@@ -1,0 +1,131 @@
+// The text on screen. All of it is laid out once, and only the passages in sight get their marks.
+
+import { drawMarks, drawText } from "../../glozz_io/pages/static/drawing.js";
+import { h } from "./dom.js";
+import { linksOf } from "./operations.js";
+import { countBefore } from "./spans.js";
+
+/** @import {Editor} from "./editor.js" */
+/** @import {Mark} from "../../glozz_io/pages/static/drawing.js" */
+/** @import {Shown} from "./types.js" */
+
+const MARGIN = 400;
+/** Where a passage is brought to, from the top. Its antecedents lie above it. */
+const READING_HEIGHT = 0.55;
+
+export class TextView {
+  /** While a button of the pointer is down, a new drawing would lose the selection. */
+  isHeld = false;
+  /** @type {Map<number, string>} */
+  #drawn = new Map();
+  /** @type {HTMLElement | undefined} */
+  #focused;
+
+  /** @param {Editor} editor */
+  constructor(editor) {
+    this.editor = editor;
+    const text = h("div");
+    this.passages = drawText(text, editor.opening.layout);
+    this.element = h("main", { tabIndex: 0 }, text);
+    this.element.addEventListener("scroll", () => this.draw());
+    new ResizeObserver(() => this.draw()).observe(this.element);
+  }
+
+  draw() {
+    if (this.isHeld) return;
+    const { sheet, looks, session, passage } = this.editor;
+    this.#focused?.classList.remove("focus");
+    this.#focused?.removeAttribute("aria-current");
+    this.#focused = this.passages[passage];
+    this.#focused?.classList.add("focus");
+    this.#focused?.setAttribute("aria-current", "true");
+    const inSight = this.#inSight();
+    const linked = this.#linked();
+    for (const number of this.#drawn.keys()) {
+      if (inSight.includes(number)) continue;
+      drawMarks(this.passages[number], sheet.text, sheet.passages[number], []);
+      this.#drawn.delete(number);
+    }
+    looks.settle(inSight);
+    for (const number of inSight) {
+      const element = this.passages[number];
+      const { start, end } = sheet.passages[number];
+      const marks = [...sheet.touching[number]].map((shown) => this.#mark(shown, linked));
+      marks.push(...this.editor.cursor.marks());
+      element.classList.toggle("done", sheet.done.has(number));
+      element.classList.toggle("unread", !session.hasRead([start, end]));
+      const signature = JSON.stringify(marks);
+      if (this.#drawn.get(number) === signature) continue;
+      this.#drawn.set(number, signature);
+      drawMarks(element, sheet.text, sheet.passages[number], marks);
+    }
+  }
+
+  /**
+   * Scrolls only if the passage is not well in sight.
+   * @param {number} number
+   */
+  reveal(number) {
+    const frame = this.element.getBoundingClientRect();
+    const box = this.passages[number]?.getBoundingClientRect();
+    if (!box || (box.top >= frame.top + 20 && box.bottom <= frame.bottom - 40)) return;
+    const top = Math.max(
+      20,
+      Math.min(READING_HEIGHT * frame.height, frame.height - box.height - 60),
+    );
+    this.element.scrollTop += box.top - frame.top - top;
+  }
+
+  #inSight() {
+    const { top, bottom } = this.element.getBoundingClientRect();
+    const boxOf = (/** @type {HTMLElement} */ element) => element.getBoundingClientRect();
+    const first = countBefore(this.passages, (element) => boxOf(element).bottom > top - MARGIN);
+    const stop = countBefore(this.passages, (element) => boxOf(element).top > bottom + MARGIN);
+    return Array.from({ length: stop - first }, (_, rank) => first + rank);
+  }
+
+  /** The mentions at the other end of the chosen one's bridging links, and all that have one. */
+  #linked() {
+    const { sheet, selected } = this.editor;
+    const own = selected ? linksOf(sheet, selected.id) : [];
+    return {
+      ends: new Set(own.flatMap(([, link]) => [link.source, link.target])),
+      sources: new Set([...sheet.work.table("links").values()].map((link) => link.source)),
+    };
+  }
+
+  /**
+   * @param {Shown} shown
+   * @param {{ends: Set<string>, sources: Set<string>}} linked
+   * @returns {Mark}
+   */
+  #mark(shown, linked) {
+    const { looks, selected, glance } = this.editor;
+    const states = {
+      suggested: !shown.isSettled,
+      expletive: !shown.referring,
+      doubtful: shown.doubtful,
+      here: shown === selected,
+      kin: shown !== selected && Boolean(shown.entity) && shown.entity === selected?.entity,
+      anchor: shown !== selected && linked.ends.has(shown.id),
+      glance: shown.id === glance?.mention,
+    };
+    const signs = [
+      looks.numberOf(shown.entity),
+      shown.referring ? "" : "∅",
+      shown.spans.length > 1 ? "…" : "",
+      linked.sources.has(shown.id) ? "↶" : "",
+      shown.doubtful ? "?" : "",
+    ];
+    return {
+      id: shown.id,
+      spans: shown.spans,
+      classes: Object.entries(states)
+        .flatMap(([name, holds]) => (holds ? [name] : []))
+        .join(" "),
+      colour: looks.colourOf(shown.entity),
+      tag: signs.join(""),
+      title: "",
+    };
+  }
+}

@@ -1,0 +1,114 @@
+// The shapes that the editor and its adapters share. Offsets count UTF-16 units.
+
+/**
+ * @typedef {import("../../glozz_io/pages/static/drawing.js").Span} Span
+ * @typedef {import("../../glozz_io/pages/static/drawing.js").Layout} Layout
+ * @typedef {Record<string, string>} Values
+ */
+
+/**
+ * A mention that a person has drawn, mended or confirmed.
+ * @typedef {object} OwnMention
+ * @property {Span[]} spans
+ * @property {string | null} entity Its entity's key. Null for an expletive, or if none is chosen.
+ * @property {boolean} referring
+ * @property {string | null} type
+ * @property {Values} features
+ * @property {Values} predicted The values that the model filled in, and nobody has confirmed.
+ * @property {boolean} doubtful
+ * @property {string} votes In a merged document, who chose what.
+ */
+
+/**
+ * All of a person's work. `maillon/review/work.py` describes each table.
+ * @typedef {object} Records
+ * @property {OwnMention} mentions
+ * @property {{type: string, source: string, target: string}} links
+ * @property {string} names
+ * @property {{spans: Span[], entity: string}} hints
+ * @property {true} rejected
+ * @property {true} apart
+ * @property {true} confirmed
+ * @typedef {keyof Records} Table
+ * @typedef {{[T in Table]: Record<string, Records[T]>}} Tables
+ * @typedef {[Table, string, any, any]} Change A record's place, and its value before and after.
+ * @typedef {Change[]} Step All that one gesture changed.
+ */
+
+/**
+ * @typedef {object} Suggestion
+ * @property {string} id
+ * @property {Span[]} spans
+ * @property {string | null} entity
+ * @property {boolean} referring
+ * @property {string | null} type
+ * @property {Values} features
+ * @property {number} score
+ * @property {number} chain_score
+ * @property {boolean} doubtful
+ * @property {boolean} fixed Its entity does not follow that of its antecedents.
+ * @property {Span | null} other_span
+ */
+
+/**
+ * A mention as it is on screen: a person's, a suggestion, or a person's with a suggested entity.
+ * @typedef {object} Shown
+ * @property {string} id
+ * @property {Span[]} spans
+ * @property {string | null} entity
+ * @property {boolean} referring
+ * @property {boolean} doubtful
+ * @property {boolean} isSettled Whether all of it is a person's.
+ * @property {OwnMention | undefined} own
+ * @property {Suggestion | undefined} suggestion
+ */
+
+/**
+ * @typedef {object} Opening
+ * @property {string} id
+ * @property {Layout} layout
+ * @property {Span[]} words
+ * @property {Tables} work
+ * @property {Record<string, string[]>} values Those that the type and each feature can have.
+ * @property {string[]} pronouns
+ * @property {{colour: string, lab: number[]}[]} palette
+ * @property {number} distinct The distance from which two colours clearly differ.
+ * @property {string[]} formats
+ *
+ * @typedef {object} Answer
+ * @property {boolean} is_whole
+ * @property {Suggestion[]} changed
+ * @property {string[]} removed
+ * @property {Span[]} read
+ * @property {boolean} is_finished Whether the model has read all of the text.
+ * @property {boolean} is_near Whether the suggestions far past the focus have yet to follow.
+ *
+ * @typedef {object} Opinion
+ * @property {string | null} type
+ * @property {Values} features
+ * @property {number} new
+ * @property {[Span, number][]} antecedents
+ * @property {number} size_power
+ *
+ * @typedef {{entities: [string, string], name: string | null}} Merge
+ * @typedef {{base: string, version: number, learning: string, isStale: boolean}} Status
+ */
+
+/**
+ * Where the work is kept, and where suggestions come from. A call that may succeed later throws an
+ * `Error`, and one that cannot throws a `RangeError`.
+ * @typedef {object} Adapter
+ * @property {string} key Names this document, and no other, in the browser's storage.
+ * @property {string} home The address of the list of documents.
+ * @property {string | null} recording The address of the recording.
+ * @property {(steps: Step[]) => Promise<{refused: number, isStale: boolean}>} save
+ *   Stale means that the work has changed elsewhere too.
+ * @property {() => Promise<Tables>} work
+ * @property {(focus: number, readOn: boolean) => Promise<Answer>} suggestions
+ * @property {(spans: Span[]) => Promise<Opinion>} opinion
+ * @property {() => Promise<Merge[]>} merges
+ * @property {() => Promise<Status>} status
+ * @property {(format: string) => Promise<{file: File, leftOut: string}>} exported
+ */
+
+export {};

@@ -1,0 +1,104 @@
+"""One document under review, and the JSON file that keeps it."""
+
+from __future__ import annotations
+
+import threading
+from dataclasses import dataclass
+from pathlib import Path
+
+from glozz_io import Document, Limits
+from glozz_io.disk.atomic import write_whole
+from glozz_io.disk.guard import short_hash
+from glozz_io.disk.source import Options, Source
+from glozz_io.files.reading import read_source
+from glozz_io.formats.maillon_json import json_files
+from maillon.review.conversion import Conversion
+from maillon.review.work import Step, Work, typed, with_steps
+from recommender.errors import StoreError
+from recommender.store.records import digest
+
+
+@dataclass(frozen=True)
+class State:
+    """A document's work at one moment. It is on disk, and it never changes."""
+
+    conversion: Conversion
+    work: Work
+    document: Document
+    revision: str
+    """The hash of the file."""
+
+
+class DocumentFile:
+    """If another program changes the file, the editor goes on from that."""
+
+    def __init__(self, path: Path, annotator: str | None, limits: Limits) -> None:
+        self.path = path
+        self._annotator = annotator
+        self._limits = limits
+        self._lock = threading.RLock()
+        self._state: State | None = None
+        self._stamp: tuple[int, ...] | None = None
+
+    def state(self) -> State:
+        with self._lock:
+            stamp = _stamp_of(self.path)
+            if self._state is None or stamp not in (None, self._stamp):
+                self._state = self._read()
+                self._stamp = stamp
+            return self._state
+
+    def peek(self) -> State:
+        """The same, for those who go through every document: it keeps none in memory."""
+        with self._lock:
+            return self.state() if self._state else self._read()
+
+    def take(self, steps: list[Step]) -> tuple[State, State, int]:
+        """Returns the states before and after, and how many of the steps were refused."""
+        with self._lock:
+            before = self.state()
+            conversion = before.conversion
+            passages = set(map(str, range(len(conversion.passages))))
+            steps = [typed(step, conversion.units.length, passages) for step in steps]
+            work, refused = with_steps(before.work, steps)
+            document = conversion.document_of(work, self._annotator)
+            content = content_of(document)
+            try:
+                write_whole(self.path, content, durable=True)
+            except OSError as error:
+                raise StoreError(
+                    f"{self.path}: cannot be written: {error.strerror}. Make room on the disk, or "
+                    "close the program that has it open."
+                ) from error
+            self._state = State(conversion, work, document, short_hash(content))
+            self._stamp = _stamp_of(self.path)
+            return before, self._state, refused
+
+    def text_hash(self) -> str:
+        """Of its text and its place."""
+        return digest(f"{self.path.resolve()}\0{self.state().document.text}")
+
+    def unload(self) -> None:
+        with self._lock:
+            self._state = None
+
+    def _read(self) -> State:
+        source = Source.open(self.path, Options(limits=self._limits))
+        documents = read_source(source)
+        if len(documents) != 1:
+            raise source.error(None, "has to hold one document. Move it away.")
+        conversion = Conversion(documents[0])
+        return State(conversion, conversion.first_work, documents[0], short_hash(source.data))
+
+
+def content_of(document: Document) -> bytes:
+    return json_files.write(document).files[".json"]
+
+
+def _stamp_of(path: Path) -> tuple[int, ...] | None:
+    """None if it is gone. The next change then writes it again."""
+    try:
+        status = path.stat()
+    except FileNotFoundError:
+        return None
+    return status.st_ino, status.st_mtime_ns, status.st_size

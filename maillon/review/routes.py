@@ -1,0 +1,182 @@
+"""The pages of a review, and the calls that its editor makes."""
+
+from __future__ import annotations
+
+import io
+from pathlib import Path
+from typing import TypeVar
+from urllib.parse import quote
+
+import msgspec
+from flask import Flask, Response, render_template, request, send_file, send_from_directory
+from werkzeug.exceptions import Conflict, Forbidden, HTTPException, NotFound
+
+from glozz_io import Limits, MaillonError, UsageError
+from glozz_io.files.registry import WRITABLE
+from glozz_io.limits import MEGABYTE
+from glozz_io.pages.marked_text import STATIC
+from maillon.review.assistant import Assistant, Question
+from maillon.review.exporting import Download, export
+from maillon.review.folder import Entry, Folder
+from maillon.review.opening import opening
+from maillon.review.work import Spans, Step, check_spans
+from recommender.errors import RequestError
+from recommender.server import addresses
+
+Body = TypeVar("Body")
+_SCRIPTS = {"maillon/editor": Path(__file__).parents[1] / "editor", "glozz_io/pages/static": STATIC}
+"""They are served under their paths in the source, by which they import each other."""
+_TYPES = {".js": "text/javascript", ".css": "text/css"}
+"""Windows may say that a script is plain text, and the browser would then refuse it."""
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-store",
+}
+
+
+class _Steps(msgspec.Struct):
+    """What a page has changed."""
+
+    steps: list[Step]
+
+
+class _Place(msgspec.Struct):
+    """Where a mention is, or is about to be."""
+
+    spans: Spans
+
+
+def application(folder: Folder, assistant: Assistant, limits: Limits) -> Flask:
+    app = Flask(__name__, static_folder=None)
+    app.config["MAX_CONTENT_LENGTH"] = limits.megabytes * MEGABYTE
+    app.before_request(_refuse_other_sites)
+
+    def entry_of(name: str) -> Entry:
+        if name not in folder.entries:
+            raise NotFound("This review has no such document. Go back to the list.")
+        entry = folder.entries[name]
+        # A page can outlive its server, and find another review at the same address.
+        if "text" in request.args and request.args["text"] != entry.file.text_hash():
+            raise Conflict("This page was opened by another review. Run that command again.")
+        return entry
+
+    @app.get("/")
+    def documents() -> str:
+        return render_template(
+            "documents.html",
+            folder=folder.path.resolve(),
+            entries=folder.entries.values(),
+            formats=WRITABLE,
+            french=request.accept_languages.best_match(["en", "fr"]) == "fr",
+        )
+
+    @app.get("/export")
+    def export_all() -> Response:
+        every = (entry.file.peek().document for entry in folder.entries.values())
+        return _attachment(export(every, request.args["to"], folder.path.resolve().name))
+
+    @app.get("/scripts/<path:place>/<name>")
+    def script(place: str, name: str) -> Response:
+        if place not in _SCRIPTS:
+            raise NotFound
+        return send_from_directory(_SCRIPTS[place], name, mimetype=_TYPES.get(Path(name).suffix))
+
+    @app.get("/documents/<name>/")
+    def editor(name: str) -> str:
+        modules = sorted(path.name for path in _SCRIPTS["maillon/editor"].glob("*.js"))
+        return render_template("editor.html", entry=entry_of(name), modules=modules)
+
+    @app.get("/documents/<name>/opening")
+    def open_document(name: str) -> Response:
+        folder.keep_loaded(entry_of(name))
+        return _json(opening(entry_of(name)))
+
+    @app.get("/documents/<name>/work")
+    def work(name: str) -> Response:
+        state = entry_of(name).file.state()
+        return _json({"revision": state.revision, "work": state.work})
+
+    @app.get("/documents/<name>/status")
+    def status(name: str) -> Response:
+        return _json({"revision": entry_of(name).file.state().revision, **assistant.status()})
+
+    @app.post("/documents/<name>/steps")
+    def steps(name: str) -> Response:
+        entry, sent = entry_of(name), _body(_Steps)
+        before, after, refused = entry.file.take(sent.steps)
+        entry.note(after)
+        entry.is_changed = True
+        return _json({"before": before.revision, "revision": after.revision, "refused": refused})
+
+    @app.post("/documents/<name>/suggestions")
+    def suggestions(name: str) -> Response:
+        return _json(assistant.suggest(entry_of(name), _body(Question)))
+
+    @app.post("/documents/<name>/opinion")
+    def opinion(name: str) -> Response:
+        entry, spans = entry_of(name), _body(_Place).spans
+        check_spans(spans, entry.file.state().conversion.units.length)
+        return _json(assistant.opinion(entry, spans))
+
+    @app.get("/documents/<name>/merges")
+    def merges(name: str) -> Response:
+        return _json(assistant.merges(entry_of(name)))
+
+    @app.get("/documents/<name>/export")
+    def export_one(name: str) -> Response:
+        return _attachment(export([entry_of(name).file.state().document], request.args["to"], name))
+
+    @app.get("/documents/<name>/recording")
+    def recording(name: str) -> Response:
+        if (path := entry_of(name).recording) is None:
+            raise NotFound("No recording lies beside this transcript.")
+        return send_file(path)
+
+    @app.errorhandler(MaillonError)
+    def explain(error: MaillonError) -> Response:
+        # The editor tries again after any but 400.
+        status = 400 if isinstance(error, RequestError | UsageError) else 503
+        return Response(str(error), status, mimetype="text/plain")
+
+    @app.errorhandler(HTTPException)
+    def explain_http(error: HTTPException) -> Response:
+        return Response(error.description, error.code, mimetype="text/plain")
+
+    @app.after_request
+    def protect(response: Response) -> Response:
+        response.headers.update(_HEADERS)
+        return response
+
+    return app
+
+
+def _refuse_other_sites() -> None:
+    """A link from elsewhere may open a page. Nothing else from elsewhere is answered."""
+    if not addresses.is_local(request.host):
+        raise Forbidden("A review answers only to this machine's own names, such as 127.0.0.1.")
+    addresses.refuse_other_sites(request, request.url_root)
+    is_foreign = request.headers.get("Sec-Fetch-Site") in ("cross-site", "same-site")
+    if is_foreign and request.endpoint not in ("documents", "editor"):
+        raise Forbidden("A page of another site sent this request. Use Maillon's own page.")
+
+
+def _body(kind: type[Body]) -> Body:
+    try:
+        return msgspec.json.decode(request.get_data() if request.is_json else b"", type=kind)
+    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise RequestError(f"This is not what the editor sends: {error}. Reload it.") from error
+
+
+def _json(value: object) -> Response:
+    return Response(msgspec.json.encode(value), mimetype="application/json")
+
+
+def _attachment(download: Download) -> Response:
+    content = io.BytesIO(download.content)
+    response = send_file(content, as_attachment=True, download_name=download.name)
+    response.headers["Maillon-Name"] = quote(download.name)
+    response.headers["Maillon-Left-Out"] = quote(download.left_out)
+    return response

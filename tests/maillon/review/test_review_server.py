@@ -1,0 +1,160 @@
+from dataclasses import replace
+
+import pytest
+from processes import wait_for
+from samples import DIALOGUE, campaign, rich_document, spans_by_chain
+
+import glozz_io
+from glozz_io import Coverage, Document, MaillonError
+from glozz_io.disk.source import Options
+from glozz_io.files.writing import Output
+from maillon.batch.inputs import Batch
+from maillon.review.assistant import Assistant
+from maillon.review.folder import Folder
+from maillon.review.routes import application
+from model.choice import choose_model
+from recommender.learning.stored_projects import project_documents
+from recommender.settings import ServerSettings
+from recommender.store.records import Scope
+from recommender.store.store import Store
+
+
+class Review:
+    """In this process, and without a browser."""
+
+    def __init__(self, home, documents, format="json", **settings):
+        glozz_io.write(documents, home / "in", format, overwrite=True)
+        self.batch = Batch([home / "in"], Options())
+        self.folder = Folder(self.batch, Output(home / "out", "json"))
+        settings = ServerSettings(data_dir=home / "data", **{"learn_after": 1e9} | settings)
+        self.assistant = Assistant(self.folder, settings, choose_model(self.folder.open()))
+        self.client = application(self.folder, self.assistant, settings.limits).test_client()
+
+    def close(self):
+        self.assistant.close()
+        self.folder.close()
+
+    def step(self, name, *changes):
+        return self.client.post(f"/documents/{name}/steps", json={"steps": [changes]})
+
+    def suggestions(self, name, **question):
+        return self.client.post(f"/documents/{name}/suggestions", json={"focus": 0} | question).json
+
+    def saved(self, name):
+        return glozz_io.read(self.folder.path / f"{name}.json")[0]
+
+
+@pytest.fixture
+def review(tmp_path):
+    opened = []
+
+    def start(*arguments, **options):
+        while opened:
+            opened.pop().close()
+        opened.append(Review(tmp_path, *arguments, **options))
+        return opened[0]
+
+    yield start
+    for each in opened:
+        each.close()
+
+
+def test_a_persons_annotations_come_through_whole_and_confirmed(review):
+    document, running = rich_document(), review(rich_document())
+    assert replace(running.saved("école"), source={}) == document
+    assert running.suggestions("école")["changed"] == []
+    assert "1 / 1" in running.client.get("/").text
+
+
+@pytest.mark.parametrize("format", ["json", "glozz", "tei", "conllu"])
+def test_a_models_annotations_stay_suggestions(review, shipped, format):
+    predicted = shipped.annotate(Document("t", DIALOGUE))
+    running = review(predicted, format)
+    assert running.saved("t").mentions == []
+    assert running.saved("t").annotated.ranges == []
+    assert len(running.suggestions("t")["changed"]) == len(predicted.mentions)
+
+
+def test_mentions_without_chains_get_suggested_entities(review):
+    document = replace(rich_document(), chains=[], relations=[], annotated=Coverage(chains=False))
+    running = review(document)
+    assert {s["id"] for s in running.suggestions("école")["changed"]} == {
+        mention.id for mention in document.mentions if mention.referring
+    }
+    assert all(m.chain_unknown for m in running.saved("école").mentions if m.referring)
+    assert "0 / 1" in running.client.get("/").text
+
+
+def test_a_long_text_is_answered_before_it_is_read_whole(review):
+    running = review(Document("t", "\n".join([DIALOGUE] * 200)), learning=False)
+    first = running.suggestions("t")
+    assert first["changed"] != []
+    assert not first["is_finished"]
+    second = running.suggestions("t", since=first["token"], read_on=True)
+    assert second["read"][0][1] > first["read"][0][1]
+    assert not second["is_whole"]
+
+
+def test_work_outlives_a_changed_input_and_other_commands(review, maillon, tmp_path):
+    review(Document("t", DIALOGUE)).step("t", ["confirmed", "0", None, True])
+    work = (tmp_path / "out/t.json").read_bytes()
+    assert review(Document("t", "autre chose")).saved("t").text == DIALOGUE
+    assert maillon("annotate", "in", "-o", "out")[0] == 1
+    assert (tmp_path / "out/t.json").read_bytes() == work
+
+
+def test_somebody_elses_file_is_kept_and_one_folder_takes_one_review(review, tmp_path):
+    glozz_io.write(Document("t", "à moi"), tmp_path / "out")
+    running = review([Document("t", DIALOGUE), Document("u", DIALOGUE)])
+    assert (list(running.folder.entries), running.batch.failures) == (["u"], 1)
+    with pytest.raises(MaillonError, match="another maillon review"):
+        Review(tmp_path, Document("u", DIALOGUE))
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"Origin": "https://example.org"},
+        {"Host": "example.org"},
+        {"Sec-Fetch-Site": "cross-site"},
+        {"Sec-Fetch-Site": "same-site"},
+    ],
+)
+def test_another_site_can_neither_read_nor_change(review, headers):
+    client = review(Document("t", DIALOGUE)).client
+    body = {"steps": [[["confirmed", "0", None, True]]]}
+    assert client.post("/documents/t/steps", json=body, headers=headers).status_code == 403
+    reply = client.get("/documents/t/opening", headers=headers)
+    assert reply.status_code == 403 or "Origin" in headers
+    assert "Access-Control-Allow-Origin" not in reply.headers
+    assert "frame-ancestors 'none'" in reply.headers["Content-Security-Policy"]
+
+
+def test_a_malformed_step_changes_nothing(review):
+    running = review(Document("t", DIALOGUE))
+    outside = {"spans": [[0, 10_000]], "entity": "a"}
+    for change in (["hints", "m", None, outside], ["text", "", None, ""], ["names", "a", None, 3]):
+        assert running.step("t", ["confirmed", "0", None, True], change).status_code == 400
+    assert running.saved("t").annotated.ranges == []
+
+
+def test_only_confirmed_stretches_are_stored_for_learning(review, tmp_path):
+    (story,) = campaign(1)
+    running, store = review(story), Store(tmp_path / "data")
+    running.step(story.id, ["confirmed", "1", True, None])
+    wait_for(lambda: store.document_count(Scope("out")), 30)
+    (stored,) = project_documents(store.folder, "out", print)
+    ((_, end),) = stored.annotated.ranges
+    assert [m.id for m in stored.mentions] == [m.id for m in story.mentions if m.start < end]
+    running.step(story.id, ["confirmed", "0", True, None])
+    wait_for(lambda: not store.document_count(Scope("out")), 30)
+
+
+def test_a_better_model_takes_over(review):
+    (unseen,) = campaign(1, seed=9)
+    running = review([*campaign(8), Document("new", unseen.text)], learn_after=0)
+    running.step("story0-0", ["names", "0-1", None, "a first edit"])
+    wait_for(lambda: running.client.get("/documents/new/status").json["version"], 600)
+    found = running.suggestions("new")["changed"]
+    assert {suggestion["type"] for suggestion in found} == {"HUMAIN", "OBJET"}
+    assert spans_by_chain(running.saved("story0-0")) == spans_by_chain(campaign(8)[0])

@@ -1,0 +1,106 @@
+"""A real `maillon review`, and its page in Chromium."""
+
+import json
+from contextlib import contextmanager
+
+from processes import running
+
+import glozz_io
+
+FIND = """([words, occurrence]) => {
+  let start = -1;
+  for (let n = 0; n <= occurrence; n++) start = editor.sheet.text.indexOf(words, start + 1);
+  return [start, start + words.length];
+}"""
+LETTER = """(offset) => {
+  const line = [...document.querySelectorAll("main p")].findLast((p) => p.dataset.start <= offset);
+  const walker = document.createTreeWalker(line, NodeFilter.SHOW_TEXT);
+  let rest = offset - line.dataset.start;
+  while (walker.nextNode() && rest >= walker.currentNode.length) rest -= walker.currentNode.length;
+  const range = document.createRange();
+  range.setStart(walker.currentNode, rest);
+  range.setEnd(walker.currentNode, rest + 1);
+  return range.getBoundingClientRect().toJSON();
+}"""
+
+
+@contextmanager
+def reviewing(folder, *arguments, port=0):
+    options = ["-o", "out", "--no-browser", "--port", str(port), "--data-dir", "data"]
+    with running(folder, "review", *arguments, *options) as server:
+        yield server
+
+
+class Tab:
+    def __init__(self, context, server, name):
+        self.page, self.errors = context.new_page(), []
+        self.file = server.log.with_name("out") / f"{name}.json"
+        self.page.on("pageerror", lambda error: self.errors.append(error.stack))
+        self.page.on("dialog", lambda dialog: dialog.accept())
+        self.page.set_default_timeout(30_000)
+        self.page.goto(f"http://127.0.0.1:{server.port}/")
+        self.page.get_by_role("link", name=name, exact=True).click()
+        self.wait()
+
+    def wait(self):
+        self.page.wait_for_function(
+            "() => document.body.ariaBusy === 'false' && !editor.session.isReading", polling=20
+        )
+        assert self.errors == []
+
+    def press(self, *keys):
+        for key in keys:
+            self.page.keyboard.press(key)
+        self.wait()
+
+    def letter(self, offset):
+        return self.page.evaluate(LETTER, offset)
+
+    def point(self, words, occurrence=0):
+        box = self.letter(self.page.evaluate(FIND, [words, occurrence])[0])
+        return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+    def click(self, words, occurrence=0, key=None, **options):
+        with self.holding(key):
+            self.page.mouse.click(*self.point(words, occurrence), **options)
+        self.wait()
+
+    def select(self, words, occurrence=0, key=None):
+        start, end = self.page.evaluate(FIND, [words, occurrence])
+        first, last = self.letter(start), self.letter(end - 1)
+        with self.holding(key):
+            self.drag((first["left"] + 1, first["y"] + 9), (last["right"] - 1, last["y"] + 9))
+
+    def drag(self, start, end):
+        self.page.mouse.move(*start)
+        self.page.mouse.down()
+        self.page.mouse.move(*end)
+        self.page.mouse.up()
+        self.wait()
+
+    @contextmanager
+    def holding(self, key):
+        if key:
+            self.page.keyboard.down(key)
+        yield
+        if key:
+            self.page.keyboard.up(key)
+
+    def marks(self, selector=""):
+        return self.page.locator(f"main .m{selector}").all_text_contents()
+
+    def chain(self, words, occurrence=0):
+        """On screen, suggestions included."""
+        span = self.page.evaluate(FIND, [words, occurrence])
+        return self.page.evaluate(
+            """(span) => editor.sheet.mentionsOf(editor.sheet.on([span]).entity)
+            .map((shown) => editor.sheet.wordsOf(shown))""",
+            span,
+        )
+
+    def saved(self):
+        (document,) = glozz_io.read(self.file)
+        return document
+
+    def stored(self):
+        return json.loads(self.file.read_bytes())
