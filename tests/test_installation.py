@@ -42,12 +42,12 @@ def test_it_serves_once_installed_outside_the_checkout(tmp_path, origin):
 
 def test_without_torch_it_serves_stores_and_says_what_learning_needs(tmp_path, monkeypatch):
     hidden = "import sys; sys.modules.update(torch=None, transformers=None, wordfreq=None)"
-    (tmp_path / "sitecustomize.py").write_text(hidden)
+    (tmp_path / "sitecustomize.py").write_text(hidden, "utf-8")
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     with serving(tmp_path) as server:
         assert server.call("/chains/predict", predict_request(make_cas(DIALOGUE)))[0] == 200
         assert server.call("/chains/train", train_request(map(cas_of, campaign(1))))[0] == 204
-        assert "Learning needs torch" in server.log.read_text()
+        assert "Learning needs torch" in server.log.read_text("utf-8", "replace")
     command = [MAILLON, "retrain", "data", "-o", "m"]
     result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert (result.returncode, result.stderr.startswith("error: Learning needs torch")) == (1, True)

@@ -115,6 +115,7 @@ export class Card {
     );
     const doubts = shown.doubtful && shown.suggestion ? this.#doubts(shown, shown.suggestion) : [];
     const reasons = [...votes, ...doubts];
+    if (shown.doubtful && !reasons.length) reasons.push(h("p", {}, say.cameDoubtful));
     return reasons.length
       ? [h(`div.reasons${shown.doubtful ? ".doubt" : ""}`, {}, ...reasons)]
       : [];

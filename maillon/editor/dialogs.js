@@ -134,10 +134,11 @@ export function exportWork(editor) {
   const fields = [
     h("label", {}, h("span", {}, "Format"), menu("format", formats, formats[0])),
     h("p", {}, say.exportsYours),
+    h("label.tick", {}, h("input", { type: "checkbox", "data-name": "all" }), say.addSuggestions),
   ];
-  ask(editor, say.export, fields, async ({ format }) => {
+  ask(editor, say.export, fields, async ({ format, all }) => {
     if (editor.session.saving.count) return editor.tell(say.saveFirst);
-    const { file, leftOut } = await editor.session.adapter.exported(format);
+    const { file, leftOut } = await editor.session.adapter.exported(format, Boolean(all));
     h("a", { href: URL.createObjectURL(file), download: file.name }).click();
     editor.tell(say.exported(file.name, leftOut));
   });

@@ -76,6 +76,7 @@ export class Looks {
    * @param {number[]} passages
    */
   settle(passages) {
+    for (const { entity } of passages.flatMap((n) => this.sheet.starting[n])) this.numberOf(entity);
     const around = passages.map((passage) => this.#chainsIn([passage, passage + 1]));
     const chains = [...this.#chainsIn(passages)].sort(
       (a, b) =>

@@ -25,8 +25,8 @@ export function listenToPointer(editor) {
     pressed = { mention, passage, isTag, x: event.clientX, y: event.clientY, caret };
     view.isHeld = true;
     view.element.classList.toggle("dragging", isTag);
-    // A double click is left to the browser, which selects the word.
-    if (event.detail !== 2 || !caret || event.shiftKey) event.preventDefault();
+    // A double click on a bare word is left to the browser, which selects it.
+    if (event.detail !== 2 || mention || !caret || event.shiftKey) event.preventDefault();
   });
 
   view.element.addEventListener("mousemove", (event) => {

@@ -26,8 +26,8 @@ export function entityLabel({ looks }, entity) {
  */
 export function inContext({ sheet }, shown) {
   const [start, end] = hull(shown.spans);
-  const before = sheet.text.slice(Math.max(0, start - CONTEXT), start).replaceAll("\n", " / ");
-  const after = sheet.text.slice(end, end + CONTEXT).replaceAll("\n", " / ");
+  const before = sheet.text.slice(Math.max(0, start - CONTEXT), start).replace(/\s+/g, " ");
+  const after = sheet.text.slice(end, end + CONTEXT).replace(/\s+/g, " ");
   const state = (shown.isSettled ? "" : ".suggested") + (shown.doubtful ? ".doubtful" : "");
   return h(
     "span.context",

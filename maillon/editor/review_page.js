@@ -61,8 +61,8 @@ function adapterFor({ text_hash, revision, has_recording }) {
       const status = await ask("status");
       return { ...status, isStale: status.revision !== revision };
     },
-    async exported(format) {
-      const reply = await call(`export?to=${format}`);
+    async exported(format, withSuggestions) {
+      const reply = await call(`export?to=${format}&suggestions=${withSuggestions}`);
       const header = (/** @type {string} */ name) =>
         decodeURIComponent(reply.headers.get(name) ?? "");
       const file = new File([await reply.blob()], header("Maillon-Name"));

@@ -91,6 +91,7 @@ export const english = {
   orNew: "It may be a new one: key 0.",
   /** @type {(title: string, digit: number) => string} */
   orEntity: (title, digit) => `It may be « ${title} »: key ${digit}.`,
+  cameDoubtful: "It was marked as doubtful in the file that it came from.",
   markIt: "Mark it",
   /** @type {Record<string, Phrase>} */
   votes: {
@@ -138,7 +139,8 @@ export const english = {
   otherFeature: "Another feature, or type",
   itsValue: "Its value",
   confirmValues: "Confirm the predicted values too",
-  exportsYours: "Only your own work is exported, and no suggestion.",
+  exportsYours: "The export holds what you have confirmed.",
+  addSuggestions: "Add the remaining suggestions, as the model’s predictions",
   saveFirst: "Wait until your changes are saved, and export again.",
   /** @type {Phrase} */
   exported: (name, leftOut) =>

@@ -71,6 +71,7 @@ export const french = {
   maybeOtherEntity: (share) => `Son entité n’est probable qu’à ${share}.`,
   orNew: "C’en est peut-être une nouvelle : touche 0.",
   orEntity: (title, digit) => `C’est peut-être « ${title} » : touche ${digit}.`,
+  cameDoubtful: "Elle était marquée comme douteuse dans son fichier d’origine.",
   markIt: "La marquer",
   votes: {
     marked: (names) => `Marquée par ${names}.`,
@@ -117,7 +118,8 @@ export const french = {
   otherFeature: "Autre trait, ou type",
   itsValue: "Sa valeur",
   confirmValues: "Confirmer aussi les valeurs prédites",
-  exportsYours: "Seul votre travail est exporté, sans aucune suggestion.",
+  exportsYours: "L’export contient ce que vous avez confirmé.",
+  addSuggestions: "Ajouter les suggestions restantes, comme prédictions du modèle",
   saveFirst: "Attendez que vos modifications soient enregistrées, puis exportez de nouveau.",
   exported: (name, leftOut) =>
     `Exporté : ${name}.${leftOut && ` Ce format ne garde pas : ${leftOut}.`}`,

@@ -108,7 +108,7 @@
  * @property {(spans: Span[]) => Promise<Opinion>} opinion
  * @property {() => Promise<Merge[]>} merges
  * @property {() => Promise<Status>} status
- * @property {(format: string) => Promise<{file: File, leftOut: string}>} exported
+ * @property {(format: string, withSuggestions: boolean) => Promise<{file: File, leftOut: string}>} exported
  */
 
 export {};

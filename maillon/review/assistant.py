@@ -13,9 +13,11 @@ from typing import TypeVar
 from cachetools import LRUCache
 from msgspec import Struct
 
+from glozz_io import Document
 from glozz_io.disk.data_home import default_folder
 from glozz_io.document import Span
 from glozz_io.scheme.blind import is_blind
+from maillon.review.completing import with_suggestions
 from maillon.review.document_file import State
 from maillon.review.folder import Entry, Folder
 from maillon.review.learning import USER, Learning, campaign_of
@@ -119,6 +121,20 @@ class Assistant:
         def job() -> list[Merge]:
             suggester = self._opened(entry, entry.file.state()).suggester
             return likely_merges(suggester) if suggester else []
+
+        return self._in_turn(job)
+
+    def completed(self, entry: Entry) -> Document:
+        """The work, with suggestions for all the rest."""
+
+        def job() -> Document:
+            state = entry.file.state()
+            opened = self._opened(entry, state)
+            if not (opened.suggester and opened.model):
+                return state.document
+            opened.suggester.read(0, lambda: True)
+            found = opened.suggester.suggest(state, opened.suggester.stretch[1])
+            return with_suggestions(state, found.values(), self.base)
 
         return self._in_turn(job)
 

@@ -17,7 +17,7 @@ from glozz_io.scheme.ancor import new_value
 from glozz_io.scheme.review_notes import REVIEW
 from glozz_io.text.coverage import shared_ranges
 from glozz_io.text.offsets import Utf16
-from maillon.review.work import Hint, Link, OwnMention, Work, key_of
+from maillon.review.work import Hint, Link, OwnMention, Work, key_of, without_new
 
 
 class _Notes(msgspec.Struct, omit_defaults=True):
@@ -104,8 +104,8 @@ class Conversion:
                 entity=keys.get(m.id),
                 referring=m.referring,
                 type=m.type,
-                features=m.features,
-                predicted=m.still_predicted(),
+                features=without_new(m.features),
+                predicted=without_new(m.still_predicted()),
                 doubtful=m.doubtful,
                 votes=m.metadata.get(VOTES, ""),
             )
@@ -172,6 +172,13 @@ class Conversion:
         firsts = {chain[0] for chain in document.chains}
         were_first = {chain[0] for chain in self.document.chains}
         for mention in document.mentions:
+            if before := self._mentions.get(mention.id):
+                mention.features |= {k: x for k, x in before.features.items() if k == "NEW"}
+                mention.predicted |= {
+                    k: x for k, x in before.still_predicted().items() if k == "NEW"
+                }
+            elif mention.predicted.keys() - {"type"}:
+                mention.features["NEW"] = mention.predicted["NEW"] = "NO"
             is_first = mention.id in firsts
             has_moved = mention.id in self._mentions and is_first != (mention.id in were_first)
             if "NEW" in mention.predicted or (has_moved and mention.features.get("NEW") != "UNK"):

@@ -55,4 +55,4 @@ def _values(document: Document) -> dict[str, list[str]]:
     for mention in document.mentions:
         for name, value in mention.values().items():
             values[name][value] = None
-    return {name: list(found)[:_MOST_VALUES] for name, found in values.items()}
+    return {name: list(found)[:_MOST_VALUES] for name, found in values.items() if name != "NEW"}

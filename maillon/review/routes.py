@@ -127,7 +127,10 @@ def application(folder: Folder, assistant: Assistant, limits: Limits) -> Flask:
 
     @app.get("/documents/<name>/export")
     def export_one(name: str) -> Response:
-        return _attachment(export([entry_of(name).file.state().document], request.args["to"], name))
+        entry = entry_of(name)
+        is_completed = request.args.get("suggestions") == "true"
+        document = assistant.completed(entry) if is_completed else entry.file.state().document
+        return _attachment(export([document], request.args["to"], name))
 
     @app.get("/documents/<name>/recording")
     def recording(name: str) -> Response:

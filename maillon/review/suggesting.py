@@ -13,7 +13,7 @@ from glozz_io.document import Span, span_order
 from glozz_io.text.offsets import Utf16
 from maillon.review.document_file import State
 from maillon.review.proposals import Proposal
-from maillon.review.work import key_of
+from maillon.review.work import key_of, without_new
 from model.inference.annotation import DOUBT, features_of, is_doubtful
 from model.inference.decoding import Links
 from model.inference.prediction import (
@@ -180,7 +180,7 @@ class Suggester:
         likeliest = links.antecedents[:_MOST_ANTECEDENTS]
         places = self._units.spans_to_units([earlier[position].span for position, _ in likeliest])
         antecedents = [(place, p) for place, (_, p) in zip(places, likeliest, strict=True)]
-        return Opinion(own.type, features_of(own, own.type, False), links.new, antecedents, power)
+        return Opinion(own.type, _features(own), links.new, antecedents, power)
 
     def links_of(self, mentions: list[PredictedMention]) -> Links:
         """Those of the last of these mentions."""
@@ -235,7 +235,7 @@ class Suggester:
         if fact and fact.proposal:
             proposed = fact.proposal.mention
             score, chain_score = proposed.score or 1.0, proposed.chain_score or 1.0
-            kind, features = proposed.type, proposed.features
+            kind, features = proposed.type, without_new(proposed.features)
         elif fact and mention.words in self._log_odds:
             score = self.scored_text.calibration.mention_probability(self._log_odds[mention.words])
         return Suggestion(
@@ -253,11 +253,10 @@ class Suggester:
         )
 
     def _features_of(self, mention: PredictedMention) -> dict[str, str]:
-        """NEW is put right when the document is saved."""
         if not mention.referring:
-            return features_of(mention, mention.type, is_first=False)
+            return _features(mention)
         if mention.words not in self._features:
-            self._features[mention.words] = features_of(mention, mention.type, is_first=False)
+            self._features[mention.words] = _features(mention)
         return self._features[mention.words]
 
     def _other_span(self, words: WordSpan) -> Span | None:
@@ -272,3 +271,7 @@ class Suggester:
             place = best and self._units.spans_to_units([self.view.character_span(best)])[0]
             self._other_spans[words] = place
         return self._other_spans[words]
+
+
+def _features(mention: PredictedMention) -> dict[str, str]:
+    return without_new(features_of(mention, mention.type, is_first=False))

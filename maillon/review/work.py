@@ -76,6 +76,11 @@ def key_of(spans: list[Span]) -> str:
     return ",".join(f"{start}-{end}" for start, end in spans)
 
 
+def without_new(values: dict[str, str]) -> dict[str, str]:
+    """ANCOR's NEW follows from the chains, so it is no part of the work. Saving fills it in."""
+    return {name: value for name, value in values.items() if name != "NEW"}
+
+
 def typed(step: Step, length: int, passages: Container[str]) -> Step:
     """The same step with its records checked, for a text of that length."""
     checked: Step = []

@@ -32,7 +32,7 @@ def test_both_have_one_trunk_and_fit_in_a_repository(democrat, shipped):
 
 def test_a_name_is_taken_wherever_a_folder_is(maillon, tmp_path):
     (tmp_path / "democrat").mkdir()
-    (tmp_path / "democrat/story.txt").write_text(STORY)
+    (tmp_path / "democrat/story.txt").write_text(STORY, "utf-8")
     assert maillon("annotate", "democrat", "--model", "democrat", "-o", "out.json")[0] == 0
     assert ["Anne", "sa", "la"] in chains_of(glozz_io.read(tmp_path / "out.json")[0])
     code, _, err = maillon("annotate", "democrat", "--model", "demokrat")

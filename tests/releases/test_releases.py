@@ -46,7 +46,7 @@ def test_a_document_opens_whole(stored):
 
 @pytest.mark.parametrize("preset", ["default", "paper"])
 def test_a_model_predicts_as_it_did_and_retrains(stored, preset):
-    expected = json.loads((stored / "predictions.json").read_text())[preset]
+    expected = json.loads((stored / "predictions.json").read_text("utf-8"))[preset]
     found = model.load(stored / preset, baseline=preset == "paper").annotate(DIALOGUE).mentions
     assert [[list(m.spans[0]), m.type] for m in found] == [row[:2] for row in expected]
     scores = [score for m in found for score in (m.score, m.chain_score)]
@@ -63,7 +63,7 @@ def test_a_data_folder_opens_whole_and_goes_on_serving(stored, shipped, maillon,
     application = recommender.create_app(shipped, stored / "data", learn_after=1e9)
     found = ask(application.test_client(), predict_request(make_cas(DIALOGUE)))
     application.extensions["maillon"].close()
-    expected = json.loads((stored / "predictions.json").read_text())["default"]
+    expected = json.loads((stored / "predictions.json").read_text("utf-8"))["default"]
     assert {(s.begin, s.end) for s in found} == {tuple(row[0]) for row in expected}
     assert "50.0 -> 70.0" in maillon("models", "--data-dir", "data")[1]
     assert maillon("models", "export", "1", "-o", "out", "--data-dir", "data")[0] == 0
@@ -86,7 +86,7 @@ def test_the_second_data_folder_is_migrated_and_goes_on_serving(second, maillon)
     service = application.extensions["maillon"]
     swayed = service.models.for_annotator(service.store.campaign("1"), "carl", campaign(1)[0])
     service.close()
-    expected = json.loads((second / "suggestions.json").read_text())
+    expected = json.loads((second / "suggestions.json").read_text("utf-8"))
     assert {(s.begin, s.end) for s in found} == set(map(tuple, expected))
     assert swayed.name == "ancor"
     listed = maillon("models", "--data-dir", "data")[1]
@@ -125,7 +125,7 @@ def test_markup_is_kept_until_a_speaker_is_renamed(second, maillon, name, format
     if name.endswith(".json"):
         values = json.loads((second / name).read_bytes())
         values["utterances"][0]["speaker"] = "A"
-        (second / "renamed.json").write_text(json.dumps(values))
+        (second / "renamed.json").write_text(json.dumps(values), "utf-8")
         assert markup not in written("renamed.json")
 
 

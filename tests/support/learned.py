@@ -19,7 +19,7 @@ def pretend_to_learn(store, scope, attempt=None, replaces=None, names=None, **pr
         shutil.copy(storage.SHIPPED / name, attempt.draft)
     manifest = json.loads((attempt.draft / "manifest.json").read_text("utf-8"))
     manifest["provenance"] |= provenance
-    (attempt.draft / "manifest.json").write_text(json.dumps(manifest))
+    (attempt.draft / "manifest.json").write_text(json.dumps(manifest), "utf-8")
     report = {
         "before": {"CoNLL": 0.5},
         "after": {"CoNLL": 0.6},

@@ -27,8 +27,8 @@ class Server:
         self.process, self.log = process, log
 
         def ready():
-            assert process.poll() is None, log.read_text()
-            return re.search(r"ready at http://127.0.0.1:(\d+)/", log.read_text())
+            assert process.poll() is None, log.read_text("utf-8", "replace")
+            return re.search(r"ready at http://127.0.0.1:(\d+)/", log.read_text("utf-8", "replace"))
 
         self.port = int(wait_for(ready)[1])
 

@@ -24,7 +24,7 @@ def test_a_file_reads_the_same_however_it_was_saved(tmp_path, end, save):
     path = tmp_path / f"t{end}"
     glozz_io.write(rich_document(), path)
     (clean,) = glozz_io.read(path)
-    content = SAVES[save](path.read_text())
+    content = SAVES[save](path.read_text("utf-8"))
     path.unlink()
     path.with_suffix(end.upper()).write_bytes(content)
     (again,) = glozz_io.read(path.with_suffix(end.upper()))
@@ -40,7 +40,7 @@ def test_accents_decomposed_after_the_offsets_were_set(tmp_path, read_file, end)
     )
     if end != ".tsv":
         glozz_io.write(rich_document(), tmp_path / f"t{end}")
-        content = (tmp_path / f"t{end}").read_text()
+        content = (tmp_path / f"t{end}").read_text("utf-8")
     assert read_file({f"t{end}": content}).mentions
     with pytest.raises(FormatError, match=r"accents were re-encoded.*save it in Unicode NFC"):
         read_file({f"t{end}": unicodedata.normalize("NFD", content)})
@@ -89,7 +89,7 @@ def test_a_folder_counts_copies_once_and_skips_strays(tmp_path):
     }
     for name, content in files.items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
-        (tmp_path / name).write_text(content)
+        (tmp_path / name).write_text(content, "utf-8")
     said = []
     documents = glozz_io.read(tmp_path, on_diagnostic=said.append)
     assert [(d.id, d.text[:7]) for d in documents] == [
@@ -101,7 +101,7 @@ def test_a_folder_counts_copies_once_and_skips_strays(tmp_path):
 
 
 def test_repairs_become_python_warnings_by_default(tmp_path):
-    (tmp_path / "t.ac").write_text("seul")
+    (tmp_path / "t.ac").write_text("seul", "utf-8")
     with pytest.warns(UserWarning, match=r"t\.aa is missing"):
         glozz_io.read(tmp_path / "t.ac")
 

@@ -79,7 +79,7 @@ def test_corefud_is_written_back_into_its_own_trees(read_file, tmp_path):
     glozz_io.write(
         through(read_file({"t.conllu": CONLLU}), tmp_path, "json"), tmp_path / "out.conllu"
     )
-    lines = (tmp_path / "out.conllu").read_text().splitlines(keepends=True)
+    lines = (tmp_path / "out.conllu").read_text("utf-8").splitlines(keepends=True)
     assert "".join(line for line in lines if not line.startswith("# text = ")) == CONLLU
 
 

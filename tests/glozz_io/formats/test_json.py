@@ -22,7 +22,7 @@ def test_a_round_trip_changes_nothing(tmp_path):
 
 
 def test_output_follows_the_published_schema():
-    schema = json.loads(files("glozz_io").joinpath("maillon.schema.json").read_text())
+    schema = json.loads(files("glozz_io").joinpath("maillon.schema.json").read_text("utf-8"))
     assert schema == serialisation.schema(), "write it again: see CONTRIBUTING.md"
     values = json.loads(to_json(rich_document()))
     jsonschema.validate(values, schema)
@@ -40,7 +40,7 @@ def test_several_documents_share_a_file(tmp_path, read_file):
     other = rich_document()
     other.id = "autre"
     glozz_io.write([rich_document(), other], tmp_path / "both.json")
-    assert [item["id"] for item in json.loads((tmp_path / "both.json").read_text())] == [
+    assert [item["id"] for item in json.loads((tmp_path / "both.json").read_text("utf-8"))] == [
         "école",
         "autre",
     ]

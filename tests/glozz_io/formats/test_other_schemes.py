@@ -152,7 +152,9 @@ def test_edits_survive_the_source_format(tmp_path, end):
 def test_corefud_keeps_comments_and_passes_the_validator(read_file, tmp_path):
     treeless = read_file(conllu("# note = gardée", "Gloss=x", "_", "_"))
     glozz_io.write([treeless, rich_document()], tmp_path / "o.conllu")
-    assert all(x in (tmp_path / "o.conllu").read_text() for x in ("# note = gardée", "Gloss=x"))
+    assert all(
+        x in (tmp_path / "o.conllu").read_text("utf-8") for x in ("# note = gardée", "Gloss=x")
+    )
     glozz_io.write(rich_document(), tmp_path / "o.conllu")
     command = [Path(sys.executable).with_name("udvalidate"), "--lang=fr", "--level=2", "--coref"]
     result = subprocess.run([*command, tmp_path / "o.conllu"], capture_output=True, text=True)
@@ -164,7 +166,7 @@ def test_a_head_comes_from_the_tree(read_file, tmp_path):
     document = read_file({"t.conllu": rows})
     document.mentions = [glozz_io.Mention("m", [(0, 9)])]
     glozz_io.write(document, tmp_path / "o.conllu")
-    assert "--2" in (tmp_path / "o.conllu").read_text()
+    assert "--2" in (tmp_path / "o.conllu").read_text("utf-8")
 
 
 def test_a_spelt_out_contraction_scores_as_the_word(read_file):
@@ -178,7 +180,7 @@ def test_glozz_output_is_one_line_of_paragraphs_credited_to_its_author(read_file
     document = read_file({"t.sacr": "{A Max} rit.\n\n{A Il} part."})
     document.annotator = "anna"
     glozz_io.write(document, tmp_path / "o.aa")
-    assert (tmp_path / "o.ac").read_text() == "Max rit.  Il part."
+    assert (tmp_path / "o.ac").read_text("utf-8") == "Max rit.  Il part."
     tree = etree.parse(tmp_path / "o.aa")
     assert tree.xpath("//unit[.//type='paragraph']//@index") == ["0", "9", "9", "10", "10", "18"]
     assert set(tree.xpath("//*[characterisation/type!='paragraph']//author/text()")) == {"anna"}

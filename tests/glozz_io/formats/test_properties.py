@@ -193,7 +193,7 @@ def test_damaged_files_raise_only_our_own_error(tmp_path, name):
     for end in "json tei aa xmi conll conllu eaf".split():
         glozz_io.write(rich_document(), tmp_path / f"t.{end}")
     for seed, content in {**SEEDS, "u-urs.xml": URS}.items():
-        (tmp_path / seed).write_text(content)
+        (tmp_path / seed).write_text(content, "utf-8")
     (tmp_path / "p.xmi").write_bytes(project_xmi(rich_document()))
     (tmp_path / "p.zip").write_bytes(project_zip([rich_document()], "p", "http://h/chains"))
     (word := docx.Document()).add_paragraph("Léa : oui")

@@ -31,7 +31,7 @@ def test_reading(read_file):
 def test_a_round_trip_keeps_what_a_document_does_not_hold(read_file, tmp_path):
     document = through(read_file({"t.tei": TEI}), tmp_path, "json")
     assert glozz_io.write(document, tmp_path / "out.tei", strict=True) == {}
-    written = (tmp_path / "out.tei").read_text()
+    written = (tmp_path / "out.tei").read_text("utf-8")
     for kept in ("Le titre", "<desc>rire</desc>", 'who="#spk2"', 'xml:id="stress"', 'xml:id="n"'):
         assert kept in written
 

@@ -76,7 +76,7 @@ def test_elan_output_keeps_the_original_and_reads_back(read_file, shipped, tmp_p
     annotated = shipped.annotate(read_file({"t.eaf": eaf()}))
     glozz_io.write(annotated, tmp_path / "once.eaf")
     glozz_io.write(glozz_io.read(tmp_path / "once.eaf", on_diagnostic=print), tmp_path / "o.eaf")
-    written = (tmp_path / "o.eaf").read_text()
+    written = (tmp_path / "o.eaf").read_text("utf-8")
     assert 'MEDIA_URL="t.wav"' in written and 'LANG_REF="en"' in written
     again = read_file({"o.eaf": written})
     assert annotated.mentions and spans_by_chain(again) == spans_by_chain(annotated)

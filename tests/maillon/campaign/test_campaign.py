@@ -117,7 +117,7 @@ def test_a_tied_mention_is_kept_as_doubtful_and_the_model_breaks_tied_links(ship
 
 def test_a_blind_document_gets_no_help_and_is_reported_apart(maillon, client, tmp_path):
     for name in "ab":
-        (tmp_path / f"{name}.txt").write_text(f"{DIALOGUE} {name}")
+        (tmp_path / f"{name}.txt").write_text(f"{DIALOGUE} {name}", "utf-8")
     maillon("project", "a.txt", "b.txt", "-o", "p.zip", "--blind", "0.5")
     archive, helped = zipfile.ZipFile(tmp_path / "p.zip"), []
     for name in "ab":
@@ -143,7 +143,7 @@ def test_the_tables_open_in_a_spreadsheet_and_an_edit_comes_back(maillon, tmp_pa
     assert [totals[name] for name in ("mentions", "chains", "singletons")] == [4, 2, 0]
     assert maillon("convert", "t.json", "-o", "t.csv")[0] == 0
     assert (tmp_path / "t.csv").read_bytes() == (tmp_path / "s/mentions.csv").read_bytes()
-    assert ";0,500;" in (tmp_path / "s/chains.csv").read_text()
+    assert ";0,500;" in (tmp_path / "s/chains.csv").read_text("utf-8")
     with (tmp_path / "t.csv").open(encoding="utf-8-sig", newline="") as file:
         rows = list(csv.DictReader(file, delimiter=";"))
     assert (rows[0]["text"], rows[2]["distance_in_mentions"]) == ("'=Léa", "2")

@@ -14,7 +14,7 @@ import glozz_io
 
 @pytest.fixture(autouse=True)
 def _files(tmp_path):
-    (tmp_path / "talk.txt").write_text(DIALOGUE)
+    (tmp_path / "talk.txt").write_text(DIALOGUE, "utf-8")
     glozz_io.write(rich_document(), tmp_path / "rich.json")
 
 
@@ -28,7 +28,7 @@ def test_results_go_to_standard_output_and_messages_to_standard_error(maillon, m
 
 
 def test_a_bad_file_does_not_stop_the_others(maillon, tmp_path):
-    (tmp_path / "cut.tei").write_text("<TEI><text>")
+    (tmp_path / "cut.tei").write_text("<TEI><text>", "utf-8")
     code, _, err = maillon(
         "annotate", "cut.tei", "absent.txt", "talk.txt", "-o", "out", "--to", "tei"
     )
@@ -74,17 +74,17 @@ def test_shards_split_a_corpus_and_resume_skips_what_is_done(maillon, tmp_path):
     command = ("annotate", "talk.txt", "rich.json", "-o", "out", "--to", "glozz")
     assert maillon(*command, "--shard", "1/2")[0] == 0
     (done,) = (tmp_path / "out").glob("*.aa")
-    done.write_text("kept")
+    done.write_text("kept", "utf-8")
     code, _, err = maillon(*command, "--resume")
-    assert (code, done.read_text(), len(list(done.parent.glob("*.aa")))) == (0, "kept", 2)
+    assert (code, done.read_text("utf-8"), len(list(done.parent.glob("*.aa")))) == (0, "kept", 2)
     assert "already had 1 of the documents" in err
     maillon(*command, "--shard", "2/2")
-    assert done.read_text() == "kept"
+    assert done.read_text("utf-8") == "kept"
 
 
 def test_check_lists_defects_with_file_and_line(maillon, tmp_path):
     assert maillon("check", "rich.json")[:2] == (0, "")
-    (tmp_path / "twice.conll").write_text("oui\t-\nil\t(1)|(2)\n")
+    (tmp_path / "twice.conll").write_text("oui\t-\nil\t(1)|(2)\n", "utf-8")
     code, out, _ = maillon("check", "twice.conll", "rich.json")
     assert (code, out.startswith("twice.conll:2: ")) == (1, True)
 
@@ -96,7 +96,7 @@ def test_score_compares_formats_and_draws_the_differences(maillon, tmp_path):
     assert list(scores) == ["mentions", "muc", "bcub", "ceafm", "ceafe", "blanc", "lea", "conll"]
     assert (code, scores["lea"], scores["conll"]) == (0, {"precision": 1, "recall": 1, "f1": 1}, 1)
     assert "left out of the key's score: expletives (1), discontinuous mentions (1)" in err
-    assert "Linked differently" in (tmp_path / "d.html").read_text()
+    assert "Linked differently" in (tmp_path / "d.html").read_text("utf-8")
 
 
 def test_evaluate_gives_three_kinds_of_score(maillon):
@@ -116,7 +116,7 @@ def test_a_transcript_goes_through_inception_and_back_to_glozz(maillon, tmp_path
         f'<Turn speaker="spk{n}">\n<Sync time="{n}"/>\n{line}\n</Turn>'
         for n, line in enumerate(DIALOGUE.split("\n"))
     )
-    (tmp_path / "t.trs").write_text(f"<Trans>{turns}</Trans>")
+    (tmp_path / "t.trs").write_text(f"<Trans>{turns}</Trans>", "utf-8")
     assert maillon("annotate", "t.trs", "--to", "glozz", "-o", "direct")[0] == 0
     assert (
         maillon("project", "t.trs", "-o", "p.zip", "--url", "http://h:1/s/", "--pre-annotate")[0]
@@ -139,7 +139,7 @@ def test_a_transcript_goes_through_inception_and_back_to_glozz(maillon, tmp_path
 
 def test_workers_give_the_same_chains_beside_a_users_model_py(maillon, tmp_path):
     for name in ("model.py", "recommender.py"):
-        (tmp_path / name).write_text("raise SystemExit('shadowed')")
+        (tmp_path / name).write_text("raise SystemExit('shadowed')", "utf-8")
     subprocess.run(
         [MAILLON, "annotate", "talk.txt", "rich.json", "-o", "two", "--jobs", "2"],
         cwd=tmp_path,
@@ -179,7 +179,7 @@ def test_annotating_leaves_no_telemetry_in_the_home_folder(tmp_path):
 
 @pytest.mark.parametrize("text", ["a," * 3000, "a" * 200_000, "…!" * 9000])
 def test_text_without_spaces_meets_the_word_limit(maillon, tmp_path, text):
-    (tmp_path / "t.txt").write_text(text)
+    (tmp_path / "t.txt").write_text(text, "utf-8")
     code, _, said = maillon("annotate", "t.txt", "--max-words", "1000")
     assert (code, "--max-words" in said) == (1, True)
 

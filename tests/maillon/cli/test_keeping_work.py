@@ -41,9 +41,9 @@ def test_an_output_is_replaced_until_somebody_changes_it(maillon, tmp_path, comm
     glozz_io.write(changed, tmp_path / "a.json")
     assert maillon(*command.split())[0] == 0
 
-    (tmp_path / written).write_text("my work")
+    (tmp_path / written).write_text("my work", "utf-8")
     code, _, said = maillon(*command.split())
-    assert (code, (tmp_path / written).read_text()) == (1, "my work")
+    assert (code, (tmp_path / written).read_text("utf-8")) == (1, "my work")
     assert "has changed since Maillon wrote it" in said
     assert maillon(*command.split(), "--overwrite")[0] == 0
     assert (tmp_path / written).read_bytes() != b"my work"
@@ -52,7 +52,7 @@ def test_an_output_is_replaced_until_somebody_changes_it(maillon, tmp_path, comm
 def test_a_strangers_file_fails_its_document_alone(maillon, tmp_path):
     save(tmp_path, {"a.txt": "un", "b.txt": "deux", "out/a.json": "mine"})
     code, _, said = maillon("convert", "a.txt", "b.txt", "-o", "out")
-    assert (code, (tmp_path / "out/a.json").read_text()) == (1, "mine")
+    assert (code, (tmp_path / "out/a.json").read_text("utf-8")) == (1, "mine")
     assert "was not written by Maillon" in said
     assert (tmp_path / "out/b.json").exists()
 
@@ -73,7 +73,7 @@ def test_what_a_program_wrote_counts_as_work(maillon, tmp_path):
     corrected.mentions.append(glozz_io.Mention("m", [(0, 7)]))
     glozz_io.write(corrected, tmp_path / "out")
     assert maillon("convert", "a.txt", "-o", "out")[0] == 1
-    (tmp_path / "out/a.json").write_text("by hand")
+    (tmp_path / "out/a.json").write_text("by hand", "utf-8")
     with pytest.raises(glozz_io.FormatError, match="overwrite=True"):
         glozz_io.write(corrected, tmp_path / "out")
 
@@ -82,7 +82,7 @@ def test_retrain_keeps_the_files_of_a_folder(maillon, tmp_path):
     glozz_io.write(campaign(1), tmp_path / "in")
     save(tmp_path, {"mine/vocabulary.json": "my list"})
     code, _, said = maillon("retrain", "in", "-o", "mine", "--force")
-    assert (code, (tmp_path / "mine/vocabulary.json").read_text()) == (1, "my list")
+    assert (code, (tmp_path / "mine/vocabulary.json").read_text("utf-8")) == (1, "my list")
     assert "--overwrite" in said
 
 

@@ -42,7 +42,7 @@ def test_no_masked_word_or_speaker_comes_back(maillon, tmp_path, name):
     values["text"] = values["text"].replace("Gaston", "XXXXXX")
     for utterance in values["utterances"]:
         utterance["speaker"] = utterance["speaker"] and "spk1"
-    (tmp_path / "masked.json").write_text(json.dumps(values))
+    (tmp_path / "masked.json").write_text(json.dumps(values), "utf-8")
     maillon("project", "masked.json", "-o", "p.zip")
     for format in WRITABLE:
         assert maillon("convert", "masked.json", "-o", format, "--to", format)[0] == 0

@@ -25,6 +25,7 @@ def test_enter_saves_one_passage_and_no_other_suggestion(tab):
     assert ["la gare", "elle", "la gare"] in chains_of(saved)
     assert max(mention.end for mention in saved.mentions) < end
     assert mention_on(saved, "la gare").confirmed_values() == {}
+    assert mention_on(saved, "la gare").features["NEW"] == "YES"
     assert "gratuit" in tab.page.inner_text(".passage.focus")
     assert "le musée" in tab.marks(".suggested")
     assert tab.page.inner_text(".saved") == "Saved"

@@ -96,6 +96,8 @@ def test_kill_9_loses_nothing_and_the_same_command_resumes(tab, server, start, t
     tab.press("Control+z")
     assert tab.saved() == acknowledged
     assert "gratuit" in Tab(context, again, "talk").page.inner_text(".passage.focus")
+    tab.press("Control+z")
+    assert tab.saved().mentions == []
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="limits another process's file size")

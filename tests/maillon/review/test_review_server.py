@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 from processes import wait_for
-from samples import DIALOGUE, campaign, rich_document, spans_by_chain
+from samples import DIALOGUE, campaign, chains_of, rich_document, spans_by_chain
 
 import glozz_io
 from glozz_io import Coverage, Document, MaillonError
@@ -83,6 +83,31 @@ def test_mentions_without_chains_get_suggested_entities(review):
     }
     assert all(m.chain_unknown for m in running.saved("école").mentions if m.referring)
     assert "0 / 1" in running.client.get("/").text
+
+
+def test_suggestions_are_exported_only_on_request_and_as_predictions(review, read_file):
+    client = review(Document("t", DIALOGUE)).client
+    assert read_file({"a.json": client.get("/documents/t/export?to=json").data}).mentions == []
+    whole = read_file({"b.json": client.get("/documents/t/export?to=json&suggestions=true").data})
+    assert ["la gare", "elle", "la gare"] in chains_of(whole)
+    assert all(mention.score for mention in whole.mentions)
+    assert (whole.annotated.ranges, whole.model) == ([], "ancor")
+
+
+def test_an_edit_is_answered_near_the_focus_first_and_exactly(review):
+    running = review(Document("t", "\n".join([DIALOGUE] * 50)), learning=False)
+    while not running.suggestions("t", read_on=True)["is_finished"]:
+        pass
+    running.step("t", ["rejected", "19-26", None, True])
+    near = running.suggestions("t")
+    whole = running.suggestions("t", read_on=True)
+    assert (near["is_near"], whole["is_near"]) == (True, False)
+    early = [
+        sorted((s["spans"], s["entity"]) for s in answer["changed"] if s["spans"][0][0] < 2000)
+        for answer in (near, whole)
+    ]
+    assert early[0] == early[1] != []
+    assert [[19, 26]] not in [spans for spans, _ in early[0]]
 
 
 def test_a_long_text_is_answered_before_it_is_read_whole(review):

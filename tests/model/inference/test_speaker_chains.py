@@ -64,7 +64,7 @@ def speakers_chains(document):
 
 
 def test_annotate_chains_the_speakers_only_when_asked(maillon, tmp_path):
-    (tmp_path / "talk.txt").write_text(TALK)
+    (tmp_path / "talk.txt").write_text(TALK, "utf-8")
     assert maillon("annotate", "talk.txt", "-o", "a.json", "--chain-speakers")[0] == 0
     assert maillon("annotate", "talk.txt", "-o", "b.json")[0] == 0
     (chained,), (plain,) = (glozz_io.read(tmp_path / name) for name in ("a.json", "b.json"))
@@ -75,14 +75,14 @@ def test_annotate_chains_the_speakers_only_when_asked(maillon, tmp_path):
 
 
 def test_the_flag_says_when_it_can_do_nothing(maillon, tmp_path):
-    (tmp_path / "talk.txt").write_text("je pars\nje reste")
+    (tmp_path / "talk.txt").write_text("je pars\nje reste", "utf-8")
     assert "names no speakers" in maillon("annotate", "talk.txt", "--chain-speakers")[2]
     code, _, err = maillon("annotate", "talk.txt", "--chain-speakers", "--keep-chains")
     assert code == 2 and "Choose one" in err
 
 
 def test_a_project_is_pre_annotated_so_and_tells_the_server(maillon, tmp_path):
-    (tmp_path / "talk.txt").write_text(TALK)
+    (tmp_path / "talk.txt").write_text(TALK, "utf-8")
     code, _, _ = maillon("project", "talk.txt", "-o", "p.zip", "--pre-annotate", "--chain-speakers")
     assert code == 0
     with zipfile.ZipFile(tmp_path / "p.zip") as archive:

@@ -15,7 +15,7 @@ from model.scoring.metrics import METRICS, Scores
 
 def test_the_reference_cases(corpora):
     folder = corpora / "samples/scorer"
-    cases = json.loads((folder / "expected.json").read_text())
+    cases = json.loads((folder / "expected.json").read_text("utf-8"))
     assert len(cases) == 36
     for case in cases:
         sides = (

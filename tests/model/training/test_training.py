@@ -47,7 +47,7 @@ def test_a_tiny_transformer_learns_and_loads_again(tiny_encoder, tmp_path):
         ".json",
         ".safetensors",
     ]
-    assert tiny_encoder not in (tmp_path / "m/manifest.json").read_text()
+    assert tiny_encoder not in (tmp_path / "m/manifest.json").read_text("utf-8")
 
 
 @pytest.mark.parametrize("kind", ["distilbert", "modernbert", "deberta-v2", "electra", "roberta"])
@@ -64,7 +64,7 @@ def test_other_encoders_train_load_and_retrain(kind, tiny_encoder, tmp_path):
     options = {"encoder": str(tmp_path / "encoder"), "layers": 2, "epochs": 1}
     trained = model.train(campaign(3), campaign(1, seed=1), tmp_path / "m", **options)
     assert trained.manifest["settings"]["transformer"]["layers"] == 2
-    assert str(tmp_path) not in (tmp_path / "m/manifest.json").read_text()
+    assert str(tmp_path) not in (tmp_path / "m/manifest.json").read_text("utf-8")
     model.retrain(campaign(1, seed=2), tmp_path / "n", model=trained, force=True)
     assert model.load(tmp_path / "n").manifest["sha256"] != trained.manifest["sha256"]
 
@@ -140,7 +140,7 @@ def test_a_tiny_paper_model_learns_and_works_everywhere(tmp_path, monkeypatch):
 @pytest.mark.parametrize("end", [".vec", ".bin"])
 def test_pretrained_vectors_go_into_the_model(tmp_path, end):
     path, expected = tmp_path / f"fr{end}", [0.5, -1.0]
-    path.write_text("2 2\ninédit 0.5 -1\nlivre 1 2\n")
+    path.write_text("2 2\ninédit 0.5 -1\nlivre 1 2\n", "utf-8")
     if end == ".bin":
         fasttext = pytest.importorskip("fasttext")
         options = {"dim": 2, "minCount": 1, "bucket": 100, "thread": 11, "verbose": 0}

@@ -132,7 +132,7 @@ def test_a_page_of_another_site_cannot_send_corrections(client):
 def test_the_real_requests(corpora, shipped, tmp_path):
     app = recommender.create_app(shipped, tmp_path, learn_after=1e9)
     client, folder = app.test_client(), corpora / "samples/inception/requests"
-    request = json.loads((folder / "predict_wikigold_ner.json").read_text())
+    request = json.loads((folder / "predict_wikigold_ner.json").read_text("utf-8"))
     types = cassis.load_typesystem(request["typeSystem"])
     training = (folder / "training_sentence_sentiment.json").read_bytes()
     for form in ("chains", "mentions"):

@@ -36,7 +36,7 @@ def test_replies_and_files_load_in_java(client, shipped, tmp_path):
     paths = []
     for number, (types, xmi) in enumerate(cases):
         paths += [tmp_path / f"{number}.xml", tmp_path / f"{number}.xmi"]
-        paths[-2].write_text(types.to_xml())
+        paths[-2].write_text(types.to_xml(), "utf-8")
         paths[-1].write_bytes(xmi)
     command = [
         "java",

@@ -105,7 +105,9 @@ def test_nor_does_a_given_model_suggest_a_text_that_it_learned(running, tmp_path
     zipfile.ZipFile(RELEASES / "39fbde5.zip").extractall(tmp_path / "stored")
     manifest = tmp_path / "stored/default/manifest.json"
     provenance = {"learned": [fingerprint(STORIES[0].text)], "start": "democrat"}
-    manifest.write_text(json.dumps(json.loads(manifest.read_bytes()) | {"provenance": provenance}))
+    manifest.write_text(
+        json.dumps(json.loads(manifest.read_bytes()) | {"provenance": provenance}), "utf-8"
+    )
     running.model = manifest.parent
     running.restart()
     assert folder_that_answers(running, "bob", STORIES[1]).name == "default"

@@ -43,7 +43,7 @@ def assert_that_it_shares_its_trunk(store):
 
 
 def test_corrections_reach_predictions_through_kills(tmp_path, maillon):
-    (tmp_path / "model.py").write_text("raise SystemExit('shadowed')")
+    (tmp_path / "model.py").write_text("raise SystemExit('shadowed')", "utf-8")
     store = Store(tmp_path / "data")
     with serving(tmp_path, "--learn-after", "0") as server:
         assert not knows_possessives(server)
@@ -55,7 +55,9 @@ def test_corrections_reach_predictions_through_kills(tmp_path, maillon):
         wait_for((tmp_path / "data/learning.lock").exists)
     wait_for(lambda: not second.is_running() or second.status() == psutil.STATUS_ZOMBIE)
     (store.model_folder(ONE, 1)).mkdir(parents=True, exist_ok=True)
-    (store.model_folder(ONE, 1) / "manifest.json").write_text("a version that was never recorded")
+    (store.model_folder(ONE, 1) / "manifest.json").write_text(
+        "a version that was never recorded", "utf-8"
+    )
     with serving(tmp_path, "--learn-after", "0") as server:
         assert not knows_possessives(server)
         wait_for(lambda: store.scope_record(ONE).outcome, 600)
@@ -161,7 +163,7 @@ def test_old_versions_are_pruned_but_not_the_one_that_serves(running):
     client.post("/chains/train", json=train_request([cas_of(UNSEEN)]))
     for number in range(1, 9):
         (attempt := Round.begin(store, ONE)).draft.mkdir(parents=True)
-        (attempt.draft / "manifest.json").write_text("{}")
+        (attempt.draft / "manifest.json").write_text("{}", "utf-8")
         attempt.finish(RoundResult("", 0, b"", Version(number, 0, True, {}), 0, 0))
     store.choose(ONE, 2)
     versions.prune(store, ONE)

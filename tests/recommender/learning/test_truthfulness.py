@@ -24,7 +24,9 @@ from recommender.store.store import Store
 ONE, STORIES = Scope("1"), campaign(3)
 TROUBLES = {
     "gone": lambda running, folder: shutil.rmtree(folder),
-    "cannot be loaded": lambda running, folder: (folder / "weights.safetensors").write_text("cut"),
+    "cannot be loaded": lambda running, folder: (folder / "weights.safetensors").write_text(
+        "cut", "utf-8"
+    ),
     "--per-annotator": lambda running, folder: running.restart(per_annotator=True),
     "another base model": lambda running, folder: pretend_to_learn(
         running.store, ONE, base_sha256="0" * 64
@@ -114,10 +116,10 @@ def test_a_second_server_is_refused_and_the_log_tells_all_but_the_secret(tmp_pat
             recommender.create_app(shipped, tmp_path / "data")
         server.call("/s3cr3t/chains/predict", predict_request(make_cas("oui"), layer="s3cr3t.No"))
         server.call("/s3cr3t/chains/train", train_request([cas_of(STORIES[0])]))
-        wait_for(lambda: "round ended" in server.log.read_text())
+        wait_for(lambda: "round ended" in server.log.read_text("utf-8", "replace"))
         pretend_to_learn(Store(tmp_path / "data"), ONE)
-        wait_for(lambda: "switched" in server.log.read_text())
-    log = server.log.read_text()
+        wait_for(lambda: "switched" in server.log.read_text("utf-8", "replace"))
+    log = server.log.read_text("utf-8", "replace")
     for event in ("refused", "stored 1 document", "a round", "the round ended", "switched"):
         assert re.search(rf"^\d{{4}}-\d\d-\d\d .* project 1: {event}", log, re.M), event
     assert "s3cr3t" not in log

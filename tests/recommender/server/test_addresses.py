@@ -84,7 +84,7 @@ def test_behind_a_tls_proxy_the_addresses_and_the_form_work(tmp_path, has_header
     public = () if has_headers else ("--public-url", f"{origin}/maillon")
     with serving(tmp_path, "--no-learning", "--secret", "s3", *public) as server:
         settings = NGINX.format(port=port, upstream=server.port, headers=HEADERS * has_headers)
-        (tmp_path / "nginx.conf").write_text(settings)
+        (tmp_path / "nginx.conf").write_text(settings, "utf-8")
         with subprocess.Popen(
             ["nginx", "-p", tmp_path, "-c", "nginx.conf", "-e", "stderr"]
         ) as proxy:

@@ -36,7 +36,7 @@ def test_a_restart_reads_nothing_again_unless_the_cache_is_damaged(running, comp
 
 
 def test_a_prepared_text_is_not_read_again(running, computed, tmp_path, caplog):
-    (tmp_path / "t.txt").write_text(DIALOGUE)
+    (tmp_path / "t.txt").write_text(DIALOGUE, "utf-8")
     caplog.set_level(logging.INFO, "maillon")
     running.restart(prepare=[tmp_path / "t.txt"])
     wait_for(lambda: "prepared 1 document" in caplog.text)

@@ -63,7 +63,9 @@ def test_a_client_that_hangs_up_harms_nobody(server):
     for body in (BODY[:100], BODY):
         send(server, (HEAD + "\r\n").encode() + body).close()
     assert server.call(f"/{SECRET}/chains/predict", json.loads(BODY))[0] == 200
-    assert SECRET not in server.log.read_text() and "Traceback" not in server.log.read_text()
+    assert SECRET not in server.log.read_text(
+        "utf-8", "replace"
+    ) and "Traceback" not in server.log.read_text("utf-8", "replace")
 
 
 def test_a_logged_path_loses_its_secret():
@@ -98,7 +100,10 @@ def test_sigterm_stops_it_cleanly(tmp_path):
         )
         server.process.send_signal(signal.SIGTERM)
         assert server.process.wait(60) == 0
-    assert "Traceback" not in server.log.read_text() and not (tmp_path / "data").exists()
+    assert (
+        "Traceback" not in server.log.read_text("utf-8", "replace")
+        and not (tmp_path / "data").exists()
+    )
 
 
 def test_the_status_page_tries_a_text(client):
