@@ -85,7 +85,7 @@ def read_file(tmp_path):
         documents = glozz_io.read(
             tmp_path / next(iter(files)), on_diagnostic=found.append, **options
         )
-        read.said = "\n".join(map(str, found)).replace(f"{tmp_path}/", "")
+        read.said = "\n".join(map(str, found)).replace(f"{tmp_path}{os.sep}", "")
         return documents[0] if len(documents) == 1 else documents
 
     return read

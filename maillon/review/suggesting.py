@@ -16,12 +16,7 @@ from maillon.review.proposals import Proposal
 from maillon.review.work import key_of, without_new
 from model.inference.annotation import DOUBT, features_of, is_doubtful
 from model.inference.decoding import Links
-from model.inference.prediction import (
-    Extent,
-    GivenMention,
-    PredictedMention,
-    ScoredText,
-)
+from model.inference.prediction import Extent, GivenMention, PredictedMention, ScoredText
 from model.inputs.view import MAX_WIDTH, WordSpan
 
 _MOST_ANTECEDENTS = 60

@@ -1,8 +1,11 @@
 """Documents written for the tests."""
 
 import io
+import json
 import zipfile
 from random import Random
+
+from lxml import html
 
 import glozz_io
 from glozz_io import Document, Mention, Relation
@@ -109,3 +112,9 @@ def zipped(files):
         for name, content in files.items():
             archive.writestr(name, content)
     return buffer.getvalue()
+
+
+def marked_words(page):
+    """The mentions that an HTML page draws."""
+    content = json.loads(html.fromstring(page).get_element_by_id("content").text)
+    return [content["layout"]["text"][slice(*mark["spans"][0])] for mark in content["marks"]]

@@ -11,14 +11,7 @@ from typing import Any
 
 import msgspec
 
-from glozz_io.document import (
-    Document,
-    Mention,
-    Relation,
-    Span,
-    Utterance,
-    set_chains,
-)
+from glozz_io.document import Document, Mention, Relation, Span, Utterance, set_chains
 from glozz_io.errors import FormatError
 from glozz_io.formats.maillon_json.serialisation import FORMAT, ITEMS, NOT_STORED
 

@@ -10,10 +10,7 @@ from glozz_io.errors import UsageError
 from model import storage
 from model.architectures.default.network import DefaultNetwork, DefaultSettings
 from model.architectures.default.pretrained import load_encoder
-from model.architectures.default.torch_transformer import (
-    ForeignTransformer,
-    TorchTransformer,
-)
+from model.architectures.default.torch_transformer import ForeignTransformer, TorchTransformer
 from model.network.torch_operations import TorchOperations
 from model.presets.default.frozen_trunk import FrozenTrunk
 from model.presets.default.joint_stage import JointStage, LowRankStage

@@ -1,9 +1,9 @@
 """Coreference as other tools write it, and edits that have to survive a conversion."""
 
+import shutil
 import subprocess
-import sys
+import sysconfig
 import zipfile
-from pathlib import Path
 
 import pytest
 from lxml import etree
@@ -156,7 +156,8 @@ def test_corefud_keeps_comments_and_passes_the_validator(read_file, tmp_path):
         x in (tmp_path / "o.conllu").read_text("utf-8") for x in ("# note = gardée", "Gloss=x")
     )
     glozz_io.write(rich_document(), tmp_path / "o.conllu")
-    command = [Path(sys.executable).with_name("udvalidate"), "--lang=fr", "--level=2", "--coref"]
+    validator = shutil.which("udvalidate", path=sysconfig.get_path("scripts"))
+    command = [validator, "--lang=fr", "--level=2", "--coref"]
     result = subprocess.run([*command, tmp_path / "o.conllu"], capture_output=True, text=True)
     assert result.returncode == 0, result.stderr
 

@@ -7,7 +7,7 @@ import zipfile
 
 import pytest
 from inception import ask, make_cas, predict_request
-from samples import DIALOGUE, span_of
+from samples import DIALOGUE, marked_words, span_of
 
 import glozz_io
 import recommender
@@ -55,7 +55,7 @@ def test_predict_and_the_page_read_a_book_alike(default_client):
     assert_read_as_prose([(suggestion.begin, suggestion.end) for suggestion in found])
     page = default_client.post("/try", data={"text": BOOK}).text
     assert "Predicted by the model democrat" in page
-    assert ">une vieille\nvoisine</span>" in page
+    assert "une vieille\nvoisine" in marked_words(page)
 
 
 def test_a_project_carries_its_model_to_a_default_server(maillon, tmp_path, default_client):

@@ -1,5 +1,6 @@
 import io
 import json
+import os
 import subprocess
 import sys
 import zipfile
@@ -33,12 +34,13 @@ def test_a_bad_file_does_not_stop_the_others(maillon, tmp_path):
         "annotate", "cut.tei", "absent.txt", "talk.txt", "-o", "out", "--to", "tei"
     )
     assert (code, [path.name for path in (tmp_path / "out").glob("[!.]*")]) == (1, ["talk.tei"])
-    assert "error: cut.tei:1:" in err and "error: absent.txt: No such file" in err
+    assert "error: cut.tei:1:" in err and "error: absent.txt: " in err
 
 
 def test_no_input_and_no_output_is_overwritten(maillon, tmp_path):
     before = (tmp_path / "rich.json").read_bytes()
-    (tmp_path / "alias.json").symlink_to("rich.json")
+    # On Windows, a symbolic link takes special rights.
+    (os.link if os.name == "nt" else os.symlink)("rich.json", "alias.json")
     (tmp_path / "école.json").write_bytes(before)
     for given, output in (
         ("rich.json", "rich.json"),
@@ -164,9 +166,13 @@ def test_workers_give_the_same_chains_beside_a_users_model_py(maillon, tmp_path)
     ],
 )
 def test_light_commands_never_import_torch(tmp_path, arguments):
-    command = [sys.executable, "-X", "importtime", MAILLON, *arguments.split()]
+    program = (
+        "import atexit, sys; atexit.register(lambda: print(*sys.modules, file=sys.stderr)); "
+        "from maillon.cli.main import main; main()"
+    )
+    command = [sys.executable, "-c", program, *arguments.split()]
     result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=True)
-    imported = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
+    imported = set(result.stderr.split())
     assert "glozz_io" in imported and not imported & {"torch", "flask", "transformers"}
 
 
@@ -189,4 +195,4 @@ def test_retrain_finds_out_first_that_it_cannot_write(maillon, tmp_path, monkeyp
     glozz_io.write(campaign(8), tmp_path / "in", "json")
     (tmp_path / "file").touch()
     code, _, said = maillon("retrain", "in", "-o", "file/model")
-    assert (code, "file/model" in said) == (1, True)
+    assert (code, os.path.join("file", "model") in said) == (1, True)

@@ -4,7 +4,7 @@ import pytest
 from inception import ask, labels, make_cas, predict_request
 from learned import pretend_to_learn
 from processes import wait_for
-from samples import DIALOGUE, campaign
+from samples import DIALOGUE, campaign, marked_words
 
 from model.engines.state_cache import KeptStates, StateCache
 from recommender.store.records import Scope
@@ -53,7 +53,7 @@ def test_a_learned_version_shares_the_trunk_and_can_be_tried(running):
     assert 'value="/1"' in running.client.get("/").text
     for choice in ({"model": "/1"}, {"project": "1"}):
         page = running.client.post("/try", data={"text": DIALOGUE, **choice}).text
-        assert ">la gare</span>" in page
+        assert "la gare" in marked_words(page)
 
 
 def test_the_cache_stays_within_its_size(tmp_path):

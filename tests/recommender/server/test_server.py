@@ -7,7 +7,7 @@ import threading
 import pytest
 from inception import make_cas, predict_request, suggestions
 from processes import serving
-from samples import DIALOGUE
+from samples import DIALOGUE, marked_words
 
 from glozz_io import Document
 from recommender.errors import BusyError
@@ -108,7 +108,8 @@ def test_sigterm_stops_it_cleanly(tmp_path):
 
 def test_the_status_page_tries_a_text(client):
     page = client.post("/try", data={"text": DIALOGUE + " <script>"}).text
-    assert ">la gare</span>" in page and page.count("<script>") == 1
+    assert "la gare" in marked_words(page)
+    assert "<script>" not in page
 
 
 def test_stale_work_is_dropped_and_the_queue_is_bounded():
