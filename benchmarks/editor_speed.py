@@ -72,7 +72,7 @@ def main() -> None:
         )
         short = gestures(review, fresh[0], passages=18)
         print(f"Followed in {short[2]:.0f} ms; /predict {predict:.0f}: {short[2] / predict:.2f}")
-        for where, passages in (("At the same passage", 18), ("A quarter of the way in", 150)):
+        for where, passages in (("At the same passage", 18), ("150 passages further", 150)):
             times = gestures(review, long, passages)
             for name, one, other in zip(("shown", "saved", "followed"), short, times, strict=True):
                 print(f"{where}, {name}: {one:.0f} ms; long text {other:.0f}: {other / one:.2f}")
