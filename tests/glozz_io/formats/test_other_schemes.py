@@ -1,8 +1,7 @@
 """Coreference as other tools write it, and edits that have to survive a conversion."""
 
-import shutil
 import subprocess
-import sysconfig
+import sys
 import zipfile
 
 import pytest
@@ -156,8 +155,8 @@ def test_corefud_keeps_comments_and_passes_the_validator(read_file, tmp_path):
         x in (tmp_path / "o.conllu").read_text("utf-8") for x in ("# note = gardée", "Gloss=x")
     )
     glozz_io.write(rich_document(), tmp_path / "o.conllu")
-    validator = shutil.which("udvalidate", path=sysconfig.get_path("scripts"))
-    command = [validator, "--lang=fr", "--level=2", "--coref"]
+    validator = "import sys, udtools.cli; sys.exit(udtools.cli.main())"
+    command = [sys.executable, "-c", validator, "--lang=fr", "--level=2", "--coref"]
     result = subprocess.run([*command, tmp_path / "o.conllu"], capture_output=True, text=True)
     assert result.returncode == 0, result.stderr
 

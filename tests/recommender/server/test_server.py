@@ -1,5 +1,6 @@
 import json
 import logging
+import os
 import signal
 import socket
 import threading
@@ -90,6 +91,7 @@ def test_a_port_in_use_and_an_open_host_are_refused(server, maillon):
     assert (code, "--secret" in err) == (2, True)
 
 
+@pytest.mark.skipif(os.name == "nt", reason="sends a signal")
 def test_sigterm_stops_it_cleanly(tmp_path):
     with serving(tmp_path, "--no-learning") as server:
         assert (
@@ -160,5 +162,8 @@ def test_the_page_tries_either_shipped_model_and_no_folder(client):
         name: client.post("/try", data={"text": "Anne ouvre sa porte.", "model": name})
         for name in ("ancor", "democrat", "model")
     }
-    assert [">sa<" in tried[name].text for name in ("ancor", "democrat")] == [False, True]
+    assert ["sa" in marked_words(tried[name].text) for name in ("ancor", "democrat")] == [
+        False,
+        True,
+    ]
     assert tried["model"].status_code == 400 and "ancor or democrat" in tried["model"].text
