@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left, bisect_right
+from dataclasses import replace
 from itertools import pairwise
 
 from glozz_io.document import Document, Span, Utterance
@@ -50,6 +51,13 @@ def segmented(name: str, text: str, utterances: list[Utterance] | None = None) -
     utterances = utterances or utterances_of(text)
     tokens = [token for line in utterances for token in tokenise(text, line.start, line.end)]
     return Document(name, text, utterances, tokens)
+
+
+def with_tokens(document: Document) -> Document:
+    if document.tokens:
+        return document
+    bare = segmented(document.id, document.text, document.utterances)
+    return replace(document, utterances=bare.utterances, tokens=bare.tokens)
 
 
 def words_by_utterance(document: Document) -> list[tuple[Utterance, list[Span]]]:

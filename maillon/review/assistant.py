@@ -130,7 +130,7 @@ class Assistant:
         def job() -> Document:
             state = entry.file.state()
             opened = self._opened(entry, state)
-            if not (opened.suggester and opened.model):
+            if opened.suggester is None:
                 return state.document
             opened.suggester.read(0, lambda: True)
             found = opened.suggester.suggest(state, opened.suggester.stretch[1])

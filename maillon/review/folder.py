@@ -14,7 +14,7 @@ from glozz_io.disk.guard import Guard
 from glozz_io.files.document_ids import safe_id
 from glozz_io.files.writing import Destination, Output
 from glozz_io.scheme.review_notes import REVIEW
-from glozz_io.text.segmentation import segmented
+from glozz_io.text.segmentation import with_tokens
 from maillon.batch.inputs import Batch, say
 from maillon.review.conversion import Conversion
 from maillon.review.document_file import DocumentFile, State, content_of
@@ -106,9 +106,7 @@ class Folder:
         return DocumentFile(path, self.annotator, self._batch.options.limits)
 
     def _entry(self, document: Document) -> Entry:
-        if not document.tokens:
-            bare = segmented(document.id, document.text, document.utterances)
-            document.utterances, document.tokens = bare.utterances, bare.tokens
+        document = with_tokens(document)
         own, proposals = set_apart(document)
         conversion = Conversion(own)
         first = conversion.document_of(conversion.first_work, document.annotator or self.annotator)

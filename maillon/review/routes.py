@@ -91,8 +91,9 @@ def application(folder: Folder, assistant: Assistant, limits: Limits) -> Flask:
 
     @app.get("/documents/<name>/opening")
     def open_document(name: str) -> Response:
-        folder.keep_loaded(entry_of(name))
-        return _json(opening(entry_of(name)))
+        entry = entry_of(name)
+        folder.keep_loaded(entry)
+        return _json(opening(entry))
 
     @app.get("/documents/<name>/work")
     def work(name: str) -> Response:

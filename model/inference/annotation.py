@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from glozz_io.document import COREFERENCE_TYPES, Coverage, Document, Mention, set_chains
 from glozz_io.scheme.ancor import new_value
 from glozz_io.scheme.relations import complete_relations, with_types
-from glozz_io.text.segmentation import segmented
+from glozz_io.text.segmentation import with_tokens
 from model.arrays import blocks
 from model.heads.attributes import REFERRING, TYPE
 from model.inference.decoding import EntityKey
@@ -37,7 +37,7 @@ def is_doubtful(score: float, chain_score: float) -> bool:
 def annotate(
     predictor: Predictor, document: Document, keep_mentions: bool, progress: Progress | None = None
 ) -> Document:
-    result = replace(_with_tokens(document), mentions=[], relations=[], annotated=Coverage())
+    result = replace(with_tokens(document), mentions=[], relations=[], annotated=Coverage())
     if keep_mentions:
         result.mentions = [
             replace(
@@ -78,7 +78,7 @@ def annotate(
 
 def complete(predictor: Predictor, document: Document) -> Document:
     """A copy in which the empty types, features and relation types are filled in, as predicted."""
-    result = deepcopy(_with_tokens(document))
+    result = deepcopy(with_tokens(document))
     set_chains(result, result.chains)
     given = [
         GivenMention(mention.spans, referring=mention.referring) for mention in result.mentions
@@ -94,13 +94,6 @@ def complete(predictor: Predictor, document: Document) -> Document:
                 mention.features[name] = mention.predicted[name] = value
     result.relations = with_types(result, complete_relations(result))
     return result
-
-
-def _with_tokens(document: Document) -> Document:
-    if document.tokens:
-        return document
-    bare = segmented(document.id, document.text, document.utterances)
-    return replace(document, utterances=bare.utterances, tokens=bare.tokens)
 
 
 def _mention(name: str, predicted: PredictedMention) -> Mention:
