@@ -50,10 +50,10 @@
       const to = [last.right, last.top + last.height / 2];
       return isInSight(from) && isInSight(to) ? [from, to] : null;
     },
-    passage: () => ({
+    passage: (number) => ({
       number: editor.passage,
       selected: editor.selected?.id,
-      mentions: editor.sheet.starting[editor.passage].map(({ id, spans, entity, referring }) => {
+      mentions: editor.sheet.starting[number].map(({ id, spans, entity, referring }) => {
         return { id, spans, entity, referring };
       }),
     }),
@@ -61,13 +61,13 @@
       await editor.choices;
       const rows = [...document.querySelectorAll(".choices [data-mention]")];
       return rows.map((row) => [
-        editor.sheet.shown.get(row.dataset.mention).entity,
+        editor.sheet.shown.get(row.dataset.mention)?.entity,
         row.dataset.digit,
       ]);
     },
     found: () =>
       [...document.querySelectorAll(".picker [data-mention]")].map(
-        (row) => editor.sheet.shown.get(row.dataset.mention).entity,
+        (row) => editor.sheet.shown.get(row.dataset.mention)?.entity,
       ),
   };
 };

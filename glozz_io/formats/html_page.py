@@ -16,6 +16,11 @@ _SHOWN = {
 
 
 def write(document: Document) -> WrittenFiles:
+    return WrittenFiles({".html": page_of(document).encode()}, losses_of(document, _SHOWN))
+
+
+def page_of(document: Document, home: str = "") -> str:
+    """`home` is an address for it to lead back to."""
     marks = [_mark(m, Entry("expletive", "", 0)) for m in document.mentions if not m.referring]
     entries: list[Entry] = []
     colours = chain_colours(document)
@@ -41,8 +46,7 @@ def write(document: Document) -> WrittenFiles:
     if document.model:
         summary += f" Predicted by the model {document.model}."
     entries.sort(key=lambda entry: -entry.count)
-    page = render_page(document, marks, entries, "Chains", summary)
-    return WrittenFiles({".html": page.encode()}, losses_of(document, _SHOWN))
+    return render_page(document, marks, entries, "Chains", summary, home=home)
 
 
 def _mark(mention: Mention, entry: Entry) -> Mark:

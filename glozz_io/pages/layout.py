@@ -5,6 +5,8 @@ from __future__ import annotations
 from typing import Any
 
 from glozz_io.document import Document
+from glozz_io.pages.colours import DISTINCT, PALETTE, cielab
+from glozz_io.scheme.relations import POSSESSIVES, PRONOUNS
 from glozz_io.text.offsets import Utf16
 from glozz_io.text.passages import Line, passages_of
 
@@ -28,4 +30,13 @@ def _line(line: Line, units: Utf16) -> dict[str, Any]:
         "end": units.to_units(line.end),
         "speaker": turn.speaker,
         "times": None if turn.start_time is None else [turn.start_time, turn.end_time],
+    }
+
+
+def editor_constants() -> dict[str, Any]:
+    """What the editor needs to know, whatever the text."""
+    return {
+        "pronouns": sorted(PRONOUNS | POSSESSIVES),
+        "palette": [{"colour": colour, "lab": cielab(colour)} for colour in PALETTE],
+        "distinct": DISTINCT,
     }

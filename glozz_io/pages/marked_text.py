@@ -47,6 +47,7 @@ def render_page(
     heading: str,
     summary: str,
     doubts: str = "Doubts",
+    home: str = "",
 ) -> str:
     """Marks of the class "doubtful" are listed under the title `doubts`, to walk through."""
     marks = sorted(marks, key=lambda mark: span_order(mark.spans[0]))
@@ -68,6 +69,7 @@ def render_page(
         entries=entries,
         content={"layout": layout_of(document), "marks": drawn},
         doubts=doubts,
+        home=home,
         listed=listed,
         styles=(STATIC / "drawing.css").read_text("utf-8"),
         script=_as_one_module("drawing.js", "viewer.js"),

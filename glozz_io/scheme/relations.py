@@ -15,6 +15,10 @@ PRONOUNS = frozenset(
     "laquelle lesquels lesquelles chacun chacune quelqu'un tout tous rien".split()
 )
 POSSESSIVES = frozenset("mon ma mes ton ta tes son sa ses notre nos votre vos leur leurs".split())
+TITLES = frozenset(
+    "m mm mr mme mmes mlle mlles monsieur messieurs madame mesdames mademoiselle mesdemoiselles "
+    "dr docteur maître mgr monseigneur".split()
+)
 _BEFORE_THE_HEAD = POSSESSIVES | frozenset(
     "le la les l' un une des du de d' au aux à ce cet cette ces "
     "euh e tout tous toute toutes quel quelle quels quelles chaque "
@@ -35,6 +39,12 @@ def main_word(words: list[str]) -> int:
         ),
         len(words) - 1,
     )
+
+
+def is_full_word(word: str) -> bool:
+    """Not a pronoun, a determiner or a number."""
+    is_listed = word.lower() in _BEFORE_THE_HEAD or looks_like_pronoun(word)
+    return word[0].isalpha() and not is_listed
 
 
 def words_of(text: str) -> list[str]:

@@ -120,5 +120,7 @@ def _print_overview(store: Store, overview: Overview) -> None:
         rows.append([number, clock(version.created), learned, scores + fate])
     print(f"{overview.scope}: {overview.holdings}")
     print(f"Serving {overview.serving}.\n{overview.activity}.")
+    for obstacle in overview.obstacles:
+        print(f"{obstacle}.")
     print_table(["Version", "Made", "Learned from", "Held-out scores"], rows, text_columns=4)
     print(f"Last attempt: {overview.outcome}\n" if overview.outcome else "")

@@ -31,6 +31,7 @@ class NewProject:
     overwrite: bool = False
     pre_annotate: bool = False
     blind: float = 0
+    selects_editor: bool = True
 
     def check(self, inputs: list[Path]) -> None:
         """Before any long work."""
@@ -55,6 +56,8 @@ def make_project(batch: Batch, project: NewProject) -> None:
     if not annotated:
         say(f"note: added {example.FILE_NAME}, so that INCEpTION has something to train on")
     say('Import it on INCEpTION\'s Projects page, and keep "maillon serve" running.')
+    if project.selects_editor:
+        say('It opens in Maillon\'s editor wherever "maillon plugin" has installed that.')
 
 
 def write_project(
@@ -81,7 +84,7 @@ def write_project(
         Safe(data_folder),
     )
     documents = [safe.withhold(document, address.identity, address.name) for document in documents]
-    content = project_zip(documents, address.name, address.url(project.url))
+    content = project_zip(documents, address.name, address.url(project.url), project.selects_editor)
     Guard(inputs, project.overwrite).write({project.path: content})
     receipts = filter(None, map(Receipt.of, documents))
     if parts := dict.fromkeys(part for receipt in receipts for part in receipt.parts):

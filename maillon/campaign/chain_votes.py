@@ -7,6 +7,7 @@ from collections.abc import Callable, Container, Iterable
 from dataclasses import dataclass, field
 from itertools import combinations
 
+from glozz_io.scheme.relations import is_pronoun
 from maillon.campaign.ballots import Ballot, Place, Remarks
 
 Votes = tuple[int | None, ...]
@@ -53,11 +54,37 @@ def note_dissent(
     """Wherever somebody linked a mention otherwise, say what each annotator did."""
     disputed = {place for ballot in ballots for place in _strays(chain, ballot, kept)}
     for place in sorted(disputed):
-        for ballot in (ballot for ballot in ballots if place in ballot.chain_at):
-            mates = [other for other in ballot.chains[ballot.chain_at[place]] if other != place]
-            mate = min(mates, key=lambda other: abs(other[0][0] - place[0][0]), default=None)
-            where = f"links it to {ballot.quote(mate)}" if mate else "leaves it alone"
-            remarks[place].append(f"{ballot.name} {where}")
+        voters = [ballot for ballot in ballots if place in ballot.chain_at]
+        own = {ballot: _disputed_mates(place, ballot, voters) for ballot in voters}
+        for ballot, mates in own.items():
+            chain_mates = [p for p in ballot.chains[ballot.chain_at[place]] if p != place]
+            others = [mate for listed in own.values() for mate in listed]
+            if not chain_mates:
+                verdict = "leaves it alone"
+            elif mates or not others:
+                verdict = f"links it to {_telling(mates or chain_mates, place, ballot)}"
+            else:
+                verdict = f"keeps it apart from {_telling(others, place, ballot)}"
+            remarks[place].append(f"{ballot.name} {verdict}")
+
+
+def _disputed_mates(place: Place, ballot: Ballot, voters: list[Ballot]) -> list[Place]:
+    """Those that this annotator chains with it, and that another puts elsewhere."""
+    return [
+        mate
+        for mate in ballot.chains[ballot.chain_at[place]]
+        if any(mate in v.chain_at and v.chain_at[mate] != v.chain_at[place] for v in voters)
+    ]
+
+
+def _telling(mates: list[Place], place: Place, ballot: Ballot) -> str:
+    """The nearest that is no pronoun, since a pronoun does not say which entity is meant."""
+
+    def demerit(mate: Place) -> tuple[bool, int]:
+        words = ballot.document.text[slice(*mate[0])]
+        return is_pronoun(words, None), abs(mate[0][0] - place[0][0])
+
+    return ballot.quote(min(mates, key=demerit))
 
 
 def _strays(chain: list[Place], ballot: Ballot, kept: Container[Place]) -> list[Place]:

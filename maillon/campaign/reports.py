@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections import Counter
+from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -62,6 +63,10 @@ def write_merge(team: Team, output: Output, project: NewProject, use_model: bool
     if use_model and not is_project and not project.settings.model:
         say(tally(Counter({name_of(chosen): len(team.documents)})))
     for name, works in team.documents.items():
+        if name in team.curated:
+            say(f"note: {name}: its curation is finished, so that is taken instead of a vote")
+            documents.append(replace(team.curated[name], annotator=None))
+            continue
         if len(works) < 2:
             fate = (
                 f"only {next(iter(works))} has worked on it"

@@ -11,6 +11,7 @@ from pathlib import Path
 from glozz_io import Document, MaillonError, Mention, UsageError
 from glozz_io.disk.source import Options
 from glozz_io.document import Span
+from glozz_io.formats.inception.reader import CURATOR
 from glozz_io.text.alignment import Alignment
 from glozz_io.text.pairing import pair_by_text
 from glozz_io.text.plurals import counted
@@ -43,6 +44,8 @@ class Team:
     documents: dict[str, dict[str, AnnotatorVersion]]
     """By document and annotator. A version in which nothing is annotated is left out."""
     batches: list[Batch]
+    curated: dict[str, Document]
+    """The finished curations of an export. They are no annotator's version."""
 
     @property
     def protected(self) -> list[Path]:
@@ -53,8 +56,12 @@ def read_team(paths: list[Path], options: Options) -> Team:
     """From one export, or from a file or a folder for each annotator."""
     batches = [Batch([path], replace(options, every_annotator=True)) for path in paths]
     names, found = names_of(paths), defaultdict[str, list[Document]](list)
+    curated: dict[str, Document] = {}
     for name, batch in zip(names, batches, strict=True):
         documents = list(batch.documents())
+        if len(paths) == 1 or any(document.annotator != CURATOR for document in documents):
+            curated |= {d.id: d for d in documents if d.annotator == CURATOR and len(paths) == 1}
+            documents = [document for document in documents if document.annotator != CURATOR]
         is_export = len({document.annotator for document in documents}) > 1 or len(paths) == 1
         for document in documents:
             found[(document.annotator if is_export else None) or name].append(document)
@@ -70,7 +77,7 @@ def read_team(paths: list[Path], options: Options) -> Team:
             f"{' and '.join(found)} have no text in common, and different texts cannot be compared "
             "or merged. Check the paths."
         )
-    return Team(list(found), documents_by_name, batches)
+    return Team(list(found), documents_by_name, batches, curated)
 
 
 def paired(

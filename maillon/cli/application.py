@@ -28,6 +28,7 @@ for command in (
     document_commands.convert,
     document_commands.check,
     document_commands.project,
+    server_commands.plugin,
     training_commands.train,
     training_commands.retrain,
     score_commands.evaluate,

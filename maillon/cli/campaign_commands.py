@@ -16,6 +16,7 @@ from maillon.cli.options import (
     Inputs,
     ModelFolder,
     NoModel,
+    NoPlugin,
     Overwrite,
     To,
     Url,
@@ -60,6 +61,7 @@ def merge(
     url: Url = "http://127.0.0.1:5050",
     model: ModelFolder = None,
     no_model: NoModel = False,
+    no_plugin: NoPlugin = False,
     overwrite: Overwrite = False,
 ) -> None:
     """Make one annotation from several, and mark what was not unanimous."""
@@ -67,7 +69,9 @@ def merge(
     from maillon.campaign.team import read_team
 
     team = read_team(inputs, options)
-    project = NewProject(output, url, Settings(model), options.data_folder, overwrite)
+    project = NewProject(
+        output, url, Settings(model), options.data_folder, overwrite, selects_editor=not no_plugin
+    )
     write_merge(team, Output(output, to, overwrite=overwrite), project, not no_model)
     finish(*team.batches)
 

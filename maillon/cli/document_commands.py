@@ -21,6 +21,7 @@ from maillon.cli.options import (
     Inputs,
     ModelFolder,
     NoModel,
+    NoPlugin,
     OutputPath,
     Overwrite,
     Strict,
@@ -124,11 +125,14 @@ def project(
         typer.Option(min=0, max=1, metavar="SHARE", help="Keep that share free of suggestions."),
     ] = 0,
     chain_speakers: ChainSpeakers = False,
+    no_plugin: NoPlugin = False,
     overwrite: Overwrite = False,
 ) -> None:
     """Make an INCEpTION project, ready to import."""
     batch = Batch(inputs, options)
     settings = Settings(model, chain_speakers=chain_speakers)
-    asked = NewProject(output, url, settings, options.data_folder, overwrite, pre_annotate, blind)
+    asked = NewProject(
+        output, url, settings, options.data_folder, overwrite, pre_annotate, blind, not no_plugin
+    )
     make_project(batch, asked)
     finish(batch)

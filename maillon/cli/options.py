@@ -25,6 +25,9 @@ OutputPath = Annotated[
 ModelOutput = Annotated[Path, typer.Option("--output", "-o", help="The model folder to write.")]
 To = Annotated[str | None, typer.Option("--to", metavar="FORMAT", help=f"{', '.join(WRITABLE)}.")]
 Strict = Annotated[bool, typer.Option("--strict", help="Refuse to leave anything out.")]
+NoPlugin = Annotated[
+    bool, typer.Option("--no-plugin", help="In INCEpTION, let each person choose an editor.")
+]
 Overwrite = Annotated[
     bool,
     typer.Option("--overwrite", help="Replace a file that is not Maillon's, or has changed since."),

@@ -1,4 +1,4 @@
-"""The commands that run a server."""
+"""The commands that run a server, or that fit one out."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ import typer
 from glozz_io import Limits
 from glozz_io.disk.source import Options
 from glozz_io.files.writing import Output
-from maillon.batch.inputs import Batch
+from maillon.batch.inputs import Batch, say
 from maillon.cli.interruption import starting_up
 from maillon.cli.options import (
     ChainSpeakers,
@@ -127,3 +127,19 @@ def serve(
 
         server = Server(host, port, settings)
     server.run()
+
+
+def plugin(
+    inception_home: Annotated[
+        Path,
+        typer.Argument(metavar="INCEPTION_HOME", help="INCEpTION's folder, often ~/.inception."),
+    ],
+    overwrite: Overwrite = False,
+) -> None:
+    """Install Maillon's editor in an INCEpTION, or update it."""
+    from recommender.inception.plugin import install, is_home
+
+    folder = install(inception_home, overwrite)
+    if not is_home(inception_home):
+        say(f"warning: no INCEpTION has run in {inception_home} yet. Check that this is its home.")
+    say(f"{folder}: the editor is installed. Restart INCEpTION, which reads it as it starts.")

@@ -1,12 +1,14 @@
 // What a person can ask for, by whatever key, click or button. Most act on the chosen mention.
 
 import { choicesOf } from "./choices.js";
+import { editFeatures } from "./dialogs.js";
 import { hull, inTextOrder, stretched } from "./spans.js";
 import { say } from "./strings.js";
 
 /** @import {Editor} from "./editor.js" */
-/** @import {Shown, Span} from "./types.js" */
+/** @import {Opinion, Shown, Span} from "./types.js" */
 
+/** @type {Opinion} */
 const NO_OPINION = { type: null, features: {}, new: 1, antecedents: [], size_power: 0 };
 
 export class Actions {
@@ -23,6 +25,7 @@ export class Actions {
     const { start, end } = sheet.passages[passage];
     const wasDone = sheet.done.has(passage);
     if (!wasDone && !editor.session.hasRead([start, end])) return editor.tell(say.notReadYet);
+    if (editor.session.hasJustChanged) return editor.tell(say.justChanged);
     editor.perform((operation) => operation.confirmPassage(passage));
     const next = wasDone ? passage + 1 : (editor.firstUndone(passage) ?? editor.firstUndone(0));
     if (next === undefined) editor.tell(say.finished);
@@ -128,12 +131,24 @@ export class Actions {
     if (selected) this.editor.perform((operation) => operation.toggleExpletive(selected));
   }
 
+  editFeatures() {
+    const { editor } = this;
+    const { selected, session } = editor;
+    if (!selected || !session.adapter.showFeatures) return editFeatures(editor);
+    if (!selected.isSettled) editor.perform((operation) => operation.confirm(selected));
+    editor.tell(say.inception.featuresThere);
+    session.adapter.showFeatures(selected.spans).catch((error) => editor.tell(error.message));
+  }
+
   bridge() {
     const { editor } = this;
     if (!editor.selected) return;
     editor.picker.open(say.pickAnchor, "mentions", (anchor) => {
       const { selected } = editor;
-      if (selected) editor.perform((operation) => operation.link(selected, anchor));
+      if (selected)
+        editor.perform((operation) =>
+          operation.link(selected, anchor, editor.looks.isPronoun(selected)),
+        );
     });
   }
 

@@ -22,11 +22,12 @@ export class Bars {
   constructor(editor) {
     this.editor = editor;
     const inTurn = (/** @type {() => unknown} */ action) => () => editor.inTurn(action);
+    const { home, exported } = editor.session.adapter;
     this.header = h(
       "header",
       {},
-      h("a", { href: editor.session.adapter.home }, `← ${say.documents}`),
-      h("h1", {}, editor.opening.id),
+      home && h("a", { href: home }, `← ${say.documents}`),
+      home && h("h1", {}, editor.opening.id),
       this.progress,
       this.model,
       this.saved,
@@ -40,7 +41,7 @@ export class Bars {
         "",
         inTurn(() => editor.redo()),
       ),
-      button(say.export, "", () => exportWork(editor)),
+      exported && button(say.export, "", () => exportWork(editor)),
       button(say.keys, "?", () => showHelp(editor)),
     );
   }
@@ -50,10 +51,12 @@ export class Bars {
     const { count, trouble } = session.saving;
     this.progress.textContent = say.progress(sheet.done.size, sheet.passages.length);
     this.model.textContent = this.#modelLine();
+    this.model.title = session.status?.remark ?? "";
+    this.model.classList.toggle("remark", Boolean(session.status?.remark));
     const [state, words] = trouble
       ? ["failing", say.notSaved(count)]
       : count
-        ? ["saving", say.saving]
+        ? ["saving", say.saving(count)]
         : ["saved", say.saved];
     if (this.saved.textContent !== words) this.saved.textContent = words;
     this.saved.dataset.state = state;
@@ -72,6 +75,7 @@ export class Bars {
 
   #modelLine() {
     const { status, isReading, read, sheet } = this.editor.session;
+    if (status?.remark !== undefined) return status.remark;
     const share =
       read.reduce((sum, [start, end]) => sum + end - start, 0) / (sheet.text.length || 1);
     const activity =

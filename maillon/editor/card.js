@@ -1,6 +1,5 @@
 // The panel on the chosen mention: why it is a doubt, its likeliest entities, and what can be done.
 
-import { editFeatures } from "./dialogs.js";
 import { button, fill, h } from "./dom.js";
 import { linksOf } from "./operations.js";
 import { entityLabel, inContext, percent } from "./quoting.js";
@@ -97,7 +96,7 @@ export class Card {
       this.#button(say.expletiveButton, "X", () => actions.toggleExpletive()),
       this.#button(say.piece, "A", () => cursor.open(true)),
       this.#button(say.bridge, "B", () => actions.bridge()),
-      this.#button(say.features, "T", () => editFeatures(this.editor)),
+      this.#button(say.features, "T", () => actions.editFeatures()),
       this.#button(say.entity, "E", () => this.editor.panel.enter(this.editor.entity)),
     ];
   }
@@ -105,13 +104,14 @@ export class Card {
   /** @param {Shown} shown */
   #reasons(shown) {
     const { editor } = this;
-    const votes = votesOf(editor.sheet, shown).map(({ sentence, leftOut }) =>
-      h(
-        "p",
-        {},
-        `${sentence} `,
-        leftOut && this.#button(say.markIt, "", () => editor.actions.draw(leftOut)),
-      ),
+    const votes = votesOf(editor.sheet, shown, shown.own?.votes || editor.votes).map(
+      ({ sentence, leftOut }) =>
+        h(
+          "p",
+          {},
+          `${sentence} `,
+          leftOut && this.#button(say.markIt, "", () => editor.actions.draw(leftOut)),
+        ),
     );
     const doubts = shown.doubtful && shown.suggestion ? this.#doubts(shown, shown.suggestion) : [];
     const reasons = [...votes, ...doubts];
@@ -204,7 +204,11 @@ export class Card {
    */
   #row(digit, label, probability, isCurrent) {
     const row = this.#button("", "", () => this.editor.actions.choose(digit));
-    const figure = h("small", {}, `${isCurrent ? "✓ " : ""}${percent(probability)}`);
+    const figure = h(
+      "small",
+      {},
+      `${isCurrent ? "✓ " : ""}${this.editor.knownChoices?.isGuess ? "" : percent(probability)}`,
+    );
     row.className = "row";
     row.dataset.digit = String(digit);
     row.setAttribute("aria-pressed", String(isCurrent));

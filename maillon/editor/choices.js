@@ -7,7 +7,7 @@ import { hull, keyOf } from "./spans.js";
 
 /**
  * @typedef {{antecedent: string, probability: number}} Choice The antecedent is a mention's id.
- * @typedef {{choices: Choice[], alone: number}} Choices
+ * @typedef {{choices: Choice[], alone: number, isGuess?: boolean}} Choices
  */
 
 const MOST_CHOICES = 5;
@@ -34,7 +34,7 @@ export function choicesOf(sheet, opinion) {
     .sort((a, b) => b.probability - a.probability)
     .slice(0, MOST_CHOICES)
     .map((choice) => ({ ...choice, probability: choice.probability / total }));
-  return { choices, alone: total ? opinion.new / total : 1 };
+  return { choices, alone: total ? opinion.new / total : 1, isGuess: opinion.isGuess };
 }
 
 /**

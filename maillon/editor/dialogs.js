@@ -131,6 +131,8 @@ export function rename(editor, entity = editor.entity) {
 /** @param {Editor} editor */
 export function exportWork(editor) {
   const { formats } = editor.opening;
+  const { exported } = editor.session.adapter;
+  if (!exported) return;
   const fields = [
     h("label", {}, h("span", {}, "Format"), menu("format", formats, formats[0])),
     h("p", {}, say.exportsYours),
@@ -138,7 +140,7 @@ export function exportWork(editor) {
   ];
   ask(editor, say.export, fields, async ({ format, all }) => {
     if (editor.session.saving.count) return editor.tell(say.saveFirst);
-    const { file, leftOut } = await editor.session.adapter.exported(format, Boolean(all));
+    const { file, leftOut } = await exported(format, Boolean(all));
     h("a", { href: URL.createObjectURL(file), download: file.name }).click();
     editor.tell(say.exported(file.name, leftOut));
   });

@@ -34,6 +34,8 @@ export class Editor {
   choices = Promise.resolve(null);
   /** @type {Choices | null} */
   knownChoices = null;
+  /** Who chose what for the chosen mention, where the work does not say. */
+  votes = "";
   /** @type {string | null} */
   #selection = null;
   /**
@@ -78,7 +80,7 @@ export class Editor {
     root.addEventListener("focusin", () => this.bars.draw());
     this.#keepAcrossReloads(adapter.key);
     this.view.element.focus();
-    this.inTurn(() => this.goTo(this.firstUndone(0) ?? 0));
+    this.inTurn(() => this.goTo(this.firstUndone(adapter.firstPassage ?? 0) ?? 0));
     this.panel.draw();
   }
 
@@ -97,7 +99,7 @@ export class Editor {
    * @param {() => unknown} gesture
    */
   inTurn(gesture) {
-    const result = this.#underWay ? this.#underWay.then(gesture) : gesture();
+    const result = this.#underWay ? this.#underWay.then(gesture) : this.#attempt(gesture);
     if (!(result instanceof Promise)) return this.draw();
     const finished = result
       .catch((error) => this.tell(error.message))
@@ -138,6 +140,7 @@ export class Editor {
     this.select(undefined);
     this.passage = passage;
     this.#bookmark = null;
+    this.session.adapter.prepare?.(passage);
     if (scrolls) this.view.reveal(passage);
   }
 
@@ -151,6 +154,7 @@ export class Editor {
     this.isWalking = false;
     this.glance = null;
     this.knownChoices = null;
+    this.votes = "";
     this.choices = shown ? this.#choicesFor(shown, opinion) : Promise.resolve(null);
     if (!shown) return;
     this.passage = this.sheet.passageOf(shown);
@@ -198,6 +202,16 @@ export class Editor {
     document.body.ariaBusy = String(Boolean(this.#underWay) || !this.session.isFresh);
   }
 
+  /** @param {() => unknown} gesture */
+  #attempt(gesture) {
+    try {
+      return gesture();
+    } catch (error) {
+      if (!(error instanceof RangeError)) throw error;
+      return this.tell(error.message);
+    }
+  }
+
   /**
    * @param {Shown} shown
    * @param {Opinion} [known]
@@ -207,6 +221,10 @@ export class Editor {
     if (!opinion || shown.id !== this.#selection) return null;
     this.knownChoices = choicesOf(this.sheet, opinion);
     this.card.draw();
+    opinion.votes?.then((votes) => {
+      if (shown.id === this.#selection) this.votes = votes;
+      this.card.draw();
+    });
     return this.knownChoices;
   }
 

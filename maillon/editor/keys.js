@@ -1,6 +1,6 @@
 // The keyboard. Digits go by their place, since a French keyboard needs Shift for them.
 
-import { editFeatures, rename, showHelp } from "./dialogs.js";
+import { rename, showHelp } from "./dialogs.js";
 
 /** @import {Editor} from "./editor.js" */
 /** @typedef {Record<string, () => unknown>} Bindings */
@@ -50,7 +50,7 @@ function inText(editor) {
     f: () => actions.searchEntity(),
     x: () => actions.toggleExpletive(),
     b: () => actions.bridge(),
-    t: () => editFeatures(editor),
+    t: () => actions.editFeatures(),
     e: () => editor.panel.enter(editor.selected?.entity ?? null),
     m: () => actions.pickMerge(),
     s: () => (editor.panel.ticked.size ? editor.panel.splitTicked() : actions.splitFromHere()),

@@ -63,7 +63,7 @@ export class Looks {
     const name = this.sheet.work.table("names").get(entity);
     if (name) return name;
     const mentions = this.sheet.mentionsOf(entity);
-    const nouns = mentions.filter((shown) => !this.#isPronoun(shown));
+    const nouns = mentions.filter((shown) => !this.isPronoun(shown));
     const proper = nouns.find((shown) => /^(\S+ ){0,2}\p{Lu}\S+$/u.test(this.sheet.wordsOf(shown)));
     const best = proper ?? nouns[0] ?? mentions[0];
     const words = best ? this.sheet.wordsOf(best) : "";
@@ -99,7 +99,7 @@ export class Looks {
   }
 
   /** @param {Shown} shown */
-  #isPronoun(shown) {
+  isPronoun(shown) {
     const words = this.sheet.text.slice(...hull(shown.spans));
     const plain = words.toLowerCase().replace("’", "'").replace(/^-/, "");
     return (shown.own ?? shown.suggestion)?.type === "PR" || this.pronouns.has(plain);

@@ -8,7 +8,7 @@ import { inTextOrder, joined, keyOf } from "./spans.js";
 import { Edit } from "./work.js";
 
 /** @import {Sheet} from "./sheet.js" */
-/** @import {OwnMention, Shown, Span, Values} from "./types.js" */
+/** @import {Opinion, OwnMention, Shown, Span, Values} from "./types.js" */
 
 export class Operation extends Edit {
   /** @type {Set<string>} */
@@ -62,16 +62,16 @@ export class Operation extends Edit {
    * Returns the new mention's id.
    * @param {Span[]} spans
    * @param {string | null} entity
-   * @param {{type: string | null, features: Values}} predicted
+   * @param {Opinion} opinion After a guess, the entity stays open for the model to suggest.
    */
-  draw(spans, entity, { type, features }) {
+  draw(spans, entity, { type, features, isGuess }) {
     const id = unused(`m${keyOf(spans)}`, (name) => Boolean(this.get("mentions", name)));
-    this.#anchor(entity);
+    if (!isGuess) this.#anchor(entity);
     this.set("rejected", keyOf(spans), null);
     this.set("mentions", id, {
       ...predictedValues(type, features),
       spans,
-      entity: entity ?? this.#newEntity(spans),
+      entity: isGuess ? null : (entity ?? this.#newEntity(spans)),
       referring: true,
       doubtful: false,
       votes: "",
@@ -121,13 +121,14 @@ export class Operation extends Edit {
   /**
    * @param {Shown} source
    * @param {Shown} anchor
+   * @param {boolean} isPronoun Whether the source is.
    */
-  link(source, anchor) {
+  link(source, anchor, isPronoun) {
     const isLinked = linksOf(this.sheet, source.id).some(([, link]) => link.target === anchor.id);
     if (isLinked || source.id === anchor.id) return;
     this.confirm(source);
     if (!anchor.own) this.confirm(anchor);
-    const type = this.get("mentions", source.id)?.type === "PR" ? "ASSOC_PRONOM" : "ASSOC";
+    const type = isPronoun ? "ASSOC_PRONOM" : "ASSOC";
     const name = `b${keyOf(source.spans)}_${keyOf(anchor.spans)}`;
     const id = unused(name, (key) => Boolean(this.get("links", key)));
     this.set("links", id, { type, source: source.id, target: anchor.id });

@@ -37,12 +37,17 @@ export class Saving {
     this.run();
   }
 
+  async finished() {
+    while (this.count) await new Promise((resolve) => setTimeout(resolve, 50));
+  }
+
   async run() {
     this.listener.onChange();
     if (this.#isRunning) return;
     this.#isRunning = true;
     while (this.count) {
-      if (!this.sending.length) this.sending = this.waiting.splice(0);
+      if (!this.sending.length)
+        this.sending = this.waiting.splice(0, this.adapter.stepsAtOnce ?? Infinity);
       const outcome = await this.#send();
       if (outcome) {
         this.sending = [];

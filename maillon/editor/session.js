@@ -18,6 +18,7 @@ import { inverse } from "./work.js";
 
 const POLL_MS = 2000;
 const PAUSE_MS = 1500;
+const NOTICING_MS = 600;
 const REMEMBERED_GESTURES = 200;
 
 export class Session {
@@ -43,6 +44,8 @@ export class Session {
   #hasPaused = false;
   #isAsking = false;
   #isStale = false;
+  #hasNews = false;
+  #surprise = { focus: -1, time: 0 };
 
   /**
    * @param {Opening} opening
@@ -64,6 +67,7 @@ export class Session {
   }
 
   start() {
+    this.adapter.join?.(this);
     this.#follow();
     this.#poll();
   }
@@ -79,6 +83,7 @@ export class Session {
     const result = act(operation);
     const { step } = operation;
     if (step.length) {
+      this.#check(step);
       this.past.push({ step, place });
       this.future = [];
       this.#apply(step);
@@ -92,6 +97,20 @@ export class Session {
 
   redo() {
     return this.#travel(this.future, this.past, (step) => step);
+  }
+
+  /** The adapter has other suggestions than it last gave, and if `isStale`, other work. */
+  takeNews(isStale = false) {
+    this.#isStale ||= isStale;
+    this.#hasNews = true;
+    this.isFresh = false;
+    this.#follow();
+  }
+
+  /** Whether the passage in focus has changed by itself too lately for anyone to have seen it. */
+  get hasJustChanged() {
+    const { focus, time } = this.#surprise;
+    return focus === this.listener.focus() && performance.now() - time < NOTICING_MS;
   }
 
   /** @param {Span} span */
@@ -123,9 +142,11 @@ export class Session {
    * @param {(step: Step) => Step} turned
    */
   #travel(from, to, turned) {
-    const gesture = from.pop();
+    const gesture = from.at(-1);
     if (!gesture) return null;
     const step = turned(gesture.step);
+    this.#check(step);
+    from.pop();
     if (!this.sheet.work.fits(step)) {
       this.listener.onNotice("refused", "");
       return null;
@@ -134,6 +155,12 @@ export class Session {
     this.sheet.forgetMerges();
     this.#apply(step);
     return gesture;
+  }
+
+  /** @param {Step} step */
+  #check(step) {
+    const objection = this.adapter.objection?.(step);
+    if (objection) throw new RangeError(objection);
   }
 
   /** @param {Step} step */
@@ -149,6 +176,8 @@ export class Session {
     this.sheet.apply(step);
     this.saving.add(step);
     this.listener.onChange("work");
+    // The gesture may not be over, as a merge is not.
+    if (this.adapter.join) queueMicrotask(() => this.#follow());
   }
 
   /** Asks until the suggestions are up to date. A save that is under way calls this again. */
@@ -156,8 +185,11 @@ export class Session {
     if (this.#isAsking) return;
     this.#isAsking = true;
     try {
-      while (!this.saving.sending.length && this.#hasToAsk()) {
-        await (this.#isStale ? this.#reloadWork() : this.#ask());
+      while (true) {
+        const isSending = this.saving.sending.length > 0;
+        if (this.#isStale && !this.saving.count) await this.#reloadWork();
+        else if (this.#hasToAsk() && (!isSending || this.adapter.join)) await this.#ask();
+        else break;
       }
     } catch (error) {
       if (!this.hasFailed)
@@ -169,20 +201,29 @@ export class Session {
 
   #hasToAsk() {
     const isFarDue = this.isPartial && (this.#hasPaused || !this.#steps);
-    return this.#isStale || !this.isFresh || this.isReading || isFarDue;
+    return !this.isFresh || this.isReading || isFarDue;
   }
 
   async #ask() {
     const steps = this.#steps;
-    const wasSaved = !this.saving.count;
+    const knowsAll = !this.saving.count || Boolean(this.adapter.join);
     const answer = await this.adapter.suggestions(this.listener.focus(), this.isFresh);
-    this.isFresh = wasSaved && steps === this.#steps;
+    const [seen, isUnasked] = [this.#inFocus(), this.#hasNews];
+    this.#hasNews = false;
+    this.isFresh = knowsAll && steps === this.#steps;
     this.isReading = !answer.is_finished;
     this.isPartial = answer.is_near;
     this.hasFailed = false;
     this.read = answer.read;
     this.sheet.receive(answer, this.isFresh);
+    if (isUnasked && this.#inFocus() !== seen)
+      this.#surprise = { focus: this.listener.focus(), time: performance.now() };
     this.listener.onChange("suggestions");
+  }
+
+  #inFocus() {
+    const mentions = this.sheet.starting[this.sheet.passageAt(this.listener.focus())] ?? [];
+    return mentions.map(({ id, entity }) => `${id} ${entity}`).join();
   }
 
   async #reloadWork() {

@@ -21,7 +21,8 @@ export const english = {
   escapeKey: "Esc",
 
   saved: "Saved",
-  saving: "Saving…",
+  /** @type {Counting} */
+  saving: (count) => `Saving… (${count})`,
   /** @type {Counting} */
   notSaved: (count) => `Not saved (${count})`,
   /** @type {Phrase} */
@@ -61,6 +62,7 @@ export const english = {
     "Wrong entity: click the mention and press a digit, or drag its little label onto a mention of the right entity.",
   ],
   notReadYet: "The model has not read this passage yet. One moment.",
+  justChanged: "The suggestions in this passage have just changed. Look, and press Enter again.",
   finished: "Every passage is confirmed.",
 
   mention: "Mention",
@@ -99,6 +101,7 @@ export const english = {
     notMarked: (names) => `Not marked by ${names}.`,
     leftOut: (words, names) => `Nearby, only ${names} marked « ${words} », so it is left out.`,
     links: (name, words) => `${name} links it to « ${words} ».`,
+    apart: (name, words) => `${name} keeps it apart from « ${words} ».`,
     alone: (name) => `${name} leaves it alone in its chain.`,
     bridge: (type, words, names) => `Only ${names} drew the link ${type} to « ${words} ».`,
     values: (name, votes) => `${name === "referring" ? "Does it refer?" : `${name}:`} ${votes}.`,
@@ -148,6 +151,36 @@ export const english = {
   noRecording: "No recording lies beside this transcript, under the same name.",
   noTimes: "This turn has no time.",
   cannotPlay: "This browser cannot play the recording.",
+
+  inception: {
+    unreachable: "INCEpTION does not answer.",
+    closed: "INCEpTION has closed this document.",
+    /** @type {Phrase} */
+    failed: (cause) =>
+      `Maillon’s editor could not open this document: ${cause} Reload the page. If that does not help, choose another editor under Settings > Annotation.`,
+    /** @type {Phrase} */
+    refused: (cause) =>
+      `INCEpTION refused a change${cause ? ` (${cause})` : ""}. The screen now shows what it has saved.`,
+    changedElsewhere:
+      "A change was not made, since INCEpTION no longer has what it was meant for. The screen now shows what is saved.",
+    hasMention: "INCEpTION takes whole words, and those are a mention already.",
+    readOnly: "This document is finished or locked, so it cannot be changed.",
+    readOnlyNote: "Read-only",
+    off: "This page of INCEpTION is not as Maillon expects. Confirming and rejecting suggestions still work. Drawing, deleting, moving boundaries, changing or renaming entities, expletives and links are off.",
+    offNote: "Only confirming and rejecting suggestions work on this page",
+    noSuggestions: "No suggestions. The document is blind, or Maillon has not answered",
+    /** @type {Phrase} */
+    noLayer: (title) => `This project has no layer “${title}”, so it cannot hold that.`,
+    /** @type {Phrase} */
+    noFeature: (title) => `INCEpTION’s panel shows no field “${title}”, so it could not be set.`,
+    cannotLink:
+      "In INCEpTION, a mention in several pieces cannot be an expletive, and neither can have a bridging link.",
+    featuresThere:
+      "Its type and features are in INCEpTION’s panel. Click in the text to come back.",
+    /** @type {Counting} */
+    waitFirst: (count) =>
+      `Not yet: ${count === 1 ? "a change is" : `${count} changes are`} still on the way. Wait for “Saved”.`,
+  },
 
   /** @type {Record<string, Keys>} */
   keyLines: {

@@ -16,7 +16,7 @@ export const french = {
   escapeKey: "Échap",
 
   saved: "Enregistré",
-  saving: "Enregistrement…",
+  saving: (count) => `Enregistrement… (${count})`,
   notSaved: (count) => `Non enregistré (${count})`,
   willRetry: (cause) =>
     `Vos dernières modifications ne sont pas encore enregistrées. Gardez cette page ouverte : elle réessaie. ${cause}`,
@@ -46,6 +46,8 @@ export const french = {
     "Mauvaise entité : cliquez sur la mention et tapez un chiffre, ou glissez sa petite étiquette sur une mention de la bonne entité.",
   ],
   notReadYet: "Le modèle n’a pas encore lu ce passage. Un instant.",
+  justChanged:
+    "Les suggestions de ce passage viennent de changer. Relisez-le, puis refaites Entrée.",
   finished: "Tous les passages sont confirmés.",
 
   mention: "Mention",
@@ -79,6 +81,7 @@ export const french = {
     leftOut: (words, names) =>
       `Tout près, « ${words} » a été écartée, n’étant marquée que par ${names}.`,
     links: (name, words) => `${name} la relie à « ${words} ».`,
+    apart: (name, words) => `${name} la sépare de « ${words} ».`,
     alone: (name) => `${name} la laisse seule dans sa chaîne.`,
     bridge: (type, words, names) =>
       `Le lien ${type} vers « ${words} » n’a été tracé que par ${names}.`,
@@ -126,6 +129,31 @@ export const french = {
   noRecording: "Aucun enregistrement du même nom ne se trouve à côté de cette transcription.",
   noTimes: "Ce tour de parole n’est pas minuté.",
   cannotPlay: "Ce navigateur ne peut pas lire l’enregistrement.",
+
+  inception: {
+    unreachable: "INCEpTION ne répond pas.",
+    closed: "INCEpTION a fermé ce document.",
+    failed: (cause) =>
+      `L’éditeur de Maillon n’a pas pu ouvrir ce document : ${cause} Rechargez la page. Si cela ne suffit pas, choisissez un autre éditeur dans Settings > Annotation.`,
+    refused: (cause) =>
+      `INCEpTION a refusé une modification${cause ? ` (${cause})` : ""}. L’écran montre maintenant ce qui est enregistré.`,
+    changedElsewhere:
+      "Une modification n’a pas été faite, car ce qu’elle visait a changé dans INCEpTION. L’écran montre maintenant ce qui est enregistré.",
+    hasMention: "INCEpTION prend des mots entiers, et ceux-ci forment déjà une mention.",
+    readOnly: "Ce document est terminé ou verrouillé : on ne peut pas le modifier.",
+    readOnlyNote: "Lecture seule",
+    off: "Cette page d’INCEpTION n’est pas celle que Maillon attend. On peut encore confirmer et rejeter des suggestions, mais pas tracer, supprimer, déplacer une borne, changer ou renommer une entité, ni marquer un explétif ou un lien.",
+    offNote: "Sur cette page, on peut seulement confirmer et rejeter des suggestions",
+    noSuggestions: "Aucune suggestion : document en aveugle, ou Maillon n’a pas répondu",
+    noLayer: (title) => `Ce projet n’a pas de couche « ${title} » pour l’enregistrer.`,
+    noFeature: (title) => `Le panneau d’INCEpTION n’a pas de champ « ${title} » à remplir.`,
+    cannotLink:
+      "Dans INCEpTION, une mention en plusieurs morceaux ne peut pas être explétive, et ni l’une ni l’autre ne peut porter de lien associatif.",
+    featuresThere:
+      "Son type et ses traits sont dans le panneau d’INCEpTION. Cliquez dans le texte pour revenir.",
+    waitFirst: (count) =>
+      `Pas encore : ${count === 1 ? "une modification est" : `${count} modifications sont`} en cours d’envoi. Attendez « Enregistré ».`,
+  },
 
   keyLines: {
     passage: [

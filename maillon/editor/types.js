@@ -89,9 +89,11 @@
  * @property {number} new
  * @property {[Span, number][]} antecedents
  * @property {number} size_power
+ * @property {boolean} [isGuess] The model has yet to see it, so its figures are not to be shown.
+ * @property {Promise<string>} [votes] Who chose what, if the work does not hold that.
  *
  * @typedef {{entities: [string, string], name: string | null}} Merge
- * @typedef {{base: string, version: number, learning: string, isStale: boolean}} Status
+ * @typedef {{base: string, version: number, learning: string, isStale: boolean, remark?: string}} Status
  */
 
 /**
@@ -99,7 +101,7 @@
  * `Error`, and one that cannot throws a `RangeError`.
  * @typedef {object} Adapter
  * @property {string} key Names this document, and no other, in the browser's storage.
- * @property {string} home The address of the list of documents.
+ * @property {string | null} home The address of the list of documents.
  * @property {string | null} recording The address of the recording.
  * @property {(steps: Step[]) => Promise<{refused: number, isStale: boolean}>} save
  *   Stale means that the work has changed elsewhere too.
@@ -108,7 +110,14 @@
  * @property {(spans: Span[]) => Promise<Opinion>} opinion
  * @property {() => Promise<Merge[]>} merges
  * @property {() => Promise<Status>} status
- * @property {(format: string, withSuggestions: boolean) => Promise<{file: File, leftOut: string}>} exported
+ * @property {((format: string, withSuggestions: boolean) => Promise<{file: File, leftOut: string}>) | null} exported
+ * @property {number} [stepsAtOnce] Where saving is slow, 1 keeps the count on screen true.
+ * @property {(step: Step) => string} [objection] Why it cannot be saved, if that is known beforehand.
+ * @property {(session: import("./session.js").Session) => void} [join]
+ *   For one whose suggestions follow the work on screen, without waiting for it to be saved.
+ * @property {number} [firstPassage] Where to look for the first that is not confirmed.
+ * @property {(passage: number) => void} [prepare] Hears which passage comes into focus.
+ * @property {(spans: Span[]) => Promise<void>} [showFeatures] In place of the editor's own window.
  */
 
 export {};

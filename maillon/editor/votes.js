@@ -11,6 +11,7 @@ const REMARKS = [
   [/^not marked by (.*)$/s, say.votes.notMarked],
   [/^left out « (.*) », marked by (.*)$/s, say.votes.leftOut],
   [/^(.*) links it to « (.*) »$/s, say.votes.links],
+  [/^(.*) keeps it apart from « (.*) »$/s, say.votes.apart],
   [/^(.*) leaves it alone$/s, say.votes.alone],
   [/^(\S+) to « (.*) »: only (.*)$/s, say.votes.bridge],
   [/^(\S+): (.*)$/s, say.votes.values],
@@ -20,9 +21,10 @@ const REMARKS = [
  * A remark on a mention that was left out comes with its place, so that it can be marked after all.
  * @param {Sheet} sheet
  * @param {Shown} shown
+ * @param {string} votes
  */
-export function votesOf(sheet, shown) {
-  const remarks = shown.own?.votes.split(/; (?![^«]*»)/).filter(Boolean) ?? [];
+export function votesOf(sheet, shown, votes) {
+  const remarks = votes.split(/; (?![^«]*»)/).filter(Boolean);
   return remarks.map((remark) => {
     const [pattern, phrase] = REMARKS.find(([known]) => known.test(remark)) ?? [];
     const parts = pattern?.exec(remark)?.slice(1) ?? [];

@@ -21,6 +21,17 @@ export class Work {
     return this.tables[name];
   }
 
+  toTables() {
+    const tables = Object.entries(this.tables);
+    return /** @type {Tables} */ (
+      Object.fromEntries(tables.map(([name, records]) => [name, Object.fromEntries(records)]))
+    );
+  }
+
+  copy() {
+    return new Work(this.toTables());
+  }
+
   /** @param {Step} step */
   apply(step) {
     for (const [table, key, , after] of step) {

@@ -8,9 +8,8 @@ from collections import defaultdict
 from glozz_io import Document
 from glozz_io.document import Span
 from glozz_io.files.registry import WRITABLE
-from glozz_io.pages.colours import DISTINCT, PALETTE, cielab
+from glozz_io.pages.layout import editor_constants
 from glozz_io.scheme.ancor import MENTION_FEATURES
-from glozz_io.scheme.relations import POSSESSIVES, PRONOUNS
 from glozz_io.text.tokeniser import tokenise
 from maillon.review.folder import Entry
 
@@ -27,9 +26,7 @@ def opening(entry: Entry) -> dict[str, object]:
         "words": state.conversion.units.spans_to_units(_words(state.document)),
         "work": state.work,
         "values": _values(state.document),
-        "pronouns": sorted(PRONOUNS | POSSESSIVES),
-        "palette": [{"colour": colour, "lab": cielab(colour)} for colour in PALETTE],
-        "distinct": DISTINCT,
+        **editor_constants(),
         "formats": WRITABLE,
         "has_recording": entry.recording is not None,
     }

@@ -14,13 +14,12 @@ from model import engines, storage
 from model.errors import ModelError, require_torch
 from model.inference.loaded_model import Model
 from model.inference.prediction import Predictor
-from model.retraining.held_out import Split, split, with_plausible_ranges
+from model.retraining.held_out import FEWEST_MENTIONS, Split, split, with_plausible_ranges
 from model.retraining.nearest import fit
 from model.retraining.tuning_run import TuningRun
 from model.retraining.verdict import Trial, lowered, objection
 from model.storage import StoredModel
 
-FEWEST_MENTIONS = 50
 MOST_CONTINUATIONS, LARGEST_GROWTH = 3, 1.3
 """Past either, tuning starts from the base again, lest old documents be learned by heart."""
 

@@ -9,6 +9,8 @@ from glozz_io.document import Document
 from glozz_io.text.coverage import stopping_point, worked_words
 from glozz_io.text.resemblance import fingerprint
 
+FEWEST_MENTIONS = 50
+"""To learn from, and again to hold out."""
 HELD_OUT_SHARE = 0.1
 LARGEST_SHARE = 0.3
 WANTED_WORDS = 600

@@ -36,6 +36,15 @@ class AnnotatorState:
     untouched: set[str] = field(default_factory=set)
     """The mentions of the pre-annotation that lie outside what was worked through."""
     is_blind: bool = False
+    removed_labels: dict[Span, str] = field(default_factory=dict)
+    """What each mention without a label had in an earlier request."""
+
+    def recall(self, earlier: dict[Span, str]) -> dict[Span, str]:
+        """Notes what has been removed from those labels. Returns the ones for the next request."""
+        mentions = self.document.mentions
+        bare = {mention.spans[0] for mention in mentions if not mention.entity}
+        self.removed_labels = {span: earlier[span] for span in bare & earlier.keys()}
+        return self.removed_labels | {m.spans[0]: m.entity for m in mentions if m.entity}
 
 
 def read_state(cas: Cas, task: Task, layer: RequestedLayer) -> AnnotatorState:

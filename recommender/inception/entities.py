@@ -6,10 +6,14 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from glozz_io.document import Span
+from glozz_io.formats.inception.layers import NEW_ENTITY
 from glozz_io.text.coverage import worked_ranges
 from model.inference.decoding import Choice
 from model.inference.prediction import GivenMention, PredictedMention
 from recommender.inception.suggestions import MOST_LABELS, Suggester, Suggestion, close_choices
+
+_MOST_ALTERNATIVES = 5
+_UNLIKELY = 0.005
 
 
 class EntitySuggester(Suggester):
@@ -17,13 +21,16 @@ class EntitySuggester(Suggester):
 
     def suggest(self) -> list[Suggestion]:
         state, pre_annotation = self.state, self.state.pre_annotation
+        detected = self.names.of_detected(
+            self.scored_text, self.extent.words, self._floor, pre_annotation
+        )
         prediction = self.scored_text.predict(
             self._given(),
             worked=self._passed_over(),
             floor=self._floor,
             extent=self.extent,
         )
-        mentions, names = prediction.mentions, self._names(prediction.mentions)
+        mentions, names = prediction.mentions, self._names(prediction.mentions, detected)
         suggestions: list[Suggestion] = []
         for position, mention in enumerate(mentions):
             own = self._own(mention)
@@ -33,13 +40,14 @@ class EntitySuggester(Suggester):
                 continue  # the annotator deleted it
             choices = _by_label(mention.choices, names)
             if own and own.id in state.undecided:
-                choices = self._every_option(choices, position, mentions, names)
-            else:
-                choices = list(close_choices(choices))
-            suggestions += [
-                self._suggestion(mention, str(c.entity), c.probability, self._reason(c, mentions))
-                for c in choices
-            ]
+                suggestions += self._every_option(choices, position, mentions, names)
+                continue
+            others = _alternatives(choices[1:], names[position])
+            for choice in close_choices(choices):
+                why = self._reason(choice, mentions) + others * (choice is choices[0])
+                suggestions.append(
+                    self._suggestion(mention, str(choice.entity), choice.probability, why)
+                )
         return _with_look_alikes(suggestions, prediction.look_alikes)
 
     def _given(self) -> list[GivenMention]:
@@ -64,7 +72,7 @@ class EntitySuggester(Suggester):
             return [(0, len(document.text))]
         return worked_ranges(document.text, (m.spans[0] for m in document.mentions if m.entity))
 
-    def _names(self, mentions: list[PredictedMention]) -> list[str]:
+    def _names(self, mentions: list[PredictedMention], detected: dict[Span, str]) -> list[str]:
         """For each mention, the label of the entity that it would begin.
 
         A label that the annotator accepted on a later mention stays free for the mention that
@@ -77,9 +85,6 @@ class EntitySuggester(Suggester):
             if m.entity and self.names.is_made_from(m.entity, m.spans[0])
         }
         drawn = {mention.spans[0] for mention in marked}
-        detected = self.names.of_detected(
-            self.scored_text, self.extent.words, self._floor, self.state.pre_annotation
-        )
         names = {s: name for s, name in detected.items() if s not in drawn or name not in made}
         names |= {span: label for label, span in made.items()}
         names |= {m.spans[0]: m.entity for m in marked if m.entity and m.id in self.state.untouched}
@@ -92,20 +97,35 @@ class EntitySuggester(Suggester):
         position: int,
         mentions: list[PredictedMention],
         names: list[str],
-    ) -> list[Choice]:
-        """The three likeliest entities, and a new one."""
-        new, on_screen = (
-            names[position],
-            {m.entity for m in self.state.document.mentions if m.entity},
-        )
+    ) -> list[Suggestion]:
+        """The three likeliest entities and a new one, without that which it was just taken from."""
+        mention, new = mentions[position], names[position]
+        on_screen = {m.entity for m in self.state.document.mentions if m.entity}
         if new in on_screen:  # later mentions still bear the label that this one gave them
-            new = self.names.labeller.label(mentions[position].span, on_screen | set(names))
-        starting = next((c for c in choices if c.entity == new), Choice(new, 0.0, None))
+            new = self.names.labeller.label(mention.span, on_screen | set(names))
+        removed = self.state.removed_labels.get(mention.span)
+        others = [choice for choice in choices if choice.entity not in (new, removed)]
+        # If it was taken from the chain that it began, an earlier chain is what is wanted.
+        alone = sum(c.probability for c in choices if c.entity == new != removed)
+        mass = alone + sum(choice.probability for choice in others) or 1.0
         options = [
-            *[choice for choice in choices if choice is not starting][:MOST_LABELS],
-            starting,
+            self._suggestion(
+                mention, str(c.entity), c.probability / mass, self._reason(c, mentions)
+            )
+            for c in others[:MOST_LABELS]
         ]
-        return sorted(options, key=lambda choice: -choice.probability)
+        options.append(self._suggestion(mention, NEW_ENTITY + new, alone / mass, "A new entity"))
+        return sorted(options, key=lambda option: -option.score)
+
+
+def _alternatives(choices: list[Choice], new: str) -> str:
+    """The editor reads this too, in `inception/offers.js`."""
+    likely = [choice for choice in choices[:_MOST_ALTERNATIVES] if choice.probability >= _UNLIKELY]
+    listed = (
+        f"{'a new entity' if c.entity == new else f'« {c.entity} »'} {c.probability:.0%}"
+        for c in likely
+    )
+    return f". Or else: {', '.join(listed)}" if likely else ""
 
 
 def _by_label(choices: list[Choice], names: list[str]) -> list[Choice]:

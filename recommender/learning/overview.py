@@ -10,6 +10,7 @@ from glozz_io.text.plurals import counted
 from model.shipped import name_of
 from recommender.learning.base_models import base_models
 from recommender.learning.learner import next_try
+from recommender.learning.obstacles import obstacles
 from recommender.learning.rounds import has_worker
 from recommender.learning.serving import Serving, serving
 from recommender.learning.training_set import current_training_set
@@ -24,11 +25,13 @@ class Overview:
     scope: Scope
     base: str
     """The name of its base model."""
+    stored: int
     holdings: str
     serving: Serving
     activity: str
     outcome: str
     versions: list[Version]
+    obstacles: list[str]
 
 
 def overviews(store: Store, setup: ServerSetup) -> list[Overview]:
@@ -37,18 +40,20 @@ def overviews(store: Store, setup: ServerSetup) -> list[Overview]:
         Overview(
             scope,
             _base_name(store, scope, setup),
+            store.document_count(scope),
             _holdings(store, scope),
             serving(store, scope, setup),
             _activity(store, scope, setup, changes.get(scope, 0)),
             store.scope_record(scope).outcome,
             store.versions(scope),
+            obstacles(store, scope),
         )
         for scope in sorted({*store.scopes(), *changes}, key=lambda scope: scope.key)
     ]
 
 
 def clock(moment: float) -> str:
-    return time.strftime("%Y-%m-%d %H:%M", time.localtime(moment))
+    return time.strftime("%Y-%m-%d %H:%M %Z", time.localtime(moment))
 
 
 def _base_name(store: Store, scope: Scope, setup: ServerSetup) -> str:
@@ -82,8 +87,12 @@ def _activity(store: Store, scope: Scope, setup: ServerSetup, changed: float) ->
         now = f"Learning since {clock(record.since)}: {record.done:.0%} done"
         return f"{now}. It has been failing {trouble}" if trouble else now
     if record and trouble:
-        return f"Failing {trouble}. Next try at {clock(next_try(record))}"
-    since = f" since {clock(changed)}" if changed else ""
+        is_due = next_try(record) <= time.time()
+        return (
+            f"Failing {trouble}. Next try {'soon' if is_due else f'at {clock(next_try(record))}'}"
+        )
+    latest = max([changed, *(version.created for version in store.versions(scope))])
+    since = f" since {clock(latest)}" if latest else ""
     if changed > store.scope_record(scope).learned_until:
         return f"Waiting{since} for a pause in the edits, and for its turn on a running server"
     return f"Waiting{since} for enough new corrections"

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import zlib
 from collections import defaultdict
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -101,7 +102,7 @@ class TrainingSet:
 def current_training_set(store: Store, scope: Scope, base: str = "") -> TrainingSet:
     mentions: defaultdict[str, set[int]] = defaultdict(set)
     words: dict[str, int] = {}
-    for summary in _summaries(store, scope):
+    for summary in summaries_of(store, scope):
         if summary.mentions:
             mentions[summary.text] |= summary.mentions
             words[summary.text] = max(summary.words, words.get(summary.text, 0))
@@ -113,14 +114,16 @@ def recorded_training_set(store: Store, scope: Scope, number: int) -> TrainingSe
     return _decoded(store.training_set(scope, number), TrainingSet)
 
 
-def _summaries(store: Store, scope: Scope) -> list[Summary]:
+def summaries_of(
+    store: Store, scope: Scope, warn: Callable[[str], None] = lambda remark: None
+) -> list[Summary]:
     """Each is worked out once, when it is first asked for."""
     known = [(sha256, _decoded(blob, Summary)) for sha256, blob in store.summaries(scope)]
     summaries = [summary for _, summary in known if summary]
     new = []
     if missing := {sha256 for sha256, summary in known if not summary}:
         for item in store.documents(scope, hashes=missing):
-            for document in corrected_documents([item], lambda remark: None):
+            for document in corrected_documents([item], warn):
                 summaries.append(summary := Summary.of(document))
                 new.append((item, msgspec.msgpack.encode(summary)))
     if new:

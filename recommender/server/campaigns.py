@@ -41,6 +41,10 @@ class SentText:
         """Without an id, its text is what tells one document from another."""
         return cls(document or digest(text)[:12], digest(text), sketch_of(text))
 
+    @property
+    def is_example(self) -> bool:
+        return self.sha256 == _EXAMPLE
+
     def is_like(self, sha256: str, sketch: Sketch) -> bool:
         return sha256 == self.sha256 or are_alike(sketch, self.sketch)
 
@@ -167,6 +171,6 @@ def _evidence(store: Store, campaign: Campaign, sent: Sequence[SentText]) -> _Ev
         known = [copy for copy in known if copy.is_stored] or known
         if not any(text.is_like(c.text_sha256, store.sketch(c.text_sha256)) for c in known):
             evidence.other.update(copy.is_stored for copy in known[:1])
-        elif text.sha256 != _EXAMPLE:  # which many projects have
+        elif not text.is_example:  # which many projects have
             evidence.same[known[0].is_stored] += 1
     return evidence

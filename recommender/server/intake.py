@@ -18,6 +18,7 @@ from recommender.inception.layer_check import parse_types
 from recommender.inception.protocol import Request, SentDocument, Task
 from recommender.learning.corrections import corrected_documents
 from recommender.server.campaigns import Campaigns, SentText
+from recommender.server.traffic import Traffic
 from recommender.store.records import Scope, digest
 from recommender.store.store import Store
 
@@ -42,8 +43,11 @@ class _Arrival:
 class Intake:
     """Every edit sends all of an annotator's documents, so an unchanged one is parsed only once."""
 
-    def __init__(self, store: Store, campaigns: Campaigns, limits: Limits) -> None:
+    def __init__(
+        self, store: Store, campaigns: Campaigns, limits: Limits, traffic: Traffic
+    ) -> None:
         self.store = store
+        self.traffic = traffic
         self.campaigns = campaigns
         self.limits = limits
         self._arrivals: LRUCache[tuple[str, str, str], _Arrival] = LRUCache(_REMEMBERED_DOCUMENTS)
@@ -61,6 +65,8 @@ class Intake:
         recognisable = [arrival.text for arrival in arrivals.values()]
         campaign = self.campaigns.for_training(request.address, request.task.project, recognisable)
         task = replace(request.task, project=campaign.name)
+        untouched = sum(not a.has_work and not a.text.is_example for a in arrivals.values())
+        self.traffic.note_training(campaign.name, untouched)
 
         users = sorted({sent.user for sent in request.documents})
         known = {user: self.store.hashes(task, user) for user in users}

@@ -3,26 +3,27 @@
 from __future__ import annotations
 
 import logging
+from io import BytesIO
 from typing import Any
 
 import msgspec
-from flask import Flask, Response, g, jsonify, request
+from flask import Flask, Response, current_app, g, jsonify, request, send_file
 from werkzeug.exceptions import HTTPException, NotFound, RequestEntityTooLarge
 from werkzeug.middleware.proxy_fix import ProxyFix
 
 from glozz_io import Document, Limits, MaillonError
-from glozz_io.formats import html_page
 from glozz_io.formats.maillon_json.serialisation import to_json
 from glozz_io.limits import MEGABYTE
 from model.inference.loaded_model import Model
 from model.shipped import FOLDERS, Location
 from recommender.errors import BusyError, RequestError, StoreError
 from recommender.inception.address import Address
+from recommender.inception.plugin import plugin_zip
 from recommender.inception.protocol import Request, parse_request
 from recommender.inception.reply import reply_xmi
 from recommender.server import addresses
 from recommender.server.service import Service
-from recommender.server.status_page import status_page
+from recommender.server.status_page import error_page, status_page, trial_page
 from recommender.settings import ServerSettings
 from recommender.store.records import Scope
 
@@ -71,17 +72,22 @@ def application(settings: ServerSettings) -> Flask:
     def status() -> str:
         return status_page(service, g.root)
 
+    @app.get("/plugin.zip")
+    def plugin() -> Response:
+        return send_file(
+            BytesIO(plugin_zip()), as_attachment=True, download_name="maillon-editor.zip"
+        )
+
     @app.get("/health")
     def health() -> Response:
         return jsonify(status="ok")
 
     @app.post("/try")
-    def try_text() -> Response:
+    def try_text() -> str:
         text = request.form.get("text", "").replace("\r\n", "\n")
         if not text.strip() or len(text) > LONGEST_TRIAL:
             raise RequestError(f"Type a French text of up to {LONGEST_TRIAL:,} characters.")
-        document = service.annotate(Document("text", text), _chosen_model())
-        return Response(html_page.write(document).files[".html"], mimetype="text/html")
+        return trial_page(service.annotate(Document("Your text", text), _chosen_model()), g.root)
 
     @app.post("/api/annotate")
     def annotate() -> Response:
@@ -165,6 +171,11 @@ def _refusal(message: str, status: int) -> Response:
     """INCEpTION shows the body of an error to the user."""
     whose = f"project {g.project}: " if "project" in g else ""
     _log.warning("%srefused %s (%d): %s", whose, request.path[:80], status, message)
+    if request.endpoint == "try_text" and "root" in g and status != 403:
+        return Response(error_page(message, g.root), status, mimetype="text/html")
+    if request.endpoint in ("predict", "train") and status != 403:
+        traffic = current_app.extensions["maillon"].traffic
+        traffic.note_refusal(g.get("project", ""), request.endpoint, message)
     return _plain(message, status)
 
 

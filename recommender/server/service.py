@@ -4,12 +4,17 @@ from __future__ import annotations
 
 import threading
 import time
+from collections.abc import Hashable
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from cachetools import LRUCache
+
 from glozz_io import Document, UsageError
 from glozz_io.disk.data_home import default_folder
+from glozz_io.document import Span
+from glozz_io.formats.inception import layers
 from glozz_io.formats.inception.cas.structures import Cas
 from model.api import as_model
 from model.engines.state_cache import StateCache
@@ -33,6 +38,7 @@ from recommender.server.intake import Intake, parse_sent
 from recommender.server.model_cache import CachedText, ModelCache
 from recommender.server.preparation import Preparation
 from recommender.server.serving_models import ServingModels
+from recommender.server.traffic import Traffic
 from recommender.server.work_queue import WORDS_AT_A_TIME, WorkQueue
 from recommender.settings import ServerSettings
 from recommender.store.data_folder import is_data_folder
@@ -43,6 +49,7 @@ MOST_TRIALS = 6
 """Whole texts that may wait for their turn. With the queue's requests, they fit the threads."""
 TRIAL_PATIENCE = 5.0
 """In seconds. On a server that is never idle, a trial goes on a little after that long."""
+_OPEN_COPIES = 64
 
 
 @dataclass
@@ -81,6 +88,8 @@ class Service:
         self._campaigns = Campaigns(store, may_write)
         self.models = ServingModels(self._cache, store, self.setup, folder.absolute())
         self._queue = WorkQueue()
+        self._labels: LRUCache[Hashable, dict[Span, str]] = LRUCache(_OPEN_COPIES)
+        self.traffic = Traffic()
         self._trials = threading.BoundedSemaphore(MOST_TRIALS)
         self._trial_turn = threading.Lock()
         self._states: StateCache | None = None
@@ -93,7 +102,7 @@ class Service:
         if store and may_write:
             self._states = StateCache(store.states, settings.cache_megabytes)
         if store and settings.learning:
-            self._intake = Intake(store, self._campaigns, settings.limits)
+            self._intake = Intake(store, self._campaigns, settings.limits, self.traffic)
         if store and self.setup.is_learning:
             self.learner = Learner(store, self.setup, settings.learn_after, installation)
         if prepared:
@@ -108,12 +117,15 @@ class Service:
         cas = parse_sent(sent, self.settings.limits)
         recognisable = SentText.of(sent.document, cas.text)
         found = self._campaigns.for_predicting(request.address, task.project, recognisable)
+        self.traffic.note_prediction(found.name, sent.user, layers.title_of(cas))
         states = self._states_for(found, sent.user, recognisable, cas.text)
 
         def job() -> Answer:
             state = read_state(cas, task, layer)
             if state.is_blind:
                 return Answer([], layer, state)
+            copy = request.address, task.project, task.layer, sent.user, recognisable.sha256
+            self._labels[copy] = state.recall(self._labels.get(copy, {}))
             campaign = self._campaigns.with_model(found, [state.document])
             model = self.models.for_annotator(campaign, sent.user, state.document)
             chain_speakers = campaign.chain_speakers or self.settings.chain_speakers

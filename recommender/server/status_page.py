@@ -1,27 +1,78 @@
-"""The status page."""
+"""The status page, and the pages that "Try a text" leads to."""
 
 from __future__ import annotations
 
 import re
+from dataclasses import dataclass
 
+from glozz_io import Document
+from glozz_io.formats.html_page import page_of
 from glozz_io.pages.rendering import render
+from glozz_io.text.plurals import counted
 from model.shipped import USES
-from recommender.learning.overview import overviews
+from recommender.learning.overview import Overview, clock, overviews
 from recommender.server.curve import learning_curve
 from recommender.server.service import Service
+from recommender.server.traffic import Requests
+
+
+@dataclass
+class _Project:
+    """A project as the page shows it."""
+
+    overview: Overview
+    requests: Requests | None
+    obstacles: list[str]
 
 
 def status_page(service: Service, root: str) -> str:
-    projects = overviews(service.store, service.setup) if service.store else []
+    store, traffic = service.store, service.traffic
+    projects = []
+    for overview in overviews(store, service.setup) if store else []:
+        requests = traffic.requests(overview.scope.project)
+        obstacles = [*_not_sent(overview, requests), *overview.obstacles]
+        projects.append(_Project(overview, requests, obstacles * service.setup.is_learning))
     return render(
         "status.html",
         title="Maillon",
         root=root,
-        action=re.sub(r"^[^/]*//[^/]*", "", root) + "try",
+        home=_path_of(root),
         model=service.model,
         shipped=USES,
         is_learning=service.setup.is_learning,
         installation=service.learner.installation.status if service.learner else "",
         projects=projects,
-        curves={project.scope: learning_curve(project.versions) for project in projects},
+        started=traffic.started,
+        refusals=traffic.refusals(),
+        clock=clock,
+        curve_of=learning_curve,
     )
+
+
+def trial_page(document: Document, root: str) -> str:
+    return page_of(document, home=_path_of(root))
+
+
+def error_page(message: str, root: str) -> str:
+    return render("error.html", title="Maillon", message=message, home=_path_of(root))
+
+
+def _path_of(root: str) -> str:
+    return re.sub(r"^[^/]*//[^/]*", "", root)
+
+
+def _not_sent(overview: Overview, requests: Requests | None) -> list[str]:
+    if requests and requests.untouched:
+        count = counted(requests.untouched, "document")
+        return [
+            f"Nobody has corrected the pre-annotation of {count}. "
+            "Those that have not been opened may not be sent at all"
+        ]
+    if overview.stored:
+        return []
+    return [
+        "INCEpTION has sent no annotations yet. It sends them after each edit, and it may leave "
+        "out documents that have not been opened. Under Settings > Recommenders, the "
+        'training capability must be "supported". For unopened documents to count, the states '
+        'used for training must include "New"'
+    ]

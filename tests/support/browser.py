@@ -47,12 +47,26 @@ class Inception:
         with self._request():
             self.page.locator("button[name=import]").click()
         self.project = f"{self.url}/p/{path.stem}"
+        wait_for(lambda: path.stem in self.page.goto(self.project).url, 120)  # it runs behind
 
     def open(self, document, page="annotate"):
-        self.page.goto(f"{self.project}/{page}")
-        self.page.get_by_text(f"{document}.xmi").click()
+        self._choose(document, page)
         self.page.locator("svg g.span").first.wait_for()
         self._settle()
+
+    def open_in_plugin(self, document):
+        """Returns the editor's frame."""
+        self._choose(document, "annotate")
+        self.page.frame_locator("iframe").locator("main .m").first.wait_for()
+        return self.page.frames[1]
+
+    def wait_until_saved(self):
+        saved = self.page.frame_locator("iframe").locator(".saved[data-state=saved]")
+        saved.wait_for(timeout=900_000)
+
+    def _choose(self, document, page):
+        self.page.goto(f"{self.project}/{page}")
+        self.page.get_by_text(f"{document}.xmi").click()
 
     def boxes(self, suggested):
         found = self.page.evaluate(_BOXES)

@@ -137,7 +137,8 @@ class ProjectExport:
         asked, known = self.source.options.annotator, ", ".join(self.annotators) or "nobody"
         if self.source.options.every_annotator and not asked:
             versions = (v for listed in self.versions.values() for v in listed)
-            return [d for v in versions if v.annotator != CURATOR for d in self.read(v)]
+            wanted = (v for v in versions if v.annotator != CURATOR or v.is_finished)
+            return [document for version in wanted for document in self.read(version)]
         chosen = [
             document
             for name, versions in self.versions.items()

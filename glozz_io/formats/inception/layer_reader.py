@@ -7,8 +7,9 @@ two ends, which then go by the label that comes first in the text.
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Iterator
 
-from glozz_io.document import COREFERENCE_TYPES, Document, Mention, Relation, Span
+from glozz_io.document import COREFERENCE_TYPES, Document, Mention, Relation, Span, join_touching
 from glozz_io.formats.building import AnnotationBuilder
 from glozz_io.formats.inception import layers
 from glozz_io.formats.inception.cas.structures import Annotation, Cas
@@ -39,8 +40,12 @@ class LayerReader:
                 mention.doubtful |= item.features.get(layers.DOUBT) == layers.DOUBT_MARK
                 if relation_type := item.features.get(RELATION_TYPE):
                     self.relation_types[mention.spans[0]] = relation_type
-                if (label := item.features.get(entity or "", "")).strip():
+                if label := _label(item, entity):
                     labels[mention.id].add(label)
+        if layer == layers.MENTION:
+            for mention, pieces in self._discontinuous():
+                if found := set(filter(None, (_label(piece, entity) for piece in pieces))):
+                    labels[mention.id] |= found
         chains: defaultdict[str, list[str]] = defaultdict(list)
         for name, found in labels.items():
             mention = self.builder.mentions[name]
@@ -152,6 +157,23 @@ class LayerReader:
                 mention.entity = earliest
         return document
 
+    def _discontinuous(self) -> Iterator[tuple[Mention, list[Annotation]]]:
+        by_number: defaultdict[str, list[Annotation]] = defaultdict(list)
+        for piece in confirmed(self.cas, layers.PIECE):
+            by_number[piece.features.get(layers.PIECE_OF, "").strip()].append(piece)
+        for piece in by_number.pop("", []):
+            words = self.cas.text[slice(*piece.span)]
+            self.builder.source.warn(
+                piece.line, f'the piece "{words}" is left out. Give it its mention\'s number'
+            )
+        for pieces in by_number.values():
+            trimmed = (trim(self.cas.text, *piece.span) for piece in pieces)
+            if spans := join_touching(self.cas.text, (s for s in trimmed if s[0] < s[1])):
+                mention = Mention(f"m{len(self.builder.mentions) + 1}", spans, chain_unknown=True)
+                self.builder.add_mention(mention, pieces[0].line)
+                self.marked[mention.id] = spans[0]
+                yield mention, pieces
+
     def _mention_at(self, item: Annotation, is_new: bool = False) -> Mention | None:
         """Stacked annotations are one mention."""
         span = trim(self.cas.text, *item.span)
@@ -163,3 +185,8 @@ class LayerReader:
             self.builder.add_mention(mention, item.line)
             self._on_span[span], self.marked[mention.id] = mention, item.span
         return self._on_span[span]
+
+
+def _label(item: Annotation, feature: str | None) -> str | None:
+    label = item.features.get(feature or "", "").removeprefix(layers.NEW_ENTITY)
+    return label if label.strip() else None

@@ -16,9 +16,11 @@ METADATA = DKPRO + "metadata.type.DocumentMetaData"
 NOTE = DKPRO + "metadata.type.MetaDataStringField"
 CHAIN = DKPRO + "coref.type.CoreferenceChain"
 LINK = DKPRO + "coref.type.CoreferenceLink"
+_ORIGIN = "de.tudarmstadt.ukp.clarin.webanno.api.type.CASMetadata"
 # The layers of a project made by `maillon project`.
 MENTION = "webanno.custom.Mention"
 EXPLETIVE = "webanno.custom.Expletive"
+PIECE = "webanno.custom.Piece"
 BRIDGING = "webanno.custom.Bridging"
 UTTERANCE = "webanno.custom.Utterance"
 TURN = "webanno.custom.Turn"
@@ -30,6 +32,10 @@ RELATION_TYPE = "relationType"
 """On a mention: the type of its relation to its antecedent."""
 DOUBT, DOUBT_MARK = "doubt", "?"
 """On a mention: the feature and the value that ask for a look."""
+PIECE_OF = "mention"
+"""On a piece of a discontinuous mention: a number that all its pieces share."""
+NEW_ENTITY = "new: "
+"""Before an offered label that would begin an entity. It is no part of the entity's name."""
 SAME_ENTITY = "same entity"
 """On an arc: its two ends are in one chain."""
 TURN_SPEAKER = "name"
@@ -128,6 +134,11 @@ def read_utterances(cas: Cas, ignored: str = "") -> list[Utterance]:
     return sorted(turns + rest, key=lambda utterance: utterance.start)
 
 
+def title_of(cas: Cas) -> str:
+    """The document's name on INCEpTION's screens."""
+    return next((item.features.get("sourceDocumentName", "") for item in cas.select(_ORIGIN)), "")
+
+
 def confirmed(cas: Cas, type_name: str) -> list[Annotation]:
     """The annotator's own annotations, without suggestions."""
     return [item for item in cas.select(type_name) if item.features.get(PREDICTED) != "true"]
@@ -139,7 +150,7 @@ def likeliest_mention_layer(cas: Cas) -> str | None:
         name
         for name in cas.types
         if not name.startswith("de.tudarmstadt.")
-        and name not in (ORIGINAL, EXPLETIVE, TURN)
+        and name not in (ORIGINAL, EXPLETIVE, PIECE, TURN)
         and not {SOURCE, "first"} & set(cas.feature_names(name))
         and not speaker_feature(cas, name)
         and not set() < set(cas.feature_names(name)) <= {"role", "target"}

@@ -118,7 +118,9 @@ def _hidden_features(known: Mention, corrected: Mention) -> dict[str, str]:
 
 def shown_values(document: Document) -> dict[str, dict[str, str]]:
     """By id, the features that each referring mention has on the project's mention layer."""
-    labels, relations, shown = chain_labels(document), first_relations(document), {}
+    # An original holds its labels, unless its project dates from when they followed this rule.
+    labels = chain_labels(document, by_first_word=True)
+    relations, shown = first_relations(document), {}
     for mention in shown_mentions(document):
         if mention.referring:
             values = {
@@ -153,7 +155,7 @@ def shown_links(document: Document) -> list[Relation]:
 
 def _restore_hidden(original: Document, result: Document) -> list[list[str]]:
     """Put back what INCEpTION never showed, each in the chain of its first surviving mate."""
-    shown = {mention.id for mention in shown_mentions(original)}
+    shown = {mention.id for mention in (*shown_mentions(original), *result.mentions)}
     hidden = [mention for mention in original.mentions if mention.id not in shown]
     present = {mention.id for mention in result.mentions if mention.referring}
     result.mentions += hidden

@@ -76,6 +76,8 @@ def _items(cas: Cas) -> Iterator[_Item]:
         yield (item.span,), frozenset(values)
     for item in layers.confirmed(cas, layers.EXPLETIVE):
         yield (item.span,), layers.EXPLETIVE
+    for item in layers.confirmed(cas, layers.PIECE):
+        yield (item.span,), layers.PIECE
     for layer, feature in layers.arc_layers(cas, layers.MENTION).items():
         for arc in layers.confirmed(cas, layer):
             ends = (cas.get(arc.features.get(end)) for end in (layers.SOURCE, layers.TARGET))

@@ -6,34 +6,40 @@ import io
 import json
 import zipfile
 from collections.abc import Iterable
+from dataclasses import replace
+from itertools import pairwise
 
-from glozz_io.document import Document
+from glozz_io.document import Document, Span
 from glozz_io.formats.inception import layers
 from glozz_io.formats.inception.cas.cas_xmi import CasWriter
 from glozz_io.formats.inception.example import example_document
 from glozz_io.formats.inception.original import pack, shown_links, shown_mentions, shown_values
 from glozz_io.formats.inception.project_settings import project_settings
 from glozz_io.formats.inception.sentences import write_text
+from glozz_io.scheme.entity_labels import chain_labels
 from glozz_io.text.segmentation import WordIndex, utterances_of
+from glozz_io.text.tokeniser import tokenise
 
 
-def project_zip(documents: Iterable[Document], name: str, url: str) -> bytes:
+def project_zip(
+    documents: Iterable[Document], name: str, url: str, selects_editor: bool = True
+) -> bytes:
     """`url` is the address of the `/chains` recommender."""
-    documents = list(documents)
+    documents = [_labelled(document) for document in documents]
     if not any(mention.referring for document in documents for mention in document.mentions):
         documents.append(example_document())
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
         for document in documents:
             archive.writestr(f"source/{document.id}.xmi", project_xmi(document))
-        settings = project_settings(name, url, documents)
+        settings = project_settings(name, url, documents, selects_editor)
         archive.writestr("exportedproject.json", json.dumps(settings, indent=1, ensure_ascii=False))
     return buffer.getvalue()
 
 
 def project_xmi(document: Document) -> bytes:
     cas = CasWriter(document.text)
-    write_text(cas, document)
+    write_text(cas, replace(document, tokens=_anchors(document)))
     _write_speakers(cas, document)
     values, numbers = shown_values(document), {}
     for mention in shown_mentions(document):
@@ -50,6 +56,25 @@ def project_xmi(document: Document) -> bytes:
         cas.add(layers.BRIDGING, anchor.spans[0], {**ends, "label": link.type})
     cas.add(layers.ORIGINAL, (0, 0), {"data": pack(document)})
     return cas.to_bytes()
+
+
+def _labelled(document: Document) -> Document:
+    """Its original then says what the annotators were shown, however labels are made later."""
+    labels = chain_labels(document)
+    mentions = [
+        mention if mention.chain_unknown else replace(mention, entity=labels.get(mention.id))
+        for mention in document.mentions
+    ]
+    return replace(document, mentions=mentions)
+
+
+def _anchors(document: Document) -> list[Span]:
+    """A drag snaps to these, so they part wherever a mention or a suggestion may begin or end."""
+    ours = tokenise(document.text)
+    spans = [*ours, *(span for mention in document.mentions for span in mention.spans)]
+    edges = sorted({edge for span in (*spans, *document.tokens) for edge in span})
+    words = WordIndex(ours)
+    return [piece for piece in pairwise(edges) if words.touched(piece)]
 
 
 def _write_speakers(cas: CasWriter, document: Document) -> None:

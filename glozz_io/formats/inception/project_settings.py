@@ -10,6 +10,7 @@ from glozz_io.document import VOTES, Document
 from glozz_io.formats.inception import layers
 from glozz_io.formats.inception.colour_rules import Rule, mention_rules
 from glozz_io.formats.inception.original import shown_links
+from glozz_io.formats.inception.pre_annotation import PreAnnotation
 from glozz_io.scheme.ancor import BRIDGING_RELATIONS, COREFERENCE_RELATIONS, MENTION_FEATURES
 
 _TOOL = "de.tudarmstadt.ukp.inception.recommendation.imls.external.ExternalClassificationTool"
@@ -20,21 +21,28 @@ _TAG_SETS = {
     "Link types": [layers.SAME_ENTITY, *BRIDGING_RELATIONS],
     **MENTION_FEATURES,
 }
-_PREFERENCES = {
+_PREFERENCES: dict[str, Any] = {
     "recommendation/general": {"waitForRecommendersOnOpenDocument": True},
     # Open, it lists every annotation again after each click, which takes seconds.
     "annotation/left-sidebar": {"expanded": False},
     # An arc is easiest to draw when both of its ends are on the page.
     "annotation/editor/brat/manager": {"defaultPageSize": 20},
 }
+PLUGIN = "maillon"
+"""The editor's folder, by which INCEpTION knows it."""
+_EDITOR = {"annotation/editor": {"defaultEditor": f"external-editor-{PLUGIN}"}}
 _FIRST_ACCOUNT = "admin"
 _ONE_CLICK = json.dumps({"editorType": "RADIOGROUP"})
+"""The default, a combo box, makes two requests of its own whenever a mention is selected."""
 MOST_SUGGESTIONS = 4
 """On one span: three entities and a new one."""
 
 
-def project_settings(name: str, url: str, documents: list[Document]) -> dict[str, Any]:
+def project_settings(
+    name: str, url: str, documents: list[Document], selects_editor: bool
+) -> dict[str, Any]:
     files = [f"{document.id}.xmi" for document in documents]
+    preferences = _PREFERENCES | (_EDITOR if selects_editor else {})
     return {
         "name": name,
         "description": "Coreference annotation, with suggestions from Maillon.",
@@ -57,15 +65,18 @@ def project_settings(name: str, url: str, documents: list[Document]) -> dict[str
         "layers": _layers(documents),
         "recommenders": [_recommender(url, documents)],
         "default-preferences": [
-            {"name": key, "traits": json.dumps(traits)} for key, traits in _PREFERENCES.items()
+            {"name": key, "traits": json.dumps(traits)} for key, traits in preferences.items()
         ],
     }
 
 
 def _recommender(url: str, documents: list[Document]) -> dict[str, Any]:
-    # Training on no document shows an error. So unopened documents are left out of training only
-    # where the open one is sure to have mentions.
-    all_annotated = all(any(m.referring for m in document.mentions) for document in documents)
+    # People's annotations teach before anyone opens them, and training on no document shows an
+    # error. So unopened documents are spared only where all hold the model's mentions alone.
+    all_predicted = all(
+        any(m.referring for m in document.mentions) and PreAnnotation.of(document)
+        for document in documents
+    )
     return {
         "name": "Maillon",
         "layerName": layers.MENTION,
@@ -75,7 +86,7 @@ def _recommender(url: str, documents: list[Document]) -> dict[str, Any]:
         "skipEvaluation": True,
         "threshold": 0.0,
         "maxRecommendations": MOST_SUGGESTIONS,
-        "statesIgnoredForTraining": ["NEW"] if all_annotated else [],
+        "statesIgnoredForTraining": ["NEW"] if all_predicted else [],
         "tool": _TOOL,
         # `trainable`, the older key, would overwrite `trainingCapability`, so it is left out.
         "traits": json.dumps({"remoteUrl": url, "trainingCapability": "training-supported"}),
@@ -88,8 +99,10 @@ def _layers(documents: list[Document]) -> list[dict[str, Any]]:
     has_links = any(map(shown_links, documents))
     is_merged = any(VOTES in m.metadata for document in documents for m in document.mentions)
     rows = json.dumps({"multipleRows": True, "dynamicSize": True})
-    votes = _feature(VOTES, "Who said what", visible=False, curatable=False, traits=rows)
-    doubt = _feature(layers.DOUBT, "Doubt", "Doubt", curatable=False, traits=_ONE_CLICK)
+    votes = _feature(
+        VOTES, "Who said what", visible=False, include_in_hover=True, curatable=False, traits=rows
+    )
+    doubt = _feature(layers.DOUBT, "Doubt", "Doubt", curatable=False)
     # The colour follows from the whole label on screen, so other features stay out of it.
     mention_features = [
         _feature(layers.ENTITY, "Entity"),
@@ -99,13 +112,16 @@ def _layers(documents: list[Document]) -> list[dict[str, Any]]:
         _feature(layers.RELATION_TYPE, "Relation", "Relation types", visible=False),
         *(_feature(name, name, name, visible=False) for name in MENTION_FEATURES),
     ]
+    piece_features = [_feature(layers.PIECE_OF, "Mention"), _feature(layers.ENTITY, "Entity")]
+    colours, on_words = mention_rules(documents), {"anchoring_mode": "TOKENS"}
     return [
-        _layer(layers.MENTION, "Mention", mention_features, mention_rules(documents)),
-        _layer(layers.EXPLETIVE, "Non-referring", [], [(".*", "#f4f1e8")]),
+        _layer(layers.MENTION, "Mention", mention_features, colours, {}, **on_words),
+        _layer(layers.EXPLETIVE, "Non-referring", [], [(".*", "#f4f1e8")], {}, **on_words),
+        _layer(layers.PIECE, "Piece", piece_features, mention_rules([]), {}, **on_words),
         _layer(
             layers.BRIDGING,
             "Link",
-            [_feature("label", "Type", "Link types", traits=_ONE_CLICK)],
+            [_feature("label", "Type", "Link types")],
             [(layers.SAME_ENTITY, "#1f5fbf"), (".*", "#8a5a00")],
             # Links that come with a corpus are long and many, and would bury the text.
             {"renderMode": "WHEN_SELECTED"} if has_links else {},
@@ -169,5 +185,6 @@ def _feature(name: str, title: str, tags: str | None = None, **settings: Any) ->
         "curatable": True,
         "multi_value_mode": "NONE",
         "link_mode": "NONE",
+        **({"traits": _ONE_CLICK} if tags else {}),
         **settings,
     }

@@ -120,7 +120,7 @@ def _apart(cas: Cas, layer: str) -> list[tuple[int, int]]:
 def _read_annotations(cas: Cas, reader: LayerReader, source: Source) -> set[str]:
     """Returns the names of the layers that it used."""
     chains = [name for name in cas.types if "first" in cas.feature_names(name)]
-    used = {layers.ORIGINAL, layers.EXPLETIVE, layers.TURN}
+    used = {layers.ORIGINAL, layers.EXPLETIVE, layers.PIECE, layers.TURN}
     if chains and not source.options.layer:
         for name in chains:
             reader.read_chains(name)

@@ -9,25 +9,21 @@ from torch import Tensor
 from torch.nn import functional
 
 from glozz_io.document import Document
-from model.architectures.interface import span_array
-from model.architectures.paper.network import CLASSES, PaperNetwork, RecurrentSpanEncoder
+from model.architectures.paper.network import PaperNetwork, RecurrentSpanEncoder
 from model.architectures.paper.span_lstm import CONTEXT
-from model.arrays import batched
 from model.engines.eager import EagerEngine
-from model.heads.attributes import REFERRING, TYPE
 from model.inference.prediction import Predictor
 from model.inputs.view import MAX_WIDTH, View, WordSpan
 from model.network.hardware import reduced_precision
 from model.network.torch_operations import torch_ops, trainable
+from model.presets.paper.sampling import DETECTION_BATCH, Sample, in_batches, thinned, undersample
 from model.scoring.evaluation import run_evaluation
 from model.scoring.metrics import Counts
 from model.training.chain_memory import ChainMemory, interleave
 from model.training.examples import Example
 from model.training.stage import Stage
 
-DETECTION_BATCH = 30
 ANTECEDENT_BATCH = 10
-NON_MENTIONS_PER_MENTION = 9
 CLASS_WEIGHTS = (1.0, 3.0, 3.0)
 DETECTION_RATE = 1e-3
 DETECTION_WARM_UP = 1000
@@ -36,9 +32,6 @@ DETECTION_WEIGHT_DECAY = 1e-5
 ANTECEDENT_RATE = 1e-4
 PATIENCE = 5
 DEV_SPANS = 15_000
-BATCHES_SORTED_TOGETHER = 8
-Sample = tuple[View, WordSpan, int]
-"""A span of a document, and its position in `CLASSES`."""
 
 
 def encode_spans(encoder: RecurrentSpanEncoder, spans: list[tuple[View, WordSpan]]) -> Tensor:
@@ -53,47 +46,11 @@ def encode_spans(encoder: RecurrentSpanEncoder, spans: list[tuple[View, WordSpan
     return encoder.encode_sequences(sequences, torch.tensor(widths, device=sequences.device))
 
 
-def undersample(examples: list[Example], random: Random) -> list[Sample]:
-    """Every mention, and at most nine times as many other spans, shuffled."""
-    mentions: list[Sample] = []
-    others = []
-    for number, example in enumerate(examples):
-        spans = torch.from_numpy(example.view.candidates(0, len(example.view)))
-        spans = spans[torch.tensor(example.worked)[spans].all(dim=1)]
-        targets = [t for t in example.targets if t.labels.get(REFERRING) != "no"]
-        mentions += [
-            (example.view, t.words, CLASSES.index("PR" if t.labels.get(TYPE) == "PR" else "N"))
-            for t in targets
-            if t.words[1] - t.words[0] < MAX_WIDTH
-        ]
-        code = torch.tensor([len(example.view), 1])
-        gold = torch.from_numpy(span_array([target.words for target in targets]))
-        spans = spans[~torch.isin(spans @ code, gold @ code)]
-        others.append(functional.pad(spans, (1, 0), value=number))  # (spans, 3)
-    pool = torch.cat(others)
-    drawn = random.sample(
-        range(len(pool)), min(len(pool), NON_MENTIONS_PER_MENTION * len(mentions))
-    )
-    samples = mentions + [(examples[n].view, (a, b), 0) for n, a, b in pool[drawn].tolist()]
-    random.shuffle(samples)
-    return samples
-
-
-def in_batches(samples: list[Sample]) -> list[list[Sample]]:
-    """Neighbouring batches trade spans so as to hold like widths, which spares padding."""
-    batches = []
-    size = DETECTION_BATCH * BATCHES_SORTED_TOGETHER
-    for start in range(0, len(samples), size):
-        pool = sorted(samples[start : start + size], key=lambda s: s[1][1] - s[1][0])
-        batches += batched(pool, DETECTION_BATCH)
-    return batches
-
-
 class DetectionStage(Stage):
     """Tells mentions from a sample of the other spans."""
 
     name = "mention detection"
-    time_share = 0.4
+    time_share = 0.6
     patience = PATIENCE
 
     def __init__(
@@ -117,7 +74,7 @@ class DetectionStage(Stage):
         )
 
     def plan(self, random: Random) -> list[list[Sample]]:
-        batches = in_batches(undersample(self.examples, random))
+        batches = in_batches(thinned(undersample(self.examples, random), random))
         random.shuffle(batches)
         return batches
 
@@ -126,9 +83,10 @@ class DetectionStage(Stage):
 
     def loss(self, batch: list[Sample]) -> Tensor:
         logits = self._classes(batch)
-        right = torch.tensor([kind for _, _, kind in batch], device=logits.device)
-        weights = logits.new_tensor(CLASS_WEIGHTS)
-        return functional.cross_entropy(logits, right, weights, reduction="sum") / DETECTION_BATCH
+        right = torch.tensor([sample.kind for sample in batch], device=logits.device)
+        weights = logits.new_tensor([CLASS_WEIGHTS[s.kind] / s.chance for s in batch])
+        losses = functional.cross_entropy(logits, right, reduction="none")
+        return (losses * weights).sum() / DETECTION_BATCH
 
     @torch.no_grad()
     def validate(self) -> dict[str, float]:
@@ -136,12 +94,14 @@ class DetectionStage(Stage):
         for batch in in_batches(self.dev):
             with reduced_precision(torch_ops(self.network).device):
                 found = (self._classes(batch).argmax(dim=1) > 0).tolist()
-            for (_, _, kind), guess in zip(batch, found, strict=True):
-                counts.add(guess and kind > 0, kind > 0, guess and kind > 0, guess)
+            for sample, guess in zip(batch, found, strict=True):
+                is_mention = sample.kind > 0
+                counts.add(guess and is_mention, is_mention, guess and is_mention, guess)
         return {"mention F1 on undersampled spans": counts.score().f1} if self.dev else {}
 
     def _classes(self, batch: list[Sample]) -> Tensor:
-        vectors = encode_spans(self.network.detector_encoder, [sample[:2] for sample in batch])
+        spans = [(sample.view, sample.words) for sample in batch]
+        vectors = encode_spans(self.network.detector_encoder, spans)
         dropped = self.network.ops.dropout(vectors, self.network.sizes.other_dropout)
         logits: Tensor = self.network.detector(dropped)
         return logits
@@ -151,7 +111,7 @@ class AntecedentStage(Stage):
     """Links gold mentions, on a copy of the encoder that the detector has trained."""
 
     name = "antecedent scoring"
-    time_share = 0.6
+    time_share = 0.4
     patience = PATIENCE
 
     def __init__(

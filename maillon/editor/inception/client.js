@@ -1,0 +1,179 @@
+// INCEpTION's official calls. Those that change something answer nothing, not even a refusal, but all
+// are done in order. So the only way to know what happened is to look afterwards.
+
+import { say } from "../strings.js";
+
+/** @import {Span} from "../types.js" */
+
+/**
+ * @typedef {object} Annotation
+ * @property {string} vid
+ * @property {string} layer Its title.
+ * @property {Span} span
+ * @property {string} label An entity's, or on a turn, the speaker's name.
+ * @property {boolean} doubtful
+ * @property {string} number On a piece, that of its mention.
+ * @property {number} score A suggestion's.
+ * @property {number} layerId
+ *
+ * @typedef {{vid: string | null, type: string, source: string, target: string}} Arc
+ *   It has no vid while INCEpTION does not draw it.
+ * @typedef {object} Snapshot
+ * @property {string} text
+ * @property {Annotation[]} annotations
+ * @property {Annotation[]} offers The suggestions.
+ * @property {Arc[]} arcs
+ * @property {string | undefined} selected
+ */
+
+export const MENTION = "Mention";
+export const EXPLETIVE = "Non-referring";
+export const PIECE = "Piece";
+export const TURN = "Turn";
+export const DOUBT = "?";
+const LINK_LAYERS = ["Link", "Bridging"];
+/** A request that fails on the network never settles. */
+const PATIENCE_MS = 20_000;
+const UNDRAWN_ARC = /^\s*(⏺➡|➡⏺)((?:Link|Bridging)\n.*?(?:\nlabel(?: = (.*))?)?)$/s;
+
+export class Client {
+  /** Once INCEpTION shows another document, the same address would write to that one. */
+  isClosed = false;
+
+  /**
+   * @param {any} diam
+   * @param {{diamAjaxCallbackUrl: string, userPreferencesKey: string | null, editorFactoryId: string}} properties
+   */
+  constructor(diam, properties) {
+    this.calls = diam.createAjaxClient(properties.diamAjaxCallbackUrl);
+    this.key = properties.userPreferencesKey ?? `annotation/${properties.editorFactoryId}`;
+  }
+
+  /**
+   * @param {Span} [range] All that overlaps it. Without it, the whole document.
+   * @returns {Promise<Snapshot>}
+   */
+  async look(range, includeText = false) {
+    const options = { format: "compact_v2", clipSpans: false, clipArcs: false, includeText, range };
+    return snapshotOf(await this.#ask("loadAnnotations", options));
+  }
+
+  /**
+   * @param {string} call
+   * @param {unknown[]} parameters
+   */
+  send(call, ...parameters) {
+    if (this.isClosed) throw new Error(say.inception.closed);
+    return this.calls[call](...parameters);
+  }
+
+  /**
+   * What INCEpTION shows when the pointer rests on it.
+   * @param {Annotation} annotation
+   * @returns {Promise<Map<string, string>>}
+   */
+  async details({ vid, layerId }) {
+    // A layer's id may be 0, which INCEpTION takes for none unless it comes in this form.
+    const groups = await this.#ask("loadLazyDetails", { vid, layer: { id: layerId } });
+    const details = groups.flatMap((/** @type {any} */ group) => group.details);
+    return new Map(details.map((/** @type {any} */ { label, value }) => [label, value]));
+  }
+
+  /** Puts the latest suggestions in force. */
+  refresh() {
+    return this.#ask("refreshAnnotations");
+  }
+
+  /** @returns {Promise<Record<string, any>>} */
+  async preferences() {
+    return { ...(await this.#ask("loadPreferences", this.key)) };
+  }
+
+  /** @param {Record<string, any>} preferences */
+  keepPreferences(preferences) {
+    return this.#ask("savePreferences", this.key, preferences);
+  }
+
+  /**
+   * @param {string} call
+   * @param {unknown[]} parameters
+   * @returns {Promise<any>}
+   */
+  #ask(call, ...parameters) {
+    return new Promise((resolve, reject) => {
+      const fail = () => reject(new Error(say.inception.unreachable));
+      const timer = setTimeout(fail, PATIENCE_MS);
+      this.send(call, ...parameters)
+        .then(resolve, fail)
+        .then(() => clearTimeout(timer));
+    });
+  }
+}
+
+/**
+ * @param {any} answer
+ * @returns {Snapshot}
+ */
+function snapshotOf({ layers = [], window: [start] = [0], spans = [], relations = [], ...rest }) {
+  const titles = new Map(layers.map((/** @type {any} */ { id, name }) => [id, name]));
+  /** @type {Annotation[]} */
+  const all = [];
+  for (const [layerId, vid, [[begin, end]], { l = "", s = 0 } = {}] of spans) {
+    const layer = titles.get(layerId);
+    const span = /** @type {Span} */ ([start + begin, start + end]);
+    all.push({ vid: String(vid), layer, layerId, span, score: s, ...valuesOf(layer, l) });
+  }
+  /** @type {Arc[]} */
+  const arcs = [];
+  for (const [layerId, vid, [[source], [target]], { l = "" } = {}] of relations) {
+    if (LINK_LAYERS.includes(titles.get(layerId)) && !isOffer(String(vid)))
+      arcs.push({ vid: String(vid), type: l, source: String(source), target: String(target) });
+  }
+  const focus = rest.annotationMarkers?.find((/** @type {any} */ [kind]) => kind === "focus");
+  return {
+    text: rest.text ?? "",
+    annotations: all.filter(({ vid }) => !isOffer(vid)),
+    offers: all.filter(({ vid, layer }) => isOffer(vid) && layer === MENTION),
+    arcs: [...arcs, ...undrawnArcs(spans)],
+    selected: focus && String(focus[1][0]),
+  };
+}
+
+/** @param {string} vid */
+const isOffer = (vid) => vid.includes(":");
+
+/**
+ * A label on screen is the visible features that have a value, in their order.
+ * @param {string} layer
+ * @param {string} shown
+ */
+function valuesOf(layer, shown) {
+  const parts = shown.split(" | ");
+  const doubtful = parts.includes(DOUBT) && layer === MENTION;
+  const number = (layer === PIECE && parts.shift()) || "";
+  const label = layer === MENTION && parts[0] === DOUBT ? "" : (parts[0] ?? "");
+  return { label: label.trim() ? label : "", doubtful, number };
+}
+
+/**
+ * Where arcs show only once an end is selected, both ends have the same remark instead.
+ * @param {any[]} spans
+ */
+function undrawnArcs(spans) {
+  /** @type {Map<string, {type: string, sources: string[], targets: string[]}>} */
+  const ends = new Map();
+  for (const [, vid, , { cm = [] } = {}] of spans) {
+    for (const [remark] of cm) {
+      const [, sign, arc, type = ""] = UNDRAWN_ARC.exec(remark) ?? [];
+      if (!arc) continue;
+      const found = ends.get(arc) ?? { type, sources: [], targets: [] };
+      ends.set(arc, found);
+      (sign === "⏺➡" ? found.sources : found.targets).push(String(vid));
+    }
+  }
+  return [...ends.values()].flatMap(({ type, sources, targets }) =>
+    sources
+      .slice(0, targets.length)
+      .map((source, rank) => ({ vid: null, type, source, target: targets[rank] })),
+  );
+}

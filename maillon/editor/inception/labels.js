@@ -1,0 +1,118 @@
+// In INCEpTION an entity is a label, which changes when it is renamed. In the editor it is a key,
+// which never does. An entity that comes from INCEpTION has its first label as its key.
+
+import { countBefore } from "../spans.js";
+
+/** @import {Opening} from "../types.js" */
+/** @import {Work} from "../work.js" */
+
+/** Before an offered label that would begin an entity. It is no part of the entity's name. */
+const NEW = /^new: /;
+const MADE = /^(\S+?)\+*\d* #\d+$/;
+const LONGEST_WORD = 20;
+
+/** @param {string} label */
+export const isNew = (label) => NEW.test(label);
+
+/** @param {string} label */
+export const bare = (label) => label.replace(NEW, "");
+
+/**
+ * The word of a label that Maillon made, such as "gare #4".
+ * @param {string} label
+ */
+export const wordOf = (label) => MADE.exec(label)?.[1];
+
+export class Labels {
+  /**
+   * By every label that has been seen, the entity that had it last.
+   * @type {Map<string, string>}
+   */
+  #keys = new Map();
+  /** @type {Map<string, string>} */
+  #labels = new Map();
+
+  /** @param {Pick<Opening, "layout" | "words" | "pronouns">} opening */
+  constructor({ layout, words, pronouns }) {
+    this.text = layout.text;
+    this.words = words;
+    this.small = new Set([...pronouns, ..."un une des du de d' au aux cet cette ces".split(" ")]);
+  }
+
+  /** @param {string} shown */
+  keyOf(shown) {
+    const label = bare(shown);
+    if (!this.#keys.has(label)) this.#give(label, label);
+    return /** @type {string} */ (this.#keys.get(label));
+  }
+
+  /**
+   * @param {string} key
+   * @param {Work} work
+   */
+  labelOf(key, work) {
+    const present = this.#labels.get(key);
+    if (present && this.#keys.get(present) === key) return present;
+    const name = work.table("names").get(key);
+    const label =
+      name || !/^\d+-\d+[\d,+-]*$/.test(key) ? this.#free(name ?? key, key, work) : this.#made(key);
+    this.#give(key, label);
+    return label;
+  }
+
+  /**
+   * Its name has changed.
+   * @param {string} key
+   */
+  forget(key) {
+    this.#labels.delete(key);
+  }
+
+  /**
+   * @param {string} key
+   * @param {string} label
+   */
+  #give(key, label) {
+    this.#keys.set(label, key);
+    this.#labels.set(key, label);
+  }
+
+  /**
+   * Two entities with one label would be one entity.
+   * @param {string} name
+   * @param {string} key
+   * @param {Work} work
+   */
+  #free(name, key, work) {
+    const records = [...work.table("mentions").values(), ...work.table("hints").values()];
+    const others = new Set(records.map(({ entity }) => entity).filter((e) => e && e !== key));
+    // On screen, a bar parts the features, and a question mark alone is a doubt.
+    const plain = bare(name).replaceAll("|", "/").replace(/^\?$/, "??");
+    for (let number = 1; ; number++) {
+      const label = number > 1 ? `${plain} (${number})` : plain;
+      if (!others.has(this.#keys.get(label) ?? null)) return label;
+    }
+  }
+
+  /**
+   * As the server would, from the place that the key begins with.
+   * @param {string} key
+   */
+  #made(key) {
+    const [start, end] = key.split(/\D/, 2).map(Number);
+    const first = countBefore(this.words, (word) => word[1] > start);
+    const stop = Math.max(
+      first + 1,
+      countBefore(this.words, (word) => word[0] >= end),
+    );
+    const words = this.words
+      .slice(first, stop)
+      .map((span) => this.text.slice(...span).replace("’", "'"));
+    const full = words.findIndex((word) => !this.small.has(word.toLowerCase()));
+    const rank = full < 0 ? words.length - 1 : full;
+    for (let marks = ""; ; marks += "+") {
+      const label = `${words[rank].replace(/\|/g, "/").slice(0, LONGEST_WORD)}${marks} #${first + rank + 1}`;
+      if ((this.#keys.get(label) ?? key) === key) return label;
+    }
+  }
+}

@@ -1,0 +1,275 @@
+// Maillon's suggestions, as they come through INCEpTION: a span, a label and a score each, and an
+// explanation on request. They come seconds after a correction, so until then they follow it here.
+
+import { keyOf } from "../spans.js";
+import { same } from "../work.js";
+import { guessedOpinion } from "./guesses.js";
+import { bare, isNew, wordOf } from "./labels.js";
+
+/** @import {Sheet} from "../sheet.js" */
+/** @import {Merge, Opinion, Span, Suggestion} from "../types.js" */
+/** @import {Annotation, Client, Snapshot} from "./client.js" */
+/** @import {Labels} from "./labels.js" */
+
+/**
+ * @typedef {{label: string | null, probability: number}} Alternative No label is a new entity.
+ * @typedef {object} Offer All that is suggested on one span.
+ * @property {Annotation} best
+ * @property {Alternative[]} others
+ * @property {Promise<void>} [explaining]
+ * @property {boolean} isExplained Whether `others` is complete.
+ * @property {boolean} opens Whether the best label begins an entity.
+ * @property {boolean} isKept It is still wanted if the gesture that settled it is undone.
+ */
+
+const DOUBT = 0.86;
+const EVEN = 0.5;
+const PATIENCE_MS = 250;
+const ALTERNATIVE = /(?:« (.+?) »|a new entity) (\d+)%/g;
+
+export class Offers {
+  /** @type {Map<string, Offer>} */
+  #byPlace = new Map();
+  /**
+   * By entity, the earliest span that has had its label.
+   * @type {Map<string, Span>}
+   */
+  #origins = new Map();
+  /** @type {Map<string, Suggestion>} */
+  #sent = new Map();
+  /**
+   * Passages that came annotated. An unlikely span there was passed over, by a person or the model.
+   * @type {Set<number>}
+   */
+  #annotated;
+
+  /**
+   * @param {Client} client
+   * @param {Labels} labels
+   * @param {Sheet} sheet
+   * @param {Snapshot} snapshot
+   */
+  constructor(client, labels, sheet, snapshot) {
+    this.client = client;
+    this.labels = labels;
+    this.sheet = sheet;
+    this.take(snapshot);
+    const lead = sheet.starting.map((own) => own.length);
+    for (const { best } of this.#byPlace.values()) lead[sheet.passageAt(best.span[0])] -= 1;
+    this.#annotated = new Set(lead.flatMap((count, number) => (count > 0 ? [number] : [])));
+  }
+
+  get isEmpty() {
+    return !this.#byPlace.size;
+  }
+
+  /** @param {number} passage */
+  cameAnnotated(passage) {
+    return this.#annotated.has(passage);
+  }
+
+  /** @param {Snapshot} snapshot Of the whole document. */
+  take({ offers, annotations }) {
+    const earlier = this.#byPlace;
+    const labelled = new Set(annotations.filter(({ label }) => label).map((a) => keyOf([a.span])));
+    this.#byPlace = new Map();
+    for (const best of offers.toSorted((a, b) => b.score - a.score)) {
+      const place = keyOf([best.span]);
+      const better = this.#byPlace.get(place);
+      const old = earlier.get(place);
+      const isAsBefore =
+        old?.best.label === best.label && Math.abs(old.best.score - best.score) < 0.03;
+      if (labelled.has(place) || better?.isExplained) continue;
+      if (better)
+        better.others.push({
+          label: isNew(best.label) ? null : best.label,
+          probability: best.score,
+        });
+      else if (old?.isExplained && isAsBefore) this.#byPlace.set(place, { ...old, best });
+      else
+        this.#byPlace.set(place, {
+          best,
+          others: [],
+          isExplained: false,
+          opens: isNew(best.label),
+          isKept: false,
+        });
+    }
+    for (const [place, offer] of earlier) {
+      const isSettled =
+        this.sheet.on([offer.best.span])?.own || this.sheet.work.table("rejected").has(place);
+      if (!this.#byPlace.has(place) && (isSettled || offer.isKept))
+        this.#byPlace.set(place, { ...offer, isKept: true });
+    }
+    for (const { label, span } of [
+      ...annotations,
+      ...[...this.#byPlace.values()].map(({ best }) => best),
+    ]) {
+      const key = label && this.labels.keyOf(label);
+      if (key && span[0] < (this.#origins.get(key)?.[0] ?? Infinity)) this.#origins.set(key, span);
+    }
+  }
+
+  /** How the suggestions differ from those of the last call. */
+  changes() {
+    const entityOf = this.#following();
+    /** @type {Map<string, Suggestion>} */
+    const now = new Map();
+    for (const [place, offer] of this.#byPlace) {
+      const { span, score, label } = offer.best;
+      if (score >= EVEN || !this.cameAnnotated(this.sheet.passageAt(span[0])))
+        now.set(`m${place}`, suggestion(`m${place}`, [span], entityOf(label), score, offer));
+    }
+    for (const [id, { spans, entity, referring }] of this.sheet.work.table("mentions")) {
+      if (entity || !referring) continue;
+      const offer = this.#byPlace.get(keyOf(spans));
+      const guess = offer ? entityOf(offer.best.label) : this.#guessedEntity(spans);
+      now.set(id, suggestion(id, spans, guess, offer?.best.score ?? 1, offer));
+    }
+    for (const [id, { spans, entity }] of this.sheet.work.table("hints")) {
+      if (!now.has(id)) now.set(id, suggestion(id, spans, entity, 1, undefined));
+    }
+    const changed = [...now.values()].filter((found) => !same(found, this.#sent.get(found.id)));
+    const removed = [...this.#sent.keys()].filter((id) => !now.has(id));
+    this.#sent = now;
+    return { changed, removed };
+  }
+
+  /**
+   * Whether accepting what INCEpTION offers would make this mention.
+   * @param {Span[]} spans
+   * @param {string | null} entity
+   */
+  has(spans, entity) {
+    const label = this.#byPlace.get(keyOf(spans))?.best.label;
+    return Boolean(label) && this.labels.keyOf(label ?? "") === entity;
+  }
+
+  /**
+   * Fetches the alternatives of the doubts that the person is about to meet.
+   * @param {number} passage
+   */
+  prepare(passage) {
+    for (const { spans, doubtful, own } of this.sheet.starting.slice(passage, passage + 2).flat()) {
+      const offer = this.#byPlace.get(keyOf(spans));
+      if (offer && doubtful && !own) this.#explain(offer);
+    }
+  }
+
+  /**
+   * It hardly waits: what the model has not said in time is guessed.
+   * @param {Span[]} spans
+   * @returns {Promise<Opinion>}
+   */
+  async opinion(spans) {
+    const guess = guessedOpinion(this.sheet, spans, this.labels.small);
+    const offer = this.#byPlace.get(keyOf(spans));
+    if (!offer || !this.sheet.on(spans)) return guess;
+    await Promise.race([this.#explain(offer), new Promise((end) => setTimeout(end, PATIENCE_MS))]);
+    const entityOf = this.#following();
+    const rest = offer.others.reduce((sum, { probability }) => sum + probability, 0);
+    const best = {
+      label: offer.opens ? null : offer.best.label,
+      probability: Math.max(0.01, 1 - rest),
+    };
+    const opinion = { ...guess, new: 0, isGuess: !offer.isExplained };
+    for (const { label, probability } of [best, ...offer.others]) {
+      const mates = label ? this.sheet.mentionsOf(entityOf(label)) : [];
+      const others = mates.filter((mate) => keyOf(mate.spans) !== keyOf(spans));
+      const mate = others.findLast((other) => other.spans[0][0] <= spans[0][0]) ?? others[0];
+      if (mate)
+        opinion.antecedents.push([
+          [mate.spans[0][0], mate.spans[mate.spans.length - 1][1]],
+          probability,
+        ]);
+      else opinion.new += probability;
+    }
+    return opinion;
+  }
+
+  /**
+   * Entities whose labels have the same name.
+   * @returns {Merge[]}
+   */
+  merges() {
+    /** @type {Map<string, string>} */
+    const firsts = new Map();
+    const bySize = [...this.sheet.members.keys()].sort(
+      (a, b) => this.sheet.sizeOf(b) - this.sheet.sizeOf(a),
+    );
+    return bySize.flatMap((entity) => {
+      const name = wordOf(entity) ?? "";
+      if (!/^\p{Lu}\p{Ll}{2}/u.test(name) || this.labels.small.has(name.toLowerCase())) return [];
+      const first = firsts.get(name);
+      if (!first) firsts.set(name, entity);
+      return first ? [{ entities: /** @type {[string, string]} */ ([first, entity]), name }] : [];
+    });
+  }
+
+  /** A label that nobody has any more stands for the entity that its first mention went to. */
+  #following() {
+    const { work } = this.sheet;
+    const decided = [...work.table("hints").values(), ...work.table("mentions").values()];
+    const inUse = new Set(decided.map(({ entity }) => entity));
+    const byPlace = new Map(decided.map(({ spans, entity }) => [keyOf(spans), entity]));
+    return (/** @type {string} */ label) => {
+      const key = this.labels.keyOf(label);
+      const origin = this.#origins.get(key);
+      return (!inUse.has(key) && origin && byPlace.get(keyOf([origin]))) || key;
+    };
+  }
+
+  /** @param {Span[]} spans */
+  #guessedEntity(spans) {
+    const { antecedents, new: alone } = guessedOpinion(this.sheet, spans, this.labels.small);
+    const [span, weight] = antecedents[0] ?? [];
+    return (span && weight > alone && this.sheet.on([span])?.entity) || `${keyOf(spans)}+`;
+  }
+
+  /** @param {Offer} offer */
+  #explain(offer) {
+    offer.explaining ??= this.client.details(offer.best).then(
+      (details) => {
+        const explanation = details.get("Score explanation");
+        if (!explanation) return;
+        const listed = [...(explanation.split(". Or else: ")[1] ?? "").matchAll(ALTERNATIVE)];
+        const others = listed.map(([, label, share]) => ({
+          label: label ? bare(label) : null,
+          probability: Number(share) / 100,
+        }));
+        offer.opens ||= explanation.startsWith("First mention");
+        if (others.length) offer.others = others;
+        offer.isExplained = true;
+      },
+      () => {
+        offer.explaining = undefined;
+      },
+    );
+    return offer.explaining;
+  }
+}
+
+/**
+ * @param {string} id
+ * @param {Span[]} spans
+ * @param {string} entity
+ * @param {number} product Of the mention's probability and the entity's.
+ * @param {Offer | undefined} offer
+ * @returns {Suggestion}
+ */
+function suggestion(id, spans, entity, product, offer) {
+  const rest = offer?.others.reduce((sum, { probability }) => sum + probability, 0) ?? 0;
+  const chain_score = offer?.isExplained ? Math.max(product, 1 - rest) : product;
+  const score = chain_score ? product / chain_score : 1;
+  const nothing = { type: null, features: {}, fixed: false, other_span: null };
+  return {
+    id,
+    spans,
+    entity,
+    referring: true,
+    score,
+    chain_score,
+    doubtful: product < DOUBT,
+    ...nothing,
+  };
+}

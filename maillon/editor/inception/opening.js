@@ -1,0 +1,103 @@
+// Opens the editor in the frame that INCEpTION gives it.
+
+import { Editor } from "../editor.js";
+import { say } from "../strings.js";
+import { InceptionAdapter } from "./adapter.js";
+import { Client, TURN } from "./client.js";
+import { Labels } from "./labels.js";
+import { Notes } from "./notes.js";
+import { lineStarts, Page } from "./page.js";
+import { layoutOf, wordsOf } from "./text_layout.js";
+
+const FOLDER = new URL("../../../", import.meta.url).href;
+
+/**
+ * Returns what INCEpTION calls an editor.
+ * @param {HTMLElement} body
+ * @param {unknown} diam
+ * @param {ConstructorParameters<typeof Client>[1]} properties
+ */
+export async function open(body, diam, properties) {
+  try {
+    const { editor, adapter } = await start(body, new Client(diam, properties));
+    Object.assign(window, { editor });
+    return {
+      loadAnnotations: () => adapter.onRendered(),
+      scrollTo: (/** @type {{offset: number}} */ { offset }) => {
+        if (offset) editor.inTurn(() => editor.goTo(editor.sheet.passageAt(offset)));
+      },
+      destroy: () => adapter.close(),
+    };
+  } catch (error) {
+    console.error(error);
+    body.replaceChildren(say.inception.failed(/** @type {Error} */ (error).message));
+    return { loadAnnotations() {}, scrollTo() {}, destroy() {} };
+  }
+}
+
+/**
+ * @param {HTMLElement} body
+ * @param {Client} client
+ */
+async function start(body, client) {
+  const [constants, snapshot] = await Promise.all([
+    fetch(`${FOLDER}constants.json`).then((reply) => reply.json()),
+    client.look(undefined, true),
+  ]);
+  // That is how INCEpTION sends the thin spaces of French punctuation.
+  const text = snapshot.text.replaceAll("\ufffd", "\u202f");
+  const turns = snapshot.annotations.filter(({ layer }) => layer === TURN);
+  const speakers = new Map(turns.map(({ span, label }) => [span[0], label]));
+  const layout = layoutOf(text, lineStarts(body, text.length), speakers);
+  const opening = { ...constants, id: "", layout, words: wordsOf(text), values: {}, formats: [] };
+  /** @type {{editor: Editor, adapter: InceptionAdapter} | undefined} */
+  let opened;
+  const page = new Page({
+    holds: () => Boolean(opened && holdsBack(opened.editor)),
+    onPredictions: () => opened?.adapter.onPredictions(),
+  });
+  const labels = new Labels(opening);
+  const notes = new Notes(client, `${page.place}${hashOf(text)}`, layout.passages);
+  const noted = await notes.read((label) => labels.keyOf(label));
+  const adapter = new InceptionAdapter({ client, page, labels, notes }, snapshot, noted);
+  addEventListener("pagehide", () => adapter.close());
+  clear(body);
+  opened = { adapter, editor: new Editor(body, { ...opening, work: adapter.firstWork }, adapter) };
+  // INCEpTION shows the frame only once this has returned.
+  new ResizeObserver((_, observer) => {
+    if (!body.offsetHeight) return;
+    observer.disconnect();
+    opened?.editor.view.element.focus();
+    opened?.editor.view.reveal(opened.editor.passage);
+  }).observe(body);
+  return opened;
+}
+
+/** @param {Editor} editor */
+function holdsBack(editor) {
+  const { count } = editor.session.saving;
+  if (count) editor.tell(say.inception.waitFirst(count));
+  return count;
+}
+
+/**
+ * Of the text, and of the styles that INCEpTION gives it.
+ * @param {HTMLElement} body
+ */
+function clear(body) {
+  body.replaceChildren();
+  body.removeAttribute("class");
+  for (const link of document.querySelectorAll("link")) {
+    if (!link.href.startsWith(FOLDER)) link.remove();
+  }
+}
+
+/**
+ * The browser's own hashes are withheld from a site without HTTPS.
+ * @param {string} text
+ */
+function hashOf(text) {
+  let hash = 0;
+  for (let n = 0; n < text.length; n++) hash = (Math.imul(hash, 31) + text.charCodeAt(n)) >>> 0;
+  return `${text.length}-${hash.toString(36)}`;
+}

@@ -1,0 +1,124 @@
+// From INCEpTION's annotations to the editor's tables, and from a mention to its annotations.
+
+import { inTextOrder, joined, keyOf } from "../spans.js";
+import { EXPLETIVE, MENTION, PIECE } from "./client.js";
+import { bare, wordOf } from "./labels.js";
+
+/** @import {OwnMention, Span, Tables} from "../types.js" */
+/** @import {Work} from "../work.js" */
+/** @import {Annotation, Snapshot} from "./client.js" */
+/** @import {Labels} from "./labels.js" */
+
+/** @typedef {Pick<Annotation, "layer" | "span" | "label" | "doubtful" | "number">} Wanted */
+
+export const JOINING =
+  /^(same|m[eê]me)([ _-].*)?$|^(ident|cor[eé]f)\w*$|^(=|DIRECTE|INDIRECTE|ANAPHORE)$/i;
+
+/**
+ * Mentions and links keep the ids that they have in `known`.
+ * @param {Snapshot} snapshot
+ * @param {Work} known
+ * @param {Labels} labels
+ */
+export function tablesOf(snapshot, known, labels) {
+  const ids = new Map([...known.table("mentions")].map(([id, { spans }]) => [keyOf(spans), id]));
+  /** @type {Tables["mentions"]} */
+  const mentions = {};
+  const names = Object.fromEntries(known.table("names"));
+  /** @type {Map<string, string>} */
+  const idByVid = new Map();
+  for (const annotations of byMention(snapshot.annotations)) {
+    const spans = joined(
+      labels.text,
+      annotations.map(({ span }) => span),
+    );
+    let id = ids.get(keyOf(spans)) ?? `m${keyOf(spans)}`;
+    while (!ids.has(keyOf(spans)) && known.table("mentions").has(id)) id += "+";
+    const found = new Set(annotations.map(({ label }) => bare(label)).filter(Boolean));
+    const [label] = found.size === 1 ? found : [];
+    const entity = label ? labels.keyOf(label) : null;
+    if (entity && label && !wordOf(label) && !known.table("names").has(entity))
+      names[entity] = label;
+    const referring = found.size > 0 || annotations.every(({ layer }) => layer !== EXPLETIVE);
+    const doubtful = annotations.some((annotation) => annotation.doubtful);
+    mentions[id] = {
+      spans,
+      entity,
+      referring,
+      doubtful,
+      type: null,
+      features: {},
+      predicted: {},
+      votes: "",
+    };
+    for (const { vid } of annotations) idByVid.set(vid, id);
+  }
+  const arcs = snapshot.arcs
+    .map(({ type, source, target }) => ({
+      type: type || "ASSOC",
+      source: idByVid.get(source) ?? "",
+      target: idByVid.get(target) ?? "",
+    }))
+    .filter(({ source, target }) => source && target);
+  const linkIds = new Map([...known.table("links")].map(([id, link]) => [endsOf(link), id]));
+  const bridging = arcs.filter(({ type }) => !JOINING.test(type));
+  const links = Object.fromEntries(
+    bridging.map((arc) => [linkIds.get(endsOf(arc)) ?? endsOf(arc), arc]),
+  );
+  const joins = arcs.filter(({ type }) => JOINING.test(type));
+  return { mentions, links, names, joinedByArcs: join(mentions, joins) };
+}
+
+/**
+ * @param {OwnMention | null} mention
+ * @param {string} label
+ * @returns {Wanted[]}
+ */
+export function annotationsOf(mention, label) {
+  if (!mention) return [];
+  const { spans, referring } = mention;
+  const layer = spans.length > 1 ? PIECE : referring ? MENTION : EXPLETIVE;
+  const number = layer === PIECE ? keyOf(spans) : "";
+  const doubtful = mention.doubtful && layer === MENTION;
+  return spans.map((span) => ({ layer, span, label, doubtful, number }));
+}
+
+/** @param {{source: string, target: string}} link */
+const endsOf = ({ source, target }) => `${source}>${target}`;
+
+/**
+ * Annotations that are stacked on one span are one mention, as are pieces with one number.
+ * @param {Annotation[]} annotations
+ */
+function byMention(annotations) {
+  /** @type {Map<string, Annotation[]>} */
+  const groups = new Map();
+  for (const annotation of annotations) {
+    const { layer, span, number } = annotation;
+    const isPiece = layer === PIECE && number;
+    if (span[0] === span[1] || !(isPiece || layer === MENTION || layer === EXPLETIVE)) continue;
+    const key = isPiece ? `piece ${number}` : keyOf([span]);
+    groups.set(key, [...(groups.get(key) ?? []), annotation]);
+  }
+  return groups.values();
+}
+
+/**
+ * An arc from INCEpTION's own editor makes one entity of two labels. It goes by the earlier one.
+ * @param {Tables["mentions"]} mentions
+ * @param {{source: string, target: string}[]} arcs
+ * @returns {Set<string>} The entities that such arcs hold together.
+ */
+function join(mentions, arcs) {
+  const all = arcs.length ? Object.values(mentions).sort(inTextOrder) : [];
+  for (const { source, target } of arcs) {
+    const ends = [mentions[source], mentions[target]];
+    const keys = ends.map(({ entity }) => entity).filter(Boolean);
+    const members = all.filter(
+      (mention) => ends.includes(mention) || keys.includes(mention.entity),
+    );
+    const entity = members.find((member) => member.entity)?.entity ?? `${keyOf(members[0].spans)}+`;
+    for (const member of members) member.entity = entity;
+  }
+  return new Set(arcs.map(({ source }) => mentions[source].entity ?? ""));
+}
