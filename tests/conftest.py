@@ -45,10 +45,12 @@ def shipped():
 
 
 @pytest.fixture(scope="session")
-def client(shipped):
+def client(shipped, tmp_path_factory):
     import recommender
 
-    return recommender.create_app(shipped, learning=False).test_client()
+    return recommender.create_app(
+        shipped, tmp_path_factory.mktemp("unused"), learning=False
+    ).test_client()
 
 
 @pytest.fixture(scope="session")

@@ -117,7 +117,7 @@ class Service:
         cas = parse_sent(sent, self.settings.limits)
         recognisable = SentText.of(sent.document, cas.text)
         found = self._campaigns.for_predicting(request.address, task.project, recognisable)
-        self.traffic.note_prediction(found.name, sent.user, layers.title_of(cas))
+        self.traffic.note_prediction(found.name, sent.user, *layers.titles_of(cas))
         states = self._states_for(found, sent.user, recognisable, cas.text)
 
         def job() -> Answer:

@@ -3,10 +3,14 @@
 from __future__ import annotations
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
+from itertools import islice
 
-from glozz_io import Document
+from glozz_io import Document, MaillonError
 from glozz_io.formats.html_page import page_of
+from glozz_io.formats.inception.cas.cas_xmi import parse_xmi
+from glozz_io.formats.inception.layers import titles_of
 from glozz_io.pages.rendering import render
 from glozz_io.text.plurals import counted
 from model.shipped import USES
@@ -14,6 +18,9 @@ from recommender.learning.overview import Overview, clock, overviews
 from recommender.server.curve import learning_curve
 from recommender.server.service import Service
 from recommender.server.traffic import Requests
+from recommender.store.blobs import CHECKED_ON_ARRIVAL
+from recommender.store.records import Scope
+from recommender.store.store import Store
 
 
 @dataclass
@@ -21,6 +28,8 @@ class _Project:
     """A project as the page shows it."""
 
     overview: Overview
+    title: str
+    """Its name in INCEpTION, which shows a project's id nowhere."""
     requests: Requests | None
     obstacles: list[str]
 
@@ -30,8 +39,11 @@ def status_page(service: Service, root: str) -> str:
     projects = []
     for overview in overviews(store, service.setup) if store else []:
         requests = traffic.requests(overview.scope.project)
+        title = (requests and requests.title) or (store and _stored_title(store, overview.scope))
         obstacles = [*_not_sent(overview, requests), *overview.obstacles]
-        projects.append(_Project(overview, requests, obstacles * service.setup.is_learning))
+        projects.append(
+            _Project(overview, title or "", requests, obstacles * service.setup.is_learning)
+        )
     return render(
         "status.html",
         title="Maillon",
@@ -59,6 +71,13 @@ def error_page(message: str, root: str) -> str:
 
 def _path_of(root: str) -> str:
     return re.sub(r"^[^/]*//[^/]*", "", root)
+
+
+def _stored_title(store: Store, scope: Scope) -> str:
+    with suppress(MaillonError):
+        for item in islice(store.documents(scope), 1):
+            return titles_of(parse_xmi(item.sent.xmi, item.name, CHECKED_ON_ARRIVAL))[0]
+    return ""
 
 
 def _not_sent(overview: Overview, requests: Requests | None) -> list[str]:

@@ -18,6 +18,8 @@ class Requests:
     """One project's."""
 
     latest: float = 0.0
+    title: str = ""
+    """Its name in INCEpTION."""
     opened: tuple[str, str] | None = None
     """The annotator and the document that last asked for suggestions."""
     untouched: int | None = None
@@ -43,9 +45,11 @@ class Traffic:
     _refusals: deque[Refusal] = field(default_factory=lambda: deque(maxlen=_REFUSALS))
     _lock: threading.Lock = field(default_factory=threading.Lock)
 
-    def note_prediction(self, project: str, user: str, document: str) -> None:
+    def note_prediction(self, project: str, user: str, title: str, document: str) -> None:
         with self._lock:
-            self._touch(project).opened = user[:_LONGEST_TEXT], document[:_LONGEST_TEXT]
+            requests = self._touch(project)
+            requests.title = title[:_LONGEST_TEXT]
+            requests.opened = user[:_LONGEST_TEXT], document[:_LONGEST_TEXT]
 
     def note_training(self, project: str, untouched: int) -> None:
         with self._lock:

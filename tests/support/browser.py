@@ -49,6 +49,34 @@ class Inception:
         self.project = f"{self.url}/p/{path.stem}"
         wait_for(lambda: path.stem in self.page.goto(self.project).url, 120)  # it runs behind
 
+    def add_annotator(self, name, password):
+        self.page.goto(f"{self.url}/admin/users")
+        self.page.get_by_role("button", name="Create").first.click()
+        for field, value in [
+            ("username", name),
+            ("password", password),
+            ("repeatPassword", password),
+        ]:
+            self.page.locator(f'[name$="{field}"]').first.fill(value)
+        with self._request():
+            self.page.locator('[name$="save"]').click()
+        self.page.goto(f"{self.project}/settings/users")
+        self.page.locator(".k-multiselect").first.click()
+        self.page.keyboard.type(name, delay=50)
+        self.page.get_by_role("option", name=name).click()
+        with self._request():
+            self.page.locator('[name="add"]').click()
+
+    def choose_editor(self, document, editor):
+        self._choose(document, "annotate")
+        self.page.locator("svg g.span, iframe").first.wait_for()
+        self.press("Preferences")
+        choice = self.page.locator('select[name$="editor"]')
+        choice.select_option(label=choice.locator("option", has_text=editor).first.text_content())
+        self._settle()
+        with self._request():
+            self.page.locator('[name$="save"]').click()
+
     def open(self, document, page="annotate"):
         self._choose(document, page)
         self.page.locator("svg g.span").first.wait_for()

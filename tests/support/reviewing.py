@@ -34,6 +34,7 @@ def reviewing(folder, *arguments, port=0):
 class Tab:
     def __init__(self, context, server, name):
         self.page, self.errors = context.new_page(), []
+        self.frame = self.page.main_frame
         self.file = server.log.with_name("out") / f"{name}.json"
         self.page.on("pageerror", lambda error: self.errors.append(error.stack))
         self.page.on("dialog", lambda dialog: dialog.accept())
@@ -43,7 +44,7 @@ class Tab:
         self.wait()
 
     def wait(self):
-        self.page.wait_for_function(
+        self.frame.wait_for_function(
             "() => document.body.ariaBusy === 'false' && !editor.session.isReading", polling=20
         )
         assert self.errors == []
@@ -54,10 +55,10 @@ class Tab:
         self.wait()
 
     def letter(self, offset):
-        return self.page.evaluate(LETTER, offset)
+        return self.frame.evaluate(LETTER, offset)
 
     def point(self, words, occurrence=0):
-        box = self.letter(self.page.evaluate(FIND, [words, occurrence])[0])
+        box = self.letter(self.frame.evaluate(FIND, [words, occurrence])[0])
         return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
 
     def click(self, words, occurrence=0, key=None, **options):
@@ -66,7 +67,7 @@ class Tab:
         self.wait()
 
     def select(self, words, occurrence=0, key=None):
-        start, end = self.page.evaluate(FIND, [words, occurrence])
+        start, end = self.frame.evaluate(FIND, [words, occurrence])
         first, last = self.letter(start), self.letter(end - 1)
         with self.holding(key):
             self.drag((first["left"] + 1, first["y"] + 9), (last["right"] - 1, last["y"] + 9))
@@ -87,12 +88,12 @@ class Tab:
             self.page.keyboard.up(key)
 
     def marks(self, selector=""):
-        return self.page.locator(f"main .m{selector}").all_text_contents()
+        return self.frame.locator(f"main .m{selector}").all_text_contents()
 
     def chain(self, words, occurrence=0):
         """On screen, suggestions included."""
-        span = self.page.evaluate(FIND, [words, occurrence])
-        return self.page.evaluate(
+        span = self.frame.evaluate(FIND, [words, occurrence])
+        return self.frame.evaluate(
             """(span) => editor.sheet.mentionsOf(editor.sheet.on([span]).entity)
             .map((shown) => editor.sheet.wordsOf(shown))""",
             span,
@@ -104,3 +105,35 @@ class Tab:
 
     def stored(self):
         return json.loads(self.file.read_bytes())
+
+
+class PluginTab(Tab):
+    """The editor in a frame of INCEpTION's page, or of its stand-in."""
+
+    def __init__(self, frame):
+        self.page, self.frame, self.errors = frame.page, frame, []
+        self.page.on("pageerror", lambda error: self.errors.append(error.stack))
+        self.wait()
+
+    def letter(self, offset):
+        box, corner = super().letter(offset), self.frame.frame_element().bounding_box()
+        moved = {name: box[name] + corner["x"] for name in ("x", "left", "right")}
+        return box | moved | {"y": box["y"] + corner["y"]}
+
+    def wait_until_saved(self):
+        self.frame.locator(".saved[data-state=saved]").wait_for()
+        self.wait()
+
+    def confirm(self):
+        """Enter, once the passage has stopped changing by itself."""
+        self.frame.wait_for_function("() => !editor.session.hasJustChanged", polling=20)
+        self.press("Enter")
+
+    def rename(self, name):
+        self.press("r")
+        self.page.keyboard.type(name)
+        self.press("Enter")
+
+    @property
+    def notice(self):
+        return self.frame.locator(".notice").text_content()

@@ -134,9 +134,10 @@ def read_utterances(cas: Cas, ignored: str = "") -> list[Utterance]:
     return sorted(turns + rest, key=lambda utterance: utterance.start)
 
 
-def title_of(cas: Cas) -> str:
-    """The document's name on INCEpTION's screens."""
-    return next((item.features.get("sourceDocumentName", "") for item in cas.select(_ORIGIN)), "")
+def titles_of(cas: Cas) -> tuple[str, str]:
+    """The names of the project and of the document, as INCEpTION's screens show them."""
+    origin = next((item.features for item in cas.select(_ORIGIN)), {})
+    return origin.get("projectName", ""), origin.get("sourceDocumentName", "")
 
 
 def confirmed(cas: Cas, type_name: str) -> list[Annotation]:

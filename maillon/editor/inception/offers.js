@@ -3,6 +3,7 @@
 
 import { keyOf } from "../spans.js";
 import { same } from "../work.js";
+import { MENTION } from "./client.js";
 import { guessedOpinion } from "./guesses.js";
 import { bare, isNew, wordOf } from "./labels.js";
 
@@ -24,7 +25,7 @@ import { bare, isNew, wordOf } from "./labels.js";
 
 const DOUBT = 0.86;
 const EVEN = 0.5;
-const PATIENCE_MS = 250;
+const PATIENCE_MS = 150;
 const ALTERNATIVE = /(?:« (.+?) »|a new entity) (\d+)%/g;
 
 export class Offers {
@@ -69,7 +70,8 @@ export class Offers {
   }
 
   /** @param {Snapshot} snapshot Of the whole document. */
-  take({ offers, annotations }) {
+  take({ offers, annotations: all }) {
+    const annotations = all.filter(({ layer }) => layer === MENTION);
     const earlier = this.#byPlace;
     const labelled = new Set(annotations.filter(({ label }) => label).map((a) => keyOf([a.span])));
     this.#byPlace = new Map();

@@ -1,14 +1,17 @@
-"""The whole round in a running INCEpTION. docs/architecture.md says how to start this test."""
+"""The whole round in a running INCEpTION. CONTRIBUTING.md says how to start these tests."""
 
 import os
-import shutil
+import secrets
 import time
 from dataclasses import replace
 
 import pytest
 from browser import Inception
+from common import first_words
 from processes import serving, wait_for
+from reviewing import PluginTab
 from samples import chains_of
+from simulated_annotator import Annotator, chain_by_place, partition
 
 import glozz_io
 from glozz_io.document import unannotated
@@ -26,75 +29,144 @@ TALK = (
 )
 
 
+def logged_in(browser, user, password):
+    page = browser.new_page(viewport={"width": 1366, "height": 768}, locale="en")
+    page.set_default_timeout(40_000)
+    driver = Inception(page, os.environ["MAILLON_INCEPTION_URL"])
+    driver.log_in(user, password)
+    return driver
+
+
 @pytest.fixture
-def inception():
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 1366, "height": 768})
-        page.set_default_timeout(90_000)
-        driver = Inception(page, os.environ["MAILLON_INCEPTION_URL"])
-        driver.log_in(
-            os.environ.get("MAILLON_INCEPTION_USER", "admin"),
-            os.environ["MAILLON_INCEPTION_PASSWORD"],
-        )
-        yield driver
-        browser.close()
+def inception(browser):
+    user = os.environ.get("MAILLON_INCEPTION_USER", "admin")
+    driver = logged_in(browser, user, os.environ["MAILLON_INCEPTION_PASSWORD"])
+    yield driver
+    driver.page.close()
 
 
-@pytest.fixture(params=["interview", "talk"])
-def transcript(request):
-    if request.param == "interview":
-        document = next(d for d in request.getfixturevalue("dev") if len(d.tokens) > 3000)
-        return replace(document, mentions=[], chains=[], relations=[], annotated=unannotated())
-    document = replace(segmented("talk", TALK), annotated=unannotated())
+def bare(document):
+    return replace(document, mentions=[], chains=[], relations=[], annotated=unannotated())
+
+
+@pytest.fixture
+def transcript():
+    document = bare(segmented("talk", TALK))
     for number, utterance in enumerate(document.utterances):
         utterance.speaker, utterance.start_time = f"spk{number % 2}", 2.0 * number
     return document
 
 
-def test_from_the_import_to_the_curated_export(inception, transcript, maillon, tmp_path):
-    glozz_io.write(transcript, tmp_path / "in.json")
-    project = tmp_path / f"round-{time.time_ns()}.zip"
+@pytest.fixture
+def project(inception, maillon, tmp_path):
+    """Imports a document, with a server running."""
     with serving(tmp_path, "--learn-after", "1e9") as server:
-        url = f"http://127.0.0.1:{server.port}"
-        assert maillon("project", "in.json", "-o", project, "--url", url)[0] == 0
-        inception.import_project(project)
-        inception.open(transcript.id)
-        assert (inception.errors, inception.sideways_pixels) == ([], 0)
 
-        # Three entities: the first, the first that is suggested twice, and one that is wrong.
-        labels = inception.labels(suggested=True)
-        earlier = labels[0]
-        later = next(label for label in labels if label != earlier and labels.count(label) > 1)
-        wrong = next(x for x in labels if x not in (earlier, later) and labels.count(x) == 1)
-        inception.accept(inception.box(earlier, suggested=True))
-        inception.accept(inception.box(later, suggested=True))
-        inception.reject(inception.box(wrong, suggested=True))
-        inception.join(
-            inception.box(later, suggested=False), inception.box(earlier, suggested=False)
-        )
-        inception.refresh_until(lambda: later not in inception.labels(suggested=True))
-        assert earlier in inception.labels(suggested=True)
-        assert wrong not in inception.labels(suggested=True)
+        def import_(document, *options):
+            glozz_io.write(document, tmp_path / "in.json")
+            path, url = tmp_path / f"round-{time.time_ns()}.zip", f"http://127.0.0.1:{server.port}"
+            assert maillon("project", "in.json", "-o", path, "--url", url, *options)[0] == 0
+            inception.import_project(path)
 
-        drawn = next(word for word in transcript.text.split() if word in ("cherche", "est"))
-        inception.draw(drawn)
-        inception.refresh_until(lambda: any(drawn in x for x in inception.labels(suggested=True)))
-        inception.accept(next(b for b in inception.boxes(suggested=True) if drawn in b["label"]))
+        yield import_
 
-        def learned():
-            found = project_documents(tmp_path / "data", None, print)
-            return len(found) == 1 and all(m.entity for m in found[0].mentions) and found[0]
 
-        assert sorted(map(len, wait_for(learned, 60).chains)) == [1, 2]
-        assert inception.errors == []
+def test_a_simulated_annotator_reaches_the_gold_in_the_plugin(inception, project, dev, tmp_path):
+    interview = min((d for d in dev if len(d.tokens) > 2000), key=lambda d: len(d.tokens))
+    gold = first_words(interview, 500)
+    project(bare(gold))
+    frame = inception.open_in_plugin(gold.id)
+    annotator = Annotator(frame, gold, lambda: time.sleep(0.4))
+    annotator.work()
+    inception.wait_until_saved()
+    assert partition(annotator.on_screen()) == partition(annotator.gold)
+    assert annotator.gestures.total() <= 0.8 * len(annotator.gold)
+    assert inception.errors == []
+    inception.press("Toggle state")
+    inception.export(tmp_path / "export.zip")
+    with pytest.warns(UserWarning, match="took the finished version"):
+        (exported,) = glozz_io.read(tmp_path / "export.zip")
+    assert partition(chain_by_place(exported)) == partition(annotator.gold)
 
-        inception.press("Toggle state")
-        inception.open(transcript.id, "curate-split")
-        inception.press("Toggle state")
-        inception.export(tmp_path / "export.zip")
+
+def test_two_annotators_in_two_editors_and_a_curation(
+    browser, inception, project, transcript, maillon, tmp_path
+):
+    project(transcript, "--no-plugin")
+    name, password = f"anna{time.time_ns()}", secrets.token_hex(8)
+    inception.add_annotator(name, password)
+    anna = logged_in(browser, name, password)
+    anna.project = inception.project
+    anna.choose_editor("talk", "Maillon")
+    tab = PluginTab(anna.open_in_plugin("talk"))
+    tab.click("minuit")
+    tab.select("derrière", key="Control")
+    tab.confirm()
+    tab.click("pont")
+    tab.press("b")
+    tab.click("ville")
+    tab.wait_until_saved()
+    on_screen = Annotator(tab.frame, transcript, tab.wait).on_screen()
+
+    # She sees the same in INCEpTION's own editor, where the other accepts two of her entities.
+    anna.choose_editor("talk", "brat (sentence")
+    anna.open("talk")
+    agreed = [label for label in anna.labels(suggested=False) if label[:4] in ("gare", "musé")]
+    assert (len(set(agreed)), anna.errors) == (2, [])
+    anna.press("Toggle state")
+    inception.open("talk")
+    for label in agreed:
+        inception.accept(inception.box(label, suggested=True))
+    inception.press("Toggle state")
+    inception.open("talk", "curate-split")
+    inception.press("Toggle state")
+    inception.export(tmp_path / "export.zip")
+
+    assert maillon("convert", "export.zip", "--annotator", name, "-o", "anna.json")[0] == 0
+    (hers,) = glozz_io.read(tmp_path / "anna.json")
+    assert partition(chain_by_place(hers)) == partition(on_screen)
+    assert [relation.type for relation in hers.relations].count("ASSOC") == 1
+    code, _, said = maillon("merge", "export.zip", "-o", "merged.json")
+    assert (code, "its curation is finished" in said) == (0, True)
+    (curated,) = glozz_io.read(tmp_path / "merged.json")
+    assert sorted(mention.entity for mention in curated.mentions) == sorted(agreed)
+    assert curated.utterances == transcript.utterances
+
+
+def test_a_round_in_inceptions_own_editor(inception, project, transcript, maillon, tmp_path):
+    project(transcript, "--no-plugin")
+    inception.open(transcript.id)
+    assert (inception.errors, inception.sideways_pixels) == ([], 0)
+
+    # Three entities: the first, the first that is suggested twice, and one that is wrong.
+    labels = inception.labels(suggested=True)
+    earlier = labels[0]
+    later = next(label for label in labels if label != earlier and labels.count(label) > 1)
+    wrong = next(x for x in labels if x not in (earlier, later) and labels.count(x) == 1)
+    inception.accept(inception.box(earlier, suggested=True))
+    inception.accept(inception.box(later, suggested=True))
+    inception.reject(inception.box(wrong, suggested=True))
+    inception.join(inception.box(later, suggested=False), inception.box(earlier, suggested=False))
+    inception.refresh_until(lambda: later not in inception.labels(suggested=True))
+    assert earlier in inception.labels(suggested=True)
+    assert wrong not in inception.labels(suggested=True)
+
+    drawn = next(word for word in transcript.text.split() if word in ("cherche", "est"))
+    inception.draw(drawn)
+    inception.refresh_until(lambda: any(drawn in x for x in inception.labels(suggested=True)))
+    inception.accept(next(b for b in inception.boxes(suggested=True) if drawn in b["label"]))
+
+    def learned():
+        found = project_documents(tmp_path / "data", None, print)
+        return len(found) == 1 and all(m.entity for m in found[0].mentions) and found[0]
+
+    assert sorted(map(len, wait_for(learned, 60).chains)) == [1, 2]
+    assert inception.errors == []
+
+    inception.press("Toggle state")
+    inception.open(transcript.id, "curate-split")
+    inception.press("Toggle state")
+    inception.export(tmp_path / "export.zip")
 
     code, _, said = maillon("annotate", "export.zip", "--keep-chains", "-o", "out.json")
     assert (code, "took the curated version" in said) == (0, True)

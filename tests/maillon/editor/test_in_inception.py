@@ -1,0 +1,241 @@
+"""The editor's adapter for INCEpTION, against a stand-in that has INCEpTION's traps."""
+
+from playwright.sync_api import expect
+
+from glozz_io.text.tokeniser import tokenise
+
+OFFERS = [
+    ("Marie", 0, "Marie #1", 0.99),
+    ("la gare", 0, "gare #4", 0.99),
+    ("elle", 0, "Marie #1", 0.55, "Refers back to « Marie ». Or else: « gare #4 » 40%"),
+    ("Paul", 0, "Paul #10", 0.99),
+    ("le toit", 0, "toit #16", 0.99),
+    ("Marie", 1, "Marie #60", 0.9),
+]
+CONFIRMED = [(words, label) for words, _, label, *_ in OFFERS[:5]]
+
+
+def opened(inception):
+    inception.predict(*OFFERS)
+    return inception.open()
+
+
+def confirmed(inception):
+    tab = opened(inception)
+    tab.confirm()
+    tab.wait_until_saved()
+    inception.changes()
+    return tab
+
+
+def test_a_passage_is_accepted_officially_and_undone_by_one_key(inception):
+    inception.add("Paul", layer="Turn", Speaker="spk2")
+    tab = opened(inception)
+    lines = tab.frame.locator("main .u").all_text_contents()
+    assert lines[:2] == [
+        "Marie cherche la gare\u202f: elle est loin.",
+        "spk2Paul la connaît, et le toit fuit.",
+    ]
+    tab.confirm()
+    tab.wait_until_saved()
+    assert inception.stored() == CONFIRMED
+    assert inception.changes() == ["accept"] * 5
+    inception.predict(OFFERS[5])  # Maillon no longer suggests what is annotated
+    tab.press("Control+z")
+    tab.wait_until_saved()
+    assert inception.stored() == []
+    assert tab.marks(".suggested")[:5] == [words for words, _ in CONFIRMED]
+    tab.press("Control+y")
+    tab.wait_until_saved()
+    assert inception.stored() == CONFIRMED
+
+
+def test_the_models_alternatives_are_on_the_digits(inception):
+    tab = opened(inception)
+    tab.click("elle")
+    expect(tab.frame.locator(".choices [data-digit='2']")).to_contain_text("40")
+    tab.press("2")
+    tab.wait_until_saved()
+    assert inception.stored() == [("elle", "gare #4")]
+
+
+def test_a_change_shows_at_once_is_counted_and_holds_the_page(inception):
+    tab = opened(inception)
+    inception.run("inception.pause()")
+    tab.click("Paul", button="right")
+    tab.confirm()
+    expect(tab.frame.locator(".saved")).to_have_text("Saving… (2)")
+    assert tab.marks(":not(.suggested)") == ["Marie", "la gare", "elle", "le toit"]
+    tab.page.get_by_text("Finish").click()
+    assert "2 changes are still on the way" in tab.notice
+    warns = "!dispatchEvent(new Event('beforeunload', {cancelable: true}))"
+    assert (tab.frame.evaluate(warns), inception.stored()) == (True, [])
+    inception.run("inception.resume()")
+    tab.wait_until_saved()
+    assert (len(inception.stored()), tab.frame.evaluate(warns)) == (4, False)
+    assert inception.changes() == ["reject", *["accept"] * 4]
+
+
+def test_suggestions_follow_a_correction_before_it_is_saved_and_then_the_model(inception):
+    tab = opened(inception)
+    inception.run("inception.pause()")
+    tab.click("Marie")
+    tab.click("Paul", key="Shift")
+    assert tab.chain("Paul") == ["Marie", "elle", "Paul"]
+    inception.run("inception.resume()")
+    tab.wait_until_saved()
+    inception.predict(("elle", 0, "gare #4", 0.9), *OFFERS[3:], OFFERS[1])
+    tab.frame.wait_for_function("() => editor.session.hasJustChanged", polling=10)
+    tab.frame.evaluate("editor.inTurn(() => editor.actions.confirmPassage())")
+    assert "have just changed" in tab.notice
+    assert (tab.chain("elle"), len(inception.stored())) == (["la gare", "elle"], 1)
+
+
+def test_a_withdrawn_offer_is_drawn_and_none_is_stacked(inception):
+    inception.add("Paul", Entity="Paul #99")
+    tab = opened(inception)
+    inception.run("inception.pause()")
+    tab.confirm()
+    inception.run("inception.incoming = inception.offers.slice(0, 1); inception.resume()")
+    tab.wait_until_saved()
+    assert inception.stored() == [*CONFIRMED[:3], ("Paul", "Paul #99"), CONFIRMED[4]]
+    assert tab.page.locator(".alert-danger").count() == 0
+
+
+def test_merging_splitting_and_renaming_relabel_and_never_join_by_a_name(inception):
+    tab = confirmed(inception)
+    tab.click("Marie")
+    tab.rename("La | dame")
+    tab.click("Paul")
+    tab.rename("La | dame")
+    tab.click("elle")
+    tab.press("s")
+    tab.wait_until_saved()
+    assert [label for _, label in inception.stored()] == [
+        *("La / dame", "gare #4", "elle #6", "La / dame (2)", "toit #16")
+    ]
+    tab.press("m")
+    tab.click("gare")
+    tab.wait_until_saved()
+    assert len({label for words, label in inception.stored() if words in ("elle", "la gare")}) == 1
+    tab.press(*["Control+z"] * 4)
+    tab.wait_until_saved()
+    assert inception.stored() == CONFIRMED
+
+
+def test_each_kind_of_mention_goes_to_its_own_layer(inception):
+    tab = confirmed(inception)
+    tab.select("il", 0)
+    tab.press("x")
+    tab.click("Paul")
+    tab.select("fuit", key="Control")
+    tab.select("el", 1, key="Alt")
+    tab.wait_until_saved()
+    expect(tab.frame.locator("main .m").last).to_have_text("cela")
+    assert inception.stored("Non-referring") == [("il", "")]
+    assert inception.stored("Piece") == [("Paul", "Paul #10"), ("fuit", "Paul #10")]
+    assert inception.stored()[-2:] == [CONFIRMED[4], ("cela", "")]
+    tab.press("Control+z")
+    tab.wait_until_saved()
+    assert inception.stored()[-1] == CONFIRMED[4]
+
+
+def test_undoing_a_deletion_brings_back_features_doubt_and_links(inception):
+    roof = inception.add("le toit", Entity="toit #16", GENRE="M", Doubt="?")
+    station = inception.add("la gare", Entity="gare #4")
+    inception.run("inception.addArc(...given); inception.drawsArcs = false", roof, station, "ASSOC")
+    tab = inception.open()
+    assert tab.marks(".doubtful") == ["le toit"]
+    tab.click("toit", button="right")
+    tab.wait_until_saved()
+    assert (inception.stored(), inception.arcs()) == ([("la gare", "gare #4")], [])
+    tab.press("Control+z")
+    tab.wait_until_saved()
+    assert [inception.stored(feature=name)[1][1] for name in ("GENRE", "Doubt")] == ["M", "?"]
+    assert inception.arcs() == [("le toit", "la gare", "ASSOC")]
+    tab.confirm()
+    tab.wait_until_saved()
+    assert inception.stored(feature="Doubt")[1] == ("le toit", "")
+
+
+def test_a_mention_leaves_chains_that_an_arc_had_joined(inception):
+    first, _ = inception.add("Marie", Entity="Marie #1"), inception.add("Marie", 1, Entity="b")
+    inception.run(
+        "inception.addArc(...given)", inception.add("elle", Entity="b"), first, "same entity"
+    )
+    inception.add("la gare", Entity="new: gare #4")
+    tab = inception.open()
+    assert tab.chain("Marie") == ["Marie", "elle", "Marie"]
+    tab.click("elle")
+    tab.click("gare", key="Shift")
+    tab.wait_until_saved()
+    assert [label for _, label in inception.stored()] == [
+        *("Marie #1", "new: gare #4", "gare #4", "Marie #1")
+    ]
+    assert inception.arcs() == []
+
+
+def test_a_refusal_is_shown_with_the_true_state(inception):
+    tab = opened(inception)
+    inception.run("inception.refusal = 'Modified by another session'")
+    tab.confirm()
+    expect(tab.frame.locator(".notice")).to_contain_text("Modified by another session")
+    expect(tab.frame.locator("main .m:not(.suggested)")).to_have_count(0)
+    expect(tab.frame.locator(".progress")).to_contain_text("0 of")
+
+
+def test_a_request_that_is_lost_is_sent_again(inception):
+    inception.page.clock.install()
+    tab = opened(inception)
+    inception.run("inception.isOffline = true")
+    tab.confirm()
+    tab.page.clock.fast_forward(21_000)
+    expect(tab.frame.locator(".saved")).to_have_text("Not saved (1)")
+    inception.run("inception.isOffline = false")
+    tab.page.clock.fast_forward(21_000)
+    tab.wait_until_saved()
+    assert inception.stored() == CONFIRMED
+
+
+def test_a_finished_document_is_read_only(inception):
+    tab = confirmed(inception)
+    inception.run("inception.finish()")
+    tab.click("Paul", button="right")
+    tab.press("Control+z")
+    assert "finished or locked" in tab.notice
+    assert ("Paul" in tab.marks(), inception.changes()) == (True, [])
+
+
+def test_on_another_page_only_official_calls_are_made(inception):
+    inception.run("document.querySelector('#annotationDetailEditorPanel').remove()")
+    tab = opened(inception)
+    expect(tab.frame.locator(".model")).to_contain_text("Only confirming and rejecting")
+    tab.select("loin")
+    assert "Drawing, deleting" in tab.notice
+    tab.confirm()
+    tab.click("elle")
+    tab.press("0")
+    tab.wait_until_saved()
+    assert (inception.stored(), inception.changes()) == (CONFIRMED, ["accept"] * 5)
+
+
+def test_work_goes_on_after_another_editor_and_a_new_visit(inception):
+    tab = confirmed(inception)
+    tab.click("Marie", 1, button="right")
+    tab.wait_until_saved()
+    inception.run("inception.annotations[2].values.Entity = 'gare #4'; inception.render()")
+    tab.frame.wait_for_function("() => editor.sheet.sizeOf('gare #4') === 2")
+    inception.predict(("Marie", 1, "Marie #1", 0.9), ("cela", 0, "cela #67", 0.9))
+    again = inception.open()
+    assert "Enfin" in again.frame.locator(".passage.focus").text_content()
+    assert (again.marks(".suggested"), again.chain("elle")) == (["cela"], ["la gare", "elle"])
+
+
+def test_its_words_are_the_tokens_that_inception_snaps_to(inception):
+    text = (
+        "Qu’a-t-il dit aujourd'hui ? Est-ce peut-être 3,5 [rire] ? "
+        "Voyez-vous, donne-le-moi, ce jour-là jusqu'au rendez-vous..."
+    )
+    module = "/plugin/maillon/editor/inception/text_layout.js"
+    script = f"async (text) => (await import('{module}')).wordsOf(text)"
+    assert list(map(tuple, inception.page.evaluate(script, text))) == tokenise(text)

@@ -1,0 +1,282 @@
+// A stand-in for INCEpTION's annotation page, with the traps that a plugin meets in release 41.4.
+// A test gives `inception.open` a text, and reads `inception.annotations` and `inception.arcs`.
+
+const LAYERS = ["Mention", "Non-referring", "Piece", "Link", "Turn"];
+const FIELDS = {
+  Mention: ["Entity", "Doubt", "GENRE"],
+  Piece: ["Mention", "Entity"],
+  Link: ["Type"],
+};
+const TAGS = { Doubt: ["?"], GENRE: ["M", "F"], Type: ["same entity", "ASSOC", "ASSOC_PRONOM"] };
+const HIDDEN = ["GENRE"];
+const $ = (selector) => document.querySelector(selector);
+const make = (name, properties = {}, ...children) => {
+  const element = Object.assign(document.createElement(name), properties);
+  element.append(...children);
+  return element;
+};
+
+class Inception {
+  text = "";
+  annotations = [];
+  arcs = [];
+  offers = [];
+  preferences = {};
+  requests = [];
+  /** What its own shortcuts and windows would have done. */
+  mishaps = [];
+  selected = null;
+  refusal = "";
+  isOffline = false;
+  drawsArcs = true;
+  #layer = "Mention";
+  #next = 100;
+  #queue = Promise.resolve();
+  #editor = null;
+
+  constructor() {
+    $("select").onchange = ({ target }) =>
+      this.#enqueue("layer", () => (this.#layer = target.value));
+    $("button").onclick = () => this.finish();
+    document.body.addEventListener("keydown", (event) => this.mishaps.push(`key ${event.key}`));
+  }
+
+  add(layer, span, values = {}) {
+    const annotation = { vid: String(this.#next++), layer, span, values };
+    this.annotations.push(annotation);
+    return annotation;
+  }
+
+  addArc(source, target, Type = "") {
+    const arc = { vid: String(this.#next++), layer: "Link", source, target, values: { Type } };
+    this.arcs.push(arc);
+    return arc;
+  }
+
+  /** New suggestions wait for the next drawing of the page. */
+  predict(offers) {
+    this.incoming = offers.map((offer) => ({ vid: `rec:0-0-${this.#next++}@0`, ...offer }));
+    document.body.classList.add("state-predictions-available");
+  }
+
+  pause() {
+    this.#queue = this.#queue.then(() => new Promise((resolve) => (this.resume = resolve)));
+  }
+
+  finish() {
+    this.refusal = "This document is already closed";
+    $(".card-header").append(
+      make("span", { className: "badge" }, make("i", { className: "fa-eye" })),
+    );
+  }
+
+  async open() {
+    this.#editor?.destroy();
+    $("iframe")?.remove();
+    this.#switch();
+    const frame = make("iframe", { src: "view" });
+    const loaded = new Promise((resolve) => (frame.onload = resolve));
+    $("#editor").append(frame);
+    await loaded;
+    const { contentWindow: view, contentDocument: page } = frame;
+    this.text.split("\n").forEach((line, n) => {
+      page.body.append(...(n ? [page.createElement("br"), ` ${line}`] : [line]));
+    });
+    const plugin = await (await fetch("plugin/plugin.json")).json();
+    const load = (name, properties) =>
+      new Promise((onload) =>
+        page.head.append(Object.assign(page.createElement(name), properties, { onload })),
+      );
+    for (const path of plugin.stylesheets)
+      await load("link", { rel: "stylesheet", href: `plugin/${path}` });
+    for (const path of plugin.scripts) await load("script", { src: `plugin/${path}` });
+    view.addEventListener("keydown", (event) =>
+      document.body.dispatchEvent(new KeyboardEvent("keydown", event)),
+    );
+    const diam = { createAjaxClient: () => this.#client() };
+    const properties = { diamAjaxCallbackUrl: "", userPreferencesKey: null, editorFactoryId: "x" };
+    this.#editor = await view.eval(plugin.factory).getOrInitialize(page.body, diam, properties);
+  }
+
+  /** As after any change, whoever made it. */
+  render() {
+    this.#switch();
+    this.#drawPanel();
+    this.#editor?.loadAnnotations();
+  }
+
+  #client() {
+    const change = (name, act) => void this.#enqueue(name, () => this.#change(act));
+    return {
+      loadAnnotations: (options) => this.#enqueue("load", () => this.#answer(options)),
+      refreshAnnotations: () => this.#enqueue("refresh", () => this.render()),
+      loadPreferences: () => this.#enqueue("load", () => structuredClone(this.preferences)),
+      savePreferences: (_, data) =>
+        this.#enqueue("preferences", () => (this.preferences = JSON.parse(JSON.stringify(data)))),
+      // It takes a layer's id of 0 for none.
+      loadLazyDetails: (what, layer) =>
+        this.#enqueue("load", () => this.#details(what.vid ?? what, layer || what.layer.id)),
+      selectAnnotation: (vid) =>
+        vid.startsWith("rec:")
+          ? change("accept", () => this.#accept(vid))
+          : void this.#enqueue("select", () => this.#select(vid)),
+      triggerExtensionAction: (vid) =>
+        change("reject", () => (this.offers = this.offers.filter((o) => o.vid !== vid))),
+      createSpanAnnotation: ([span]) =>
+        change("draw", () => (this.selected = this.add(this.#layer, this.#snapped(span)))),
+      moveSpanAnnotation: (vid, [span]) =>
+        change("move", () => (this.#find(vid).span = this.#snapped(span))),
+      createRelationAnnotation: (from, to) =>
+        change("arc", () => (this.selected = this.addArc(from, to))),
+      deleteAnnotation: (vid) => change("delete", () => this.#delete(vid)),
+    };
+  }
+
+  /** One at a time, in order. A request that is lost never settles. */
+  #enqueue(name, act) {
+    if (this.isOffline) return new Promise(() => {});
+    this.requests.push(name);
+    const done = this.#queue.then(() => new Promise((resolve) => setTimeout(resolve, 2))).then(act);
+    this.#queue = done.catch((error) => this.mishaps.push(error.stack));
+    return done;
+  }
+
+  #change(act) {
+    if (this.refusal) return this.#complain(this.refusal);
+    act();
+    return this.render();
+  }
+
+  #select(vid) {
+    this.selected = this.#find(vid);
+    this.render();
+  }
+
+  #complain(message) {
+    $(".feedbackPanel").append(make("li", { className: "alert-danger" }, message));
+  }
+
+  #find(vid) {
+    return [...this.annotations, ...this.arcs].find((item) => item.vid === vid);
+  }
+
+  #switch() {
+    this.offers = this.incoming ?? this.offers;
+    this.incoming = null;
+    document.body.classList.remove("state-predictions-available");
+  }
+
+  #accept(vid) {
+    const offer = this.offers.find((one) => one.vid === vid);
+    if (!offer) return this.#complain("Could not find annotation");
+    const isBare = ({ layer, span, values }) =>
+      layer === "Mention" && `${span}` === `${offer.span}` && !values.Entity;
+    this.selected = this.annotations.find(isBare) ?? this.add("Mention", offer.span);
+    this.selected.values.Entity = offer.label;
+  }
+
+  #delete(vid) {
+    if (this.arcs.some(({ source, target }) => [source, target].includes(vid)))
+      return this.mishaps.push("a window asks whether to delete its arcs too");
+    this.annotations = this.annotations.filter((item) => item.vid !== vid);
+    this.arcs = this.arcs.filter((item) => item.vid !== vid);
+    this.selected = null;
+  }
+
+  #snapped([start, end]) {
+    const isInWord = (at) => /^\p{L}{2}$/u.test(this.text.slice(at - 1, at + 1));
+    const widened = (at, step) => (at > 0 && isInWord(at) ? widened(at + step, step) : at);
+    return [widened(start, -1), widened(end, 1)];
+  }
+
+  #details(vid) {
+    const value = this.offers.find((offer) => offer.vid === vid)?.explanation;
+    return [{ details: value ? [{ label: "Score explanation", value }] : [] }];
+  }
+
+  /** Offsets count from the range's start, and a span's label holds its visible features. */
+  #answer({ range: [start, end] = [0, this.text.length], includeText }) {
+    const isIn = ({ span }) => span[0] < end && start < span[1];
+    const place = ({ span }) => [[span[0] - start, span[1] - start]];
+    const labelOf = ({ layer, values }) =>
+      (FIELDS[layer] ?? ["Speaker"])
+        .filter((name) => !HIDDEN.includes(name))
+        .map((name) => values[name])
+        .filter(Boolean)
+        .join(" | ");
+    const words = (vid) => this.text.slice(...this.#find(vid).span);
+    const isDrawn = (arc) =>
+      this.drawsArcs || [arc.vid, arc.source, arc.target].includes(this.selected?.vid);
+    const remarks = (vid) =>
+      this.arcs
+        .filter((arc) => !isDrawn(arc) && [arc.source, arc.target].includes(vid))
+        .map((arc) => [
+          `\n${arc.source === vid ? "⏺➡" : "➡⏺"}Link\n${words(arc.source)} -> ${words(arc.target)}\nlabel = ${arc.values.Type}`,
+        ]);
+    const isTaken = (offer) =>
+      this.annotations.some(
+        (a) => `${a.span}` === `${offer.span}` && a.values.Entity === offer.label,
+      );
+    const arcs = this.arcs.filter(
+      (arc) => isDrawn(arc) && [arc.source, arc.target].some((vid) => isIn(this.#find(vid))),
+    );
+    return {
+      window: [start, end],
+      text: includeText
+        ? this.text.replaceAll("\n", " ").replaceAll("\u202f", "\ufffd")
+        : undefined,
+      layers: LAYERS.map((name, id) => ({ id, name })),
+      spans: [
+        ...this.annotations
+          .filter(isIn)
+          .map((a) => [
+            LAYERS.indexOf(a.layer),
+            a.vid,
+            place(a),
+            { l: labelOf(a), cm: remarks(a.vid) },
+          ]),
+        ...this.offers
+          .filter((o) => isIn(o) && !isTaken(o))
+          .map((o) => [0, o.vid, place(o), { l: o.label, s: o.score }]),
+      ],
+      relations: arcs.map((arc) => [3, arc.vid, [[arc.source], [arc.target]], { l: labelOf(arc) }]),
+      annotationMarkers: this.selected ? [["focus", [this.selected.vid]]] : undefined,
+    };
+  }
+
+  /** It takes the keyboard's focus, if it is in sight. */
+  #drawPanel() {
+    const { selected } = this;
+    const set = (title, value) =>
+      this.#enqueue("feature", () => this.#change(() => (this.selected.values[title] = value)));
+    const rows = (FIELDS[selected?.layer] ?? []).map((title, n) => {
+      const value = selected.values[title] ?? "";
+      const radio = (tag) =>
+        make(
+          "div",
+          {},
+          make("input", { type: "radio", checked: tag === value, onclick: () => set(title, tag) }),
+          make("label", {}, make("span", {}, tag)),
+        );
+      const field = TAGS[title]
+        ? make("div", {}, ...TAGS[title].map(radio))
+        : make("input", { value, onchange: () => set(title, field.value) });
+      field.id = `featureEditorHead${n}`;
+      const clear = make(
+        "a",
+        { onclick: () => set(title, "") },
+        make("i", { className: "fa-times" }),
+      );
+      return make(
+        "div",
+        { className: "form-row" },
+        make("label", {}, make("span", {}, title), clear),
+        field,
+      );
+    });
+    $("#fields")?.replaceChildren(...rows);
+    $("#fields input")?.focus();
+  }
+}
+
+window.inception = new Inception();
