@@ -130,7 +130,7 @@ def report_scheme(dev: list[Document], found: list[Document]) -> None:
         for link in gold.relations:
             if link.type in COREFERENCE_TYPES and {link.source, link.target} <= matched.keys():
                 source, target = matched[link.source], matched[link.target]
-                kind = relation_type(gold.text_of(source), source.type, gold.text_of(target))
+                kind = relation_type(gold, source, target)
                 pairs["relation type"].append((link.type, kind))
     for name, values in pairs.items():
         label, count = Counter(right for right, _ in values).most_common(1)[0]

@@ -78,7 +78,7 @@ def main() -> None:
         inception.wait_until_saved()
         saved, on_screen = time.monotonic() - began, partition(annotator.on_screen())
         print(f"Errors on INCEpTION's page: {inception.errors}")
-        inception.press("Toggle state")
+        inception.finish()
         inception.export(Path(folder, "export.zip"))
         (exported,) = glozz_io.read(Path(folder, "export.zip"))
     report(gold.id, annotator.gestures, sum(c is not None for c in annotator.gold.values()))

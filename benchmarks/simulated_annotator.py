@@ -19,7 +19,7 @@ from playwright.sync_api import Frame
 
 from glozz_io import Document
 from glozz_io.document import Span, join_touching
-from glozz_io.scheme.relations import is_pronoun, main_word, words_of
+from glozz_io.scheme.relations import looks_like_pronoun, main_word, words_of
 
 Place = tuple[Span, ...]
 EYES = (Path(__file__).with_name("editor_eyes.js")).read_text("utf-8").rstrip(";\n")
@@ -164,7 +164,7 @@ class Annotator:
     def search(self, earlier: list[Seen]) -> None:
         """It types the main word of the entity's last noun, until the entity is near the top."""
         texts = [self.text[slice(*seen.place[0])] for seen in reversed(earlier)]
-        words = words_of(next((text for text in texts if not is_pronoun(text, None)), texts[0]))
+        words = words_of(next((text for text in texts if not looks_like_pronoun(text)), texts[0]))
         letters = list(" ".join(words[main_word(words) :]).replace("' ", "'"))
         self.press("f", "searching")
         while True:

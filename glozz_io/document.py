@@ -7,13 +7,26 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta
 
 Span = tuple[int, int]
 """Start and exclusive end, in code points."""
 Chains = list[list[Span]]
+Category = Literal[
+    "name",
+    "definite",
+    "demonstrative",
+    "indefinite",
+    "possessive",
+    "personal-pronoun",
+    "relative-pronoun",
+    "other-pronoun",
+    "zero-subject",
+]
+NOMINAL: tuple[Category, ...] = "name", "definite", "demonstrative", "indefinite"
+Function = Literal["subject", "object", "oblique", "noun-complement", "other"]
 Number = Annotated[float, Meta(gt=-1e15, lt=1e15)]
 
 
@@ -51,6 +64,10 @@ class Mention:
     """A person should look at it: its span or its chain may well be wrong."""
     predicted: dict[str, str] = field(default_factory=dict)
     """The values that a model filled in on a person's mention, by feature, or under "type"."""
+    head: Span | None = field(default=None, compare=False)
+    """Its main word. Like the next two, it comes from Maillon's parser, and only JSON keeps it."""
+    category: Category | None = field(default=None, compare=False)
+    function: Function | None = field(default=None, compare=False)
 
     @property
     def start(self) -> int:

@@ -32,6 +32,10 @@ class Mention:
     score: float | None = field(repr=False)
     """The probability that it is a mention, unless it was given."""
     doubtful: bool = field(repr=False)
+    head: str | None = field(repr=False)
+    """Its main word."""
+    category: str | None = field(repr=False)
+    function: str | None = field(repr=False)
 
 
 @dataclass(eq=False)
@@ -144,6 +148,9 @@ def _result(document: Document) -> Result:
                 features=found.features,
                 score=found.score,
                 doubtful=found.doubtful,
+                head=document.text[slice(*found.head)] if found.head else None,
+                category=found.category,
+                function=found.function,
             )
             entity.mentions.append(mentions[found.id])
     in_order = [mentions[mention.id] for mention in document.mentions if mention.referring]

@@ -24,6 +24,8 @@ class Calibration:
     """Added to the tempered score for "new entity"."""
     size_power: float = 0.0
     """An entity's probability is multiplied by its number of mentions so far, to this power."""
+    overruled: tuple[str, ...] = ("reflexives", "swapped_persons")
+    """The rules of grammar that its corpus does not keep. These two need a corpus that does."""
 
     @property
     def suggestion_floor(self) -> float:

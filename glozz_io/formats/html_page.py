@@ -6,7 +6,7 @@ from glozz_io.document import VOTES, Document, Mention
 from glozz_io.formats.omissions import Aspect, WrittenFiles, losses_of
 from glozz_io.pages.colours import chain_colours
 from glozz_io.pages.marked_text import Entry, Mark, render_page
-from glozz_io.scheme.relations import is_pronoun
+from glozz_io.scheme.entity_labels import Labeller
 from glozz_io.text.plurals import counted
 
 _SHOWN = {
@@ -23,13 +23,12 @@ def page_of(document: Document, home: str = "") -> str:
     """`home` is an address for it to lead back to."""
     marks = [_mark(m, Entry("expletive", "", 0)) for m in document.mentions if not m.referring]
     entries: list[Entry] = []
-    colours = chain_colours(document)
+    colours, labeller = chain_colours(document), Labeller.of(document)
     for entity in document.entities:
         members = entity.mentions
         entry = Entry(str(entity.number), "", len(members))
         if len(members) > 1:
-            nouns = (m for m in members if not is_pronoun(document.text_of(m), m.type))
-            named = next(nouns, members[0])
+            named = labeller.best_of(members)
             title = named.entity or document.text_of(named)[:60]
             tag = str(len(entries) + 1)
             entries.append(

@@ -6,11 +6,11 @@ import itertools
 import re
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from enum import IntEnum
 from functools import cached_property
 
-from glozz_io.document import Document, Span
+from glozz_io.document import NOMINAL, Document, Mention, Span
 from glozz_io.scheme.relations import TITLES, is_full_word, looks_like_pronoun, main_word
 from glozz_io.text.segmentation import WordIndex
 from glozz_io.text.tokeniser import normalise, tokenise
@@ -30,11 +30,22 @@ class _Kind(IntEnum):
 class Labeller:
     """Makes an entity's label from one of its mentions."""
 
-    def __init__(self, text: str) -> None:
-        self.text = text
+    def __init__(
+        self, text: str, parsed: Callable[[Span], Mention | None] = lambda _: None
+    ) -> None:
+        """`parsed` gives the mention that begins with a span, if its main word may be known."""
+        self.text, self._parsed = text, parsed
         self.tokens = tokenise(text)
         self.index = WordIndex(self.tokens)
         self._telling_words: dict[Span, tuple[_Kind, int]] = {}
+
+    @classmethod
+    def of(cls, document: Document) -> Labeller:
+        return cls(document.text, {mention.spans[0]: mention for mention in document.mentions}.get)
+
+    def best_of(self, mentions: Sequence[Mention]) -> Mention:
+        best = self.namesake([mention.spans[0] for mention in mentions])
+        return next(mention for mention in mentions if mention.spans[0] == best)
 
     def label(self, span: Span, taken: set[str]) -> str:
         """The mention's name or main word, and that word's place in the text: "gare #4"."""
@@ -65,11 +76,23 @@ class Labeller:
 
     def _telling_word(self, span: Span) -> tuple[_Kind, int]:
         if span not in self._telling_words:
-            position, last = self.first_word(span), self.index.touched(span)[-1]
-            rest = range(position, min(last + 1, position + _WORDS_READ))
-            telling = next((n for n in rest if not _is_preamble(self._word(n))), position)
-            self._telling_words[span] = self._kind(telling), telling
+            self._telling_words[span] = self._by_parser(span) or self._by_lists(span)
         return self._telling_words[span]
+
+    def _by_parser(self, span: Span) -> tuple[_Kind, int] | None:
+        mention = self._parsed(span)
+        if not (mention and mention.head and (positions := self.index.touched(mention.head))):
+            return None
+        position = positions[-1]
+        if mention.category not in NOMINAL or not self._word(position)[0].isalpha():
+            return _Kind.OTHER, position
+        return _Kind.NAME if mention.category == "name" else _Kind.NOUN, position
+
+    def _by_lists(self, span: Span) -> tuple[_Kind, int]:
+        position, last = self.first_word(span), self.index.touched(span)[-1]
+        rest = range(position, min(last + 1, position + _WORDS_READ))
+        telling = next((n for n in rest if not _is_preamble(self._word(n))), position)
+        return self._kind(telling), telling
 
     def _kind(self, position: int) -> _Kind:
         word = self._word(position)
@@ -105,7 +128,7 @@ def _free_label(word: str, place: int, taken: set[str]) -> str:
 
 def chain_labels(document: Document, by_first_word: bool = False) -> dict[str, str]:
     """For each chained mention, its chain's label: the annotator's, or else one made for it."""
-    labeller = Labeller(document.text)
+    labeller = Labeller.of(document)
     taken = {mention.entity for mention in document.mentions if mention.entity}
     used: set[str] = set()
     labels: dict[str, str] = {}

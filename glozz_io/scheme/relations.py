@@ -4,9 +4,17 @@ from __future__ import annotations
 
 import re
 from dataclasses import replace
-from itertools import count
+from itertools import count, takewhile
 
-from glozz_io.document import COREFERENCE_TYPES, Document, Mention, Relation, Span, set_chains
+from glozz_io.document import (
+    COREFERENCE_TYPES,
+    NOMINAL,
+    Document,
+    Mention,
+    Relation,
+    Span,
+    set_chains,
+)
 from glozz_io.text.tokeniser import normalise, tokenise
 
 PRONOUNS = frozenset(
@@ -15,10 +23,9 @@ PRONOUNS = frozenset(
     "laquelle lesquels lesquelles chacun chacune quelqu'un tout tous rien".split()
 )
 POSSESSIVES = frozenset("mon ma mes ton ta tes son sa ses notre nos votre vos leur leurs".split())
-TITLES = frozenset(
-    "m mm mr mme mmes mlle mlles monsieur messieurs madame mesdames mademoiselle mesdemoiselles "
-    "dr docteur maître mgr monseigneur".split()
-)
+MASCULINE_TITLES = frozenset("m mr monsieur mgr monseigneur".split())
+FEMININE_TITLES = frozenset("mme mlle madame mademoiselle miss".split())
+TITLES = MASCULINE_TITLES | FEMININE_TITLES | frozenset("mm mmes mlles dr docteur maître".split())
 _BEFORE_THE_HEAD = POSSESSIVES | frozenset(
     "le la les l' un une des du de d' au aux à ce cet cette ces "
     "euh e tout tous toute toutes quel quelle quels quelles chaque "
@@ -51,28 +58,42 @@ def words_of(text: str) -> list[str]:
     return [normalise(text[start:end]) for start, end in tokenise(text)] or [text]
 
 
-def main_stem(text: str) -> str:
-    """A mention's main word, in lower case and without a plural ending."""
-    words = words_of(text)
-    return words[main_word(words)].lower().rstrip("sx")
+def stem_of(word: str) -> str:
+    """In lower case, and without a plural ending."""
+    return normalise(word).lower().rstrip("sx")
+
+
+def main_stem(document: Document, mention: Mention) -> str:
+    """That of the main word that it holds, or else of the likeliest by a list of words."""
+    if mention.head and mention.category == "name":
+        words = words_of(document.text[mention.head[0] : mention.end])
+        return stem_of([words[0], *takewhile(lambda word: word[0].isupper(), words)][-1])
+    if mention.head:
+        return stem_of(document.text[slice(*mention.head)])
+    words = words_of(document.text_of(mention))
+    return stem_of(words[main_word(words)])
 
 
 def looks_like_pronoun(text: str) -> bool:
     return normalise(text).lower().strip("-") in PRONOUNS
 
 
-def is_pronoun(text: str, kind: str | None) -> bool:
-    """A possessive that is a mention by itself counts as one, whatever its type."""
-    if kind == "PR" or text.lower() in POSSESSIVES:
+def is_pronoun(document: Document, mention: Mention) -> bool:
+    """A possessive or a zero subject counts as one, whatever its type."""
+    text, kind = document.text_of(mention), mention.type
+    if kind == "PR" or text.lower() in POSSESSIVES or mention.category == "zero-subject":
         return True
-    return kind != "N" and looks_like_pronoun(text)
+    if kind == "N":
+        return False
+    return mention.category not in NOMINAL if mention.category else looks_like_pronoun(text)
 
 
-def relation_type(mention: str, kind: str | None, antecedent: str) -> str:
+def relation_type(document: Document, mention: Mention, antecedent: Mention) -> str:
     """A pronoun is an ANAPHORE; a noun is DIRECTE if it repeats the main word, else INDIRECTE."""
-    if is_pronoun(mention, kind):
+    if is_pronoun(document, mention):
         return "ANAPHORE"
-    return "DIRECTE" if main_stem(mention) == main_stem(antecedent) else "INDIRECTE"
+    is_repeated = main_stem(document, mention) == main_stem(document, antecedent)
+    return "DIRECTE" if is_repeated else "INDIRECTE"
 
 
 def consistent_relations(document: Document) -> list[Relation]:
@@ -105,9 +126,7 @@ def complete_relations(document: Document) -> list[Relation]:
         first, *others = (mentions[name] for name in sorted(chain, key=rank.__getitem__))
         for mention in others:
             if mention.id in heads:
-                kind = relation_type(
-                    document.text_of(mention), mention.type, document.text_of(first)
-                )
+                kind = relation_type(document, mention, first)
                 relations.append(Relation(next(names), kind, mention.id, first.id))
     return relations
 
@@ -120,7 +139,7 @@ def with_types(document: Document, relations: list[Relation]) -> list[Relation]:
         if relation.type == "COREFERENCE" and "label" not in relation.features:
             ends = mentions[relation.source], mentions[relation.target]
             earlier, later = sorted(ends, key=lambda mention: mention.start)
-            kind = relation_type(document.text_of(later), later.type, document.text_of(earlier))
+            kind = relation_type(document, later, earlier)
             relation = replace(relation, type=kind)
         typed.append(relation)
     return typed

@@ -85,7 +85,7 @@ class Alignment:
         for mention in origin.mentions:
             spans = list(filter(None, map(self.carry, mention.spans)))
             if len(spans) == len(mention.spans):
-                mentions.append(replace(mention, spans=spans))
+                mentions.append(replace(mention, spans=spans, head=None))
         stated = origin.annotated.ranges
         ranges = stated and list(filter(None, map(self.carry_stretch, stated)))
         coverage = replace(origin.annotated, ranges=ranges)

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections.abc import Iterable
+from itertools import pairwise
 
 from glozz_io.document import Span
 
@@ -15,6 +17,8 @@ _WORD = re.compile(
     rf"{_ANCOR_MARK.pattern}|\d+(?:[.,]\d+)+|(?:{_LETTER})+(?:[-‐‑{_APOSTROPHES}&\u00ad](?:{_LETTER})+)*"
     rf"(?:[-‐‑](?!\S)|[{_APOSTROPHES}])?|\.{{2,}}|-{{2,}}|[^\s\x00-\x1f\u200b-\u200f\ufeff]"
 )
+_HYPHENS = "-‐‑"
+_LEADING_HYPHEN = re.compile(rf"[{_HYPHENS}](?:t[{_HYPHENS}])?(?=[^\W\d_])")
 _HAS_JOINT = re.compile(rf"[-‐‑{_APOSTROPHES}]")
 _PLAIN_MARKS = str.maketrans(dict.fromkeys(_APOSTROPHES, "'") | dict.fromkeys("‐‑", "-"))
 _ELISION = re.compile(r"(?:[cdjlmnstyç]|c\u0327|(?:jus|puis|lors|quoi)?qu)'", re.IGNORECASE)
@@ -49,6 +53,20 @@ def tokenise(text: str, start: int = 0, end: int | None = None) -> list[Span]:
             tokens.append((position, position + length))
             position += length
     return tokens
+
+
+def without_hyphens(text: str, span: Span) -> Span:
+    """The hyphen of "dit-il" is in a token, and in no mention."""
+    start, end = span
+    if leading := _LEADING_HYPHEN.match(text, start, end):
+        start = leading.end()
+    return start, end - (end - start > 1 and text[end - 1] in _HYPHENS and text[end - 2].isalpha())
+
+
+def hyphens_apart(text: str, tokens: Iterable[Span]) -> list[Span]:
+    """What a selection snaps to."""
+    edges = ((token[0], *without_hyphens(text, token), token[1]) for token in tokens)
+    return [(start, end) for own in edges for start, end in pairwise(own) if start < end]
 
 
 def normalise(word: str) -> str:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Container, Iterable
 from dataclasses import dataclass, field
 from itertools import combinations
 
+from glozz_io import Mention
 from glozz_io.scheme.relations import is_pronoun
 from maillon.campaign.ballots import Ballot, Place, Remarks
 
@@ -81,8 +82,7 @@ def _telling(mates: list[Place], place: Place, ballot: Ballot) -> str:
     """The nearest that is no pronoun, since a pronoun does not say which entity is meant."""
 
     def demerit(mate: Place) -> tuple[bool, int]:
-        words = ballot.document.text[slice(*mate[0])]
-        return is_pronoun(words, None), abs(mate[0][0] - place[0][0])
+        return is_pronoun(ballot.document, Mention("", list(mate))), abs(mate[0][0] - place[0][0])
 
     return ballot.quote(min(mates, key=demerit))
 

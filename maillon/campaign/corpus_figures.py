@@ -21,12 +21,19 @@ _TOTALS = ("words", "mentions", "chains", "singletons", "expletives")
 _BINS = (0, 1, 2, 3, 4, 5, 10, 20, 50, 100, 500)
 
 
-def report_figures(batch: Batch, output: Path | None, as_json: bool, overwrite: bool) -> None:
+def report_figures(
+    batch: Batch, output: Path | None, as_json: bool, overwrite: bool, use_model: bool
+) -> None:
     mentions: list[list[Cell]] = []
     chains: list[list[Cell]] = []
     documents: list[list[Cell]] = []
     sums: Counter[str] = Counter()
-    for tables in map(Tables, batch.distinct_documents()):
+    for document in batch.distinct_documents():
+        if output and use_model:
+            from model.engines.parsing import fill_in_syntax
+
+            fill_in_syntax(document)
+        tables = Tables(document)
         documents.append([tables.document.id, *(counts := tables.totals())])
         sums.update(dict(zip(DOCUMENT_COLUMNS[1:], counts, strict=True)))
         if output:

@@ -92,7 +92,7 @@ def _in_chain(document: Document, chain: list[Mention]) -> Iterator[_Finding]:
         new, is_first = mention.features.get("NEW"), mention is chain[0]
         if new == "YES" and not is_first:
             yield mention, 0.7, "NEW=YES, but it is not the first of its chain"
-        elif new == "NO" and is_first and not is_pronoun(document.text_of(mention), mention.type):
+        elif new == "NO" and is_first and not is_pronoun(document, mention):
             yield mention, 0.4, "NEW=NO, but it is the first of its chain"
         if not is_first and any(a <= mention.start and mention.end <= b for a, b in outer.spans):
             yield mention, 0.6, f"it is nested in « {document.text_of(outer)} », of its own chain"
@@ -107,7 +107,7 @@ def _namesakes(document: Document, chains: list[list[Mention]]) -> Iterator[_Fin
     """Two entities that have the same proper name, or labels that differ only in case."""
     owners: dict[str, list[Mention]] = {}
     for chain in chains:
-        texts = (document.text_of(m) for m in chain if not is_pronoun(document.text_of(m), m.type))
+        texts = (document.text_of(m) for m in chain if not is_pronoun(document, m))
         names = {
             text for text in texts if text.istitle() and text.split()[0].lower() not in _DETERMINERS
         }

@@ -84,10 +84,11 @@ def stats(
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="DIR", help="For tables and plots.")
     ] = None,
+    no_model: NoModel = False,
     overwrite: Overwrite = False,
 ) -> None:
     """Count a corpus's mentions and chains, and write its tables."""
     from maillon.campaign.corpus_figures import report_figures
 
-    report_figures(batch := Batch(inputs, options), output, as_json, overwrite)
+    report_figures(batch := Batch(inputs, options), output, as_json, overwrite, not no_model)
     finish(batch)

@@ -10,7 +10,7 @@ from glozz_io.document import Span
 from glozz_io.files.registry import WRITABLE
 from glozz_io.pages.layout import editor_constants
 from glozz_io.scheme.ancor import MENTION_FEATURES
-from glozz_io.text.tokeniser import tokenise
+from glozz_io.text.tokeniser import hyphens_apart, tokenise
 from maillon.review.folder import Entry
 
 _MOST_VALUES = 30
@@ -35,13 +35,14 @@ def opening(entry: Entry) -> dict[str, object]:
 def _words(document: Document) -> list[Span]:
     """What a selection snaps to. Other tokenisers keep "qu'il" whole, which hides its pronoun."""
     text = document.text
-    return [
+    words = (
         word
         for start, end in document.tokens or tokenise(text)
         for word in (
             tokenise(text, start, end) if re.search("['’].", text[start:end]) else [(start, end)]
         )
-    ]
+    )
+    return hyphens_apart(text, words)
 
 
 def _values(document: Document) -> dict[str, list[str]]:

@@ -12,6 +12,7 @@ from model.engines.state_cache import KeptStates
 from model.heads.antecedents import Pairs
 from model.inputs.pair_features import SPEAKER_AND_OVERLAP_FLAGS
 from model.inputs.view import View
+from model.syntax.parse import Parse
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -22,6 +23,9 @@ class WordStates(ABC):
 
     Spans are (count, 2): their first and last words, which must be prepared.
     """
+
+    parse: Parse | None = None
+    """The text's syntax, if the encoder's own trunk gives it along the way."""
 
     def prepare(self, stretches: Sequence[range]) -> None:  # noqa: B027
         """Encode these words, unless that is done."""

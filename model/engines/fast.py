@@ -6,15 +6,15 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
 
 import numpy as np
-from tokenizers import Tokenizer
 
-from model.architectures.default.network import DefaultNetwork, DefaultSettings
+from model.architectures.default.network import DefaultNetwork
 from model.architectures.default.transformer import Transformer
 from model.arrays import Floats, Integers, batched
 from model.engines import threads
 from model.engines.engine import Engine, Item, Result, WordStates
 from model.engines.int8_transformer import Int8Transformer
-from model.engines.numpy_operations import NumpyOperations
+from model.engines.numpy_network import load_network
+from model.engines.parsing import parse_beside
 from model.engines.state_cache import KeptStates
 from model.heads.antecedents import Pairs
 from model.inputs.view import View
@@ -22,17 +22,6 @@ from model.inputs.windows import Window
 from model.storage import StoredModel
 
 TASKS_PER_THREAD = 16
-
-
-def load_network(stored: StoredModel) -> DefaultNetwork[Transformer]:
-    """The default network with its weights in NumPy."""
-    settings = stored.settings_as(DefaultSettings)
-    transformer = Transformer(NumpyOperations(), settings.transformer)
-    network = DefaultNetwork(
-        transformer, Tokenizer.from_str(stored.vocabulary), stored.labels, settings
-    )
-    network.load(stored)
-    return network
 
 
 class FastEngine(Engine):
@@ -70,6 +59,7 @@ class _FastStates(WordStates):
     def __init__(self, engine: FastEngine, view: View, kept: KeptStates | None) -> None:
         self.engine, self._kept, encoder = engine, kept, engine.network.encoder
         self._waiting = dict(enumerate(encoder.windows(view)))
+        self.parse = parse_beside(engine.transformer.trunk, list(self._waiting.values()), kept)
         self._starts = [window.core.start for window in self._waiting.values()]
         self._states = np.empty((len(view), encoder.transformer.settings.width), dtype=np.float16)
 
@@ -94,6 +84,5 @@ class _FastStates(WordStates):
         return self.engine.network.describe(self._states, spans)
 
     def _encode(self, window: Window) -> None:
-        self._states[window.core.start : window.core.stop] = self.engine.transformer(
-            window, self._kept
-        )
+        states = self.engine.transformer(window, self._kept, self.parse and self.parse.read)
+        self._states[window.core.start : window.core.stop] = states

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from weakref import WeakValueDictionary
 
 import numpy as np
@@ -18,6 +18,7 @@ from model.inputs.windows import Window
 from model.network.parts import LayerNorm, Part
 
 _GELU_FLOOR = 0.17
+Listener = Callable[[Window, Floats], None]
 
 
 class Int8Trunk:
@@ -63,17 +64,22 @@ class Int8Transformer:
         self._key = _digest(self.trunk.key, weights.layers.parts[weights.trunk_layers :])
         self._top = _GraphBuilder(weights, hidden=np.float32, wanted=np.int64).top()
 
-    def __call__(self, window: Window, kept: KeptStates | None = None) -> Floats:
-        """The states of the window's own words."""
+    def __call__(
+        self, window: Window, kept: KeptStates | None = None, on_trunk: Listener | None = None
+    ) -> Floats:
+        """The states of the window's own words. `on_trunk` hears the trunk's, if it has to run."""
         if kept is None:
-            return self._words(window, None)
+            return self._words(window, None, on_trunk)
         like = np.empty((len(window.core), self.settings.width), np.float16)
-        return kept.get(self._key, window, like, lambda: self._words(window, kept))
+        return kept.get(self._key, window, like, lambda: self._words(window, kept, on_trunk))
 
-    def _words(self, window: Window, kept: KeptStates | None) -> Floats:
+    def _words(self, window: Window, kept: KeptStates | None, on_trunk: Listener | None) -> Floats:
+        hidden = self.trunk(window, kept)
+        if on_trunk:
+            on_trunk(window, hidden)
         ends = window.firsts[window.own] + window.lasts[window.own]
         wanted, rows = np.unique(np.array(ends, dtype=np.int64), return_inverse=True)
-        output = self._top(hidden=self.trunk(window, kept), wanted=wanted)
+        output = self._top(hidden=hidden, wanted=wanted)
         firsts, lasts = rows.reshape(2, -1)
         states: Floats = (output[firsts] + output[lasts]) / 2
         return states

@@ -15,6 +15,7 @@ from model.heads.attributes import REFERRING, TYPE
 from model.inference.decoding import EntityKey
 from model.inference.prediction import GivenMention, PredictedMention, Predictor
 from model.inference.span_scores import BLOCK_WORDS
+from model.syntax.phrases import add_syntax
 
 DOUBT = 0.86
 """A mention is doubtful if its score, times its chain's, is under this."""
@@ -72,6 +73,7 @@ def annotate(
             mention.doubtful = is_doubtful(predicted.score, mention.chain_score)
             chains.setdefault(predicted.choices[0].entity, []).append(mention.id)
     set_chains(result, chains.values())
+    add_syntax(result.mentions, scored_text.view, scored_text.span_scores.phrases)
     result.relations = complete_relations(result)
     return result
 
@@ -84,7 +86,9 @@ def complete(predictor: Predictor, document: Document) -> Document:
         GivenMention(mention.spans, referring=mention.referring) for mention in result.mentions
     ]
     firsts = {chain[0] for chain in result.chains}
-    for predicted in predictor.read(result).mentions(given, detect=False):
+    scored_text = predictor.read(result)
+    add_syntax(result.mentions, scored_text.view, scored_text.span_scores.phrases)
+    for predicted in scored_text.mentions(given, detect=False):
         assert predicted.given is not None
         mention = result.mentions[predicted.given]
         if not mention.type and predicted.type:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections import Counter
+import math
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from operator import itemgetter
@@ -17,6 +18,12 @@ _PROBABILITY = itemgetter(1)
 _FAINT = 1e-3
 ADOPTION = 0.5
 LOOK_ALIKE = 0.7
+REVISED = 4
+"""How many mentions back a decision can be changed, for the sake of a later one."""
+BREACH = 0.04
+"""A forbidden link stands if no other has this share of its probability: the parser errs too."""
+LOSER = 0.75
+"""Scales the probabilities of a mention that gave way or broke a rule, which makes it a doubt."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,49 +90,154 @@ def decode_chains(
     follows: Mapping[int, int] = {},
     size_power: float = 0.0,
     adopts: bool = True,
+    apart: Mapping[int, Sequence[int]] = {},
 ) -> Decoded:
     """Left to right, give each mention the entity whose antecedents weigh most together.
 
     A mention in `labels` keeps its label, and if it `adopts`, may hand it to an earlier entity.
     One in `follows` stays with that earlier mention. One in `passed_over` was seen and not
     accepted, so nothing links to it. `size_power` favours long chains, which the scorer cannot
-    do, since it sees two mentions at a time.
+    do, since it sees two mentions at a time. A mention shuns an entity that has one of the
+    earlier mentions which it is `apart` from, unless it is labelled.
     """
-    adopted: dict[EntityKey, EntityKey] = {}
-    entities: list[EntityKey] = []
-    choices: list[list[Choice]] = []
-    look_alikes: dict[str, str] = {}
-    seen: set[str] = set()
-    sizes = Counter[EntityKey]()
-    for position, link in enumerate(links):
-        if (earlier := follows.get(position)) is not None:
-            options: list[_Option] = [(entities[earlier], 1.0, earlier)]
-        else:
-            options = [(entities[n], p, n) for n, p in link.antecedents if n not in passed_over]
-            if size_power:
-                options = [
-                    (e, p * sizes[adopted.get(e, e)] ** size_power, n) for e, p, n in options
-                ]
-            options.append((position, link.new, None))
-        ranked = sorted(_pool(options, adopted), key=_PROBABILITY, reverse=True)
-        if (label := labels.get(position)) is not None:
-            best = ranked[0]
-            if isinstance(best.entity, int):
-                if adopts and best.antecedent is not None and best.probability > ADOPTION:
-                    adopted[best.entity] = label
-                    sizes[label] += sizes[best.entity]
-            elif label not in seen and best.probability > LOOK_ALIKE:
-                look_alikes.setdefault(label, best.entity)
-                look_alikes.setdefault(best.entity, label)
-            seen.add(label)
-            own = next((choice.antecedent for choice in ranked if choice.entity == label), None)
-            ranked = [Choice(label, 1.0, own)]
-        entities.append(ranked[0].entity)
-        sizes[ranked[0].entity] += position not in passed_over
-        choices.append(ranked)
-    if adopted:
-        choices = [_pool(ranked, adopted) for ranked in choices]
-    return Decoded(choices, look_alikes)
+    return _Decoder(links, labels, passed_over, follows, size_power, adopts, apart).run()
+
+
+@dataclass
+class _Decoder:
+    """The state of one decoding."""
+
+    links: Sequence[Links]
+    labels: Mapping[int, str]
+    passed_over: Collection[int]
+    follows: Mapping[int, int]
+    size_power: float
+    adopts: bool
+    apart: Mapping[int, Sequence[int]]
+
+    def __post_init__(self) -> None:
+        self.adopted: dict[EntityKey, EntityKey] = {}
+        self.entities: list[EntityKey] = []
+        self.choices: list[list[Choice]] = []
+        self.weights: list[float] = []
+        """The probability of each decision, before the rules."""
+        self.losers: set[int] = set()
+        self.look_alikes: dict[str, str] = {}
+        self.seen: set[str] = set()
+        self.sizes = Counter[EntityKey]()
+        self.banned: dict[int, set[EntityKey]] = {}
+        """By position, the entities that it has left to a later mention."""
+        self.shunning: defaultdict[str, list[int]] = defaultdict(list)
+        """By label, the mentions that one with this label is apart from."""
+        self.overruling: set[int] = set()
+        """The mentions that share a label with one that they should be apart from."""
+        for later in self.apart.keys() & self.labels.keys():
+            label = self.labels[later]
+            for earlier in self.apart[later]:
+                if self.labels.get(earlier) == label:
+                    self.overruling |= {earlier, later}
+                else:
+                    self.shunning[label].append(earlier)
+                    self.banned.setdefault(earlier, set()).add(label)
+
+    def run(self) -> Decoded:
+        for position in range(len(self.links)):
+            if position in self.labels:
+                self._add(self._as_labelled(self.labels[position], self._ranked(position)), 1.0)
+            elif (refused := self._decide(position)) is not None:
+                self._weigh_again(position, refused)
+        if self.adopted:
+            self.choices = [_pool(ranked, self.adopted) for ranked in self.choices]
+        for position in self.losers:
+            self.choices[position] = [
+                choice._replace(probability=LOSER * choice.probability)
+                for choice in self.choices[position]
+            ]
+        return Decoded(self.choices, self.look_alikes)
+
+    def _ranked(self, position: int) -> list[Choice]:
+        entities, link = self.entities, self.links[position]
+        if (earlier := self.follows.get(position)) is not None:
+            return _pool([(entities[earlier], 1.0, earlier)], self.adopted)
+        options: list[_Option] = [
+            (entities[n], p, n) for n, p in link.antecedents if n not in self.passed_over
+        ]
+        if power := self.size_power:
+            sizes, adopted = self.sizes, self.adopted
+            options = [(e, p * sizes[adopted.get(e, e)] ** power, n) for e, p, n in options]
+        options.append((position, link.new, None))
+        return sorted(_pool(options, self.adopted), key=_PROBABILITY, reverse=True)
+
+    def _decide(self, position: int) -> EntityKey | None:
+        """Returns the entity that it has given up for a rule, if any."""
+        ranked = self._ranked(position)
+        best = ranked[0]
+        if position in self.follows or not (position in self.apart or position in self.banned):
+            self._add(ranked, best.probability)
+            return None
+        forbidden = self._forbidden(position)
+        allowed = [choice for choice in ranked if choice.entity not in forbidden]
+        if best.entity in forbidden:
+            self.losers.add(position)
+        if allowed[0].probability < BREACH * best.probability:
+            self._add(ranked, BREACH * best.probability)
+            return None
+        self._add(_pool(allowed, {}), allowed[0].probability)
+        return best.entity if best.entity in forbidden else None
+
+    def _forbidden(self, position: int) -> set[EntityKey]:
+        rivals = [n for n in self.apart.get(position, ()) if n not in self.passed_over]
+        forbidden = {self._entity_of(rival) for rival in rivals}
+        # Where the annotator has broken a rule, as for a character with two names, it is over.
+        excused = {self.labels[rival] for rival in rivals if rival in self.overruling}
+        return (forbidden - excused) | self.banned.get(position, set())
+
+    def _weigh_again(self, position: int, contested: EntityKey) -> None:
+        """A mention just before may have the weaker claim to the entity. If so, that one leaves."""
+        rivals = [n for n in self.apart.get(position, ()) if self._entity_of(n) == contested]
+        if len(rivals) != 1 or position - (rival := rivals[0]) > REVISED or rival == contested:
+            return
+        stretch = range(rival, position + 1)
+        if any(n in self.labels or n in self.follows for n in stretch):
+            return
+        merit, bans = math.prod(self.weights[rival:]), self.banned.get(rival, set())
+        self.banned[rival] = bans | {contested}
+        self._redo(stretch)
+        if math.prod(self.weights[rival:]) <= merit:
+            self.banned[rival] = bans
+            self._redo(stretch)
+
+    def _redo(self, stretch: range) -> None:
+        for position in reversed(stretch):
+            self.sizes[self.entities.pop()] -= position not in self.passed_over
+            del self.choices[-1], self.weights[-1]
+            self.losers.discard(position)
+        for position in stretch:
+            self._decide(position)
+
+    def _as_labelled(self, label: str, ranked: list[Choice]) -> list[Choice]:
+        best = ranked[0]
+        if isinstance(best.entity, int):
+            is_taken = self.adopts and best.antecedent is not None and best.probability > ADOPTION
+            decided = (n for n in self.shunning.get(label, ()) if n < len(self.entities))
+            if is_taken and all(self.entities[n] != best.entity for n in decided):
+                self.adopted[best.entity] = label
+                self.sizes[label] += self.sizes[best.entity]
+        elif label not in self.seen and best.probability > LOOK_ALIKE:
+            self.look_alikes.setdefault(label, best.entity)
+            self.look_alikes.setdefault(best.entity, label)
+        self.seen.add(label)
+        own = next((choice.antecedent for choice in ranked if choice.entity == label), None)
+        return [Choice(label, 1.0, own)]
+
+    def _add(self, choices: list[Choice], weight: float) -> None:
+        self.sizes[choices[0].entity] += len(self.entities) not in self.passed_over
+        self.entities.append(choices[0].entity)
+        self.choices.append(choices)
+        self.weights.append(weight)
+
+    def _entity_of(self, position: int) -> EntityKey:
+        return self.adopted.get(self.entities[position], self.entities[position])
 
 
 def _pool(options: Iterable[_Option], adopted: Mapping[EntityKey, EntityKey]) -> list[Choice]:

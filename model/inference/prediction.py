@@ -6,16 +6,18 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
-from glozz_io.document import Document, Entity, Span, is_within, span_order
+from glozz_io.document import Document, Entity, Mention, Span, is_within, span_order
 from model.calibration import Calibration
 from model.engines.engine import Engine
 from model.engines.state_cache import StateCache
 from model.heads.attributes import TYPE, AttributeScores
-from model.inference.decoding import Choice, choose_spans, decode_chains
+from model.inference.decoding import REVISED, Choice, choose_spans, decode_chains
+from model.inference.grammar import Constraints
 from model.inference.link_scores import LinkScores
-from model.inference.span_scores import SpanScores
+from model.inference.span_scores import Candidate, SpanScores
 from model.inference.speaker_chains import speaker_links
 from model.inputs.view import View, WordSpan
+from model.syntax.phrases import Phrase, with_syntax
 
 
 @dataclass(frozen=True)
@@ -42,13 +44,18 @@ class PredictedMention:
     """Its position among the given mentions, if it is one."""
     referring: bool
     labels: AttributeScores
+    phrase: Phrase | None = None
+    """None from a model that follows no rules of grammar."""
     choices: list[Choice] = field(default_factory=list)
     antecedents: Sequence[tuple[int, float]] = ()
     """The scorer's own probabilities, by position, whatever has been decided."""
 
     @property
     def type(self) -> str | None:
-        return self.labels[TYPE][0][0] if TYPE in self.labels else None
+        kind = self.labels[TYPE][0][0] if TYPE in self.labels else None
+        # ANCOR, which the types come from, has neither of these to learn from.
+        is_unknown = self.phrase and self.phrase.category in ("possessive", "zero-subject")
+        return "PR" if kind == "N" and is_unknown else kind
 
 
 @dataclass
@@ -133,18 +140,41 @@ class ScoredText:
             if fact.wants_alternatives:
                 in_full.append(position)
         spans = [mention.words for mention in mentions]
-        links = self.link_scores.links(spans, labels, in_full)
+        links, constraints = self.link_scores.links(spans, labels, in_full), self.constraints(spans)
+        links = constraints.added_to(links)
         if self.chains_speakers:
             for position, tied in speaker_links(self.view, spans, passed_over).items():
                 links[position] = tied.before(links[position]) if position in in_full else tied
         decoded = decode_chains(
-            links, labels, passed_over, follows, self.calibration.size_power, adopts
+            links,
+            labels,
+            passed_over,
+            follows,
+            self.calibration.size_power,
+            adopts,
+            constraints.apart,
         )
         for mention, choices, link in zip(mentions, decoded.choices, links, strict=True):
             mention.choices = choices
             mention.antecedents = link.antecedents
         expletives = [mention for mention in found if not mention.referring]
         return Prediction(mentions, expletives, decoded.look_alikes)
+
+    def constraints(self, spans: Sequence[WordSpan]) -> Constraints:
+        if not self.span_scores.engine.compares_words:
+            return Constraints()  # the paper's model stays as it was published
+        phrases = self.span_scores.phrases(spans)
+        return Constraints.of(self.view, phrases, self.calibration.overruled)
+
+    def parsed(self, mention: PredictedMention) -> Mention:
+        """Its span, type, main word, category and function."""
+        (phrase,) = self.span_scores.phrases([mention.words])
+        return with_syntax(Mention("", [mention.span], mention.type), phrase, self.view)
+
+    def parsed_span(self, span: Span) -> Mention | None:
+        if (words := self.view.word_span([span])) is None:
+            return None
+        return with_syntax(Mention("", [span]), self.span_scores.phrases([words])[0], self.view)
 
     def detect(
         self,
@@ -176,7 +206,7 @@ class ScoredText:
         chosen = self.detect(extent.words, floor, marked.values(), extent.admits) if detect else []
         # Decoding looks back, except that a given mention can hand its label to earlier ones.
         horizon = max([extent.horizon, *(item.spans[-1][1] for item in given)])
-        chosen = [found for found in chosen if view.starts[found[0][0]] <= horizon]
+        chosen = _as_far_as(horizon, chosen, view)
         marked = {
             n: (a, b) for n, (a, b) in marked.items() if a in extent.words and b in extent.words
         }
@@ -193,4 +223,15 @@ class ScoredText:
             found.append(
                 PredictedMention(span, words, score, None, profile.referring, profile.labels)
             )
+        if self.span_scores.engine.compares_words:
+            phrases = self.span_scores.phrases([mention.words for mention in found])
+            for mention, phrase in zip(found, phrases, strict=True):
+                mention.phrase = phrase
         return sorted(found, key=lambda mention: span_order(mention.span))
+
+
+def _as_far_as(horizon: float, chosen: list[Candidate], view: View) -> list[Candidate]:
+    """And a few more, since a mention can change the entity of one just before it."""
+    beyond = sorted(view.starts[first] for (first, _), _ in chosen if view.starts[first] > horizon)
+    last = beyond[: 2 * REVISED][-1] if beyond else horizon
+    return [found for found in chosen if view.starts[found[0][0]] <= last]

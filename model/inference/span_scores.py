@@ -10,9 +10,12 @@ from typing import Any, cast
 from model.architectures.interface import span_array
 from model.arrays import Floats, batched, blocks
 from model.engines.engine import Engine
+from model.engines.parsing import parse_alone
 from model.engines.state_cache import KeptStates
 from model.heads.attributes import AttributeScores
 from model.inputs.view import MAX_WIDTH, View, WordSpan
+from model.syntax.parse import Parse
+from model.syntax.phrases import Phrase, phrase_of, words_read_for
 
 LOWEST_LOG_ODDS = -3.0
 BLOCK_WORDS = 256
@@ -49,6 +52,7 @@ class SpanScores:
         self._blocks = blocks(0, len(view), BLOCK_WORDS)
         self._candidates: dict[range, list[Candidate]] = {}
         self._descriptions: dict[WordSpan, MentionProfile] = {}
+        self._phrases: dict[WordSpan, Phrase] = {}
 
     def candidates(self, words: range | None = None) -> list[Candidate]:
         """The plausible spans inside `words`, with their log-odds, best first."""
@@ -90,6 +94,17 @@ class SpanScores:
             for batch, found in zip(batches, self.engine.map(self._describe, batches), strict=True):
                 self._descriptions.update(zip(batch, found, strict=True))
         return [self._descriptions[span] for span in spans]
+
+    def phrases(self, spans: Sequence[WordSpan]) -> list[Phrase]:
+        if missing := [span for span in spans if span not in self._phrases]:
+            parse = self._parse
+            self.engine.map(parse.read, parse.missing(map(words_read_for, missing)))
+            self._phrases |= {span: phrase_of(self.view, parse, span) for span in missing}
+        return [self._phrases[span] for span in spans]
+
+    @cached_property
+    def _parse(self) -> Parse:
+        return self._states.parse or parse_alone(self.view, self.kept)
 
     def _scan(self, chosen: list[range]) -> None:
         if missing := [block for block in chosen if block not in self._candidates]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 NARRATION = 0
 LONGEST_QUOTATION = 1500
@@ -59,6 +60,31 @@ def speeches(words: Sequence[str], typed: Sequence[str], utterances: Sequence[in
             count += not opener or began < n - 1
             began, opener = n, opener or "-"
         found.append(count if opener else NARRATION)
+    return found
+
+
+class Turns(NamedTuple):
+    """Stretches that one voice says. In narration, each sentence is one."""
+
+    ranks: list[int]
+    """For each word."""
+    replies: set[int]
+    """The turns in which another voice answers the turn before."""
+
+
+def turns(
+    words: Sequence[str], speakers: Sequence[int], speeches: Sequence[int], sentences: Sequence[int]
+) -> Turns:
+    found, rank, before = Turns([], set()), -1, (0, NARRATION, -1)
+    for word, speaker, speech, sentence in zip(words, speakers, speeches, sentences, strict=True):
+        voice = speaker, speech, 0 if speaker or speech else sentence
+        if voice != before:
+            rank += 1
+            has_dash = word in DASHES and speech and before[1]
+            if has_dash or (speaker and before[0] not in (0, speaker)):
+                found.replies.add(rank)
+        found.ranks.append(rank)
+        before = voice
     return found
 
 

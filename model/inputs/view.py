@@ -14,7 +14,7 @@ import numpy as np
 from glozz_io.document import Document, Span
 from glozz_io.text.boilerplate import body_of
 from glozz_io.text.marks import without_marks
-from glozz_io.text.tokeniser import normalise, tokenise
+from glozz_io.text.tokeniser import normalise, tokenise, without_hyphens
 from model.arrays import Integers
 from model.inputs import prose
 
@@ -84,6 +84,10 @@ class View:
         return prose.NO_NAMES.union(word for word in self.words if word[0].islower())
 
     @cached_property
+    def turns(self) -> prose.Turns:
+        return prose.turns(self.words, self.speakers, self.speeches, self.sentences)
+
+    @cached_property
     def repeats(self) -> list[int]:
         """For each word, how often it has come before."""
         counters: defaultdict[str, count[int]] = defaultdict(count)
@@ -100,7 +104,12 @@ class View:
         return (first, last) if first <= last else None
 
     def character_span(self, span: WordSpan) -> Span:
-        return self.starts[span[0]], self.ends[span[1]]
+        first, last = self.words[span[0]], self.words[span[1]]
+        start, end = self.starts[span[0]], self.ends[span[1]]
+        if "-" in (first[0], last[-1]):
+            start += without_hyphens(first, (0, len(first)))[0]
+            end -= len(last) - without_hyphens(last, (0, len(last)))[1]
+        return start, end
 
     def utterance_ranges(self) -> list[range]:
         ranges: list[range] = []

@@ -19,6 +19,7 @@ from model.presets import find_preset
 from model.retraining.tuning_run import TuningRun
 from model.training.examples import Example, label_sets
 from model.training.loop import Fitting
+from model.training.overruling import RuleCounts
 
 
 def tune(
@@ -29,8 +30,10 @@ def tune(
     preset = find_preset(stored.preset)
     network = unpack(stored)
     examples, vectors, predictor = [], [], replace(base.predictor, cache=run.cache)
+    rules, calibration = RuleCounts(), base.predictor.calibration
     for document in documents:
         scored_text = predictor.read(document)
+        rules.add(scored_text, Example.of(document, scored_text.view))
         examples.append(_with_own_opinions(scored_text, document))
         profiles = scored_text.span_scores.describe(
             [target.words for target in examples[-1].targets]
@@ -39,7 +42,8 @@ def tune(
     _add_new_labels(network.attributes, examples, np.array(vectors))
     fitting = Fitting(network, run.console, run.seed, on_progress=run.on_progress)
     fitting.run(preset.tuning_stages(network, stored, examples, run.full, brief))
-    return replace(pack(network, stored), calibration=base.predictor.calibration)
+    calibration = replace(calibration, overruled=rules.overruled(calibration.overruled))
+    return replace(pack(network, stored), calibration=calibration)
 
 
 @torch.no_grad()

@@ -1,6 +1,7 @@
 """What is scored, and what is not. `score`, `evaluate` and the verdict of retraining all use it.
 
 - Mentions are continuous and referring, with exact boundaries, and singletons count: Grobol (2019).
+- A hyphen at either end of a mention does not count: corpora write both "-il" and "il".
 - Only what the key has annotated counts. Outside its ranges, a mention of either side is left out.
 - A mention whose chain the key leaves open counts as a mention, and in no measure of chains.
 """
@@ -12,6 +13,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from glozz_io.document import Chains, Document, Span, is_within, span_order
+from glozz_io.text.tokeniser import without_hyphens
 from model.scoring.metrics import Scores
 
 _ELIDED = re.compile(r"(?:qu|[cçjlmst])['’]", re.IGNORECASE)
@@ -85,7 +87,7 @@ def scored_spans(document: Document) -> dict[str, Span]:
     first_on: dict[Span, str] = {}
     for mention in document.mentions:
         if len(mention.spans) == 1 and mention.referring:
-            start, end = mention.spans[0]
+            start, end = without_hyphens(document.text, mention.spans[0])
             # ANCOR's Glozz release has both "qu" and "qu'" for the same pronoun.
             if elided := _ELIDED.fullmatch(document.text, start, end + 1):
                 end = elided.end()

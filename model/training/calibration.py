@@ -13,6 +13,7 @@ from model.inference.decoding import choose_spans
 from model.inference.prediction import Predictor, ScoredText
 from model.training.examples import Example
 from model.training.link_calibration import Linkings
+from model.training.overruling import RuleCounts
 
 FEWEST_MENTIONS = 200
 
@@ -20,12 +21,15 @@ FEWEST_MENTIONS = 200
 def calibrate(predictor: Predictor, documents: list[Document]) -> Calibration:
     """Choose the threshold with the best F1, Platt-scale mentions, and adjust links."""
     plain, detections, linkings = Predictor(predictor.engine), Detections(), Linkings()
+    rules = RuleCounts()
     for document in documents:
         scored_text = plain.read(document)
         example = Example.of(document, scored_text.view)
         detections.add(scored_text, example)
         linkings.add(scored_text, example)
+        rules.add(scored_text, example)
     calibration = detections.scaled(predictor.calibration)
+    calibration = replace(calibration, overruled=rules.overruled(calibration.overruled))
     if detections.suffice:
         calibration = replace(calibration, threshold=detections.best_threshold())
     return linkings.adjusted(calibration)

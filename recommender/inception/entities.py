@@ -79,10 +79,11 @@ class EntitySuggester(Suggester):
         it was made from, so accepting out of order changes no label.
         """
         marked = self.state.document.mentions
+        read = {mention.span[0] for mention in mentions}
         made = {
             m.entity: m.spans[0]
             for m in marked
-            if m.entity and self.names.is_made_from(m.entity, m.spans[0])
+            if m.entity and m.start in read and self.names.is_made_from(m.entity, m.spans[0])
         }
         drawn = {mention.spans[0] for mention in marked}
         names = {s: name for s, name in detected.items() if s not in drawn or name not in made}

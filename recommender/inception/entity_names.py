@@ -24,8 +24,8 @@ NAMING_WORDS = 1000
 class EntityNames:
     """The names in one text, which are kept from one request to the next."""
 
-    def __init__(self, text: str) -> None:
-        self.labeller = Labeller(text)
+    def __init__(self, text: str, scored_text: ScoredText) -> None:
+        self.labeller = Labeller(text, scored_text.parsed_span)
         self._named_for: tuple[range, float, PreAnnotation | None] | None = None
         self._detected: dict[Span, str] = {}
 

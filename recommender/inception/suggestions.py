@@ -71,8 +71,9 @@ class Suggester(ABC):
         return f"Refers back to « {quote} »"
 
     def _relation_type(self, mention: PredictedMention, antecedent: PredictedMention) -> str:
-        text, kind = self.state.document.text, mention.type
-        return relation_type(text[slice(*mention.span)], kind, text[slice(*antecedent.span)])
+        return relation_type(
+            self.state.document, *map(self.scored_text.parsed, (mention, antecedent))
+        )
 
 
 def close_choices(choices: list[Choice]) -> Iterator[Choice]:

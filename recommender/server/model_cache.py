@@ -64,7 +64,8 @@ class ModelCache:
         with self._lock:
             if key not in self._texts:
                 predictor = replace(model.predictor, cache=states, chains_speakers=chain_speakers)
-                self._texts[key] = CachedText(predictor.read(document), EntityNames(document.text))
+                scored_text = predictor.read(document)
+                self._texts[key] = CachedText(scored_text, EntityNames(document.text, scored_text))
             return self._texts[key]
 
     def _drop_texts_of_unloaded_models(self) -> None:

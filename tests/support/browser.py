@@ -137,6 +137,15 @@ class Inception:
         with self._request():
             self.page.locator(f'[title^="{title}"]:visible').first.click()
 
+    def finish(self):
+        """Whoever could not reopen the document is asked first."""
+        self.press("Toggle state")
+        for confirm in (
+            self.page.locator(".modal:visible").get_by_role("button", name="Finish").all()
+        ):
+            with self._request():
+                confirm.click()
+
     def export(self, path):
         self.page.goto(f"{self.project}/settings/details")
         self.page.get_by_text("Export", exact=True).click()

@@ -45,12 +45,13 @@ def completed(lines: list[str], document: Document, speakers: list[str | None]) 
         yield from (*comments, *map("\t".join, rows), "")
 
 
-def head_of(pieces: list[Rows], rows: list[Row]) -> int:
+def head_of(pieces: list[Rows], rows: list[Row], main: Row | None) -> int:
     """From 1: the word that depends on none of the others, or without a tree, the main word."""
     inside = (row for first, last in pieces for row in rows[first : last + 1])
     words = [row for row in inside if "-" not in row[_ID] and len(row) > _MISC]
     if all(row[_RELATION] in ("dep", "root", "_") and row[_TAG] == "X" for row in words):
-        return 1 + max(0, main_word([normalise(row[_FORM]) for row in words]))
+        listed = max(0, main_word([normalise(row[_FORM]) for row in words]))
+        return 1 + next((n for n, row in enumerate(words) if row is main), listed)
     ids = {row[_ID] for row in words}
     tops = [n for n, row in enumerate(words) if row[_HEAD] not in {*ids, "_"}]
     is_minor = [row[_TAG] in ("PUNCT", "DET", "ADP") for row in words]

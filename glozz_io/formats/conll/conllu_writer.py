@@ -40,9 +40,10 @@ def write(document: Document) -> WrittenFiles:
         table, words, speakers = _new_table(document, losses)
     body = list(completed(table.lines, document, speakers))
     entities = _entity_ids(document, table.entities)
-    placed = _placed_mentions(document, RowFinder(words, table), entities, losses)
+    finder = RowFinder(words, table)
+    placed = _placed_mentions(document, finder, entities, losses)
     added = _links(document, entities, {m.id: rows[0][0] for m, rows in placed}, losses)
-    for row, cell in bracket_cells(_brackets(placed, entities, table, body)).items():
+    for row, cell in bracket_cells(_brackets(placed, entities, table, body, finder)).items():
         added[row].append("Entity=" + "".join(cell))
     lines = [*_header(document), *_with_misc(body, added), ""]
     return WrittenFiles({".conllu": "\n".join(lines).encode()}, losses)
@@ -76,6 +77,7 @@ def _brackets(
     entities: dict[str, str],
     table: RowLayout,
     body: list[str],
+    finder: RowFinder,
 ) -> list[tuple[Rows, str, str]]:
     """For each piece of a mention: its rows, what opens it, and what closes it."""
     cells = [line.split("\t") for line in body if _is_row(line)]
@@ -85,7 +87,9 @@ def _brackets(
         entity = entities[mention.id]
         head = table.heads.get(mention.id) if rows == table.rows.get(mention.id) else None
         kind = kinds.setdefault(entity, mention.features.get("etype", ""))
-        details = _details(mention, kind, head or str(head_of(rows, cells)))
+        main = finder.pieces(Mention("", [mention.head])) if mention.head else []
+        main_row = cells[main[0][1]] if main else None
+        details = _details(mention, kind, head or str(head_of(rows, cells, main_row)))
         for rank, piece in enumerate(rows, 1):
             label = f"{entity}[{rank}/{len(rows)}]" if len(rows) > 1 else entity
             brackets.append((piece, label + details, label))

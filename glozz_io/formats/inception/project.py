@@ -18,7 +18,7 @@ from glozz_io.formats.inception.project_settings import project_settings
 from glozz_io.formats.inception.sentences import write_text
 from glozz_io.scheme.entity_labels import chain_labels
 from glozz_io.text.segmentation import WordIndex, utterances_of
-from glozz_io.text.tokeniser import tokenise
+from glozz_io.text.tokeniser import hyphens_apart, tokenise
 
 
 def project_zip(
@@ -70,7 +70,7 @@ def _labelled(document: Document) -> Document:
 
 def _anchors(document: Document) -> list[Span]:
     """A drag snaps to these, so they part wherever a mention or a suggestion may begin or end."""
-    ours = tokenise(document.text)
+    ours = hyphens_apart(document.text, tokenise(document.text))
     spans = [*ours, *(span for mention in document.mentions for span in mention.spans)]
     edges = sorted({edge for span in (*spans, *document.tokens) for edge in span})
     words = WordIndex(ours)

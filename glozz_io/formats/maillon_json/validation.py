@@ -11,7 +11,7 @@ from typing import Any
 
 import msgspec
 
-from glozz_io.document import Document, Mention, Relation, Span, Utterance, set_chains
+from glozz_io.document import Document, Mention, Relation, Span, Utterance, is_within, set_chains
 from glozz_io.errors import FormatError
 from glozz_io.formats.maillon_json.serialisation import FORMAT, ITEMS, NOT_STORED
 
@@ -41,6 +41,9 @@ def from_values(values: Any, file: str, default_id: str = "document") -> Documen
         raise FormatError(f"{file}: {error}. docs/formats.md has the layout.") from error
     for mention in document.mentions:
         mention.spans.sort()
+        head = mention.head
+        if head and not (head[0] < head[1] and is_within(head, mention.spans)):
+            mention.head = mention.category = mention.function = None  # its span has been edited
     _SenseCheck(document, file).run()
     set_chains(document, document.chains)
     return document

@@ -86,8 +86,8 @@ class Tables:
     def chain_rows(self) -> Iterator[list[Cell]]:
         """Stability is 1 if all of a chain's nouns have one main word, and 0 if no two do."""
         for chain in (chain for chain in self.chains if chain[1:]):
-            nouns = [x for m in chain if not is_pronoun(x := self._text(m), m.type)]
-            heads = set(map(main_stem, nouns))
+            nouns = [mention for mention in chain if not is_pronoun(self.document, mention)]
+            heads = {main_stem(self.document, noun) for noun in nouns}
             yield [
                 *(self.document.id, self.labels[chain[0].id], len(chain)),
                 max(self._span(mention).stop for mention in chain) - self._span(chain[0]).start,

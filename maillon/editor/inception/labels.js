@@ -95,6 +95,16 @@ export class Labels {
   }
 
   /**
+   * From 1. For the server, a hyphen is part of a token.
+   * @param {number} rank
+   */
+  #placeOf(rank) {
+    const isHyphen = (/** @type {number[]} */ [start, end]) =>
+      end - start === 1 && /\p{L}-|-\p{L}/u.test(this.text.slice(start - 1, end + 1)) && this.text[start] === "-";
+    return this.words.slice(0, rank + 1).filter((word) => !isHyphen(word)).length;
+  }
+
+  /**
    * As the server would, from the place that the key begins with.
    * @param {string} key
    */
@@ -111,7 +121,7 @@ export class Labels {
     const full = words.findIndex((word) => !this.small.has(word.toLowerCase()));
     const rank = full < 0 ? words.length - 1 : full;
     for (let marks = ""; ; marks += "+") {
-      const label = `${words[rank].replace(/\|/g, "/").slice(0, LONGEST_WORD)}${marks} #${first + rank + 1}`;
+      const label = `${words[rank].replace(/\|/g, "/").slice(0, LONGEST_WORD)}${marks} #${this.#placeOf(first + rank)}`;
       if ((this.#keys.get(label) ?? key) === key) return label;
     }
   }

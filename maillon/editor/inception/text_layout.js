@@ -11,6 +11,7 @@ const WHOLE =
 const ELISION = /^(?:[cdjlmnstyç]|(?:jus|puis|lors|quoi)?qu)['’ʼ]/i;
 const ENDING =
   /(?:['’ʼ]|-(?:il|ce|là)|(?<=-)(?:je|tu|ils|elles?|on|nous|vous|moi|toi|lui|leur|les?|la|en|y)-?)$/i;
+const HYPHEN_AT_AN_END = /(?<=^-)(?=\p{L})|(?<=\p{L})(?=-$)/u;
 const SENTENCE_END = /(?<!\b[A-Z]|\bMM|\b[DS][rt])[.!?…][\s»”")\]]*$/;
 const WORD = /\S+(?:\s+[^\p{L}\p{N}\s«“([—–-]+(?!\S))*/gu;
 
@@ -20,7 +21,7 @@ export function wordsOf(text) {
   const words = [];
   for (const { 0: token, index } of text.matchAll(TOKEN)) {
     let start = index;
-    for (const { length } of piecesOf(token)) {
+    for (const { length } of piecesOf(token).flatMap((piece) => piece.split(HYPHEN_AT_AN_END))) {
       words.push([start, start + length]);
       start += length;
     }

@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from glozz_io.text.tokeniser import tokenise
+from glozz_io.text.tokeniser import hyphens_apart, tokenise
 
 OFFERS = [
     ("Marie", 0, "Marie #1", 0.99),
@@ -238,4 +238,6 @@ def test_its_words_are_the_tokens_that_inception_snaps_to(inception):
     )
     module = "/plugin/maillon/editor/inception/text_layout.js"
     script = f"async (text) => (await import('{module}')).wordsOf(text)"
-    assert list(map(tuple, inception.page.evaluate(script, text))) == tokenise(text)
+    assert list(map(tuple, inception.page.evaluate(script, text))) == hyphens_apart(
+        text, tokenise(text)
+    )

@@ -10,7 +10,7 @@ from glozz_io import Coverage, Document, Mention
 from glozz_io.document import set_chains
 from glozz_io.text.resemblance import fingerprint
 from model import storage
-from model.engines.fast import load_network
+from model.engines.numpy_network import load_network
 from model.presets.default import swapping
 from model.retraining.from_corrections import retrain_model
 from model.retraining.held_out import split, with_plausible_ranges

@@ -23,7 +23,7 @@ from model.network.torch_operations import TorchOperations
 from model.presets import find_preset
 from model.presets.default.joint_stage import JointStage
 from model.presets.default.retyping import retype
-from model.presets.paper import stages
+from model.presets.paper import sampling, stages
 from model.training.chain_memory import ChainMemory
 from model.training.examples import Example
 
@@ -161,10 +161,14 @@ def test_missing_fasttext_says_how_to_install_it(tmp_path, monkeypatch):
 
 def test_undersampling_leaves_nine_other_spans_per_mention():
     document = campaign(1)[0]
-    samples = stages.undersample(
+    samples = sampling.undersample(
         [Example.of(replace(document, text=document.text.replace("\n", " ")))], Random(0)
     )
-    assert sum(kind > 0 for _, _, kind in samples) == len(document.mentions) == len(samples) / 10
+    assert sum(s.kind > 0 for s in samples) == len(document.mentions) == len(samples) / 10
+    read = sampling.thinned(samples * 20, Random(0))
+    assert sum(s.kind > 0 for s in read) == 20 * len(document.mentions)
+    assert len(read) < 15 * len(samples)
+    assert sum(1 / s.chance for s in read) == pytest.approx(20 * len(samples), rel=0.05)
 
 
 def test_an_example_teaches_only_its_ranges_and_layers():

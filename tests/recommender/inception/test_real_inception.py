@@ -82,7 +82,7 @@ def test_a_simulated_annotator_reaches_the_gold_in_the_plugin(inception, project
     assert partition(annotator.on_screen()) == partition(annotator.gold)
     assert annotator.gestures.total() <= 0.8 * len(annotator.gold)
     assert inception.errors == []
-    inception.press("Toggle state")
+    inception.finish()
     inception.export(tmp_path / "export.zip")
     with pytest.warns(UserWarning, match="took the finished version"):
         (exported,) = glozz_io.read(tmp_path / "export.zip")
@@ -113,13 +113,13 @@ def test_two_annotators_in_two_editors_and_a_curation(
     anna.open("talk")
     agreed = [label for label in anna.labels(suggested=False) if label[:4] in ("gare", "musé")]
     assert (len(set(agreed)), anna.errors) == (2, [])
-    anna.press("Toggle state")
+    anna.finish()
     inception.open("talk")
     for label in agreed:
         inception.accept(inception.box(label, suggested=True))
-    inception.press("Toggle state")
+    inception.finish()
     inception.open("talk", "curate-split")
-    inception.press("Toggle state")
+    inception.finish()
     inception.export(tmp_path / "export.zip")
 
     assert maillon("convert", "export.zip", "--annotator", name, "-o", "anna.json")[0] == 0
@@ -163,9 +163,9 @@ def test_a_round_in_inceptions_own_editor(inception, project, transcript, maillo
     assert sorted(map(len, wait_for(learned, 60).chains)) == [1, 2]
     assert inception.errors == []
 
-    inception.press("Toggle state")
+    inception.finish()
     inception.open(transcript.id, "curate-split")
-    inception.press("Toggle state")
+    inception.finish()
     inception.export(tmp_path / "export.zip")
 
     code, _, said = maillon("annotate", "export.zip", "--keep-chains", "-o", "out.json")

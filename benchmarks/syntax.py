@@ -1,0 +1,111 @@
+"""The parser's main words and functions on `ud/dev`, and how seldom the corpora break each rule."""
+
+from __future__ import annotations
+
+import sys
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from random import Random
+
+from common import corpus, first_words, read
+
+import model
+from glozz_io import Document, Mention
+from glozz_io.scheme.relations import main_word, words_of
+from model.engines.parsing import fill_in_syntax
+from model.syntax.labels import Tag
+from model.training.examples import Example
+from model.training.overruling import RuleCounts
+
+sys.path.append(str(Path(__file__).parents[1] / "recipes"))
+from treebank import Treebank, laid_out, sentences_of
+
+SAMPLE_WORDS, WORDS_OF_A_DOCUMENT = 50_000, 4_000
+FUNCTIONS = {
+    "nsubj": "subject",
+    "obj": "object",
+    "iobj": "oblique",
+    "obl": "oblique",
+    "nmod": "noun-complement",
+}
+OF_THE_CLAUSE = "case cc mark punct cop aux nsubj csubj expl discourse dislocated parataxis".split()
+TRAINING = {
+    "ancor": "ancor-tei/train",
+    "democrat": "democrat-txm/train",
+    "characters": "litbank-train",
+}
+
+
+def phrases(bank: Treebank) -> Iterator[tuple[int, int, int]]:
+    """Each noun, name or pronoun with what depends on it: its first, last and main word."""
+    children = defaultdict(list)
+    for word, governor in enumerate(bank.governors):
+        children[governor] += [word] * (word != governor)
+
+    def below(word: int) -> list[int]:
+        return [word, *(n for child in children[word] for n in below(child))]
+
+    for head, word in enumerate(bank.words):
+        if word.tag in (Tag.NOUN, Tag.NAME, Tag.PRONOUN) and not word.relation.startswith("flat"):
+            own = (
+                n
+                for n in children[head]
+                if bank.words[n].relation.split(":")[0] not in OF_THE_CLAUSE
+            )
+            words = sorted([head, *(n for child in own for n in below(child))])
+            if 3 <= len(words) == words[-1] - words[0] + 1 <= 25:
+                yield words[0], words[-1], head
+
+
+def parser() -> None:
+    counts = Counter[str]()
+    for path in sorted(corpus("ud/dev").glob("*.conllu")):
+        bank = laid_out(list(sentences_of(path)))
+        document, found = bank.document, list(phrases(bank))
+        document.mentions = [
+            Mention("", [(bank.spans[a][0], bank.spans[b][1])]) for a, b, _ in found
+        ]
+        fill_in_syntax(document)
+        for mention, (_, last, head) in zip(document.mentions, found, strict=True):
+            (start, end), words = bank.spans[head], words_of(document.text_of(mention))
+            parts = (n for n in range(head, last + 1) if bank.words[n].relation.startswith("flat"))
+            name = [head, *(n for n in parts if bank.governors[n] == head)]
+            function = FUNCTIONS.get(bank.words[head].relation.partition(":")[0], "other")
+            counts["phrases"] += 1
+            counts["main word"] += start <= mention.head[0] < end
+            counts["or a word of the same name"] += (
+                start <= mention.head[0] < bank.spans[name[-1]][1]
+            )
+            counts["by the word list"] += words[main_word(words)] in words_of(
+                document.text[start:end]
+            )
+            counts["function"] += mention.function == function
+    total = counts.pop("phrases")
+    shares = ", ".join(f"{name} {100 * n / total:.1f}" for name, n in counts.items())
+    print(f"{total} phrases of three words or more: {shares}", flush=True)
+
+
+def sample_of(documents: list[Document]) -> Iterator[Document]:
+    """The beginnings of documents that are drawn at random."""
+    left = SAMPLE_WORDS
+    for document in Random(0).sample(documents, len(documents)):
+        if left > 0:
+            yield (cut := first_words(document, WORDS_OF_A_DOCUMENT))
+            left -= len(cut.tokens)
+
+
+def rules() -> None:
+    for name, folder in TRAINING.items():
+        predictor, counts = model.load().predictor, RuleCounts()
+        for document in sample_of(read(folder)):
+            scored_text = predictor.read(document)
+            counts.add(scored_text, Example.of(document, scored_text.view))
+        print(f"{folder}, where {name} does without {counts.overruled(())}")
+        for rule, pairs in counts.pairs.items():
+            print(f"  {rule}: broken by {pairs[True]} of {pairs.total()}")
+
+
+if __name__ == "__main__":
+    for part in sys.argv[1:] or ("parser", "rules"):
+        {"parser": parser, "rules": rules}[part]()

@@ -1,0 +1,62 @@
+"""Running the shipped parser, beside a model on the same trunk or by itself."""
+
+from __future__ import annotations
+
+from functools import cache, partial
+
+from tokenizers import Tokenizer
+
+from glozz_io import Document
+from model import storage
+from model.engines import threads
+from model.engines.int8_transformer import Int8Trunk, shared_trunk
+from model.engines.numpy_network import load_network
+from model.engines.numpy_operations import NumpyOperations
+from model.engines.state_cache import KeptStates
+from model.inputs.view import View, WordSpan
+from model.inputs.windows import Window, cut_windows
+from model.syntax.network import SyntaxNetwork
+from model.syntax.parse import Parse
+from model.syntax.phrases import Phrase, add_syntax, phrase_of, words_read_for
+
+FOLDER = storage.SHIPPED / "syntax"
+
+
+@cache
+def shipped_trunk() -> tuple[Int8Trunk, Tokenizer]:
+    encoder = load_network(storage.load(storage.SHIPPED)[0]).encoder
+    return shared_trunk(encoder.transformer), encoder.tokenizer
+
+
+def parse_beside(trunk: Int8Trunk, windows: list[Window], kept: KeptStates | None) -> Parse | None:
+    """None unless this is the trunk that the parser learned on."""
+    network, key = _parser()
+    return Parse(network, windows, partial(trunk, kept=kept)) if trunk.key == key else None
+
+
+def parse_alone(view: View, kept: KeptStates | None = None) -> Parse:
+    """It runs the shipped trunk, which takes about as long as a model does."""
+    trunk, tokenizer = shipped_trunk()
+    windows = cut_windows(view, tokenizer, trunk.weights.settings.special_tokens)
+    return Parse(_parser()[0], windows, partial(trunk, kept=kept))
+
+
+def fill_in_syntax(document: Document) -> None:
+    """Gives a main word, a category and a function to the mentions that lack them."""
+    if bare := [m for m in document.mentions if not (m.head and m.category and m.function)]:
+        view = View.of(document)
+        parse = parse_alone(view)
+
+        def phrases(spans: list[WordSpan]) -> list[Phrase]:
+            list(threads.pool().map(parse.read, parse.missing(map(words_read_for, spans))))
+            return [phrase_of(view, parse, span) for span in spans]
+
+        add_syntax(bare, view, phrases)
+
+
+@cache
+def _parser() -> tuple[SyntaxNetwork, str]:
+    stored = storage.load(FOLDER)[0]
+    network = SyntaxNetwork(NumpyOperations(), stored.settings["width"])
+    network.load(stored)
+    return network, stored.settings["trunk"]

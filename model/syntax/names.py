@@ -1,0 +1,66 @@
+"""Proper names, and whether two of them can be one person's."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from glozz_io.scheme.relations import FEMININE_TITLES, MASCULINE_TITLES
+from model.syntax.labels import Tag
+
+_JOINTS = frozenset(". de d' du des la le l' van von".split())
+_LONGEST = 7
+
+
+class Name(NamedTuple):
+    """In lower case, without particles or hyphens."""
+
+    words: tuple[str, ...]
+    gender: str = ""
+    """That of its title, if it has one."""
+
+    def can_be(self, other: Name) -> bool:
+        """Whether it is the other name, or a shorter or longer form of it."""
+        if self.gender and other.gender and self.gender != other.gender:
+            return False
+        shorter, longer = sorted((set(self.words), set(other.words)), key=len)
+        return shorter <= longer
+
+    def cannot_be(self, other: Name) -> bool:
+        """M. and Mme Roche, Jean and Pierre Valette, or M. Durand and M. Dupont.
+
+        Other names may differ and be one person's, as Emma and Mme Bovary are.
+        """
+        if self.can_be(other):
+            return False
+        is_full = len(self.words) > 1 and len(other.words) > 1
+        return is_full or bool(self.gender and other.gender)
+
+
+def gender_of(title: str) -> str:
+    title = title.lower().removesuffix(".")
+    return "M" if title in MASCULINE_TITLES else "F" if title in FEMININE_TITLES else ""
+
+
+def name_at(
+    words: Sequence[str], tags: Sequence[Tag], first: int, stop: int
+) -> tuple[Name, int] | None:
+    """The name that begins there, perhaps with a title, and the place of its last word."""
+    gender, places = gender_of(words[first]), []
+    for place in range(first + bool(gender), min(stop, first + _LONGEST)):
+        word, before = words[place], words[place - 1].lower()
+        is_initial = len(word) == 1 and word.isupper()
+        if word == "." and not (gender_of(before) or len(before) == 1):
+            break
+        # "Marie de Lyon" is from Lyon, but "Mme de Staël" has it for a name.
+        if word.lower() in _JOINTS and place > first and (word == "." or gender or word.istitle()):
+            continue
+        if not (word[0].isupper() and (tags[place] is Tag.NAME or gender or places)):
+            break
+        if not is_initial:
+            places.append(place)
+    if not places:
+        return None
+    return Name(tuple(words[place].lower().replace("-", "") for place in places), gender), places[
+        -1
+    ]

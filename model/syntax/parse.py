@@ -1,0 +1,72 @@
+"""One text's dependency trees, worked out a window at a time."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Callable, Iterable
+
+import numpy as np
+
+from model.arrays import Floats, softmax
+from model.inputs.windows import Window
+from model.syntax.labels import Role, Tag
+from model.syntax.network import SyntaxNetwork
+
+CANDIDATES = 3
+_TAGS, _ROLES = list(Tag), list(Role)
+
+
+def word_states(hidden: Floats, window: Window) -> Floats:
+    """From the trunk's subwords, for the window's words and their context."""
+    states: Floats = (hidden[window.firsts] + hidden[window.lasts]) / 2
+    return states
+
+
+class Parse:
+    """Lists by word, which hold once `prepare` has been given that word."""
+
+    def __init__(
+        self, network: SyntaxNetwork, windows: list[Window], trunk: Callable[[Window], Floats]
+    ) -> None:
+        self._network, self._windows, self._trunk = network, windows, trunk
+        self._starts = [window.core.start for window in windows]
+        self._done: set[Window] = set()
+        count = windows[-1].core.stop if windows else 0
+        self.tags, self.roles = [Tag.OTHER] * count, [Role.OTHER] * count
+        self.governors = list(range(count))
+        self._candidates = np.zeros((count, CANDIDATES), np.int32)
+        self._probabilities = np.zeros((count, CANDIDATES), np.float32)
+
+    def missing(self, stretches: Iterable[range]) -> list[Window]:
+        numbers = {
+            number
+            for words in stretches
+            for number in range(
+                bisect_right(self._starts, max(0, words.start)) - 1,
+                bisect_right(self._starts, words.stop - 1),
+            )
+        }
+        return [self._windows[n] for n in sorted(numbers) if self._windows[n] not in self._done]
+
+    def read(self, window: Window, hidden: Floats | None = None) -> None:
+        """Whoever has just run the trunk on this window gives its states."""
+        if window in self._done:
+            return
+        states = word_states(self._trunk(window) if hidden is None else hidden, window)
+        tags, roles, governors = (scores[window.own] for scores in self._network(states))
+        core, probabilities = slice(window.core.start, window.core.stop), softmax(governors)
+        best = np.argsort(-probabilities, axis=1)[:, :CANDIDATES]
+        self.tags[core] = [_TAGS[n] for n in tags.argmax(axis=1).tolist()]
+        self.roles[core] = [_ROLES[n] for n in roles.argmax(axis=1).tolist()]
+        self.governors[core] = (best[:, 0] + window.words.start).tolist()
+        self._candidates[core, : best.shape[1]] = best + window.words.start
+        self._probabilities[core, : best.shape[1]] = np.take_along_axis(probabilities, best, 1)
+        self._done.add(window)
+
+    def inwardness(self, first: int, last: int) -> list[float]:
+        """For each of these words, the probability that another of them governs it."""
+        candidates = self._candidates[first : last + 1]
+        is_other = candidates != np.arange(first, last + 1)[:, None]
+        is_inside = (first <= candidates) & (candidates <= last) & is_other
+        shares: list[float] = (self._probabilities[first : last + 1] * is_inside).sum(1).tolist()
+        return shares
