@@ -1,6 +1,6 @@
 """The shipped models on their dev sets: as these come, in parts, and as users would paste them.
 
-Give `ancor` or `democrat` to run only that one.
+Give a model's name to run only that one.
 """
 
 from __future__ import annotations
@@ -133,6 +133,8 @@ def report_scheme(dev: list[Document], found: list[Document]) -> None:
                 kind = relation_type(gold, source, target)
                 pairs["relation type"].append((link.type, kind))
     for name, values in pairs.items():
+        if not values:
+            continue
         label, count = Counter(right for right, _ in values).most_common(1)[0]
         accuracy = sum(right == guess for right, guess in values) / len(values)
         print(f"{name}: {accuracy:.1%} of {len(values)}; always {label}: {count / len(values):.1%}")
@@ -167,16 +169,23 @@ def democrat(shipped: Model) -> None:
     report_scheme(speech, list(on_threads(speech, shipped.annotate)))
 
 
+def characters(shipped: Model) -> None:
+    dev = read("litbank-dev")
+    report_evaluation("Whole", model.evaluate(dev, shipped))
+    report_scheme(dev, list(on_threads(dev, shipped.annotate)))
+
+
 def report_evaluation(title: str, result: Evaluation) -> None:
     report(title, result.end_to_end, f"With gold mentions {100 * result.gold_mentions.conll:.2f}")
 
 
 def main() -> None:
-    for name in sys.argv[1:] or ("ancor", "democrat"):
+    parts = {part.__name__: part for part in (ancor, democrat, characters)}
+    for name in sys.argv[1:] or parts:
         with tempfile.TemporaryDirectory() as folder:
             shipped = model.load(name)
             shipped.predictor.cache = StateCache(Path(folder), 2_000)  # each text is read again
-            {"ancor": ancor, "democrat": democrat}[name](shipped)
+            parts[name](shipped)
 
 
 if __name__ == "__main__":

@@ -32,12 +32,13 @@ from model.engines.state_cache import StateCache
 from model.scoring.evaluation import run_evaluation
 from model.scoring.key import scored_chains
 from model.scoring.metrics import Scores
-from model.shipped import FOLDERS
 from recommender.store.records import Scope
 from recommender.store.store import Store
 
 SIZES = (2_000, 5_000, 20_000)
 PART_WORDS = 2_000
+STARTS = ("ancor", "democrat")
+"""Not `characters`, which has learned this corpus."""
 
 
 @dataclass
@@ -69,13 +70,14 @@ def retrained(documents: list[Document], **options) -> Iterator[tuple[str, str]]
     """The model's folder, and how it was made. One text cannot be judged, so it is forced."""
     with tempfile.TemporaryDirectory() as folder:
         start = time.perf_counter()
+        options.setdefault("model", "democrat")
         result = model.retrain(documents, folder, force=True, quiet=True, **options)
         taken = time.perf_counter() - start
         yield folder, f"{result.learned_words} words, from {result.start}, in {taken:.0f} s"
 
 
 def shipped(campaign: Campaign) -> None:
-    for name in FOLDERS:
+    for name in STARTS:
         campaign.score(name, name)
 
 
@@ -96,7 +98,7 @@ def full(campaign: Campaign) -> None:
 
 
 def live(campaign: Campaign) -> None:
-    with serving("--learn-after", "1", "--reading-seconds", "1e9") as server:
+    with serving("--model", "democrat", "--learn-after", "1", "--reading-seconds", "1e9") as server:
 
         def over_http(title: str, remark: str = "") -> None:
             scores = Scores()
@@ -121,7 +123,7 @@ def nonsense(campaign: Campaign) -> None:
     empty = [replace(document, mentions=[], chains=[]) for document in shuffled]
     for title, documents in (("Shuffled chains", shuffled), ("Empty documents", empty)):
         with tempfile.TemporaryDirectory() as folder:
-            result = model.retrain(documents, Path(folder), quiet=True)
+            result = model.retrain(documents, Path(folder), model="democrat", quiet=True)
         outcome = "PROMOTED" if result.saved else f"not promoted, as {result.reason}"
         print(f"{title}: {outcome}", flush=True)
 

@@ -2,6 +2,7 @@
 
 Speech gets `ancor`, and writing `democrat`. Annotations come before that, where they show their
 conventions: under Democrat's, "son" in "son chat" is a mention, and under ANCOR's it is not.
+Those that give fr-litbank's kinds get `characters`.
 """
 
 from __future__ import annotations
@@ -14,7 +15,9 @@ from glozz_io.document import Document, is_within
 from glozz_io.text.genre import is_speech
 from glozz_io.text.plurals import counted
 
-FOR_SPEECH, FOR_WRITING = "ancor", "democrat"
+FOR_SPEECH, FOR_WRITING, FOR_CHARACTERS = "ancor", "democrat", "characters"
+_KIND = re.compile(r"[a-z] [A-Z_]+")
+"""As fr-litbank writes them: "p PER"."""
 # "leur" is a pronoun too, and "le son" and "ce ton" are nouns.
 _POSSESSIVE = re.compile(
     r"(?<![\w-])(?<!\b(?:le|un|ce|du|au) )(?:m(?:on|a|es)|t(?:on|a|es)|s(?:on|a|es)|[nv]o(?:tre|s)"
@@ -31,9 +34,14 @@ def choose_model(documents: Iterable[Document]) -> str:
     """One model for all of these documents."""
     marked: Counter[bool] = Counter()
     characters: Counter[str] = Counter()
+    has_kinds: Counter[bool] = Counter()
     for document in documents:
+        own = (mention for mention in document.mentions if mention.score is None)
+        has_kinds.update(bool(_KIND.fullmatch(m.features.get("EN", ""))) for m in own)
         marked.update(_possessives_marked(document))
         characters[model_for_kind(document)] += len(document.text)
+    if has_kinds[True] > has_kinds[False]:
+        return FOR_CHARACTERS
     if marked[True] or marked[False] >= _FEWEST_UNMARKED:
         return FOR_WRITING if marked[True] >= _MARKED_SHARE * marked.total() else FOR_SPEECH
     return max((FOR_SPEECH, FOR_WRITING), key=characters.__getitem__)

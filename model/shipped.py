@@ -10,8 +10,13 @@ from model.errors import ModelError
 from model.storage import MANIFEST, SHIPPED, trunk_sha256, weights_sha256
 
 Location = str | os.PathLike[str]
-FOLDERS = {"ancor": SHIPPED, "democrat": SHIPPED / "democrat"}
-USES = {"ancor": "speech", "democrat": "written texts"}
+FOLDERS = {"ancor": SHIPPED, "democrat": SHIPPED / "democrat", "characters": SHIPPED / "characters"}
+PARSER = SHIPPED / "syntax"
+USES = {
+    "ancor": "speech",
+    "democrat": "written texts",
+    "characters": "the people and places of stories",
+}
 FORMER_DEFAULTS = ("645721918e05809c0d6272ba46b815e7cdf303f1dddf41c0e504e2d5f4591a24",)
 """Hashes of the weights that earlier releases shipped. What was learned from them still serves."""
 

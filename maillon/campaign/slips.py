@@ -47,7 +47,7 @@ def find_slips(document: Document, model: Model | None) -> list[Slip]:
     by_id = {mention.id: mention for mention in document.mentions}
     chains = [entity.mentions for entity in document.entities]
     chains = [chain for chain in chains if document.annotated.chains and not chain[0].chain_unknown]
-    findings = [*_unknown_values(document), *_namesakes(document, chains)]
+    findings = [*_unknown_values(document), *_cut_words(document), *_namesakes(document, chains)]
     findings += (found for chain in chains for found in _in_chain(document, chain))
     if model and chains:
         findings += _model_objections(document, chains, model)
@@ -64,6 +64,13 @@ def find_slips(document: Document, model: Model | None) -> list[Slip]:
         )
         for name, found in grouped.items()
     ]
+
+
+def _cut_words(document: Document) -> Iterator[_Finding]:
+    for mention in document.mentions:
+        edges = (edge for span in mention.spans for edge in span if 0 < edge < len(document.text))
+        if any(document.text[edge - 1 : edge + 1].isalpha() for edge in edges):
+            yield mention, 0.9, "it begins or ends inside a word"
 
 
 def _unknown_values(document: Document) -> Iterator[_Finding]:

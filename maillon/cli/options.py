@@ -37,7 +37,7 @@ ModelFolder = Annotated[
     typer.Option(
         "--model",
         metavar="MODEL",
-        help="ancor (speech), democrat (writing), or a model's folder.",
+        help="ancor (speech), democrat (writing), characters (stories), or a model's folder.",
         show_default="the one that fits",
     ),
 ]

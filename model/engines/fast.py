@@ -84,5 +84,6 @@ class _FastStates(WordStates):
         return self.engine.network.describe(self._states, spans)
 
     def _encode(self, window: Window) -> None:
-        states = self.engine.transformer(window, self._kept, self.parse and self.parse.read)
+        read_trunk = self.parse.read if self.parse else None
+        states = self.engine.transformer(window, self._kept, read_trunk)
         self._states[window.core.start : window.core.stop] = states

@@ -15,11 +15,10 @@ from model.engines.numpy_operations import NumpyOperations
 from model.engines.state_cache import KeptStates
 from model.inputs.view import View, WordSpan
 from model.inputs.windows import Window, cut_windows
+from model.shipped import PARSER
 from model.syntax.network import SyntaxNetwork
 from model.syntax.parse import Parse
 from model.syntax.phrases import Phrase, add_syntax, phrase_of, words_read_for
-
-FOLDER = storage.SHIPPED / "syntax"
 
 
 @cache
@@ -56,7 +55,7 @@ def fill_in_syntax(document: Document) -> None:
 
 @cache
 def _parser() -> tuple[SyntaxNetwork, str]:
-    stored = storage.load(FOLDER)[0]
+    stored = storage.load(PARSER)[0]
     network = SyntaxNetwork(NumpyOperations(), stored.settings["width"])
     network.load(stored)
     return network, stored.settings["trunk"]

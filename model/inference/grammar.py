@@ -158,9 +158,15 @@ def swapped_persons(view: View, phrases: Sequence[Phrase]) -> Pairs:
 
 def names_in_apposition(view: View, phrases: Sequence[Phrase]) -> Pairs:
     """After « le ministre, Hugo Ferrand, », « Ferrand » is the minister."""
+    taken_up = set()
     for earlier, later, one, other in _recent_names(phrases):
-        is_apposed = phrases[earlier].category != "name" and phrases[later].category == "name"
-        if is_apposed and one.can_be(other):
+        first, second = phrases[earlier], phrases[later]
+        is_apposed = first.category in NOMINAL and first.category != "name"
+        # « Les Ferrand » and « Léa Ferrand » are other people.
+        is_bare_name = second.category == "name" and not second.modifiers
+        is_part = one.can_be(other) and set(other.words) <= set(one.words)
+        if is_apposed and is_bare_name and is_part and earlier not in taken_up:
+            taken_up.add(earlier)
             yield earlier, later
 
 

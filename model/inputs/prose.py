@@ -73,16 +73,22 @@ class Turns(NamedTuple):
 
 
 def turns(
-    words: Sequence[str], speakers: Sequence[int], speeches: Sequence[int], sentences: Sequence[int]
+    words: Sequence[str],
+    speakers: Sequence[int],
+    speeches: Sequence[int],
+    utterances: Sequence[int],
 ) -> Turns:
-    found, rank, before = Turns([], set()), -1, (0, NARRATION, -1)
-    for word, speaker, speech, sentence in zip(words, speakers, speeches, sentences, strict=True):
-        voice = speaker, speech, 0 if speaker or speech else sentence
+    """Without speakers, a turn ends with its line at the latest, since narration may follow."""
+    found, rank, before, had_dash = Turns([], set()), -1, (0, NARRATION, -1), False
+    ranks = sentences(words, utterances)
+    for n, (speaker, speech) in enumerate(zip(speakers, speeches, strict=True)):
+        voice = speaker, speech, 0 if speaker else utterances[n] if speech else ranks[n]
         if voice != before:
             rank += 1
-            has_dash = word in DASHES and speech and before[1]
-            if has_dash or (speaker and before[0] not in (0, speaker)):
+            has_dash = words[n] in DASHES and (n == 0 or ranks[n] != ranks[n - 1])
+            if (has_dash and had_dash) or (speaker and before[0] not in (0, speaker)):
                 found.replies.add(rank)
+            had_dash = has_dash
         found.ranks.append(rank)
         before = voice
     return found

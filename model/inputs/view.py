@@ -85,7 +85,7 @@ class View:
 
     @cached_property
     def turns(self) -> prose.Turns:
-        return prose.turns(self.words, self.speakers, self.speeches, self.sentences)
+        return prose.turns(self.words, self.speakers, self.speeches, self.utterances)
 
     @cached_property
     def repeats(self) -> list[int]:

@@ -46,7 +46,8 @@ def name_at(
     words: Sequence[str], tags: Sequence[Tag], first: int, stop: int
 ) -> tuple[Name, int] | None:
     """The name that begins there, perhaps with a title, and the place of its last word."""
-    gender, places = gender_of(words[first]), []
+    gender = gender_of(words[first])
+    places: list[int] = []
     for place in range(first + bool(gender), min(stop, first + _LONGEST)):
         word, before = words[place], words[place - 1].lower()
         is_initial = len(word) == 1 and word.isupper()

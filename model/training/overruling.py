@@ -40,7 +40,7 @@ class RuleCounts:
                 self.pairs[rule.__name__],
                 MOST_TIES_BROKEN if rule in TYING else MOST_BROKEN,
             )
-            is_broken = counts[True] > max(1, most * counts.total())
+            is_broken = counts[True] > 1 + most * counts.total()  # one may be a slip
             if is_broken if counts.total() >= FEWEST_PAIRS else rule.__name__ in so_far:
                 found.append(rule.__name__)
         return tuple(found)

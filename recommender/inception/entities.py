@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from glozz_io.document import Span
-from glozz_io.formats.inception.layers import NEW_ENTITY
 from glozz_io.text.coverage import worked_ranges
 from model.inference.decoding import Choice
 from model.inference.prediction import GivenMention, PredictedMention
@@ -115,7 +114,7 @@ class EntitySuggester(Suggester):
             )
             for c in others[:MOST_LABELS]
         ]
-        options.append(self._suggestion(mention, NEW_ENTITY + new, alone / mass, "A new entity"))
+        options.append(self._suggestion(mention, new, alone / mass, "A new entity begins here"))
         return sorted(options, key=lambda option: -option.score)
 
 

@@ -65,7 +65,7 @@ class Suggester(ABC):
 
     def _reason(self, choice: Choice, mentions: list[PredictedMention]) -> str:
         if choice.antecedent is None:
-            return "First mention of this entity"
+            return "First mention of this entity, which is a new one"
         words = " ".join(self.state.document.text[slice(*mentions[choice.antecedent].span)].split())
         quote = words if len(words) <= LONGEST_QUOTE else words[:LONGEST_QUOTE] + "…"
         return f"Refers back to « {quote} »"

@@ -24,8 +24,18 @@ def test_democrat_marks_possessives_and_chains_the_narrator(democrat, shipped):
     assert not any("sa" in chain for chain in chains_of(shipped.annotate(STORY)))
 
 
-def test_both_have_one_trunk_and_fit_in_a_repository(democrat, shipped):
-    assert democrat.predictor.engine.shares_trunk_with(shipped.predictor.engine)
+def test_characters_marks_people_and_places_with_their_kinds():
+    document = model.load("characters").annotate(
+        "Anne quitta Paris avec un chapeau. Elle pleurait."
+    )
+    kinds = {document.text_of(mention): mention.features["EN"] for mention in document.mentions}
+    assert kinds == {"Anne": "p PER", "Paris": "g GPE", "Elle": "p PER"}
+    assert ["Anne", "Elle"] in chains_of(document)
+
+
+def test_all_have_one_trunk_and_fit_in_a_repository(shipped):
+    for name in FOLDERS:
+        assert model.load(name).predictor.engine.shares_trunk_with(shipped.predictor.engine)
     sizes = [path.stat().st_size for path in storage.SHIPPED.rglob("*")]
     assert sum(sizes) < 160e6 and max(sizes) < 95e6
 
@@ -45,7 +55,7 @@ def test_a_model_folder_wins_over_a_name(tiny_model, tmp_path, monkeypatch):
     assert model.load("democrat").sha256 == model.load(tiny_model).sha256
 
 
-def test_a_copy_of_either_folder_loads(democrat, tmp_path):
+def test_a_copy_of_a_folder_loads(democrat, tmp_path):
     copy = shutil.copytree(FOLDERS["democrat"], tmp_path / "copy")
     assert model.load(copy).annotate(STORY) == democrat.annotate(STORY)
 

@@ -140,9 +140,7 @@ class Inception:
     def finish(self):
         """Whoever could not reopen the document is asked first."""
         self.press("Toggle state")
-        for confirm in (
-            self.page.locator(".modal:visible").get_by_role("button", name="Finish").all()
-        ):
+        for confirm in self.page.locator(".modal:visible").locator(".btn-primary").all():
             with self._request():
                 confirm.click()
 

@@ -188,5 +188,5 @@ class LayerReader:
 
 
 def _label(item: Annotation, feature: str | None) -> str | None:
-    label = item.features.get(feature or "", "").removeprefix(layers.NEW_ENTITY)
+    label = item.features.get(feature or "", "")
     return label if label.strip() else None

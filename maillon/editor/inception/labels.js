@@ -6,16 +6,8 @@ import { countBefore } from "../spans.js";
 /** @import {Opening} from "../types.js" */
 /** @import {Work} from "../work.js" */
 
-/** Before an offered label that would begin an entity. It is no part of the entity's name. */
-const NEW = /^new: /;
 const MADE = /^(\S+?)\+*\d* #\d+$/;
 const LONGEST_WORD = 20;
-
-/** @param {string} label */
-export const isNew = (label) => NEW.test(label);
-
-/** @param {string} label */
-export const bare = (label) => label.replace(NEW, "");
 
 /**
  * The word of a label that Maillon made, such as "gare #4".
@@ -39,9 +31,8 @@ export class Labels {
     this.small = new Set([...pronouns, ..."un une des du de d' au aux cet cette ces".split(" ")]);
   }
 
-  /** @param {string} shown */
-  keyOf(shown) {
-    const label = bare(shown);
+  /** @param {string} label */
+  keyOf(label) {
     if (!this.#keys.has(label)) this.#give(label, label);
     return /** @type {string} */ (this.#keys.get(label));
   }
@@ -87,7 +78,7 @@ export class Labels {
     const records = [...work.table("mentions").values(), ...work.table("hints").values()];
     const others = new Set(records.map(({ entity }) => entity).filter((e) => e && e !== key));
     // On screen, a bar parts the features, and a question mark alone is a doubt.
-    const plain = bare(name).replaceAll("|", "/").replace(/^\?$/, "??");
+    const plain = name.replaceAll("|", "/").replace(/^\?$/, "??");
     for (let number = 1; ; number++) {
       const label = number > 1 ? `${plain} (${number})` : plain;
       if (!others.has(this.#keys.get(label) ?? null)) return label;
@@ -100,7 +91,9 @@ export class Labels {
    */
   #placeOf(rank) {
     const isHyphen = (/** @type {number[]} */ [start, end]) =>
-      end - start === 1 && /\p{L}-|-\p{L}/u.test(this.text.slice(start - 1, end + 1)) && this.text[start] === "-";
+      end - start === 1 &&
+      /\p{L}-|-\p{L}/u.test(this.text.slice(start - 1, end + 1)) &&
+      this.text[start] === "-";
     return this.words.slice(0, rank + 1).filter((word) => !isHyphen(word)).length;
   }
 

@@ -5,7 +5,7 @@ import { keyOf } from "../spans.js";
 import { same } from "../work.js";
 import { MENTION } from "./client.js";
 import { guessedOpinion } from "./guesses.js";
-import { bare, isNew, wordOf } from "./labels.js";
+import { wordOf } from "./labels.js";
 
 /** @import {Sheet} from "../sheet.js" */
 /** @import {Merge, Opinion, Span, Suggestion} from "../types.js" */
@@ -84,7 +84,7 @@ export class Offers {
       if (labelled.has(place) || better?.isExplained) continue;
       if (better)
         better.others.push({
-          label: isNew(best.label) ? null : best.label,
+          label: best.label,
           probability: best.score,
         });
       else if (old?.isExplained && isAsBefore) this.#byPlace.set(place, { ...old, best });
@@ -93,7 +93,7 @@ export class Offers {
           best,
           others: [],
           isExplained: false,
-          opens: isNew(best.label),
+          opens: false,
           isKept: false,
         });
     }
@@ -236,10 +236,10 @@ export class Offers {
         if (!explanation) return;
         const listed = [...(explanation.split(". Or else: ")[1] ?? "").matchAll(ALTERNATIVE)];
         const others = listed.map(([, label, share]) => ({
-          label: label ? bare(label) : null,
+          label: label ?? null,
           probability: Number(share) / 100,
         }));
-        offer.opens ||= explanation.startsWith("First mention");
+        offer.opens ||= /^(First mention|A new entity)/.test(explanation);
         if (others.length) offer.others = others;
         offer.isExplained = true;
       },

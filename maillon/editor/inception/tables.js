@@ -2,7 +2,7 @@
 
 import { inTextOrder, joined, keyOf } from "../spans.js";
 import { EXPLETIVE, MENTION, PIECE } from "./client.js";
-import { bare, wordOf } from "./labels.js";
+import { wordOf } from "./labels.js";
 
 /** @import {OwnMention, Span, Tables} from "../types.js" */
 /** @import {Work} from "../work.js" */
@@ -34,7 +34,7 @@ export function tablesOf(snapshot, known, labels) {
     );
     let id = ids.get(keyOf(spans)) ?? `m${keyOf(spans)}`;
     while (!ids.has(keyOf(spans)) && known.table("mentions").has(id)) id += "+";
-    const found = new Set(annotations.map(({ label }) => bare(label)).filter(Boolean));
+    const found = new Set(annotations.map(({ label }) => label).filter(Boolean));
     const [label] = found.size === 1 ? found : [];
     const entity = label ? labels.keyOf(label) : null;
     if (entity && label && !wordOf(label) && !known.table("names").has(entity))

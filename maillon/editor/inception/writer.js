@@ -4,7 +4,6 @@
 import { keyOf } from "../spans.js";
 import { say } from "../strings.js";
 import { DOUBT, MENTION } from "./client.js";
-import { bare } from "./labels.js";
 
 /** @import {Span} from "../types.js" */
 /** @import {Annotation, Arc, Client, Snapshot} from "./client.js" */
@@ -80,7 +79,7 @@ export class Writer {
       const now = () => this.#seen.annotations.find((annotation) => annotation.vid === vid);
       const { number, label, doubtful } = wanted;
       await this.#set(vid, "Mention", number, () => now()?.number === number);
-      await this.#set(vid, "Entity", label, () => bare(now()?.label ?? "") === label);
+      await this.#set(vid, "Entity", label, () => now()?.label === label);
       await this.#set(vid, "Doubt", doubtful ? DOUBT : "", () => now()?.doubtful === doubtful);
       if (wanted.layer === MENTION) await this.#restoreValues(vid, span);
     }

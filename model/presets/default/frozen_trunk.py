@@ -9,8 +9,8 @@ import torch
 from torch import Tensor
 
 from model.engines import threads
-from model.engines.fast import load_network
 from model.engines.int8_transformer import shared_trunk
+from model.engines.numpy_network import load_network
 from model.inputs.windows import Window
 from model.network.torch_operations import torch_ops, trainable
 from model.presets.default.passages import Passage, TorchNetwork

@@ -12,7 +12,7 @@ from samples import DIALOGUE, campaign, chains_of, span_of, spans_by_chain
 from simulated import simulated_version
 
 import glozz_io
-from glozz_io import Coverage, Mention
+from glozz_io import Coverage, Document, Mention
 from glozz_io.document import set_chains
 from glozz_io.formats.inception import layers
 from glozz_io.text.segmentation import segmented
@@ -100,7 +100,7 @@ def test_the_majority_decides_and_says_who_differed():
     merged = merge_versions(versions, None)
     assert chains_of(merged) == [["=Léa", "elle", "elle"], ["Zoé"]]
     doubts = {m.start: m.metadata["votes"] for m in merged.mentions if m.doubtful}
-    assert doubts[27] == "x links it to « elle »; y links it to « elle »; z links it to « Zoé »"
+    assert doubts[27] == "x links it to « =Léa »; y links it to « =Léa »; z links it to « Zoé »"
     assert not doubts.keys() & {0, 15}
     merged = merge_versions({"x": version("a"), "y": version("a"), "z": version("a", "b")}, None)
     assert [m.metadata["votes"] for m in merged.mentions] == ["left out « Zoé », marked by z"]
@@ -182,3 +182,21 @@ def test_a_link_that_the_model_rejects_comes_first(shipped, maillon, tmp_path):
     code, listed, _ = maillon("check", "t.json", "--chains")
     assert code == 1 and listed.startswith(f"{document.id}: {again.id}:")
     assert f"the model links it to {museum.id}" in listed
+
+
+def test_merging_names_the_link_that_is_disputed():
+    text = "Anne part et elle rit. La voisine dort et elle rêve."
+    spans = [span_of(text, *words) for words in (["Anne"], ["elle"], ["La voisine"], ["elle", 1])]
+
+    def version(*chains):
+        mentions = [Mention(str(number), [span]) for number, span in enumerate(spans)]
+        return Document("t", text, mentions=mentions, chains=list(map(list, chains)))
+
+    merged = merge_versions({"x": version("0123"), "y": version("01", "23")}, None)
+    notes = [mention.metadata["votes"] for mention in merged.mentions if mention.doubtful]
+    assert "x links it to « Anne »; y keeps it apart from « Anne »" in notes
+
+
+def test_a_mention_inside_a_word_is_a_slip():
+    document = Document("t", "cela va", mentions=[Mention("m", [(1, 3)])], chains=[["m"]])
+    assert "inside a word" in str(find_slips(document, None)[0])

@@ -116,10 +116,15 @@ def test_a_wrapped_turn_is_joined_and_a_short_one_is_not():
         ("ancor-tei/dev", "ancor"),
         ("samples/speech", "ancor"),
         ("democrat-txm/dev", "democrat"),
-        ("litbank", "democrat"),
     ],
 )
 def test_every_real_document_gets_its_model(corpora, folder, expected):
     for document in glozz_io.read(corpora / folder, on_diagnostic=lambda _: None):
         raw = Document("", document.text)
         assert [choose_model([document]), choose_model([raw])] == [expected] * 2, document.id
+
+
+def test_a_story_gets_characters_only_when_its_annotations_give_kinds(corpora):
+    for document in glozz_io.read(corpora / "litbank", on_diagnostic=lambda _: None):
+        assert choose_model([document]) == "characters"
+        assert choose_model([Document("", document.text)]) == "democrat"

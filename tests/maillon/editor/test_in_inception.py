@@ -163,14 +163,14 @@ def test_a_mention_leaves_chains_that_an_arc_had_joined(inception):
     inception.run(
         "inception.addArc(...given)", inception.add("elle", Entity="b"), first, "same entity"
     )
-    inception.add("la gare", Entity="new: gare #4")
+    inception.add("la gare", Entity="gare #4")
     tab = inception.open()
     assert tab.chain("Marie") == ["Marie", "elle", "Marie"]
     tab.click("elle")
     tab.click("gare", key="Shift")
     tab.wait_until_saved()
     assert [label for _, label in inception.stored()] == [
-        *("Marie #1", "new: gare #4", "gare #4", "Marie #1")
+        *("Marie #1", "gare #4", "gare #4", "Marie #1")
     ]
     assert inception.arcs() == []
 

@@ -8,7 +8,9 @@ from samples import DIALOGUE, chains_of, span_of
 
 import glozz_io
 import recommender
+from glozz_io import Document, Mention
 from glozz_io.formats.inception import example, layers
+from glozz_io.scheme.entity_labels import chain_labels
 from glozz_io.text.segmentation import segmented
 from model import calibration
 from model.retraining.held_out import split
@@ -169,3 +171,26 @@ def test_every_recorded_request_is_answered(corpora, learning, tmp_path):
         assert reply.status_code == {"train": 204, "predict": 200}[action], (path.name, reply.text)
         assert action == "train" or layers.PREDICTED in reply.text
     assert paths and Store(tmp_path / "data").scopes()
+
+
+def test_a_label_that_was_just_removed_is_not_offered_again(plain, client):
+    draw(cas := plain.open("talk"), MUSEE, "musée #17")
+    pronoun = draw(cas, IL, "musée #17")
+    plain.suggested(client, cas)
+    pronoun.entity = None
+    offered = on(plain.suggested(client, cas), IL)
+    assert "il #21" in offered and "musée #17" not in offered
+
+
+def test_an_entity_is_named_after_its_name_and_keeps_that_label():
+    text = "Mon cousin, Pécuchet, entra sans un mot. Pécuchet était las."
+    project = Project(segmented("tale", text))
+    first, last = span_of(text, "Mon cousin"), span_of(text, "Pécuchet", 1)
+    labelled = Document("d", text, mentions=[Mention("a", [first]), Mention("b", [last])])
+    labelled.chains = [["a", "b"]]
+    assert set(chain_labels(labelled).values()) == {"Pécuchet #11"}
+    app = recommender.create_app("democrat", learning=False).test_client()
+    before = project.suggested(app, cas := project.open("tale"))
+    assert on(before, first) == on(before, last) == {"Pécuchet #11"}
+    draw(cas, span_of(text, "un mot"), "mot")
+    assert on(project.suggested(app, cas), first) == {"Pécuchet #11"}

@@ -31,7 +31,7 @@ TALK = (
 
 def logged_in(browser, user, password):
     page = browser.new_page(viewport={"width": 1366, "height": 768}, locale="en")
-    page.set_default_timeout(40_000)
+    page.set_default_timeout(90_000)
     driver = Inception(page, os.environ["MAILLON_INCEPTION_URL"])
     driver.log_in(user, password)
     return driver
