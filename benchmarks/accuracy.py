@@ -22,7 +22,7 @@ from prose import in_paragraphs, in_parts
 import model
 from glozz_io import Document, Mention
 from glozz_io.document import COREFERENCE_TYPES, set_chains
-from glozz_io.scheme.ancor import MENTION_FEATURES
+from glozz_io.scheme.declaration import shipped_scheme
 from glozz_io.scheme.relations import relation_type
 from maillon.batch.annotating import on_threads
 from maillon.batch.tables import print_scores
@@ -117,7 +117,7 @@ def report_calibration(dev: list[Document], found: list[Document], linked: list[
 def report_scheme(dev: list[Document], found: list[Document]) -> None:
     """On the gold mentions that were found, and the gold relations between two of those."""
     pairs: dict[str, list[tuple[str, str | None]]] = {
-        name: [] for name in ("type", *MENTION_FEATURES, "relation type")
+        name: [] for name in ("type", *shipped_scheme().features, "relation type")
     }
     for gold, predicted in zip(dev, found, strict=True):
         ours = on_span(predicted)
@@ -125,7 +125,7 @@ def report_scheme(dev: list[Document], found: list[Document]) -> None:
         for mention in (m for m in gold.mentions if m.id in matched):
             guess = matched[mention.id]
             pairs["type"].append((mention.type, guess.type))
-            for name in MENTION_FEATURES.keys() & mention.features.keys():
+            for name in shipped_scheme().features.keys() & mention.features.keys():
                 pairs[name].append((mention.features[name], guess.features.get(name)))
         for link in gold.relations:
             if link.type in COREFERENCE_TYPES and {link.source, link.target} <= matched.keys():

@@ -1,17 +1,22 @@
-"""The parser's main words and functions on `ud/dev`, and how seldom the corpora break each rule."""
+"""The parser on `ud/dev`, how seldom the corpora break each rule, and learning a new feature."""
 
 from __future__ import annotations
 
 import sys
+import tempfile
+from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import accumulate
 from pathlib import Path
 from random import Random
 
 from common import corpus, first_words, read
 
 import model
-from glozz_io import Document, Mention
+from glozz_io import Coverage, Document, Mention
+from glozz_io.document import set_chains
 from glozz_io.scheme.relations import main_word, words_of
 from model.engines.parsing import fill_in_syntax
 from model.syntax.labels import Tag
@@ -19,9 +24,10 @@ from model.training.examples import Example
 from model.training.overruling import RuleCounts
 
 sys.path.append(str(Path(__file__).parents[1] / "recipes"))
-from treebank import Treebank, laid_out, sentences_of
+from treebank import Treebank, Word, laid_out, sentences_of
 
 SAMPLE_WORDS, WORDS_OF_A_DOCUMENT = 50_000, 4_000
+OWN_WORDS = 3_000
 FUNCTIONS = {
     "nsubj": "subject",
     "obj": "object",
@@ -37,7 +43,7 @@ TRAINING = {
 }
 
 
-def phrases(bank: Treebank) -> Iterator[tuple[int, int, int]]:
+def phrases(bank: Treebank, shortest: int = 3) -> Iterator[tuple[int, int, int]]:
     """Each noun, name or pronoun with what depends on it: its first, last and main word."""
     children = defaultdict(list)
     for word, governor in enumerate(bank.governors):
@@ -54,7 +60,7 @@ def phrases(bank: Treebank) -> Iterator[tuple[int, int, int]]:
                 if bank.words[n].relation.split(":")[0] not in OF_THE_CLAUSE
             )
             words = sorted([head, *(n for child in own for n in below(child))])
-            if 3 <= len(words) == words[-1] - words[0] + 1 <= 25:
+            if shortest <= len(words) == words[-1] - words[0] + 1 <= 25:
                 yield words[0], words[-1], head
 
 
@@ -106,6 +112,41 @@ def rules() -> None:
             print(f"  {rule}: broken by {pairs[True]} of {pairs.total()}")
 
 
+def with_functions(sentences: list[list[Word]], name: str) -> Document:
+    """Its phrases are mentions, and their function is a feature of its own."""
+    bank = laid_out(sentences)
+    document = replace(bank.document, id=name, annotated=Coverage(chains=False))
+    for number, (first, last, head) in enumerate(phrases(bank, shortest=1)):
+        function = FUNCTIONS.get(bank.words[head].relation.partition(":")[0], "other")
+        span = bank.spans[first][0], bank.spans[last][1]
+        document.mentions.append(Mention(f"m{number}", [span], features={"FONCTION": function}))
+    set_chains(document, [])
+    return document
+
+
+def own_feature() -> None:
+    """`retrain` with no option, on 3,000 words in all: the beginning of each treebank."""
+    files, learned = sorted(corpus("ud/train").glob("*.conllu")), []
+    for path in files:
+        sentences = list(sentences_of(path))
+        count = bisect_right(list(accumulate(map(len, sentences))), OWN_WORDS / len(files))
+        halves = sentences[: count // 2], sentences[count // 2 : count]
+        learned += [with_functions(half, f"{path.stem}-{n}") for n, half in enumerate(halves)]
+    values, right = Counter[str](), 0
+    with tempfile.TemporaryDirectory() as folder:
+        result = model.retrain(learned, folder, quiet=True)
+        print(result.learned_words, result.held_out_words, result.reason, result.features)
+        retrained = model.load(folder)
+        for path in sorted(corpus("ud/dev").glob("*.conllu")):
+            gold = with_functions(list(sentences_of(path)), path.stem)
+            bare = replace(gold, mentions=[replace(m, features={}) for m in gold.mentions])
+            filled = {m.id: m for m in retrained.annotate(bare, keep_chains=True).mentions}
+            values.update(mention.features["FONCTION"] for mention in gold.mentions)
+            right += sum(m.features.items() <= filled[m.id].features.items() for m in gold.mentions)
+    commonest, count = values.most_common(1)[0]
+    print(f"{right / values.total():.1%} right; always {commonest}: {count / values.total():.1%}")
+
+
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ("parser", "rules"):
-        {"parser": parser, "rules": rules}[part]()
+    for part in sys.argv[1:] or ("parser", "rules", "own_feature"):
+        {"parser": parser, "rules": rules, "own_feature": own_feature}[part]()

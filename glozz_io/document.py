@@ -128,6 +128,50 @@ class Relation:
     target: str
     features: dict[str, str] = field(default_factory=dict)
     metadata: dict[str, str] = field(default_factory=dict)
+    score: Number | None = None
+    """For a prediction: the probability that it is right."""
+    doubtful: bool = False
+    """A model made it, and nobody has looked at it yet."""
+
+
+@dataclass(slots=True)
+class RelationTypes:
+    """What a scheme calls each kind of relation. It does without those that have no name."""
+
+    coreference: list[str] = field(default_factory=list)
+    bridging: str = ""
+    pronoun_bridging: str = ""
+    """For a bridging link from a pronoun, if that has a type of its own."""
+    member: str = ""
+    """From a group, such as "ils", to each of its members."""
+    other: list[str] = field(default_factory=list)
+
+    @property
+    def links(self) -> list[str]:
+        """Those that join no chains."""
+        named = self.bridging, self.pronoun_bridging, self.member, *self.other
+        return list(dict.fromkeys(filter(None, named)))
+
+    def bridging_from(self, is_pronoun: bool) -> str:
+        return (is_pronoun and self.pronoun_bridging) or self.bridging
+
+
+@dataclass(slots=True)
+class Scheme:
+    """What a campaign annotates. A feature that lists no values is free text."""
+
+    types: list[str] = field(default_factory=list)
+    chain_speakers: bool = False
+    features: dict[str, list[str]] = field(default_factory=dict)
+    bookkeeping: list[str] = field(default_factory=list)
+    """Further features that are neither learned nor compared. See `scheme/bookkeeping.py`."""
+    relations: RelationTypes = field(default_factory=RelationTypes)
+    relation_features: dict[str, list[str]] = field(default_factory=dict)
+
+    def admitted(self, values: dict[str, str]) -> dict[str, str]:
+        """Those of a model's values, by feature or under "type", that belong in this scheme."""
+        lists = self.features | {"type": self.types}
+        return {name: value for name, value in values.items() if value in lists.get(name, ())}
 
 
 @dataclass(slots=True)
@@ -168,6 +212,8 @@ class Document:
     model: str | None = field(default=None, compare=False)
     """The name of the model that made its predictions."""
     seal: Seal | None = field(default=None, compare=False, repr=False)
+    scheme: Scheme | None = field(default=None, compare=False, repr=False)
+    """Its campaign's, once one has been declared. JSON and INCEpTION projects keep it."""
 
     @property
     def entities(self) -> list[Entity]:

@@ -10,6 +10,7 @@ from typing import BinaryIO
 from glozz_io.errors import FormatError
 
 MEGABYTE = 1 << 20
+PARTS_OF_A_WORD = 45
 _PIECE = 1 << 16
 _WORD = re.compile(r"[^\w\s]{0,2}\w{1,40}(?:['’\u0300-\u036f-]\w{1,40}){0,3}[^\w\s]{0,3}|\S{1,3}")
 
@@ -40,6 +41,18 @@ class Limits:
     def check_words(self, name: str, text: str) -> None:
         """Text without spaces has words too: a word ends at punctuation, or after 40 letters."""
         if len(text) > self.words and any(islice(_WORD.finditer(text), self.words, None)):
+            self.check_count(name, self.words + 1)
+
+    def check_parts(self, name: str, parts: int) -> None:
+        """Of a file's lines, tags or values, each of which takes far more memory than disk."""
+        if parts > PARTS_OF_A_WORD * max(self.words, Limits.words):
+            raise FormatError(
+                f"{name}: holds more than a document at the limit of {self.words:,} words could. "
+                "Split it, or raise the limit with --max-words."
+            )
+
+    def check_count(self, name: str, words: int) -> None:
+        if words > self.words:
             raise FormatError(
                 f"{name}: longer than the limit of {self.words:,} words. "
                 "Split the document, or raise the limit with --max-words."

@@ -12,6 +12,7 @@ from rich.console import Console
 
 from glozz_io.document import Document
 from glozz_io.errors import UsageError
+from glozz_io.scheme.usage import following, scheme_of
 from model import engines, storage
 from model.architectures import PRESETS
 from model.architectures.interface import Network
@@ -51,7 +52,8 @@ def train_models(
     """`folder` holds the checkpoint."""
     if recipe.preset not in PRESETS:
         raise UsageError(f'"{recipe.preset}" is not a preset. Choose default or paper.')
-    examples = [[e for e in map(Example.of, corpus.documents) if e.view] for corpus in corpora]
+    declared = (following(corpus.documents, scheme_of(corpus.documents)) for corpus in corpora)
+    examples = [[e for e in map(Example.of, documents) if e.view] for documents in declared]
     learned = [document for corpus in corpora for document in corpus.documents]
     for corpus, own in zip(corpora, examples, strict=True):
         _check(learned, own, corpus.dev)

@@ -11,7 +11,7 @@ from model.storage import MANIFEST, SHIPPED, trunk_sha256, weights_sha256
 
 Location = str | os.PathLike[str]
 FOLDERS = {"ancor": SHIPPED, "democrat": SHIPPED / "democrat", "characters": SHIPPED / "characters"}
-PARSER = SHIPPED / "syntax"
+PARSER, BRIDGING = SHIPPED / "syntax", SHIPPED / "bridging"
 USES = {
     "ancor": "speech",
     "democrat": "written texts",
@@ -34,6 +34,10 @@ def locate(model: Location | None) -> Path:
             f"Give --model {', '.join(FOLDERS)}, or the folder of a model."
         )
     return folder
+
+
+def is_model(path: Path) -> bool:
+    return (path / MANIFEST).is_file() or (str(path) in FOLDERS and not path.exists())
 
 
 def namesakes(folder: Path, corpora: Iterable[str]) -> tuple[Path, ...]:

@@ -193,6 +193,10 @@ def settings_of(folder: Path) -> dict[str, Any]:
     return _read_manifest(folder / MANIFEST)[1].settings
 
 
+def labels_of(folder: Path) -> dict[str, list[str]]:
+    return dict(_read_manifest(folder / MANIFEST)[1].labels)
+
+
 def weights_sha256(folder: Path) -> str:
     return _read_manifest(folder / MANIFEST)[1].sha256.get(WEIGHTS, "")
 

@@ -71,6 +71,11 @@ class Guard:
     def is_input(self, path: Path) -> bool:
         return _identity(path) in self._inputs
 
+    def is_unchanged(self, path: Path) -> bool:
+        """Whether a command wrote it, and it is still as it was."""
+        entry = path.is_file() and self._ledger(path).latest(path.name, path.read_bytes())
+        return bool(entry and entry.origin != BY_A_PROGRAM) and not self.is_input(path)
+
     def origin_of(self, path: Path) -> str | None:
         """What the file was made from, whether or not somebody has corrected it since."""
         if not path.is_file() or self.is_input(path):

@@ -20,6 +20,8 @@ def glozz_partner(path: Path, suffix: str) -> Path | None:
 
 
 def txm_partner(path: Path) -> Path | None:
+    if path.suffix.lower() != ".xml":
+        return None
     folders = [path.parent]
     if (parent := path.absolute().parent).name in _TXM_FOLDERS:
         up = path.parent.parent if path.parent.name else parent.parent
@@ -34,13 +36,14 @@ def is_urs(path: Path) -> bool:
     return path.stem.lower().endswith(URS_SUFFIX)
 
 
-def partner_of(path: Path) -> Path | None:
-    suffix = path.suffix.lower()
-    if suffix in (".aa", ".ac"):
-        return glozz_partner(path, ".ac" if suffix == ".aa" else ".aa")
-    if suffix in (".ann", ".txt"):
-        return _first_file([path.parent], path.stem, ".txt" if suffix == ".ann" else ".ann")
-    return txm_partner(path) if suffix == ".xml" else None
+def glozz_pair(path: Path) -> Path | None:
+    other = {".aa": ".ac", ".ac": ".aa"}.get(path.suffix.lower())
+    return glozz_partner(path, other) if other else None
+
+
+def brat_partner(path: Path) -> Path | None:
+    other = {".ann": ".txt", ".txt": ".ann"}.get(path.suffix.lower())
+    return _first_file([path.parent], path.stem, other) if other else None
 
 
 def _first_file(folders: list[Path], stem: str, suffix: str) -> Path | None:

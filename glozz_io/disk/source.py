@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 import math
+import re
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
 from glozz_io.disk import safe_xml
+from glozz_io.document import Scheme
 from glozz_io.errors import Diagnostic, FormatError, place
 from glozz_io.limits import Limits
 
-_NARROW, _WIDE = ["utf_8", "cp1252"], ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
-"""Only wide ones have many null bytes. Offered all, the library reads "ÉTÉ" as Chinese."""
+_WIDE = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
+"""Only these have many null bytes. Offered them always, the library reads "ÉTÉ" as Chinese."""
+_NO_TEXT = re.compile("[\0\x81\x8d\x8f\x90\x9d]")
+"""What Windows-1252 has no character for."""
 _HEAD = 8192
 
 
@@ -20,17 +24,26 @@ def decode(data: bytes, name: str) -> str:
     """Valid UTF-8 is UTF-8. Declarations are ignored: they often survive a change of encoding."""
     from charset_normalizer import from_bytes
 
-    encodings = _WIDE if 10 * data.count(0) > len(data) else _NARROW
-    matches = from_bytes(
+    encodings = _WIDE if 10 * data.count(0) > len(data) else ["utf_8"]
+    best = from_bytes(
         data, cp_isolation=encodings, preemptive_behaviour=False, threshold=math.inf
-    )
-    best = min(matches, key=lambda match: match.encoding != "utf_8", default=None)
-    if best is None or "\0" in (text := str(best)):
+    ).best()
+    text = _as_windows_1252(data) if best is None else str(best)
+    if "\0" in text or (best is None and _NO_TEXT.search(text)):
         raise FormatError(
             f"{name}: holds binary data, or text in neither Unicode nor Windows-1252. "
             "Save it as plain text, in UTF-8."
         )
     return text.removeprefix("\ufeff")
+
+
+def _as_windows_1252(data: bytes) -> str:
+    """Any UTF-8 among it is read as such."""
+    from ftfy import fixes
+
+    text = fixes.decode_inconsistent_utf8(data.decode("sloppy-windows-1252"))
+    # The library spares these, which could be meant in Danish or Portuguese.
+    return text.replace("Å“", "œ").replace("Å’", "Œ").replace("ÃŽ", "Î")
 
 
 @dataclass(frozen=True)
@@ -58,6 +71,8 @@ class Options:
     """For an export, the files that its project was made from."""
     data_folder: Path | None = None
     """Where what stayed out of a project is kept. None is the usual place."""
+    scheme: Scheme | None = None
+    """Declared for every input, whatever they say themselves."""
 
 
 @dataclass
@@ -105,9 +120,14 @@ class Source:
 
     def lines(self) -> list[str]:
         """Split at line ends only: `str.splitlines` also splits at characters of the text."""
+        self.options.limits.check_parts(
+            self.name, self.data.count(b"\n") + self.data.count(b"\r") // 2
+        )
         return self.text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
 
     def xml(self, blanks: bool = True) -> safe_xml.Element:
+        tags, attributes = self.data.count(b"<"), self.data.count(b"=")
+        self.options.limits.check_parts(self.name, tags + 2 * attributes)
         return safe_xml.parse(self.text, self.name, self.options.limits.depth, blanks)
 
     def warn(self, line: int | None, message: str) -> None:

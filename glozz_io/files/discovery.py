@@ -10,15 +10,17 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from glozz_io.disk.archive import entry_names
-from glozz_io.disk.partners import RELEASE_FOLDERS, is_urs, partner_of
+from glozz_io.disk.partners import RELEASE_FOLDERS, is_urs
 from glozz_io.disk.source import Source
 from glozz_io.errors import Diagnostic, FormatError
-from glozz_io.files.registry import READABLE, ZIP, by_content, by_extension
+from glozz_io.files.registry import READABLE, ZIP, by_content, by_extension, partner_of
 from glozz_io.formats.inception.export import SETTINGS_FILE, is_export
 
 STANDARD_INPUT = Path("-")
 _ABOUT_THE_CORPUS = re.compile(r"readme|lisez-?moi|licen[cs]e|copying|changelog", re.IGNORECASE)
-_EXPECTED_BESIDE = re.compile(r".*\.(aam|dtd)|typesystem\.xml", re.IGNORECASE)
+_EXPECTED_BESIDE = re.compile(
+    r".*\.(aam|dtd|toml)|typesystem\.xml|readme\.md|sha256sums", re.IGNORECASE
+)
 _SHARED_EXTENSIONS = (".xml", ".json", ".jsonl", ".tsv", ".key")
 
 

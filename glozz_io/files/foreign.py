@@ -4,12 +4,16 @@ from __future__ import annotations
 
 import re
 
-_AS_TEXT = "Save it as .docx or as plain text."
+_AS_TEXT = "Save it as .docx, .odt or plain text."
 _KINDS = (
     (rb"%PDF", "a PDF", "Copy its text into a .txt file."),
     (rb"\xd0\xcf\x11\xe0", "an old Word or Excel file", _AS_TEXT),
     (rb"\{\\rtf", "an RTF file", _AS_TEXT),
-    (rb"PK\x03\x04.{26}mimetypeapplication/", "a LibreOffice file or an e-book", _AS_TEXT),
+    (
+        rb"PK\x03\x04.{26}mimetypeapplication/(?!vnd.oasis.opendocument.text)",
+        "a spreadsheet, slides or an e-book",
+        _AS_TEXT,
+    ),
     (rb"PK\x03\x04.{0,8000}xl/(_rels/)?work", "an Excel workbook", _AS_TEXT),
     (rb"RIFF|ID3|OggS|fLaC|\xff\xfb|.{4}ftyp", "a recording", "Give its transcript."),
     (rb"\x89PNG|\xff\xd8\xff", "an image", "Give the text."),

@@ -149,6 +149,7 @@ def _load(path: Path, options: Options, originals: Originals) -> LoadedFile:
         documents = read_source(source)
         for document in documents:
             originals.complete(document, source)
+            document.scheme = options.scheme or document.scheme
         loaded.documents = documents
     except FormatError as error:
         loaded.error = error

@@ -5,13 +5,15 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 
-from glozz_io.disk.partners import partner_of
+from glozz_io.disk.partners import brat_partner, glozz_pair, txm_partner
 from glozz_io.disk.source import Source
 from glozz_io.document import Document
 from glozz_io.errors import UsageError
 from glozz_io.files.foreign import what_it_is
-from glozz_io.formats import brat, html_page, plain_text, sacr, transcriber, word
+from glozz_io.files.signs import Sign, is_zip, text_with, xml_root, zip_with
+from glozz_io.formats import brat, cofr, html_page, plain_text, sacr, transcriber
 from glozz_io.formats.conll import conll2012, conllu_reader, conllu_writer
 from glozz_io.formats.elan import reader as elan_reader
 from glozz_io.formats.elan import writer as elan_writer
@@ -20,9 +22,11 @@ from glozz_io.formats.glozz import writer as glozz_writer
 from glozz_io.formats.inception import reader as cas_reader
 from glozz_io.formats.inception import writer as xmi_writer
 from glozz_io.formats.maillon_json import json_files
+from glozz_io.formats.office import open_document, word
 from glozz_io.formats.omissions import WrittenFiles
-from glozz_io.formats.speech import chat, praat, subtitles
+from glozz_io.formats.speech import chat, praat, subtitles, whisper
 from glozz_io.formats.tables import csv_files, rows
+from glozz_io.formats.tei import p5
 from glozz_io.formats.tei import reader as tei_reader
 from glozz_io.formats.tei import writer as tei_writer
 from glozz_io.formats.txm import reader as txm
@@ -33,60 +37,138 @@ ZIP = "inception"
 
 @dataclass(frozen=True)
 class Format:
-    """A format's extensions, and its reader and writer where it has them."""
+    """All that is known of a format: its reader and writer, how to know it, and its other file."""
 
     extensions: tuple[str, ...]
     read: Callable[[Source], list[Document]] | None = None
     write: Callable[[Document], WrittenFiles] | None = None
     join: Callable[[list[bytes]], bytes] | None = None
     """Puts several documents in one file, where the format allows it."""
+    signs: tuple[Sign, ...] = ()
+    """Any of them shows it. The first format that a file shows is taken."""
+    partner: Callable[[Path], Path | None] | None = None
+    """For a document in two files: from either of them, the other."""
 
 
+def _is_glozz_text(source: Source) -> bool:
+    return source.suffix == ".ac"
+
+
+def _is_brat_text(source: Source) -> bool:
+    return source.suffix == ".txt" and bool(source.path and brat_partner(source.path))
+
+
+def _has_conllu_row(source: Source) -> bool:
+    row = r"(?m)^1(\t[^\t\n]+){8}\t(_|[^\t\n]*=[^\t\n]*)\r?$"
+    return source.suffix != ".conll" and text_with(row)(source)
+
+
+_JSON_KEY = r'(?s)\A[\s\[]*\{.*"%s"\s*:\s*%s'
 FORMATS = {
-    "json": Format((".json", ".jsonl"), json_files.read, json_files.write, json_files.join),
-    "glozz": Format((".aa", ".ac"), glozz_reader.read, glozz_writer.write),
-    "tei": Format((".tei", ".xml"), tei_reader.read, tei_writer.write),
-    "xmi": Format((".xmi",), cas_reader.read_xmi, xmi_writer.write),
-    "conll": Format((".conll", ".key", ".response"), conll2012.read, conll2012.write, b"".join),
-    "conllu": Format((".conllu", ".orfeo"), conllu_reader.read, conllu_writer.write, b"".join),
+    "glozz": Format(
+        (".aa", ".ac"),
+        glozz_reader.read,
+        glozz_writer.write,
+        signs=(xml_root("annotations"), _is_glozz_text),
+        partner=glozz_pair,
+    ),
+    "brat": Format((".ann",), brat.read, signs=(_is_brat_text,), partner=brat_partner),
+    "txm": Format(
+        (".xml", ".urs"),
+        txm.read,
+        txm_writer.write,
+        signs=(
+            xml_root("TEI", "textometrie.org", "annotationGrp", "-urs."),
+            zip_with("-urs.xml"),
+            lambda source: is_zip(source) and source.suffix == ".urs",
+        ),
+        partner=txm_partner,
+    ),
+    "tei": Format((".tei", ".xml"), tei_reader.read, tei_writer.write, signs=(xml_root("TEI"),)),
+    "tei-p5": Format((".xml",), tei_reader.read, p5.write),
+    "xmi": Format((".xmi",), cas_reader.read_xmi, xmi_writer.write, signs=(xml_root("XMI"),)),
+    "integrated": Format((), transcriber.read_integrated, signs=(xml_root("ANCOR"),)),
+    "trs": Format((".trs",), transcriber.read_trs, signs=(xml_root("Trans"),)),
+    "eaf": Format(
+        (".eaf",), elan_reader.read, elan_writer.write, signs=(xml_root("ANNOTATION_DOCUMENT"),)
+    ),
+    "docx": Format((".docx",), word.read, signs=(zip_with("word/document"),)),
+    "odt": Format((".odt",), open_document.read, signs=(zip_with("content.xml"),)),
+    "textgrid": Format(
+        (".textgrid",), praat.read, signs=(text_with(r'\A\s*File type = "ooTextFile'),)
+    ),
+    "chat": Format((".cha",), chat.read, signs=(text_with(r"\A\s*@(UTF8|Begin)\b"),)),
+    "subtitles": Format(
+        (".srt", ".vtt"), subtitles.read, signs=(text_with(r"\A\s*(WEBVTT|\d+\s+[\d:,.]+ --> )"),)
+    ),
+    "sacr": Format(
+        (".sacr",),
+        sacr.read,
+        signs=(text_with(r'(?s)\A(?!\s*[{\[]\s*["{]).*\{\w+:\w+="[^"]*"[, ]'),),
+    ),
+    "tsv": Format((".tsv",), cas_reader.read_tsv, signs=(text_with(r"\A\s*#FORMAT=WebAnno TSV"),)),
+    "conll": Format(
+        (".conll", ".key", ".response"),
+        conll2012.read,
+        conll2012.write,
+        b"".join,
+        (text_with(r"(?m)^\s*#\s*begin document"),),
+    ),
+    "conllu": Format(
+        (".conllu", ".orfeo"),
+        conllu_reader.read,
+        conllu_writer.write,
+        b"".join,
+        (text_with(r"(?m)^# (newdoc|global\.Entity|sent_id ?=)"), _has_conllu_row),
+    ),
+    "cas-json": Format(
+        (),
+        cas_reader.read_cas_json,
+        signs=(text_with(r'\A\s*\{\s*"%(TYPES|FEATURE_STRUCTURES|HEADER|VIEWS)"'),),
+    ),
+    "json": Format(
+        (".json",),
+        json_files.read,
+        json_files.write,
+        json_files.join,
+        (text_with(_JSON_KEY % ("format", '"maillon/')),),
+    ),
+    "whisper": Format(
+        (),
+        whisper.read,
+        signs=(
+            text_with(r'\A\s*\{\s*"(text|segments|language|task|duration)"\s*:', b'"segments"'),
+            text_with(_JSON_KEY % ("transcription", r"\[")),
+        ),
+    ),
+    "cofr": Format(
+        (".jsonlines",),
+        cofr.read,
+        cofr.write,
+        b"".join,
+        (text_with(_JSON_KEY % ("(sentences|clusters)", r"\[\s*\[")),),
+    ),
+    "jsonl": Format(
+        (".jsonl", ".ndjson"),
+        json_files.read,
+        json_files.write_line,
+        b"".join,
+        (text_with(_JSON_KEY % ("text", '"')),),
+    ),
     "html": Format((".html", ".htm"), None, html_page.write),
     "csv": Format((".csv",), None, rows.write, csv_files.join),
-    "integrated": Format((), transcriber.read_integrated),
-    "txm": Format((".xml", ".urs"), txm.read, txm_writer.write),
-    "eaf": Format((".eaf",), elan_reader.read, elan_writer.write),
-    "chat": Format((".cha",), chat.read),
-    "textgrid": Format((".textgrid",), praat.read),
-    "subtitles": Format((".srt", ".vtt"), subtitles.read),
-    "whisper": Format((), subtitles.read_whisper),
-    "docx": Format((".docx",), word.read),
-    "sacr": Format((".sacr",), sacr.read),
-    "brat": Format((".ann",), brat.read),
-    "trs": Format((".trs",), transcriber.read_trs),
-    "tsv": Format((".tsv",), cas_reader.read_tsv),
-    "cas-json": Format((), cas_reader.read_cas_json),
     "text": Format((".txt", ".text"), plain_text.read),
 }
-READABLE = [*(name for name, entry in FORMATS.items() if entry.read), ZIP]
-WRITABLE = [name for name, entry in FORMATS.items() if entry.write]
-_ROOT = re.compile(
-    r"\s*(?:<\?.*?\?>\s*|<!--.*?-->\s*|<!DOCTYPE(?:[^>\[]|\[.*?\])*>\s*)*+<(?:[\w.-]+:)?([\w.-]+)",
-    re.DOTALL,
+READABLE = sorted([*(name for name, entry in FORMATS.items() if entry.read), ZIP])
+WRITABLE = sorted(
+    (name for name, entry in FORMATS.items() if entry.write),
+    key=lambda name: (name != "json", name),
 )
-_ROOTS = {"TEI": "tei", "ANCOR": "integrated", "Trans": "trs", "XMI": "xmi", "annotations": "glozz"}
-_ROOTS |= {"ANNOTATION_DOCUMENT": "eaf"}
-_SIGNS = (
-    (re.compile(r'\A\s*File type = "ooTextFile'), "textgrid"),
-    (re.compile(r"\A\s*@(UTF8|Begin)\b"), "chat"),
-    (re.compile(r"\A\s*(WEBVTT|\d+\s+[\d:,.]+ --> )"), "subtitles"),
-    (re.compile(r'\A(?!\s*[{\[]\s*["{]).*\{\w+:\w+="[^"]*"[, ]', re.DOTALL), "sacr"),
-    (re.compile(r"\A\s*#FORMAT=WebAnno TSV"), "tsv"),
-    (re.compile(r"^\s*#\s*begin document", re.MULTILINE), "conll"),
-    (re.compile(r"^# (newdoc|global\.Entity|sent_id ?=)", re.MULTILINE), "conllu"),
-    (re.compile(r'\A\s*\{\s*"%(TYPES|FEATURE_STRUCTURES|HEADER|VIEWS)"'), "cas-json"),
-    (re.compile(r'\A[\s\[]*\{.*"format"\s*:\s*"maillon/', re.DOTALL), "json"),
-    (re.compile(r'\A\s*\{\s*"(text|segments|language|task|duration)"\s*:'), "whisper"),
-)
-_CONLLU_ROW = re.compile(r"^1(\t[^\t\n]+){8}\t(_|[^\t\n]*=[^\t\n]*)\r?$", re.MULTILINE)
+
+
+def partner_of(path: Path) -> Path | None:
+    own = (entry.partner for entry in FORMATS.values() if entry.partner)
+    return next(filter(None, (partner(path) for partner in own)), None)
 
 
 def known_format(name: str, choices: list[str], option: str) -> str:
@@ -99,30 +181,16 @@ def known_format(name: str, choices: list[str], option: str) -> str:
 def by_extension(suffix: str) -> str | None:
     if suffix.lower().endswith("_conll"):  # the shared task's .v4_gold_conll
         return "conll"
+    if suffix.lower() == ".xml":  # which several formats have
+        return "tei"
     return next(
         (name for name, entry in FORMATS.items() if suffix.lower() in entry.extensions), None
     )
 
 
 def by_content(source: Source) -> str | None:
-    if source.data.startswith(b"PK\3\4"):
-        if b"word/document.xml" in source.data:
-            return "docx"
-        return "txm" if source.suffix == ".urs" or b"-urs.xml" in source.data else ZIP
-    if source.suffix == ".ac":
-        return "glozz"
-    if source.suffix == ".txt" and source.path and partner_of(source.path):
-        return "brat"
-    head = source.head
-    if root := _ROOT.match(head):
-        is_txm = (
-            "textometrie.org" in head or "annotationGrp" in head or "-urs." in source.name.lower()
-        )
-        return "txm" if root[1] == "TEI" and is_txm else _ROOTS.get(root[1])
-    found = next((name for sign, name in _SIGNS if sign.search(head)), None)
-    if found == "whisper" and b'"segments"' not in source.data.replace(b"\0", b""):
-        return None
-    return found or ("conllu" if _CONLLU_ROW.search(head) and source.suffix != ".conll" else None)
+    shown = (name for name, entry in FORMATS.items() if any(sign(source) for sign in entry.signs))
+    return next(shown, ZIP if is_zip(source) else None)
 
 
 def detect(source: Source) -> str:

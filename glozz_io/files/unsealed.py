@@ -20,8 +20,8 @@ from glozz_io.formats.glozz.writer import StoredMarkup
 from glozz_io.formats.payloads import payload_of
 from glozz_io.formats.speech.tiers import speaker_code
 from glozz_io.formats.speech.transcriber_markup import Transcript
+from glozz_io.formats.tei.standoff_writer import StoredTei
 from glozz_io.formats.tei.urs import participants, read_text
-from glozz_io.formats.tei.writer import StoredTei
 from glozz_io.scheme.seal import checksums, digest
 
 

@@ -21,6 +21,8 @@ from glozz_io.scheme.relations import consistent_relations
 from glozz_io.scheme.seal import without_old_words
 
 _OTHER_FILES = ".pdf .doc .odt .rtf .xls .xlsx .ods .zip .gz .md .tex .png .urs .orfeo".split()
+_LOOSE = "tei", "text", "jsonl"
+"""Their extensions serve for other formats too."""
 
 
 def write(
@@ -74,7 +76,7 @@ class Destination:
         self.name = known_format(format or implied or "json", WRITABLE, "output")
         self.format = FORMATS[self.name]
         self.is_folder = path is not None and implied is None
-        if implied and implied != self.name and not (implied in ("tei", "text") and format):
+        if implied and implied != self.name and not (implied in _LOOSE and format):
             raise UsageError(f"{path}: its extension means {implied}, not {self.name}. Change one.")
         if path is None and self.name in ("glozz", "txm"):
             raise UsageError(f"{self.name} needs several files for a document. Give -o a folder.")
@@ -90,6 +92,38 @@ class Destination:
     def add(self, document: Document, origin: str | None = None) -> None:
         if self._held and not self.format.join:
             raise UsageError(f"A {self.name} file holds one document. Give -o a folder.")
+        written = self._written(document)
+        if self.path and self.is_folder:
+            files = {self.path / name: data for name, data in _named(document, written).items()}
+            self.guard.write(files, origin or self._origin)
+        elif self.path is None and self.format.join and self.name != "csv":  # which has a header
+            _print(*written.files.values())
+        else:
+            self._held.append(written)
+        self.losses += written.losses
+
+    def files_of(self, document: Document) -> dict[str, bytes]:
+        """By name, what a folder would get. Nothing is written."""
+        written = self._written(document)
+        self.losses += written.losses
+        return _named(document, written)
+
+    def close(self) -> None:
+        if not self._held:
+            return
+        contents = [next(iter(written.files.values())) for written in self._held]
+        content = self.format.join(contents) if self.format.join else contents[0]
+        if self.path is None:
+            _print(content)
+        elif len(files := self._held[0].files) > 1:
+            folder, stem = self.path.parent, self.path.stem
+            self.guard.write(
+                {folder / (stem + end): data for end, data in files.items()}, self._origin
+            )
+        else:
+            self.guard.write({self.path: content}, self._origin)
+
+    def _written(self, document: Document) -> WrittenFiles:
         assert self.format.write is not None
         unedited = sealed(document)
         ordered = _in_order(without_old_words(unedited))
@@ -108,30 +142,11 @@ class Destination:
             written.files[main] = with_model(content, document.model)
         if ordered.source != unedited.source:
             written.losses[OUTDATED_SOURCE] = 1
-        if self.path and self.is_folder:
-            name = safe_id(document.id)
-            files = {self.path / (name + end): data for end, data in written.files.items()}
-            self.guard.write(files, origin or self._origin)
-        elif self.path is None and self.format.join:
-            _print(*written.files.values())
-        else:
-            self._held.append(written)
-        self.losses += written.losses
+        return written
 
-    def close(self) -> None:
-        if not self._held:
-            return
-        contents = [next(iter(written.files.values())) for written in self._held]
-        content = self.format.join(contents) if self.format.join else contents[0]
-        if self.path is None:
-            _print(content)
-        elif len(files := self._held[0].files) > 1:
-            folder, stem = self.path.parent, self.path.stem
-            self.guard.write(
-                {folder / (stem + end): data for end, data in files.items()}, self._origin
-            )
-        else:
-            self.guard.write({self.path: content}, self._origin)
+
+def _named(document: Document, written: WrittenFiles) -> dict[str, bytes]:
+    return {safe_id(document.id) + end: data for end, data in written.files.items()}
 
 
 def _in_order(document: Document) -> Document:

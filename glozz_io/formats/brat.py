@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from glozz_io.disk.partners import partner_of
+from glozz_io.disk.partners import brat_partner
 from glozz_io.disk.source import Source
 from glozz_io.document import Document, Mention, Relation, Span, join_touching, unannotated
 from glozz_io.formats.building import AnnotationBuilder
@@ -19,7 +19,7 @@ _BRIDGING = re.compile("assoc|bridg|split|part", re.IGNORECASE)
 
 
 def read(source: Source) -> list[Document]:
-    if not (partner := source.path and partner_of(source.path)):
+    if not (partner := source.path and brat_partner(source.path)):
         missing = source.stem + (".txt" if source.suffix == ".ann" else ".ann")
         raise source.error(None, f"its partner file {missing} is missing. Put it beside it.")
     other = source.open_partner(partner)

@@ -25,6 +25,7 @@ ENTITY = "ENTITY"
 PREDICTED = "PREDICTED"
 """The feature that lists the values which a model filled in: "GENRE=M NB=SG"."""
 _RESERVED = re.compile(r"[%=\s]")
+_YES = "YES"
 _MOST_SCHEMAS = 2
 _NO_REFERENT = ("", "SI")
 """Democrat gives every singleton the name SI."""
@@ -40,6 +41,10 @@ def stored_features(mention: Mention) -> dict[str, str]:
 
 def named_features(mention: Mention) -> dict[str, str]:
     return stored_features(mention) | ({ENTITY: mention.entity} if mention.entity else {})
+
+
+def relation_features(relation: Relation) -> dict[str, str]:
+    return relation.features | ({PREDICTED: _YES} if relation.doubtful else {})
 
 
 @dataclass
@@ -119,6 +124,8 @@ class AnnotationBuilder:
             return False
         if relation.source == relation.target:
             self.source.warn(line, f'relation "{relation.id}" links a mention to itself')
+        if relation.features.get(PREDICTED) == _YES:
+            relation.doubtful = bool(relation.features.pop(PREDICTED))
         self.document.relations.append(relation)
         if relation.type in COREFERENCE_TYPES if joins is None else joins:
             self._join(ends, line)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Set
+
 from glozz_io.disk.source import Source
 from glozz_io.document import Document, Utterance, unannotated
 from glozz_io.text.boilerplate import body_of
@@ -12,10 +14,12 @@ def read(source: Source) -> list[Document]:
     return [document_of("\n".join(source.lines()), source)]
 
 
-def document_of(text: str, source: Source) -> Document:
+def document_of(text: str, source: Source, known: Set[str] = frozenset()) -> Document:
+    """`known` are the speakers that the file's own structure has shown."""
     source.options.limits.check_words(source.name, text)
-    lines = utterances_of(text, source.options.speakers, source.options.unwrap)
-    _note_doubtful_speakers(lines, source)
+    lines = utterances_of(text, source.options.speakers, source.options.unwrap, known)
+    if not known:
+        _note_doubtful_speakers(lines, source)
     if body_of(text) != (0, len(text)):
         source.note("Project Gutenberg's header and licence are no part of its utterances")
     document = segmented(source.stem, text, lines)

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
+from itertools import pairwise
 
 from glozz_io.disk.source import Source
-from glozz_io.document import Document, Mention, unannotated
+from glozz_io.document import Document, Mention, Utterance, unannotated
 from glozz_io.formats.building import AnnotationBuilder
 from glozz_io.text.segmentation import segmented, trim, utterances_of
 
@@ -15,6 +17,7 @@ _PIECE = re.compile(
     rf"\{{(?P<name>[\w-]+)(?::(?P<features>(?:{_FEATURE.pattern},?)*))?\s|[{{}}]|[^{{}}]+"
 )
 _NOT_TEXT = re.compile(r"\s*(#.*|\*{5,}\s*)")
+_SPEAKER = re.compile(r"#\s*speaker\s*:(.*)", re.IGNORECASE)
 _UNNAMED = re.compile(r"[MLT]\d+")
 
 
@@ -23,7 +26,11 @@ def read(source: Source) -> list[Document]:
     opened: list[tuple[re.Match[str], int, int]] = []
     closed: list[tuple[re.Match[str], int, int, int]] = []
     length = 0
+    speakers: dict[int, str | None] = {0: None}
+    """By the offset from which each one speaks."""
     for number, line in enumerate(source.lines(), 1):
+        if named := _SPEAKER.fullmatch(line.strip()):
+            speakers[length] = named[1].strip() or None
         if _NOT_TEXT.fullmatch(line) or not (line.strip() or length):
             continue
         for piece in _PIECE.finditer(f"{line}\n"):
@@ -39,7 +46,7 @@ def read(source: Source) -> list[Document]:
     for piece, number, _ in opened:
         raise source.error(number, f'the mention of "{piece["name"]}" is never closed. Add its }}.')
     source.options.limits.check_words(source.name, text := "".join(parts).rstrip())
-    document = segmented(source.stem, text, utterances_of(text, speakers=False, unwrap=True))
+    document = segmented(source.stem, text, list(_paragraphs(text, speakers)))
     builder, chains = AnnotationBuilder(document, source), defaultdict(list)
     for piece, number, start, end in sorted(closed, key=lambda found: (found[2], -found[3])):
         if not text[start:end].strip():
@@ -56,3 +63,9 @@ def read(source: Source) -> list[Document]:
     if not builder.finish().mentions:
         document.annotated = unannotated()
     return [document]
+
+
+def _paragraphs(text: str, speakers: dict[int, str | None]) -> Iterator[Utterance]:
+    for start, end in pairwise([*speakers, len(text)]):
+        for own in utterances_of(text[start:end], speakers=False, unwrap=True):
+            yield Utterance(start + own.start, start + own.end, speakers[start])

@@ -2,20 +2,36 @@
 
 from __future__ import annotations
 
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from glozz_io.pages.rendering import render
 
+NOT_APPLICABLE = "n/a"
+MOST_BARS = 12
+
 
 @dataclass
 class Section:
-    """A table, whose first columns hold text, or else a bar for each label."""
+    """A table, whose first column holds text, or else a bar for each label."""
 
     title: str
+    legend: str
     header: list[str] = field(default_factory=list)
     rows: list[list[str]] = field(default_factory=list)
     bars: dict[str, int] = field(default_factory=dict)
-    remark: str = ""
+
+    @classmethod
+    def of_commonest(cls, title: str, legend: str, values: Iterable[str]) -> Section:
+        counts = Counter(values)
+        bars = dict(counts.most_common(MOST_BARS))
+        if rest := len(counts) - len(bars):
+            legend += (
+                f" These are the {MOST_BARS} commonest of {len(counts):,}. The other {rest:,} "
+                f"count {counts.total() - sum(bars.values()):,} in all."
+            )
+        return cls(title, legend, bars=bars)
 
 
 def report_page(title: str, summary: str, sections: list[Section]) -> bytes:

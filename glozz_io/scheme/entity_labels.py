@@ -146,6 +146,10 @@ def chain_labels(document: Document, by_first_word: bool = False) -> dict[str, s
     return labels
 
 
+def is_made_label(label: str) -> bool:
+    return bool(_MADE_LABEL.fullmatch(label))
+
+
 def names_left_in_labels(document: Document) -> list[str]:
     """Names that a label was made from, where the text now has another word: "Gaston #1"."""
     made = [

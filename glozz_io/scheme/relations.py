@@ -68,10 +68,14 @@ def main_stem(document: Document, mention: Mention) -> str:
     if mention.head and mention.category == "name":
         words = words_of(document.text[mention.head[0] : mention.end])
         return stem_of([words[0], *takewhile(lambda word: word[0].isupper(), words)][-1])
+    return stem_of(main_word_of(document, mention))
+
+
+def main_word_of(document: Document, mention: Mention) -> str:
     if mention.head:
-        return stem_of(document.text[slice(*mention.head)])
+        return document.text[slice(*mention.head)]
     words = words_of(document.text_of(mention))
-    return stem_of(words[main_word(words)])
+    return words[main_word(words)]
 
 
 def looks_like_pronoun(text: str) -> bool:
@@ -109,6 +113,17 @@ def consistent_relations(document: Document) -> list[Relation]:
             relation.type not in COREFERENCE_TYPES
             or len({entities[n] for n in (relation.source, relation.target) if n in entities}) < 2
         )
+    ]
+
+
+def as_confirmed_by_source(document: Document, relations: list[Relation]) -> list[Relation]:
+    """A predicted link marks its mention as doubtful. Whoever clears that has seen the link."""
+    doubts = {mention.id for mention in document.mentions if mention.doubtful}
+    return [
+        replace(link, score=None, doubtful=False)
+        if link.doubtful and link.source not in doubts
+        else link
+        for link in relations
     ]
 
 

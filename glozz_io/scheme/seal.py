@@ -15,8 +15,8 @@ from dataclasses import replace
 from itertools import groupby
 
 from glozz_io.document import Document, Seal
-from glozz_io.scheme.ancor import MENTION_FEATURES
 from glozz_io.scheme.blind import blind_mark
+from glozz_io.scheme.declaration import shipped_scheme
 from glozz_io.scheme.entity_labels import LONGEST_WORD
 from glozz_io.text.tokeniser import normalise
 
@@ -50,7 +50,7 @@ def without_echoes(document: Document, old_words: set[int]) -> Document:
         return not gone.isdisjoint(checksums(value or ""))
 
     def cleaned(values: dict[str, str]) -> dict[str, str]:
-        return {k: x for k, x in values.items() if k in MENTION_FEATURES or not is_old(x)}
+        return {k: x for k, x in values.items() if _is_listed(document, k, x) or not is_old(x)}
 
     mentions = [
         replace(
@@ -65,7 +65,14 @@ def without_echoes(document: Document, old_words: set[int]) -> Document:
         replace(relation, features=cleaned(relation.features), metadata=cleaned(relation.metadata))
         for relation in document.relations
     ]
-    return replace(document, mentions=mentions, relations=relations)
+    scheme = document.scheme
+    if scheme:
+        lists = {
+            name: [x for x in values if cleaned({name: x})]
+            for name, values in scheme.features.items()
+        }
+        scheme = replace(scheme, features=lists)
+    return replace(document, mentions=mentions, relations=relations, scheme=scheme)
 
 
 def checksums(text: str, with_codes: bool = True) -> set[int]:
@@ -97,4 +104,10 @@ def _free_values(document: Document) -> Iterator[str]:
     for items in (document.mentions, document.relations):
         for item in items:
             yield from item.metadata.values()
-            yield from (x for name, x in item.features.items() if name not in MENTION_FEATURES)
+            yield from (x for name, x in item.features.items() if not _is_listed(document, name, x))
+
+
+def _is_listed(document: Document, feature: str, value: str) -> bool:
+    """A value that the scheme offers is no echo of the text, unless it looks like a name."""
+    own = document.scheme.features.get(feature, ()) if document.scheme else ()
+    return feature in shipped_scheme().features or (value in own and not value.istitle())

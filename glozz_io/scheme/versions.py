@@ -12,13 +12,12 @@ from dataclasses import dataclass, field
 from enum import Enum
 
 from glozz_io.document import COREFERENCE_TYPES, Chains, Document, Mention, Span, is_within
+from glozz_io.scheme.bookkeeping import keeps_books
 from glozz_io.scheme.disagreements import Match, matches
 from glozz_io.scheme.relations import first_relations
 from glozz_io.text.coverage import shared_ranges
 
 _CONTEXT, _MEMBERS = 30, 10
-_BOOKKEEPING = {"REF", "NEXT", "PREVIOUS", "CONTENT"}
-"""Features that name a mention or its chain in one annotator's own way."""
 
 
 class Kind(Enum):
@@ -51,7 +50,8 @@ class _Side:
         ends = {m.id: (m.start, m.end) for m in document.mentions}
         reached = [m for m in document.mentions if is_within(m.spans[0], ranges)]
         self.mentions = {ends[m.id]: m for m in reversed(reached)}
-        self.used = {name for mention in reached for name in mention.confirmed_values()}
+        used = {name for mention in reached for name in mention.confirmed_values()}
+        self.used = {name for name in used if not keeps_books(name, document.scheme)}
         self.unchained = {
             span
             for span, mention in self.mentions.items()
@@ -135,7 +135,7 @@ class Versions:
 
     def _values(self, ours: Mention, theirs: Mention) -> dict[str, str]:
         predicted = ours.still_predicted().keys() | theirs.still_predicted().keys()
-        names = (self._key.used & self._response.used) - predicted - _BOOKKEEPING
+        names = (self._key.used & self._response.used) - predicted
         pairs = {name: (ours.values().get(name), theirs.values().get(name)) for name in names}
         return {
             name: self._both(one or "nothing", other or "nothing")

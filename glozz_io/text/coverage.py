@@ -9,6 +9,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 from glozz_io.document import Document, Span
+from glozz_io.text.segmentation import WordIndex, with_tokens
 
 LONGEST_GAP = 30
 FEWEST_MENTIONS = 5
@@ -65,11 +66,13 @@ def shared_ranges(versions: Iterable[list[Span] | None]) -> list[Span] | None:
 
 
 def worked_words(document: Document) -> int:
+    """As in every report, a word is a token, and so is a punctuation mark."""
     if not document.annotated.mentions:
         return 0
-    ranges = document.annotated.ranges
-    parts = [document.text] if ranges is None else (document.text[slice(*r)] for r in ranges)
-    return sum(len(part.split()) for part in parts)
+    words, ranges = WordIndex(with_tokens(document).tokens), document.annotated.ranges
+    if ranges is None:
+        return len(words.starts)
+    return len({word for span in ranges for word in words.touched(span)})
 
 
 @lru_cache(maxsize=16)

@@ -62,15 +62,21 @@ def _with_every_mention(document: Document) -> list[Utterance]:
     return sorted([*utterances, *gaps], key=lambda utterance: utterance.start)
 
 
-def _pieces(text: str, utterance: Utterance) -> Iterator[list[Span]]:
-    """Its sentences, each cut short enough for a passage."""
+def sentences_of(text: str, utterance: Utterance) -> Iterator[list[Span]]:
     sentence: list[Span] = []
     for word in _WORD.finditer(text, utterance.start, utterance.end):
         if sentence and not word[0][0].islower() and _SENTENCE_END.search(text, *sentence[-1]):
-            yield from _shortened(text, sentence)
+            yield sentence
             sentence = []
         sentence.append(word.span())
-    yield from _shortened(text, sentence)
+    if sentence:
+        yield sentence
+
+
+def _pieces(text: str, utterance: Utterance) -> Iterator[list[Span]]:
+    """Its sentences, each cut short enough for a passage."""
+    for sentence in sentences_of(text, utterance):
+        yield from _shortened(text, sentence)
 
 
 def _shortened(text: str, words: list[Span]) -> Iterator[list[Span]]:

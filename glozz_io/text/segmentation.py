@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left, bisect_right
+from collections.abc import Set
 from dataclasses import replace
 from itertools import pairwise
 
 from glozz_io.document import Document, Span, Utterance
 from glozz_io.text.boilerplate import body_of
 from glozz_io.text.tokeniser import tokenise
-from glozz_io.text.turns import speaker_prefixes
+from glozz_io.text.turns.dialogue import said_in
 from glozz_io.text.wrapping import as_paragraphs, without_wrapping
 
 _LINE = re.compile(r"\S(?:[^\r\n]*\S)?")
@@ -22,28 +23,25 @@ def trim(text: str, start: int, end: int) -> Span:
     return start, start + len(inside.strip())
 
 
-def utterances_of(text: str, speakers: bool = True, unwrap: bool | None = None) -> list[Utterance]:
+def utterances_of(
+    text: str, speakers: bool = True, unwrap: bool | None = None, known: Set[str] = frozenset()
+) -> list[Utterance]:
     """Its lines, joined where they are hard-wrapped. `unwrap` joins them always, or never."""
-    lines = _lines(text, speakers)
+    lines = _lines(text, speakers, known)
     if unwrap is None:
         return without_wrapping(text, lines)
     return as_paragraphs(text, lines) if unwrap else lines
 
 
-def _lines(text: str, speakers: bool) -> list[Utterance]:
+def _lines(text: str, speakers: bool, known: Set[str]) -> list[Utterance]:
     """An utterance per line, without the name or the time stamp that may stand before it."""
     lines = list(_LINE.finditer(text, *body_of(text)))
-    prefixes = speaker_prefixes([line[0] for line in lines]) if speakers else [None] * len(lines)
-    utterances, speaker, waiting = [], None, None
-    for line, prefix in zip(lines, prefixes, strict=True):
-        start = line.start()
-        if prefix:
-            start, speaker = start + prefix.length, prefix.speaker or speaker
-            waiting = prefix if prefix.start_time is not None else waiting
-        if start < line.end():
-            times = (waiting.start_time, waiting.end_time) if waiting else (None, None)
-            utterances.append(Utterance(start, line.end(), speaker, *times))
-            waiting = None
+    if not speakers:
+        return [Utterance(*line.span()) for line in lines]
+    utterances = []
+    for said in said_in([line[0] for line in lines], known=known):
+        offset, times = lines[said.line].start(), said.stamp[:2] if said.stamp else ()
+        utterances.append(Utterance(offset + said.start, offset + said.end, said.speaker, *times))
     return utterances
 
 

@@ -90,7 +90,8 @@ def _line_ends(text: str, lines: list[Utterance]) -> list[_LineEnd | None]:
     ends: list[_LineEnd | None] = []
     for line, following in pairwise(lines):
         word = _FIRST_WORD.match(text, following.start)
-        if word and _ONE_BREAK.fullmatch(text, line.end, following.start):
+        is_one_voice = line.speaker == following.speaker
+        if word and is_one_voice and _ONE_BREAK.fullmatch(text, line.end, following.start):
             width = _width(text, line)
             ends_sentence = bool(
                 _SENTENCE_END.search(text[max(line.start, line.end - 8) : line.end])

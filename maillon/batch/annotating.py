@@ -26,7 +26,7 @@ from model.choice import tally
 from model.engines.threads import usable_cores
 from model.inference.annotation import Progress
 from model.inference.settings import Keep, Settings
-from model.shipped import FOLDERS, PARSER, locate
+from model.shipped import BRIDGING, FOLDERS, PARSER, locate
 from model.storage import weights_sha256
 
 CORES_PER_PROCESS = 4
@@ -60,7 +60,9 @@ def annotate_all(
 def method_of(settings: Settings) -> str:
     """All that a prediction depends on, apart from its document."""
     folders = [locate(settings.model)] if settings.model else FOLDERS.values()
-    return f"{list(map(weights_sha256, [*folders, PARSER]))} {replace(settings, model=None)}"
+    return (
+        f"{list(map(weights_sha256, [*folders, PARSER, BRIDGING]))} {replace(settings, model=None)}"
+    )
 
 
 def on_threads(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import model
 from glozz_io.disk.source import Options
@@ -13,6 +13,9 @@ from maillon.batch.inputs import Batch, say
 from maillon.batch.tables import percent, print_table
 from recommender.learning.stored_projects import project_documents
 from recommender.store.data_folder import is_data_folder
+
+if TYPE_CHECKING:
+    from model.retraining.verdict import FeatureScore
 
 
 def named_batches(paths: list[Path], options: Options) -> dict[str, Batch]:
@@ -64,6 +67,9 @@ def retrain_from_files(
         columns = {title: scores for title, scores in columns.items() if scores}
         rows = ([name, *(percent(c.get(name)) for c in columns.values())] for name in result.after)
         print_table(["", *columns], rows)
+    if result.features:
+        header = ["Feature", "Commonest value", "Always that", "Model", "Suggested"]
+        print_table(header, (_feature_row(*item) for item in result.features.items()), 2)
     if not result.improved:
         say(f"Not an improvement: {result.reason}.")
     if result.saved:
@@ -71,3 +77,8 @@ def retrain_from_files(
     else:
         say("No model was written. Correct more documents, or add --force to write it anyway.")
     return result.saved and not batch.failures
+
+
+def _feature_row(name: str, score: FeatureScore) -> list[str]:
+    verdict = "yes" if score.suggested else "no"
+    return [name, score.commonest, percent(score.baseline), percent(score.accuracy), verdict]

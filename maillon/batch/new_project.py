@@ -9,12 +9,16 @@ from pathlib import Path
 from glozz_io import Document, MaillonError, UsageError
 from glozz_io.disk.data_home import default_folder
 from glozz_io.disk.guard import Guard
+from glozz_io.document import Scheme
 from glozz_io.formats.inception import example
 from glozz_io.formats.inception.project import project_zip
 from glozz_io.formats.inception.withheld import Receipt, Safe
 from glozz_io.scheme.blind import is_blind, make_blind
+from glozz_io.scheme.declaration import shipped_scheme
+from glozz_io.scheme.usage import following, scheme_of
 from glozz_io.text.plurals import counted
 from maillon.batch.inputs import Batch, say
+from maillon.batch.schemes import scheme_of_model
 from model.choice import choose_model, model_for_kind, tally
 from model.inference.settings import Keep, Settings
 from recommender.inception.address import CHOSEN_BY_MAILLON, Address, server_root
@@ -77,6 +81,12 @@ def write_project(
     else:
         name = _one_model(documents)
         model, settings = CHOSEN_BY_MAILLON + name, replace(settings, model=FOLDERS[name])
+    assert settings.model is not None
+    scheme = scheme_of(documents, scheme_of_model(settings.model))
+    if scheme != scheme_of(documents) or scheme.features.keys() != shipped_scheme().features.keys():
+        documents = following(documents, scheme)
+    settings = replace(settings, chain_speakers=settings.chain_speakers or scheme.chain_speakers)
+    say(_summary(scheme))
     if project.pre_annotate:
         documents = _pre_annotated(documents, settings)
     address, safe = (
@@ -90,6 +100,12 @@ def write_project(
     if parts := dict.fromkeys(part for receipt in receipts for part in receipt.parts):
         say(f"note: kept out of the project, in {data_folder}: {'; '.join(parts)}")
     return documents
+
+
+def _summary(scheme: Scheme) -> str:
+    parts = {"Types": scheme.types, "Features": scheme.features, "Links": scheme.relations.links}
+    lists = (f"{title}: {', '.join(names) or 'none'}." for title, names in parts.items())
+    return " ".join(lists) + " Speakers are chained." * scheme.chain_speakers
 
 
 def _one_model(documents: list[Document]) -> str:

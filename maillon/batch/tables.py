@@ -2,8 +2,12 @@
 
 from __future__ import annotations
 
+import textwrap
 from collections.abc import Iterable, Sequence
+from shutil import get_terminal_size
 from typing import Any
+
+from glozz_io.pages.report import NOT_APPLICABLE, Section
 
 _METRICS = {
     "mentions": "Mentions",
@@ -15,27 +19,38 @@ _METRICS = {
     "lea": "LEA",
 }
 _WIDEST = 240
-"""No row is wrapped, whatever the terminal's width, so that a script can read it."""
+"""No row of scores is wrapped, whatever the terminal's width, so that a script can read it."""
+_SCREEN = 80
 
 
 def print_table(
-    header: Sequence[str], rows: Iterable[Sequence[str]], text_columns: int = 1
+    header: Sequence[str],
+    rows: Iterable[Sequence[str]],
+    text_columns: int = 1,
+    width: int = _WIDEST,
 ) -> None:
     """The first columns hold text, and the others numbers."""
     from rich.console import Console
     from rich.table import Column, Table
 
     columns = (
-        Column(h, justify="left" if n < text_columns else "right") for n, h in enumerate(header)
+        Column(title, justify="left" if n < text_columns else "right", overflow="fold")
+        for n, title in enumerate(header)
     )
     table = Table(*columns, box=None, pad_edge=False)
     for row in rows:
         table.add_row(*row)
-    Console(width=_WIDEST, markup=False, emoji=False, highlight=False).print(table)
+    Console(width=width, markup=False, emoji=False, highlight=False).print(table)
+
+
+def print_section(section: Section) -> None:
+    print(f"\n{section.title}")
+    print(textwrap.fill(section.legend, _SCREEN))
+    print_table(section.header, section.rows, width=max(_SCREEN, get_terminal_size().columns))
 
 
 def percent(share: float | None) -> str:
-    return "" if share is None else f"{100 * share:.2f}"
+    return NOT_APPLICABLE if share is None else f"{100 * share:.2f}"
 
 
 def print_scores(title: str, scores: dict[str, Any], with_mentions: bool = True) -> None:

@@ -12,13 +12,20 @@ from typing import Any
 import numpy as np
 
 from glozz_io.document import is_within
+from glozz_io.scheme.bookkeeping import keeps_books
 from glozz_io.scheme.disagreements import matches
 from glozz_io.text.coverage import shared_ranges, worked_words
 from maillon.campaign.coefficients import alpha, alpha_row, kappa
+from maillon.campaign.link_agreement import (
+    RELATION_TYPE,
+    compare_links,
+    coreference_types,
+    link_figures,
+)
 from maillon.campaign.team import AnnotatorVersion
 from model.scoring.metrics import Scores
 
-KINDS = ("missing", "boundary", "link", "feature")
+KINDS = ("missing", "boundary", "link", "feature", "relation")
 MEASURES = ("mention_f1", "conll", "lea", "conll_without_singletons", "lea_without_singletons")
 RESAMPLES = 1000
 Figures = dict[str, float | None]
@@ -34,6 +41,7 @@ class PairComparison:
     disagreements: Counter[str]
     values: Counter[tuple[str, str, str]]
     """How often they gave these two values to this feature of a mention."""
+    links: Counter[tuple[str, str]]
 
 
 def compare(one: AnnotatorVersion, other: AnnotatorVersion) -> PairComparison | None:
@@ -45,7 +53,10 @@ def compare(one: AnnotatorVersion, other: AnnotatorVersion) -> PairComparison | 
     key.score(response, into=whole)
     ours, theirs = key.linked(key.chains), key.linked(response)
     linked.add_chains((c for c in ours if c[1:]), (c for c in theirs if c[1:]))
-    found = PairComparison(whole.as_row() + linked.as_row(), Counter(), Counter())
+    links, disputed = compare_links(one, other, ranges)
+    row = whole.as_row() + linked.as_row()
+    found = PairComparison(row, Counter(relation=disputed), Counter(), links)
+    types, their_types = coreference_types(one), coreference_types(other)
     for match in matches(key.chains, response):
         if not (match.key and match.response):
             found.disagreements["missing"] += 1
@@ -60,18 +71,26 @@ def compare(one: AnnotatorVersion, other: AnnotatorVersion) -> PairComparison | 
         given = [
             (name, value, theirs_by_name[name])
             for name, value in first.confirmed_values().items()
-            if name in theirs_by_name
+            if name in theirs_by_name and not keeps_books(name, one.document.scheme)
         ]
         found.values.update(given)
         found.disagreements["feature"] += any(x != y for _, x, y in given)
+        if first.id in types and second.id in their_types:
+            found.values[RELATION_TYPE, types[first.id], their_types[second.id]] += 1
+            found.disagreements["relation"] += types[first.id] != their_types[second.id]
     return found
 
 
 def measures(row: Sequence[float]) -> Figures:
     half = len(row) // 2
     whole, linked = Scores.of_row(row[:half]), Scores.of_row(row[half:])
-    values = whole["mentions"].f1, whole.conll, whole["lea"].f1, linked.conll, linked["lea"].f1
-    return dict(zip(MEASURES, values, strict=True))
+    figures: Figures = dict.fromkeys(MEASURES)
+    if whole.has_counted("mentions"):
+        figures["mention_f1"] = whole["mentions"].f1
+    if linked.has_counted("muc"):  # which needs a chain
+        values = whole.conll, whole["lea"].f1, linked.conll, linked["lea"].f1
+        figures |= dict(zip(MEASURES[1:], values, strict=True))
+    return figures
 
 
 def pooled(comparisons: Sequence[PairComparison]) -> Figures:
@@ -118,6 +137,7 @@ def _pair(names: tuple[str, str], comparisons: list[PairComparison]) -> dict[str
         **pooled(comparisons),
         "intervals": _intervals([comparison.row for comparison in comparisons], measures),
         "kappa": {feature: kappa(counts) for feature, counts in values.items()},
+        "relations": link_figures([comparison.links for comparison in comparisons]),
         "disagreements": _kinds(comparisons),
     }
 
@@ -159,5 +179,5 @@ def _progress(annotator: str, documents: Documents) -> dict[str, int]:
         "documents": len(own),
         "whole": sum(d.annotated.ranges in (None, [(0, len(d.text))]) for d in own),
         "words": sum(map(worked_words, own)),
-        "mentions": sum(len(document.mentions) for document in own),
+        "mentions": sum(m.referring for document in own for m in document.mentions),
     }

@@ -1,108 +1,148 @@
-"""`maillon stats`: a corpus in figures, in tables, and in a page of plots."""
+"""`maillon stats`: a corpus in figures and in tables."""
 
 from __future__ import annotations
 
+import itertools
 import json
-from bisect import bisect_right
-from collections import Counter
-from collections.abc import Iterable
-from itertools import pairwise
-from pathlib import Path
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+from statistics import fmean
 
-from glozz_io import MaillonError
+from glozz_io import Document, MaillonError
 from glozz_io.disk.guard import Guard
-from glozz_io.formats.tables.csv_files import Cell, csv_bytes
-from glozz_io.formats.tables.rows import CHAIN_COLUMNS, DOCUMENT_COLUMNS, MENTION_COLUMNS, Tables
-from glozz_io.pages.report import Section, report_page
+from glozz_io.document import Scheme
+from glozz_io.files.writing import Output
+from glozz_io.formats.tables.csv_files import Row, csv_bytes
+from glozz_io.formats.tables.rows import CHAIN_COLUMNS, Tables, mention_columns
+from glozz_io.scheme.usage import scheme_of
 from maillon.batch.inputs import Batch, say
-from maillon.batch.tables import print_table
+from maillon.batch.tables import print_section, print_table
+from maillon.campaign.figure_page import contrasts, figure_page
+from maillon.campaign.groups import Groups, groups_of
 
-_TOTALS = ("words", "mentions", "chains", "singletons", "expletives")
-_BINS = (0, 1, 2, 3, 4, 5, 10, 20, 50, 100, 500)
+TOTALS = ("words", "mentions", "chains", "singletons", "expletives")
+_DISTANCES = ("words", "mentions", "sentences", "paragraphs")
+_LONGEST_SEQUENCE = 3
+
+
+@dataclass
+class Corpus:
+    """The rows of its tables."""
+
+    scheme: Scheme
+    counts: dict[str, dict[str, int]] = field(default_factory=dict)
+    """By document."""
+    mentions: defaultdict[str, list[Row]] = field(default_factory=lambda: defaultdict(list))
+    chains: defaultdict[str, list[Row]] = field(default_factory=lambda: defaultdict(list))
+
+    @classmethod
+    def of(cls, documents: list[Document], with_rows: bool, use_model: bool = False) -> Corpus:
+        corpus = cls(scheme_of(documents))
+        for document in documents:
+            tables = Tables(document)  # before the parser, so a chain has its name of elsewhere
+            corpus.counts[document.id] = tables.totals()
+            if with_rows and use_model:
+                from model.engines.parsing import fill_in_syntax
+
+                fill_in_syntax(document)
+            if with_rows:
+                corpus.mentions[document.id] += tables.mentions(corpus.scheme)
+                corpus.chains[document.id] += tables.chain_rows()
+        return corpus
+
+    def totals(self, names: Collection[str]) -> dict[str, int]:
+        sums = {total: sum(self.counts[name][total] for name in names) for total in TOTALS}
+        return {"documents": len(names), **sums}
+
+    def densities(self, names: Collection[str]) -> dict[str, float | None]:
+        def rate(part: str, whole: str, scale: int = 1) -> float | None:
+            above, below = (sum(self.counts[n][key] for n in names) for key in (part, whole))
+            return scale * above / below if below else None
+
+        chained, chains = (rate(key, "words", 100) for key in ("chained_mentions", "chains"))
+        return {
+            "mentions_per_100_words": rate("mentions", "words", 100),
+            "chains_per_100_words": chains,
+            "chained_mentions_per_100_words": chained,
+            "links_per_100_mentions": rate("links", "mentions", 100),
+            "mean_chain_length": rate("chained_mentions", "chains"),
+        }
+
+    def figures(self, names: Collection[str]) -> Row:
+        """Of a group of documents."""
+        found: Row = {**self.totals(names), **self.densities(names)}
+        rows = [row for name in names for row in self.mentions[name]]
+        for unit in _DISTANCES:
+            known = [x for row in rows if isinstance(x := row.get(f"distance_in_{unit}"), int)]
+            found[f"mean_distance_in_{unit}"] = fmean(known) if known else None
+        categories = Counter(str(row["category"]) for row in rows if row["category"])
+        for category, count in sorted(categories.items()):
+            found[f"percent_{category}"] = 100 * count / categories.total()
+        return found
+
+    def sequences(self) -> Iterator[Row]:
+        """How often categories follow each other in a chain, anywhere and at its start."""
+        anywhere, opening = Counter[tuple[str, ...]](), Counter[tuple[str, ...]]()
+        for row in (row for rows in self.chains.values() for row in rows):
+            chain = tuple(str(row["categories"] or "").split())
+            for length in range(2, min(len(chain), _LONGEST_SEQUENCE) + 1):
+                anywhere.update(chain[n : n + length] for n in range(len(chain) - length + 1))
+                opening[chain[:length]] += 1
+        for sequence, count in anywhere.most_common():
+            yield {
+                "sequence": " > ".join(sequence),
+                "length": len(sequence),
+                "count": count,
+                "opening_a_chain": opening[sequence],
+            }
 
 
 def report_figures(
-    batch: Batch, output: Path | None, as_json: bool, overwrite: bool, use_model: bool
+    batch: Batch, output: Output, as_json: bool, criteria: Sequence[str], use_model: bool
 ) -> None:
-    mentions: list[list[Cell]] = []
-    chains: list[list[Cell]] = []
-    documents: list[list[Cell]] = []
-    sums: Counter[str] = Counter()
-    for document in batch.distinct_documents():
-        if output and use_model:
-            from model.engines.parsing import fill_in_syntax
-
-            fill_in_syntax(document)
-        tables = Tables(document)
-        documents.append([tables.document.id, *(counts := tables.totals())])
-        sums.update(dict(zip(DOCUMENT_COLUMNS[1:], counts, strict=True)))
-        if output:
-            mentions += tables.mentions()
-            chains += tables.chain_rows()
-    if not documents:
+    if not (documents := list(batch.distinct_documents())):
         raise MaillonError(f"{batch.paths[0]}: no document was read. Check the path.")
-    totals = {"documents": len(documents)} | {name: sums[name] for name in _TOTALS}
+    groups = groups_of(batch, criteria)
+    corpus = Corpus.of(documents, bool(output.path or groups), use_model)
+    totals, by_group = corpus.totals(corpus.counts), list(_group_rows(corpus, groups))
     if as_json:
-        print(json.dumps(totals))
+        densities = corpus.densities(corpus.counts)
+        print(json.dumps(totals | ({"groups": by_group, **densities} if groups else {})))
     else:
-        print_table(
-            [name.capitalize() for name in totals], [[f"{n:,}" for n in totals.values()]], 0
-        )
-    if output:
-        summary = ", ".join(f"{name}: {count:,}" for name, count in totals.items()).capitalize()
-        files = {
-            "mentions.csv": csv_bytes(MENTION_COLUMNS, mentions),
-            "chains.csv": csv_bytes(CHAIN_COLUMNS, chains),
-            "documents.csv": csv_bytes(DOCUMENT_COLUMNS, documents),
-            "index.html": report_page("The corpus", summary, _plots(mentions, chains, documents)),
-        }
-        Guard(batch.inputs.protected, overwrite).write(
-            {output / name: data for name, data in files.items()}
-        )
-        say(f"Wrote {', '.join(files)} to {output}.")
+        print_table(list(map(str.capitalize, totals)), [[f"{n:,}" for n in totals.values()]], 0)
+        for section in contrasts(by_group):
+            print_section(section)
+    if output.path:
+        files = _files(corpus, groups, by_group)
+        guard = Guard(batch.inputs.protected, output.overwrite)
+        guard.write({output.path / name: data for name, data in files.items()})
+        say(f"Wrote {', '.join(files)} to {output.path}.")
 
 
-def _plots(
-    mentions: list[list[Cell]], chains: list[list[Cell]], documents: list[list[Cell]]
-) -> list[Section]:
-    def of_mentions(name: str) -> list[Cell]:
-        rank = MENTION_COLUMNS.index(name)
-        return [row[rank] for row in mentions]
+def _group_rows(corpus: Corpus, groups: Groups) -> Iterator[Row]:
+    for criterion, group_of in groups.items():
+        for group in sorted(set(group_of.values())):
+            names = [name for name in corpus.counts if group_of[name] == group]
+            yield {"by": criterion, "group": group, **corpus.figures(names)}
 
-    def told_apart(name: str) -> list[Cell]:
-        pairs = zip(of_mentions(name), of_mentions("predicted"), strict=True)
-        return [f"{x} (predicted)" if name in str(filled).split() else x for x, filled in pairs]
 
-    def of_chains(name: str) -> list[Cell]:
-        return [row[CHAIN_COLUMNS.index(name)] for row in chains]
-
-    return [
-        Section("Chains, by their number of mentions", bars=_binned(of_chains("length"))),
-        Section(
-            "Chains, by the words that they extend over", bars=_binned(of_chains("extent_in_words"))
-        ),
-        Section(
-            "Mentions, by the words since their antecedent",
-            bars=_binned(of_mentions("distance_in_words")),
-        ),
-        *(
-            Section(f"Mentions, by {name}", bars=_commonest(told_apart(name)))
-            for name in ("type", "EN", "DEF", "speaker")
-        ),
-        Section(
-            "Documents",
-            [name.replace("_", " ") for name in DOCUMENT_COLUMNS],
-            [list(map(str, row)) for row in documents],
-        ),
+def _files(corpus: Corpus, groups: Groups, by_group: list[Row]) -> dict[str, bytes]:
+    documents: list[Row] = [
+        {"document": name, **counts, **corpus.densities([name])}
+        | {f"by_{criterion}": group_of[name] for criterion, group_of in groups.items()}
+        for name, counts in corpus.counts.items()
     ]
-
-
-def _binned(values: Iterable[Cell]) -> dict[str, int]:
-    counts = Counter(bisect_right(_BINS, x) - 1 for x in values if isinstance(x, int))
-    names = [str(a) if b == a + 1 else f"{a} to {b - 1}" for a, b in pairwise(_BINS)]
-    names.append(f"{_BINS[-1]} or more")
-    return {names[rank]: counts[rank] for rank in sorted(counts)}
-
-
-def _commonest(values: Iterable[Cell]) -> dict[str, int]:
-    return dict(Counter(str(value) for value in values if value).most_common(12))
+    mentions, chains = ([*itertools.chain(*x.values())] for x in (corpus.mentions, corpus.chains))
+    sequences = list(corpus.sequences())
+    files = {
+        "mentions.csv": csv_bytes(mention_columns(corpus.scheme), mentions),
+        "chains.csv": csv_bytes(CHAIN_COLUMNS, chains),
+        "documents.csv": csv_bytes(list(documents[0]), documents),
+    }
+    for name, rows in (("sequences.csv", sequences), ("groups.csv", by_group)):
+        if rows:
+            files[name] = csv_bytes(list(dict.fromkeys(itertools.chain(*rows))), rows)
+    tables = {"mentions": mentions, "chains": chains, "documents": documents}
+    tables |= {"sequences": sequences, "groups": by_group}
+    return files | {"index.html": figure_page(corpus.figures(corpus.counts), corpus.scheme, tables)}

@@ -26,7 +26,15 @@ def list_defects(
 
     documents = Batch(paths, options, report, report).documents()
     if not chains:
-        say(f"Documents read: {sum(1 for _ in documents)}. Defects: {len(defects)}.")
+        count = 0
+        for document in documents:
+            count += 1
+            if document.scheme:
+                from maillon.campaign.slips import outside_scheme
+
+                for slip in outside_scheme(document):
+                    report(MaillonError(slip))
+        say(f"Documents read: {count}. Defects: {len(defects)}.")
         return len(defects)
     from maillon.campaign.slips import find_slips
     from model.annotator import Annotator

@@ -12,12 +12,13 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cached_property
 
-from glozz_io import Coverage, Document, Mention, Relation
-from glozz_io.document import COREFERENCE_TYPES, VOTES, join_touching, set_chains
-from glozz_io.scheme.ancor import new_value
-from glozz_io.scheme.relations import complete_relations
+from glozz_io import Coverage, Document, Mention
+from glozz_io.document import VOTES, join_touching, set_chains
+from glozz_io.scheme.bookkeeping import keeps_books, new_value
+from glozz_io.scheme.relations import complete_relations, set_relation_types
 from maillon.campaign.ballots import Ballot, Place, Remarks
 from maillon.campaign.chain_votes import elect_chains, note_dissent
+from maillon.campaign.link_votes import elect_links, elect_relation_types, said
 from model.inference.loaded_model import Model
 
 
@@ -41,8 +42,9 @@ class _Merge:
         for number, mention in enumerate(self.kept.values(), 1):
             mention.id = f"m{number}"
         self._report_dropped([place for place in places if place not in self.kept])
-        links = self._links()
         chains = self._chains()
+        links = list(elect_links(self.ballots, self.kept, chains, self.remarks))
+        types = elect_relation_types(self.ballots, chains, self.remarks)
         for place, remarks in self.remarks.items():
             self.kept[place].doubtful = True
             self.kept[place].metadata[VOTES] = "; ".join(remarks)
@@ -55,6 +57,7 @@ class _Merge:
         )
         set_chains(merged, [[self.kept[place].id for place in chain] for chain in chains])
         merged.relations = complete_relations(merged)
+        set_relation_types(merged, types)
         return merged
 
     def _coverage(self) -> Coverage:
@@ -88,8 +91,8 @@ class _Merge:
     def _elect(self, place: Place, name: str, votes: dict[str, str]) -> str:
         if len(set(votes.values())) == 1:
             return next(iter(votes.values()))
-        if name != "NEW":  # which follows from the chains
-            self.remarks[place].append(f"{name}: {_said(votes)}")
+        if not keeps_books(name, self.first.scheme):
+            self.remarks[place].append(f"{name}: {said(votes)}")
         counts = Counter(votes.values())
         best = [value for value in counts if counts[value] == max(counts.values())]
         opinion = self._detected.mentions.get(place) if best[1:] and self._model else None
@@ -131,29 +134,6 @@ class _Merge:
             if mention.features.get("NEW") != "UNK":
                 mention.derive("NEW", new_value(place == chain[0], mention.type))
 
-    def _links(self) -> list[Relation]:
-        """The bridging links that half of the annotators drew."""
-        drawn: defaultdict[tuple[str, Place, Place], dict[str, Relation]] = defaultdict(dict)
-        for ballot in self.ballots:
-            for link in (r for r in ballot.document.relations if r.type not in COREFERENCE_TYPES):
-                a, b = ballot.places.get(link.source, ()), ballot.places.get(link.target, ())
-                if a in self.kept and b in self.kept:
-                    drawn[link.type, a, b][ballot.name] = link
-        links: list[Relation] = []
-        for (kind, source, target), votes in drawn.items():
-            voters = sum(ballot.covers(source) for ballot in self.ballots)
-            if len(votes) < voters:
-                self.remarks[source].append(
-                    f"{kind} to {self.ballots[0].quote(target)}: only {', '.join(votes)}"
-                )
-            if 2 * len(votes) >= voters:
-                ends, link = (
-                    (self.kept[source].id, self.kept[target].id),
-                    next(iter(votes.values())),
-                )
-                links.append(Relation(f"b{len(links) + 1}", kind, *ends, link.features))
-        return links
-
     @cached_property
     def _detected(self) -> Ballot:
         return self._opinion([])
@@ -170,7 +150,3 @@ class _Merge:
 
 def _values(mention: Mention) -> dict[str, str]:
     return mention.confirmed_values() | {"referring": "yes" if mention.referring else "no"}
-
-
-def _said(votes: dict[str, str]) -> str:
-    return ", ".join(f"{value} ({annotator})" for annotator, value in votes.items())

@@ -7,26 +7,24 @@ from collections import Counter
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
-from typing import Any
 
 from glozz_io import FormatError, MaillonError
 from glozz_io.disk.guard import Guard
 from glozz_io.files.writing import Destination, Output
 from glozz_io.formats.omissions import summary
-from glozz_io.pages.report import Section, report_page
+from glozz_io.pages.report import report_page
 from glozz_io.text.plurals import counted
 from maillon.batch.inputs import say
 from maillon.batch.new_project import NewProject, write_project
-from maillon.batch.tables import print_table
-from maillon.campaign.agreement import KINDS, MEASURES, agreement
+from maillon.batch.tables import print_section
+from maillon.campaign.agreement import agreement
+from maillon.campaign.agreement_tables import figure, sections_of
 from maillon.campaign.blinding import model_bias
 from maillon.campaign.merging import merge_versions
 from maillon.campaign.team import Team
 from model.api import load
 from model.choice import choose_model, tally
 from model.shipped import FOLDERS, name_of
-
-_TITLES = ["Mention F1", "CoNLL", "LEA", "CoNLL, no singletons", "LEA, no singletons"]
 
 
 def report_agreement(team: Team, model: Path | None, as_json: bool, html: Output) -> None:
@@ -37,17 +35,16 @@ def report_agreement(team: Team, model: Path | None, as_json: bool, html: Output
     headline = (
         f"{counted(len(team.annotators), 'annotator')}, "
         f"{counted(result['documents'], 'shared document')}. "
-        f"Krippendorff's α with MASI: {_figure(result, 'alpha', 1)}."
+        f"Krippendorff's α with MASI: {figure(result, 'alpha', 1)}."
     )
     if as_json:
         print(json.dumps(result))
     else:
         print(headline)
-        for section in (section for section in _sections(result) if section.rows):
-            print(f"\n{section.title}")
-            print_table(section.header, section.rows)
+        for section in (section for section in sections_of(result) if section.rows):
+            print_section(section)
     if html.path:
-        page = report_page("Agreement", headline, _sections(result))
+        page = report_page("Agreement", headline, sections_of(result))
         Guard(team.protected, html.overwrite).write({html.path: page})
 
 
@@ -75,9 +72,8 @@ def write_merge(team: Team, output: Output, project: NewProject, use_model: bool
             )
             say(f"note: {name}: {fate}")
         if works:
-            documents.append(
-                merge_versions({k: work.document for k, work in works.items()}, loader)
-            )
+            merged = merge_versions({k: work.document for k, work in works.items()}, loader)
+            documents.append(replace(merged, scheme=team.declared))
     if not documents:
         raise MaillonError(f"{output.path}: not written, since no document has annotations.")
     if destination is None:
@@ -91,50 +87,8 @@ def write_merge(team: Team, output: Output, project: NewProject, use_model: bool
         destination.close()
         if destination.losses:
             say(f"note: left out of {destination.name}: {summary(destination.losses)}")
-    mentions = [mention for document in documents for mention in document.mentions]
+    mentions = [
+        mention for document in documents for mention in document.mentions if mention.referring
+    ]
     doubts = sum(mention.doubtful for mention in mentions)
     say(f"{output.path}: {counted(len(mentions), 'mention')}, {doubts:,} of them doubtful.")
-
-
-def _sections(result: dict[str, Any]) -> list[Section]:
-    def row(name: str, figures: dict[str, Any]) -> list[str]:
-        return [name, *(_figure(figures, measure, 100) for measure in MEASURES)]
-
-    def kinds(figures: dict[str, Any]) -> list[str]:
-        return [f"{figures['disagreements'][kind]:,}" for kind in KINDS]
-
-    pairs = {" and ".join(pair["annotators"]): pair for pair in result["pairs"]}
-    features, progress = list(result["kappa"]), ["documents", "whole", "words", "mentions"]
-    kappas = {name: pair["kappa"] for name, pair in pairs.items()}
-    kappas |= {"Mean": result["kappa"]} if len(pairs) > 1 else {}
-    bias = [
-        row(f"{name.capitalize()} ({group['documents']}), {side.replace('_', ' ')}", group[side])
-        for side in ("between_people", "with_model")
-        for name, group in result["model_bias"].items()
-    ]
-    by_pair = [row(name, pair) for name, pair in pairs.items()]
-    by_feature = [[n, *(_figure(k, f, 1) for f in features)] for n, k in kappas.items() if k]
-    by_document = [
-        [*row(item["document"], item)[:3], _figure(item, "alpha", 1), *kinds(item)]
-        for item in sorted(result["by_document"], key=lambda item: item["conll"])
-    ]
-    done = [[n, *(f"{own[k]:,}" for k in progress)] for n, own in result["progress"].items()]
-    brackets = "In brackets, the 95% interval from documents drawn again at random."
-    return [
-        Section("By pair", ["", *_TITLES], by_pair, remark=brackets),
-        Section("Cohen's κ", ["", *features], by_feature),
-        Section("Disagreements", ["", *KINDS], [[n, *kinds(pair)] for n, pair in pairs.items()]),
-        Section("Blind and assisted documents", ["", *_TITLES], bias),
-        Section("Progress", ["", *progress], done),
-        Section("By document, the worst first", ["", *_TITLES[:2], "α", *KINDS], by_document),
-    ]
-
-
-def _figure(figures: dict[str, Any], name: str, scale: int) -> str:
-    def spelt(value: float) -> str:
-        return f"{scale * value:.{1 if scale > 1 else 3}f}"
-
-    if figures.get(name) is None:
-        return "n/a"
-    interval = figures.get("intervals", {}).get(name)
-    return spelt(figures[name]) + (f" [{', '.join(map(spelt, interval))}]" if interval else "")

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from glozz_io import Document, Mention
-from glozz_io.scheme.ancor import MENTION_FEATURES
+from glozz_io.document import COREFERENCE_TYPES, Scheme
+from glozz_io.scheme.bookkeeping import keeps_books
+from glozz_io.scheme.declaration import shipped_scheme
 from glozz_io.scheme.relations import is_pronoun, words_of
+from glozz_io.scheme.usage import scheme_of
 from glozz_io.scheme.versions import in_context
 from model.inference.loaded_model import Model
 from model.inference.prediction import GivenMention
@@ -43,14 +46,22 @@ class Slip:
         return f"{self.document}: {self.mention.id}: {self.context}: {'; '.join(self.reasons)}"
 
 
+def outside_scheme(document: Document) -> list[Slip]:
+    return _slips(document, _unknown_values(document))
+
+
 def find_slips(document: Document, model: Model | None) -> list[Slip]:
-    by_id = {mention.id: mention for mention in document.mentions}
     chains = [entity.mentions for entity in document.entities]
     chains = [chain for chain in chains if document.annotated.chains and not chain[0].chain_unknown]
     findings = [*_unknown_values(document), *_cut_words(document), *_namesakes(document, chains)]
     findings += (found for chain in chains for found in _in_chain(document, chain))
     if model and chains:
         findings += _model_objections(document, chains, model)
+    return _slips(document, findings)
+
+
+def _slips(document: Document, findings: Iterable[_Finding]) -> list[Slip]:
+    by_id = {mention.id: mention for mention in document.mentions}
     grouped: defaultdict[str, list[tuple[float, str]]] = defaultdict(list)
     for mention, weight, reason in findings:
         grouped[mention.id].append((weight, reason))
@@ -74,10 +85,30 @@ def _cut_words(document: Document) -> Iterator[_Finding]:
 
 
 def _unknown_values(document: Document) -> Iterator[_Finding]:
+    """Without a declared scheme, only the shipped one's features can have a wrong value."""
+    scheme = document.scheme or Scheme(features=_usual_features(document))
+    lists = scheme.features | ({"type": scheme.types} if scheme.types else {})
     for mention in document.mentions:
-        for name, values in MENTION_FEATURES.items():
-            if (value := mention.features.get(name)) and value not in (*values, "UNK", "NULL"):
+        for name, value in mention.values().items():
+            if (values := lists.get(name)) and value and value not in (*values, "UNK", "NULL"):
                 yield mention, 0.95, f"{name}={value} is unknown: choose from {', '.join(values)}"
+            elif document.scheme and value and name not in lists and not keeps_books(name, scheme):
+                yield mention, 0.95, f"the scheme has no {name}"
+    mentions = {mention.id: mention for mention in document.mentions}
+    known = *COREFERENCE_TYPES, *scheme.relations.links
+    for link in document.relations if document.scheme else ():
+        if link.type not in known and link.source in mentions:
+            yield mentions[link.source], 0.95, f"the scheme has no relation {link.type}"
+
+
+def _usual_features(document: Document) -> dict[str, list[str]]:
+    """Not one that has the name alone, as fr-litbank's EN does."""
+    used = scheme_of([document]).features
+    return {
+        name: values
+        for name, values in shipped_scheme().features.items()
+        if set(values) <= set(used.get(name, ())) or len(used.get(name, ())) < 2
+    }
 
 
 def _in_chain(document: Document, chain: list[Mention]) -> Iterator[_Finding]:

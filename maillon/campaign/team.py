@@ -10,8 +10,9 @@ from pathlib import Path
 
 from glozz_io import Document, MaillonError, Mention, UsageError
 from glozz_io.disk.source import Options
-from glozz_io.document import Span
+from glozz_io.document import Scheme, Span
 from glozz_io.formats.inception.reader import CURATOR
+from glozz_io.scheme.usage import following, scheme_of
 from glozz_io.text.alignment import Alignment
 from glozz_io.text.pairing import pair_by_text
 from glozz_io.text.plurals import counted
@@ -46,6 +47,8 @@ class Team:
     batches: list[Batch]
     curated: dict[str, Document]
     """The finished curations of an export. They are no annotator's version."""
+    declared: Scheme | None = None
+    """The versions have it too, but with whatever else they use, right or wrong."""
 
     @property
     def protected(self) -> list[Path]:
@@ -70,6 +73,9 @@ def read_team(paths: list[Path], options: Options) -> Team:
             f"{paths[0]}: has the work of {', '.join(found) or 'nobody'} only. Give an export with "
             "several annotators, or one file or folder for each."
         )
+    declared = next((d.scheme for own in found.values() for d in own if d.scheme), None)
+    scheme = scheme_of(document for own in found.values() for document in own)
+    found = defaultdict(list, {name: following(own, scheme) for name, own in found.items()})
     documents_by_name = paired(found, by_name=len(paths) == 1)
     has_one_each = len(paths) > 1 and all(len(own) == 1 for own in found.values())
     if has_one_each and len(documents_by_name) == len(found):
@@ -77,7 +83,7 @@ def read_team(paths: list[Path], options: Options) -> Team:
             f"{' and '.join(found)} have no text in common, and different texts cannot be compared "
             "or merged. Check the paths."
         )
-    return Team(list(found), documents_by_name, batches, curated)
+    return Team(list(found), documents_by_name, batches, curated, declared)
 
 
 def paired(

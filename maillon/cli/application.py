@@ -27,6 +27,7 @@ for command in (
     document_commands.annotate,
     document_commands.convert,
     document_commands.check,
+    campaign_commands.scheme,
     document_commands.project,
     server_commands.plugin,
     training_commands.train,
@@ -36,6 +37,8 @@ for command in (
     campaign_commands.agree,
     campaign_commands.merge,
     campaign_commands.stats,
+    campaign_commands.names,
+    campaign_commands.publish,
 ):
     app.command()(command)
 app.add_typer(models_commands.models, name="models")

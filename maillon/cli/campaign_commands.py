@@ -1,4 +1,4 @@
-"""The commands for the end of a campaign."""
+"""The commands of a campaign: its scheme, and all that comes after the annotating."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ import typer
 
 from glozz_io.disk.source import Options
 from glozz_io.files.writing import Output
+from glozz_io.formats.tei.elements import Description
 from maillon.batch.inputs import Batch
 from maillon.batch.new_project import NewProject
 from maillon.cli.options import (
@@ -29,6 +30,24 @@ Versions = Annotated[
     list[Path],
     typer.Argument(metavar="INPUT...", help="One export, or a file or folder for each annotator."),
 ]
+
+
+@reads_files
+def scheme(
+    options: Options,
+    inputs: Annotated[
+        list[Path],
+        typer.Argument(metavar="INPUT...", help="Annotated documents, a model, or a Glozz .aam."),
+    ],
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE", help="The TOML file to write.")
+    ] = None,
+    overwrite: Overwrite = False,
+) -> None:
+    """Write the types, features and relations that these follow, as a file to edit."""
+    from maillon.batch.schemes import write_scheme
+
+    raise typer.Exit(0 if write_scheme(inputs, options, Output(output, overwrite=overwrite)) else 1)
 
 
 @reads_files
@@ -84,11 +103,60 @@ def stats(
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="DIR", help="For tables and plots.")
     ] = None,
+    by: Annotated[
+        list[str] | None,
+        typer.Option(metavar="folder|CSV", help="Contrast subfolders, or a table's columns."),
+    ] = None,
     no_model: NoModel = False,
     overwrite: Overwrite = False,
 ) -> None:
     """Count a corpus's mentions and chains, and write its tables."""
     from maillon.campaign.corpus_figures import report_figures
 
-    report_figures(batch := Batch(inputs, options), output, as_json, overwrite, not no_model)
+    batch = Batch(inputs, options)
+    report_figures(batch, Output(output, overwrite=overwrite), as_json, by or (), not no_model)
     finish(batch)
+
+
+@reads_files
+def names(
+    options: Options,
+    inputs: Inputs,
+    output: Annotated[
+        Path, typer.Option("--output", "-o", metavar="FILE", help="The CSV file to write.")
+    ],
+    no_model: NoModel = False,
+    overwrite: Overwrite = False,
+) -> None:
+    """List proper names and speakers, in a table where you give their replacements."""
+    from maillon.publishing.name_list import write_names
+
+    write_names(batch := Batch(inputs, options), Output(output, overwrite=overwrite), not no_model)
+    finish(batch)
+
+
+@reads_files
+def publish(
+    options: Options,
+    inputs: Inputs,
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="A new folder.")],
+    to: To = "tei-p5",
+    names: Annotated[
+        Path | None, typer.Option(metavar="CSV", help='The table of "maillon names", filled in.')
+    ] = None,
+    title: Annotated[str, typer.Option(show_default="the folder's name")] = "",
+    authors: Annotated[
+        list[str] | None, typer.Option("--author", metavar="NAME", help="Repeat it.")
+    ] = None,
+    licence: Annotated[
+        str, typer.Option("--licence", "--license", help='Such as "CC BY-SA 4.0".')
+    ] = "",
+    overwrite: Overwrite = False,
+) -> None:
+    """Write a corpus to hand out: names replaced, nothing hidden, a README and checksums."""
+    from maillon.publishing import publication
+
+    about = Description(title, tuple(authors or ()), licence)
+    publication.publish(
+        Batch(inputs, options), Output(output, to, overwrite=overwrite), names, about
+    )

@@ -48,6 +48,9 @@ def annotate(
         bool,
         typer.Option("--keep-chains", help="Keep mentions and chains; fill in empty features."),
     ] = False,
+    bridging: Annotated[
+        bool, typer.Option("--bridging", help="Add the likeliest bridging links, as doubtful.")
+    ] = False,
     chain_speakers: ChainSpeakers = False,
     jobs: Annotated[
         int | None,
@@ -67,7 +70,7 @@ def annotate(
 
     if keep_chains and chain_speakers:
         raise UsageError("--chain-speakers changes chains, which --keep-chains keeps. Choose one.")
-    settings = Settings(model, Keep.of(keep_mentions, keep_chains), chain_speakers)
+    settings = Settings(model, Keep.of(keep_mentions, keep_chains), chain_speakers, bridging)
     selection, batch = Selection.parse(shard, resume, method_of(settings)), Batch(inputs, options)
     change = partial(annotate_all, settings=settings, jobs=jobs)
     batch.write(Output(output, to, strict, overwrite), change, selection)

@@ -13,6 +13,7 @@ import typer
 from glozz_io import Limits
 from glozz_io.disk.source import Options
 from glozz_io.files.registry import READABLE, WRITABLE
+from glozz_io.files.schemes import read_scheme
 from maillon.batch.inputs import Batch
 
 Inputs = Annotated[
@@ -106,7 +107,19 @@ Originals = Annotated[
 NoSpeakers = Annotated[bool, typer.Option("--no-speakers", help='Take no "Name:" as a speaker.')]
 
 
+SchemeFile = Annotated[
+    Path | None,
+    typer.Option(
+        "--scheme",
+        metavar="FILE",
+        help="The campaign's types, features and relations, in TOML or as Glozz's .aam.",
+        show_default="the documents', or else the model's",
+    ),
+]
+
+
 def _reading_options(
+    scheme: SchemeFile = None,
     from_: From = None,
     layer: LayerName = None,
     annotator: Annotator = None,
@@ -131,6 +144,7 @@ def _reading_options(
         *choices,
         originals=tuple(originals or ()),
         data_folder=data_dir,
+        scheme=read_scheme(scheme) if scheme else None,
     )
 
 

@@ -2,6 +2,7 @@
 
 import { choicesOf } from "./choices.js";
 import { editFeatures } from "./dialogs.js";
+import { suggestedLink } from "./links.js";
 import { hull, inTextOrder, stretched } from "./spans.js";
 import { say } from "./strings.js";
 
@@ -140,15 +141,53 @@ export class Actions {
     session.adapter.showFeatures(selected.spans).catch((error) => editor.tell(error.message));
   }
 
+  /** @param {string} type */
+  setType(type) {
+    const { selected } = this.editor;
+    if (selected) this.editor.perform((operation) => operation.setValues(selected, { type }));
+  }
+
+  /** The model's likeliest anchors come first. */
   bridge() {
+    const { editor, sheet } = this;
+    const { selected, picker } = editor;
+    if (!selected) return;
+    const { bridging, pronoun_bridging } = editor.opening.relations;
+    this.#pickLink(
+      say.pickAnchor,
+      (editor.looks.isPronoun(selected) && pronoun_bridging) || bridging,
+    );
+    const sure = suggestedLink(sheet, selected)?.anchor;
+    const offer = (/** @type {Span[]} */ anchors = []) =>
+      picker.putFirst([sure, ...anchors.map((span) => sheet.between(span))]);
+    offer(editor.knownChoices?.anchors);
+    if (!editor.knownChoices)
+      editor.choices.then(
+        (choices) => editor.selected?.id === selected.id && offer(choices?.anchors),
+      );
+  }
+
+  addMember() {
+    this.#pickLink(say.pickMember, this.editor.opening.relations.member);
+  }
+
+  /** Its type can then be changed on the card. */
+  addLink() {
+    const [type = ""] = this.editor.opening.relations.other;
+    this.#pickLink(say.pickLink(type), type);
+  }
+
+  /**
+   * @param {string} title
+   * @param {string} type
+   */
+  #pickLink(title, type) {
     const { editor } = this;
     if (!editor.selected) return;
-    editor.picker.open(say.pickAnchor, "mentions", (anchor) => {
+    if (!type) return editor.tell(say.notInScheme);
+    editor.picker.open(title, "mentions", (target) => {
       const { selected } = editor;
-      if (selected)
-        editor.perform((operation) =>
-          operation.link(selected, anchor, editor.looks.isPronoun(selected)),
-        );
+      if (selected) editor.perform((operation) => operation.link(selected, target, type));
     });
   }
 

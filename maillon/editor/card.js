@@ -1,9 +1,10 @@
 // The panel on the chosen mention: why it is a doubt, its likeliest entities, and what can be done.
 
 import { button, fill, h } from "./dom.js";
-import { linksOf } from "./operations.js";
+import { linksOf, linkTypes, suggestedLink } from "./links.js";
 import { entityLabel, inContext, percent } from "./quoting.js";
 import { say } from "./strings.js";
+import { typeKeys } from "./type_keys.js";
 import { votesOf } from "./votes.js";
 
 /** @import {Choices} from "./choices.js" */
@@ -42,7 +43,9 @@ export class Card {
         "div.scrolling",
         {},
         ...this.#reasons(selected),
+        this.#types(),
         ...this.#links(selected),
+        this.#suggestedLink(selected),
         knownChoices ? this.#choices(selected, knownChoices) : h("p.soft", {}, "…"),
       ),
     );
@@ -89,13 +92,16 @@ export class Card {
 
   #buttons() {
     const { actions, cursor } = this.editor;
+    const { bridging, member, other } = this.editor.opening.relations;
     return [
       this.#button(say.right, say.spaceKey, () => actions.confirmMention()),
       this.#button(say.reject, say.deleteKey, () => actions.reject()),
       this.#button(say.search, "F", () => actions.searchEntity()),
       this.#button(say.expletiveButton, "X", () => actions.toggleExpletive()),
       this.#button(say.piece, "A", () => cursor.open(true)),
-      this.#button(say.bridge, "B", () => actions.bridge()),
+      bridging && this.#button(say.bridge, "B", () => actions.bridge()),
+      member && this.#button(say.member, "G", () => actions.addMember()),
+      other[0] && this.#button(other[1] ? say.otherLink : other[0], "L", () => actions.addLink()),
       this.#button(say.features, "T", () => actions.editFeatures()),
       this.#button(say.entity, "E", () => this.editor.panel.enter(this.editor.entity)),
     ];
@@ -153,19 +159,47 @@ export class Card {
     return [h("p", {}, `${say.maybeOtherEntity(percent(chain_score))} `, alternative)];
   }
 
+  #types() {
+    const { actions, opening, selected } = this.editor;
+    const present = (selected?.own ?? selected?.suggestion)?.type;
+    const buttons = typeKeys(opening.values.type).map(([type, letter]) =>
+      this.#button(type, `⇧${letter.toUpperCase()}`, () => actions.setType(type)),
+    );
+    // While the model gives the types, their keys would only take room from the entities.
+    return !present && selected?.referring && buttons[0] && h("div.buttons", {}, ...buttons);
+  }
+
   /** @param {Shown} shown */
   #links(shown) {
     const { editor } = this;
     return linksOf(editor.sheet, shown.id).map(([id, { type, source, target }]) => {
       const other = editor.sheet.shown.get(source === shown.id ? target : source);
       const words = other ? editor.sheet.wordsOf(other) : "";
+      const types = [...new Set([...linkTypes(editor.opening.relations), type])];
+      const next = types[(types.indexOf(type) + 1) % types.length];
+      const retype = () => editor.perform((operation) => operation.retypeLink(id, next));
       return h(
         "p.head",
         {},
-        h("span", {}, `${type} ${source === shown.id ? "→" : "←"} « ${words} »`),
+        Object.assign(this.#button(type, "", retype), { title: say.nextType(next) }),
+        h("span", {}, `${source === shown.id ? "→" : "←"} « ${words} »`),
         this.#button(say.remove, "", () => editor.perform((operation) => operation.unlink(id))),
       );
     });
+  }
+
+  /** @param {Shown} shown */
+  #suggestedLink(shown) {
+    const { editor } = this;
+    const link = suggestedLink(editor.sheet, shown);
+    if (!link) return null;
+    const decline = () => editor.perform((operation) => operation.declineLink(shown.spans));
+    return h(
+      "p.head.suggested-link",
+      {},
+      h("span", {}, say.maybeBridging(editor.sheet.wordsOf(link.anchor), percent(link.score))),
+      this.#button(say.no, "", decline),
+    );
   }
 
   /**

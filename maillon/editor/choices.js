@@ -1,13 +1,11 @@
 // The likeliest entities for a mention, from the model's antecedents and the chains on screen.
 
-import { hull, keyOf } from "./spans.js";
-
 /** @import {Sheet} from "./sheet.js" */
-/** @import {Opinion, Shown, Span} from "./types.js" */
+/** @import {Opinion, Span} from "./types.js" */
 
 /**
  * @typedef {{antecedent: string, probability: number}} Choice The antecedent is a mention's id.
- * @typedef {{choices: Choice[], alone: number, isGuess?: boolean}} Choices
+ * @typedef {{choices: Choice[], alone: number, anchors: Span[], isGuess?: boolean}} Choices
  */
 
 const MOST_CHOICES = 5;
@@ -22,7 +20,7 @@ export function choicesOf(sheet, opinion) {
   const byEntity = new Map();
   let total = opinion.new;
   for (const [span, probability] of opinion.antecedents) {
-    const antecedent = mentionOn(sheet, span);
+    const antecedent = sheet.between(span);
     if (!antecedent?.entity) continue;
     const weight = probability * sheet.sizeOf(antecedent.entity) ** opinion.size_power;
     const choice = byEntity.get(antecedent.entity) ?? { antecedent: antecedent.id, probability: 0 };
@@ -34,15 +32,6 @@ export function choicesOf(sheet, opinion) {
     .sort((a, b) => b.probability - a.probability)
     .slice(0, MOST_CHOICES)
     .map((choice) => ({ ...choice, probability: choice.probability / total }));
-  return { choices, alone: total ? opinion.new / total : 1, isGuess: opinion.isGuess };
-}
-
-/**
- * @param {Sheet} sheet
- * @param {Span} ends
- * @returns {Shown | undefined}
- */
-function mentionOn(sheet, ends) {
-  const starting = sheet.starting[sheet.passageAt(ends[0])];
-  return starting.find((shown) => keyOf([hull(shown.spans)]) === keyOf([ends]));
+  const { anchors = [], isGuess } = opinion;
+  return { choices, alone: total ? opinion.new / total : 1, anchors, isGuess };
 }

@@ -2,6 +2,7 @@
 
 import { button, h } from "./dom.js";
 import { say } from "./strings.js";
+import { typeKeys } from "./type_keys.js";
 
 /** @import {Child} from "./dom.js" */
 /** @import {Editor} from "./editor.js" */
@@ -76,7 +77,9 @@ export function editFeatures(editor) {
       "label",
       {},
       h("span", {}, name === "type" ? say.type : name),
-      menu(`value ${name}`, ["", ...(known[name] ?? [])], present[name] ?? ""),
+      known[name]?.length
+        ? menu(`value ${name}`, ["", ...known[name]], present[name] ?? "")
+        : h("input", { "data-name": `value ${name}`, value: present[name] ?? "" }),
       h("small", {}, isPredicted(name) && say.predicted),
     ),
   );
@@ -148,6 +151,12 @@ export function exportWork(editor) {
 
 /** @param {Editor} editor */
 export function showHelp(editor) {
-  const rows = say.help.map(([keys, effect]) => h("p", {}, h("kbd", {}, keys), effect));
+  const types = typeKeys(editor.opening.values.type).map(([type, letter]) => [
+    `⇧${letter.toUpperCase()}`,
+    `${say.type} ${type}`,
+  ]);
+  const rows = [...say.help, ...types].map(([keys, effect]) =>
+    h("p", {}, h("kbd", {}, keys), effect),
+  );
   ask(editor, say.keys, [h("div.help", {}, ...rows)], null);
 }

@@ -1,6 +1,7 @@
 // The keyboard. Digits go by their place, since a French keyboard needs Shift for them.
 
 import { rename, showHelp } from "./dialogs.js";
+import { typeKeys } from "./type_keys.js";
 
 /** @import {Editor} from "./editor.js" */
 /** @typedef {Record<string, () => unknown>} Bindings */
@@ -29,8 +30,12 @@ export function listenToKeys(editor) {
 function inText(editor) {
   const { actions } = editor;
   const digits = Array.from({ length: 10 }, (_, digit) => [digit, () => actions.choose(digit)]);
+  const types = typeKeys(editor.opening.values.type).map(([type, letter]) => [
+    `shift+${letter}`,
+    () => actions.setType(type),
+  ]);
   return {
-    ...Object.fromEntries(digits),
+    ...Object.fromEntries([...digits, ...types]),
     enter: () => actions.confirmPassage(),
     u: () => actions.reopenPassage(),
     arrowdown: () => editor.goTo(editor.passage + 1),
@@ -50,6 +55,8 @@ function inText(editor) {
     f: () => actions.searchEntity(),
     x: () => actions.toggleExpletive(),
     b: () => actions.bridge(),
+    g: () => actions.addMember(),
+    l: () => actions.addLink(),
     t: () => actions.editFeatures(),
     e: () => editor.panel.enter(editor.selected?.entity ?? null),
     m: () => actions.pickMerge(),

@@ -4,6 +4,7 @@
 // or its entity. Where a gesture says something of other suggestions, as a merge does, it leaves
 // hints: those stay suggestions, and are not saved as mentions.
 
+import { declinedLink, linksOf } from "./links.js";
 import { inTextOrder, joined, keyOf } from "./spans.js";
 import { Edit } from "./work.js";
 
@@ -121,14 +122,13 @@ export class Operation extends Edit {
   /**
    * @param {Shown} source
    * @param {Shown} anchor
-   * @param {boolean} isPronoun Whether the source is.
+   * @param {string} type
    */
-  link(source, anchor, isPronoun) {
+  link(source, anchor, type) {
     const isLinked = linksOf(this.sheet, source.id).some(([, link]) => link.target === anchor.id);
     if (isLinked || source.id === anchor.id) return;
     this.confirm(source);
     if (!anchor.own) this.confirm(anchor);
-    const type = isPronoun ? "ASSOC_PRONOM" : "ASSOC";
     const name = `b${keyOf(source.spans)}_${keyOf(anchor.spans)}`;
     const id = unused(name, (key) => Boolean(this.get("links", key)));
     this.set("links", id, { type, source: source.id, target: anchor.id });
@@ -136,7 +136,23 @@ export class Operation extends Edit {
 
   /** @param {string} id */
   unlink(id) {
+    const source = this.get("mentions", this.get("links", id)?.source ?? "");
+    if (source) this.declineLink(source.spans);
     this.set("links", id, null);
+  }
+
+  /** @param {Span[]} spans */
+  declineLink(spans) {
+    this.set("apart", declinedLink(spans), true);
+  }
+
+  /**
+   * @param {string} id
+   * @param {string} type
+   */
+  retypeLink(id, type) {
+    const link = this.get("links", id);
+    if (link) this.set("links", id, { ...link, type });
   }
 
   /**
@@ -237,7 +253,7 @@ export class Operation extends Edit {
   }
 
   /**
-   * In ANCOR's scheme, an expletive is told by this feature.
+   * In a scheme that has this feature, it tells an expletive too.
    * @param {string} id
    * @param {string | null} value
    */
@@ -261,14 +277,6 @@ export class Operation extends Edit {
     });
   }
 }
-
-/**
- * The links from or to a mention, each with its id.
- * @param {Sheet} sheet
- * @param {string} id
- */
-export const linksOf = (sheet, id) =>
-  [...sheet.work.table("links")].filter(([, link]) => link.source === id || link.target === id);
 
 /** @param {string[]} entities */
 export const pairKey = (entities) => [...entities].sort().join(" ");

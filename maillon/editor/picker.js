@@ -8,12 +8,15 @@ import { say } from "./strings.js";
 /** @import {Shown} from "./types.js" */
 
 const MOST_ROWS = 30;
+const MOST_LIKELY = 3;
 
 export class Picker {
   isOpen = false;
   /** @type {Shown[]} */
   #found = [];
   #current = 0;
+  /** @type {Shown[]} */
+  #likeliest = [];
   /** @type {{kind: string, onChoice: (shown: Shown) => unknown}} */
   #request = { kind: "", onChoice: () => {} };
   /** @type {{shown: Shown, words: string}[]} */
@@ -57,11 +60,27 @@ export class Picker {
         return { shown, words: plain(` ${sheet.wordsOf(shown)} ${name}`).replace(/['-]/g, "$& ") };
       });
     this.#request = { kind, onChoice };
+    this.#likeliest = [];
     this.isOpen = true;
     this.element.hidden = false;
     this.title.textContent = title;
     this.input.value = "";
     this.input.focus();
+    this.#search();
+  }
+
+  /**
+   * Unless the person has begun to choose.
+   * @param {(Shown | undefined)[]} mentions
+   */
+  putFirst(mentions) {
+    if (!this.isOpen || this.input.value || this.#current) return;
+    const entities = new Set([this.editor.selected?.entity]);
+    const isNew = (/** @type {Shown} */ { entity }) =>
+      !entities.has(entity) && entities.add(entity);
+    this.#likeliest = mentions
+      .flatMap((shown) => (shown?.entity && isNew(shown) ? [shown] : []))
+      .slice(0, MOST_LIKELY);
     this.#search();
   }
 
@@ -84,8 +103,8 @@ export class Picker {
     const query = plain(this.input.value.trim()).replace(/['-]/g, "$& ").trim();
     const isMatch = (/** @type {{shown: Shown, words: string}} */ { shown, words }) =>
       words.includes(` ${query}`) || this.editor.looks.hasNumber(shown.entity, query);
-    const seen = new Set();
-    this.#found = [];
+    this.#found = query ? [] : [...this.#likeliest];
+    const seen = new Set(this.#found.map(({ id }) => /** @type {string | null} */ (id)));
     for (const { shown } of this.#nearestFirst.filter(isMatch)) {
       const key = this.#request.kind === "entities" ? shown.entity : shown.id;
       if (!seen.has(key) && this.#found.length < MOST_ROWS) this.#found.push(shown);
@@ -110,7 +129,13 @@ export class Picker {
           "span.head",
           {},
           entityLabel(editor, shown.entity ?? ""),
-          h("small", {}, String(editor.sheet.sizeOf(shown.entity))),
+          h(
+            "small",
+            {},
+            this.#likeliest.includes(shown)
+              ? say.likely
+              : String(editor.sheet.sizeOf(shown.entity)),
+          ),
         ),
         inContext(editor, shown),
       ),

@@ -4,13 +4,18 @@
 import { countBefore, cross, hull, inTextOrder, keyOf } from "./spans.js";
 import { Work } from "./work.js";
 
-/** @import {Answer, Layout, OwnMention, Shown, Span, Step, Suggestion, Tables} from "./types.js" */
+/** @import {Answer, Layout, OwnMention, Shown, Span, Step, SuggestedLink, Suggestion, Tables} from "./types.js" */
 
 export class Sheet {
   /** @type {Map<string, Shown>} */
   shown = new Map();
   /** @type {Map<string, Set<Shown>>} */
   members = new Map();
+  /**
+   * By the place of their source.
+   * @type {Map<string, SuggestedLink>}
+   */
+  suggestedLinks = new Map();
   /** @type {Map<string, Suggestion>} */
   #suggestions = new Map();
   /**
@@ -73,7 +78,8 @@ export class Sheet {
    * @param {Answer} answer
    * @param {boolean} isFresh Whether it knows of every step so far.
    */
-  receive({ is_whole, is_near, changed, removed }, isFresh) {
+  receive({ is_whole, is_near, changed, removed, links }, isFresh) {
+    this.suggestedLinks = new Map(links.map((link) => [keyOf([link.source]), link]));
     const gone = is_whole ? [...this.#suggestions.keys()] : removed;
     const touched = gone.flatMap((id) => this.#whereShown(id));
     for (const id of gone) this.#suggestions.delete(id);
@@ -125,6 +131,15 @@ export class Sheet {
   on(spans) {
     const key = keyOf(spans);
     return this.starting[this.passageOf({ spans })]?.find((shown) => keyOf(shown.spans) === key);
+  }
+
+  /**
+   * The mention that has these two ends, in one piece or in several.
+   * @param {Span} ends
+   */
+  between(ends) {
+    const starting = this.starting[this.passageAt(ends[0])];
+    return starting?.find((shown) => keyOf([hull(shown.spans)]) === keyOf([ends]));
   }
 
   /** @param {string | null} entity */

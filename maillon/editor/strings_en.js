@@ -76,6 +76,15 @@ export const english = {
   expletiveButton: "Expletive",
   piece: "Add piece",
   bridge: "Bridging",
+  member: "Member",
+  otherLink: "Link",
+  likely: "likely",
+  no: "No",
+  notInScheme: "This campaign’s scheme has no such link.",
+  /** @type {Phrase} */
+  nextType: (type) => `Make it ${type}`,
+  /** @type {Phrase} */
+  maybeBridging: (words, share) => `Bridging to « ${words} »? ${share} likely: B, then Enter.`,
   features: "Features",
   entity: "Entity",
   newEntity: "A new entity",
@@ -109,6 +118,9 @@ export const english = {
 
   pickEntity: "Which entity is it?",
   pickAnchor: "Through which mention is it understood?",
+  pickMember: "Who or what is a member of this group?",
+  /** @type {Phrase} */
+  pickLink: (type) => `${type}: to which mention?`,
   /** @type {Phrase} */
   pickMerge: (title) => `Merge « ${title} » with…`,
   searchHint: "Type a word or a number, or click in the text",
@@ -174,7 +186,7 @@ export const english = {
     /** @type {Phrase} */
     noFeature: (title) => `INCEpTION’s panel shows no field “${title}”, so it could not be set.`,
     cannotLink:
-      "In INCEpTION, a mention in several pieces cannot be an expletive, and neither can have a bridging link.",
+      "In INCEpTION, a mention in several pieces cannot be an expletive, and neither can have a link.",
     featuresThere:
       "Its type and features are in INCEpTION’s panel. Click in the text to come back.",
     /** @type {Counting} */
@@ -250,6 +262,8 @@ export const english = {
     ["A, Ctrl+select", "Add a piece to it, or remove one"],
     ["X", "Expletive, or not"],
     ["B", "Bridging link"],
+    ["G", "Add a member to this group"],
+    ["L", "Another link of the scheme"],
     ["T", "Type and features"],
     ["V", "See its antecedent, and come back"],
     ["E", "See its entity, or all entities"],

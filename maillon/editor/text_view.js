@@ -2,7 +2,7 @@
 
 import { drawMarks, drawText } from "../../glozz_io/pages/static/drawing.js";
 import { h } from "./dom.js";
-import { linksOf } from "./operations.js";
+import { linksOf, suggestedLink } from "./links.js";
 import { countBefore } from "./spans.js";
 
 /** @import {Editor} from "./editor.js" */
@@ -84,12 +84,13 @@ export class TextView {
     return Array.from({ length: stop - first }, (_, rank) => first + rank);
   }
 
-  /** The mentions at the other end of the chosen one's bridging links, and all that have one. */
+  /** The mentions at the other end of the chosen one's links, and all that have one. */
   #linked() {
     const { sheet, selected } = this.editor;
     const own = selected ? linksOf(sheet, selected.id) : [];
+    const suggested = (selected && suggestedLink(sheet, selected)?.anchor.id) ?? "";
     return {
-      ends: new Set(own.flatMap(([, link]) => [link.source, link.target])),
+      ends: new Set([...own.flatMap(([, link]) => [link.source, link.target]), suggested]),
       sources: new Set([...sheet.work.table("links").values()].map((link) => link.source)),
     };
   }
@@ -115,6 +116,7 @@ export class TextView {
       shown.referring ? "" : "∅",
       shown.spans.length > 1 ? "…" : "",
       linked.sources.has(shown.id) ? "↶" : "",
+      suggestedLink(this.editor.sheet, shown) ? "(↶)" : "",
       shown.doubtful ? "?" : "",
     ];
     return {

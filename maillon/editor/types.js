@@ -64,12 +64,17 @@
  */
 
 /**
+ * @typedef {{bridging: string, pronoun_bridging: string, member: string, other: string[]}} RelationTypes
+ *   The scheme's. It does without a kind that has no name.
+ * @typedef {{source: Span, anchor: Span, score: number}} SuggestedLink
+ *
  * @typedef {object} Opening
  * @property {string} id
  * @property {Layout} layout
  * @property {Span[]} words
  * @property {Tables} work
  * @property {Record<string, string[]>} values Those that the type and each feature can have.
+ * @property {RelationTypes} relations
  * @property {string[]} pronouns
  * @property {{colour: string, lab: number[]}[]} palette
  * @property {number} distinct The distance from which two colours clearly differ.
@@ -79,6 +84,7 @@
  * @property {boolean} is_whole
  * @property {Suggestion[]} changed
  * @property {string[]} removed
+ * @property {SuggestedLink[]} links All of them.
  * @property {Span[]} read
  * @property {boolean} is_finished Whether the model has read all of the text.
  * @property {boolean} is_near Whether the suggestions far past the focus have yet to follow.
@@ -89,6 +95,7 @@
  * @property {number} new
  * @property {[Span, number][]} antecedents
  * @property {number} size_power
+ * @property {Span[]} [anchors] The likeliest first, should it be bridging.
  * @property {boolean} [isGuess] The model has yet to see it, so its figures are not to be shown.
  * @property {Promise<string>} [votes] Who chose what, if the work does not hold that.
  *

@@ -15,14 +15,14 @@ from msgspec import Struct
 
 from glozz_io import Document
 from glozz_io.disk.data_home import default_folder
-from glozz_io.document import Span
+from glozz_io.document import Scheme, Span
 from glozz_io.scheme.blind import is_blind
 from maillon.review.completing import with_suggestions
 from maillon.review.document_file import State
 from maillon.review.folder import Entry, Folder
 from maillon.review.learning import USER, Learning, campaign_of
 from maillon.review.merges import Merge, likely_merges
-from maillon.review.suggesting import Opinion, Suggester, Suggestion
+from maillon.review.suggesting import Opinion, SuggestedLink, Suggester, Suggestion
 from model.api import load
 from model.engines.state_cache import StateCache
 from model.inference.loaded_model import Model
@@ -64,6 +64,7 @@ class Answer(Struct):
     """Whether the model has read all of the text."""
     is_near: bool = False
     """Whether the suggestions far past the focus have yet to follow."""
+    links: list[SuggestedLink] = []
 
 
 @dataclass
@@ -75,6 +76,7 @@ class _Open:
     suggester: Suggester | None = None
     token: str = ""
     sent: dict[str, Suggestion] = field(default_factory=dict)
+    links: list[SuggestedLink] = field(default_factory=list)
     read: list[Span] = field(default_factory=list)
     seconds: float = 0.0
     """What the last prediction took."""
@@ -99,6 +101,8 @@ class Assistant:
         self.learning = Learning(folder, store, campaign, settings) if settings.learning else None
         self.base = self._cache.first.name
         self.project = campaign.name
+        self._usage = folder.usage
+        self.scheme = self._usage.scheme(self._cache.first.predictor.scheme)
 
     def status(self) -> dict[str, object]:
         version, activity = 0, "off"
@@ -134,7 +138,7 @@ class Assistant:
                 return state.document
             opened.suggester.read(0, lambda: True)
             found = opened.suggester.suggest(state, opened.suggester.stretch[1])
-            return with_suggestions(state, found.values(), self.base)
+            return with_suggestions(state, found.values(), self.base, self.scheme)
 
         return self._in_turn(job)
 
@@ -171,6 +175,8 @@ class Assistant:
         # Elsewhere, what was suggested before stands until this model gets that far.
         elsewhere = {k: s for k, s in opened.sent.items() if not start <= s.spans[0][0] < horizon}
         found = elsewhere | found
+        far = [link for link in opened.links if not start <= link.source[0] < horizon]
+        opened.links = far + suggester.links()
         is_whole = not opened.token or question.since != opened.token
         known = {} if is_whole else opened.sent
         opened.token, opened.sent = secrets.token_hex(4), found
@@ -179,7 +185,14 @@ class Assistant:
         removed = list(known.keys() - found.keys())
         is_finished = suggester.stretch == whole
         return Answer(
-            opened.token, is_whole, changed, removed, opened.read, is_finished, horizon < end
+            opened.token,
+            is_whole,
+            changed,
+            removed,
+            opened.read,
+            is_finished,
+            horizon < end,
+            opened.links,
         )
 
     def _opened(self, entry: Entry, state: State) -> _Open:
@@ -192,16 +205,25 @@ class Assistant:
         model = self._models.for_annotator(self._campaign, USER, document)
         if model is not opened.model:
             states = self._states_for(entry.id, document.text)
-            predictor = replace(
-                model.predictor, cache=states, chains_speakers=self._settings.chain_speakers
-            )
+            chains_speakers = self._settings.chain_speakers or self.scheme.chain_speakers
+            predictor = replace(model.predictor, cache=states, chains_speakers=chains_speakers)
             # The same model would only say the same again, and can follow the person's edits too.
             proposals = [] if entry.proposals.made_by == self.base else entry.proposals.mentions
             opened.model = model
             opened.suggester = Suggester(
-                predictor.read(document), state.conversion.units, proposals
+                predictor.read(document), state.conversion.units, proposals, self._scheme_for(model)
             )
         return opened
+
+    def _scheme_for(self, model: Model) -> Scheme:
+        """Unless it was declared, it grows with what the model learns from the person."""
+        if self._usage.is_declared or model is self._cache.first:
+            return self.scheme
+        learned = model.predictor.scheme
+        features = self.scheme.features | {k: x for k, x in learned.features.items() if x}
+        is_new = not set(learned.types) <= set(self._cache.first.predictor.scheme.types)
+        types = learned.types if is_new else self.scheme.types
+        return replace(self.scheme, types=types, features=features)
 
     def _states_for(self, name: str, text: str) -> StateCache | None:
         """States go to disk only where erasing can find them, and not for a forgotten text."""

@@ -7,13 +7,15 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from glozz_io import Document, Mention
-from glozz_io.document import set_chains
-from glozz_io.scheme.ancor import new_value
+from glozz_io.document import Scheme, set_chains
+from glozz_io.scheme.bookkeeping import NEW, new_value
 from maillon.review.document_file import State
 from maillon.review.suggesting import Suggestion
 
 
-def with_suggestions(state: State, suggestions: Iterable[Suggestion], model: str) -> Document:
+def with_suggestions(
+    state: State, suggestions: Iterable[Suggestion], model: str, scheme: Scheme
+) -> Document:
     """They have scores, and lie outside `annotated.ranges`, so no command takes them for work."""
     mentions = {mention.id: mention for mention in state.document.mentions}
     entities = {name: own.entity for name, own in state.work.mentions.items()}
@@ -41,6 +43,6 @@ def with_suggestions(state: State, suggestions: Iterable[Suggestion], model: str
     set_chains(document, chains.values())
     firsts = {chain[0] for chain in document.chains}
     for mention in document.mentions:
-        if mention.score is not None and mention.features:
-            mention.features["NEW"] = new_value(mention.id in firsts, mention.type)
+        if mention.score is not None and mention.features and NEW in scheme.features:
+            mention.features[NEW] = new_value(mention.id in firsts, mention.type)
     return document

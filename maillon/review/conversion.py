@@ -13,7 +13,9 @@ import msgspec
 from glozz_io import Coverage, Document, FormatError, Mention, Relation
 from glozz_io.document import COREFERENCE_TYPES, VOTES, Span, is_within, join_touching, set_chains
 from glozz_io.pages.layout import layout_of
-from glozz_io.scheme.ancor import new_value
+from glozz_io.scheme.bookkeeping import new_value
+from glozz_io.scheme.declaration import shipped_scheme
+from glozz_io.scheme.relations import as_confirmed_by_source
 from glozz_io.scheme.review_notes import REVIEW
 from glozz_io.text.coverage import shared_ranges
 from glozz_io.text.offsets import Utf16
@@ -74,7 +76,7 @@ class Conversion:
             annotated=Coverage(ranges=None if is_finished else self.worked(work)),
         )
         set_chains(document, chains.values())
-        document.relations = self._relations_of(work)
+        document.relations = as_confirmed_by_source(document, self._relations_of(work))
         self._update_new(document)
         notes = self._notes_for(work, document.chains, annotator or self._notes.annotator)
         document.source = document.source | {
@@ -171,13 +173,15 @@ class Conversion:
         """NEW follows from the chains. A person's value stands unless its mention has moved."""
         firsts = {chain[0] for chain in document.chains}
         were_first = {chain[0] for chain in self.document.chains}
+        scheme = self.document.scheme or shipped_scheme()
+        usual_features = scheme.features.keys() if "NEW" in scheme.features else set()
         for mention in document.mentions:
             if before := self._mentions.get(mention.id):
                 mention.features |= {k: x for k, x in before.features.items() if k == "NEW"}
                 mention.predicted |= {
                     k: x for k, x in before.still_predicted().items() if k == "NEW"
                 }
-            elif mention.predicted.keys() - {"type"}:
+            elif mention.predicted.keys() & usual_features:
                 mention.features["NEW"] = mention.predicted["NEW"] = "NO"
             is_first = mention.id in firsts
             has_moved = mention.id in self._mentions and is_first != (mention.id in were_first)

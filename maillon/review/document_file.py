@@ -6,7 +6,7 @@ import threading
 from dataclasses import dataclass
 from pathlib import Path
 
-from glozz_io import Document, Limits
+from glozz_io import Document
 from glozz_io.disk.atomic import write_whole
 from glozz_io.disk.guard import short_hash
 from glozz_io.disk.source import Options, Source
@@ -32,10 +32,11 @@ class State:
 class DocumentFile:
     """If another program changes the file, the editor goes on from that."""
 
-    def __init__(self, path: Path, annotator: str | None, limits: Limits) -> None:
+    def __init__(self, path: Path, annotator: str | None, options: Options) -> None:
         self.path = path
         self._annotator = annotator
-        self._limits = limits
+        self._limits = options.limits
+        self._scheme = options.scheme
         self._lock = threading.RLock()
         self._state: State | None = None
         self._stamp: tuple[int, ...] | None = None
@@ -87,6 +88,7 @@ class DocumentFile:
         documents = read_source(source)
         if len(documents) != 1:
             raise source.error(None, "has to hold one document. Move it away.")
+        documents[0].scheme = self._scheme or documents[0].scheme
         conversion = Conversion(documents[0])
         return State(conversion, conversion.first_work, documents[0], short_hash(source.data))
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import secrets
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -14,6 +14,7 @@ from glozz_io.disk.guard import Guard
 from glozz_io.files.document_ids import safe_id
 from glozz_io.files.writing import Destination, Output
 from glozz_io.scheme.review_notes import REVIEW
+from glozz_io.scheme.usage import Usage
 from glozz_io.text.segmentation import with_tokens
 from maillon.batch.inputs import Batch, say
 from maillon.review.conversion import Conversion
@@ -54,6 +55,8 @@ class Folder:
         self.path = output.path
         self.annotator = batch.options.annotator
         self.entries: dict[str, Entry] = {}
+        self.usage = Usage()
+        """Of the documents as they stood when they were opened."""
         self._loaded: list[Entry] = []
         self._batch = batch
         self._guard = Guard(batch.inputs.protected)
@@ -71,6 +74,8 @@ class Folder:
                 self._batch.fail(error)
                 continue
             entry.note(state)
+            self.usage.add(replace(state.document, scheme=document.scheme or state.document.scheme))
+            self.usage.add_values(proposal.mention for proposal in entry.proposals.mentions)
             self.entries[entry.id] = entry
             yield state.document
         if not self.entries:
@@ -103,7 +108,7 @@ class Folder:
             ) from error
 
     def _file(self, path: Path) -> DocumentFile:
-        return DocumentFile(path, self.annotator, self._batch.options.limits)
+        return DocumentFile(path, self.annotator, self._batch.options)
 
     def _entry(self, document: Document) -> Entry:
         document = with_tokens(document)

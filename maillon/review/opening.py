@@ -3,20 +3,18 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
 
 from glozz_io import Document
-from glozz_io.document import Span
+from glozz_io.document import Scheme, Span
 from glozz_io.files.registry import WRITABLE
 from glozz_io.pages.layout import editor_constants
-from glozz_io.scheme.ancor import MENTION_FEATURES
+from glozz_io.scheme.bookkeeping import EXPLETIVE, NEW, keeps_books
+from glozz_io.scheme.usage import MOST_VALUES
 from glozz_io.text.tokeniser import hyphens_apart, tokenise
 from maillon.review.folder import Entry
 
-_MOST_VALUES = 30
 
-
-def opening(entry: Entry) -> dict[str, object]:
+def opening(entry: Entry, scheme: Scheme) -> dict[str, object]:
     state = entry.file.state()
     return {
         "id": entry.id,
@@ -25,8 +23,9 @@ def opening(entry: Entry) -> dict[str, object]:
         "layout": state.conversion.layout,
         "words": state.conversion.units.spans_to_units(_words(state.document)),
         "work": state.work,
-        "values": _values(state.document),
+        "values": _values(state.document, scheme),
         **editor_constants(),
+        "relations": scheme.relations,
         "formats": WRITABLE,
         "has_recording": entry.recording is not None,
     }
@@ -45,12 +44,16 @@ def _words(document: Document) -> list[Span]:
     return hyphens_apart(text, words)
 
 
-def _values(document: Document) -> dict[str, list[str]]:
-    """For the type and each feature: ANCOR's values, and those that the document uses."""
-    values: defaultdict[str, dict[str, None]] = defaultdict(dict)
-    for name, known in {"type": ["N", "PR"], **MENTION_FEATURES}.items():
-        values[name] = dict.fromkeys(value for value in known if value != "EXPL")
+def _values(document: Document, scheme: Scheme) -> dict[str, list[str]]:
+    """For the type and each feature: the scheme's values, and those that the document adds."""
+    values = {"type": scheme.types} | scheme.features
+    values = {name: [x for x in listed if x != EXPLETIVE] for name, listed in values.items()}
+    is_free = {name for name, listed in scheme.features.items() if not listed}
     for mention in document.mentions:
         for name, value in mention.values().items():
-            values[name][value] = None
-    return {name: list(found)[:_MOST_VALUES] for name, found in values.items() if name != "NEW"}
+            if name not in is_free and not keeps_books(name, scheme):
+                listed = values.setdefault(name, [])
+                listed += [value] * (
+                    value not in (*listed, EXPLETIVE) and len(listed) < MOST_VALUES
+                )
+    return {name: listed for name, listed in values.items() if name != NEW}

@@ -8,7 +8,8 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 from glozz_io import Coverage, Document, Mention
-from glozz_io.document import is_within, set_chains
+from glozz_io.document import set_chains
+from glozz_io.scheme.predictions import predicted_mentions
 from glozz_io.scheme.relations import consistent_relations
 from glozz_io.scheme.review_notes import REVIEW
 from glozz_io.text.coverage import stopping_point
@@ -35,7 +36,7 @@ class Proposals:
 
 def set_apart(document: Document) -> tuple[Document, Proposals]:
     """The document with a person's work alone, and all the rest."""
-    predicted = {mention.id for mention in _predicted(document)}
+    predicted = {mention.id for mention in predicted_mentions(document)}
     own = replace(document, mentions=[_own(m) for m in document.mentions if m.id not in predicted])
     if predicted:
         set_chains(own, document.chains)
@@ -54,18 +55,6 @@ def set_apart(document: Document) -> tuple[Document, Proposals]:
     if not own.mentions:
         own.model = None
     return own, Proposals(proposals, document.model if is_untouched else None)
-
-
-def _predicted(document: Document) -> list[Mention]:
-    ranges = document.annotated.ranges
-    if ranges is not None:
-        outside = [m for m in document.mentions if not is_within(m.spans[0], ranges)]
-        return [m for m in outside if m.score is not None or (document.model and not ranges)]
-    if any(m.score is not None or m.chain_score is not None for m in document.mentions):
-        return [mention for mention in document.mentions if mention.score is not None]
-    # Most formats hold no score. They name the model, and mark the values that it only filled in.
-    is_a_persons = REVIEW in document.source or any(m.predicted for m in document.mentions)
-    return document.mentions if document.model and not is_a_persons else []
 
 
 def _own(mention: Mention) -> Mention:

@@ -93,7 +93,7 @@ def application(folder: Folder, assistant: Assistant, limits: Limits) -> Flask:
     def open_document(name: str) -> Response:
         entry = entry_of(name)
         folder.keep_loaded(entry)
-        return _json(opening(entry))
+        return _json(opening(entry, assistant.scheme))
 
     @app.get("/documents/<name>/work")
     def work(name: str) -> Response:

@@ -9,14 +9,14 @@ from dataclasses import dataclass
 
 from msgspec import Struct
 
-from glozz_io.document import Span, span_order
+from glozz_io.document import Scheme, Span, span_order
 from glozz_io.text.offsets import Utf16
 from maillon.review.document_file import State
 from maillon.review.proposals import Proposal
 from maillon.review.work import key_of, without_new
-from model.inference.annotation import DOUBT, features_of, is_doubtful
+from model.inference.annotation import DOUBT, features_of, is_doubtful, type_of
 from model.inference.decoding import Links
-from model.inference.prediction import Extent, GivenMention, PredictedMention, ScoredText
+from model.inference.prediction import Extent, GivenMention, PredictedMention, ScoredText, placed
 from model.inputs.view import MAX_WIDTH, WordSpan
 
 _MOST_ANTECEDENTS = 60
@@ -50,6 +50,16 @@ class Opinion(Struct):
     new: float
     antecedents: list[tuple[Span, float]]
     size_power: float
+    anchors: list[Span] = []
+    """The likeliest first, should it be bridging."""
+
+
+class SuggestedLink(Struct):
+    """A bridging link that the model is sure of, between the places of two mentions."""
+
+    source: Span
+    anchor: Span
+    score: float
 
 
 @dataclass(frozen=True)
@@ -67,7 +77,10 @@ class _Fact:
 class Suggester:
     """One model on one text. Only the queue's thread may use it."""
 
-    def __init__(self, scored_text: ScoredText, units: Utf16, proposals: list[Proposal]) -> None:
+    def __init__(
+        self, scored_text: ScoredText, units: Utf16, proposals: list[Proposal], scheme: Scheme
+    ) -> None:
+        self.scheme = scheme
         self.scored_text = scored_text
         self.view = scored_text.view
         self.words = range(0)
@@ -175,7 +188,33 @@ class Suggester:
         likeliest = links.antecedents[:_MOST_ANTECEDENTS]
         places = self._units.spans_to_units([earlier[position].span for position, _ in likeliest])
         antecedents = [(place, p) for place, (_, p) in zip(places, likeliest, strict=True)]
-        return Opinion(own.type, _features(own), links.new, antecedents, power)
+        return Opinion(
+            type_of(own, self.scheme),
+            self._admitted(own),
+            links.new,
+            antecedents,
+            power,
+            self._anchors(earlier, own),
+        )
+
+    def links(self) -> list[SuggestedLink]:
+        """Among the mentions of the latest prediction."""
+        mentions = self._near_mentions if self.scheme.relations.bridging else []
+        links = []
+        for position, found in self.scored_text.bridges.sure(*placed(mentions)).items():
+            ends = [mentions[position].span, mentions[found.position].span]
+            source, anchor = self._units.spans_to_units(ends)
+            links.append(SuggestedLink(source, anchor, round(found.probability, 2)))
+        return links
+
+    def _anchors(self, earlier: list[PredictedMention], own: PredictedMention) -> list[Span]:
+        if not self.scheme.relations.bridging:
+            return []
+        spans, entities = placed(earlier)
+        (found,) = self.scored_text.bridges.anchors(
+            [*spans, own.words], [*entities, None], [len(spans)]
+        )
+        return self._units.spans_to_units([earlier[anchor.position].span for anchor in found])
 
     def links_of(self, mentions: list[PredictedMention]) -> Links:
         """Those of the last of these mentions."""
@@ -226,11 +265,12 @@ class Suggester:
         fact: _Fact | None,
     ) -> Suggestion:
         score, chain_score = mention.score, mention.choices[0].probability if entity else 1.0
-        kind, features = mention.type, self._features_of(mention)
+        kind, features = type_of(mention, self.scheme), self._features_of(mention)
         if fact and fact.proposal:
             proposed = fact.proposal.mention
             score, chain_score = proposed.score or 1.0, proposed.chain_score or 1.0
-            kind, features = proposed.type, without_new(proposed.features)
+            features = self.scheme.admitted(without_new(proposed.values()))
+            kind = features.pop("type", None)
         elif fact and mention.words in self._log_odds:
             score = self.scored_text.calibration.mention_probability(self._log_odds[mention.words])
         return Suggestion(
@@ -249,10 +289,13 @@ class Suggester:
 
     def _features_of(self, mention: PredictedMention) -> dict[str, str]:
         if not mention.referring:
-            return _features(mention)
+            return self._admitted(mention)
         if mention.words not in self._features:
-            self._features[mention.words] = _features(mention)
+            self._features[mention.words] = self._admitted(mention)
         return self._features[mention.words]
+
+    def _admitted(self, mention: PredictedMention) -> dict[str, str]:
+        return without_new(features_of(mention, self.scheme, mention.type, is_first=False))
 
     def _other_span(self, words: WordSpan) -> Span | None:
         """A near miss that begins or ends on the same word."""
@@ -266,7 +309,3 @@ class Suggester:
             place = best and self._units.spans_to_units([self.view.character_span(best)])[0]
             self._other_spans[words] = place
         return self._other_spans[words]
-
-
-def _features(mention: PredictedMention) -> dict[str, str]:
-    return without_new(features_of(mention, mention.type, is_first=False))

@@ -45,6 +45,9 @@ class WordStates(ABC):
 class Engine(ABC):
     """Runs one network, for any number of texts."""
 
+    vector_key = ""
+    """Two engines that have the same one give a mention the same vector."""
+
     def __init__(self, network: Network, threads: int = 1) -> None:
         self.network, self.threads = network, threads
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from glozz_io.disk.guard import short_hash
 from model.architectures.default.network import DefaultNetwork
 from model.architectures.default.transformer import Transformer
 from model.arrays import Floats, Integers, batched
@@ -31,6 +32,7 @@ class FastEngine(Engine):
 
     def __init__(self, stored: StoredModel) -> None:
         super().__init__(load_network(stored), threads.usable_cores())
+        self.vector_key = short_hash(stored.tensors["encoder.project.1.weight"].tobytes())
         self.transformer = Int8Transformer(self.network.encoder.transformer)
 
     def open(self, view: View, kept: KeptStates | None = None) -> WordStates:

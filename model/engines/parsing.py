@@ -13,9 +13,11 @@ from model.engines.int8_transformer import Int8Trunk, shared_trunk
 from model.engines.numpy_network import load_network
 from model.engines.numpy_operations import NumpyOperations
 from model.engines.state_cache import KeptStates
+from model.heads.bridging import BridgingNetwork
 from model.inputs.view import View, WordSpan
 from model.inputs.windows import Window, cut_windows
-from model.shipped import PARSER
+from model.shipped import BRIDGING, PARSER
+from model.syntax.labels import Tag
 from model.syntax.network import SyntaxNetwork
 from model.syntax.parse import Parse
 from model.syntax.phrases import Phrase, add_syntax, phrase_of, words_read_for
@@ -30,14 +32,16 @@ def shipped_trunk() -> tuple[Int8Trunk, Tokenizer]:
 def parse_beside(trunk: Int8Trunk, windows: list[Window], kept: KeptStates | None) -> Parse | None:
     """None unless this is the trunk that the parser learned on."""
     network, key = _parser()
-    return Parse(network, windows, partial(trunk, kept=kept)) if trunk.key == key else None
+    if trunk.key != key:
+        return None
+    return Parse(network, windows, partial(trunk, kept=kept), bridging_network()[0])
 
 
 def parse_alone(view: View, kept: KeptStates | None = None) -> Parse:
     """It runs the shipped trunk, which takes about as long as a model does."""
     trunk, tokenizer = shipped_trunk()
     windows = cut_windows(view, tokenizer, trunk.weights.settings.special_tokens)
-    return Parse(_parser()[0], windows, partial(trunk, kept=kept))
+    return Parse(_parser()[0], windows, partial(trunk, kept=kept), bridging_network()[0])
 
 
 def fill_in_syntax(document: Document) -> None:
@@ -51,6 +55,22 @@ def fill_in_syntax(document: Document) -> None:
             return [phrase_of(view, parse, span) for span in spans]
 
         add_syntax(bare, view, phrases)
+
+
+def proper_names(view: View) -> set[int]:
+    """The places of the words that the parser takes for names."""
+    parse = parse_alone(view)
+    list(threads.pool().map(parse.read, parse.missing([range(len(view))] if len(view) else [])))
+    return {place for place, tag in enumerate(parse.tags) if tag is Tag.NAME}
+
+
+@cache
+def bridging_network() -> tuple[BridgingNetwork, str]:
+    """With the key of the mention vectors that it can read."""
+    stored = storage.load(BRIDGING)[0]
+    network = BridgingNetwork(NumpyOperations(), stored.settings["width"], stored.settings["size"])
+    network.load(stored)
+    return network, stored.settings["vectors"]
 
 
 @cache

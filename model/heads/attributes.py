@@ -1,4 +1,4 @@
-"""The head that gives a mention's type, its ANCOR features, and whether it refers."""
+"""The head that gives a mention's type, its features, and whether it refers."""
 
 from __future__ import annotations
 
@@ -13,8 +13,6 @@ from model.network.parts import Linear, PartList
 
 TYPE = "type"
 REFERRING = "referring"
-FEATURES = ("GENRE", "NB", "DEF", "EN", "GP", "GEN_REF")
-"""Those of ANCOR's scheme that are learned. NEW and REF would give the chains away."""
 Layout = dict[str, tuple[slice, list[str]]]
 """For each attribute, its columns in a row of probabilities, and their labels."""
 _UNLABELLED = -100

@@ -30,26 +30,33 @@ class Model:
         *,
         keep_chains: bool = False,
         chain_speakers: bool = False,
+        bridging: bool = False,
     ) -> Document:
         """A copy of the document, with predicted mentions and chains instead of its own.
 
         With `keep_mentions`, its mentions stay as they are, and only chains are predicted.
         With `keep_chains`, so do its chains, and only empty types and features are filled in.
         With `chain_speakers`, each speaker's "je" is one chain, which the other's "tu" joins.
+        With `bridging`, the likeliest bridging links are added, as doubtful.
         """
         if isinstance(document, str):
             document = Document("text", document)
         keep = Keep.of(keep_mentions, keep_chains)
-        return self.run(document, Settings(keep=keep, chain_speakers=chain_speakers))
+        return self.run(
+            document, Settings(keep=keep, chain_speakers=chain_speakers, bridging=bridging)
+        )
 
     def run(
         self, document: Document, settings: Settings, progress: Progress | None = None
     ) -> Document:
         if settings.keep is Keep.CHAINS:
-            result = complete(self.predictor, document)
+            result = complete(self.predictor, document, settings)
         else:
-            predictor = replace(self.predictor, chains_speakers=settings.chain_speakers)
-            result = annotate(predictor, document, settings.keep is Keep.MENTIONS, progress)
+            is_declared = bool(document.scheme and document.scheme.chain_speakers)
+            predictor = replace(
+                self.predictor, chains_speakers=settings.chain_speakers or is_declared
+            )
+            result = annotate(predictor, document, settings, progress)
         result.model = self.name
         return result
 

@@ -6,12 +6,14 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
-from glozz_io.document import Document, Entity, Mention, Span, is_within, span_order
+from glozz_io.document import Document, Entity, Mention, Scheme, Span, is_within, span_order
+from glozz_io.scheme.usage import scheme_of_labels
 from model.calibration import Calibration
 from model.engines.engine import Engine
 from model.engines.state_cache import StateCache
 from model.heads.attributes import TYPE, AttributeScores
-from model.inference.decoding import REVISED, Choice, choose_spans, decode_chains
+from model.inference.bridge_scores import BridgeScores
+from model.inference.decoding import REVISED, Choice, EntityKey, choose_spans, decode_chains
 from model.inference.grammar import Constraints
 from model.inference.link_scores import LinkScores
 from model.inference.span_scores import Candidate, SpanScores
@@ -88,6 +90,11 @@ class Predictor:
     cache: StateCache | None = None
     chains_speakers: bool = False
 
+    @property
+    def scheme(self) -> Scheme:
+        """The one that the model has learned."""
+        return scheme_of_labels(self.engine.labels)
+
     def read(self, document: Document) -> ScoredText:
         kept = self.cache.of_text(document.text) if self.cache else None
         span_scores = SpanScores(self.engine, View.of(document), kept)
@@ -106,6 +113,7 @@ class ScoredText:
         self.chains_speakers = chains_speakers
         self.span_scores, self.view, self.calibration = span_scores, span_scores.view, calibration
         self.link_scores = LinkScores(span_scores, calibration)
+        self.bridges = BridgeScores(span_scores)
         self.whole = Extent(range(len(self.view)))
 
     def predict(
@@ -228,6 +236,11 @@ class ScoredText:
             for mention, phrase in zip(found, phrases, strict=True):
                 mention.phrase = phrase
         return sorted(found, key=lambda mention: span_order(mention.span))
+
+
+def placed(mentions: Sequence[PredictedMention]) -> tuple[list[WordSpan], list[EntityKey]]:
+    """Their words, and their entities."""
+    return [m.words for m in mentions], [m.choices[0].entity for m in mentions]
 
 
 def _as_far_as(horizon: float, chosen: list[Candidate], view: View) -> list[Candidate]:

@@ -27,3 +27,4 @@ class Settings:
     """A shipped model's name, or a folder. With None, each document gets the one that fits it."""
     keep: Keep = Keep.NOTHING
     chain_speakers: bool = False
+    bridging: bool = False

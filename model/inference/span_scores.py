@@ -97,13 +97,13 @@ class SpanScores:
 
     def phrases(self, spans: Sequence[WordSpan]) -> list[Phrase]:
         if missing := [span for span in spans if span not in self._phrases]:
-            parse = self._parse
+            parse = self.parse
             self.engine.map(parse.read, parse.missing(map(words_read_for, missing)))
             self._phrases |= {span: phrase_of(self.view, parse, span) for span in missing}
         return [self._phrases[span] for span in spans]
 
     @cached_property
-    def _parse(self) -> Parse:
+    def parse(self) -> Parse:
         return self._states.parse or parse_alone(self.view, self.kept)
 
     def _scan(self, chosen: list[range]) -> None:

@@ -4,20 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
-from glozz_io.document import Document, is_within
+from glozz_io.document import Document, Scheme, is_within
+from glozz_io.scheme.bookkeeping import learned_features
+from glozz_io.scheme.usage import following, scheme_of, scheme_of_labels
 from glozz_io.text.coverage import worked_words
 from glozz_io.text.resemblance import fingerprint
 from model import engines, storage
 from model.errors import ModelError, require_torch
+from model.heads.attributes import REFERRING, TYPE
 from model.inference.loaded_model import Model
 from model.inference.prediction import Predictor
 from model.retraining.held_out import FEWEST_MENTIONS, Split, split, with_plausible_ranges
 from model.retraining.nearest import fit
 from model.retraining.tuning_run import TuningRun
-from model.retraining.verdict import Trial, lowered, objection
+from model.retraining.verdict import NO_BETTER, FeatureScore, Trial, lowered, objection
 from model.storage import StoredModel
 
 MOST_CONTINUATIONS, LARGEST_GROWTH = 3, 1.3
@@ -44,6 +48,7 @@ class Retraining:
     """That model's, if it is not the one that `before` scores."""
     continued: bool = False
     """Whether tuning went on from the current model."""
+    features: dict[str, FeatureScore] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -65,7 +70,9 @@ def retrain_model(
 
     baselines = [Model(folder) for folder in (base, run.current) if folder]
     result = Retraining()
-    parts = _split_for_judging(documents, baselines, run, result)
+    documents = list(documents)
+    scheme = scheme_of(documents, scheme_of_labels(baselines[0].predictor.engine.labels))
+    parts = _split_for_judging(following(documents, scheme), baselines, run, result)
     if not parts.held_out and not run.force:
         return result
     if not parts.learned:
@@ -74,6 +81,7 @@ def retrain_model(
     tuned = tune(start.model, parts.learned, run, brief=result.continued)
     if parts.held_out:
         tuned = _judge(tuned, start.model, baselines, parts.held_out, run, result)
+    tuned = _settle_features(tuned, scheme, start.model, baselines[-1], parts, run, result)
     if result.improved or run.force:
         provenance = _provenance(start, parts.learned, run, result)
         trunk = storage.trunk_in_common(tuned, storage.load(start.model.folder)[0])
@@ -143,6 +151,40 @@ def _judge(
     result.reason = next(filter(None, (objection(other, after) for other in before)), "")
     result.improved = not result.reason
     return tuned
+
+
+def _settle_features(
+    tuned: StoredModel,
+    scheme: Scheme,
+    start: Model,
+    current: Model,
+    parts: Split,
+    run: TuningRun,
+    result: Retraining,
+) -> StoredModel:
+    """A model that is no worse, and has learned a feature, is an improvement."""
+    from model.retraining import features
+
+    def valued(model: StoredModel | Model, documents: list[Document]) -> features.Valued:
+        engine = model.predictor.engine if isinstance(model, Model) else engines.start(model)
+        return features.Valued(Predictor(engine, cache=run.cache), documents)
+
+    used = {name for d in parts.learned for m in d.mentions for name in m.confirmed_values()}
+    names = [name for name in learned_features(scheme) if name in used]
+    if new := features.new_features(scheme, parts.learned, start.predictor):
+        tuned = features.with_fitted_heads(tuned, valued(tuned, parts.learned), new)
+    before, after = (valued(model, parts.held_out * bool(names)) for model in (current, tuned))
+    untuned = cache(lambda: valued(start, parts.learned))
+    for name in names:
+        if len(after.values[name]) >= features.FEWEST_VALUES:
+            result.features[name] = features.judge_on_held_out(name, before, after)
+        elif name in new and untuned().values[name]:
+            result.features[name] = features.judge_by_parts(name, untuned())
+    if result.reason == NO_BETTER and any(score.is_gain for score in result.features.values()):
+        result.reason, result.improved = "", True
+    useless = {name for name, score in result.features.items() if not score.suggested}
+    foreign = tuned.labels.keys() - {TYPE, REFERRING, *scheme.features}
+    return features.without_features(tuned, useless | foreign)
 
 
 def _provenance(

@@ -18,12 +18,25 @@ from model.training.calibration import Detections
 from model.training.examples import Example
 
 CONLL, MENTIONS, LABELLED = "CoNLL end to end", "mention F1", "labelled mention F1"
+NO_BETTER = "it is no better, beyond noise"
 SMALLEST_GAIN = 0.01
 LARGEST_LOSS = 0.01
 CONFIDENCE = 0.95
 MARGIN_OVER_CHANCE = 0.05
 BLOCK_CHARACTERS = 300
 Block = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class FeatureScore:
+    """The share of right values, from the model and from always giving the commonest one."""
+
+    accuracy: float
+    commonest: str
+    baseline: float
+    suggested: bool
+    is_gain: bool
+    """Whether it also beats the model in use."""
 
 
 @dataclass
@@ -117,7 +130,7 @@ def objection(before: Trial, after: Trial) -> str | None:
         new[name] >= old.get(name, 0.0) + SMALLEST_GAIN and _beats_noise(before, after, name)
         for name in new
     ):
-        return "it is no better, beyond noise"
+        return NO_BETTER
     return None
 
 

@@ -93,6 +93,10 @@ class Scores:
         )
         return Score(*means)
 
+    def has_counted(self, metric: str) -> bool:
+        """False if neither side had anything for it to score."""
+        return bool(self._counts[metric].key or self._counts[metric].response)
+
     @property
     def conll(self) -> float:
         return sum(self[metric].f1 for metric in ("muc", "bcub", "ceafe")) / 3

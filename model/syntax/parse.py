@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable
 import numpy as np
 
 from model.arrays import Floats, softmax
+from model.heads.bridging import SIZE, BridgingNetwork
 from model.inputs.windows import Window
 from model.syntax.labels import Role, Tag
 from model.syntax.network import SyntaxNetwork
@@ -26,7 +27,11 @@ class Parse:
     """Lists by word, which hold once `prepare` has been given that word."""
 
     def __init__(
-        self, network: SyntaxNetwork, windows: list[Window], trunk: Callable[[Window], Floats]
+        self,
+        network: SyntaxNetwork,
+        windows: list[Window],
+        trunk: Callable[[Window], Floats],
+        bridging: BridgingNetwork,
     ) -> None:
         self._network, self._windows, self._trunk = network, windows, trunk
         self._starts = [window.core.start for window in windows]
@@ -34,6 +39,9 @@ class Parse:
         count = windows[-1].core.stop if windows else 0
         self.tags, self.roles = [Tag.OTHER] * count, [Role.OTHER] * count
         self.governors = list(range(count))
+        self._bridging = bridging
+        self.sketches = np.zeros((count, 3 * SIZE), np.float16)
+        """What the head for bridging keeps of the trunk's states, which are then let go."""
         self._candidates = np.zeros((count, CANDIDATES), np.int32)
         self._probabilities = np.zeros((count, CANDIDATES), np.float32)
 
@@ -61,6 +69,7 @@ class Parse:
         self.governors[core] = (best[:, 0] + window.words.start).tolist()
         self._candidates[core, : best.shape[1]] = best + window.words.start
         self._probabilities[core, : best.shape[1]] = np.take_along_axis(probabilities, best, 1)
+        self.sketches[core] = self._bridging.sketch(states[window.own])
         self._done.add(window)
 
     def inwardness(self, first: int, last: int) -> list[float]:

@@ -7,8 +7,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from glozz_io.document import Document, Mention, span_order
+from glozz_io.scheme.bookkeeping import learned_features
+from glozz_io.scheme.declaration import shipped_scheme
 from model.engines.state_cache import KeptStates
-from model.heads.attributes import FEATURES, REFERRING, TYPE
+from model.heads.attributes import REFERRING, TYPE
 from model.heads.head import Target
 from model.inputs.view import View, WordSpan
 
@@ -33,6 +35,7 @@ class Example:
             for word in range(bisect_left(view.starts, start), bisect_right(view.ends, end)):
                 covered[word] = True
         entities = document.entity_by_mention()
+        features = learned_features(document.scheme or shipped_scheme())
         targets: dict[WordSpan, Target] = {}
         chains_met: dict[int | None, bool] = {}
         """Whether each chain has had a target yet."""
@@ -42,7 +45,9 @@ class Example:
             if words and covered[words[0]]:
                 known = document.annotated.chains and not mention.chain_unknown
                 is_unseen = chain is not None and chains_met.get(chain) is False
-                target = Target(words, chain if known else None, _labels(mention), is_unseen)
+                target = Target(
+                    words, chain if known else None, _labels(mention, features), is_unseen
+                )
                 targets.setdefault(words, target)
                 chains_met[chain] = True
             elif words:
@@ -51,9 +56,9 @@ class Example:
         return cls(view, [targets[words] for words in sorted(targets, key=span_order)], worked)
 
 
-def _labels(mention: Mention) -> dict[str, str]:
+def _labels(mention: Mention, features: list[str]) -> dict[str, str]:
     confirmed = mention.confirmed_values()
-    labels = {name: confirmed[name] for name in FEATURES if name in confirmed}
+    labels = {name: confirmed[name] for name in features if name in confirmed}
     if "type" in confirmed:
         labels[TYPE] = confirmed["type"]
     if TYPE in labels or not mention.chain_unknown:

@@ -7,13 +7,14 @@ from functools import lru_cache
 
 from glozz_io import Document, FormatError, Limits, Utterance
 from glozz_io.disk.source import Source
-from glozz_io.document import COREFERENCE_TYPES, Span, is_within
+from glozz_io.document import COREFERENCE_TYPES, Scheme, Span, is_within
 from glozz_io.formats.building import AnnotationBuilder
 from glozz_io.formats.inception import example, layers, original
 from glozz_io.formats.inception.cas.structures import Cas
 from glozz_io.formats.inception.layer_reader import LayerReader
 from glozz_io.formats.inception.pre_annotation import PreAnnotation
 from glozz_io.scheme.blind import is_blind
+from glozz_io.scheme.declaration import shipped_scheme
 from glozz_io.text.coverage import worked_ranges
 from recommender.inception.layer_check import RequestedLayer
 from recommender.inception.protocol import Task
@@ -36,6 +37,7 @@ class AnnotatorState:
     untouched: set[str] = field(default_factory=set)
     """The mentions of the pre-annotation that lie outside what was worked through."""
     is_blind: bool = False
+    offers_bridging: bool = False
     removed_labels: dict[Span, str] = field(default_factory=dict)
     """What each mention without a label had in an earlier request."""
 
@@ -53,14 +55,14 @@ def read_state(cas: Cas, task: Task, layer: RequestedLayer) -> AnnotatorState:
         utterances = list(imported.utterances)  # as `maillon project` read them, with its options
     else:
         utterances = layers.read_utterances(cas, ignored=task.layer)
-    document = Document(cas.name, cas.text, utterances)
+    document = Document(cas.name, cas.text, utterances, scheme=imported.scheme)
     reader = LayerReader(cas, AnnotationBuilder(document, Source(cas.name, b"")))
     mention_layer = _attached_layer(cas, task, layer) if layer.is_relation else task.layer
     if layer.is_relation:
         reader.read_spans(mention_layer, layers.ENTITY, layers.MENTION_TYPE)
         reader.read_arcs(task.layer, task.feature)
     elif task.wants_entities:
-        reader.read_spans(mention_layer, task.feature, None)
+        reader.read_spans(mention_layer, task.feature, layers.MENTION_TYPE)
     elif task.attribute:
         reader.read_spans(mention_layer, layers.ENTITY, task.feature)
     else:
@@ -79,6 +81,8 @@ def read_state(cas: Cas, task: Task, layer: RequestedLayer) -> AnnotatorState:
                 mention.features[task.attribute], mention.type = mention.type, None
     state = AnnotatorState(document, reader.marked, mention_layer)
     state.is_blind = imported.is_blind
+    relations = (imported.scheme or shipped_scheme()).relations
+    state.offers_bridging = bool(imported.length and relations.bridging)
     if mention_layer != layers.MENTION:
         imported = _Imported()
     state.undecided = {
@@ -106,6 +110,7 @@ class _Imported:
     is_blind: bool = False
     utterances: tuple[Utterance, ...] = ()
     length: int = 0
+    scheme: Scheme | None = None
 
 
 @lru_cache(maxsize=32)
@@ -123,6 +128,7 @@ def _imported(packed: str | None) -> _Imported:
         is_blind(before),
         tuple(before.utterances),
         len(before.text),
+        before.scheme,
     )
 
 

@@ -8,7 +8,7 @@ from dataclasses import replace
 from glozz_io.document import Span
 from glozz_io.text.coverage import worked_ranges
 from model.inference.decoding import Choice
-from model.inference.prediction import GivenMention, PredictedMention
+from model.inference.prediction import GivenMention, PredictedMention, placed
 from recommender.inception.suggestions import MOST_LABELS, Suggester, Suggestion, close_choices
 
 _MOST_ALTERNATIVES = 5
@@ -30,6 +30,7 @@ class EntitySuggester(Suggester):
             extent=self.extent,
         )
         mentions, names = prediction.mentions, self._names(prediction.mentions, detected)
+        anchors = self._anchors(mentions, names)
         suggestions: list[Suggestion] = []
         for position, mention in enumerate(mentions):
             own = self._own(mention)
@@ -41,13 +42,29 @@ class EntitySuggester(Suggester):
             if own and own.id in state.undecided:
                 suggestions += self._every_option(choices, position, mentions, names)
                 continue
-            others = _alternatives(choices[1:], names[position])
+            others = _alternatives(choices[1:], names[position]) + anchors.get(position, "")
             for choice in close_choices(choices):
                 why = self._reason(choice, mentions) + others * (choice is choices[0])
                 suggestions.append(
                     self._suggestion(mention, str(choice.entity), choice.probability, why)
                 )
         return _with_look_alikes(suggestions, prediction.look_alikes)
+
+    def _anchors(self, mentions: list[PredictedMention], names: list[str]) -> dict[int, str]:
+        """For the editor, in a project that has it: those of each suggestion that opens a chain."""
+        if not self.state.offers_bridging:
+            return {}
+        spans, entities = placed(mentions)
+        labels = [entity if isinstance(entity, str) else names[entity] for entity in entities]
+        opening = [
+            n for n, m in enumerate(mentions) if m.given is None and m.choices[0].antecedent is None
+        ]
+        found = self.scored_text.bridges.anchors(spans, entities, opening)
+        return {
+            position: ". If bridging: " + ", ".join(f"« {labels[a.position]} »" for a in anchors)
+            for position, anchors in zip(opening, found, strict=True)
+            if anchors
+        }
 
     def _given(self) -> list[GivenMention]:
         """Untouched pre-annotation gives its spans. Its labels are no facts: they only name."""

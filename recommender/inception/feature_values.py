@@ -1,18 +1,19 @@
-"""Suggesting a mention's type, or the value of one of ANCOR's features."""
+"""Suggesting a mention's type, or the value of one of its features."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 
 from glozz_io.formats.inception.layers import RELATION_TYPE
-from glozz_io.scheme.ancor import COREFERENCE_RELATIONS, new_value
+from glozz_io.scheme.bookkeeping import NEW, new_value
+from glozz_io.scheme.declaration import shipped_scheme
 from model.heads.attributes import TYPE
 from model.inference.decoding import EntityKey
 from model.inference.prediction import GivenMention, PredictedMention
 from recommender.errors import RequestError
 from recommender.inception.suggestions import CLOSE, MOST_LABELS, Suggester, Suggestion
 
-_FROM_CHAINS = {"NEW": ["YES", "NO"], RELATION_TYPE: COREFERENCE_RELATIONS}
+_FROM_CHAINS = {NEW: ["YES", "NO"], RELATION_TYPE: shipped_scheme().relations.coreference}
 _TAG_SYNONYMS = {
     "N": ("nom", "noun", "np", "gn", "sn", "nominal"),
     "PR": ("pro", "pron", "pronom", "pronoun", "pronominal"),
@@ -27,6 +28,8 @@ class FeatureSuggester(Suggester):
         known = _FROM_CHAINS.get(attribute) or self.scored_text.span_scores.engine.labels.get(
             attribute, []
         )
+        if self.task.attribute and not known:
+            return []  # until it has been learned
         tags, suggestions = self._type_tags(known), []
         for mention, values in self._values(attribute):
             own = self._own(mention)

@@ -4,15 +4,12 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
-from functools import lru_cache
 
-from glozz_io.disk import safe_xml
 from glozz_io.formats.inception.layers import SOURCE, TARGET
 from recommender.errors import RequestError
 from recommender.inception.protocol import MENTIONS, Task
+from recommender.inception.type_system import Types
 
-Types = dict[str, dict[str, str]]
-"""For each type, the range of each of its features, inherited ones included."""
 _STRING = "uima.cas.String"
 _IDENTIFIER = r"[A-Za-z_\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u02af][\w]*"
 _SETTINGS = "In INCEpTION, open Settings"
@@ -30,31 +27,6 @@ class RequestedLayer:
         """For a relation layer, the span layer at its ends, where the type system names it."""
         ends = self.features.get(SOURCE, "")
         return None if ends.startswith("uima.") else ends
-
-
-@lru_cache(maxsize=8)
-def parse_types(type_system: str) -> Types:
-    root = safe_xml.parse(type_system, "typeSystem")
-    own: Types = {}
-    parents: dict[str, str] = {}
-    for description in root.iter("{*}typeDescription"):
-        name = _text(description, "name")
-        parents[name] = _text(description, "supertypeName")
-        features = description.iter("{*}featureDescription")
-        own[name] = {_text(f, "name"): _text(f, "rangeTypeName") for f in features}
-    types: Types = {}
-    for name in own:
-        lineage = [name]
-        while (parent := parents[lineage[-1]]) in own and parent not in lineage[:100]:
-            lineage.append(parent)
-            if len(lineage) > 100:
-                break
-        types[name] = {key: value for one in reversed(lineage) for key, value in own[one].items()}
-    return types
-
-
-def _text(element: safe_xml.Element, name: str) -> str:
-    return (element.findtext("{*}" + name) or "").strip()
 
 
 def usable_layer(task: Task, types: Types) -> RequestedLayer:

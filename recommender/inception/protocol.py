@@ -7,13 +7,16 @@ from dataclasses import dataclass, field
 import msgspec
 from msgspec import Struct
 
-from glozz_io.formats.inception.layers import RELATION_TYPE
-from glozz_io.scheme.ancor import MENTION_FEATURES
+from glozz_io.formats.inception import feature_names, layers
+from glozz_io.scheme.declaration import shipped_scheme
 from recommender.errors import RequestError
 from recommender.inception.address import Address
+from recommender.inception.type_system import parse_types
 
 MENTIONS, CHAINS = FORMS = ("mentions", "chains")
-_ATTRIBUTES = {name.upper(): name for name in (*MENTION_FEATURES, RELATION_TYPE)}
+OWN_FEATURE = "feature"
+"""The form of a request for one of the scheme's features, in a project that Maillon made."""
+_ATTRIBUTES = {name.upper(): name for name in (*shipped_scheme().features, layers.RELATION_TYPE)}
 _REMEDY = "Send what INCEpTION's external recommender sends: see docs/inception.md."
 
 
@@ -34,6 +37,8 @@ class Task:
     @property
     def attribute(self) -> str | None:
         """A feature that is named after one of ANCOR's asks for that, whatever the form."""
+        if self.form == OWN_FEATURE:
+            return feature_names.from_layer(self.feature)
         return _ATTRIBUTES.get(self.feature.upper())
 
     @property
@@ -140,7 +145,7 @@ def parse_request(data: bytes, form: str, is_training: bool, address: Address) -
         ) from error
     metadata = body.metadata
     task = Task(
-        form,
+        OWN_FEATURE if _is_own_feature(metadata, body.type_system) else form,
         _name(metadata.project_id),
         metadata.layer,
         metadata.feature,
@@ -152,6 +157,12 @@ def parse_request(data: bytes, form: str, is_training: bool, address: Address) -
     listed = body.documents if isinstance(body, _TrainBody) else [body.document]
     documents = [SentDocument(_name(d.document_id), _name(d.user_id), d.xmi) for d in listed]
     return Request(task, body.type_system, documents, address)
+
+
+def _is_own_feature(metadata: _Metadata, type_system: str) -> bool:
+    is_other = metadata.feature not in (*feature_names.OURS, *_ATTRIBUTES.values())
+    is_ours = metadata.layer == layers.MENTION
+    return is_ours and is_other and layers.ORIGINAL in parse_types(type_system)
 
 
 def _name(value: int | str | None) -> str:

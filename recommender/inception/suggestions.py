@@ -1,4 +1,4 @@
-"""What the three forms of suggestion share: entity labels, feature values and arcs."""
+"""What the forms of suggestion share: entity labels, feature values and arcs."""
 
 from __future__ import annotations
 
@@ -66,9 +66,11 @@ class Suggester(ABC):
     def _reason(self, choice: Choice, mentions: list[PredictedMention]) -> str:
         if choice.antecedent is None:
             return "First mention of this entity, which is a new one"
-        words = " ".join(self.state.document.text[slice(*mentions[choice.antecedent].span)].split())
-        quote = words if len(words) <= LONGEST_QUOTE else words[:LONGEST_QUOTE] + "…"
-        return f"Refers back to « {quote} »"
+        return f"Refers back to {self._quote(mentions[choice.antecedent])}"
+
+    def _quote(self, mention: PredictedMention) -> str:
+        words = " ".join(self.state.document.text[slice(*mention.span)].split())
+        return f"« {words if len(words) <= LONGEST_QUOTE else words[:LONGEST_QUOTE] + '…'} »"
 
     def _relation_type(self, mention: PredictedMention, antecedent: PredictedMention) -> str:
         return relation_type(

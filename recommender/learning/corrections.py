@@ -13,7 +13,8 @@ from glozz_io.formats.inception.cas.cas_xmi import parse_xmi
 from glozz_io.formats.maillon_json.validation import from_values
 from glozz_io.text.coverage import guessed_ranges, worked_words
 from recommender.inception.annotator_state import read_state
-from recommender.inception.layer_check import parse_types, usable_layer
+from recommender.inception.layer_check import usable_layer
+from recommender.inception.type_system import parse_types
 from recommender.store.blobs import CHECKED_ON_ARRIVAL
 from recommender.store.records import FROM_REVIEW, StoredDocument
 

@@ -66,6 +66,11 @@ def learn(attempt: Round, setup: ServerSetup) -> None:
     outcome = [f"made version {number}" if result.improved else f"no new version: {result.reason}"]
     if result.start and other_starts:
         outcome.append(f"started from {result.start}")
+    outcome += (
+        f"{name} is {score.accuracy:.0%} right, against {score.baseline:.0%} for always "
+        f"{score.commonest}{'' if score.suggested else ', so it is not suggested'}"
+        for name, score in result.features.items()
+    )
     if sound != in_use:
         outcome.append(f"version {in_use} is set aside, as it learned work that was withdrawn")
     if remarks:

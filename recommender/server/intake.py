@@ -14,8 +14,8 @@ from glozz_io.formats.inception.cas.structures import Cas
 from glozz_io.text.plurals import counted
 from recommender.errors import RequestError
 from recommender.inception.annotator_state import is_untouched
-from recommender.inception.layer_check import parse_types
 from recommender.inception.protocol import Request, SentDocument, Task
+from recommender.inception.type_system import parse_types
 from recommender.learning.corrections import corrected_documents
 from recommender.server.campaigns import Campaigns, SentText
 from recommender.server.traffic import Traffic

@@ -24,13 +24,15 @@ from model.inference.settings import Settings
 from recommender.errors import BusyError, StoreError
 from recommender.inception.annotator_state import AnnotatorState, read_state
 from recommender.inception.arcs import ArcSuggester
+from recommender.inception.bridging_arcs import BridgingSuggester
 from recommender.inception.entities import EntitySuggester
 from recommender.inception.feature_values import FeatureSuggester
 from recommender.inception.focus import focus_word, with_notice
-from recommender.inception.layer_check import RequestedLayer, parse_types, usable_layer
+from recommender.inception.layer_check import RequestedLayer, usable_layer
 from recommender.inception.protocol import Request, Task
 from recommender.inception.reply import fit_to_layer
 from recommender.inception.suggestions import Suggester, Suggestion
+from recommender.inception.type_system import parse_types
 from recommender.learning.installation import Installation
 from recommender.learning.learner import Learner
 from recommender.server.campaigns import Campaigns, SentText
@@ -201,5 +203,6 @@ class Service:
 
 def _suggester(task: Task, layer: RequestedLayer) -> type[Suggester]:
     if layer.is_relation:
-        return ArcSuggester
+        is_for_chains = layers.is_coreference(task.layer.rpartition(".")[2])
+        return ArcSuggester if is_for_chains else BridgingSuggester
     return EntitySuggester if task.wants_entities else FeatureSuggester

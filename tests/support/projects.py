@@ -13,8 +13,9 @@ from glozz_io.formats.inception.project import project_zip
 
 
 class Project:
-    def __init__(self, *documents):
-        self.archive = zipfile.ZipFile(io.BytesIO(project_zip(documents, "p", "http://h/chains")))
+    def __init__(self, *documents, content=None):
+        content = content or project_zip(documents, "p", "http://h/chains")
+        self.archive = zipfile.ZipFile(io.BytesIO(content))
         self.settings = json.loads(self.archive.read("exportedproject.json"))
         self.layers = {layer["name"]: layer for layer in self.settings["layers"]}
         self.types = cassis.load_dkpro_core_typesystem()
@@ -25,7 +26,12 @@ class Project:
             for end in (layers.SOURCE, layers.TARGET) if layer["attach_type"] else ():
                 self.types.create_feature(created, end, layer["attach_type"]["name"])
         self.types.create_feature(layers.MENTION, layers.PREDICTED, "uima.cas.Boolean")
+        self.types.create_feature(layers.BRIDGING, layers.PREDICTED, "uima.cas.Boolean")
         self.types.create_feature(layers.MENTION, "entity_score", "uima.cas.Double")
+
+    @classmethod
+    def of(cls, path):
+        return cls(content=path.read_bytes())
 
     def source(self, name):
         return self.archive.read(f"source/{name}.xmi")
@@ -33,19 +39,19 @@ class Project:
     def open(self, name):
         return cassis.load_cas_from_xmi(self.source(name).decode(), self.types)
 
-    def request(self, *versions, user="anna"):
+    def request(self, *versions, user="anna", layer=layers.MENTION, feature=layers.ENTITY):
         documents = [
             {"xmi": cas.to_xmi(), "documentId": number, "userId": user}
             for number, cas in enumerate(versions)
         ]
-        metadata = {"layer": layers.MENTION, "feature": layers.ENTITY, "projectId": 1}
+        metadata = {"layer": layer, "feature": feature, "projectId": 1}
         body = {"metadata": metadata, "typeSystem": self.types.to_xml()}
         return body | {"documents": documents, "document": documents[0]}
 
-    def suggested(self, client, cas):
-        reply = client.post("/chains/predict", json=self.request(cas))
+    def suggested(self, client, cas, layer=layers.MENTION, feature=layers.ENTITY):
+        reply = client.post("/chains/predict", json=self.request(cas, layer=layer, feature=feature))
         assert reply.status_code == 200, reply.text
-        return suggestions(reply.json["document"], layers.MENTION, self.types)
+        return suggestions(reply.json["document"], layer, self.types)
 
     def export(self, name, finished, curated=None):
         """`finished` holds each annotator's CAS. Curation drops the layers that are disabled."""

@@ -86,3 +86,21 @@ def textgrid():
         lines += ['"IntervalTier"', f'"{name}"', 0, 4, len(intervals)]
         lines += [value for start, end, text in intervals for value in (start, end, f'"{text}"')]
     return "".join(f"{line}\n" for line in lines)
+
+
+def office_files(kind, body):
+    """The parts of a .docx in its strict form, or of an .odt. The style S hides its text."""
+    if kind == "odt":
+        style = '<s:style s:name="S"><s:text-properties t:display="none"/></s:style>'
+        return {
+            "mimetype": "application/vnd.oasis.opendocument.text",
+            "content.xml": f'<o:d xmlns:o="o" xmlns:t="t" xmlns:s="s"><o:automatic-styles>{style}'
+            f"</o:automatic-styles><o:body><o:text>{body}</o:text></o:body></o:d>",
+        }
+    space = 'xmlns:w="http://purl.oclc.org/ooxml/wordprocessingml/main"'
+    return {
+        "_rels/.rels": '<R><R Type="x/officeDocument" Target="word/document.xml"/></R>',
+        "word/document.xml": f"<w:document {space}><w:body>{body}</w:body></w:document>",
+        "word/styles.xml": f'<w:styles {space}><w:style w:styleId="S"><w:rPr><w:vanish/></w:rPr>'
+        "</w:style></w:styles>",
+    }

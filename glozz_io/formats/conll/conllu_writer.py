@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import accumulate, count
 
-from glozz_io.document import COREFERENCE_TYPES, Document, Mention, Span, Utterance
+from glozz_io.document import COREFERENCE_TYPES, Document, Mention, Relation, Span, Utterance
 from glozz_io.formats.building import named_features
 from glozz_io.formats.conll.columns import (
     CrossingGuard,
@@ -24,6 +24,7 @@ from glozz_io.formats.conll.columns import (
 from glozz_io.formats.conll.conllu_reader import FIELDS, LINK_TYPES, MODEL_COMMENT
 from glozz_io.formats.conll.conllu_trees import completed, head_of
 from glozz_io.formats.omissions import Aspect, Losses, WrittenFiles, losses_of
+from glozz_io.scheme.usage import scheme_of
 from glozz_io.text.escaping import percent_escaped
 from glozz_io.text.segmentation import words_by_utterance
 
@@ -150,22 +151,39 @@ def _links(
     document: Document, entities: dict[str, str], first_rows: dict[str, int], losses: Losses
 ) -> defaultdict[int, list[str]]:
     values: defaultdict[tuple[int, str], list[str]] = defaultdict(list)
-    for relation in document.relations:
-        if relation.type in COREFERENCE_TYPES:
-            continue
+    links = [relation for relation in document.relations if relation.type not in COREFERENCE_TYPES]
+    groups = _groups(document, {name: entities[name] for name in first_rows}) if links else {}
+    for relation in links:
         ends = [entities[name] for name in (relation.target, relation.source) if name in first_rows]
         if len(set(ends)) < 2:
             losses[Aspect.OTHER_LINKS.value] += 1
             continue
-        if relation.type not in LINK_TYPES.values() or relation.features.keys() - {"relation"}:
+        key, source = "Bridge", relation.source
+        if relation.id in groups:
+            key, source = "SplitAnte", groups[relation.id]
+        if relation.type != LINK_TYPES[key] or relation.features.keys() - {"relation"}:
             losses["types and features of bridging relations"] += 1
-        key = "SplitAnte" if relation.type == LINK_TYPES["SplitAnte"] else "Bridge"
-        kind = _escape(relation.features.get("relation", ""))
-        values[first_rows[relation.source], key].append("<".join(ends) + (kind and f":{kind}"))
+        kind = _escape(relation.features.get("relation", "")) if key == "Bridge" else ""
+        values[first_rows[source], key].append("<".join(ends) + (kind and f":{kind}"))
     added: defaultdict[int, list[str]] = defaultdict(list)
-    for (row, key), links in values.items():
-        added[row].append(f"{key}={','.join(dict.fromkeys(links))}")
+    for (row, key), own in values.items():
+        added[row].append(f"{key}={','.join(dict.fromkeys(own))}")
     return added
+
+
+def _groups(document: Document, entities: dict[str, str]) -> dict[str, str]:
+    """By link to a member, the mention that lists them all. CorefUD wants two, in one place."""
+    kinds = scheme_of([document]).relations.member, LINK_TYPES["SplitAnte"]
+    by_group: defaultdict[str, list[Relation]] = defaultdict(list)
+    for link in document.relations:
+        if link.type in kinds and {link.source, link.target} <= entities.keys():
+            by_group[entities[link.source]].append(link)
+    return {
+        link.id: links[0].source
+        for group, links in by_group.items()
+        if len({entities[link.target] for link in links} - {group}) > 1
+        for link in links
+    }
 
 
 def _new_table(

@@ -18,7 +18,7 @@ from glozz_io.disk.safe_xml import Element, xml_safe
 from glozz_io.disk.source import Options, Source
 from glozz_io.document import Document, Mention
 from glozz_io.formats.building import stored_features
-from glozz_io.formats.elan import reader
+from glozz_io.formats.elan import places, reader
 from glozz_io.formats.elan.mention_tiers import ENTITIES, EXPLETIVE, FEATURES, MENTIONS, Clock
 from glozz_io.formats.omissions import Aspect, Losses, WrittenFiles, losses_of
 from glozz_io.formats.payloads import payload_of, same_times
@@ -106,6 +106,7 @@ def _add_mentions(tree: _Tree, clock: Clock) -> None:
     """A mention goes on its speaker's first tier that is free at that time."""
     document = clock.document
     labels, busy_until = chain_labels(document), defaultdict[str | None, list[int]](list)
+    finder, found = places.Finder(clock), {}
     for mention in document.mentions:
         speaker = document.utterances[clock.utterance_at(mention.start)].speaker
         start, ends = clock.time_at(mention.start), busy_until[speaker]
@@ -117,10 +118,13 @@ def _add_mentions(tree: _Tree, clock: Clock) -> None:
         if speaker:
             tier.set("PARTICIPANT", xml_safe(speaker))
         name = tree.align(tier, (start, end), document.text_of(mention))
+        found[name] = finder.place_of(mention)
         entity = None if mention.chain_unknown else labels.get(mention.id)
         for kind, value in ((ENTITIES, entity), (FEATURES, _features(mention))):
             if value:
                 tree.attach(tree.tier(kind + suffix, kind, MENTIONS + suffix), name, value)
+    if found:
+        tree.keep(places.PROPERTY, places.spelt(found))
 
 
 def _features(mention: Mention) -> str:
@@ -136,7 +140,7 @@ class _Tree:
         self.root, self._tiers = root, dict[str, Element]()
         order = root.find("TIME_ORDER")
         self._slots = etree.SubElement(root, "TIME_ORDER") if order is None else order
-        taken = " ".join(root.xpath("//@ANNOTATION_ID | //@TIME_SLOT_ID"))
+        taken = " ".join([*root.xpath("//@ANNOTATION_ID"), *root.xpath("//@TIME_SLOT_ID")])
         self._numbers = count(1 + max(map(int, re.findall("[0-9]{1,9}", taken)), default=0))
 
     def tier(self, name: str, kind: str, parent: str | None = None) -> Element:
@@ -161,6 +165,12 @@ class _Tree:
 
     def attach(self, tier: Element, parent: str, value: str) -> None:
         self._annotate(tier, "REF_ANNOTATION", {"ANNOTATION_REF": parent}, value)
+
+    def keep(self, name: str, value: str) -> None:
+        """In the header, where ELAN saves it again and shows it to nobody."""
+        header = self.root.find("HEADER")
+        header = etree.SubElement(self.root, "HEADER") if header is None else header
+        etree.SubElement(header, "PROPERTY", NAME=name).text = value
 
     def serialise(self) -> bytes:
         rank = {tag: n for n, tag in enumerate(_SCHEMA_ORDER)}

@@ -1,31 +1,31 @@
-"""The .aam annotation model: ANCOR's scheme, and whatever else a document uses."""
+"""Glozz's annotation model, the .aam file, written from a scheme or read as one."""
 
 from __future__ import annotations
 
 from lxml import etree
 
 from glozz_io.disk import safe_xml
-from glozz_io.formats.glozz.items import Item
-from glozz_io.scheme.ancor import (
-    BRIDGING_RELATIONS,
-    COREFERENCE_RELATIONS,
-    MENTION_FEATURES,
-    YES_NO,
-)
+from glozz_io.disk.source import Source
+from glozz_io.document import COREFERENCE_TYPES, RelationTypes, Scheme
+from glozz_io.formats.building import ENTITY, PREDICTED
+from glozz_io.formats.glozz.items import ANY_MENTION, MENTION_TYPES, OWN_TYPE, Item
+from glozz_io.scheme.bookkeeping import NEW, keeps_books
+from glozz_io.scheme.usage import relation_types_of
 
-_RELATION_FEATURES = {"GENRE": YES_NO, "NOMBRE": YES_NO, "ID_LOC": YES_NO}
-_RELATIONS = COREFERENCE_RELATIONS + BRIDGING_RELATIONS
-_SCHEME: dict[str, dict[str, dict[str, list[str]]]] = {
-    "unit": {"N": MENTION_FEATURES, "PR": MENTION_FEATURES, "NULL": {}},
-    "relation": dict.fromkeys(_RELATIONS, _RELATION_FEATURES),
-    "schema": {"default": {}},
-}
+_Features = dict[str, list[str]]
+_NO_MENTIONS = "paragraph", "NULL"
 
 
-def annotation_model(items: list[Item]) -> bytes:
+def has_own_types(scheme: Scheme) -> bool:
+    """Its units are then MENTION, which readers know for mentions, and the type is a feature."""
+    return not set(scheme.types) <= set(MENTION_TYPES)
+
+
+def annotation_model(items: list[Item], scheme: Scheme) -> bytes:
+    """The scheme, and whatever else the items use."""
     root = etree.Element("annotationModel")
-    for kind, scheme in _SCHEME.items():
-        types = {name: {k: list(v) for k, v in values.items()} for name, values in scheme.items()}
+    for kind, declared in _types_by_kind(scheme).items():
+        types = {name: {k: list(v) for k, v in values.items()} for name, values in declared.items()}
         for item in items:
             if item.kind == kind and item.type != "paragraph":
                 features = types.setdefault(item.type, {})
@@ -40,6 +40,47 @@ def annotation_model(items: list[Item]) -> bytes:
                 element.set("oriented", "true")
             _add_features(etree.SubElement(element, "featureSet"), features)
     return safe_xml.serialise(root)
+
+
+def read_annotation_model(source: Source) -> Scheme:
+    root = source.xml()
+    units = [unit for unit in root.iterfind("units/type") if unit.get("name") not in _NO_MENTIONS]
+    if not units:
+        raise source.error(None, "declares no type of unit. Give the .aam that Glozz opens.")
+    relations = root.findall("relations/type")
+    features = _features_of(units)
+    types = [unit.get("name", "") for unit in units if unit.get("name") != ANY_MENTION]
+    types += features.pop(OWN_TYPE, [])
+    names = [relation.get("name", "") for relation in relations]
+    kinds = relation_types_of(names, RelationTypes())
+    kinds.coreference = [name for name in names if name in COREFERENCE_TYPES]
+    own = {
+        name: values
+        for name, values in features.items()
+        if name == NEW or not (keeps_books(name) or name in (ENTITY, PREDICTED))
+    }
+    return Scheme(types, features=own, relations=kinds, relation_features=_features_of(relations))
+
+
+def _types_by_kind(scheme: Scheme) -> dict[str, dict[str, _Features]]:
+    units = dict.fromkeys(MENTION_TYPES, scheme.features)
+    if has_own_types(scheme):
+        units = {ANY_MENTION: {OWN_TYPE: scheme.types} | scheme.features}
+    relations = scheme.relations.coreference + scheme.relations.links
+    return {
+        "unit": units | {"NULL": {}},
+        "relation": dict.fromkeys(relations, scheme.relation_features),
+        "schema": {"default": {}},
+    }
+
+
+def _features_of(types: list[safe_xml.Element]) -> _Features:
+    found: _Features = {}
+    for feature in (feature for kind in types for feature in kind.iterfind("featureSet/feature")):
+        listed = found.setdefault(feature.get("name", ""), [])
+        values = ((value.text or "").strip() for value in feature.iterfind("possibleValues/value"))
+        listed += [value for value in dict.fromkeys(values) if value and value not in listed]
+    return found
 
 
 def _add_features(parent: safe_xml.Element, features: dict[str, list[str]]) -> None:

@@ -15,15 +15,17 @@ from glozz_io.disk.source import Source
 from glozz_io.document import COREFERENCE_TYPES, Document, Mention, Relation, Span, join_touching
 from glozz_io.formats.building import AnnotationBuilder
 from glozz_io.formats.speech.transcriber_markup import Transcript
+from glozz_io.scheme.declaration import shipped_scheme
 from glozz_io.text.offsets import integer
 from glozz_io.text.segmentation import trim
 
 KINDS = ("unit", "relation", "schema")
 MENTION_TYPES = ("N", "PR")
-ANCOR_RELATIONS = COREFERENCE_TYPES | {"ASSOC", "ASSOC_PRONOM"}
+ANY_MENTION, OWN_TYPE = "MENTION", "MENTION_TYPE"
+"""The unit, and its feature, for the types of any other scheme."""
 LINE_END = {"line": "end"}
 """The features of a paragraph whose last space was a line break, which an .ac file cannot have."""
-_NAMED_UNITS = ("MENTION", "MAILLON")
+_NAMED_UNITS = (ANY_MENTION, "MAILLON")
 _COREFERENCE = re.compile("^(cor[eé]f|identi)", re.IGNORECASE)
 _CHAIN_SCHEMA = re.compile("cr$|cha[iî]n|coref", re.IGNORECASE)
 Member = Annotated[list[str], msgspec.Meta(min_length=2, max_length=2)]
@@ -228,7 +230,8 @@ class ItemReader:
         if not names or any(name not in self.spans for name in names):
             return None
         kinds = [by_id[name].type for name in sorted(names, key=self.spans.__getitem__)]
-        kind = next((kind for kind in kinds if kind in MENTION_TYPES), "N")
+        kind = next((kind for kind in kinds if kind in MENTION_TYPES), None)
+        kind = kind or (None if item.type == ANY_MENTION else "N")
         pieces = join_touching(self.document.text, (self.spans[name] for name in names))
         return _mention(item, pieces, item.type if item.type in MENTION_TYPES else kind)
 
@@ -240,7 +243,8 @@ class ItemReader:
             relation = Relation(item.id, item.type, ends[0], ends[1], item.features, item.metadata)
             joins = bool(_COREFERENCE.search(item.type)) or None
             return builder.add_relation(relation, line, joins)
-        if not self._warn_if_dangling(item, line, by_id) and item.type in ANCOR_RELATIONS:
+        is_known = item.type in (*COREFERENCE_TYPES, *shipped_scheme().relations.links)
+        if not self._warn_if_dangling(item, line, by_id) and is_known:
             self.source.warn(line, f'relation "{item.id}" does not link two mentions; not used')
         return False
 
@@ -256,8 +260,7 @@ class ItemReader:
 def _mention(item: Item, spans: list[Span], kind: str | None) -> Mention:
     features = dict(item.features)
     referring = features.get("DEF") != "EXPL"
-    # Glozz's scheme has two mention types, so any other travels as a feature.
-    kind = features.pop("MENTION_TYPE", None) or kind
+    kind = features.pop(OWN_TYPE, None) or kind
     return Mention(item.id, spans, kind, referring, features, metadata=item.metadata)
 
 

@@ -1,4 +1,4 @@
-"""Writing a Glozz pair in ANCOR's scheme, with the annotation model that Glozz needs to edit it."""
+"""Writing a Glozz pair, with the annotation model that Glozz needs to edit it."""
 
 from __future__ import annotations
 
@@ -12,11 +12,13 @@ from lxml import etree
 from glozz_io.disk import safe_xml
 from glozz_io.document import Document, Mention, Span
 from glozz_io.errors import FormatError
-from glozz_io.formats.building import named_features, stored_features
-from glozz_io.formats.glozz.annotation_model import annotation_model
+from glozz_io.formats.building import named_features, relation_features, stored_features
+from glozz_io.formats.glozz.annotation_model import annotation_model, has_own_types
 from glozz_io.formats.glozz.items import (
+    ANY_MENTION,
     LINE_END,
     MENTION_TYPES,
+    OWN_TYPE,
     Item,
     Member,
     add_item,
@@ -30,6 +32,7 @@ from glozz_io.formats.speech.transcriber_markup import Transcript, mark_up
 from glozz_io.scheme.entity_labels import chain_labels
 from glozz_io.scheme.relations import complete_relations, looks_like_pronoun
 from glozz_io.scheme.review_notes import annotator_of
+from glozz_io.scheme.usage import scheme_of
 from glozz_io.text.offsets import Utf16
 from glozz_io.text.segmentation import utterances_of
 
@@ -85,12 +88,14 @@ def write(document: Document) -> WrittenFiles:
         kept = kept | {Aspect.SPEAKERS}  # the text names them itself
     losses = losses_of(document, kept, ("glozz", "markup") if is_own else ())
     data = source.bytes if is_own and source.bytes else markup.encode()
-    items = _ItemBuilder(document, transcript, markup, payload, losses).build()
+    builder = _ItemBuilder(document, transcript, markup, payload, losses)
+    items = builder.build()
     root = etree.Element("annotations")
     etree.SubElement(root, "metadata", corpusHashcode=corpus_hash(data))
     for item in sorted(items, key=lambda item: "urs".index(item.kind[0])):
         add_item(root, item)
-    files = {".aa": safe_xml.serialise(root), ".ac": data, ".aam": annotation_model(items)}
+    files = {".aa": safe_xml.serialise(root), ".ac": data}
+    files[".aam"] = annotation_model(items, builder.scheme)
     return WrittenFiles(files, losses)
 
 
@@ -129,6 +134,7 @@ class _ItemBuilder:
         self.document, self.transcript, self.markup = document, transcript, markup
         self.units = Utf16(markup)
         self.is_from_glozz, self.payload, self.losses = bool(payload), payload or _Payload(), losses
+        self.scheme = scheme_of([document])
         self.items = list(self.payload.others)
         self.ids: dict[str, str] = {}
         self.taken = {item.id for item in self.items + self.payload.chains}
@@ -153,7 +159,7 @@ class _ItemBuilder:
                 kind = "INDIRECTE" if relation.type == "COREFERENCE" else relation.type
                 author = authors[relation.source]
                 item = self._add("relation", kind, author, relation.id, relation.metadata)
-                item.features = relation.features
+                item.features = relation_features(relation)
                 item.members = [["term", self.ids[n]] for n in (relation.source, relation.target)]
         return self.items
 
@@ -205,11 +211,12 @@ class _ItemBuilder:
             features = stored_features(mention)
             features |= {"REF": self.labels[mention.id]} if mention.referring else {}
             kind = kind if kind and mention.id in self.payload.offsets else self.payload.unit_type
-            features |= (
-                {"MENTION_TYPE": mention.type} if mention.type and mention.type != kind else {}
-            )
+            features |= {OWN_TYPE: mention.type} if mention.type and mention.type != kind else {}
+        elif has_own_types(self.scheme) and not self.is_from_glozz:
+            features |= {OWN_TYPE: kind} if kind else {}
+            kind = ANY_MENTION
         elif kind is None or kind not in MENTION_TYPES:
-            features |= {"MENTION_TYPE": kind} if kind else {}
+            features |= {OWN_TYPE: kind} if kind else {}
             kind = "PR" if looks_like_pronoun(self.document.text_of(mention)) else "N"
         if not mention.referring:
             features["DEF"] = "EXPL"

@@ -9,7 +9,7 @@ from glozz_io.disk.source import Source
 from glozz_io.document import VOTES
 from glozz_io.formats.inception import layers
 from glozz_io.formats.inception.cas.structures import Cas
-from glozz_io.scheme.ancor import MENTION_FEATURES
+from glozz_io.scheme.declaration import shipped_scheme
 
 NO_FEATURE = "-"
 _ENDS = layers.SOURCE, layers.TARGET
@@ -49,12 +49,12 @@ def span_layer(cas: Cas, source: Source) -> SpanLayer | None:
     others = [
         n for n in values if n not in (*kinds, *links, layers.RELATION_TYPE, layers.DOUBT, VOTES)
     ]
-    others = [name for name in others if name.upper() not in MENTION_FEATURES]
+    others = [name for name in others if name.upper() not in shipped_scheme().features]
     if asked_feature not in ("", NO_FEATURE, *values):
         source.warn(None, f"{layer} has no value of {asked_feature}, but of: {', '.join(values)}")
     if asked_feature:
         entity = None if asked_feature == NO_FEATURE else asked_feature
-    elif layer == layers.MENTION and layers.ENTITY in others:
+    elif layer == layers.MENTION and (layers.ENTITY in others or layers.ORIGINAL in cas.types):
         entity = layers.ENTITY
     else:
         entity = _entity_feature(cas, layer, {name: values[name] for name in others}, source)

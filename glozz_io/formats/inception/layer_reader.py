@@ -11,10 +11,9 @@ from collections.abc import Iterator
 
 from glozz_io.document import COREFERENCE_TYPES, Document, Mention, Relation, Span, join_touching
 from glozz_io.formats.building import AnnotationBuilder
-from glozz_io.formats.inception import layers
+from glozz_io.formats.inception import feature_names, layers
 from glozz_io.formats.inception.cas.structures import Annotation, Cas
 from glozz_io.formats.inception.layers import RELATION_TYPE, SOURCE, TARGET, confirmed
-from glozz_io.scheme.ancor import MENTION_FEATURES
 from glozz_io.text.segmentation import trim
 
 
@@ -31,12 +30,13 @@ class LayerReader:
     def read_spans(self, layer: str, entity: str | None, kind: str | None) -> None:
         """`entity` and `kind` name the features for the chain's label and the mention's type."""
         labels: defaultdict[str, set[str]] = defaultdict(set)
+        features = self._features(layer, but=(entity, kind))
         for item in confirmed(self.cas, layer):
             if mention := self._mention_at(item):
                 mention.type = mention.type or item.features.get(kind or "") or None
-                for name, value in item.features.items():
-                    if value and name.upper() in MENTION_FEATURES and name != entity:
-                        mention.features.setdefault(name.upper(), value)
+                for name, feature in features.items():
+                    if value := item.features.get(name):
+                        mention.features.setdefault(feature, value)
                 mention.doubtful |= item.features.get(layers.DOUBT) == layers.DOUBT_MARK
                 if relation_type := item.features.get(RELATION_TYPE):
                     self.relation_types[mention.spans[0]] = relation_type
@@ -156,6 +156,18 @@ class LayerReader:
             for mention in entity.mentions:
                 mention.entity = earliest
         return document
+
+    def _features(self, layer: str, but: tuple[str | None, ...]) -> dict[str, str]:
+        """By its name on the layer, each that holds a plain value."""
+        is_ours = layer == layers.MENTION and layers.ORIGINAL in self.cas.types
+        read = feature_names.from_layer if is_ours else feature_names.from_any_layer
+        found = {}
+        for name in layers.own_features(self.cas, layer):
+            values = filter(None, (item.features.get(name) for item in self.cas.select(layer)))
+            is_link = layers.links_in(self.cas, next(values, ""))
+            if name not in (*but, *feature_names.OURS) and not is_link:
+                found[name] = read(name)
+        return found
 
     def _discontinuous(self) -> Iterator[tuple[Mention, list[Annotation]]]:
         by_number: defaultdict[str, list[Annotation]] = defaultdict(list)

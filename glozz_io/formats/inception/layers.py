@@ -9,6 +9,7 @@ from functools import lru_cache
 from glozz_io.document import COREFERENCE_TYPES, Utterance
 from glozz_io.formats.inception.cas import structures
 from glozz_io.formats.inception.cas.structures import Annotation, Cas
+from glozz_io.scheme import declaration
 from glozz_io.text.segmentation import trim, utterances_of
 
 DKPRO, TOKEN, SENTENCE = structures.DKPRO, structures.TOKEN, structures.SENTENCE
@@ -47,7 +48,6 @@ _COREFERENCE = re.compile(
     r"cor[eé]f|ana\b|anaph|cataph|cha[iî]n|ant[eé]c|maillon|ident|same|m[eê]me|direct",
     re.IGNORECASE,
 )
-_SAME = re.compile(r"(same|m[eê]me)([ _-].*)?|ident\w*|cor[eé]f\w*|=", re.IGNORECASE)
 _COMPANION = re.compile("_(score|score_explanation|auto_accept|correction.*)$|^inception_")
 
 
@@ -63,7 +63,7 @@ def joins_chains(layer: str, label: str) -> bool:
     """On a layer for bridging, only an arc whose label says so does. Elsewhere, most do."""
     if is_coreference(layer.rpartition(".")[2]):
         return is_coreference(label)
-    return bool(_SAME.fullmatch(label.strip())) or label in COREFERENCE_TYPES
+    return bool(declaration.SAME_ENTITY.fullmatch(label.strip())) or label in COREFERENCE_TYPES
 
 
 def arc_layers(cas: Cas, mention_layer: str) -> dict[str, str | None]:

@@ -16,12 +16,13 @@ from glozz_io.document import COREFERENCE_TYPES, VOTES, Document, Mention, Relat
 from glozz_io.errors import FormatError
 from glozz_io.formats.inception import layers
 from glozz_io.formats.inception.cas.structures import Cas
+from glozz_io.formats.inception.feature_names import from_any_layer, on_layer
 from glozz_io.formats.maillon_json.serialisation import to_json
 from glozz_io.formats.maillon_json.validation import from_values
 from glozz_io.limits import MEGABYTE, Limits
-from glozz_io.scheme.ancor import MENTION_FEATURES
+from glozz_io.scheme.declaration import shipped_scheme
 from glozz_io.scheme.entity_labels import chain_labels
-from glozz_io.scheme.relations import consistent_relations, first_relations
+from glozz_io.scheme.relations import as_confirmed_by_source, consistent_relations, first_relations
 
 
 def pack(document: Document) -> str:
@@ -66,13 +67,15 @@ def restore(corrected: Document, original: Document) -> Document:
     before = {tuple(mention.spans): mention for mention in reversed(original.mentions)}
     taken = {mention.id for mention in original.mentions}
     renamed: dict[str, Mention] = {}
+    spelt = {from_any_layer(on_layer(name)): name for name in shown_features(original)}
     for mention in corrected.mentions:
+        mention.features = {spelt.get(name, name): x for name, x in mention.features.items()}
         if known := before.pop(tuple(mention.spans), None):
             renamed[mention.id] = replace(
                 mention,
                 id=known.id,
                 type=mention.type or known.type,
-                features=_hidden_features(known, mention) | mention.features,
+                features=_hidden_features(known, mention, original) | mention.features,
                 metadata=known.metadata | mention.metadata,
                 predicted=dict(known.predicted),
             )
@@ -85,7 +88,7 @@ def restore(corrected: Document, original: Document) -> Document:
     chains = [[renamed[name].id for name in chain] for chain in corrected.chains]
     set_chains(result, chains + _restore_hidden(original, result))
     result.relations = _restore_relations(original, corrected, renamed)
-    result.relations = consistent_relations(result)
+    result.relations = as_confirmed_by_source(result, consistent_relations(result))
     return result
 
 
@@ -110,10 +113,15 @@ def _restore_relations(
     ]
 
 
-def _hidden_features(known: Mention, corrected: Mention) -> dict[str, str]:
-    """A referring mention shows ANCOR's features, so one that is gone has been cleared."""
-    shown = MENTION_FEATURES if known.referring and corrected.referring else {}
+def _hidden_features(known: Mention, corrected: Mention, original: Document) -> dict[str, str]:
+    """A referring mention shows the scheme's features, so one that is gone has been cleared."""
+    shown = shown_features(original) if known.referring and corrected.referring else []
     return {name: value for name, value in known.features.items() if not value or name not in shown}
+
+
+def shown_features(original: Document) -> list[str]:
+    """An original holds its scheme, unless its project dates from when all had the same."""
+    return list((original.scheme or shipped_scheme()).features)
 
 
 def shown_values(document: Document) -> dict[str, dict[str, str]]:
@@ -121,6 +129,8 @@ def shown_values(document: Document) -> dict[str, dict[str, str]]:
     # An original holds its labels, unless its project dates from when they followed this rule.
     labels = chain_labels(document, by_first_word=True)
     relations, shown = first_relations(document), {}
+    features = shown_features(document)
+    has_relation_types = bool((document.scheme or shipped_scheme()).relations.coreference)
     for mention in shown_mentions(document):
         if mention.referring:
             values = {
@@ -128,9 +138,9 @@ def shown_values(document: Document) -> dict[str, dict[str, str]]:
                 layers.DOUBT: layers.DOUBT_MARK if mention.doubtful else None,
                 VOTES: mention.metadata.get(VOTES),
                 layers.MENTION_TYPE: mention.type,
-                **{name: mention.features.get(name) for name in MENTION_FEATURES},
+                **{on_layer(name): mention.features.get(name) for name in features},
                 layers.RELATION_TYPE: relations[mention.id].type
-                if mention.id in relations
+                if mention.id in relations and has_relation_types
                 else None,
             }
             shown[mention.id] = {name: xml_safe(value) for name, value in values.items() if value}

@@ -11,19 +11,15 @@ from collections import Counter
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 
-from glozz_io.document import VOTES, Document, Span
+from glozz_io.document import Document, Span
 from glozz_io.formats.inception import layers
 from glozz_io.formats.inception.cas.structures import Cas
 from glozz_io.formats.inception.original import shown_links, shown_mentions, shown_values
-from glozz_io.scheme.ancor import MENTION_FEATURES, new_value
+from glozz_io.scheme.bookkeeping import new_value
 from glozz_io.text.coverage import worked_ranges
 
 LONGEST_GAP_BETWEEN_EDITS = 100
 """In words. The model makes a mistake about every fifteen."""
-_FEATURES = {
-    *(layers.ENTITY, layers.DOUBT, layers.MENTION_TYPE, layers.RELATION_TYPE, VOTES),
-    *MENTION_FEATURES,
-}
 _Item = tuple[tuple[Span, ...], Hashable]
 """An annotation, for comparing: the spans that it involves, and all that it says of them."""
 
@@ -71,8 +67,9 @@ class PreAnnotation:
 
 
 def _items(cas: Cas) -> Iterator[_Item]:
+    features = set(layers.own_features(cas, layers.MENTION))
     for item in layers.confirmed(cas, layers.MENTION):
-        values = ((name, x) for name, x in item.features.items() if x and name in _FEATURES)
+        values = ((name, x) for name, x in item.features.items() if x and name in features)
         yield (item.span,), frozenset(values)
     for item in layers.confirmed(cas, layers.EXPLETIVE):
         yield (item.span,), layers.EXPLETIVE

@@ -16,7 +16,9 @@ from glozz_io.formats.inception.example import example_document
 from glozz_io.formats.inception.original import pack, shown_links, shown_mentions, shown_values
 from glozz_io.formats.inception.project_settings import project_settings
 from glozz_io.formats.inception.sentences import write_text
+from glozz_io.scheme.declaration import shipped_scheme
 from glozz_io.scheme.entity_labels import chain_labels
+from glozz_io.scheme.usage import following, scheme_of
 from glozz_io.text.segmentation import WordIndex, utterances_of
 from glozz_io.text.tokeniser import hyphens_apart, tokenise
 
@@ -28,6 +30,10 @@ def project_zip(
     documents = [_labelled(document) for document in documents]
     if not any(mention.referring for document in documents for mention in document.mentions):
         documents.append(example_document())
+    scheme = scheme_of(documents)
+    is_declared = any(document.scheme for document in documents)
+    if is_declared or scheme.features.keys() != shipped_scheme().features.keys():
+        documents = following(documents, scheme)
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
         for document in documents:

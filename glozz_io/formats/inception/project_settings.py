@@ -4,23 +4,18 @@ from __future__ import annotations
 
 import json
 from collections.abc import Mapping
+from dataclasses import asdict
 from typing import Any
 
-from glozz_io.document import VOTES, Document
+from glozz_io.document import VOTES, Document, Scheme
 from glozz_io.formats.inception import layers
 from glozz_io.formats.inception.colour_rules import Rule, mention_rules
+from glozz_io.formats.inception.feature_names import on_layer
 from glozz_io.formats.inception.original import shown_links
 from glozz_io.formats.inception.pre_annotation import PreAnnotation
-from glozz_io.scheme.ancor import BRIDGING_RELATIONS, COREFERENCE_RELATIONS, MENTION_FEATURES
+from glozz_io.scheme.usage import scheme_of
 
 _TOOL = "de.tudarmstadt.ukp.inception.recommendation.imls.external.ExternalClassificationTool"
-_TAG_SETS = {
-    "Doubt": [layers.DOUBT_MARK],
-    "Mention types": ["N", "PR"],
-    "Relation types": COREFERENCE_RELATIONS,
-    "Link types": [layers.SAME_ENTITY, *BRIDGING_RELATIONS],
-    **MENTION_FEATURES,
-}
 _PREFERENCES: dict[str, Any] = {
     "recommendation/general": {"waitForRecommendersOnOpenDocument": True},
     # Open, it lists every annotation again after each click, which takes seconds.
@@ -30,7 +25,8 @@ _PREFERENCES: dict[str, Any] = {
 }
 PLUGIN = "maillon"
 """The editor's folder, by which INCEpTION knows it."""
-_EDITOR = {"annotation/editor": {"defaultEditor": f"external-editor-{PLUGIN}"}}
+_EDITOR_ID = f"external-editor-{PLUGIN}"
+_EDITOR = {"annotation/editor": {"defaultEditor": _EDITOR_ID}}
 _FIRST_ACCOUNT = "admin"
 _ONE_CLICK = json.dumps({"editorType": "RADIOGROUP"})
 """The default, a combo box, makes two requests of its own whenever a mention is selected."""
@@ -42,7 +38,13 @@ def project_settings(
     name: str, url: str, documents: list[Document], selects_editor: bool
 ) -> dict[str, Any]:
     files = [f"{document.id}.xmi" for document in documents]
+    scheme = scheme_of(documents)
     preferences = _PREFERENCES | (_EDITOR if selects_editor else {})
+    # The editor sees no tagset, so its own preferences tell it what links there are.
+    preferences[f"annotation/{_EDITOR_ID}"] = {"relations": asdict(scheme.relations)}
+    recommenders = [_recommender(url, documents)]
+    if scheme.relations.bridging:
+        recommenders.append(_link_recommender(url, documents))
     return {
         "name": name,
         "description": "Coreference annotation, with suggestions from Maillon.",
@@ -60,13 +62,40 @@ def project_settings(
         ],
         "tag_sets": [
             {"name": key, "create_tag": True, "tags": [{"tag_name": tag} for tag in tags]}
-            for key, tags in _TAG_SETS.items()
+            for key, tags in _tag_sets(scheme).items()
+            if tags
         ],
-        "layers": _layers(documents),
-        "recommenders": [_recommender(url, documents)],
+        "layers": _layers(documents, scheme),
+        "recommenders": recommenders,
         "default-preferences": [
             {"name": key, "traits": json.dumps(traits)} for key, traits in preferences.items()
         ],
+    }
+
+
+def _tag_sets(scheme: Scheme) -> dict[str, list[str]]:
+    return {
+        "Doubt": [layers.DOUBT_MARK],
+        "Mention types": scheme.types,
+        "Relation types": scheme.relations.coreference,
+        "Link types": [layers.SAME_ENTITY, *scheme.relations.links],
+        **{_title(name): values for name, values in scheme.features.items()},
+    }
+
+
+def _title(feature: str) -> str:
+    """The editor finds the project's own fields by their titles."""
+    taken = "entity", "doubt", "type", "relation", "mention types", "relation types", "link types"
+    return f"{feature} (feature)" if feature.lower() in taken else feature
+
+
+def _link_recommender(url: str, documents: list[Document]) -> dict[str, Any]:
+    return _recommender(url, documents) | {
+        "name": "Maillon, bridging",
+        "layerName": layers.BRIDGING,
+        "feature": "label",
+        "maxRecommendations": 1,
+        "traits": json.dumps({"remoteUrl": url, "trainingCapability": "training-not-supported"}),
     }
 
 
@@ -93,7 +122,7 @@ def _recommender(url: str, documents: list[Document]) -> dict[str, Any]:
     }
 
 
-def _layers(documents: list[Document]) -> list[dict[str, Any]]:
+def _layers(documents: list[Document], scheme: Scheme) -> list[dict[str, Any]]:
     """Drawing makes an annotation of the writable layer whose title is first in the alphabet."""
     hidden: dict[str, Any] = {"enabled": False, "readonly": True}
     has_links = any(map(shown_links, documents))
@@ -108,9 +137,16 @@ def _layers(documents: list[Document]) -> list[dict[str, Any]]:
         _feature(layers.ENTITY, "Entity"),
         *([doubt] if any(m.doubtful for document in documents for m in document.mentions) else []),
         *([votes] if is_merged else []),
-        _feature(layers.MENTION_TYPE, "Type", "Mention types", visible=False),
-        _feature(layers.RELATION_TYPE, "Relation", "Relation types", visible=False),
-        *(_feature(name, name, name, visible=False) for name in MENTION_FEATURES),
+    ]
+    if scheme.types:
+        mention_features += [_feature(layers.MENTION_TYPE, "Type", "Mention types", visible=False)]
+    if scheme.relations.coreference:
+        mention_features += [
+            _feature(layers.RELATION_TYPE, "Relation", "Relation types", visible=False)
+        ]
+    mention_features += [
+        _feature(on_layer(name), _title(name), _title(name) if values else None, visible=False)
+        for name, values in scheme.features.items()
     ]
     piece_features = [_feature(layers.PIECE_OF, "Mention"), _feature(layers.ENTITY, "Entity")]
     colours, on_words = mention_rules(documents), {"anchoring_mode": "TOKENS"}

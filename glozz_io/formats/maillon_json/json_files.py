@@ -1,4 +1,4 @@
-"""Maillon's own JSON: a document, a list of them, or one on each line."""
+"""Maillon's own JSON: a document, a list of them, or one on each line. A bare text will do too."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ import msgspec
 
 from glozz_io.disk.source import Source
 from glozz_io.document import Document
+from glozz_io.formats import plain_text
 from glozz_io.formats.maillon_json.serialisation import to_json
 from glozz_io.formats.maillon_json.validation import from_values, unknown_keys
 from glozz_io.formats.omissions import WrittenFiles
@@ -19,6 +20,9 @@ def read(source: Source) -> list[Document]:
     documents = []
     for value in json_values(source):
         for values in value if isinstance(value, list) else [value]:
+            if _is_bare_text(values):
+                documents.append(_bare_text(values, source))
+                continue
             documents.append(document := from_values(values, source.name, source.stem))
             spans = document.tokens or [mention.spans[0] for mention in document.mentions]
             require_same_accents(source.name, document.text, spans)
@@ -29,6 +33,10 @@ def read(source: Source) -> list[Document]:
 
 def write(document: Document) -> WrittenFiles:
     return WrittenFiles({".json": to_json(document).encode() + b"\n"})
+
+
+def write_line(document: Document) -> WrittenFiles:
+    return WrittenFiles({".jsonl": to_json(document).encode() + b"\n"})
 
 
 def join(documents: list[bytes]) -> bytes:
@@ -51,3 +59,17 @@ def json_values(source: Source) -> list[Any]:
         ) from error
     except RecursionError as error:
         raise source.error(None, "is nested too deep. Is it one of Maillon's files?") from error
+
+
+def _is_bare_text(values: Any) -> bool:
+    has_text = isinstance(values, dict) and isinstance(values.get("text"), str)
+    return has_text and values.keys().isdisjoint(["format", "mentions", "chains"])
+
+
+def _bare_text(values: dict[str, Any], source: Source) -> Document:
+    document = plain_text.document_of(values["text"], source)
+    if isinstance(name := values.get("id"), str | int) and name != "":
+        document.id = str(name)
+    if others := values.keys() - {"id", "text"}:
+        source.warn(None, f"unknown keys are left out: {', '.join(sorted(others))}")
+    return document

@@ -3,29 +3,32 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 
 from glozz_io.disk.source import Source
 from glozz_io.document import Document
 from glozz_io.formats.speech.cues import Cue, document_of
 
-_TIMES = re.compile("\x15[^\x15]*\x15")
-_TURN = re.compile(r"^\*", re.MULTILINE)
+_TURN = re.compile(r"^\*(?:(?P<code>[^\s:]+):)?(?P<said>.*(?:\n(?![*%@]).*)*+)", re.MULTILINE)
+_BULLET = re.compile("\x15[^\x15]*\x15")
+_TIMES = re.compile(r"([0-9]{1,12})_([0-9]{1,12})-?\x15")
+_END = re.compile(r"^@End\b", re.MULTILINE)
 
 
 def read(source: Source) -> list[Document]:
-    from pylangacq import CHAT
-
     text = "\n".join(source.lines())
-    try:
-        chat = CHAT.from_strs([text], mor_tier=None, gra_tier=None, strict=False)
-    except ValueError as error:
-        raise source.error(None, f"is not valid CHAT ({error}). Check it in CLAN.") from error
-    cues = []
-    for turn in chat.utterances():
-        if turn.participant and turn.tiers:
-            said = _TIMES.sub(" ", turn.tiers[turn.participant])
-            start, end = (t / 1000 for t in turn.time_marks) if turn.time_marks else (None, None)
-            cues.append(Cue(said, turn.participant, start, end))
-    if (missed := len(_TURN.findall(text)) - len(cues)) > 0:
-        source.leave_out(None, f'{missed} lines that begin with "*" are no CHAT turns; left out')
-    return [document_of(cues, source)]
+    if "@Begin" in text and not _END.search(text):
+        raise source.error(
+            text.rstrip().count("\n") + 1,
+            "has no @End, so it seems cut short. Copy it again, or add that line if it is whole.",
+        )
+    return [document_of(_turns(text, source), source)]
+
+
+def _turns(text: str, source: Source) -> Iterator[Cue]:
+    for turn in _TURN.finditer(text):
+        if not turn["code"]:
+            line = text.count("\n", 0, turn.start()) + 1
+            raise source.error(line, 'this turn names no speaker. Begin it as "*CHI:", then a tab.')
+        times = [int(time) / 1000 for pair in _TIMES.findall(turn["said"]) for time in pair]
+        yield Cue(_BULLET.sub(" ", turn["said"]), turn["code"], *times[:1], *times[-1:])

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -13,6 +12,8 @@ from glozz_io.text.segmentation import segmented
 
 LONGEST_PAUSE = 2.0
 """In seconds. A longer one ends a sentence that has no punctuation."""
+_LATEST = 1e9
+"""No recording is that long, so such a time is none."""
 _SENTENCE_END = re.compile(r"""(?<!\bM)(?<!\b[MD]r)(?<!\.)[.?!][\s»"”)]*$""")
 
 
@@ -33,13 +34,14 @@ def document_of(cues: Iterable[Cue], source: Source) -> Document:
     for cue in cues:
         if line := " ".join(cue.text.split()):
             times = [
-                t if t is not None and 0 <= t < math.inf else None for t in (cue.start, cue.end)
+                t if t is not None and 0 <= t < _LATEST else None for t in (cue.start, cue.end)
             ]
             utterances.append(
                 Utterance(start, start + len(line), cue.speaker or None, times[0], times[1])
             )
             lines.append(line)
             start += len(line) + 1
+            source.options.limits.check_count(source.name, len(lines))
     if not lines:
         raise source.error(None, "holds no transcribed speech. Is this the right file?")
     source.options.limits.check_words(source.name, text := "\n".join(lines))

@@ -1,34 +1,70 @@
-"""Reading Praat's TextGrid, long or short."""
+"""Reading Praat's TextGrid. Long or short, it is the same numbers and strings, in one order."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 
 from glozz_io.disk.source import Source
 from glozz_io.document import Document
 from glozz_io.formats.speech.cues import Cue, document_of
-from glozz_io.formats.speech.tiers import Tier, speech_of
+from glozz_io.formats.speech.tier import Tier
+from glozz_io.formats.speech.tiers import speech_of
 
-_REMEDY = "Open it in Praat, and save it again as a text file."
+_VALUE = re.compile(
+    r'"(?P<string>(?:[^"]|"")*+)"|(?<![^\s=])(?P<number>[-+]?[0-9.]+(?:[eE][-+]?[0-9]+)?)(?!\S)|!.*'
+)
+"""Labels such as `item [2]:` hold neither, and "!" begins a comment."""
+_REMEDY = "If it was cut short, copy it again. Or open it in Praat, and save it as a text file."
 
 
 def read(source: Source) -> list[Document]:
-    from praatio.utilities.errors import PraatioException
-    from praatio.utilities.textgrid_io import parseTextgridStr
-
     if "ooTextFile" not in source.head:
         raise source.error(1, f"does not begin as a TextGrid in text does. {_REMEDY}")
-    text = "\n".join([*source.lines(), ""])
-    try:
-        found = parseTextgridStr(text, includeEmptyIntervals=True)["tiers"]
-        tiers = [
-            Tier(tier["name"], [Cue(x, None, float(a), float(b)) for a, b, x in tier["entries"]])
-            for tier in found
-            if tier["class"] == "IntervalTier"
-        ]
-    except (PraatioException, ValueError, IndexError) as error:
-        raise source.error(None, f"is not a whole TextGrid ({error}). {_REMEDY}") from error
-    stated = sum(map(int, re.findall(r"intervals: size = ([0-9]{1,9})", text)))
-    if (count := sum(len(tier.cues) for tier in tiers)) < stated:
-        raise source.error(None, f"has {count} of its {stated} intervals. Copy it again whole.")
-    return [document_of(speech_of(tiers, source)[0], source)]
+    return [document_of(speech_of(list(_Grid(source).tiers()), source)[0], source)]
+
+
+class _Grid:
+    """A file's values, taken one by one."""
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self._values = (found for found in _VALUE.finditer(source.text) if found.lastgroup)
+
+    def tiers(self) -> Iterator[Tier]:
+        self._skip("string", "string", "number", "number")
+        for _ in range(int(self._number())):
+            kind, name = self._next("string"), self._next("string")
+            self._skip("number", "number")
+            count = int(self._number())
+            if kind == "IntervalTier":
+                yield Tier(name, [self._interval() for _ in range(count)])
+            else:
+                for _ in range(count):
+                    self._skip("number", "string")
+        if next(self._values, None):
+            raise self.source.error(None, f"holds more than it says that it does. {_REMEDY}")
+
+    def _interval(self) -> Cue:
+        start, end = self._number(), self._number()
+        return Cue(self._next("string").replace('""', '"'), None, start, end)
+
+    def _number(self) -> float:
+        written = self._next("number")
+        try:
+            return min(max(float(written), -1e15), 1e15)
+        except ValueError as error:
+            raise self.source.error(None, f'"{written[:20]}" is no number. {_REMEDY}') from error
+
+    def _skip(self, *kinds: str) -> None:
+        for kind in kinds:
+            self._next(kind)
+
+    def _next(self, kind: str) -> str:
+        found = next(self._values, None)
+        if found is None or found.lastgroup != kind:
+            line = self.source.text.count("\n", 0, found.start() if found else -1) + 1
+            raise self.source.error(
+                line, f"is not a whole TextGrid: a {kind} is missing. {_REMEDY}"
+            )
+        return found[kind]

@@ -6,11 +6,13 @@ import codecs
 import csv
 import io
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from glozz_io.disk.source import Source
 
 Cell = str | int | float | None
+Row = dict[str, Cell]
+"""By column. A cell that it lacks is empty."""
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 """What a spreadsheet would compute. An apostrophe before it keeps it text."""
 _MONTH = r"(?:jan|f[eé][bv]|mar|a[pv]r|ma[iy]|ju[iln]|a[ou][uûg]|sep|oct|nov|d[eé]c)[a-zéû]{0,7}"
@@ -22,17 +24,23 @@ _ID_COLUMNS = ("document", "id", "entity", "antecedent")
 """Their values have to come back letter for letter."""
 
 
-def csv_bytes(header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> bytes:
-    text = io.StringIO()
-    writer = csv.writer(text, delimiter=";")
-    writer.writerow(header)
-    are_ids = [name in _ID_COLUMNS for name in header]
-    writer.writerows(map(spelt, row, are_ids) for row in rows)
-    return codecs.BOM_UTF8 + text.getvalue().encode("utf-8", "replace")
+def csv_bytes(header: Sequence[str], rows: Iterable[Mapping[str, Cell]]) -> bytes:
+    cells = ([spelt(row.get(name), name in _ID_COLUMNS) for name in header] for row in rows)
+    return _encoded([list(map(spelt, header)), *cells])
 
 
 def join(files: list[bytes]) -> bytes:
-    return b"".join([*files[:1], *(file.partition(b"\n")[2] for file in files[1:])])
+    """Under one header, which has the columns of them all."""
+    tables = [csv.DictReader(io.StringIO(f.decode("utf-8-sig"), ""), delimiter=";") for f in files]
+    header = list(dict.fromkeys(name for table in tables for name in table.fieldnames or ()))
+    rows = ([row.get(name, "") for name in header] for table in tables for row in table)
+    return _encoded([header, *rows])
+
+
+def _encoded(rows: Iterable[Sequence[str]]) -> bytes:
+    text = io.StringIO()
+    csv.writer(text, delimiter=";").writerows(rows)
+    return codecs.BOM_UTF8 + text.getvalue().encode("utf-8", "replace")
 
 
 def csv_rows(source: Source, heading: str) -> list[tuple[int, list[str]]]:

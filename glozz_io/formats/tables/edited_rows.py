@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import zip_longest
 
 from glozz_io.disk.source import Source
 from glozz_io.formats.tables.csv_files import csv_rows
-from glozz_io.formats.tables.rows import MENTION_COLUMNS
+from glozz_io.formats.tables.rows import DELETE, FIXED_COLUMNS
 
-DELETE = "delete"
-"""A column to add. Any value in it removes the row's mention."""
 _NEEDED = ("document", "id", "entity")
-_KNOWN = {name.casefold(): name for name in (*MENTION_COLUMNS, DELETE)}
 _REMEDY = 'Start from the mentions.csv that "maillon stats" writes.'
 
 
@@ -26,12 +24,14 @@ class EditedRow:
     """The cells of the columns that the person added."""
 
 
-def edited_rows(source: Source) -> list[EditedRow]:
+def edited_rows(source: Source, features: Iterable[str]) -> list[EditedRow]:
+    """`features` are the columns that Maillon gives the scheme's features."""
+    known = {_plain(name): name for name in (*features, *FIXED_COLUMNS, DELETE)}
     rows = csv_rows(source, heading="entity")
     if len(rows) < 2:
         raise source.error(None, f"has no row of a mention. {_REMEDY}")
     (header_line, headings), *body = rows
-    columns = [_KNOWN.get("_".join(name.casefold().split()), name) for name in headings]
+    columns = [known.get(_plain(name), name) for name in headings]
     for name in _NEEDED:
         if name not in columns:
             raise source.error(header_line, f'has no column "{name}". {_REMEDY}')
@@ -39,7 +39,7 @@ def edited_rows(source: Source) -> list[EditedRow]:
         if columns.count(name) > 1:
             raise source.error(header_line, f'has two columns "{name}". Rename or remove one.')
     # Excel may leave out the empty cells of added columns.
-    fewest_cells = 1 + max(n for n, name in enumerate(columns) if name in MENTION_COLUMNS)
+    fewest_cells = 1 + max(n for n, name in enumerate(columns) if name in FIXED_COLUMNS)
     found = []
     for line, cells in body:
         if len(cells) < fewest_cells:
@@ -51,7 +51,11 @@ def edited_rows(source: Source) -> list[EditedRow]:
         found.append(row := EditedRow(line, {}, {}))
         for name, cell in zip_longest(columns, cells, fillvalue=""):
             if name:
-                (row.cells if name in _KNOWN.values() else row.added)[name] = cell
+                (row.cells if name in known.values() else row.added)[name] = cell
             elif cell:
                 raise source.error(line, f'"{cell[:40]}" is in a column with no heading. Name it.')
     return found
+
+
+def _plain(heading: str) -> str:
+    return "_".join(heading.casefold().split())

@@ -11,23 +11,32 @@ import re
 from collections import defaultdict
 
 from glozz_io.disk.source import Source
-from glozz_io.document import Document, Mention, set_chains
+from glozz_io.document import Document, Mention, Scheme, set_chains
 from glozz_io.formats.tables.csv_files import NUMBER_OR_DATE, meant, spelt
-from glozz_io.formats.tables.edited_rows import DELETE, EditedRow, edited_rows
-from glozz_io.formats.tables.rows import FEATURE_SEPARATOR, MENTION_COLUMNS, Tables
-from glozz_io.scheme.ancor import MENTION_FEATURES, new_value
+from glozz_io.formats.tables.edited_rows import EditedRow, edited_rows
+from glozz_io.formats.tables.rows import (
+    DELETE,
+    FEATURE_SEPARATOR,
+    SYNTAX_COLUMNS,
+    Tables,
+    feature_columns,
+    mention_columns,
+)
+from glozz_io.scheme.bookkeeping import new_value
 from glozz_io.scheme.entity_labels import chain_labels
 from glozz_io.scheme.relations import complete_relations
+from glozz_io.scheme.usage import scheme_of
 from glozz_io.text.plurals import counted
 
-_EDITABLE = {"entity", "type", *MENTION_FEATURES, "other_features", "predicted", "doubtful", DELETE}
+_EDITABLE = {"entity", "type", "other_features", "predicted", "doubtful", DELETE}
 _YES_OR_NO = {"1": True, "true": True, "vrai": True, "0": False, "false": False, "faux": False}
 _SAME_INPUT = "Give the documents that the table was made from."
 
 
 def apply_table(table: Source, documents: list[Document]) -> None:
     """Changes the documents. What it does not apply is in the table's diagnostics."""
-    rows = edited_rows(table)
+    scheme = scheme_of(documents)
+    rows = edited_rows(table, feature_columns(scheme))
     # In a table whose ids are not marked as text, a spreadsheet turns 007 into 7.
     by_id = {d.id.lstrip("0"): d for d in documents} | {d.id: d for d in documents}
     rows_of: defaultdict[str, list[EditedRow]] = defaultdict(list)
@@ -38,7 +47,7 @@ def apply_table(table: Source, documents: list[Document]) -> None:
             raise table.error(row.line, f'no document is called "{name}". {_SAME_INPUT}{remedy}')
         rows_of[by_id[name].id].append(row)
     for document in documents:
-        _DocumentEdit(table, document).apply(rows_of[document.id], table_ends_at=rows[-1])
+        _DocumentEdit(table, document, scheme).apply(rows_of[document.id], table_ends_at=rows[-1])
     if added := [name for name in rows[0].added if any(row.added[name] for row in rows)]:
         table.note(f"took the added columns as features: {', '.join(added)}")
 
@@ -46,13 +55,14 @@ def apply_table(table: Source, documents: list[Document]) -> None:
 class _DocumentEdit:
     """One document, and its rows as Maillon would write them."""
 
-    def __init__(self, table: Source, document: Document) -> None:
+    def __init__(self, table: Source, document: Document, scheme: Scheme) -> None:
         self.table = table
+        self.features = feature_columns(scheme)
         self.document = document
         self.mentions = {mention.id: mention for mention in document.mentions if mention.referring}
         self.unedited = {
-            name: dict(zip(MENTION_COLUMNS, (meant(spelt(cell)) for cell in row), strict=True))
-            for name, row in zip(self.mentions, Tables(document).mentions(), strict=True)
+            name: {column: meant(spelt(row.get(column))) for column in mention_columns(scheme)}
+            for name, row in zip(self.mentions, Tables(document).mentions(scheme), strict=True)
         }
 
     def apply(self, rows: list[EditedRow], table_ends_at: EditedRow) -> None:
@@ -98,7 +108,16 @@ class _DocumentEdit:
         self.table.leave_out(None, message)
 
     def _report_fixed_columns(self, name: str, row: EditedRow, edits: dict[str, str]) -> None:
-        for column in edits.keys() - _EDITABLE - {"document", "start", "end"}:
+        # `stats` runs the parser, and this does not.
+        parsed = () if self.mentions[name].head else SYNTAX_COLUMNS
+        for column in edits.keys() - {
+            *_EDITABLE,
+            *self.features,
+            *parsed,
+            "document",
+            "start",
+            "end",
+        }:
             if not _may_be_rewritten(self.unedited[name][column], edits[column]):
                 self.table.leave_out(
                     row.line, f"the column {column} follows from the document; its edit is left out"
@@ -107,9 +126,9 @@ class _DocumentEdit:
     def _set_features(self, mention: Mention, row: EditedRow, edits: dict[str, str]) -> None:
         if "type" in edits:
             mention.type = edits["type"] or None
-        values = {name: edits[name] for name in MENTION_FEATURES if name in edits}
+        values = {name: edits[column] for column, name in self.features.items() if column in edits}
         if "other_features" in edits:
-            values |= {name: "" for name in mention.features if name not in MENTION_FEATURES}
+            values |= {name: "" for name in mention.features if name not in self.features.values()}
             values |= self._listed_features(edits["other_features"], row.line)
         values |= {name: cell for name, cell in row.added.items() if cell}
         for name, value in values.items():

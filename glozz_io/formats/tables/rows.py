@@ -3,28 +3,32 @@
 from __future__ import annotations
 
 from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterator
 
-from glozz_io.document import Document, Mention
+from glozz_io.document import COREFERENCE_TYPES, Document, Entity, Mention, Scheme
 from glozz_io.formats.omissions import Aspect, WrittenFiles, losses_of
-from glozz_io.formats.tables.csv_files import Cell, csv_bytes
-from glozz_io.scheme.ancor import MENTION_FEATURES
+from glozz_io.formats.tables.csv_files import Cell, Row, csv_bytes
 from glozz_io.scheme.entity_labels import chain_labels
-from glozz_io.scheme.relations import is_pronoun, main_stem
-from glozz_io.text.segmentation import WordIndex, segmented
+from glozz_io.scheme.relations import is_pronoun, main_stem, main_word_of
+from glozz_io.scheme.usage import scheme_of
+from glozz_io.text.segmentation import WordIndex, with_tokens
+from glozz_io.text.structure import Structure
 
-MENTION_COLUMNS = [
-    *"document id speaker time left text right entity rank chain_length type".split(),
-    *MENTION_FEATURES,
+_BEFORE_FEATURES = "document id speaker time left text right entity rank chain_length type".split()
+SYNTAX_COLUMNS = "main_word", "category", "function"
+_AFTER_FEATURES = [
     *"other_features antecedent distance_in_words distance_in_mentions start end".split(),
     *"doubtful predicted model".split(),
+    *SYNTAX_COLUMNS,
+    *"distance_in_sentences distance_in_paragraphs links".split(),
 ]
+FIXED_COLUMNS = *_BEFORE_FEATURES, *_AFTER_FEATURES
 CHAIN_COLUMNS = (
-    "document entity length extent_in_words first_mention pronoun_share stability".split()
-)
-DOCUMENT_COLUMNS = (
-    "document words speakers mentions chains singletons expletives longest_chain".split()
-)
+    "document entity length extent_in_words first_mention pronoun_share stability categories"
+).split()
+DELETE = "delete"
+"""A column to add. Any value in it removes the row's mention."""
 FEATURE_SEPARATOR = " | "
 _CONTEXT = 60
 _KEPT = {
@@ -38,77 +42,127 @@ _KEPT = {
 
 
 def write(document: Document) -> WrittenFiles:
-    table = csv_bytes(MENTION_COLUMNS, Tables(document).mentions())
+    scheme = scheme_of([document])
+    table = csv_bytes(mention_columns(scheme), Tables(document).mentions(scheme))
     return WrittenFiles({".csv": table}, losses_of(document, _KEPT))
 
 
+def mention_columns(scheme: Scheme) -> list[str]:
+    return [*_BEFORE_FEATURES, *feature_columns(scheme), *_AFTER_FEATURES]
+
+
+def feature_columns(scheme: Scheme) -> dict[str, str]:
+    """By column, its feature. One that has the name of another column says that it is a feature."""
+    return {
+        f"feature_{name}" if name.casefold() in (*FIXED_COLUMNS, DELETE) else name: name
+        for name in scheme.features
+    }
+
+
 class Tables:
-    """One document's rows."""
+    """One document's rows, each by column."""
 
     def __init__(self, document: Document) -> None:
-        self.document, self.labels = document, chain_labels(document)
-        self.words = WordIndex(document.tokens or segmented("", document.text).tokens)
-        self.chains = [entity.mentions for entity in document.entities]
+        self.document = document
+        self._labels = chain_labels(document)
+        self._words = WordIndex(with_tokens(document).tokens)
+        self._links = [link for link in document.relations if link.type not in COREFERENCE_TYPES]
 
-    def mentions(self) -> Iterator[list[Cell]]:
-        document, text = self.document, self.document.text.replace("\n", " ")
+    def mentions(self, scheme: Scheme) -> Iterator[Row]:
+        document, columns = self.document, feature_columns(scheme)
         referring = [mention for mention in document.mentions if mention.referring]
         order = {mention.id: rank for rank, mention in enumerate(referring)}
-        places = {m.id: (chain, rank) for chain in self.chains for rank, m in enumerate(chain)}
-        starts = [utterance.start for utterance in document.utterances]
+        places = {
+            m.id: (e.mentions, n) for e in document.entities for n, m in enumerate(e.mentions)
+        }
+        structure, starts = Structure(document), [turn.start for turn in document.utterances]
+        links: defaultdict[str, list[str]] = defaultdict(list)
+        for link in self._links:
+            links[link.source].append(f"{link.type} {link.target}")
         for mention in referring:
             chain, rank = places[mention.id]
-            turn = (
-                document.utterances[max(0, bisect_right(starts, mention.start) - 1)]
-                if starts
-                else None
-            )
-            before, features = chain[rank - 1] if rank else None, mention.features
-            others = (f"{k}={x}" for k, x in features.items() if k not in MENTION_FEATURES)
-            yield [
-                *(document.id, mention.id),
-                *((turn.speaker, turn.start_time) if turn else (None, None)),
-                text[max(0, mention.start - _CONTEXT) : mention.start].strip(),
-                self._text(mention),
-                text[mention.end : mention.end + _CONTEXT].strip(),
-                None if mention.chain_unknown else self.labels[mention.id],
-                *(rank + 1, len(chain), mention.type),
-                *map(features.get, MENTION_FEATURES),
-                FEATURE_SEPARATOR.join(others),
-                before.id if before else None,
-                max(0, self._span(mention).start - self._span(before).stop) if before else None,
-                order[mention.id] - order[before.id] if before else None,
-                *(mention.start, mention.end, int(mention.doubtful)),
-                " ".join(mention.still_predicted()),
-                document.model if mention.score is not None or mention.still_predicted() else None,
-            ]
+            row = self._own_cells(mention, columns)
+            row |= {"rank": rank + 1, "chain_length": len(chain)}
+            row["links"] = FEATURE_SEPARATOR.join(links[mention.id])
+            if starts:
+                turn = document.utterances[max(0, bisect_right(starts, mention.start) - 1)]
+                row |= {"speaker": turn.speaker, "time": turn.start_time}
+            if rank:
+                before = chain[rank - 1]
+                ends = before.start, mention.start
+                row |= {
+                    "antecedent": before.id,
+                    "distance_in_words": max(
+                        0, self._span(mention).start - self._span(before).stop
+                    ),
+                    "distance_in_mentions": order[mention.id] - order[before.id],
+                    "distance_in_sentences": structure.sentences_between(*ends),
+                    "distance_in_paragraphs": structure.paragraphs_between(*ends),
+                }
+            yield row
 
-    def chain_rows(self) -> Iterator[list[Cell]]:
+    def chain_rows(self) -> Iterator[Row]:
+        return (self._chain_row(entity) for entity in self.document.entities if entity.mentions[1:])
+
+    def totals(self) -> dict[str, int]:
+        document = self.document
+        lengths = [len(entity.mentions) for entity in document.entities]
+        return {
+            "words": len(self._words.starts),
+            "speakers": len({utterance.speaker for utterance in document.utterances} - {None}),
+            "mentions": sum(lengths),
+            "chains": len(lengths) - lengths.count(1),
+            "singletons": lengths.count(1),
+            "expletives": len(document.mentions) - sum(lengths),
+            "longest_chain": max(lengths, default=0),
+            "chained_mentions": sum(lengths) - lengths.count(1),
+            "links": len(self._links),
+        }
+
+    def _own_cells(self, mention: Mention, columns: dict[str, str]) -> dict[str, Cell]:
+        document, features, predicted = self.document, mention.features, mention.still_predicted()
+        others = (f"{name}={x}" for name, x in features.items() if name not in columns.values())
+        return {
+            "document": document.id,
+            "id": mention.id,
+            "left": _one_line(document.text[max(0, mention.start - _CONTEXT) : mention.start]),
+            "text": _one_line(document.text_of(mention)),
+            "right": _one_line(document.text[mention.end : mention.end + _CONTEXT]),
+            "entity": None if mention.chain_unknown else self._labels[mention.id],
+            "type": mention.type,
+            **{column: features.get(name) for column, name in columns.items()},
+            "other_features": FEATURE_SEPARATOR.join(others),
+            "start": mention.start,
+            "end": mention.end,
+            "doubtful": int(mention.doubtful),
+            "predicted": " ".join(predicted),
+            "model": document.model if mention.score is not None or predicted else None,
+            "main_word": main_word_of(document, mention),
+            "category": mention.category,
+            "function": mention.function,
+        }
+
+    def _chain_row(self, entity: Entity) -> Row:
         """Stability is 1 if all of a chain's nouns have one main word, and 0 if no two do."""
-        for chain in (chain for chain in self.chains if chain[1:]):
-            nouns = [mention for mention in chain if not is_pronoun(self.document, mention)]
-            heads = {main_stem(self.document, noun) for noun in nouns}
-            yield [
-                *(self.document.id, self.labels[chain[0].id], len(chain)),
-                max(self._span(mention).stop for mention in chain) - self._span(chain[0]).start,
-                self._text(chain[0]),
-                1 - len(nouns) / len(chain),
-                (len(nouns) - len(heads)) / (len(nouns) - 1) if nouns[1:] else None,
-            ]
-
-    def totals(self) -> list[int]:
-        """The document's row, after its name."""
-        lengths, document = list(map(len, self.chains)), self.document
-        return [
-            len(self.words.starts),
-            len({utterance.speaker for utterance in document.utterances} - {None}),
-            *(sum(lengths), len(lengths) - lengths.count(1), lengths.count(1)),
-            len(document.mentions) - sum(lengths),
-            max(lengths, default=0),
-        ]
-
-    def _text(self, mention: Mention) -> str:
-        return self.document.text_of(mention).replace("\n", " ")
+        chain = entity.mentions
+        nouns = [mention for mention in chain if not is_pronoun(self.document, mention)]
+        heads = {main_stem(self.document, noun) for noun in nouns}
+        last_word = max(self._span(mention).stop for mention in chain)
+        categories = [mention.category for mention in chain if mention.category]
+        return {
+            "document": self.document.id,
+            "entity": self._labels[entity.first.id],
+            "length": len(chain),
+            "extent_in_words": last_word - self._span(entity.first).start,
+            "first_mention": _one_line(self.document.text_of(entity.first)),
+            "pronoun_share": 1 - len(nouns) / len(chain),
+            "stability": (len(nouns) - len(heads)) / (len(nouns) - 1) if nouns[1:] else None,
+            "categories": " ".join(categories) if len(categories) == len(chain) else None,
+        }
 
     def _span(self, mention: Mention) -> range:
-        return self.words.touched((mention.start, mention.end))
+        return self._words.touched((mention.start, mention.end))
+
+
+def _one_line(text: str) -> str:
+    return text.replace("\n", " ").strip()

@@ -10,6 +10,7 @@ from glozz_io.disk.safe_xml import Element, local_name
 from glozz_io.disk.source import Source
 from glozz_io.document import Document, unannotated
 from glozz_io.formats.building import AnnotationBuilder
+from glozz_io.formats.tei.p5 import is_as_typed, read_as_typed
 from glozz_io.formats.tei.untokenised import is_untokenised, loose_text, read_untokenised
 from glozz_io.formats.tei.urs import ID_PREFIX, Standoff, attribute, identifier, read_text
 
@@ -17,13 +18,16 @@ from glozz_io.formats.tei.urs import ID_PREFIX, Standoff, attribute, identifier,
 def read(source: Source) -> list[Document]:
     root = source.xml(blanks=False)
     body = root.find("{*}text")
-    loose = [] if body is None else list(loose_text(body))
-    if body is not None and is_untokenised(body, loose) and "".join(body.itertext()).strip():
+    as_typed = body is not None and is_as_typed(body)
+    loose = [] if body is None or as_typed else list(loose_text(body))
+    if as_typed:
+        root = source.xml()
+    elif body is not None and is_untokenised(body, loose) and "".join(body.itertext()).strip():
         return [read_untokenised(root := source.xml(), root.findall("{*}text")[0], source)]
     if loose:
         example = loose[0].strip()[:30]
         source.leave_out(None, f'text outside <w> elements is left out, such as "{example}"')
-    document, words = read_text(root, source)
+    document, words = (read_as_typed if as_typed else read_text)(root, source)
     standoff = Standoff(AnnotationBuilder(document, source), words)
     holders = root.findall("{*}standOff")
     symbols: dict[str, list[str]] = {}
@@ -41,6 +45,8 @@ def read(source: Source) -> list[Document]:
     for group in foreign:
         kind = attribute(group, "subtype") or attribute(group, "type")
         source.note(f'the group "{kind}" is not coreference, so only TEI output keeps it')
+    if as_typed and not foreign:
+        return [document]
     _keep_only(holders, groups, foreign, standoff.structures.keys() - standoff.used)
     payload: dict[str, Any] = {
         "skeleton": etree.tostring(root, encoding="unicode"),

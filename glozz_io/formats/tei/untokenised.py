@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import groupby
 
 from glozz_io.disk.safe_xml import Element, local_name
 from glozz_io.disk.source import Source
 from glozz_io.document import Document, Utterance
-from glozz_io.formats.speech.cues import Cue, document_of
+from glozz_io.formats.speech.cues import Cue, as_sentences, document_of
 from glozz_io.formats.tei.urs import BLOCKS, Turns
 from glozz_io.text.marks import without_marks
 from glozz_io.text.tokeniser import tokenise
@@ -15,8 +17,8 @@ from glozz_io.text.tokeniser import tokenise
 _NOT_SAID = {"desc", "note", "incident", "vocal", "kinesic", "spanGrp", "timeline", "speaker", "fs"}
 _NOT_SAID |= {"del", "sic", "abbr", "orig", "fw"}
 _INSIDE_WORDS = {"hi", "c", "add", "supplied", "unclear", "choice", "corr", "expan", "reg", "rs"}
-_INSIDE_WORDS |= {"name", "persName", "placeName", "orgName"}
-_BLOCKS = {*BLOCKS, "item", "cell"}
+_INSIDE_WORDS |= {"role", "name", "persName", "placeName", "orgName"}
+_BLOCKS = {*BLOCKS, "item", "cell", "castItem", "stage"}
 
 
 def is_untokenised(body: Element, loose: list[str]) -> bool:
@@ -35,12 +37,24 @@ def read_untokenised(root: Element, body: Element, source: Source) -> Document:
     turns, cues = Turns(root, body), []
     for block in _outermost_blocks(body, source):
         turns.describe(turn := Utterance(0, 0), block)
-        cues.append(Cue("".join(_said(block)), turn.speaker, turn.start_time, turn.end_time))
+        for is_direction, words in groupby(_said(block), key=lambda piece: piece[0]):
+            speaker = None if is_direction else turn.speaker
+            cue = Cue("".join(word for _, word in words), speaker, turn.start_time, turn.end_time)
+            is_verse = local_name(block) == "l" and not is_direction
+            if cue.text.strip():
+                cues.append((block.getparent() if is_verse else None, cue))
     if root.find("{*}standOff") is not None or body.xpath(".//*[local-name()='rs' or @corresp]"):
         source.leave_out(None, "its <rs>, @corresp or stand-off annotations are left out")
-    document = document_of(cues, source)
+    document = document_of(_with_verse_joined(cues), source)
     document.source["tei"] = {}  # its header and markup are not kept, and writers say so
     return document
+
+
+def _with_verse_joined(cues: list[tuple[Element | None, Cue]]) -> Iterator[Cue]:
+    """Up to the end of a sentence, within a stanza or a speech. Each verse comes with that."""
+    for stanza, run in groupby(cues, key=lambda pair: pair[0]):
+        own = [replace(cue, text=cue.text.strip()) for _, cue in run]
+        yield from own if stanza is None else as_sentences(own)
 
 
 def _outermost_blocks(element: Element, source: Source) -> Iterator[Element]:
@@ -53,12 +67,15 @@ def _outermost_blocks(element: Element, source: Source) -> Iterator[Element]:
             source.leave_out(child.sourceline, "text outside any paragraph or turn is left out")
 
 
-def _said(element: Element) -> Iterator[str]:
-    yield element.text or ""
+def _said(element: Element, is_direction: bool = False) -> Iterator[tuple[bool, str]]:
+    """Each piece of its text, and whether that is a stage direction."""
+    is_direction |= local_name(element) == "stage"
+    yield is_direction, element.text or ""
     for child in element:
         name = local_name(child)
         gap = "" if not name or name in _INSIDE_WORDS or child.get("break") == "no" else " "
-        yield gap
+        yield is_direction, gap
         if name and name not in _NOT_SAID:
-            yield from _said(child)
-        yield gap + (child.tail or "")
+            yield from _said(child, is_direction)
+        tail = child.tail or ""
+        yield is_direction, tail if tail[:1] in ",." else gap + tail

@@ -17,6 +17,7 @@ TEI = f"{{{NAMESPACE}}}"
 BLOCKS = ("u", "s", "p", "l", "head", "ab")
 ID_PREFIX = re.compile(r"(?:u-MENTION-|u-EXPLETIVE-|r-COREFERENCE-|r-ASSOCIATIVE-)(?=.)")
 UNTYPED = {"coreference": "COREFERENCE", "associative_anaphora": "ASSOC"}
+DOUBTFUL = "doubtful"
 Features = dict[str, str]
 MADE_UP_ID = "speaker."
 """How Maillon's TEI begins the id of a speaker whose label cannot be one."""
@@ -57,6 +58,7 @@ def read_text(
     body = root.find("{*}text")
     if body is None:
         raise source.error(root.sourceline, "this TEI has no <text>. Is it the whole file?")
+    source.options.limits.check_count(source.name, sum(1 for _ in body.iter("{*}w")))
     turns, builder = Turns(root, body), TextBuilder()
     words: dict[str, Span] = {}
     block = parent = None
@@ -87,6 +89,7 @@ class Turns:
         self.times = {identifier(when): when for when in body.iter("{*}when")}
         self.sections = {div: n for n, div in enumerate(body.iter("{*}div"))}
         self.names = {code: p.label(code) for p in participants(root) for code in p.codes}
+        self.characters = {code: p.name for p in participants(root) for code in p.codes}
 
     def describe(self, utterance: Utterance | None, block: Element | None) -> None:
         if utterance is None or block is None:
@@ -96,6 +99,10 @@ class Turns:
             turn = next(turn.iterancestors("{*}annotationBlock", "{*}sp"), turn)
         who = " ".join(pointers(turn, "who"))
         utterance.speaker = self.names.get(who) or who or None
+        if local_name(turn) == "sp":  # a character's name is no secret
+            label = " ".join(x for e in turn.iterfind("{*}speaker") for x in e.itertext())
+            label = " ".join(label.partition(",")[0].split()).rstrip(" .:")
+            utterance.speaker = self.characters.get(who) or who or label or None
         utterance.start_time = self._time(attribute(turn, "start") or attribute(turn, "from"))
         utterance.end_time = self._time(attribute(turn, "end") or attribute(turn, "to"))
         utterance.section = self.sections.get(next(turn.iterancestors("{*}div"), turn))
@@ -158,7 +165,7 @@ class Standoff:
         for structure in structures:
             features = self.structures[identifier(structure)] = {}
             for feature in structure:
-                if name := feature.get(qualified) or feature.get("name"):
+                if name := feature.get(qualified) or feature.get("n") or feature.get("name"):
                     try:
                         holder = feature[0]
                     except IndexError:
@@ -184,6 +191,9 @@ class Standoff:
         features = self._features(span)
         kind = features.pop("type", None)
         mention = Mention(_short(written), pieces, kind, referring, features)
+        if re.fullmatch(r"0(\.\d+)?|1(\.0+)?", certainty := span.get("cert", "")):
+            mention.score = float(certainty)
+        mention.doubtful = span.get("type") == DOUBTFUL
         self.builder.add_mention(mention, line)
         self.names.setdefault(written, mention.id)
         if not ends and len(pieces) == 1:

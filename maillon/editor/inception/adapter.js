@@ -149,7 +149,8 @@ export class InceptionAdapter {
     this.prepare(sheet.passageAt(focus));
     /** @type {Span[]} */
     const read = [[0, sheet.text.length]];
-    return { ...this.#offers.changes(), read, is_whole: false, is_finished: true, is_near: false };
+    const state = { read, is_whole: false, is_finished: true, is_near: false };
+    return { ...this.#offers.changes(), links: this.#snapshot.links, ...state };
   }
 
   /** @param {number} passage */

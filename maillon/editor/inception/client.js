@@ -3,7 +3,7 @@
 
 import { say } from "../strings.js";
 
-/** @import {Span} from "../types.js" */
+/** @import {Span, SuggestedLink} from "../types.js" */
 
 /**
  * @typedef {object} Annotation
@@ -23,6 +23,7 @@ import { say } from "../strings.js";
  * @property {Annotation[]} annotations
  * @property {Annotation[]} offers The suggestions.
  * @property {Arc[]} arcs
+ * @property {SuggestedLink[]} links
  * @property {string | undefined} selected
  */
 
@@ -125,8 +126,14 @@ function snapshotOf({ layers = [], window: [start] = [0], spans = [], relations 
   }
   /** @type {Arc[]} */
   const arcs = [];
-  for (const [layerId, vid, [[source], [target]], { l = "" } = {}] of relations) {
-    if (LINK_LAYERS.includes(titles.get(layerId)) && !isOffer(String(vid)))
+  /** @type {SuggestedLink[]} */
+  const links = [];
+  const spanOf = (/** @type {unknown} */ end) => all.find(({ vid }) => vid === String(end))?.span;
+  for (const [layerId, vid, [[source], [target]], { l = "", s = 0 } = {}] of relations) {
+    if (!LINK_LAYERS.includes(titles.get(layerId))) continue;
+    const [from, anchor] = isOffer(String(vid)) ? [source, target].map(spanOf) : [];
+    if (from && anchor) links.push({ source: from, anchor, score: s });
+    else if (!isOffer(String(vid)))
       arcs.push({ vid: String(vid), type: l, source: String(source), target: String(target) });
   }
   const focus = rest.annotationMarkers?.find((/** @type {any} */ [kind]) => kind === "focus");
@@ -135,6 +142,7 @@ function snapshotOf({ layers = [], window: [start] = [0], spans = [], relations 
     annotations: all.filter(({ vid }) => !isOffer(vid)),
     offers: all.filter(({ vid, layer }) => isOffer(vid) && layer === MENTION),
     arcs: [...arcs, ...undrawnArcs(spans)],
+    links,
     selected: focus && String(focus[1][0]),
   };
 }

@@ -73,7 +73,9 @@ export class Notes {
     // Another tab may have another document open.
     const notes = await this.client.preferences();
     notes[this.key] = note;
-    const oldestFirst = Object.keys(notes).sort((a, b) => notes[a].time - notes[b].time);
+    const oldestFirst = Object.keys(notes)
+      .filter((key) => key !== "relations")
+      .sort((a, b) => notes[a].time - notes[b].time);
     const isFull = () => JSON.stringify(notes).length > ROOM;
     for (const key of oldestFirst) {
       if (isFull()) notes[key] = { time: notes[key].time, confirmed: notes[key].confirmed };

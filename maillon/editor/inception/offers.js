@@ -1,7 +1,7 @@
 // Maillon's suggestions, as they come through INCEpTION: a span, a label and a score each, and an
 // explanation on request. They come seconds after a correction, so until then they follow it here.
 
-import { keyOf } from "../spans.js";
+import { hull, keyOf } from "../spans.js";
 import { same } from "../work.js";
 import { MENTION } from "./client.js";
 import { guessedOpinion } from "./guesses.js";
@@ -17,6 +17,7 @@ import { wordOf } from "./labels.js";
  * @typedef {object} Offer All that is suggested on one span.
  * @property {Annotation} best
  * @property {Alternative[]} others
+ * @property {string[]} [anchors] The labels of its likeliest ones, should it be bridging.
  * @property {Promise<void>} [explaining]
  * @property {boolean} isExplained Whether `others` is complete.
  * @property {boolean} opens Whether the best label begins an entity.
@@ -174,16 +175,17 @@ export class Offers {
       label: offer.opens ? null : offer.best.label,
       probability: Math.max(0.01, 1 - rest),
     };
-    const opinion = { ...guess, new: 0, isGuess: !offer.isExplained };
-    for (const { label, probability } of [best, ...offer.others]) {
+    const nearest = (/** @type {string | null} */ label) => {
       const mates = label ? this.sheet.mentionsOf(entityOf(label)) : [];
       const others = mates.filter((mate) => keyOf(mate.spans) !== keyOf(spans));
       const mate = others.findLast((other) => other.spans[0][0] <= spans[0][0]) ?? others[0];
-      if (mate)
-        opinion.antecedents.push([
-          [mate.spans[0][0], mate.spans[mate.spans.length - 1][1]],
-          probability,
-        ]);
+      return mate ? [hull(mate.spans)] : [];
+    };
+    const anchors = offer.anchors?.flatMap(nearest);
+    const opinion = { ...guess, new: 0, anchors, isGuess: !offer.isExplained };
+    for (const { label, probability } of [best, ...offer.others]) {
+      const [mate] = nearest(label);
+      if (mate) opinion.antecedents.push([mate, probability]);
       else opinion.new += probability;
     }
     return opinion;
@@ -234,7 +236,11 @@ export class Offers {
       (details) => {
         const explanation = details.get("Score explanation");
         if (!explanation) return;
-        const listed = [...(explanation.split(". Or else: ")[1] ?? "").matchAll(ALTERNATIVE)];
+        const [entities, anchors = ""] = explanation.split(". If bridging: ");
+        offer.anchors = [...anchors.split(". Your labels")[0].matchAll(/« (.+?) »/g)].map(
+          ([, label]) => label,
+        );
+        const listed = [...(entities.split(". Or else: ")[1] ?? "").matchAll(ALTERNATIVE)];
         const others = listed.map(([, label, share]) => ({
           label: label ?? null,
           probability: Number(share) / 100,

@@ -40,9 +40,10 @@ export async function open(body, diam, properties) {
  * @param {Client} client
  */
 async function start(body, client) {
-  const [constants, snapshot] = await Promise.all([
+  const [constants, snapshot, { relations }] = await Promise.all([
     fetch(`${FOLDER}constants.json`).then((reply) => reply.json()),
     client.look(undefined, true),
+    client.preferences(),
   ]);
   // That is how INCEpTION sends the thin spaces of French punctuation.
   const text = snapshot.text.replaceAll("\ufffd", "\u202f");
@@ -50,6 +51,7 @@ async function start(body, client) {
   const speakers = new Map(turns.map(({ span, label }) => [span[0], label]));
   const layout = layoutOf(text, lineStarts(body, text.length), speakers);
   const opening = { ...constants, id: "", layout, words: wordsOf(text), values: {}, formats: [] };
+  if (relations) opening.relations = relations;
   /** @type {{editor: Editor, adapter: InceptionAdapter} | undefined} */
   let opened;
   const page = new Page({

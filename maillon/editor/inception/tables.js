@@ -12,7 +12,7 @@ import { wordOf } from "./labels.js";
 /** @typedef {Pick<Annotation, "layer" | "span" | "label" | "doubtful" | "number">} Wanted */
 
 export const JOINING =
-  /^(same|m[eê]me)([ _-].*)?$|^(ident|cor[eé]f)\w*$|^(=|DIRECTE|INDIRECTE|ANAPHORE)$/i;
+  /^(same|m[eê]me)([ _-].*)?$|^(identi|cor[eé]f)\w*$|^ident$|^(=|DIRECTE|INDIRECTE|ANAPHORE)$/i;
 
 /**
  * Mentions and links keep the ids that they have in `known`.

@@ -23,7 +23,7 @@ export class Writer {
   /** @type {Span} */
   #range = [0, 0];
   /** @type {Snapshot} */
-  #seen = { text: "", annotations: [], offers: [], arcs: [], selected: undefined };
+  #seen = { text: "", annotations: [], offers: [], arcs: [], links: [], selected: undefined };
 
   /**
    * @param {Client} client

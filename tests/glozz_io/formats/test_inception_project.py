@@ -22,7 +22,7 @@ def colour(project, label):
 
 def test_the_layers_and_the_recommender():
     project = Project(rich_document())
-    mention, (recommender,) = project.layers[layers.MENTION], project.settings["recommenders"]
+    mention, (recommender, _) = project.layers[layers.MENTION], project.settings["recommenders"]
     assert (mention["anchoring_mode"], mention["overlap_mode"]) == ("TOKENS", "ANY_OVERLAP")
     assert [f["name"] for f in mention["features"] if f["visible"]] == [recommender["feature"]]
     assert json.loads(recommender["traits"]) == {
@@ -91,7 +91,7 @@ def test_a_project_selects_the_plugin_unless_told_not_to(maillon, tmp_path, opti
     (tmp_path / "talk.txt").write_text(DIALOGUE, "utf-8")
     assert maillon("project", "talk.txt", "-o", "p.zip", *options)[0] == 0
     settings = zipfile.ZipFile(tmp_path / "p.zip").read("exportedproject.json")
-    assert (b"external-editor-maillon" in settings) == editor
+    assert (b"defaultEditor" in settings) == editor
 
 
 def test_a_drag_snaps_to_words_and_reaches_every_pronoun():

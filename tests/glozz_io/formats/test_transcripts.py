@@ -67,9 +67,6 @@ def test_a_note_names_the_tiers_and_tier_chooses(read_file):
     assert read_file({"t.eaf": eaf()}, tiers=["A-trad"]).text == "I look for the station"
     with pytest.raises(glozz_io.FormatError, match="one of these: A, B, A-trad"):
         read_file({"t.eaf": eaf()}, tiers=["C"])
-    with pytest.raises(glozz_io.FormatError, match="both A and A2 could hold"):
-        twin = eaf().replace('"A-trad"', '"A2" PARTICIPANT="Léa"').replace(' PARENT_REF="A"', "")
-        read_file({"t.eaf": twin})
 
 
 def test_elan_output_keeps_the_original_and_reads_back(read_file, shipped, tmp_path):

@@ -81,7 +81,8 @@ def test_only_shared_stretches_count_and_disagreements_have_kinds(maillon, tmp_p
     glozz_io.write(other, tmp_path / "y.json")
     result = json.loads(maillon("agree", "x.json", "y.json", "--json")[1])
     assert result["pairs"][0]["mention_f1"] == 1
-    assert result["disagreements"] == {"missing": 0, "boundary": 0, "link": 1, "feature": 1}
+    found = {kind: count for kind, count in result["disagreements"].items() if count}
+    assert found == {"link": 1, "feature": 1}
     assert [own["whole"] for own in result["progress"].values()] == [1, 0]
 
 
@@ -139,7 +140,7 @@ def test_a_blind_document_gets_no_help_and_is_reported_apart(maillon, client, tm
 
 def test_the_tables_open_in_a_spreadsheet_and_an_edit_comes_back(maillon, tmp_path):
     glozz_io.write(version("ac", "bd"), tmp_path / "t.json")
-    totals = json.loads(maillon("stats", "t.json", "--json", "-o", "s")[1])
+    totals = json.loads(maillon("stats", "t.json", "--json", "-o", "s", "--no-model")[1])
     assert [totals[name] for name in ("mentions", "chains", "singletons")] == [4, 2, 0]
     assert maillon("convert", "t.json", "-o", "t.csv")[0] == 0
     assert (tmp_path / "t.csv").read_bytes() == (tmp_path / "s/mentions.csv").read_bytes()

@@ -15,7 +15,7 @@ DATE = "2021-03-04"
 @pytest.fixture
 def rows(maillon, tmp_path):
     document = replace(rich_document(), id=DATE)
-    document.mentions[1].features["ROLE"] = "sujet"
+    document.mentions[1].features["CONTENT"] = "sujet"
     glozz_io.write(document, tmp_path / "d.json")
     maillon("convert", "d.json", "-o", "d.csv")
     text = (tmp_path / "d.csv").read_text("utf-8-sig")
@@ -54,7 +54,7 @@ def test_an_id_that_a_spreadsheet_would_rewrite_is_marked_as_text(rows, apply, t
         (lambda text: "".join(text.splitlines(True)[:-1]), "cut short"),
         (lambda text: text.replace(f"'{DATE}", "04/03/2021"), 'no document is called "04/03/2021"'),
         (lambda text: text.replace(";a_2;", ";zz;"), 'has no mention "zz"'),
-        (lambda text: text.replace("ROLE=sujet", "sujet"), "is no feature"),
+        (lambda text: text.replace("CONTENT=sujet", "sujet"), "is no feature"),
         (lambda text: text + text.splitlines()[2].replace(";F;", ";M;"), "is on line 3 too"),
     ],
 )

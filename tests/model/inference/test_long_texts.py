@@ -7,6 +7,7 @@ from glozz_io import Document
 from model import engines, storage
 from model.inference.annotation import annotate
 from model.inference.prediction import GivenMention, Predictor
+from model.inference.settings import Settings
 from model.inputs import pair_features
 from model.inputs.distant import distant_antecedents
 from model.inputs.view import View
@@ -33,7 +34,7 @@ def near_sighted():
 
 
 def test_a_name_stays_within_reach(near_sighted):
-    document = annotate(near_sighted, Document("t", TEXT), keep_mentions=False)
+    document = annotate(near_sighted, Document("t", TEXT), Settings())
     assert ["Huguette Marteau"] * 2 in chains_of(document)
     assert ["Le vieux notaire"] in chains_of(document)
 

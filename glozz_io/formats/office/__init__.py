@@ -1,0 +1,1 @@
+"""Word processors' files, read as the plain text that they show."""

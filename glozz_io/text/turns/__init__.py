@@ -1,0 +1,1 @@
+"""The grammar of turns, for plain text, word processors and subtitles: times, names, headings."""

@@ -1,0 +1,109 @@
+"""The page that `maillon stats` writes: plots and tables, each with its legend."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterator
+from itertools import groupby, pairwise
+
+from glozz_io.document import Scheme
+from glozz_io.formats.tables.csv_files import Cell, Row
+from glozz_io.formats.tables.rows import feature_columns
+from glozz_io.pages.report import NOT_APPLICABLE, Section, report_page
+
+_BINS = (0, 1, 2, 3, 4, 5, 10, 20, 50, 100, 500)
+_GROUPS_ABREAST = 4
+_TERMS = (
+    "Words include punctuation. Mentions exclude expletives. A chain has two mentions or more. "
+    "A link is a relation other than coreference, such as bridging."
+)
+_FIGURES = "Distances are to the mention before, in the same chain. Percentages are of mentions."
+_DISTANCES = {
+    "words": "The words between a mention and the one before it in its chain.",
+    "sentences": "0 is the same sentence as the mention before it in its chain, and 1 the next.",
+    "paragraphs": "Likewise. In a dialogue, a paragraph is a speaker's turn.",
+}
+_BY_THE_PARSER = "As Maillon's parser has it, which is sometimes wrong."
+_SHOWN_OF_A_DOCUMENT = "words speakers mentions chains singletons expletives longest_chain links"
+
+
+def figure_page(figures: Row, scheme: Scheme, tables: dict[str, list[Row]]) -> bytes:
+    """`figures` are those of the whole corpus."""
+    columns = ["document", *_SHOWN_OF_A_DOCUMENT.split()]
+    documents = [[_spelt(row[name]) for name in columns] for row in tables["documents"]]
+    sections = [
+        Section("In all", _FIGURES, rows=[[_title(k), _spelt(x)] for k, x in figures.items()]),
+        *contrasts(tables["groups"]),
+        *_of_chains(tables["chains"], tables["sequences"]),
+        *_of_mentions(tables["mentions"], scheme),
+        Section(
+            "Documents",
+            "documents.csv has their densities too.",
+            [*map(_title, columns)],
+            documents,
+        ),
+    ]
+    return report_page("The corpus", _TERMS, sections)
+
+
+def contrasts(groups: list[Row]) -> Iterator[Section]:
+    """A few groups side by side in each table, so that it fits a screen."""
+    for criterion, own in groupby(groups, lambda row: row["by"]):
+        rows = list(own)
+        names = [
+            name for name in {k: 0 for row in rows for k in row} if name not in ("by", "group")
+        ]
+        for start in range(0, len(rows), _GROUPS_ABREAST):
+            shown = rows[start : start + _GROUPS_ABREAST]
+            lines = [[_title(n), *(_spelt(row.get(n, 0.0)) for row in shown)] for n in names]
+            title = f"By {criterion}" + ", continued" * bool(start)
+            yield Section(title, _FIGURES, ["", *(str(row["group"]) for row in shown)], lines)
+
+
+def _of_chains(chains: list[Row], sequences: list[Row]) -> Iterator[Section]:
+    yield _binned("Chains, by length", "The number of their mentions.", chains, "length")
+    extent = "The words from the start of the first mention to the end of the last."
+    yield _binned("Chains, by extent", extent, chains, "extent_in_words")
+    for title, length, column in (
+        ("Two mentions in a row", 2, "count"),
+        ("The first three mentions of a chain", 3, "opening_a_chain"),
+    ):
+        own = {str(r["sequence"]): int(r[column] or 0) for r in sequences if r["length"] == length}
+        legend = "The categories that follow each other in a chain. sequences.csv has them all."
+        yield Section.of_commonest(title, legend, Counter(own).elements())
+
+
+def _of_mentions(mentions: list[Row], scheme: Scheme) -> Iterator[Section]:
+    for unit, legend in _DISTANCES.items():
+        yield _binned(f"Mentions, by distance in {unit}", legend, mentions, f"distance_in_{unit}")
+    annotated = "Those that have a value. What a model filled in is counted apart."
+    closed = {c: name for c, name in feature_columns(scheme).items() if scheme.features[name]}
+    plots = {"type": annotated} | dict.fromkeys(closed, annotated)
+    plots |= dict.fromkeys(("category", "function"), _BY_THE_PARSER)
+    for column, legend in (plots | {"speaker": "Who says them."}).items():
+        name = closed.get(column, column)
+        values = (
+            f"{row[column]}" + " (predicted)" * (f" {name} " in f" {row['predicted']} ")
+            for row in mentions
+            if row.get(column)
+        )
+        yield Section.of_commonest(f"Mentions, by {column}", legend, values)
+
+
+def _binned(title: str, legend: str, rows: list[Row], column: str) -> Section:
+    values = (row.get(column) for row in rows)
+    counts = Counter(bisect_right(_BINS, x) - 1 for x in values if isinstance(x, int))
+    names = [str(a) if b == a + 1 else f"{a} to {b - 1}" for a, b in pairwise(_BINS)]
+    names.append(f"{_BINS[-1]} or more")
+    return Section(title, legend, bars={names[rank]: counts[rank] for rank in sorted(counts)})
+
+
+def _title(column: str) -> str:
+    return column.replace("percent_", "% ").replace("_", " ").capitalize()
+
+
+def _spelt(cell: Cell) -> str:
+    if cell is None or isinstance(cell, str):
+        return NOT_APPLICABLE if cell is None else cell
+    return f"{cell:,}" if isinstance(cell, int) else f"{cell:,.1f}"
