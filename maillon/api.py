@@ -77,6 +77,7 @@ def annotate(  # type: ignore[overload-overlap]
     keep_mentions: bool = False,
     keep_chains: bool = False,
     chain_speakers: bool = False,
+    bridging: bool = False,
     limits: Limits | None = None,
 ) -> Result: ...
 @overload
@@ -87,6 +88,7 @@ def annotate(
     keep_mentions: bool = False,
     keep_chains: bool = False,
     chain_speakers: bool = False,
+    bridging: bool = False,
     limits: Limits | None = None,
 ) -> list[Result]: ...
 def annotate(
@@ -96,6 +98,7 @@ def annotate(
     keep_mentions: bool = False,
     keep_chains: bool = False,
     chain_speakers: bool = False,
+    bridging: bool = False,
     limits: Limits | None = None,
 ) -> Result | list[Result]:
     """The entities and mentions of a string or a document, or a list of those of each.
@@ -108,7 +111,7 @@ def annotate(
         _as_document(text, limits or Limits()) for text in ([texts] if many is None else many)
     ]
     folder = locate(model).absolute() if model else None
-    settings = Settings(folder, Keep.of(keep_mentions, keep_chains), chain_speakers)
+    settings = Settings(folder, Keep.of(keep_mentions, keep_chains), chain_speakers, bridging)
     annotator = _annotator(settings, folder and weights_sha256(folder))
     results = list(map(_result, on_threads(documents, annotator.annotate)))
     return results[0] if many is None else results

@@ -38,6 +38,8 @@ def parse(text: str, name: str, depth: int = _LIBXML_DEPTH, blanks: bool = True)
     except etree.XMLSyntaxError as error:
         if "depth" in str(error.msg):
             raise FormatError(too_deep) from error
+        if error.code == etree.ErrorTypes.ERR_NO_MEMORY:
+            raise MemoryError from error
         cause = re.sub(r", line \d+, column \d+", "", str(error.msg))
         raise FormatError(
             f"{place(name, error.lineno)}: not well-formed XML ({cause}). "

@@ -130,6 +130,16 @@ class Source:
         self.options.limits.check_parts(self.name, tags + 2 * attributes)
         return safe_xml.parse(self.text, self.name, self.options.limits.depth, blanks)
 
+    def json(self) -> str:
+        """Its text, if there is memory for its values."""
+        lists = self.data.count(b"[") + self.data.count(b"{")
+        self.options.limits.check_parts(self.name, self.data.count(b",") // 2 + lists)
+        return self.text
+
+    def check_one_text(self) -> None:
+        """For a file of one document, before it is cut into words or cells."""
+        self.options.limits.check_parts(self.name, sum(map(self.data.count, b" \t{")))
+
     def warn(self, line: int | None, message: str) -> None:
         self.diagnostics.append(Diagnostic(self.name, line, message))
 

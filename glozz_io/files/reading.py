@@ -99,7 +99,11 @@ def read_source(source: Source) -> list[Document]:
 def _read_file(source: Source, format: str) -> list[Document]:
     reader = FORMATS[format].read
     assert reader is not None
-    documents = reader(source)
+    try:
+        documents = reader(source)
+    except MemoryError:
+        # Many documents in one file, each of them under the limits, can still come to this.
+        raise source.error(None, "is too large for this machine's memory. Split it.") from None
     for document in documents:
         source.options.limits.check_words(source.name, document.text)
         document.model = document.model or recorded_model(source.head)

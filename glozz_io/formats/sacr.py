@@ -22,6 +22,7 @@ _UNNAMED = re.compile(r"[MLT]\d+")
 
 
 def read(source: Source) -> list[Document]:
+    source.check_one_text()
     parts: list[str] = []
     opened: list[tuple[re.Match[str], int, int]] = []
     closed: list[tuple[re.Match[str], int, int, int]] = []

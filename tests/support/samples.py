@@ -118,3 +118,7 @@ def marked_words(page):
     """The mentions that an HTML page draws."""
     content = json.loads(html.fromstring(page).get_element_by_id("content").text)
     return [content["layout"]["text"][slice(*mark["spans"][0])] for mark in content["marks"]]
+
+
+CHILDREN = "Léa : j'ai trois enfants\nLéa : l'aîné est à Paris et le dernier est encore là"
+"""With two bridging links that the model is sure of."""

@@ -48,7 +48,7 @@ def join(documents: list[bytes]) -> bytes:
 
 def json_values(source: Source) -> list[Any]:
     """One, or one on each line."""
-    data = source.text.encode()
+    data = source.json().encode()
     try:
         return msgspec.json.Decoder().decode_lines(data)
     except msgspec.DecodeError as error:

@@ -15,6 +15,8 @@ _VALUE = re.compile(
     r'"(?P<string>(?:[^"]|"")*+)"|(?<![^\s=])(?P<number>[-+]?[0-9.]+(?:[eE][-+]?[0-9]+)?)(?!\S)|!.*'
 )
 """Labels such as `item [2]:` hold neither, and "!" begins a comment."""
+_PARTS = 6
+"""What an interval weighs in memory."""
 _REMEDY = "If it was cut short, copy it again. Or open it in Praat, and save it as a text file."
 
 
@@ -33,10 +35,12 @@ class _Grid:
 
     def tiers(self) -> Iterator[Tier]:
         self._skip("string", "string", "number", "number")
+        intervals = 0
         for _ in range(int(self._number())):
             kind, name = self._next("string"), self._next("string")
             self._skip("number", "number")
-            count = int(self._number())
+            intervals += (count := int(self._number()))
+            self.source.options.limits.check_parts(self.source.name, _PARTS * intervals)
             if kind == "IntervalTier":
                 yield Tier(name, [self._interval() for _ in range(count)])
             else:
@@ -47,7 +51,9 @@ class _Grid:
 
     def _interval(self) -> Cue:
         start, end = self._number(), self._number()
-        return Cue(self._next("string").replace('""', '"'), None, start, end)
+        text = self._next("string")
+        self.source.options.limits.check_words(self.source.name, text)
+        return Cue(text.replace('""', '"'), None, start, end)
 
     def _number(self) -> float:
         written = self._next("number")

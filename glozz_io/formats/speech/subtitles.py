@@ -44,6 +44,7 @@ class _Caption:
 
 
 def read(source: Source) -> list[Document]:
+    source.check_one_text()
     captions = _without_scrolling(_without_highlighting(_captions(source)))
     source.options.limits.check_words(source.name, " ".join(x for c in captions for x in c.plain))
     has_voices = any(_VOICE.search(line) for caption in captions for line in caption.lines)

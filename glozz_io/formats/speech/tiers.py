@@ -25,6 +25,7 @@ def speech_of(tiers: list[Tier], source: Source) -> tuple[list[Cue], list[str]]:
         others = ", ".join(tier.name for tier in tiers if tier not in chosen and tier != speakers)
         left = f", and not from {others}" if others else ""
         source.note(f"took the speech from {names(chosen)}{left}. --tier chooses")
+    source.options.limits.check_words(source.name, " ".join(c.text for t in chosen for c in t.cues))
     cues = []
     for tier in chosen:
         is_somebody = len(chosen) > 1 or tier.participant or not _is_kind(tier)

@@ -44,8 +44,10 @@ class _Recognition(msgspec.Struct):
 def read(source: Source) -> list[Document]:
     try:
         # Whisper can write NaN, which is not JSON, and which only Python's own parser takes.
-        result = msgspec.convert(json.loads(source.text), _Recognition)
-        cues = [segment.cue() for segment in result.segments or result.transcription]
+        result = msgspec.convert(json.loads(source.json()), _Recognition)
+        segments = result.segments or result.transcription
+        source.options.limits.check_words(source.name, " ".join(s.text for s in segments))
+        cues = [segment.cue() for segment in segments]
         "".join(f"{cue.speaker}{cue.text}" for cue in cues).encode()  # no half of a character
     except (ValueError, msgspec.ValidationError, RecursionError) as error:
         message = f"is not as Whisper writes it ({error}). Copy it again, or give its .srt file."

@@ -4,6 +4,7 @@ import contextlib
 import os
 import re
 import tempfile
+from functools import partial
 from itertools import accumulate, combinations
 from pathlib import Path
 from random import Random
@@ -13,7 +14,7 @@ import pytest
 import transcripts
 from hypothesis import given
 from hypothesis import strategies as st
-from samples import rich_document, spans_by_chain, through
+from samples import rich_document, spans_by_chain, through, zipped
 
 import glozz_io
 from glozz_io import Document, Mention, Utterance
@@ -141,6 +142,18 @@ SEEDS = {
     "u.xml": '<TEI xmlns:txm="http://textometrie.org/1.0">'
     '<text><s><w id="w"><txm:form>il</txm:form></w></s></text></TEI>',
     "t.txt": "A : l'été\nB : oui",
+    "m.txt": "Léa 0:05\nOui //Tom: non //\n[00:09] (Tom): Bon.\nLÉA, bas. — Si.\nLéa\t0:12\tAh",
+    "w.json": '{"transcription": [{"offsets": {"from": 0, "to": 900}, "text": " Il dort."}]}',
+    "t.jsonl": '{"id": 1, "text": "Il dort."}\n{"id": "b", "text": "Oui."}',
+    "t.jsonlines": '{"doc_key": "d", "sentences": [["Max", "il"]], "speakers": [["A", "A"]], '
+    '"clusters": [[[0, 0], [1, 1]]]}',
+    "play.xml": "<TEI><text><sp><speaker>ANNE.</speaker><l>Viens <stage>bas</stage></l></sp>"
+    "</text></TEI>",
+}
+OFFICE = {
+    "docx": "<w:tbl><w:tr><w:tc><w:p><w:r><w:rPr><w:vanish/></w:rPr><w:t>Léa</w:t></w:r></w:p>"
+    "</w:tc><w:tc><w:p><w:r><w:t>oui</w:t><w:br/></w:r></w:p></w:tc></w:tr></w:tbl>",
+    "odt": '<t:p>Léa<t:tab/>oui <t:span t:style-name="S">non</t:span><t:s t:c="2"/></t:p>',
 }
 URS = (
     '<TEI><annotationGrp type="Unit" subtype="MENTION">'
@@ -177,6 +190,13 @@ def damage(data, random):
     return b"\n".join(lines)[: None if random.random() < 0.9 else random.randrange(len(data))]
 
 
+def damage_inside(kind, random):
+    """Damage to the archive itself would stop at its checksum."""
+    parts = transcripts.office_files(kind, OFFICE[kind])
+    name = random.choice(sorted(parts))
+    return zipped(parts | {name: damage(parts[name].encode(), random)})
+
+
 @pytest.mark.parametrize(
     "name",
     [
@@ -186,6 +206,8 @@ def damage(data, random):
         "p.zip",
         "s.docx",
         "t.eaf",
+        "p5.xml",
+        *(f"inside.{kind}" for kind in OFFICE),
         *(f"t.{end}" for end in "json tei aa ac xmi conll conllu".split()),
     ],
 )
@@ -198,10 +220,13 @@ def test_damaged_files_raise_only_our_own_error(tmp_path, name):
     (tmp_path / "p.zip").write_bytes(project_zip([rich_document()], "p", "http://h/chains"))
     (word := docx.Document()).add_paragraph("Léa : oui")
     word.save(tmp_path / "s.docx")
-    path, random = tmp_path / name, Random(name)
-    clean, outcomes = path.read_bytes(), set()
+    glozz_io.write(rich_document(), tmp_path / "p5.xml", "tei-p5")
+    path, random, outcomes = tmp_path / name, Random(name), set()
+    damaged = partial(damage_inside, path.suffix[1:])
+    if path.stem != "inside":
+        damaged = partial(damage, path.read_bytes())
     for _ in range(2 * int(os.environ.get("MAILLON_EXAMPLES", 60))):
-        path.write_bytes(damage(clean, random))
+        path.write_bytes(damaged(random))
         try:
             documents = glozz_io.read(path, on_diagnostic=lambda _: None)
         except glozz_io.FormatError as error:

@@ -241,3 +241,17 @@ def test_its_words_are_the_tokens_that_inception_snaps_to(inception):
     assert list(map(tuple, inception.page.evaluate(script, text))) == hyphens_apart(
         text, tokenise(text)
     )
+
+
+def test_bridging_begins_with_the_anchors_that_maillon_explained(inception):
+    inception.add("la gare", Entity="gare #4")
+    inception.add("Paul", Entity="Paul #9")
+    why = "First mention of this entity, which is a new one. If bridging: « gare #4 », « Paul #9 »"
+    inception.predict(("le toit", 0, "toit #14", 0.9, why))
+    tab = inception.open()
+    tab.click("toit")
+    tab.press("b")
+    tab.frame.get_by_text("likely", exact=True).first.wait_for()
+    tab.press("Enter")
+    tab.wait_until_saved()
+    assert inception.arcs() == [("le toit", "la gare", "ASSOC")]

@@ -21,7 +21,7 @@ class _File(msgspec.Struct):
 
 def parse_cas_json(source: Source) -> Cas:
     try:
-        file = msgspec.json.decode(source.text, type=_File)
+        file = msgspec.json.decode(source.json(), type=_File)
     except (msgspec.DecodeError, RecursionError) as error:
         raise source.error(
             None, f'not whole UIMA CAS JSON ({error}). Export it again as "UIMA CAS JSON 0.4.0".'

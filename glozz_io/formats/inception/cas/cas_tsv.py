@@ -178,6 +178,7 @@ def _unescape(text: str) -> str:
 def _parse(source: Source) -> _Table:
     if "#FORMAT=WebAnno TSV 3" not in source.head:
         raise source.error(1, "this is not WebAnno TSV 3. Export it again in that format.")
+    source.check_one_text()
     table = _Table()
     for number, line in enumerate(source.lines(), 1):
         if layer := re.match(r"#T_(SP|CH|RL)=(.*)", line):

@@ -26,6 +26,7 @@ Value = str | int | float | bool | None
 
 def parse_xmi(xmi: str, name: str, limits: Limits | None = None) -> Cas:
     limits = limits or Limits()
+    limits.check_parts(name, xmi.count("<") + xmi.count("="))
     root = safe_xml.parse(_repair(xmi), name, limits.depth, blanks=False)
     by_tag: defaultdict[object, list[Element]] = defaultdict(list)
     for element in root.iterchildren("*"):
