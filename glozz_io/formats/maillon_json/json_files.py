@@ -18,11 +18,19 @@ from glozz_io.text.offsets import require_same_accents
 
 def read(source: Source) -> list[Document]:
     documents = []
-    for value in json_values(source):
+    for number, value in enumerate(json_values(source), 1):
         for values in value if isinstance(value, list) else [value]:
             if _is_bare_text(values):
                 documents.append(_bare_text(values, source))
                 continue
+            if (
+                source.suffix == ".jsonl"
+                and isinstance(values, dict)
+                and values.get("text") is None
+            ):
+                raise source.error(
+                    number, 'has no "text". Write each line as {"id": …, "text": "…"}.'
+                )
             documents.append(document := from_values(values, source.name, source.stem))
             spans = document.tokens or [mention.spans[0] for mention in document.mentions]
             require_same_accents(source.name, document.text, spans)

@@ -108,6 +108,8 @@ def test_json_lines_of_bare_texts_go_in_and_out(maillon, tmp_path):
     written = map(json.loads, (tmp_path / "out.jsonl").read_text("utf-8").splitlines())
     assert [(line["id"], line["text"][:3]) for line in written] == [("7", "Il "), ("b", "Léa")]
     assert said(glozz_io.read(tmp_path / "out.jsonl")[1]) == [("Léa", "oui"), ("Tom", "non")]
+    (tmp_path / "in.jsonl").write_text(lines + '{"id": 8, "texte": "Oui."}', "utf-8")
+    assert 'in.jsonl:3: has no "text"' in maillon("convert", "in.jsonl")[2]
 
 
 def test_cofr_goes_in_and_out(read_file, tmp_path):

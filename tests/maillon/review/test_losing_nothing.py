@@ -24,7 +24,8 @@ OPERATE = """(gestures) => {
       resize: (o) => a && o.resize(a, [...a.spans.slice(two % 2), word]),
       assign: (o) => a && o.assign(a, b.entity),
       expletive: (o) => a && o.toggleExpletive(a),
-      link: (o) => a && o.link(a, b),
+      link: (o) => a && o.link(a, b, pick(["ASSOC", "MEMBRE"], two)),
+      declineLink: (o) => a && o.declineLink(a.spans),
       values: (o) => a && o.setValues(a, { GENRE: pick(["", "F"], two), type: "X" }),
       merge: (o) => a?.entity && b.entity && o.merge(a.entity, b.entity),
       split: (o) => a?.entity && o.split([a]),
@@ -36,7 +37,7 @@ OPERATE = """(gestures) => {
 }"""
 NAMES = (
     "confirmPassage reopenPassage draw reject resize assign expletive link values merge split "
-    "rename confirmEntity undo redo"
+    "rename confirmEntity declineLink undo redo"
 ).split()
 OWN = """() => [...editor.sheet.shown.values()].filter((shown) => shown.own)
   .map(({ id, own }) => [id, editor.sheet.wordsOf(own), own.referring, own.entity])"""

@@ -11,6 +11,7 @@ from glozz_io import Document, Mention
 from glozz_io.document import crosses
 from model import storage
 from model.inference import annotation
+from model.inference.settings import Settings
 from model.inference.span_scores import BLOCK_WORDS
 from model.scoring.key import scored_chains
 
@@ -82,7 +83,7 @@ def test_a_long_text_reports_its_progress_and_gets_the_same_result(shipped):
     document = Document("t", "\n".join([DIALOGUE] * 16))
     expected, shares = shipped.annotate(document), []
     progress = annotation.Progress(shares.append, BLOCK_WORDS)
-    assert annotation.annotate(shipped.predictor, document, False, progress) == expected
+    assert annotation.annotate(shipped.predictor, document, Settings(), progress) == expected
     words = len(expected.tokens)
     assert shares == [done / words for done in range(BLOCK_WORDS, words, BLOCK_WORDS)] != []
 

@@ -163,7 +163,7 @@ def test_swapping_leaves_unworked_words_unworked(monkeypatch):
 def test_retraining_starts_from_the_nearest_conventions_and_says_so(maillon, shipped, tmp_path):
     glozz_io.write(campaign(2), tmp_path / "written")
     glozz_io.write(shipped.annotate(DIALOGUE), tmp_path / "spoken")
-    for folder, name in (("written", "democrat"), ("spoken", "ancor")):
+    for folder, name in (("written", "characters"), ("spoken", "ancor")):
         code, _, err = maillon("retrain", folder, "-o", f"{folder}-model", "--force")
         assert code == 0 and f"Starting from {name}" in err
         provenance = model.load(tmp_path / f"{folder}-model").provenance

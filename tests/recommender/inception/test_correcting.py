@@ -183,9 +183,9 @@ def test_a_label_that_was_just_removed_is_not_offered_again(plain, client):
 
 
 def test_an_entity_is_named_after_its_name_and_keeps_that_label():
-    text = "Mon cousin, Pécuchet, entra sans un mot. Pécuchet était las."
+    text = "Le notaire, Pécuchet, entra sans un mot. Pécuchet était las."
     project = Project(segmented("tale", text))
-    first, last = span_of(text, "Mon cousin"), span_of(text, "Pécuchet", 1)
+    first, last = span_of(text, "Le notaire"), span_of(text, "Pécuchet", 1)
     labelled = Document("d", text, mentions=[Mention("a", [first]), Mention("b", [last])])
     labelled.chains = [["a", "b"]]
     assert set(chain_labels(labelled).values()) == {"Pécuchet #11"}

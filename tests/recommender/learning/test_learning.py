@@ -63,7 +63,7 @@ def test_corrections_reach_predictions_through_kills(tmp_path, maillon):
         wait_for(lambda: store.scope_record(ONE).outcome, 600)
         assert knows_possessives(server), store.scope_record(ONE)
         assert not knows_possessives(server, projectId=2)
-        assert "started from democrat" in store.scope_record(ONE).outcome
+        assert "started from characters" in store.scope_record(ONE).outcome
         assert_that_it_shares_its_trunk(store)
         assert "<polyline" in server.call("/")[1]
         assert "*   1 " in maillon("models", "--data-dir", "data")[1]

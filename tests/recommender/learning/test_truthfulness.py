@@ -49,8 +49,8 @@ def test_the_page_the_command_and_predictions_agree(running, models, cause):
     TROUBLES[cause](running, folder)
     assert model_that_predicts(running) is running.model
     for said in (running.client.get("/").text, models()[1]):
-        assert re.search(f"Serving the base model, since .*{cause}", said)
-        assert "Serving version" not in said
+        assert re.search(f"(Serving|would get) the base model, since .*{cause}", said)
+        assert not re.search("(Serving|would get) version", said)
 
 
 def test_a_project_says_what_it_holds_and_what_it_is_doing(running, models):
