@@ -70,7 +70,7 @@ def figure(figures: Figures, name: str, scale: int) -> str:
     if figures.get(name) is None:
         return NOT_APPLICABLE
     interval = figures.get("intervals", {}).get(name)
-    return spelt(figures[name]) + (f" [{', '.join(map(spelt, interval))}]" if interval else "")
+    return spelt(figures[name]) + (f" [{'–'.join(map(spelt, interval))}]" if interval else "")
 
 
 def _scores(name: str, figures: Figures) -> list[str]:

@@ -160,11 +160,10 @@ export class Actions {
     const sure = suggestedLink(sheet, selected)?.anchor;
     const offer = (/** @type {Span[]} */ anchors = []) =>
       picker.putFirst([sure, ...anchors.map((span) => sheet.between(span))]);
-    offer(editor.knownChoices?.anchors);
-    if (!editor.knownChoices)
-      editor.choices.then(
-        (choices) => editor.selected?.id === selected.id && offer(choices?.anchors),
-      );
+    offer();
+    editor.choices
+      .then((choices) => choices?.anchors)
+      .then((anchors) => editor.selected?.id === selected.id && offer(anchors));
   }
 
   addMember() {

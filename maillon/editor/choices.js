@@ -1,11 +1,11 @@
 // The likeliest entities for a mention, from the model's antecedents and the chains on screen.
 
 /** @import {Sheet} from "./sheet.js" */
-/** @import {Opinion, Span} from "./types.js" */
+/** @import {Opinion} from "./types.js" */
 
 /**
  * @typedef {{antecedent: string, probability: number}} Choice The antecedent is a mention's id.
- * @typedef {{choices: Choice[], alone: number, anchors: Span[], isGuess?: boolean}} Choices
+ * @typedef {{choices: Choice[], alone: number, anchors: Opinion["anchors"], isGuess?: boolean}} Choices
  */
 
 const MOST_CHOICES = 5;
@@ -32,6 +32,6 @@ export function choicesOf(sheet, opinion) {
     .sort((a, b) => b.probability - a.probability)
     .slice(0, MOST_CHOICES)
     .map((choice) => ({ ...choice, probability: choice.probability / total }));
-  const { anchors = [], isGuess } = opinion;
+  const { anchors, isGuess } = opinion;
   return { choices, alone: total ? opinion.new / total : 1, anchors, isGuess };
 }

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from textwrap import shorten
 
 from glozz_io import Document, MaillonError
 from glozz_io.disk.guard import Guard
@@ -66,7 +67,8 @@ def write_names(batch: Batch, output: Output, use_model: bool) -> None:
         for turn in (turn for turn in with_tokens(document).utterances if turn.speaker):
             found = names[str(turn.speaker)]
             found.turns += 1
-            found.add(document, (turn.start, min(turn.end, turn.start + 30)))
+            first_words = shorten(document.text[turn.start : turn.end], 40, placeholder="")
+            found.add(document, (turn.start, turn.start + len(first_words)))
     if not batch.file_of:
         raise MaillonError(f"{output.path}: not written, since no document could be read.")
     ranked = sorted(names.items(), key=lambda item: (not item[1].turns, -item[1].count, item[0]))

@@ -156,7 +156,9 @@ class Service:
         return annotated
 
     def train(self, request: Request) -> None:
-        if self._intake:
+        features = parse_types(request.type_system).get(request.task.layer, {})
+        # INCEpTION asks again only of a recommender that trains, but bridging is not learned.
+        if self._intake and not (layers.SOURCE in features and _is_for_bridging(request.task)):
             self._intake.take(request)
 
     def close(self) -> None:
@@ -203,6 +205,9 @@ class Service:
 
 def _suggester(task: Task, layer: RequestedLayer) -> type[Suggester]:
     if layer.is_relation:
-        is_for_chains = layers.is_coreference(task.layer.rpartition(".")[2])
-        return ArcSuggester if is_for_chains else BridgingSuggester
+        return BridgingSuggester if _is_for_bridging(task) else ArcSuggester
     return EntitySuggester if task.wants_entities else FeatureSuggester
+
+
+def _is_for_bridging(task: Task) -> bool:
+    return not layers.is_coreference(task.layer.rpartition(".")[2])

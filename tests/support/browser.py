@@ -1,5 +1,6 @@
 """INCEpTION 41.4 in a browser, worked by mouse and by the names on screen."""
 
+import re
 from contextlib import contextmanager
 
 from processes import wait_for
@@ -47,6 +48,7 @@ class Inception:
         with self._request():
             self.page.locator("button[name=import]").click()
         self.project = f"{self.url}/p/{path.stem}"
+        self.page.wait_for_timeout(8000)  # a project that is opened half imported is damaged
         wait_for(lambda: path.stem in self.page.goto(self.project).url, 120)  # it runs behind
 
     def add_annotator(self, name, password):
@@ -109,6 +111,11 @@ class Inception:
     def accept(self, box):
         with self._request():
             self._element(box).click()
+
+    def accept_arc(self, label):
+        """A suggested one has a sign before its label."""
+        with self._request():
+            self.page.locator("svg text", has_text=re.compile(rf"\S {label}")).first.click()
 
     def reject(self, box):
         with self._request():

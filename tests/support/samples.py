@@ -9,7 +9,7 @@ from lxml import html
 
 import glozz_io
 from glozz_io import Document, Mention, Relation
-from glozz_io.document import set_chains
+from glozz_io.document import COREFERENCE_TYPES, set_chains
 from glozz_io.text.segmentation import segmented
 
 DIALOGUE = (
@@ -122,3 +122,10 @@ def marked_words(page):
 
 CHILDREN = "Léa : j'ai trois enfants\nLéa : l'aîné est à Paris et le dernier est encore là"
 """With two bridging links that the model is sure of."""
+
+
+def links_of(document):
+    """Its relations other than coreference, each as its type and the words at its ends."""
+    words = {mention.id: document.text_of(mention) for mention in document.mentions}
+    links = (link for link in document.relations if link.type not in COREFERENCE_TYPES)
+    return sorted((link.type, words[link.source], words[link.target]) for link in links)

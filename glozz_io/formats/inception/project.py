@@ -28,9 +28,9 @@ def project_zip(
 ) -> bytes:
     """`url` is the address of the `/chains` recommender."""
     documents = [_labelled(document) for document in documents]
-    if not any(mention.referring for document in documents for mention in document.mentions):
-        documents.append(example_document())
     scheme = scheme_of(documents)
+    if not any(mention.referring for document in documents for mention in document.mentions):
+        documents.append(example_document(scheme.relations.bridging))
     is_declared = any(document.scheme for document in documents)
     if is_declared or scheme.features.keys() != shipped_scheme().features.keys():
         documents = following(documents, scheme)

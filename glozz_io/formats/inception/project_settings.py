@@ -8,7 +8,7 @@ from dataclasses import asdict
 from typing import Any
 
 from glozz_io.document import VOTES, Document, Scheme
-from glozz_io.formats.inception import layers
+from glozz_io.formats.inception import example, layers
 from glozz_io.formats.inception.colour_rules import Rule, mention_rules
 from glozz_io.formats.inception.feature_names import on_layer
 from glozz_io.formats.inception.original import shown_links
@@ -41,7 +41,7 @@ def project_settings(
     scheme = scheme_of(documents)
     preferences = _PREFERENCES | (_EDITOR if selects_editor else {})
     # The editor sees no tagset, so its own preferences tell it what links there are.
-    preferences[f"annotation/{_EDITOR_ID}"] = {"relations": asdict(scheme.relations)}
+    preferences[f"client-side/annotation/{_EDITOR_ID}"] = {"relations": asdict(scheme.relations)}
     recommenders = [_recommender(url, documents)]
     if scheme.relations.bridging:
         recommenders.append(_link_recommender(url, documents))
@@ -95,7 +95,10 @@ def _link_recommender(url: str, documents: list[Document]) -> dict[str, Any]:
         "layerName": layers.BRIDGING,
         "feature": "label",
         "maxRecommendations": 1,
-        "traits": json.dumps({"remoteUrl": url, "trainingCapability": "training-not-supported"}),
+        "statesIgnoredForTraining": [],
+        # Untrained, it is asked only once. With optional training, it shows an error while no
+        # document has a link. This way, it waits for the first link in silence.
+        "traits": json.dumps({"remoteUrl": url, "trainingCapability": "training-required"}),
     }
 
 
@@ -125,7 +128,7 @@ def _recommender(url: str, documents: list[Document]) -> dict[str, Any]:
 def _layers(documents: list[Document], scheme: Scheme) -> list[dict[str, Any]]:
     """Drawing makes an annotation of the writable layer whose title is first in the alphabet."""
     hidden: dict[str, Any] = {"enabled": False, "readonly": True}
-    has_links = any(map(shown_links, documents))
+    has_links = any(shown_links(document) for document in documents if document.id != example.NAME)
     is_merged = any(VOTES in m.metadata for document in documents for m in document.mentions)
     rows = json.dumps({"multipleRows": True, "dynamicSize": True})
     votes = _feature(

@@ -168,7 +168,8 @@ export class Offers {
     const guess = guessedOpinion(this.sheet, spans, this.labels.small);
     const offer = this.#byPlace.get(keyOf(spans));
     if (!offer || !this.sheet.on(spans)) return guess;
-    await Promise.race([this.#explain(offer), new Promise((end) => setTimeout(end, PATIENCE_MS))]);
+    const explaining = this.#explain(offer);
+    await Promise.race([explaining, new Promise((end) => setTimeout(end, PATIENCE_MS))]);
     const entityOf = this.#following();
     const rest = offer.others.reduce((sum, { probability }) => sum + probability, 0);
     const best = {
@@ -181,7 +182,7 @@ export class Offers {
       const mate = others.findLast((other) => other.spans[0][0] <= spans[0][0]) ?? others[0];
       return mate ? [hull(mate.spans)] : [];
     };
-    const anchors = offer.anchors?.flatMap(nearest);
+    const anchors = explaining.then(() => offer.anchors?.flatMap(nearest));
     const opinion = { ...guess, new: 0, anchors, isGuess: !offer.isExplained };
     for (const { label, probability } of [best, ...offer.others]) {
       const [mate] = nearest(label);

@@ -60,7 +60,7 @@ def test_training_always_has_a_document_and_all_that_people_annotated(shipped):
     assert training(rich_document()) == (False, [])
     assert training(shipped.annotate(bare)) == (False, ["NEW"])
     marked = Project(bare).open(example.NAME).select(layers.MENTION)
-    assert [item.get_covered_text() for item in marked] == ["Ce texte", "Il", "le"]
+    assert [item.get_covered_text() for item in marked] == ["Ce texte", "Il", "du corpus", "le"]
 
 
 def test_close_numbers_get_colours_far_apart():

@@ -1,11 +1,6 @@
 from own_scheme import SCHEME, TEXT
 from reviewing import Tab
-from samples import CHILDREN
-
-
-def links_of(document):
-    words = {mention.id: document.text_of(mention) for mention in document.mentions}
-    return [(r.type, words[r.source], words[r.target]) for r in document.relations]
+from samples import CHILDREN, links_of
 
 
 def test_a_sure_link_is_suggested_and_saved_only_once_it_is_taken(context, start, tmp_path):
@@ -40,7 +35,7 @@ def test_a_scheme_gives_the_fields_the_keys_and_the_links(context, start, tmp_pa
         tab.press("g")
         tab.click(member)
     saved = tab.saved()
-    assert links_of(saved) == [("MEMBRE", "ils", "Zoé"), ("MEMBRE", "ils", "Marc")]
+    assert links_of(saved) == [("MEMBRE", "ils", "Marc"), ("MEMBRE", "ils", "Zoé")]
     assert [m.values() for m in saved.mentions] == [{}, {}, {"type": "PER", "FONCTION": "sujet"}]
     tab.press("b")
     assert "no such link" in tab.page.inner_text(".notice")

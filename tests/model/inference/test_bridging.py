@@ -1,3 +1,4 @@
+import pytest
 from projects import Project, draw, link
 from samples import CHILDREN, span_of
 
@@ -5,6 +6,7 @@ import glozz_io
 import recommender
 from glozz_io.formats.inception import layers
 from glozz_io.text.segmentation import segmented
+from recommender.learning.stored_projects import project_documents
 
 
 def bridges(document):
@@ -34,3 +36,14 @@ def test_the_link_layer_is_offered_a_link_between_marked_mentions_once(shipped, 
     assert offered() == [["ASSOC", source.begin, anchor.begin]]
     link(cas, source, anchor, "ASSOC")
     assert offered() == []
+
+
+def test_the_link_layer_stores_no_second_copy(shipped, tmp_path):
+    project = Project(segmented("t", CHILDREN))
+    app = recommender.create_app(shipped, tmp_path, learn_after=1e9)
+    draw(cas := project.open("t"), span_of(CHILDREN, "Paris"), "Paris")
+    request = project.request(cas, layer=layers.BRIDGING, feature="label")
+    assert app.test_client().post("/chains/train", json=request).status_code == 204
+    with pytest.raises(recommender.StoreError, match="holds no corrections"):
+        project_documents(tmp_path, None, print)
+    app.extensions["maillon"].close()

@@ -5,12 +5,13 @@ import secrets
 import time
 from dataclasses import replace
 
+import own_scheme
 import pytest
 from browser import Inception
 from common import first_words
 from processes import serving, wait_for
 from reviewing import PluginTab
-from samples import chains_of
+from samples import CHILDREN, chains_of, links_of
 from simulated_annotator import Annotator, chain_by_place, partition
 
 import glozz_io
@@ -175,3 +176,44 @@ def test_a_round_in_inceptions_own_editor(inception, project, transcript, maillo
     assert [drawn] in chains_of(curated)
     assert [mention.entity for mention in curated.mentions].count(earlier) == 2
     assert all(mention.type and mention.features["GENRE"] for mention in curated.mentions)
+
+
+def test_bridging_is_suggested_in_both_editors(inception, project, tmp_path):
+    project(bare(segmented("children", CHILDREN)), "--no-plugin")
+    inception.choose_editor("children", "Maillon")
+    tab = PluginTab(inception.open_in_plugin("children"))
+    tab.click("dernier")
+    tab.press("b")
+    tab.frame.get_by_text("likely", exact=True).first.wait_for()
+    tab.press("Enter")
+    tab.confirm()
+    tab.wait_until_saved()
+    tab.click("aîné")
+    tab.frame.locator(".suggested-link").wait_for()
+    assert inception.errors == []
+    inception.choose_editor("children", "brat (sentence")
+    inception.open("children")
+    inception.accept_arc("ASSOC")
+    assert inception.errors == []
+    inception.finish()
+    inception.export(tmp_path / "export.zip")
+    (exported,) = glozz_io.read(tmp_path / "export.zip", on_diagnostic=print)
+    assert links_of(exported) == [("ASSOC", x, "trois enfants") for x in ("l'aîné", "le dernier")]
+
+
+def test_a_scheme_of_ones_own_comes_back_whole(inception, project, tmp_path):
+    (tmp_path / "s.toml").write_text(own_scheme.SCHEME, "utf-8")
+    project(own_scheme.annotated(members=["m0"], name="own"), "--scheme", "s.toml")
+    tab = PluginTab(inception.open_in_plugin("own"))
+    tab.click("ils")
+    tab.press("g")
+    tab.click("Marc")
+    tab.wait_until_saved()
+    tab.click("ils")
+    tab.press("t")
+    inception.page.get_by_text("degré d'animation").first.wait_for()
+    assert inception.errors == []
+    inception.finish()
+    inception.export(tmp_path / "export.zip")
+    (exported,) = glozz_io.read(tmp_path / "export.zip", on_diagnostic=print)
+    assert own_scheme.content_of(exported) == own_scheme.content_of(own_scheme.annotated())
