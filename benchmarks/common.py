@@ -10,6 +10,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import tomllib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -40,6 +41,15 @@ Labelled = Sequence[tuple[Span, str]]
 def environment(checkout: Path | None) -> dict[str, str]:
     """In which `maillon` runs the code of another checkout, if one is given."""
     return {**os.environ, **({"PYTHONPATH": str(checkout)} if checkout else {})}
+
+
+def command_of(checkout: Path | None) -> list[str]:
+    """Another checkout may keep its `main` elsewhere."""
+    if not checkout:
+        return [MAILLON]
+    project = tomllib.loads((checkout / "pyproject.toml").read_text("utf-8"))["project"]
+    module, function = project["scripts"]["maillon"].split(":")
+    return [sys.executable, "-P", "-c", f"from {module} import {function}; {function}()"]
 
 
 def corpus(name: str) -> Path:
@@ -224,7 +234,15 @@ def serving(
     with tempfile.TemporaryDirectory() as folder:
         log, data = Path(folder, "log"), data or Path(folder, "data")
         with log.open("w") as file:
-            command = [MAILLON, name, "--port", "0", "--data-dir", str(data), *options]
+            command = [
+                *command_of(checkout),
+                name,
+                "--port",
+                "0",
+                "--data-dir",
+                str(data),
+                *options,
+            ]
             process = subprocess.Popen(command, stderr=file, env=environment(checkout))
         try:
             while not (ready := re.search(r"ready at http://[\d.]+:(\d+)", log.read_text())):

@@ -9,7 +9,7 @@ from collections import defaultdict
 from pathlib import Path
 from statistics import median
 
-from common import MAILLON, edits, environment, interviews, read, request, seconds, serving, xmi
+from common import command_of, edits, environment, interviews, read, request, seconds, serving, xmi
 
 import glozz_io
 from glozz_io import Document
@@ -19,14 +19,14 @@ ROUNDS = 3
 
 def annotating(folder: Path, checkout: Path | None) -> float:
     with tempfile.TemporaryDirectory() as output:
-        command = [MAILLON, "annotate", folder, "-o", output]
+        command = [*command_of(checkout), "annotate", folder, "-o", output]
         options = {"env": environment(checkout), "check": True, "capture_output": True}
         return seconds(lambda: subprocess.run(command, **options))
 
 
 def helping(checkout: Path | None) -> float:
     options = {"env": environment(checkout), "check": True, "capture_output": True}
-    return seconds(lambda: subprocess.run([MAILLON, "--help"], **options))
+    return seconds(lambda: subprocess.run([*command_of(checkout), "--help"], **options))
 
 
 def main() -> None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import logging
 import signal
 import socket
@@ -21,7 +20,7 @@ from maillon.review.assistant import Assistant
 from maillon.review.folder import Folder
 from maillon.review.routes import application
 from model.choice import choose_model, tally
-from recommender.server.running import bind
+from recommender.server.running import bind, collect_seldom
 from recommender.settings import ServerSettings
 
 HOST, USUAL_PORT = "127.0.0.1", 5051
@@ -46,7 +45,7 @@ class Review:
 
     def run(self, opens_browser: bool) -> None:
         address = f"http://{HOST}:{self._listener.getsockname()[1]}/"
-        gc.freeze()  # or each full collection would walk through every library, in mid-gesture
+        collect_seldom()
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
         try:
             documents = counted(len(self._folder.entries), "document")

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from operator import itemgetter
 from typing import NamedTuple
 
@@ -45,6 +46,16 @@ class Choice(NamedTuple):
     entity: EntityKey
     probability: float
     antecedent: int | None
+
+
+def choices_of(
+    entities: Iterable[EntityKey], probabilities: Iterable[float], antecedents: Iterable[int | None]
+) -> list[Choice]:
+    """A request makes thousands, and `Choice(...)` would take a tenth of its time."""
+    return list(map(_as_choice, zip(entities, probabilities, antecedents, strict=True)))
+
+
+_as_choice: Callable[[Iterable[object]], Choice] = partial(tuple.__new__, Choice)
 
 
 @dataclass
@@ -117,6 +128,8 @@ class _Decoder:
 
     def __post_init__(self) -> None:
         self.adopted: dict[EntityKey, EntityKey] = {}
+        self.last_adoption = 0
+        """The choices before this position may still name an entity that was adopted."""
         self.entities: list[EntityKey] = []
         self.choices: list[list[Choice]] = []
         self.weights: list[float] = []
@@ -146,8 +159,8 @@ class _Decoder:
                 self._add(self._as_labelled(self.labels[position], self._ranked(position)), 1.0)
             elif (refused := self._decide(position)) is not None:
                 self._weigh_again(position, refused)
-        if self.adopted:
-            self.choices = [_pool(ranked, self.adopted) for ranked in self.choices]
+        earlier = self.choices[: self.last_adoption]
+        self.choices[: len(earlier)] = [_pool(ranked, self.adopted) for ranked in earlier]
         for position in self.losers:
             self.choices[position] = [
                 choice._replace(probability=LOSER * choice.probability)
@@ -222,6 +235,7 @@ class _Decoder:
             decided = (n for n in self.shunning.get(label, ()) if n < len(self.entities))
             if is_taken and all(self.entities[n] != best.entity for n in decided):
                 self.adopted[best.entity] = label
+                self.last_adoption = len(self.entities)
                 self.sizes[label] += self.sizes[best.entity]
         elif label not in self.seen and best.probability > LOOK_ALIKE:
             self.look_alikes.setdefault(label, best.entity)
@@ -251,4 +265,4 @@ def _pool(options: Iterable[_Option], adopted: Mapping[EntityKey, EntityKey]) ->
         else:
             totals[entity], antecedents[entity] = probability, antecedent
     mass = sum(totals.values()) or 1.0
-    return [Choice(entity, total / mass, antecedents[entity]) for entity, total in totals.items()]
+    return choices_of(totals, [total / mass for total in totals.values()], antecedents.values())

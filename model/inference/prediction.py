@@ -114,6 +114,7 @@ class ScoredText:
         self.span_scores, self.view, self.calibration = span_scores, span_scores.view, calibration
         self.link_scores = LinkScores(span_scores, calibration)
         self.bridges = BridgeScores(span_scores)
+        self._constraints: tuple[list[WordSpan], Constraints] = [], Constraints()
         self.whole = Extent(range(len(self.view)))
 
     def predict(
@@ -171,8 +172,10 @@ class ScoredText:
     def constraints(self, spans: Sequence[WordSpan]) -> Constraints:
         if not self.span_scores.engine.compares_words:
             return Constraints()  # the paper's model stays as it was published
-        phrases = self.span_scores.phrases(spans)
-        return Constraints.of(self.view, phrases, self.calibration.overruled)
+        if self._constraints[0] != spans:  # most edits change no span
+            phrases, overruled = self.span_scores.phrases(spans), self.calibration.overruled
+            self._constraints = list(spans), Constraints.of(self.view, phrases, overruled)
+        return self._constraints[1]
 
     def parsed(self, mention: PredictedMention) -> Mention:
         """Its span, type, main word, category and function."""

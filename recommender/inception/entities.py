@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from glozz_io.document import Span
 from glozz_io.text.coverage import worked_ranges
-from model.inference.decoding import Choice
+from model.inference.decoding import Choice, choices_of
 from model.inference.prediction import GivenMention, PredictedMention, placed
 from recommender.inception.suggestions import MOST_LABELS, Suggester, Suggestion, close_choices
 
@@ -153,7 +153,7 @@ def _by_label(choices: list[Choice], names: list[str]) -> list[Choice]:
         label = entity if isinstance(entity, str) else names[entity]
         totals[label] = totals.get(label, 0.0) + probability
         antecedents.setdefault(label, antecedent)
-    return [Choice(label, total, antecedents[label]) for label, total in totals.items()]
+    return choices_of(totals, totals.values(), antecedents.values())
 
 
 def _with_look_alikes(suggestions: list[Suggestion], alike: dict[str, str]) -> list[Suggestion]:

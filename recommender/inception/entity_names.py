@@ -10,6 +10,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from functools import cache
 
 from glozz_io.document import Span
 from glozz_io.formats.inception.pre_annotation import PreAnnotation
@@ -26,6 +27,7 @@ class EntityNames:
 
     def __init__(self, text: str, scored_text: ScoredText) -> None:
         self.labeller = Labeller(text, scored_text.parsed_span)
+        self._plain_label = cache(lambda span: self.labeller.label(span, set()))
         self._named_for: tuple[range, float, PreAnnotation | None] | None = None
         self._detected: dict[Span, str] = {}
 
@@ -61,7 +63,7 @@ class EntityNames:
         return names
 
     def is_made_from(self, label: str, span: Span) -> bool:
-        return re.sub(r"\+\d*", "", label) == self.labeller.label(span, set())
+        return re.sub(r"\+\d*", "", label) == self._plain_label(span)
 
     def _namesakes(self, scored_text: ScoredText, words: range, floor: float) -> dict[Span, Span]:
         chains: defaultdict[EntityKey, list[PredictedMention]] = defaultdict(list)

@@ -25,6 +25,7 @@ _SPARE_THREADS = 8
 _MOST_CONNECTIONS = 500
 """Windows can watch no more than 512."""
 _SILENT_SECONDS = 40
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 class RedactingFormatter(logging.Formatter):
@@ -62,6 +63,12 @@ def _channel_that_says(too_large: str) -> type[HTTPChannel]:
         error_task_class = Refusal
 
     return Channel
+
+
+def collect_seldom() -> None:
+    """A request makes thousands of short-lived tuples, and collecting would take a fifth of it."""
+    gc.freeze()  # or each full collection would walk through every library too
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
 
 
 def bind(host: str, port: int, is_guarded: bool) -> socket.socket:
@@ -126,7 +133,7 @@ class Server:
         root = f"http://{f'[{host}]' if ':' in host else host}:{port}/"
         root += f"{self._secret}/" if self._secret else ""
         remote = public_root(self._public_url, self._secret) if self._public_url else root
-        gc.freeze()  # or each full collection would walk through every library, in mid-request
+        collect_seldom()
         # On SystemExit, waitress lets the requests in progress finish.
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
         try:

@@ -164,8 +164,8 @@ class LayerReader:
         found = {}
         for name in layers.own_features(self.cas, layer):
             values = filter(None, (item.features.get(name) for item in self.cas.select(layer)))
-            is_link = layers.links_in(self.cas, next(values, ""))
-            if name not in (*but, *feature_names.OURS) and not is_link:
+            is_other = name not in (*but, *feature_names.OURS)
+            if is_other and not layers.links_in(self.cas, next(values, "")):
                 found[name] = read(name)
         return found
 
