@@ -22,7 +22,7 @@ from conversion import cpu_seconds
 import glozz_io
 from glozz_io import Document, Limits, Mention
 from glozz_io.document import Utterance, set_chains
-from glozz_io.text.segmentation import segmented
+from glozz_io.text.segmentation import with_tokens
 
 MEMORY_CAP, SECONDS_CAP = 2 << 30, 60
 WORDS = "elle a vu le puits du jardin hier au soir".split()
@@ -66,7 +66,7 @@ def written(format: str) -> Maker:
             )
             document.mentions.append(Mention(f"m{n}", [(n * step, n * step + 4)]))
         set_chains(document, [[f"m{n}", f"m{n + 1}"] for n in range(0, turns, 2)])
-        glozz_io.write(segmented(document), folder / "d", format)
+        glozz_io.write(with_tokens(document), folder / "d", format)
         return folder / "d"
 
     return make

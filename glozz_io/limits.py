@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from dataclasses import dataclass
 from itertools import islice
 from typing import BinaryIO
@@ -40,8 +41,13 @@ class Limits:
 
     def check_words(self, name: str, text: str) -> None:
         """Text without spaces has words too: a word ends at punctuation, or after 40 letters."""
-        if len(text) > self.words and any(islice(_WORD.finditer(text), self.words, None)):
-            self.check_count(name, self.words + 1)
+        if len(text) <= self.words:
+            return
+        words = 0
+        # What comes again is counted once, which is several times as fast.
+        for piece, times in Counter(text.split(maxsplit=self.words)).items():
+            words += times * sum(1 for _ in islice(_WORD.finditer(piece), self.words + 1))
+            self.check_count(name, words)
 
     def check_parts(self, name: str, parts: int) -> None:
         """Of a file's lines, tags or values, each of which takes far more memory than disk."""

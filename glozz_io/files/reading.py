@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import sys
 import warnings
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -96,11 +98,25 @@ def read_source(source: Source) -> list[Document]:
     return [_without_masked_words(document, source, name) for document in documents]
 
 
+@contextmanager
+def _without_garbage_collection() -> Iterator[None]:
+    """A reader keeps most of what it makes, so collecting only slows it, the more on long files."""
+    if not gc.isenabled():
+        yield
+        return
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
 def _read_file(source: Source, format: str) -> list[Document]:
     reader = FORMATS[format].read
     assert reader is not None
     try:
-        documents = reader(source)
+        with _without_garbage_collection():
+            documents = reader(source)
     except MemoryError:
         # Many documents in one file, each of them under the limits, can still come to this.
         raise source.error(None, "is too large for this machine's memory. Split it.") from None

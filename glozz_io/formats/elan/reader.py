@@ -43,6 +43,7 @@ def read(source: Source) -> list[Document]:
 def remove_mention_tiers(root: Element) -> None:
     ours = [tier for tier in root.findall("TIER") if tier.get(TYPE) in _OUR_TYPES]
     for tier in ours:
+        tier.clear()  # or lxml searches the whole tier each time it frees one of its annotations
         root.remove(tier)
     for kept in root.findall(_PLACES):
         next(kept.iterancestors()).remove(kept)

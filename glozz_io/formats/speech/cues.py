@@ -32,8 +32,7 @@ def document_of(cues: Iterable[Cue], source: Source) -> Document:
     lines: list[str] = []
     utterances, start = [], 0
     for cue in cues:
-        source.options.limits.check_words(source.name, cue.text)
-        if line := " ".join(cue.text.split()):
+        if line := " ".join(cue.text.split(maxsplit=source.options.limits.words)):
             times = [
                 t if t is not None and 0 <= t < _LATEST else None for t in (cue.start, cue.end)
             ]

@@ -82,12 +82,15 @@ def _keep_only(
     holders: list[Element], groups: list[Element], foreign: list[Element], unused: set[str]
 ) -> None:
     """Take out of the tree what the Document now holds, so that nothing is stored twice."""
+    ours = [group for group in groups if group not in foreign]
+    for group in ours:
+        group.clear(keep_tail=True)  # lxml takes quadratic time to detach a full one
     if not foreign and not unused:
         for holder in holders:
             etree.strip_elements(holder, "{*}spanGrp", "{*}linkGrp", "{*}fs")
     else:
         unneeded = [fs for h in holders for fs in h.iter("{*}fs") if identifier(fs) not in unused]
-        _remove([*(group for group in groups if group not in foreign), *unneeded])
+        _remove([*ours, *unneeded])
     _remove([d for h in holders for d in h.iter("{*}div") if not len(d) and not d.text])
 
 

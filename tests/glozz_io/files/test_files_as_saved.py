@@ -1,3 +1,4 @@
+import gc
 import unicodedata
 
 import pytest
@@ -119,6 +120,21 @@ def test_repairs_become_python_warnings_by_default(tmp_path):
 def test_a_refusal_names_the_option_that_raises_the_limit(read_file, content, limits, option):
     with pytest.raises(FormatError, match=option):
         read_file({"t.txt": content}, limits=limits)
+
+
+@pytest.mark.parametrize("separator", [" ", "\n\n", " \u00a0", ",", ", "])
+@pytest.mark.parametrize("words", [["oui"] * 50, [f"mot{n}" for n in range(50)]])
+def test_the_limit_counts_each_word_once(separator, words):
+    text = separator.join(words) + " "
+    Limits(words=50).check_words("t", text)
+    with pytest.raises(FormatError, match="limit of 49 words"):
+        Limits(words=49).check_words("t", text)
+
+
+def test_garbage_is_collected_again_after_a_refusal(read_file):
+    with pytest.raises(FormatError):
+        read_file({"t.tei": "<TEI><text>"})
+    assert gc.isenabled()
 
 
 def test_a_raised_limit_lets_the_file_in(read_file):
