@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import sys
 from collections import Counter
 from dataclasses import dataclass
 from itertools import islice
@@ -63,3 +64,7 @@ class Limits:
                 f"{name}: longer than the limit of {self.words:,} words. "
                 "Split the document, or raise the limit with --max-words."
             )
+
+
+CHECKED_ON_ARRIVAL = Limits(words=sys.maxsize)
+"""For reading again what was let in before, perhaps under a higher limit."""

@@ -11,7 +11,7 @@ from pathlib import Path
 from glozz_io.disk import safe_xml
 from glozz_io.document import Scheme
 from glozz_io.errors import Diagnostic, FormatError, place
-from glozz_io.limits import Limits
+from glozz_io.limits import CHECKED_ON_ARRIVAL, Limits
 
 _WIDE = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 """Only these have many null bytes. Offered them always, the library reads "ÉTÉ" as Chinese."""
@@ -95,6 +95,11 @@ class Source:
             locked = " If a program has it open, close it." * isinstance(error, PermissionError)
             message = f"{path}: {error.strerror}. Check the path and its rights.{locked}"
             raise FormatError(message) from error
+
+    @classmethod
+    def kept(cls, name: str, data: bytes = b"", tiers: tuple[str, ...] = ()) -> Source:
+        """What a document holds of its own file, or is about to write."""
+        return cls(name, data, None, Options(limits=CHECKED_ON_ARRIVAL, tiers=tiers))
 
     def open_partner(self, path: Path) -> Source:
         partner = Source.open(path, self.options)

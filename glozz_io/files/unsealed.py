@@ -64,7 +64,7 @@ def _tei(document: Document) -> _Earlier | None:
     if payload is None or not payload.skeleton:
         return None
     root = safe_xml.parse(payload.skeleton, f"{document.id} (its TEI source)")
-    stored, _ = read_text(root, Source(document.id, b""))
+    stored, _ = read_text(root, Source.kept(document.id))
     names = {name for person in participants(root) for name in (*person.codes, person.name)}
     return _Earlier(stored.text, _speakers(stored) | names, stored.text == document.text)
 

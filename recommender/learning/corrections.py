@@ -11,11 +11,11 @@ from glozz_io import Document, MaillonError
 from glozz_io.document import set_chains
 from glozz_io.formats.inception.cas.cas_xmi import parse_xmi
 from glozz_io.formats.maillon_json.validation import from_values
+from glozz_io.limits import CHECKED_ON_ARRIVAL
 from glozz_io.text.coverage import guessed_ranges, worked_words
 from recommender.inception.annotator_state import read_state
 from recommender.inception.layer_check import usable_layer
 from recommender.inception.type_system import parse_types
-from recommender.store.blobs import CHECKED_ON_ARRIVAL
 from recommender.store.records import FROM_REVIEW, StoredDocument
 
 

@@ -11,6 +11,7 @@ from glozz_io import Document, MaillonError
 from glozz_io.formats.html_page import page_of
 from glozz_io.formats.inception.cas.cas_xmi import parse_xmi
 from glozz_io.formats.inception.layers import titles_of
+from glozz_io.limits import CHECKED_ON_ARRIVAL
 from glozz_io.pages.rendering import render
 from glozz_io.text.plurals import counted
 from model.shipped import USES
@@ -18,7 +19,6 @@ from recommender.learning.overview import Overview, clock, overviews
 from recommender.server.curve import learning_curve
 from recommender.server.service import Service
 from recommender.server.traffic import Requests
-from recommender.store.blobs import CHECKED_ON_ARRIVAL
 from recommender.store.records import Scope
 from recommender.store.store import Store
 

@@ -2,15 +2,11 @@
 
 from __future__ import annotations
 
-import sys
 import zlib
 
 import msgspec
 
-from glozz_io import Limits
 from glozz_io.text.resemblance import Sketch, sketch_of
-
-CHECKED_ON_ARRIVAL = Limits(words=sys.maxsize)
 
 
 def pack(text: str) -> bytes:

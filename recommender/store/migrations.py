@@ -12,7 +12,8 @@ from sqlite3 import Connection
 
 from glozz_io import FormatError
 from glozz_io.formats.inception.cas.cas_xmi import parse_xmi
-from recommender.store.blobs import CHECKED_ON_ARRIVAL, packed_sketch, unpack
+from glozz_io.limits import CHECKED_ON_ARRIVAL
+from recommender.store.blobs import packed_sketch, unpack
 from recommender.store.records import digest
 
 _DOCUMENT = """project TEXT, layer TEXT, feature TEXT, user TEXT, document TEXT,

@@ -15,7 +15,7 @@ from lxml import etree
 
 from glozz_io.disk import safe_xml
 from glozz_io.disk.safe_xml import Element, xml_safe
-from glozz_io.disk.source import Options, Source
+from glozz_io.disk.source import Source
 from glozz_io.document import Document, Mention
 from glozz_io.formats.building import stored_features
 from glozz_io.formats.elan import places, reader
@@ -65,8 +65,8 @@ def stored_file(document: Document) -> tuple[Document, Element] | None:
     """The ELAN file that the document came from: as it reads, and as a tree."""
     if (payload := payload_of(document, "eaf", _Payload)) is None:
         return None
-    options = Options(tiers=tuple(payload.tiers))
-    source = Source(f"{document.id} (its ELAN source)", payload.xml.encode(), None, options)
+    name = f"{document.id} (its ELAN source)"
+    source = Source.kept(name, payload.xml.encode(), tuple(payload.tiers))
     return reader.read(source)[0], source.xml(blanks=False)
 
 

@@ -29,7 +29,7 @@ def write(document: Document) -> WrittenFiles:
     if root is None:
         root, payload = _new_skeleton(document), StoredTei()
         spans = [word for _, words in words_by_utterance(document) for word in words]
-        if read_text(root, Source("", b""))[0].text != document.text:
+        if read_text(root, Source.kept(document.id))[0].text != document.text:
             losses["spacing and characters outside words"] = 1
     else:
         spans = document.tokens
@@ -44,7 +44,7 @@ def _own_skeleton(document: Document, payload: StoredTei) -> Element | None:
     if not payload.skeleton:
         return None
     root = safe_xml.parse(payload.skeleton, f"{document.id} (its TEI source)")
-    stored, _ = read_text(root, Source(document.id, b""))
+    stored, _ = read_text(root, Source.kept(document.id))
     is_same = (stored.text, stored.tokens) == (document.text, document.tokens)
     return root if is_same and same_times(stored.utterances, document) else None
 

@@ -122,6 +122,18 @@ def test_a_refusal_names_the_option_that_raises_the_limit(read_file, content, li
         read_file({"t.txt": content}, limits=limits)
 
 
+@pytest.mark.parametrize("end", [".tei", ".eaf"])
+def test_what_a_raised_limit_let_in_can_be_written_again(tmp_path, end):
+    limits = Limits(words=300_000)
+    text = "\n".join([" ".join(["mot"] * 1000)] * 201)
+    path = tmp_path / "long.txt"
+    path.write_text(text, "utf-8")
+    for name in ("first", "second"):
+        (document,) = glozz_io.read(path, limits=limits)
+        glozz_io.write(document, path := tmp_path / f"{name}{end}")
+    assert glozz_io.read(path, limits=limits)[0].text == text
+
+
 @pytest.mark.parametrize("separator", [" ", "\n\n", " \u00a0", ",", ", "])
 @pytest.mark.parametrize("words", [["oui"] * 50, [f"mot{n}" for n in range(50)]])
 def test_the_limit_counts_each_word_once(separator, words):
