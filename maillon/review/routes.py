@@ -67,6 +67,7 @@ def application(folder: Folder, assistant: Assistant, limits: Limits) -> Flask:
     def documents() -> str:
         return render_template(
             "documents.html",
+            review=folder,
             folder=folder.path.resolve(),
             entries=folder.entries.values(),
             formats=WRITABLE,
