@@ -14,7 +14,8 @@ import glozz_io
 from glozz_io import Coverage, Document, Relation
 from glozz_io.formats.inception.feature_names import on_layer
 
-MANUAL = (Path(__file__).parents[3] / "docs/campaign.md").read_text("utf-8")
+DOCS = Path(__file__).parents[3] / "docs"
+MANUAL = "".join((DOCS / page).read_text("utf-8") for page in ("campaign.md", "publishing.md"))
 
 
 def rows_of(path):
