@@ -14,6 +14,7 @@ import hashlib
 import json
 import os
 import platform
+import re
 import shutil
 import signal
 import subprocess
@@ -28,6 +29,13 @@ PYTHONS = [(3, 11), (3, 12), (3, 13), (3, 14)]
 """Those for which every dependency has wheels."""
 BASE, LEARNING = "base", "learning"
 LEARNING_PACKAGES = ("torch", "transformers", "wordfreq")
+CUDA_NOTE = (
+    "note: torch's CPU build could not be had from download.pytorch.org, so its CUDA build will "
+    "be downloaded instead. That takes over 5 GB of disk, and Maillon needs no GPU. To stop, press "
+    "Ctrl-C where Maillon runs. To avoid it, try again when that site can be reached, or run "
+    "serve and review with --no-learning"
+)
+"""A server that installs in the background shows the lines that begin with "note: "."""
 
 
 def check_python() -> None:
@@ -78,6 +86,8 @@ def install(part: str) -> None:
     # A relative path, since uv cuts that of a constraint at its first space.
     pinned = [*uv, "--constraint", LOCK.name, *requirements(part)]
     has_cpu_build = part == LEARNING and succeeds([*pinned, "--torch-backend", "cpu"], quiet=True)
+    if part == LEARNING and not has_cpu_build and would_get_cuda_build():
+        print(CUDA_NOTE, file=sys.stderr, flush=True)
     is_done = has_cpu_build or succeeds(pinned)
     if is_done and part == BASE:
         is_done = succeeds([*uv, "--no-deps", "--editable", "."])
@@ -85,6 +95,13 @@ def install(part: str) -> None:
         sys.exit("Maillon could not be installed. The lines above say why.")
     path, wanted = stamp(part)
     path.write_text(wanted, "utf-8")
+
+
+def would_get_cuda_build() -> bool:
+    """Only on Linux is that the ordinary build. Any build of the locked version stays."""
+    version = re.findall(r"^torch==([\w.]+)", LOCK.read_text("utf-8"), re.MULTILINE)[0]
+    present = ENVIRONMENT.glob(f"lib/*/site-packages/torch-{version}[.+]*")
+    return sys.platform == "linux" and not any(present)
 
 
 def find_uv() -> str:
@@ -133,4 +150,7 @@ def main(arguments: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    try:
+        main(sys.argv[1:])
+    except KeyboardInterrupt:
+        sys.exit("The installation was stopped. The same command takes it up again.")

@@ -2,6 +2,7 @@
 
 import json
 import os
+import runpy
 import subprocess
 import sys
 import sysconfig
@@ -38,6 +39,44 @@ def test_it_serves_once_installed_outside_the_checkout(tmp_path, origin):
         assert server.call("/")[0] == 200
         _, body = server.call("/chains/predict", predict_request(make_cas(DIALOGUE)))
     assert labels(suggestions(json.loads(body)["document"]))[span_of(DIALOGUE, "elle")] == "gare #5"
+
+
+@pytest.mark.parametrize(
+    ("system", "has_cpu_build", "present", "is_said"),
+    [
+        ("linux", False, None, True),
+        ("linux", False, "2.1.0", True),
+        ("linux", False, "{locked}", False),
+        ("linux", False, "{locked}+cpu", False),
+        ("linux", True, None, False),
+        ("darwin", False, None, False),
+        ("win32", False, None, False),
+    ],
+)
+def test_the_cuda_build_is_announced_before_it_is_fetched_and_only_then(
+    tmp_path, monkeypatch, capsys, system, has_cpu_build, present, is_said
+):
+    monkeypatch.setenv("MAILLON_VENV", str(tmp_path))
+    (tmp_path / "pyvenv.cfg").touch()
+    if present:
+        locked = (ROOT / "requirements.lock").read_text("utf-8").split("\ntorch==")[1].split()[0]
+        name = f"torch-{present.format(locked=locked)}.dist-info"
+        (tmp_path / "lib/python3/site-packages" / name).mkdir(parents=True)
+    script, said = runpy.run_path(str(ROOT / "run.py")), []
+
+    def uv(command, **_):
+        said.append(capsys.readouterr().err)
+        return int("--torch-backend" in command and not has_cpu_build)
+
+    with monkeypatch.context() as machine:
+        machine.setattr("shutil.which", lambda *_, **__: "uv")
+        machine.setattr(subprocess, "call", uv)
+        machine.setattr(sys, "platform", system)
+        script["install"]("learning")
+    assert len(said) == (1 if has_cpu_build else 2)
+    assert ("CUDA" in "".join(said) + capsys.readouterr().err) == is_said
+    if is_said:
+        assert all(words in said[1] for words in ("CUDA", "5 GB", "Ctrl-C", "--no-learning"))
 
 
 def test_without_torch_it_serves_stores_and_says_what_learning_needs(tmp_path, monkeypatch):

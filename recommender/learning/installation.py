@@ -6,10 +6,12 @@ import importlib
 import json
 import logging
 import os
+import re
 import subprocess
 import tempfile
 import threading
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
 
@@ -17,6 +19,7 @@ from model.errors import has_torch
 
 INSTALLER = "MAILLON_LEARNING_INSTALLER"
 """The variable in which `run.py` leaves its command, as JSON, while torch is still to be had."""
+_DOWNLOADING = "What learning needs is being downloaded. Corrections are stored meanwhile"
 _log = logging.getLogger("maillon")
 
 
@@ -35,7 +38,7 @@ class Installation:
         """Waits for it, and says whether learning can start."""
         if not self._command:
             return True
-        self._tell("What learning needs is being downloaded. Corrections are stored meanwhile")
+        self._tell(_DOWNLOADING)
         if cause := self._run(stopping):
             self._tell(
                 f"What learning needs could not be downloaded ({cause}). "
@@ -48,22 +51,34 @@ class Installation:
 
     def _run(self, stopping: threading.Event) -> str:
         """Returns what went wrong."""
-        with tempfile.TemporaryFile() as output:
-            installer = psutil.Popen(
-                self._command, stdin=subprocess.DEVNULL, stdout=output, stderr=output
-            )
-            while installer.poll() is None:
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+            output = Path(folder, "output")
+            with output.open("wb") as file:
+                installer = psutil.Popen(
+                    self._command, stdin=subprocess.DEVNULL, stdout=file, stderr=file
+                )
+            while True:
+                code = installer.poll()
+                said = output.read_text("utf-8", "replace")
+                self._pass_on_note(said)
+                if code is not None:
+                    break
                 if stopping.wait(0.5):
                     with suppress(psutil.Error):
                         for process in (*installer.children(recursive=True), installer):
                             process.kill()
                     return "the server was stopped"
-            if installer.returncode:
-                output.seek(0)
-                _log.error("%s", output.read().decode(errors="replace"))
-                return "the server's log says why"
+        if code:
+            _log.error("%s", said)
+            return "the server's log says why"
         importlib.invalidate_caches()
         return "" if has_torch() else "torch has no release for this machine"
+
+    def _pass_on_note(self, said: str) -> None:
+        """Such as that the download is far larger than usual, while it can still be stopped."""
+        notes = re.findall(r"^note: (.+)\n", said, re.MULTILINE)
+        if notes and (status := f"{_DOWNLOADING}. Note: {notes[-1]}") != self.status:
+            self._tell(status)
 
     def _tell(self, status: str) -> None:
         self.status = status

@@ -1,5 +1,8 @@
 import json
+import logging
+import runpy
 import sys
+from pathlib import Path
 
 from inception import cas_of, train_request
 from processes import wait_for
@@ -21,6 +24,17 @@ def test_the_first_corrections_start_it_and_are_stored_meanwhile(running, tmp_pa
     assert running.store.document_count(Scope("1")) == 2
     done.touch()
     wait_for(lambda: "downloaded" not in running.client.get("/").text, 30)
+
+
+def test_the_note_on_the_cuda_build_is_shown_while_it_can_be_stopped(running, monkeypatch, caplog):
+    note = runpy.run_path(str(Path(__file__).parents[3] / "run.py"))["CUDA_NOTE"]
+    script = f"import time\nprint({note!r}, flush=True)\ntime.sleep(60)"
+    monkeypatch.setenv(INSTALLER, json.dumps([sys.executable, "-c", script]))
+    caplog.set_level(logging.INFO, "maillon")
+    running.restart()
+    running.send(campaign(1))
+    wait_for(lambda: "CUDA build" in running.client.get("/").text, 30)
+    wait_for(lambda: "over 5 GB" in caplog.text, 30)
 
 
 def test_a_failure_is_shown_and_loses_nothing(running, monkeypatch):
