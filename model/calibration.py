@@ -22,8 +22,6 @@ class Calibration:
     link_temperature: float = 1.0
     new_entity_shift: float = 0.0
     """Added to the tempered score for "new entity"."""
-    size_power: float = 0.0
-    """An entity's probability is multiplied by its number of mentions so far, to this power."""
     overruled: tuple[str, ...] = ("reflexives", "swapped_persons")
     """The rules of grammar that its corpus does not keep. These two need a corpus that does."""
 

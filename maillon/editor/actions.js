@@ -10,7 +10,7 @@ import { say } from "./strings.js";
 /** @import {Opinion, Shown, Span} from "./types.js" */
 
 /** @type {Opinion} */
-const NO_OPINION = { type: null, features: {}, new: 1, antecedents: [], size_power: 0 };
+const NO_OPINION = { type: null, features: {}, new: 1, antecedents: [] };
 
 export class Actions {
   /** @param {Editor} editor */

@@ -22,10 +22,9 @@ export function choicesOf(sheet, opinion) {
   for (const [span, probability] of opinion.antecedents) {
     const antecedent = sheet.between(span);
     if (!antecedent?.entity) continue;
-    const weight = probability * sheet.sizeOf(antecedent.entity) ** opinion.size_power;
     const choice = byEntity.get(antecedent.entity) ?? { antecedent: antecedent.id, probability: 0 };
-    choice.probability += weight;
-    total += weight;
+    choice.probability += probability;
+    total += probability;
     byEntity.set(antecedent.entity, choice);
   }
   const choices = [...byEntity.values()]

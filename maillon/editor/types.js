@@ -94,7 +94,6 @@
  * @property {Values} features
  * @property {number} new
  * @property {[Span, number][]} antecedents
- * @property {number} size_power
  * @property {Span[] | Promise<Span[] | undefined>} [anchors] The likeliest first, should it be bridging.
  * @property {boolean} [isGuess] The model has yet to see it, so its figures are not to be shown.
  * @property {Promise<string>} [votes] Who chose what, if the work does not hold that.

@@ -49,7 +49,6 @@ class Opinion(Struct):
     features: dict[str, str]
     new: float
     antecedents: list[tuple[Span, float]]
-    size_power: float
     anchors: list[Span] = []
     """The likeliest first, should it be bridging."""
 
@@ -173,9 +172,9 @@ class Suggester:
 
     def opinion(self, spans: list[Span]) -> Opinion:
         """Its antecedents are among the mentions of the latest prediction."""
-        points, power = self._units.spans_to_points(spans), self.scored_text.calibration.size_power
+        points = self._units.spans_to_points(spans)
         if (words := self.view.word_span(points)) is None:
-            return Opinion(None, {}, 1.0, [], power)
+            return Opinion(None, {}, 1.0, [])
         (profile,) = self.scored_text.span_scores.describe([words])
         own = PredictedMention((points[0][0], points[-1][1]), words, 1.0, 0, True, profile.labels)
         near = self._near_mentions
@@ -193,7 +192,6 @@ class Suggester:
             self._admitted(own),
             links.new,
             antecedents,
-            power,
             self._anchors(earlier, own),
         )
 

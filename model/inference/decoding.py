@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -99,7 +99,6 @@ def decode_chains(
     labels: Mapping[int, str],
     passed_over: Collection[int] = (),
     follows: Mapping[int, int] = {},
-    size_power: float = 0.0,
     adopts: bool = True,
     apart: Mapping[int, Sequence[int]] = {},
 ) -> Decoded:
@@ -107,11 +106,10 @@ def decode_chains(
 
     A mention in `labels` keeps its label, and if it `adopts`, may hand it to an earlier entity.
     One in `follows` stays with that earlier mention. One in `passed_over` was seen and not
-    accepted, so nothing links to it. `size_power` favours long chains, which the scorer cannot
-    do, since it sees two mentions at a time. A mention shuns an entity that has one of the
-    earlier mentions which it is `apart` from, unless it is labelled.
+    accepted, so nothing links to it. A mention shuns an entity that has one of the earlier
+    mentions which it is `apart` from, unless it is labelled.
     """
-    return _Decoder(links, labels, passed_over, follows, size_power, adopts, apart).run()
+    return _Decoder(links, labels, passed_over, follows, adopts, apart).run()
 
 
 @dataclass
@@ -122,7 +120,6 @@ class _Decoder:
     labels: Mapping[int, str]
     passed_over: Collection[int]
     follows: Mapping[int, int]
-    size_power: float
     adopts: bool
     apart: Mapping[int, Sequence[int]]
 
@@ -137,7 +134,6 @@ class _Decoder:
         self.losers: set[int] = set()
         self.look_alikes: dict[str, str] = {}
         self.seen: set[str] = set()
-        self.sizes = Counter[EntityKey]()
         self.banned: dict[int, set[EntityKey]] = {}
         """By position, the entities that it has left to a later mention."""
         self.shunning: defaultdict[str, list[int]] = defaultdict(list)
@@ -175,9 +171,6 @@ class _Decoder:
         options: list[_Option] = [
             (entities[n], p, n) for n, p in link.antecedents if n not in self.passed_over
         ]
-        if power := self.size_power:
-            sizes, adopted = self.sizes, self.adopted
-            options = [(e, p * sizes[adopted.get(e, e)] ** power, n) for e, p, n in options]
         options.append((position, link.new, None))
         return sorted(_pool(options, self.adopted), key=_PROBABILITY, reverse=True)
 
@@ -221,10 +214,9 @@ class _Decoder:
             self._redo(stretch)
 
     def _redo(self, stretch: range) -> None:
-        for position in reversed(stretch):
-            self.sizes[self.entities.pop()] -= position not in self.passed_over
-            del self.choices[-1], self.weights[-1]
-            self.losers.discard(position)
+        for decided in (self.entities, self.choices, self.weights):
+            del decided[stretch.start :]
+        self.losers.difference_update(stretch)
         for position in stretch:
             self._decide(position)
 
@@ -236,7 +228,6 @@ class _Decoder:
             if is_taken and all(self.entities[n] != best.entity for n in decided):
                 self.adopted[best.entity] = label
                 self.last_adoption = len(self.entities)
-                self.sizes[label] += self.sizes[best.entity]
         elif label not in self.seen and best.probability > LOOK_ALIKE:
             self.look_alikes.setdefault(label, best.entity)
             self.look_alikes.setdefault(best.entity, label)
@@ -245,7 +236,6 @@ class _Decoder:
         return [Choice(label, 1.0, own)]
 
     def _add(self, choices: list[Choice], weight: float) -> None:
-        self.sizes[choices[0].entity] += len(self.entities) not in self.passed_over
         self.entities.append(choices[0].entity)
         self.choices.append(choices)
         self.weights.append(weight)

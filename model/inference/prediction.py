@@ -154,15 +154,7 @@ class ScoredText:
         if self.chains_speakers:
             for position, tied in speaker_links(self.view, spans, passed_over).items():
                 links[position] = tied.before(links[position]) if position in in_full else tied
-        decoded = decode_chains(
-            links,
-            labels,
-            passed_over,
-            follows,
-            self.calibration.size_power,
-            adopts,
-            constraints.apart,
-        )
+        decoded = decode_chains(links, labels, passed_over, follows, adopts, constraints.apart)
         for mention, choices, link in zip(mentions, decoded.choices, links, strict=True):
             mention.choices = choices
             mention.antecedents = link.antecedents

@@ -1,10 +1,9 @@
-"""Fitting the three numbers that stand between a scorer and its chains."""
+"""Fitting the two numbers that stand between a scorer and its chains."""
 
 from __future__ import annotations
 
 import math
 from dataclasses import dataclass, field, replace
-from itertools import product
 
 from model.calibration import Calibration
 from model.inference.decoding import EntityKey, Links, decode_chains
@@ -15,7 +14,7 @@ from model.training.examples import Example
 FEWEST_TO_TEMPER, FEWEST_TO_DECODE = 200, 2_000
 """Mentions. CoNLL is noisier than a likelihood."""
 TEMPERATURES = [n / 10 for n in range(6, 31)]
-SHIFTS, POWERS = (0.0, 0.3, 0.6, -0.3), (0.0, 0.1, 0.2, 0.3)
+SHIFTS = (0.0, 0.3, 0.6, -0.3)
 """Of those that score alike, the earlier is taken."""
 
 
@@ -30,7 +29,7 @@ class Linkings:
         self.texts.append((scored_text.link_scores.links([*chained]), [*chained.values()]))
 
     def adjusted(self, calibration: Calibration) -> Calibration:
-        """The likeliest temperature, and then the way of decoding that has the best CoNLL."""
+        """The likeliest temperature, then the bonus for a new entity that has the best CoNLL."""
         mentions = sum(len(links) for links, _ in self.texts)
         if mentions >= FEWEST_TO_TEMPER:
             calibration = replace(
@@ -38,10 +37,7 @@ class Linkings:
             )
         if mentions < FEWEST_TO_DECODE:
             return calibration
-        choices = (
-            replace(calibration, new_entity_shift=shift, size_power=power)
-            for shift, power in product(SHIFTS, POWERS)
-        )
+        choices = (replace(calibration, new_entity_shift=shift) for shift in SHIFTS)
         return max(choices, key=lambda choice: round(self._conll(choice), 3))
 
     def _likelihood(self, temperature: float) -> float:
@@ -58,8 +54,7 @@ class Linkings:
     def _conll(self, calibration: Calibration) -> float:
         scores = Scores()
         for links, entities in self.texts:
-            weighted = _weighted(links, calibration)
-            decoded = decode_chains(weighted, {}, size_power=calibration.size_power)
+            decoded = decode_chains(_weighted(links, calibration), {})
             found = [choices[0].entity for choices in decoded.choices]
             scores.add_chains(_chains(entities), _chains(found))
         return scores.conll

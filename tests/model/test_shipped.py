@@ -1,3 +1,4 @@
+import json
 import shutil
 
 import pytest
@@ -57,6 +58,15 @@ def test_a_model_folder_wins_over_a_name(tiny_model, tmp_path, monkeypatch):
 
 def test_a_copy_of_a_folder_loads(democrat, tmp_path):
     copy = shutil.copytree(FOLDERS["democrat"], tmp_path / "copy")
+    assert model.load(copy).annotate(STORY) == democrat.annotate(STORY)
+
+
+def test_a_bonus_for_long_chains_that_a_release_stored_has_no_effect(democrat, tmp_path):
+    copy = shutil.copytree(FOLDERS["democrat"], tmp_path / "copy")
+    manifest = json.loads((copy / storage.MANIFEST).read_text("utf-8"))
+    manifest["calibration"]["size_power"] = 3.0
+    (copy / storage.MANIFEST).write_text(json.dumps(manifest), "utf-8")
+    assert model.load(copy).predictor.calibration == democrat.predictor.calibration
     assert model.load(copy).annotate(STORY) == democrat.annotate(STORY)
 
 

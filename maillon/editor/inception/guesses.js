@@ -35,5 +35,5 @@ export function guessedOpinion(sheet, spans, small) {
     return [hull(shown.spans), WEIGHT * (Number(Boolean(isAlike)) * 2 + 1 / (distance + 2) ** 2)];
   });
   antecedents.sort((a, b) => b[1] - a[1]);
-  return { type: null, features: {}, new: WEIGHT, antecedents, size_power: 0, isGuess: true };
+  return { type: null, features: {}, new: WEIGHT, antecedents, isGuess: true };
 }

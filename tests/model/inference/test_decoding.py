@@ -32,12 +32,14 @@ def test_antecedents_of_one_entity_add_up():
     assert entities(decode_chains(links, {})) == [0, 0, 0]
 
 
-def test_a_size_power_lets_a_long_chain_win_a_close_call():
+def test_a_long_chain_gains_nothing_by_its_length():
     links = [NEW, *(Links(0.0, [(0, 1.0)]),) * 7, NEW, Links(0.1, [(8, 0.5), (7, 0.4)])]
-    assert entities(decode_chains(links, {}))[-1] == 8
-    assert entities(decode_chains(links, {}, size_power=0.2))[-1] == 0
-    assert entities(decode_chains(links, {7: "a"}, size_power=0.2))[-1] == "a"
-    assert entities(decode_chains(links, {}, range(6), size_power=0.2))[-1] == 8
+    choices = decode_chains(links, {}).choices[-1]
+    assert [(choice.entity, choice.probability) for choice in choices] == [
+        (8, 0.5),
+        (0, 0.4),
+        (9, 0.1),
+    ]
 
 
 def test_one_correction_repairs_what_follows():

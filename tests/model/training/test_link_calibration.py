@@ -6,17 +6,11 @@ NEW, SURE = Links(1.0, []), Links(0.0, [(0, 1.0)])
 
 
 def fitted(links, entities, copies=250):
-    found = Linkings([(links, entities)] * copies).adjusted(Calibration())
-    return found.new_entity_shift, found.size_power
+    return Linkings([(links, entities)] * copies).adjusted(Calibration()).new_entity_shift
 
 
 def test_a_scorer_that_links_too_readily_is_held_back():
     links = [NEW, *[SURE] * 7, NEW, Links(0.48, [(8, 0.52)])]
-    assert fitted(links, [0] * 8 + [1, 2]) == (0.3, 0.0)
-    assert fitted(links, [0] * 8 + [1, 1]) == (0.0, 0.0)
-    assert fitted(links, [0] * 8 + [1, 2], copies=30) == (0.0, 0.0)
-
-
-def test_long_chains_are_favoured_where_they_break():
-    links = [NEW, *[SURE] * 7, NEW, Links(0.0, [(8, 0.52), (7, 0.48)])]
-    assert fitted(links, [0] * 8 + [1, 0]) == (0.0, 0.1)
+    assert fitted(links, [0] * 8 + [1, 2]) == 0.3
+    assert fitted(links, [0] * 8 + [1, 1]) == 0.0
+    assert fitted(links, [0] * 8 + [1, 2], copies=30) == 0.0
