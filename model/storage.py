@@ -104,7 +104,7 @@ def require_free(
     for name in () if overwrite else [MANIFEST] if is_resuming else FILES:
         if (folder / name).exists():
             held = "a model" if name == MANIFEST else f"a file {name}"
-            raise ModelError(f"{folder}: already holds {held}. Give another -o, or --overwrite.")
+            raise ModelError(f"{folder}: already holds {held}. Give -o a new folder.")
     if folder.exists() and not folder.is_dir():
         raise ModelError(f"{folder}: is a file, and a model is a folder. Give another name to -o.")
     nearest = next(place for place in (folder, *folder.absolute().parents) if place.exists())

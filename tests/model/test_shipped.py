@@ -2,7 +2,7 @@ import json
 import shutil
 
 import pytest
-from samples import chains_of
+from samples import campaign, chains_of
 
 import glozz_io
 import model
@@ -76,3 +76,13 @@ def test_democrat_reaches_its_figures(democrat, corpora):
     assert result.mentions.f1 >= 0.904
     assert result.gold_mentions.conll >= 0.849
     assert result.end_to_end.conll >= 0.764
+
+
+def test_a_trained_model_stays_and_no_message_advises_replacing_it(maillon, tmp_path):
+    mine = shutil.copytree(FOLDERS["democrat"], tmp_path / "mine")
+    glozz_io.write(campaign(2), tmp_path / "corrected")
+    code, _, err = maillon("retrain", "corrected", "-o", "mine", "--force")
+    assert code == 1
+    assert "mine: already holds a model. Give -o a new folder." in err
+    assert "--overwrite" not in err
+    assert model.load(mine).sha256 == storage.weights_sha256(FOLDERS["democrat"])
