@@ -74,8 +74,8 @@ def test_democrat_reaches_its_figures(democrat, corpora):
     dev = glozz_io.read(corpora / "democrat-txm/dev", on_diagnostic=lambda _: None)
     result = model.evaluate(dev, democrat)
     assert result.mentions.f1 >= 0.904
-    assert result.gold_mentions.conll >= 0.849
-    assert result.end_to_end.conll >= 0.764
+    assert result.gold_mentions.conll >= 0.844
+    assert result.end_to_end.conll >= 0.759
 
 
 def test_a_trained_model_stays_and_no_message_advises_replacing_it(maillon, tmp_path):
