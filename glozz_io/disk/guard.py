@@ -3,6 +3,9 @@
 Maillon replaces only what it wrote itself, and nobody has changed since. To know which files those
 are, each folder that it writes to has a hidden ledger, with a line for each file written there. The
 ledger holds hashes only, and moves with its folder. Without it, every file counts as somebody's.
+
+That Maillon wrote a file does not make its annotations Maillon's. So the ledger also says where a
+person's work came from, and only a later state of the same work replaces it.
 """
 
 from __future__ import annotations
@@ -10,8 +13,10 @@ from __future__ import annotations
 import hashlib
 import os
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from datetime import datetime
+from itertools import count
 from pathlib import Path
 
 from glozz_io.disk.atomic import write_whole
@@ -21,6 +26,9 @@ LEDGER = ".maillon-written"
 BY_A_PROGRAM = "program"
 """The origin of what `glozz_io.write` writes. It may hold corrections, which commands keep."""
 BY_A_COMMAND = "command"
+NO_WORK = "none"
+"""In place of where a person's work came from, for a file that holds none."""
+COPY_SUFFIX = ".bak"
 _HASH_LENGTH = 24
 
 
@@ -30,6 +38,8 @@ class _Entry:
 
     content: str
     origin: str
+    work: str | None = None
+    """None in the ledgers of 0.2.0, which do not say."""
 
 
 class _Ledger:
@@ -40,8 +50,8 @@ class _Ledger:
         self._entries: defaultdict[str, list[_Entry]] = defaultdict(list)
         lines = self._path.read_text("ascii", "replace").splitlines() if self._path.exists() else []
         for fields in map(str.split, lines):
-            if len(fields) == 3:
-                self._entries[fields[0]].append(_Entry(fields[1], fields[2]))
+            if len(fields) in (3, 4):
+                self._entries[fields[0]].append(_Entry(*fields[1:]))
 
     def latest(self, name: str, content: bytes | None = None) -> _Entry | None:
         """The last writing of this file, or the last one that gave it this content."""
@@ -49,24 +59,35 @@ class _Ledger:
         wanted = None if content is None else short_hash(content)
         return next((entry for entry in entries if wanted in (None, entry.content)), None)
 
-    def add(self, name: str, content: bytes, origin: str) -> None:
+    def add(self, name: str, content: bytes, origin: str, work: str) -> None:
         key = _hash_of_name(name)
-        entry = _Entry(short_hash(content), origin)
+        entry = _Entry(short_hash(content), origin, work)
         if self.latest(name) != entry:
             self._path.parent.mkdir(parents=True, exist_ok=True)
             with self._path.open("a", encoding="ascii") as file:
-                file.write(f"{key} {entry.content} {entry.origin}\n")
+                file.write(f"{key} {entry.content} {entry.origin} {entry.work}\n")
             self._entries[key].append(entry)
 
 
 class Guard:
-    """Writes files whole. Even with `overwrite`, it keeps the inputs and its own outputs."""
+    """Writes files whole.
 
-    def __init__(self, inputs: Iterable[Path] = (), overwrite: bool = False) -> None:
+    Even with `overwrite`, it keeps the inputs and its own outputs, and a copy of anybody's work.
+    """
+
+    def __init__(
+        self,
+        inputs: Iterable[Path] = (),
+        overwrite: bool = False,
+        holds_work: Callable[[Path], bool] = lambda path: False,
+    ) -> None:
+        self._holds_work = holds_work
         self._inputs = {identity for path in inputs if (identity := _identity(path))}
         self._overwrite = overwrite
         self._outputs: set[tuple[int, int] | None] = set()
         self._ledgers: dict[Path, _Ledger] = {}
+        self.copies: list[Path] = []
+        """Of the files that only `overwrite` let it replace."""
 
     def is_input(self, path: Path) -> bool:
         return _identity(path) in self._inputs
@@ -84,39 +105,65 @@ class Guard:
         entry = ledger.latest(path.name, path.read_bytes()) or ledger.latest(path.name)
         return entry.origin if entry else None
 
-    def check(self, path: Path, content: bytes | None = None, origin: str = BY_A_COMMAND) -> None:
-        """Raises if writing `content` there would lose something."""
+    def check(self, path: Path) -> None:
+        """Raises if writing anything there would lose something."""
+        self._needs_copy(path, None, BY_A_COMMAND, NO_WORK)
+
+    def write(
+        self, files: dict[Path, bytes], origin: str = BY_A_COMMAND, work: str = NO_WORK
+    ) -> None:
+        """All of the files, or none.
+
+        `origin` is one word for what they were made from, and `work` one for where the person's
+        work in them came from.
+        """
+        try:
+            needs_copy = {}
+            for path, content in files.items():
+                if not self._is_glozz_input(path, content):
+                    needs_copy[path] = self._needs_copy(path, content, origin, work)
+            for path in reversed(needs_copy):  # the main file comes last
+                if needs_copy[path]:
+                    self.copies.append(keep_copy(path))
+                self._ledger(path).add(path.name, files[path], origin, work)
+                write_whole(path, files[path])
+                self._outputs.add(_identity(path))
+        except OSError as error:
+            raise _unwritable(path, error) from error
+
+    def adopt(self, path: Path, origin: str, holds_work: bool) -> None:
+        """Records a file as it is, as if it had been made from `origin`."""
+        work = origin if holds_work else NO_WORK
+        self._ledger(path).add(path.name, path.read_bytes(), origin, work)
+
+    def _needs_copy(self, path: Path, content: bytes | None, origin: str, work: str) -> bool:
         if self.is_input(path):
             raise FormatError(f"{path}: is an input, and is never overwritten. Choose another -o.")
         if _identity(path) in self._outputs:
             raise FormatError(f"{path}: two documents would go here. Rename one.")
-        if self._overwrite or not path.is_file() or (present := path.read_bytes()) == content:
-            return
+        if not path.is_file() or (present := path.read_bytes()) == content:
+            return False
+        cause = self._reason_to_keep(path, present, origin, work)
+        if cause and not self._overwrite:
+            raise FormatError(
+                f"{path}: {cause}, so it is kept. Write somewhere else, or move that file away."
+            )
+        return bool(cause)
+
+    def _reason_to_keep(self, path: Path, present: bytes, origin: str, work: str) -> str | None:
         ledger = self._ledger(path)
         entry = ledger.latest(path.name, present)
-        if entry and (entry.origin != BY_A_PROGRAM or origin == BY_A_PROGRAM):
-            return
-        was_ours = entry is None and ledger.latest(path.name)
-        cause = "has changed since Maillon wrote it" if was_ours else "was not written by Maillon"
-        remedy = "overwrite=True" if origin == BY_A_PROGRAM else "--overwrite"
-        raise FormatError(
-            f"{path}: {cause}, so it is kept. Write somewhere else, or replace it with {remedy}."
-        )
-
-    def write(self, files: dict[Path, bytes], origin: str = BY_A_COMMAND) -> None:
-        """All of the files, or none. `origin` is one word for what they were made from."""
-        try:
-            needed = {}
-            for path, content in files.items():
-                if not self._is_glozz_input(path, content):
-                    self.check(path, content, origin)
-                    needed[path] = content
-            for path, content in reversed(needed.items()):  # the main file comes last
-                self._ledger(path).add(path.name, content, origin)
-                write_whole(path, content)
-                self._outputs.add(_identity(path))
-        except OSError as error:
-            raise _unwritable(path, error) from error
+        if entry is None and ledger.latest(path.name):
+            return "has changed since Maillon wrote it"
+        if entry is None or (entry.origin == BY_A_PROGRAM and origin != BY_A_PROGRAM):
+            return "was not written by Maillon"
+        if entry.work in (NO_WORK, work) or entry.origin == BY_A_PROGRAM:
+            return None
+        if work == NO_WORK and (entry.work or self._holds_work(path)):
+            return "holds a person's annotations, which the new file lacks"
+        if entry.work and origin != BY_A_PROGRAM:
+            return "holds a person's annotations from other inputs"
+        return None
 
     def _is_glozz_input(self, path: Path, content: bytes) -> bool:
         """Annotating talk.ac in its own folder writes talk.aa, and the very same talk.ac."""
@@ -126,6 +173,15 @@ class Guard:
         if path.parent not in self._ledgers:
             self._ledgers[path.parent] = _Ledger(path.parent)
         return self._ledgers[path.parent]
+
+
+def keep_copy(path: Path) -> Path:
+    """Beside it, under a name that no command takes for a document."""
+    stem = f"{path.name}.{datetime.now():%Y-%m-%d}"
+    names = (path.with_name(f"{stem}-{number}{COPY_SUFFIX}") for number in count(1))
+    copy = next(name for name in names if not name.exists())
+    write_whole(copy, path.read_bytes(), durable=True)
+    return copy
 
 
 def _unwritable(path: Path, error: OSError) -> FormatError:

@@ -73,6 +73,8 @@ class Options:
     """Where what stayed out of a project is kept. None is the usual place."""
     scheme: Scheme | None = None
     """Declared for every input, whatever they say themselves."""
+    output: Path | None = None
+    """Where the command writes. That folder is no input, even inside one."""
 
 
 @dataclass

@@ -19,7 +19,7 @@ from glozz_io.formats.inception.export import SETTINGS_FILE, is_export
 STANDARD_INPUT = Path("-")
 _ABOUT_THE_CORPUS = re.compile(r"readme|lisez-?moi|licen[cs]e|copying|changelog", re.IGNORECASE)
 _EXPECTED_BESIDE = re.compile(
-    r".*\.(aam|dtd|toml)|typesystem\.xml|readme\.md|sha256sums", re.IGNORECASE
+    r".*\.(aam|bak|dtd|toml)|typesystem\.xml|readme\.md|sha256sums", re.IGNORECASE
 )
 _SHARED_EXTENSIONS = (".xml", ".json", ".jsonl", ".tsv", ".key")
 
@@ -36,12 +36,13 @@ class Inputs:
     errors: list[FormatError] = field(default_factory=list)
 
 
-def discover(paths: Iterable[Path]) -> Inputs:
+def discover(paths: Iterable[Path], output: Path | None = None) -> Inputs:
+    """An output folder that lies inside an input is passed over, or each run would read the last."""
     inputs = Inputs()
     seen: set[str] = set()
     for path in paths:
         is_folder = path != STANDARD_INPUT and os.path.isdir(path)
-        files = _in_folder(path, inputs) if is_folder else [path]
+        files = _in_folder(path, inputs, output) if is_folder else [path]
         for file in files:
             partner = partner_of(file) if os.path.isfile(file) else None
             group = [file, partner] if partner else [file]
@@ -52,10 +53,10 @@ def discover(paths: Iterable[Path]) -> Inputs:
     return inputs
 
 
-def _in_folder(folder: Path, inputs: Inputs) -> list[Path]:
+def _in_folder(folder: Path, inputs: Inputs, output: Path | None) -> list[Path]:
     kinds: dict[Path, str] = {}
     strays = []
-    for path in _walk(folder, inputs):
+    for path in _walk(folder, inputs, output):
         if kind := _kind(path):
             kinds[path] = kind
         elif not _EXPECTED_BESIDE.fullmatch(path.name):
@@ -80,7 +81,7 @@ def _in_folder(folder: Path, inputs: Inputs) -> list[Path]:
     ]
 
 
-def _walk(folder: Path, inputs: Inputs) -> Iterator[Path]:
+def _walk(folder: Path, inputs: Inputs, output: Path | None) -> Iterator[Path]:
     def refuse(error: OSError) -> None:
         inputs.errors.append(FormatError(f"{error.filename}: {error.strerror}. Check its rights."))
 
@@ -90,6 +91,10 @@ def _walk(folder: Path, inputs: Inputs) -> Iterator[Path]:
             folders.clear()
             continue
         visited.add(real)
+        if output and real == os.path.realpath(output) and len(visited) > 1:
+            inputs.notes.append(Diagnostic(parent, None, "skipped, as it is the output", False))
+            folders.clear()
+            continue
         if fnmatch.filter(names, SETTINGS_FILE):  # an unzipped project, which is read as a whole
             folders.clear()
             yield Path(parent)

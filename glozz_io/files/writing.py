@@ -9,14 +9,16 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from glozz_io.disk.guard import BY_A_COMMAND, BY_A_PROGRAM, Guard
+from glozz_io.disk.guard import BY_A_COMMAND, BY_A_PROGRAM, NO_WORK, Guard, short_hash
 from glozz_io.document import Document, set_chains
 from glozz_io.errors import FormatError, UsageError
 from glozz_io.files.document_ids import safe_id
 from glozz_io.files.model_record import with_model
+from glozz_io.files.reading import read
 from glozz_io.files.registry import FORMATS, WRITABLE, by_extension, known_format
 from glozz_io.files.unsealed import sealed
 from glozz_io.formats.omissions import OUTDATED_SOURCE, Losses, WrittenFiles, summary
+from glozz_io.scheme.predictions import holds_work
 from glozz_io.scheme.relations import consistent_relations
 from glozz_io.scheme.seal import without_old_words
 
@@ -36,7 +38,7 @@ def write(
     """Write to a file, if `path` has a format's extension, or else into a folder.
 
     Returns how many of each thing the format could not hold. With `strict`, that is an error.
-    A file that Maillon did not write, or that has changed since, is replaced only with `overwrite`.
+    A file that may hold somebody's work is replaced only with `overwrite`, and a copy is kept.
     """
     destination = Destination(Output(Path(path), format, strict, overwrite), origin=BY_A_PROGRAM)
     for document in [documents] if isinstance(documents, Document) else documents:
@@ -64,7 +66,9 @@ class Destination:
         self.path = path = output.path
         format = output.format
         self.strict = output.strict
-        self.guard = Guard(inputs, output.overwrite)
+        inputs = list(inputs)
+        self.guard = Guard(inputs, output.overwrite, _is_json_with_work)
+        self._input_folders = {place.parent for place in inputs}
         self._origin = origin
         self.losses: Losses = Counter()
         implied = by_extension(path.suffix) if path and not os.path.isdir(path) else None
@@ -83,23 +87,28 @@ class Destination:
         if path and self.is_folder and os.path.isfile(path):
             raise UsageError(f"{path}: is a file with no format's extension. Give -o a folder.")
         self._held: list[WrittenFiles] = []
+        self._held_work: set[str] = set()
 
     def origin_of(self, document: Document) -> str | None:
         """What the folder's copy of it was made from. Its main file is written last, and whole."""
         assert self.path is not None
         return self.guard.origin_of(self.path / (safe_id(document.id) + self.format.extensions[0]))
 
-    def add(self, document: Document, origin: str | None = None) -> None:
+    def add(
+        self, document: Document, origin: str | None = None, made_from: Iterable[Path] = ()
+    ) -> None:
+        """`made_from` has the files that gave it, if those are fewer than all the inputs."""
         if self._held and not self.format.join:
             raise UsageError(f"A {self.name} file holds one document. Give -o a folder.")
         written = self._written(document)
         if self.path and self.is_folder:
             files = {self.path / name: data for name, data in _named(document, written).items()}
-            self.guard.write(files, origin or self._origin)
+            self.guard.write(files, origin or self._origin, self._work_in(document, made_from))
         elif self.path is None and self.format.join and self.name != "csv":  # which has a header
             _print(*written.files.values())
         else:
             self._held.append(written)
+            self._held_work.add(self._work_in(document, ()))
         self.losses += written.losses
 
     def files_of(self, document: Document) -> dict[str, bytes]:
@@ -115,13 +124,16 @@ class Destination:
         content = self.format.join(contents) if self.format.join else contents[0]
         if self.path is None:
             _print(content)
-        elif len(files := self._held[0].files) > 1:
-            folder, stem = self.path.parent, self.path.stem
-            self.guard.write(
-                {folder / (stem + end): data for end, data in files.items()}, self._origin
-            )
-        else:
-            self.guard.write({self.path: content}, self._origin)
+            return
+        files = {self.path: content}
+        if len(parts := self._held[0].files) > 1:
+            files = {self.path.parent / (self.path.stem + end): data for end, data in parts.items()}
+        self.guard.write(files, self._origin, min(self._held_work - {NO_WORK}, default=NO_WORK))
+
+    def _work_in(self, document: Document, made_from: Iterable[Path]) -> str:
+        if not (self.path and self.format.read and holds_work(document)):
+            return NO_WORK
+        return provenance(made_from or self._input_folders, self.path, document.annotator)
 
     def _written(self, document: Document) -> WrittenFiles:
         assert self.format.write is not None
@@ -143,6 +155,21 @@ class Destination:
         if ordered.source != unedited.source:
             written.losses[OUTDATED_SOURCE] = 1
         return written
+
+
+def provenance(inputs: Iterable[Path], output: Path, annotator: str | None) -> str:
+    """A word for where some work came from. Places are relative, since folders move together."""
+    places = sorted(_relative(place, output) for place in inputs)
+    return short_hash(ascii([places, annotator]).encode())
+
+
+def _is_json_with_work(path: Path) -> bool:
+    return path.suffix == ".json" and any(map(holds_work, read(path, on_diagnostic=lambda _: None)))
+
+
+def _relative(place: Path, output: Path) -> str:
+    place, output = place.resolve(), output.resolve()
+    return os.path.relpath(place, output) if place.anchor == output.anchor else str(place)
 
 
 def _named(document: Document, written: WrittenFiles) -> dict[str, bytes]:

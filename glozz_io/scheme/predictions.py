@@ -16,3 +16,11 @@ def predicted_mentions(document: Document) -> list[Mention]:
     # Most formats hold no score. They name the model, and mark the values that it only filled in.
     is_a_persons = REVIEW in document.source or any(m.predicted for m in document.mentions)
     return document.mentions if document.model and not is_a_persons else []
+
+
+def holds_work(document: Document) -> bool:
+    """Whether a person has marked, rejected or confirmed anything in it."""
+    notes = document.source.get(REVIEW)
+    has_notes = isinstance(notes, dict) and bool(notes.keys() - {"annotator"})
+    has_own = len(document.mentions) > len(predicted_mentions(document))
+    return has_own or has_notes or bool(document.annotated.ranges)

@@ -17,7 +17,6 @@ from maillon.batch.warning_summary import WarningSummary
 def write_with_edits(batch: Batch, path: Path, output: Output) -> None:
     """If the table has an error anywhere, no document is written."""
     table = Source.open(path, batch.options)
-    batch.inputs.protected.append(path)
     if output.path:
         Guard([path], overwrite=True).check(output.path)
 
@@ -35,4 +34,4 @@ def write_with_edits(batch: Batch, path: Path, output: Output) -> None:
             say(line)
         return documents
 
-    batch.write(output, edited)
+    batch.write(output, edited, table=path)

@@ -36,19 +36,19 @@ def names_of(paths: list[Path]) -> list[str]:
 
 @dataclass
 class Batch:
-    """A command's inputs. It counts those that failed, for the exit code."""
+    """A command's inputs. It lists those that failed, for the exit code."""
 
     paths: list[Path]
     options: Options
     on_diagnostic: Callable[[Diagnostic], None] | None = None
     """Without it, notes are printed as they come, and warnings by kind at the end."""
     on_error: Callable[[MaillonError], None] = lambda error: say(f"error: {error}")
-    failures: int = field(default=0, init=False)
+    failures: list[MaillonError] = field(default_factory=list, init=False)
 
     def __post_init__(self) -> None:
         if self.options.format:
             known_format(self.options.format, READABLE, "--from")
-        self.inputs = discover(self.paths)
+        self.inputs = discover(self.paths, self.options.output)
         self.file_of: dict[str, Path] = {}
         """By id, where each of the distinct documents so far came from."""
         self.inputs.protected += discover(self.options.originals).protected
@@ -121,7 +121,7 @@ class Batch:
             raise MaillonError(f"{self.paths[0]}: no annotated document was read. Check the path.")
 
     def fail(self, error: MaillonError) -> None:
-        self.failures += 1
+        self.failures.append(error)
         self.on_error(error)
 
     def write(
@@ -129,17 +129,23 @@ class Batch:
         output: Output,
         change: Callable[[Iterator[Document]], Iterable[Document]] = iter,
         selection: Selection | None = None,
+        table: Path | None = None,
     ) -> None:
-        destination = Destination(output, self.inputs.protected)
+        """`table` is one whose edits `change` applies."""
+        tables = [table] if table else []
+        destination = Destination(output, [*self.inputs.protected, *tables])
         documents = self.distinct_documents(output.strict)
         if selection:
             documents = selection.apply(documents, destination)
         for document in change(documents):
+            origin = selection.origins[document.id] if selection else None
             try:
-                destination.add(document, selection.origins[document.id] if selection else None)
+                destination.add(document, origin, [self.file_of[document.id], *tables])
             except FormatError as error:
                 self.fail(error)
         destination.close()
+        for copy in destination.guard.copies:
+            say(f"note: {copy}: keeps the file that was replaced")
         if selection and selection.skipped:
             say(f"note: {output.path}: already had {selection.skipped} of the documents; skipped")
         if destination.losses:

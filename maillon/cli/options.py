@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable
+from dataclasses import replace
 from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any
@@ -31,7 +32,7 @@ NoPlugin = Annotated[
 ]
 Overwrite = Annotated[
     bool,
-    typer.Option("--overwrite", help="Replace a file that is not Maillon's, or has changed since."),
+    typer.Option("--overwrite", help="Replace a file that Maillon would keep, and leave a copy."),
 ]
 ModelFolder = Annotated[
     Path | None,
@@ -155,7 +156,8 @@ def reads_files(command: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(command)
     def with_options(**values: Any) -> None:
-        command(_reading_options(**{name: values.pop(name) for name in shared}), **values)
+        options = _reading_options(**{name: values.pop(name) for name in shared})
+        command(replace(options, output=values.get("output")), **values)
 
     parameters = [*own, *shared.values()]
     with_options.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]

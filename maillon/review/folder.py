@@ -10,17 +10,13 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from glozz_io import Document, FormatError, MaillonError, UsageError
-from glozz_io.disk.guard import Guard
-from glozz_io.files.document_ids import safe_id
 from glozz_io.files.writing import Destination, Output
-from glozz_io.scheme.review_notes import REVIEW
 from glozz_io.scheme.usage import Usage
-from glozz_io.text.segmentation import with_tokens
 from maillon.batch.inputs import Batch, say
-from maillon.review.conversion import Conversion
-from maillon.review.document_file import DocumentFile, State, content_of
-from maillon.review.proposals import Proposals, set_apart
+from maillon.review.document_file import DocumentFile, State
+from maillon.review.proposals import Proposals
 from maillon.review.recordings import recording_beside
+from maillon.review.resuming import Resumption, Start
 from recommender.store.records import digest
 
 _MARK = ".maillon-review"
@@ -35,6 +31,7 @@ class Entry:
     file: DocumentFile
     proposals: Proposals
     recording: Path | None
+    lacks_input: bool = False
     progress: tuple[int, int] = (0, 0)
     revision: str = ""
     is_changed: bool = False
@@ -59,25 +56,26 @@ class Folder:
         """Of the documents as they stood when they were opened."""
         self._loaded: list[Entry] = []
         self._batch = batch
-        self._guard = Guard(batch.inputs.protected)
-        self._overwriting = Guard(batch.inputs.protected, output.overwrite)
+        self._overwrite = output.overwrite
         self._lock = FileLock(self.path / f"{_MARK}.lock", thread_local=False)
+
+    @property
+    def failures(self) -> list[MaillonError]:
+        """Why some inputs, or some of the folder's own files, could not be opened."""
+        return self._batch.failures
 
     def open(self) -> Iterator[Document]:
         """Reads the inputs, and yields each document as it now stands."""
-        for document in self._batch.distinct_documents():
-            self._claim()
+        is_given = self._leave_out_own_files()
+        self._claim()
+        resumption = Resumption(
+            self.path, self._batch, self._overwrite, lambda note: say(f"note: {note}")
+        )
+        for start in resumption.starts(self._batch.distinct_documents(), is_given):
             try:
-                entry = self._entry(document)
-                state = entry.file.peek()
+                yield self._enter(start, lacks_input=not (start.input or is_given))
             except FormatError as error:
                 self._batch.fail(error)
-                continue
-            entry.note(state)
-            self.usage.add(replace(state.document, scheme=document.scheme or state.document.scheme))
-            self.usage.add_values(proposal.mention for proposal in entry.proposals.mentions)
-            self.entries[entry.id] = entry
-            yield state.document
         if not self.entries:
             raise MaillonError("There is nothing to review, since no document could be opened.")
 
@@ -100,45 +98,42 @@ class Folder:
 
     def _claim(self) -> None:
         try:
-            if not self._lock.is_locked:
-                self._lock.acquire(timeout=0)
+            self._lock.acquire(timeout=0)
         except Timeout as error:
             raise MaillonError(
                 f"{self.path}: another maillon review has it open. Use that one, or stop it."
             ) from error
+        self.identity()
 
-    def _file(self, path: Path) -> DocumentFile:
-        return DocumentFile(path, self.annotator, self._batch.options)
+    def _leave_out_own_files(self) -> bool:
+        """They are work to go on from, and no inputs. Says whether any was given as one."""
+        found, place = self._batch.inputs, self.path.resolve()
 
-    def _entry(self, document: Document) -> Entry:
-        document = with_tokens(document)
-        own, proposals = set_apart(document)
-        conversion = Conversion(own)
-        first = conversion.document_of(conversion.first_work, document.annotator or self.annotator)
-        name = safe_id(document.id)
-        file = self._file(self.path / f"{name}.json")
-        is_timed = any(utterance.start_time is not None for utterance in document.utterances)
-        recording = recording_beside(self._batch.file_of[document.id]) if is_timed else None
-        entry = Entry(name, file, proposals, recording)
-        earlier = _earlier_review(file)
-        try:
-            # A guard replaces only what nobody has changed. Not even --overwrite undoes a review.
-            (self._guard if earlier else self._overwriting).write({file.path: content_of(first)})
-        except FormatError:
-            if not earlier:
-                raise
-            entry.is_changed = True
-            if earlier.text != document.text:
-                say(f"note: {file.path}: your work goes on here, though the input's text differs")
-                entry.proposals = Proposals([])
-        return entry
+        def is_own(path: Path) -> bool:
+            return path.suffix == ".json" and path.resolve().parent == place
 
+        own = list(filter(is_own, found.files))
+        if own and not (self.path / _MARK).is_file():
+            raise UsageError(
+                f"{own[0]}: is an input, and a review never changes one. Give -o another folder."
+            )
+        for path in own:
+            del found.files[path]
+        found.protected = [path for path in found.protected if not is_own(path)]
+        return bool(own)
 
-def _earlier_review(file: DocumentFile) -> Document | None:
-    if not file.path.is_file():
-        return None
-    try:
-        document = file.peek().document
-    except FormatError:
-        return None  # which the guard keeps, and reports
-    return document if REVIEW in document.source else None
+    def _enter(self, start: Start, lacks_input: bool) -> Document:
+        file, given = DocumentFile(start.path, self.annotator, self._batch.options), start.input
+        state, recording = file.peek(), None
+        if given and any(utterance.start_time is not None for utterance in given.utterances):
+            recording = recording_beside(self._batch.file_of[given.id])
+        entry = Entry(start.path.stem, file, start.proposals, recording, lacks_input)
+        entry.is_changed = start.is_resumed
+        entry.note(state)
+        scheme = given.scheme if given and given.scheme else state.document.scheme
+        self.usage.add(replace(state.document, scheme=scheme))
+        self.usage.add_values(proposal.mention for proposal in entry.proposals.mentions)
+        self.entries[entry.id] = entry
+        if lacks_input:
+            say(f"note: {start.path}: its input is gone, and your work on it is still listed")
+        return state.document

@@ -74,7 +74,7 @@ def test_what_a_program_wrote_counts_as_work(maillon, tmp_path):
     glozz_io.write(corrected, tmp_path / "out")
     assert maillon("convert", "a.txt", "-o", "out")[0] == 1
     (tmp_path / "out/a.json").write_text("by hand", "utf-8")
-    with pytest.raises(glozz_io.FormatError, match="overwrite=True"):
+    with pytest.raises(glozz_io.FormatError, match="is kept"):
         glozz_io.write(corrected, tmp_path / "out")
 
 

@@ -131,7 +131,7 @@ def test_work_outlives_a_changed_input_and_other_commands(review, maillon, tmp_p
 def test_somebody_elses_file_is_kept_and_one_folder_takes_one_review(review, tmp_path):
     glozz_io.write(Document("t", "à moi"), tmp_path / "out")
     running = review([Document("t", DIALOGUE), Document("u", DIALOGUE)])
-    assert (list(running.folder.entries), running.batch.failures) == (["u"], 1)
+    assert (list(running.folder.entries), len(running.batch.failures)) == (["u"], 1)
     with pytest.raises(MaillonError, match="another maillon review"):
         Review(tmp_path, Document("u", DIALOGUE))
 
@@ -183,3 +183,14 @@ def test_a_better_model_takes_over(review):
     found = running.suggestions("new")["changed"]
     assert {suggestion["type"] for suggestion in found} == {"HUMAIN", "OBJET"}
     assert spans_by_chain(running.saved("story0-0")) == spans_by_chain(campaign(8)[0])
+
+
+def test_the_list_shows_what_failed_and_work_without_its_input(review, tmp_path):
+    review([Document("t", DIALOGUE), Document("u", "il pleut")]).step(
+        "t", ["confirmed", "0", None, True]
+    )
+    (tmp_path / "in/t.json").unlink()
+    (tmp_path / "in/a&b.eaf").write_text("<ANNOTATION_DOCUMENT>", "utf-8")
+    page = review(Document("u", "il pleut")).client.get("/").text
+    assert "no longer among the inputs" in page
+    assert "a&amp;b.eaf" in page
