@@ -39,7 +39,7 @@ class _Entry:
     content: str
     origin: str
     work: str | None = None
-    """None in the ledgers of 0.2.0, which do not say."""
+    """None where the ledger does not say."""
 
 
 class _Ledger:

@@ -37,7 +37,7 @@ class Inputs:
 
 
 def discover(paths: Iterable[Path], output: Path | None = None) -> Inputs:
-    """An output folder that lies inside an input is passed over, or each run would read the last."""
+    """An output folder inside an input is passed over, or each run would read the last."""
     inputs = Inputs()
     seen: set[str] = set()
     for path in paths:

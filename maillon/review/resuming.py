@@ -190,7 +190,9 @@ class Resumption:
         assert earlier is not None
         own, proposals = set_apart(with_tokens(earlier))
         if proposals.mentions:
-            self._note(f"{keep_copy(path)}: keeps the model's annotations, now shown as suggestions")
+            self._note(
+                f"{keep_copy(path)}: keeps the model's annotations, now shown as suggestions"
+            )
         if proposals.mentions or REVIEW not in earlier.source:
             write_whole(path, self._first_content(own), durable=True)
             self._guard.adopt(path, _REVIEWED, holds_work(own))
