@@ -23,4 +23,5 @@ def holds_work(document: Document) -> bool:
     notes = document.source.get(REVIEW)
     has_notes = isinstance(notes, dict) and bool(notes.keys() - {"annotator"})
     has_own = len(document.mentions) > len(predicted_mentions(document))
-    return has_own or has_notes or bool(document.annotated.ranges)
+    is_finished = notes is not None and document.annotated.ranges is None and not document.model
+    return has_own or has_notes or is_finished or bool(document.annotated.ranges)
