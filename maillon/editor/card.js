@@ -111,12 +111,12 @@ export class Card {
   #reasons(shown) {
     const { editor } = this;
     const votes = votesOf(editor.sheet, shown, shown.own?.votes || editor.votes).map(
-      ({ sentence, leftOut }) =>
+      ({ sentence, offer }) =>
         h(
           "p",
           {},
           `${sentence} `,
-          leftOut && this.#button(say.markIt, "", () => editor.actions.draw(leftOut)),
+          offer && this.#button(offer.label, "", () => editor.perform(offer.act)),
         ),
     );
     const doubts = shown.doubtful && shown.suggestion ? this.#doubts(shown, shown.suggestion) : [];

@@ -104,6 +104,7 @@ export const english = {
   orEntity: (title, digit) => `It may be « ${title} »: key ${digit}.`,
   cameDoubtful: "It was marked as doubtful in the file that it came from.",
   markIt: "Mark it",
+  doSo: "Do so",
   /** @type {Record<string, Phrase>} */
   votes: {
     marked: (names) => `Marked by ${names}.`,
@@ -112,6 +113,10 @@ export const english = {
     links: (name, words) => `${name} links it to « ${words} ».`,
     apart: (name, words) => `${name} keeps it apart from « ${words} ».`,
     alone: (name) => `${name} leaves it alone in its chain.`,
+    opens: (name) => `${name} opens a new chain with it.`,
+    doubted: (names) => `Marked as doubtful by ${names}.`,
+    names: (votes) => `Name of the entity: ${votes}.`,
+    onAnother: (words, sentence) => `On « ${words} »: ${sentence}`,
     bridge: (type, words, names) => `Only ${names} drew the link ${type} to « ${words} ».`,
     values: (name, votes) => `${name === "referring" ? "Does it refer?" : `${name}:`} ${votes}.`,
   },

@@ -83,6 +83,7 @@ export const french = {
   orEntity: (title, digit) => `C’est peut-être « ${title} » : touche ${digit}.`,
   cameDoubtful: "Elle était marquée comme douteuse dans son fichier d’origine.",
   markIt: "La marquer",
+  doSo: "Faire de même",
   votes: {
     marked: (names) => `Marquée par ${names}.`,
     notMarked: (names) => `Non marquée par ${names}.`,
@@ -91,12 +92,16 @@ export const french = {
     links: (name, words) => `${name} la relie à « ${words} ».`,
     apart: (name, words) => `${name} la sépare de « ${words} ».`,
     alone: (name) => `${name} la laisse seule dans sa chaîne.`,
+    opens: (name) => `${name} en fait le début d’une nouvelle chaîne.`,
+    doubted: (names) => `Marquée comme douteuse par ${names}.`,
+    names: (votes) => `Nom de l’entité : ${votes.replaceAll("nothing (", "aucun (")}.`,
+    onAnother: (words, sentence) => `Pour « ${words} » : ${sentence}`,
     bridge: (type, words, names) =>
       `Le lien ${type} vers « ${words} » n’a été tracé que par ${names}.`,
     values: (name, votes) =>
       name === "referring"
         ? `Réfère-t-elle ? ${votes.replaceAll("yes (", "oui (").replaceAll("no (", "non (")}.`
-        : `${name} : ${votes}.`,
+        : `${name} : ${votes.replaceAll("nothing (", "rien (")}.`,
   },
 
   pickEntity: "De quelle entité s’agit-il ?",
