@@ -2,14 +2,24 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter
+from typing import NamedTuple
 
-from glozz_io import Document
-from glozz_io.document import Span, is_within
+from glozz_io import Document, Mention
+from glozz_io.document import Span, is_within, mention_order
 
-Place = tuple[Span, ...]
-Remarks = defaultdict[Place, list[str]]
-"""For each mention that was not unanimous, who said what."""
+
+class Place(NamedTuple):
+    """Places sort in the order in which the editor goes through mentions."""
+
+    order: Span
+    spans: tuple[Span, ...]
+    twin: int
+    """How many mentions of the same version come before it on these very words."""
+
+    @property
+    def start(self) -> int:
+        return self.spans[0][0]
 
 
 class Ballot:
@@ -18,16 +28,35 @@ class Ballot:
     def __init__(self, name: str, document: Document) -> None:
         self.name = name
         self.document = document
-        self.mentions = {tuple(m.spans): m for m in reversed(document.mentions)}
-        self.places = {m.id: tuple(m.spans) for m in document.mentions}
+        self.places = _places(document)
+        self.mentions = {self.places[mention.id]: mention for mention in document.mentions}
+        entities = document.entities if document.annotated.chains else []
         self.chains = [
-            [tuple(m.spans) for m in entity.mentions if not m.chain_unknown]
-            for entity in (document.entities if document.annotated.chains else ())
+            sorted(self.places[m.id] for m in entity.mentions if not m.chain_unknown)
+            for entity in entities
         ]
+        self.labels = [entity.label for entity in entities]
         self.chain_at = {place: n for n, chain in enumerate(self.chains) for place in chain}
 
     def covers(self, place: Place) -> bool:
-        return place in self.mentions or is_within(place[0], self.document.annotated.ranges)
+        return place in self.mentions or is_within(place.spans[0], self.document.annotated.ranges)
 
-    def quote(self, place: Place) -> str:
-        return f"« {' … '.join(self.document.text[start:end] for start, end in place)} »"
+
+def _places(document: Document) -> dict[str, Place]:
+    """By id. Twins are told apart by their chains, since their order in a file means nothing."""
+    chain_starts = {
+        mention.id: mention_order(entity.first)
+        for entity in document.entities
+        for mention in entity.mentions
+    }
+
+    def chain_start(mention: Mention) -> Span:
+        return chain_starts.get(mention.id, mention_order(mention))
+
+    places = {}
+    seen = Counter[tuple[Span, ...]]()
+    for mention in sorted(document.mentions, key=chain_start):
+        spans = tuple(mention.spans)
+        places[mention.id] = Place(mention_order(mention), spans, seen[spans])
+        seen[spans] += 1
+    return places

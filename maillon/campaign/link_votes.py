@@ -1,94 +1,118 @@
-"""Relations by majority. A link points at an entity, through any of its mentions."""
+"""Relations by majority. A link points at an entity, through any of its undisputed mentions."""
 
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 
-from glozz_io import Mention, Relation
+from glozz_io import Relation
 from glozz_io.document import COREFERENCE_TYPES, Span
 from glozz_io.scheme.relations import first_relations
-from maillon.campaign.ballots import Ballot, Place, Remarks
+from maillon.campaign.ballots import Ballot, Place
+from maillon.campaign.remarks import Remarks, said
 
 
 @dataclass(frozen=True)
-class _Drawn:
-    """One annotator's link."""
+class Drawn:
+    """One annotator's relation."""
 
     source: Place
     target: Place
     relation: Relation
 
 
-_Votes = dict[str, _Drawn]
+_Votes = dict[str, Drawn]
 """For one link, by annotator."""
+_End = int | Place
+"""A merged chain, or a mention that may yet leave its chain."""
 
 
 def elect_links(
-    ballots: list[Ballot],
-    kept: Mapping[Place, Mention],
-    chains: list[list[Place]],
-    remarks: Remarks,
-) -> Iterator[Relation]:
-    firsts = {place: place for place in kept} | {p: chain[0] for chain in chains for p in chain}
-    by_source: defaultdict[Place, defaultdict[tuple[str, Place], _Votes]]
+    ballots: list[Ballot], kept: Container[Place], settled: dict[Place, int], remarks: Remarks
+) -> Iterator[Drawn]:
+    def end(place: Place) -> _End:
+        is_shared = all(place in b.chain_at for b in ballots if b.covers(place))
+        return settled.get(place, place) if is_shared else place
+
+    by_source: defaultdict[_End, defaultdict[tuple[str, _End, int], _Votes]]
     by_source = defaultdict(lambda: defaultdict(dict))
     for ballot in ballots:
-        for link in _drawn(ballot):
-            if link.source in kept and link.target in kept:
-                votes = by_source[firsts[link.source]][link.relation.type, firsts[link.target]]
-                votes.setdefault(ballot.name, link)
-    winners = (
-        next(iter(votes.values()))
-        for links in by_source.values()
-        for votes in _winners(list(links.values()), ballots, remarks)
-    )
-    for number, link in enumerate(winners, 1):
-        ends = kept[link.source].id, kept[link.target].id
-        yield Relation(f"b{number}", link.relation.type, *ends, link.relation.features)
+        repeats = Counter[tuple[_End, str, _End]]()
+        for link in _links(ballot):
+            source, kind, target = key = end(link.source), link.relation.type, end(link.target)
+            by_source[source][kind, target, repeats[key]][ballot.name] = link
+            repeats[key] += 1
+    for links in by_source.values():
+        yield from _winners(list(links.values()), ballots, kept, remarks)
 
 
-def elect_relation_types(
+def elect_coreference(
     ballots: list[Ballot], chains: list[list[Place]], remarks: Remarks
-) -> dict[Span, str]:
-    """The type of each mention's relation to its antecedent, where annotators gave one."""
-    later = {place for chain in chains for place in chain[1:]}
-    votes: defaultdict[Place, dict[str, str]] = defaultdict(dict)
+) -> tuple[list[Drawn], dict[Span, str]]:
+    """The typed relations that fit the merged chains, and the type that each mention's has won."""
+    chain_at = {place: number for number, chain in enumerate(chains) for place in chain}
+    votes: defaultdict[Place, _Votes] = defaultdict(dict)
     for ballot in ballots:
-        for name, relation in first_relations(ballot.document).items():
-            if relation.type != "COREFERENCE" and ballot.places.get(name) in later:
-                votes[ballot.places[name]][ballot.name] = relation.type
+        for link in _drawn(ballot, list(first_relations(ballot.document).values())):
+            if link.relation.type != "COREFERENCE" and link.source in chain_at:
+                votes[link.source][ballot.name] = link
+    relations, types = [], {}
     for place, own in votes.items():
-        if len(set(own.values())) > 1:
-            remarks[place].append(f"relation: {said(own)}")
-    return {place[0]: Counter(own.values()).most_common(1)[0][0] for place, own in votes.items()}
+        kinds = {annotator: link.relation.type for annotator, link in own.items()}
+        if len(set(kinds.values())) > 1:
+            remarks.add(place, f"relation: {said(kinds)}")
+        winner = types[place.spans[0]] = Counter(kinds.values()).most_common(1)[0][0]
+        fitting = [
+            link
+            for link in own.values()
+            if link.relation.type == winner and chain_at.get(link.target) == chain_at[place]
+        ]
+        relations += fitting[:1]
+    return relations, types
 
 
-def said(votes: dict[str, str]) -> str:
-    return ", ".join(f"{value} ({annotator})" for annotator, value in votes.items())
+def _links(ballot: Ballot) -> Iterator[Drawn]:
+    relations = ballot.document.relations
+    return _drawn(ballot, [r for r in relations if not (r.type in COREFERENCE_TYPES or r.doubtful)])
 
 
-def _drawn(ballot: Ballot) -> Iterator[_Drawn]:
-    for link in ballot.document.relations:
-        ends = [ballot.places[name] for name in (link.source, link.target) if name in ballot.places]
-        if link.type not in COREFERENCE_TYPES and ends[1:] and not link.doubtful:
-            yield _Drawn(ends[0], ends[1], link)
+def _drawn(ballot: Ballot, relations: list[Relation]) -> Iterator[Drawn]:
+    for link in relations:
+        if link.source in ballot.places and link.target in ballot.places:
+            yield Drawn(ballot.places[link.source], ballot.places[link.target], link)
 
 
-def _winners(links: list[_Votes], ballots: list[Ballot], remarks: Remarks) -> list[_Votes]:
+def _winners(
+    links: list[_Votes], ballots: list[Ballot], kept: Container[Place], remarks: Remarks
+) -> list[Drawn]:
     """Of one entity's links. Of tied ones, one annotator's stay: a mixture is nobody's."""
     won, tied = [], []
     for votes in links:
         link = next(iter(votes.values()))
-        voters = sum(ballot.covers(link.source) for ballot in ballots)
-        if len(votes) < voters:
-            target = ballots[0].quote(link.target)
-            remarks[link.source].append(
-                f"{link.relation.type} to {target}: only {', '.join(votes)}"
-            )
-        if 2 * len(votes) > voters:
+        voters = sum(
+            b.name in votes or (b.covers(link.source) and b.covers(link.target)) for b in ballots
+        )
+        has_ends = link.source in kept and link.target in kept
+        if len(votes) < voters or not has_ends:
+            _note(link, f": only {', '.join(votes)}", remarks)
+        _note_features(link, votes, remarks)
+        if has_ends and 2 * len(votes) > voters:
             won.append(votes)
-        elif 2 * len(votes) == voters:
+        elif has_ends and 2 * len(votes) == voters:
             tied.append(votes)
-    return won + [votes for votes in tied if next(iter(tied[0])) in votes]
+    won += [votes for votes in tied if next(iter(tied[0])) in votes]
+    return [next(iter(votes.values())) for votes in won]
+
+
+def _note_features(link: Drawn, votes: _Votes, remarks: Remarks) -> None:
+    features = {annotator: own.relation.features for annotator, own in votes.items()}
+    for name in sorted({name for own in features.values() for name in own}):
+        values = {annotator: own.get(name, "") for annotator, own in features.items()}
+        if len(set(values.values())) > 1:
+            _note(link, f", {name}: {said(values)}", remarks)
+
+
+def _note(link: Drawn, remark: str, remarks: Remarks) -> None:
+    subject = f"{link.relation.type} to {remarks.quote(link.target)}"
+    remarks.add(link.source, subject + remark, needing=link.target)

@@ -1,4 +1,4 @@
-"""One annotation from several. The majority decides.
+"""One annotation from several. The majority decides, and every dispute becomes a doubt.
 
 A mention on which the votes tie is kept, as doubtful: removing one takes a key, and finding one
 again takes a reading. The model breaks the other ties.
@@ -6,19 +6,23 @@ again takes a reading. The model breaks the other ties.
 
 from __future__ import annotations
 
-from bisect import bisect_left
-from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
-from glozz_io import Coverage, Document, Mention
+from glozz_io import Coverage, Document, Mention, Relation
 from glozz_io.document import VOTES, join_touching, set_chains
-from glozz_io.scheme.bookkeeping import keeps_books, new_value
+from glozz_io.scheme.bookkeeping import NEW, new_value
 from glozz_io.scheme.relations import complete_relations, set_relation_types
-from maillon.campaign.ballots import Ballot, Place, Remarks
-from maillon.campaign.chain_votes import elect_chains, note_dissent
-from maillon.campaign.link_votes import elect_links, elect_relation_types, said
+from glozz_io.scheme.review_notes import REVIEW
+from maillon.campaign.ballots import Ballot, Place
+from maillon.campaign.chain_disputes import Anchors, note_chain_disputes, settled_mentions
+from maillon.campaign.chain_votes import elect_chains
+from maillon.campaign.link_votes import Drawn, elect_coreference, elect_links
+from maillon.campaign.name_votes import elect_labels, note_name_disputes
+from maillon.campaign.remarks import Remarks
+from maillon.campaign.value_votes import ValueVotes
 from model.inference.loaded_model import Model
 
 
@@ -32,27 +36,33 @@ class _Merge:
 
     def __init__(self, versions: dict[str, Document], model: Callable[[], Model] | None) -> None:
         self.ballots = [Ballot(name, document) for name, document in versions.items()]
-        self.first, self._model = self.ballots[0].document, model
-        self.remarks: Remarks = defaultdict(list)
+        self.first = self.ballots[0].document
+        self._model = model
+        self.places = sorted({place for ballot in self.ballots for place in ballot.mentions})
+        # A mention can be left out only if there is a neighbour to name it on.
+        self.kept_places = [place for place in self.places if self._is_kept(place)] or self.places
+        self.remarks = Remarks(self.first.text, self.kept_places)
         self.kept: dict[Place, Mention] = {}
 
     def run(self) -> Document:
-        places = sorted({place for ballot in self.ballots for place in ballot.mentions})
-        self.kept = {place: self._mention(place) for place in places if self._is_kept(place)}
-        for number, mention in enumerate(self.kept.values(), 1):
-            mention.id = f"m{number}"
-        self._report_dropped([place for place in places if place not in self.kept])
+        self._elect_mentions()
         chains = self._chains()
-        links = list(elect_links(self.ballots, self.kept, chains, self.remarks))
-        types = elect_relation_types(self.ballots, chains, self.remarks)
-        for place, remarks in self.remarks.items():
+        settled = settled_mentions(chains, self.ballots)
+        anchors = Anchors(settled, self.remarks)
+        note_chain_disputes(self.ballots, anchors, set(self.kept), self.remarks)
+        self._name(chains, anchors)
+        self._update_new(chains)
+        links = list(elect_links(self.ballots, self.kept, settled, self.remarks))
+        coreference, types = elect_coreference(self.ballots, chains, self.remarks)
+        for place, remarks in self.remarks.by_host.items():
             self.kept[place].doubtful = True
             self.kept[place].metadata[VOTES] = "; ".join(remarks)
         merged = replace(
             self.first,
             mentions=list(self.kept.values()),
-            relations=links,
+            relations=[*self._relations(links, "b"), *self._relations(coreference, "r")],
             annotated=self._coverage(),
+            source=self._source(),
             annotator=None,
         )
         set_chains(merged, [[self.kept[place].id for place in chain] for chain in chains])
@@ -65,49 +75,42 @@ class _Merge:
         worked = join_touching(self.first.text, (span for own in stated for span in own or ()))
         return Coverage(ranges=None if None in stated else worked)
 
-    def _is_kept(self, place: Place) -> bool:
+    def _source(self) -> dict[str, Any]:
+        """With empty notes for the editor, which would otherwise hide some of the doubts.
+
+        It would refuse what the first annotator rejected, or take a model's mentions as suggested.
+        """
+        has_notes = REVIEW in self.first.source or (self.first.model and self.remarks.by_host)
+        return self.first.source | ({REVIEW: {}} if has_notes else {})
+
+    def _marking(self, place: Place) -> tuple[list[str], list[str]]:
+        """Those who marked it, and those who passed over it."""
         voters = [ballot for ballot in self.ballots if ballot.covers(place)]
-        against = [ballot.name for ballot in voters if place not in ballot.mentions]
-        is_kept = len(voters) >= 2 * len(against)
-        if is_kept and against:
-            names = [ballot.name for ballot in voters if place in ballot.mentions]
-            self.remarks[place].append(f"marked by {', '.join(names)}")
-            self.remarks[place].append(f"not marked by {', '.join(against)}")
-        return is_kept
+        return (
+            [ballot.name for ballot in voters if place in ballot.mentions],
+            [ballot.name for ballot in voters if place not in ballot.mentions],
+        )
 
-    def _mention(self, place: Place) -> Mention:
-        versions = {s.name: s.mentions[place] for s in self.ballots if place in s.mentions}
-        votes: defaultdict[str, dict[str, str]] = defaultdict(dict)
-        predicted: dict[str, str] = {}
-        for annotator, mention in versions.items():
-            predicted = mention.still_predicted() | predicted
-            for name, value in _values(mention).items():
-                votes[name][annotator] = value
-        predicted = {name: value for name, value in predicted.items() if name not in votes}
-        values = {name: self._elect(place, name, own) for name, own in votes.items()} | predicted
-        kind, referring = values.pop("type", None), values.pop("referring") == "yes"
-        return Mention("", list(place), kind, referring, values, predicted=predicted)
+    def _is_kept(self, place: Place) -> bool:
+        """A twin always is, since the editor could not mark it again."""
+        marking, against = self._marking(place)
+        return len(marking) >= len(against) or place.twin > 0
 
-    def _elect(self, place: Place, name: str, votes: dict[str, str]) -> str:
-        if len(set(votes.values())) == 1:
-            return next(iter(votes.values()))
-        if not keeps_books(name, self.first.scheme):
-            self.remarks[place].append(f"{name}: {said(votes)}")
-        counts = Counter(votes.values())
-        best = [value for value in counts if counts[value] == max(counts.values())]
-        opinion = self._detected.mentions.get(place) if best[1:] and self._model else None
-        return next((x for x in best if opinion and x == _values(opinion).get(name)), best[0])
-
-    def _report_dropped(self, dropped: list[Place]) -> None:
-        """On the next mention, or the lead would never see them."""
-        kept = list(self.kept)
-        for place in dropped if kept else ():
-            names = ", ".join(ballot.name for ballot in self.ballots if place in ballot.mentions)
-            near = kept[max(0, (rank := bisect_left(kept, place)) - 1) : rank + 1]
-            nearest = min(near, key=lambda other: abs(other[0][0] - place[0][0]))
-            self.remarks[nearest].append(
-                f"left out {self.ballots[0].quote(place)}, marked by {names}"
-            )
+    def _elect_mentions(self) -> None:
+        detected = (lambda: self._detected) if self._model else None
+        values = ValueVotes(self.ballots, self.remarks, detected)
+        for number, place in enumerate(self.kept_places, 1):
+            marking, against = self._marking(place)
+            if against:
+                self.remarks.add(place, f"marked by {', '.join(marking)}")
+                self.remarks.add(place, f"not marked by {', '.join(against)}")
+            if doubting := [b.name for b in self.ballots if _is_doubted(b.mentions.get(place))]:
+                self.remarks.add(place, f"doubted by {', '.join(doubting)}")
+            self.kept[place] = replace(values.elect(place), id=f"m{number}")
+        for place in self.places:
+            if place not in self.kept:
+                self.remarks.add_left_out(place, self._marking(place)[0])
+                values.describe(place)
 
     def _chains(self) -> list[list[Place]]:
         chained = []
@@ -117,22 +120,32 @@ class _Merge:
             )
             if mention.referring and not mention.chain_unknown:
                 chained.append(place)
-        chains = elect_chains(
-            chained, self.ballots, (lambda: self._linked) if self._model else None
-        )
-        for chain in chains:
-            self._name(chain)
-            note_dissent(chain, self.ballots, self.kept, self.remarks)
-        return chains
+        return elect_chains(chained, self.ballots, (lambda: self._linked) if self._model else None)
 
-    def _name(self, chain: list[Place]) -> None:
-        labels = (s.mentions[p].entity for p in chain for s in self.ballots if p in s.mentions)
-        label = next(iter(Counter(filter(None, labels)).most_common(1)), (None, 0))[0]
-        for place in chain:
-            mention = self.kept[place]
-            mention.entity = label
-            if mention.features.get("NEW") != "UNK":
-                mention.derive("NEW", new_value(place == chain[0], mention.type))
+    def _name(self, chains: list[list[Place]], anchors: Anchors) -> None:
+        labels = elect_labels(chains, self.ballots, anchors.settled)
+        label_at = {p: label for chain, label in zip(chains, labels, strict=True) for p in chain}
+        for place, label in label_at.items():
+            self.kept[place].entity = label
+        note_name_disputes(self.ballots, anchors, label_at, self.remarks)
+
+    def _update_new(self, chains: list[list[Place]]) -> None:
+        """The annotators' value stands, unless the mention has moved to or from a chain's head."""
+        for chain in chains:
+            for place in chain:
+                mention, is_first = self.kept[place], place == chain[0]
+                has_moved = any(
+                    (ballot.chains[ballot.chain_at[place]][0] == place) != is_first
+                    for ballot in self.ballots
+                    if place in ballot.chain_at
+                )
+                if has_moved and mention.features.get(NEW) != "UNK":
+                    mention.derive(NEW, new_value(is_first, mention.type))
+
+    def _relations(self, elected: list[Drawn], prefix: str) -> Iterable[Relation]:
+        for number, link in enumerate(elected, 1):
+            ends = self.kept[link.source].id, self.kept[link.target].id
+            yield Relation(f"{prefix}{number}", link.relation.type, *ends, link.relation.features)
 
     @cached_property
     def _detected(self) -> Ballot:
@@ -148,5 +161,6 @@ class _Merge:
         return Ballot("model", self._model().annotate(given, keep_mentions=bool(given.mentions)))
 
 
-def _values(mention: Mention) -> dict[str, str]:
-    return mention.confirmed_values() | {"referring": "yes" if mention.referring else "no"}
+def _is_doubted(mention: Mention | None) -> bool:
+    """By a person. A model's doubt comes with its scores."""
+    return bool(mention and mention.doubtful and mention.score is mention.chain_score is None)

@@ -1,0 +1,57 @@
+"""Entities' names by majority. A label that only tells chains apart, such as "M12", is no name."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+
+from glozz_io.scheme.entity_labels import is_made_label
+from maillon.campaign.ballots import Ballot, Place
+from maillon.campaign.chain_disputes import Anchors
+from maillon.campaign.remarks import Remarks, said
+
+_CODE = re.compile(r"\w{0,2}|\w*\d")
+
+
+def elect_labels(
+    chains: list[list[Place]], ballots: list[Ballot], settled: dict[Place, int]
+) -> list[str | None]:
+    """One for each merged chain. A name stays with the settled part of the chain that bore it."""
+    taken = {label for place in settled for label in _labels(place, ballots)}
+    labels = []
+    for chain in chains:
+        given = [x for place in chain if place in settled for x in _labels(place, ballots)]
+        free = [x for place in chain for x in _labels(place, ballots) if x not in taken]
+        counts = Counter(given or free)
+        labels.append(max(counts, key=lambda x: (bool(_name(x)), counts[x]), default=None))
+    return labels
+
+
+def note_name_disputes(
+    ballots: list[Ballot], anchors: Anchors, label_at: dict[Place, str | None], remarks: Remarks
+) -> None:
+    """Once for each entity. An annotator who names no entity at all has no vote."""
+    voters = [ballot for ballot in ballots if any(map(_name, ballot.labels))]
+    disputed = set()
+    for ballot in voters:
+        for number, chain in enumerate(ballot.chains):
+            if not chain:
+                continue
+            place = anchors.of_chain(ballot, number)[0]
+            own, merged = _name(ballot.labels[number]), _name(label_at.get(place))
+            # An entity that has to be made again may lose its name, or keep another's.
+            is_made_again = place not in anchors.settled
+            if own != merged or (own and is_made_again):
+                disputed.add(place)
+    for place in sorted(disputed):
+        votes = {b.name: _name(b.labels[b.chain_at[place]]) for b in voters if place in b.chain_at}
+        remarks.add(place, f"entity name: {said(votes)}")
+
+
+def _labels(place: Place, ballots: list[Ballot]) -> list[str]:
+    labels = (b.labels[b.chain_at[place]] for b in ballots if place in b.chain_at)
+    return [label for label in labels if label]
+
+
+def _name(label: str | None) -> str:
+    return "" if not label or is_made_label(label) or _CODE.fullmatch(label) else label

@@ -1,0 +1,110 @@
+"""A mention's type and features by majority, and whether it refers."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable
+
+from glozz_io import Mention
+from glozz_io.scheme.bookkeeping import keeps_books
+from maillon.campaign.ballots import Ballot, Place
+from maillon.campaign.remarks import Remarks, said
+
+
+class ValueVotes:
+    """To give no value is a vote too. A predicted value is nobody's."""
+
+    def __init__(
+        self, ballots: list[Ballot], remarks: Remarks, model: Callable[[], Ballot] | None
+    ) -> None:
+        self._ballots = ballots
+        self._remarks = remarks
+        self._model = model
+        self._scheme = ballots[0].document.scheme
+        self._skipped = _skipped_features(ballots)
+
+    def elect(self, place: Place) -> Mention:
+        versions = self._versions(place)
+        referring = self._winner(place, "referring", _referring_votes(versions), _refers)
+        values: dict[str, str] = {}
+        for name, votes in self._votes(versions).items():
+            values[name] = self._winner(place, name, votes, _value_of(name))
+        predicted: dict[str, str] = {}
+        for mention in reversed(versions.values()):
+            predicted |= {k: x for k, x in mention.still_predicted().items() if k not in values}
+        values = {name: value for name, value in (values | predicted).items() if value}
+        kind = values.pop("type", None)
+        return Mention("", list(place.spans), kind, referring == "yes", values, predicted=predicted)
+
+    def describe(self, place: Place) -> None:
+        """For a mention that is left out, all that was said of it."""
+        versions = self._versions(place)
+        if not all(mention.referring for mention in versions.values()):
+            self._remarks.add(place, f"referring: {said(_referring_votes(versions))}")
+        for name, votes in self._votes(versions).items():
+            self._note(place, name, votes)
+
+    def _versions(self, place: Place) -> dict[str, Mention]:
+        return {b.name: b.mentions[place] for b in self._ballots if place in b.mentions}
+
+    def _votes(self, versions: dict[str, Mention]) -> dict[str, dict[str, str]]:
+        """By feature and annotator."""
+        given = {annotator: m.confirmed_values() for annotator, m in versions.items()}
+        votes = {}
+        for name in dict.fromkeys(name for values in given.values() for name in values):
+            votes[name] = {
+                annotator: values.get(name, "")
+                for annotator, values in given.items()
+                if name in values or not self._abstains(annotator, versions[annotator], name)
+            }
+        return votes
+
+    def _abstains(self, annotator: str, mention: Mention, name: str) -> bool:
+        is_skipped = name in self._skipped[annotator] or keeps_books(name, self._scheme)
+        return is_skipped or name in mention.still_predicted()
+
+    def _winner(
+        self, place: Place, name: str, votes: dict[str, str], read: Callable[[Mention], str]
+    ) -> str:
+        counts = Counter(votes.values())
+        if len(counts) > 1:
+            self._note(place, name, votes)
+        best = [value for value in counts if value and counts[value] == max(counts.values())]
+        opinion = self._model().mentions.get(place) if best[1:] and self._model else None
+        if opinion and read(opinion) in best:
+            return read(opinion)
+        return best[0] if best else ""
+
+    def _note(self, place: Place, name: str, votes: dict[str, str]) -> None:
+        if not keeps_books(name, self._scheme):
+            self._remarks.add(place, f"{name}: {said(votes)}")
+
+
+def _skipped_features(ballots: list[Ballot]) -> dict[str, set[str]]:
+    """By annotator, those that they never give, while a colleague gives them to most mentions.
+
+    That is work which they have not done, and no dispute about each mention.
+    """
+    uses = {
+        ballot: Counter(name for m in ballot.mentions.values() for name in m.confirmed_values())
+        for ballot in ballots
+    }
+    usual = {
+        name
+        for ballot, counts in uses.items()
+        for name, count in counts.items()
+        if 2 * count > len(ballot.mentions)
+    }
+    return {ballot.name: usual - counts.keys() for ballot, counts in uses.items()}
+
+
+def _referring_votes(versions: dict[str, Mention]) -> dict[str, str]:
+    return {annotator: _refers(mention) for annotator, mention in versions.items()}
+
+
+def _refers(mention: Mention) -> str:
+    return "yes" if mention.referring else "no"
+
+
+def _value_of(name: str) -> Callable[[Mention], str]:
+    return lambda mention: mention.values().get(name, "")

@@ -1,0 +1,52 @@
+// A simulated adjudicator, who knows only what the card says, and uses the editor's own gestures.
+
+import { Operation } from "./operations.js";
+import { Sheet } from "./sheet.js";
+import { votesOf } from "./votes.js";
+
+/** Goes through the doubts in order, sides with one annotator at each, and returns the work. */
+export function sideWith(name, layout, tables) {
+  const sheet = new Sheet(layout, tables);
+  const perform = (act) => {
+    const operation = new Operation(sheet);
+    act(operation);
+    sheet.apply(operation.step);
+  };
+  for (const { id } of sheet.starting.flat()) {
+    if (sheet.shown.get(id).doubtful) settle(name, sheet, id, perform);
+  }
+  return sheet.work.toTables();
+}
+
+function settle(name, sheet, id, perform) {
+  const card = () => votesOf(sheet, sheet.shown.get(id), sheet.shown.get(id).own.votes);
+  const leftOut = [];
+  let isRejected = false;
+  for (const rank of card().keys()) {
+    const { sentence: whole, offer } = card()[rank];
+    const [, other, sentence] = /^(?:On « (.*?) »: )?(.*)$/s.exec(whole);
+    const isHers = new RegExp(`\\b${name}\\b`).test(sentence);
+    const [, feature, votes] = /^(.*?)[:?] (.*\))\.$/s.exec(sentence) ?? [];
+    if (sentence.startsWith("Not marked")) isRejected ||= isHers;
+    else if (sentence.startsWith("Nearby") && isHers) perform((o) => leftOut.push(offer.act(o)));
+    else if (sentence.startsWith("Only")) {
+      if (offer && isHers !== (offer.label === "Remove")) perform(offer.act);
+    } else if (feature && isHers) {
+      const marked = leftOut.map((key) => sheet.shown.get(key));
+      const subject = other
+        ? marked.findLast((m) => sheet.wordsOf(m) === other)
+        : sheet.shown.get(id);
+      const [, value] = new RegExp(`([^,]*) \\(${name}\\)`).exec(votes);
+      perform((operation) => setValue(operation, subject, feature, value.trim()));
+    } else if (offer && isHers) perform(offer.act);
+  }
+  const shown = sheet.shown.get(id);
+  perform((operation) => (isRejected ? operation.reject(shown) : operation.confirm(shown)));
+}
+
+function setValue(operation, subject, feature, said) {
+  const value = said === "nothing" ? "" : said;
+  if (feature === "Name of the entity") operation.rename(subject.entity, value);
+  else if (feature !== "Does it refer") operation.setValues(subject, { [feature]: value });
+  else if (subject.referring !== (value === "yes")) operation.toggleExpletive(subject);
+}
