@@ -12,7 +12,7 @@ from functools import cache
 from glozz_io.scheme.relations import is_pronoun
 from maillon.campaign.ballots import Ballot, Place
 from maillon.campaign.chain_votes import voting_groups
-from maillon.campaign.remarks import Remarks, nearest
+from maillon.campaign.votes import Disputes, Joined, Opened, nearest
 
 
 def settled_mentions(chains: list[list[Place]], ballots: list[Ballot]) -> dict[Place, int]:
@@ -48,9 +48,9 @@ def _precedence(group: list[Place], ballots: list[Ballot]) -> tuple[int, int, Pl
 class Anchors:
     """For each chain of each annotator, the mentions through which the others can be joined."""
 
-    def __init__(self, settled: dict[Place, int], remarks: Remarks) -> None:
+    def __init__(self, settled: dict[Place, int], disputes: Disputes) -> None:
         self.settled = settled
-        self._remarks = remarks
+        self._disputes = disputes
         self.of_chain = cache(self._of_chain)
 
     def nearest(self, place: Place, ballot: Ballot) -> Place:
@@ -63,29 +63,25 @@ class Anchors:
         # Neither a pronoun nor a twin says which entity is meant.
         single = [p for p in settled if not p.twin and p._replace(twin=1) not in ballot.mentions]
         nouns = [p for p in single if not is_pronoun(ballot.document, ballot.mentions[p])]
-        return nouns or single or settled or [min(chain, key=self._remarks.turn)]
+        return nouns or single or settled or [min(chain, key=self._disputes.turn)]
 
 
 def note_chain_disputes(
-    ballots: list[Ballot], anchors: Anchors, kept: set[Place], remarks: Remarks
+    ballots: list[Ballot], anchors: Anchors, kept: set[Place], disputes: Disputes
 ) -> None:
     voters: defaultdict[Place, list[Ballot]] = defaultdict(list)
     for ballot in ballots:
         for place in ballot.chain_at.keys() - anchors.settled.keys():
             voters[place].append(ballot)
-    for place in sorted(voters, key=remarks.turn):
+    for place in sorted(voters, key=disputes.turn):
         targets = {ballot: anchors.nearest(place, ballot) for ballot in voters[place]}
         for ballot, target in targets.items():
             own = ballot.chain_at[place]
-            strangers = [other for other in targets.values() if ballot.chain_at.get(other) != own]
             if target != place:
-                verdict = f"links it to {remarks.quote(target)}"
-            elif place not in kept:
-                continue  # It is in a chain of its own once it is marked.
-            elif len(ballot.chains[own]) == 1:
-                verdict = "leaves it alone"
-            elif strangers:
-                verdict = f"keeps it apart from {remarks.quote(strangers[0])}"
-            else:
-                verdict = "opens a chain with it"
-            remarks.add(place, f"{ballot.name} {verdict}")
+                disputes.add(place, Joined(ballot.name, target))
+            elif place in kept:  # Otherwise it opens a chain as soon as it is marked.
+                strangers = (
+                    other for other in targets.values() if ballot.chain_at.get(other) != own
+                )
+                is_alone = len(ballot.chains[own]) == 1
+                disputes.add(place, Opened(ballot.name, is_alone, next(strangers, None)))

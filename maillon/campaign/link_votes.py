@@ -10,7 +10,7 @@ from glozz_io import Relation
 from glozz_io.document import COREFERENCE_TYPES, Span
 from glozz_io.scheme.relations import first_relations
 from maillon.campaign.ballots import Ballot, Place
-from maillon.campaign.remarks import Remarks, said
+from maillon.campaign.votes import Disputes, Linked, LinkValued, Valued
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ _End = int | Place
 
 
 def elect_links(
-    ballots: list[Ballot], kept: Container[Place], settled: dict[Place, int], remarks: Remarks
+    ballots: list[Ballot], kept: Container[Place], settled: dict[Place, int], disputes: Disputes
 ) -> Iterator[Drawn]:
     def end(place: Place) -> _End:
         is_shared = all(place in b.chain_at for b in ballots if b.covers(place))
@@ -44,11 +44,11 @@ def elect_links(
             by_source[source][kind, target, repeats[key]][ballot.name] = link
             repeats[key] += 1
     for links in by_source.values():
-        yield from _winners(list(links.values()), ballots, kept, remarks)
+        yield from _winners(list(links.values()), ballots, kept, disputes)
 
 
 def elect_coreference(
-    ballots: list[Ballot], chains: list[list[Place]], remarks: Remarks
+    ballots: list[Ballot], chains: list[list[Place]], disputes: Disputes
 ) -> tuple[list[Drawn], dict[Span, str]]:
     """The typed relations that fit the merged chains, and the type that each mention's has won."""
     chain_at = {place: number for number, chain in enumerate(chains) for place in chain}
@@ -61,14 +61,17 @@ def elect_coreference(
     for place, own in votes.items():
         kinds = {annotator: link.relation.type for annotator, link in own.items()}
         if len(set(kinds.values())) > 1:
-            remarks.add(place, f"relation: {said(kinds)}")
+            disputes.add(place, Valued("relation", kinds))
         winner = types[place.spans[0]] = Counter(kinds.values()).most_common(1)[0][0]
-        fitting = [
-            link
-            for link in own.values()
+        fitting = {
+            annotator: link
+            for annotator, link in own.items()
             if link.relation.type == winner and chain_at.get(link.target) == chain_at[place]
-        ]
-        relations += fitting[:1]
+        }
+        if fitting:
+            described = {name: link for name, link in fitting.items() if link.relation.features}
+            relations.append(next(iter((described or fitting).values())))
+            _note_features(relations[-1], described, disputes)
     return relations, types
 
 
@@ -84,7 +87,7 @@ def _drawn(ballot: Ballot, relations: list[Relation]) -> Iterator[Drawn]:
 
 
 def _winners(
-    links: list[_Votes], ballots: list[Ballot], kept: Container[Place], remarks: Remarks
+    links: list[_Votes], ballots: list[Ballot], kept: Container[Place], disputes: Disputes
 ) -> list[Drawn]:
     """Of one entity's links. Of tied ones, one annotator's stay: a mixture is nobody's."""
     won, tied = [], []
@@ -95,8 +98,8 @@ def _winners(
         )
         has_ends = link.source in kept and link.target in kept
         if len(votes) < voters or not has_ends:
-            _note(link, f": only {', '.join(votes)}", remarks)
-        _note_features(link, votes, remarks)
+            disputes.add(link.source, Linked(link.relation.type, link.target, list(votes)))
+        _note_features(link, votes, disputes)
         if has_ends and 2 * len(votes) > voters:
             won.append(votes)
         elif has_ends and 2 * len(votes) == voters:
@@ -105,14 +108,9 @@ def _winners(
     return [next(iter(votes.values())) for votes in won]
 
 
-def _note_features(link: Drawn, votes: _Votes, remarks: Remarks) -> None:
+def _note_features(link: Drawn, votes: _Votes, disputes: Disputes) -> None:
     features = {annotator: own.relation.features for annotator, own in votes.items()}
     for name in sorted({name for own in features.values() for name in own}):
         values = {annotator: own.get(name, "") for annotator, own in features.items()}
         if len(set(values.values())) > 1:
-            _note(link, f", {name}: {said(values)}", remarks)
-
-
-def _note(link: Drawn, remark: str, remarks: Remarks) -> None:
-    subject = f"{link.relation.type} to {remarks.quote(link.target)}"
-    remarks.add(link.source, subject + remark, needing=link.target)
+            disputes.add(link.source, LinkValued(link.relation.type, link.target, name, values))

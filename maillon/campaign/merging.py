@@ -21,8 +21,9 @@ from maillon.campaign.chain_disputes import Anchors, note_chain_disputes, settle
 from maillon.campaign.chain_votes import elect_chains
 from maillon.campaign.link_votes import Drawn, elect_coreference, elect_links
 from maillon.campaign.name_votes import elect_labels, note_name_disputes
-from maillon.campaign.remarks import Remarks
 from maillon.campaign.value_votes import ValueVotes
+from maillon.campaign.vote_sentences import VoteSentences
+from maillon.campaign.votes import Disputes, Doubted, LeftOut, Marked
 from model.inference.loaded_model import Model
 
 
@@ -41,22 +42,23 @@ class _Merge:
         self.places = sorted({place for ballot in self.ballots for place in ballot.mentions})
         # A mention can be left out only if there is a neighbour to name it on.
         self.kept_places = [place for place in self.places if self._is_kept(place)] or self.places
-        self.remarks = Remarks(self.first.text, self.kept_places)
+        self.disputes = Disputes(self.kept_places)
         self.kept: dict[Place, Mention] = {}
 
     def run(self) -> Document:
         self._elect_mentions()
         chains = self._chains()
         settled = settled_mentions(chains, self.ballots)
-        anchors = Anchors(settled, self.remarks)
-        note_chain_disputes(self.ballots, anchors, set(self.kept), self.remarks)
+        anchors = Anchors(settled, self.disputes)
+        note_chain_disputes(self.ballots, anchors, set(self.kept), self.disputes)
         self._name(chains, anchors)
         self._update_new(chains)
-        links = list(elect_links(self.ballots, self.kept, settled, self.remarks))
-        coreference, types = elect_coreference(self.ballots, chains, self.remarks)
-        for place, remarks in self.remarks.by_host.items():
+        links = list(elect_links(self.ballots, self.kept, settled, self.disputes))
+        coreference, types = elect_coreference(self.ballots, chains, self.disputes)
+        sentences = VoteSentences(self.first.text)
+        for place, cast in self.disputes.by_host.items():
             self.kept[place].doubtful = True
-            self.kept[place].metadata[VOTES] = "; ".join(remarks)
+            self.kept[place].metadata[VOTES] = sentences.on(place, cast)
         merged = replace(
             self.first,
             mentions=list(self.kept.values()),
@@ -80,7 +82,7 @@ class _Merge:
 
         It would refuse what the first annotator rejected, or take a model's mentions as suggested.
         """
-        has_notes = REVIEW in self.first.source or (self.first.model and self.remarks.by_host)
+        has_notes = REVIEW in self.first.source or (self.first.model and self.disputes.by_host)
         return self.first.source | ({REVIEW: {}} if has_notes else {})
 
     def _marking(self, place: Place) -> tuple[list[str], list[str]]:
@@ -98,18 +100,17 @@ class _Merge:
 
     def _elect_mentions(self) -> None:
         detected = (lambda: self._detected) if self._model else None
-        values = ValueVotes(self.ballots, self.remarks, detected)
+        values = ValueVotes(self.ballots, self.disputes, detected)
         for number, place in enumerate(self.kept_places, 1):
             marking, against = self._marking(place)
             if against:
-                self.remarks.add(place, f"marked by {', '.join(marking)}")
-                self.remarks.add(place, f"not marked by {', '.join(against)}")
+                self.disputes.add(place, Marked(marking, against))
             if doubting := [b.name for b in self.ballots if _is_doubted(b.mentions.get(place))]:
-                self.remarks.add(place, f"doubted by {', '.join(doubting)}")
+                self.disputes.add(place, Doubted(doubting))
             self.kept[place] = replace(values.elect(place), id=f"m{number}")
         for place in self.places:
             if place not in self.kept:
-                self.remarks.add_left_out(place, self._marking(place)[0])
+                self.disputes.add(place, LeftOut(self._marking(place)[0]))
                 values.describe(place)
 
     def _chains(self) -> list[list[Place]]:
@@ -127,7 +128,7 @@ class _Merge:
         label_at = {p: label for chain, label in zip(chains, labels, strict=True) for p in chain}
         for place, label in label_at.items():
             self.kept[place].entity = label
-        note_name_disputes(self.ballots, anchors, label_at, self.remarks)
+        note_name_disputes(self.ballots, anchors, label_at, self.disputes)
 
     def _update_new(self, chains: list[list[Place]]) -> None:
         """The annotators' value stands, unless the mention has moved to or from a chain's head."""

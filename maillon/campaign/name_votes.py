@@ -8,7 +8,7 @@ from collections import Counter
 from glozz_io.scheme.entity_labels import is_made_label
 from maillon.campaign.ballots import Ballot, Place
 from maillon.campaign.chain_disputes import Anchors
-from maillon.campaign.remarks import Remarks, said
+from maillon.campaign.votes import Disputes, Named
 
 _CODE = re.compile(r"\w{0,2}|\w*\d")
 
@@ -28,7 +28,7 @@ def elect_labels(
 
 
 def note_name_disputes(
-    ballots: list[Ballot], anchors: Anchors, label_at: dict[Place, str | None], remarks: Remarks
+    ballots: list[Ballot], anchors: Anchors, label_at: dict[Place, str | None], disputes: Disputes
 ) -> None:
     """Once for each entity. An annotator who names no entity at all has no vote."""
     voters = [ballot for ballot in ballots if any(map(_name, ballot.labels))]
@@ -45,7 +45,7 @@ def note_name_disputes(
                 disputed.add(place)
     for place in sorted(disputed):
         votes = {b.name: _name(b.labels[b.chain_at[place]]) for b in voters if place in b.chain_at}
-        remarks.add(place, f"entity name: {said(votes)}")
+        disputes.add(place, Named(votes))
 
 
 def _labels(place: Place, ballots: list[Ballot]) -> list[str]:

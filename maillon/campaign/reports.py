@@ -87,8 +87,7 @@ def write_merge(team: Team, output: Output, project: NewProject, use_model: bool
         destination.close()
         if destination.losses:
             say(f"note: left out of {destination.name}: {summary(destination.losses)}")
-    mentions = [
-        mention for document in documents for mention in document.mentions if mention.referring
-    ]
-    doubts = sum(mention.doubtful for mention in mentions)
-    say(f"{output.path}: {counted(len(mentions), 'mention')}, {doubts:,} of them doubtful.")
+    mentions = [mention for document in documents for mention in document.mentions]
+    referring = counted(sum(mention.referring for mention in mentions), "mention")
+    doubts = counted(sum(mention.doubtful for mention in mentions), "doubt")
+    say(f"{output.path}: {referring}, and {doubts} to settle.")

@@ -7,21 +7,23 @@ from collections.abc import Callable
 
 from glozz_io import Mention
 from glozz_io.scheme.bookkeeping import keeps_books
+from glozz_io.scheme.compared_values import skipped_features
 from maillon.campaign.ballots import Ballot, Place
-from maillon.campaign.remarks import Remarks, said
+from maillon.campaign.votes import Disputes, Valued
 
 
 class ValueVotes:
     """To give no value is a vote too. A predicted value is nobody's."""
 
     def __init__(
-        self, ballots: list[Ballot], remarks: Remarks, model: Callable[[], Ballot] | None
+        self, ballots: list[Ballot], disputes: Disputes, model: Callable[[], Ballot] | None
     ) -> None:
         self._ballots = ballots
-        self._remarks = remarks
+        self._disputes = disputes
         self._model = model
         self._scheme = ballots[0].document.scheme
-        self._skipped = _skipped_features(ballots)
+        skipped = skipped_features([ballot.document.mentions for ballot in ballots])
+        self._skipped = {ballot.name: own for ballot, own in zip(ballots, skipped, strict=True)}
 
     def elect(self, place: Place) -> Mention:
         versions = self._versions(place)
@@ -40,7 +42,7 @@ class ValueVotes:
         """For a mention that is left out, all that was said of it."""
         versions = self._versions(place)
         if not all(mention.referring for mention in versions.values()):
-            self._remarks.add(place, f"referring: {said(_referring_votes(versions))}")
+            self._disputes.add(place, Valued("referring", _referring_votes(versions)))
         for name, votes in self._votes(versions).items():
             self._note(place, name, votes)
 
@@ -77,25 +79,7 @@ class ValueVotes:
 
     def _note(self, place: Place, name: str, votes: dict[str, str]) -> None:
         if not keeps_books(name, self._scheme):
-            self._remarks.add(place, f"{name}: {said(votes)}")
-
-
-def _skipped_features(ballots: list[Ballot]) -> dict[str, set[str]]:
-    """By annotator, those that they never give, while a colleague gives them to most mentions.
-
-    That is work which they have not done, and no dispute about each mention.
-    """
-    uses = {
-        ballot: Counter(name for m in ballot.mentions.values() for name in m.confirmed_values())
-        for ballot in ballots
-    }
-    usual = {
-        name
-        for ballot, counts in uses.items()
-        for name, count in counts.items()
-        if 2 * count > len(ballot.mentions)
-    }
-    return {ballot.name: usual - counts.keys() for ballot, counts in uses.items()}
+            self._disputes.add(place, Valued(name, votes))
 
 
 def _referring_votes(versions: dict[str, Mention]) -> dict[str, str]:

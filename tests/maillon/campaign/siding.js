@@ -34,7 +34,7 @@ function settle(name, sheet, id, perform) {
     } else if (feature && isHers) {
       const marked = leftOut.map((key) => sheet.shown.get(key));
       const subject = other
-        ? marked.findLast((m) => sheet.wordsOf(m) === other)
+        ? marked.findLast((m) => sheet.wordsOf(m) === other.replace(/\s+/g, " "))
         : sheet.shown.get(id);
       const [, value] = new RegExp(`([^,]*) \\(${name}\\)`).exec(votes);
       perform((operation) => setValue(operation, subject, feature, value.trim()));

@@ -5,6 +5,7 @@ from copy import deepcopy
 from dataclasses import replace
 from pathlib import Path
 from random import Random
+from types import SimpleNamespace
 
 import msgspec
 import pytest
@@ -139,6 +140,10 @@ def links(document, chained, hers, anywhere=False):
     )
 
 
+def tie_breaker(opinion):
+    return lambda: SimpleNamespace(annotate=lambda document, keep_mentions: opinion)
+
+
 def doubts_of(merged):
     return {merged.text_of(m): m.metadata["votes"] for m in merged.mentions if m.doubtful}
 
@@ -148,7 +153,7 @@ def test_siding_with_an_annotator_restores_her_version(side_with, seed):
     random = Random(seed)
     for _ in range(15):
         team = random_team(random)
-        merged = merge_versions(deepcopy(team), None)
+        merged = merge_versions(deepcopy(team), tie_breaker(team["bob"]) if seed % 2 else None)
         for name, version in team.items():
             assert_restored(side_with(name, merged), version)
 
@@ -233,6 +238,22 @@ def test_an_annotators_own_doubt_and_a_links_feature_are_not_hidden():
         "Léa": "doubted by bob",
         "sa sœur": "ASSOC to « Léa », sorte: parenté (anna), nothing (bob)",
     }
+
+
+def test_a_coreference_relations_feature_is_not_settled_out_of_sight():
+    relations = (Relation("r", "ANAPHORE", "elle", "Léa", {"ID_LOC": x}) for x in ("YES", "NO"))
+    merged = merge(*(version(["Léa", "elle"], relations=[link]) for link in relations))
+    assert doubts_of(merged) == {"elle": "ANAPHORE to « Léa », ID_LOC: YES (anna), NO (bob)"}
+
+
+def test_a_disputed_expletive_is_counted_as_a_doubt(maillon, tmp_path):
+    for name, refers in zip(NAMES, (False, False, True), strict=False):
+        document = version(["Léa"], ["elle"])
+        document.mentions[1].referring = refers
+        set_chains(document, [])
+        glozz_io.write(document, tmp_path / f"{name}.json")
+    said = maillon("merge", "anna.json", "bob.json", "carl.json", "-o", "m", "--no-model")[2]
+    assert "1 mention, and 1 doubt to settle" in said
 
 
 def test_the_first_annotators_rejections_do_not_bind_the_adjudicator():
