@@ -11,7 +11,7 @@ import re
 from collections import defaultdict
 
 from glozz_io.disk.source import Source
-from glozz_io.document import Document, Mention, Scheme, set_chains
+from glozz_io.document import COREFERENCE_TYPES, Document, Mention, Scheme, set_chains
 from glozz_io.formats.tables.csv_files import NUMBER_OR_DATE, meant, spelt
 from glozz_io.formats.tables.edited_rows import EditedRow, edited_rows
 from glozz_io.formats.tables.rows import (
@@ -23,13 +23,14 @@ from glozz_io.formats.tables.rows import (
     mention_columns,
 )
 from glozz_io.scheme.bookkeeping import new_value
-from glozz_io.scheme.entity_labels import chain_labels
 from glozz_io.scheme.relations import complete_relations
 from glozz_io.scheme.usage import scheme_of
 from glozz_io.text.plurals import counted
 
 _EDITABLE = {"entity", "type", "other_features", "predicted", "doubtful", DELETE}
 _YES_OR_NO = {"1": True, "true": True, "vrai": True, "0": False, "false": False, "faux": False}
+_DATE = re.compile(r"\d+[/-]\d+[/-]\d+|\d+-[^\W\d]+|[^\W\d]+-\d+")
+_NO = {"", "0", "false", "faux", "no", "non", "n"}
 _SAME_INPUT = "Give the documents that the table was made from."
 
 
@@ -74,6 +75,7 @@ class _DocumentEdit:
                 for column, cell in row.cells.items()
                 if _plain(cell) != _plain(self.unedited[name].get(column, ""))
             }
+            self._refuse_outdated(name, row, edits)
             self._report_fixed_columns(name, row, edits)
             self._set_features(self.mentions[name], row, edits)
         self._set_entities(row_of)
@@ -107,6 +109,15 @@ class _DocumentEdit:
         message = f'has no row for {lack}, such as "{first}": those stay as they are. {remedy}'
         self.table.leave_out(None, message)
 
+    def _refuse_outdated(self, name: str, row: EditedRow, edits: dict[str, str]) -> None:
+        """A cell that differs from the document is an edit only if the document is as it was."""
+        if edits.get("checksum") and edits.keys() & {*_EDITABLE, *self.features} - {DELETE}:
+            raise self.table.error(
+                row.line,
+                f'the mention "{name}" of {self.document.id} has changed since this table was '
+                f"made, and this row would undo that. {_SAME_INPUT} Or make the table again.",
+            )
+
     def _report_fixed_columns(self, name: str, row: EditedRow, edits: dict[str, str]) -> None:
         # `stats` runs the parser, and this does not.
         parsed = () if self.mentions[name].head else SYNTAX_COLUMNS
@@ -117,6 +128,7 @@ class _DocumentEdit:
             "document",
             "start",
             "end",
+            "checksum",
         }:
             if not _may_be_rewritten(self.unedited[name][column], edits[column]):
                 self.table.leave_out(
@@ -124,6 +136,12 @@ class _DocumentEdit:
                 )
 
     def _set_features(self, mention: Mention, row: EditedRow, edits: dict[str, str]) -> None:
+        for column in edits.keys() & {"type", *self.features}:
+            before = self.unedited[mention.id][column]
+            if _is_respelt(before, edits[column]):
+                after = edits.pop(column)
+                message = f'a spreadsheet seems to have made "{after}" of "{before}", which stays'
+                self.table.leave_out(row.line, message)
         if "type" in edits:
             mention.type = edits["type"] or None
         values = {name: edits[column] for column, name in self.features.items() if column in edits}
@@ -137,8 +155,8 @@ class _DocumentEdit:
             else:
                 mention.features.pop(name, None)
         if "predicted" in edits:
-            still = edits["predicted"].split()
-            mention.predicted = {k: value for k, value in mention.predicted.items() if k in still}
+            still = f" {_plain(edits['predicted'])} "  # A feature's name may have spaces.
+            mention.predicted = {k: x for k, x in mention.predicted.items() if f" {k} " in still}
         if "doubtful" in edits:
             if (
                 mark := _digits(cell := edits["doubtful"]) or cell.lower() or "0"
@@ -160,15 +178,18 @@ class _DocumentEdit:
         document = self.document
         before = {name: cells["entity"] for name, cells in self.unedited.items()}
         labels = before | {name: row.cells["entity"] for name, row in row_of.items()}
-        deleted = {name for name, row in row_of.items() if row.cells.get(DELETE)}
+        deleted = {
+            name for name, row in row_of.items() if row.cells.get(DELETE, "").lower() not in _NO
+        }
         if labels == before and not deleted:
             return
-        made_up = set(chain_labels(document).values()) - {m.entity for m in document.mentions}
+        # Two entities that have one name have different labels in the table.
+        names = {before[entity.first.id]: entity.label for entity in document.entities}
         were_first = {chain[0] for chain in document.chains}
         chains: defaultdict[object, list[str]] = defaultdict(list)
         for name, label in labels.items():
             self.mentions[name].chain_unknown &= not label
-            self.mentions[name].entity = label if label and label not in made_up else None
+            self.mentions[name].entity = names.get(label, label) if label else None
             chains[label or (name,)].append(name)
         document.mentions = [mention for mention in document.mentions if mention.id not in deleted]
         set_chains(document, chains.values())
@@ -177,6 +198,9 @@ class _DocumentEdit:
             self.mentions[name].derive(
                 "NEW", new_value(name in are_first, self.mentions[name].type)
             )
+        links = (link for link in document.relations if link.type not in COREFERENCE_TYPES)
+        if lost := sum(bool({link.source, link.target} & deleted) for link in links):
+            self.table.note(f"removed {counted(lost, 'link')} of {document.id}'s deleted mentions")
         document.relations = complete_relations(document)
 
 
@@ -187,6 +211,15 @@ def _plain(cell: str) -> str:
 def _digits(cell: str) -> str:
     """A spreadsheet may have written 1 234,00."""
     return re.sub(r"[.,]0{1,2}$|\D", "", cell)
+
+
+def _is_respelt(before: str, after: str) -> bool:
+    """Whether it is the same value, as a spreadsheet writes it: 7 for 007, a date for 1/2."""
+    if not _may_be_rewritten(before, after):
+        return False
+    if before.lower() in _YES_OR_NO:
+        return _YES_OR_NO[before.lower()] == _YES_OR_NO.get(after.lower())
+    return _digits(before).strip("0") == _digits(after).strip("0") or bool(_DATE.fullmatch(after))
 
 
 def _may_be_rewritten(before: str, after: str) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import zlib
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
@@ -21,14 +22,14 @@ _AFTER_FEATURES = [
     *"other_features antecedent distance_in_words distance_in_mentions start end".split(),
     *"doubtful predicted model".split(),
     *SYNTAX_COLUMNS,
-    *"distance_in_sentences distance_in_paragraphs links".split(),
+    *"distance_in_sentences distance_in_paragraphs links checksum".split(),
 ]
 FIXED_COLUMNS = *_BEFORE_FEATURES, *_AFTER_FEATURES
 CHAIN_COLUMNS = (
     "document entity length extent_in_words first_mention pronoun_share stability categories"
 ).split()
 DELETE = "delete"
-"""A column to add. Any value in it removes the row's mention."""
+"""A column to add. Any value in it but a no removes the row's mention."""
 FEATURE_SEPARATOR = " | "
 _CONTEXT = 60
 _KEPT = {
@@ -82,7 +83,8 @@ class Tables:
         for mention in referring:
             chain, rank = places[mention.id]
             row = self._own_cells(mention, columns)
-            row |= {"rank": rank + 1, "chain_length": len(chain)}
+            if self._is_chained(mention):
+                row |= {"rank": rank + 1, "chain_length": len(chain)}
             row["links"] = FEATURE_SEPARATOR.join(links[mention.id])
             if starts:
                 turn = document.utterances[max(0, bisect_right(starts, mention.start) - 1)]
@@ -106,18 +108,28 @@ class Tables:
 
     def totals(self) -> dict[str, int]:
         document = self.document
-        lengths = [len(entity.mentions) for entity in document.entities]
+        entities = document.entities
+        lengths = [len(entity.mentions) for entity in entities]
         return {
             "words": len(self._words.starts),
             "speakers": len({utterance.speaker for utterance in document.utterances} - {None}),
             "mentions": sum(lengths),
             "chains": len(lengths) - lengths.count(1),
-            "singletons": lengths.count(1),
+            "singletons": sum(len(e.mentions) == 1 and self._is_chained(e.first) for e in entities),
             "expletives": len(document.mentions) - sum(lengths),
             "longest_chain": max(lengths, default=0),
             "chained_mentions": sum(lengths) - lengths.count(1),
             "links": len(self._links),
         }
+
+    def _is_chained(self, mention: Mention) -> bool:
+        """A mention whose entity nobody has chosen is not known to be a singleton."""
+        return self.document.annotated.chains and not mention.chain_unknown
+
+    def _checksum(self, mention: Mention) -> str:
+        """Of what a table can edit. The letter keeps a spreadsheet from taking it for a number."""
+        editable = self._labels[mention.id], sorted(mention.values().items()), mention.doubtful
+        return f"x{zlib.crc32(ascii(editable).encode()):08x}"
 
     def _own_cells(self, mention: Mention, columns: dict[str, str]) -> dict[str, Cell]:
         document, features, predicted = self.document, mention.features, mention.still_predicted()
@@ -140,6 +152,7 @@ class Tables:
             "main_word": main_word_of(document, mention),
             "category": mention.category,
             "function": mention.function,
+            "checksum": self._checksum(mention),
         }
 
     def _chain_row(self, entity: Entity) -> Row:

@@ -98,3 +98,72 @@ def test_the_column_delete_removes_a_mention(rows, apply):
 def test_the_table_is_an_input(rows, maillon):
     code, _, said = maillon("convert", "d.json", "--apply", "d.csv", "-o", "d.csv", "--overwrite")
     assert (code, "is an input" in said) == (1, True)
+
+
+@pytest.fixture
+def rows_of(maillon, tmp_path):
+    def run(document):
+        glozz_io.write(document, tmp_path / "d.json")
+        maillon("convert", "d.json", "-o", "d.csv")
+        text = (tmp_path / "d.csv").read_text("utf-8-sig")
+        return list(csv.DictReader(io.StringIO(text), delimiter=";"))
+
+    return run
+
+
+@pytest.mark.parametrize("no", ["0", "FAUX", "non"])
+def test_a_no_in_the_column_delete_keeps_a_mention(rows, apply, no):
+    rows = [row | {"delete": "1" if row["id"] == "a_3" else no} for row in rows]
+    _, said, written = apply(as_text(rows))
+    assert [mention.id for mention in written.mentions] == ["a_1", "a_2", "a_4", "a_5", "a_6"]
+    assert "removed 1 link" in said
+
+
+@pytest.mark.parametrize("change", [{"entity": "la fille"}, {"features": {"GENRE": "M"}}])
+def test_an_old_table_does_not_undo_later_work(rows_of, apply, tmp_path, change):
+    document = rich_document()
+    rows = rows_of(document)
+    document.mentions[1] = replace(document.mentions[1], **change)
+    glozz_io.write(document, tmp_path / "d.json")
+    code, said, written = apply(as_text(rows))
+    assert (code, written) == (1, None)
+    assert '"a_2" of école has changed since this table was made' in said
+
+
+def test_two_entities_of_one_name_keep_it_when_another_is_edited(rows_of, apply):
+    document = rich_document()
+    document.mentions[1].entity = document.mentions[4].entity = "Léa"
+    rows = rows_of(document)
+    rows[2]["entity"] = "autre"
+    names = [entity.label for entity in apply(as_text(rows))[2].entities]
+    assert names == [None, "Léa", "autre", "Léa"]
+
+
+def test_confirming_one_predicted_feature_confirms_no_other(rows_of, apply):
+    document = rich_document()
+    mention = document.mentions[1]
+    mention.features["degré d'animation"] = "animé"
+    mention.predicted = dict(mention.features)
+    rows = rows_of(document)
+    rows[1]["predicted"] = "degré d'animation"
+    assert apply(as_text(rows))[2].mentions[1].predicted == {"degré d'animation": "animé"}
+
+
+@pytest.mark.parametrize(
+    ("value", "cell", "expected"),
+    [
+        ("007", "7", "007"),
+        ("true", "VRAI", "true"),
+        ("1.5", "1,50", "1.5"),
+        ("1/2", "01-févr", "1/2"),
+        ("1.5", "2.5", "2.5"),
+        ("true", "false", "false"),
+        ("1", "10", "10"),
+    ],
+)
+def test_a_spreadsheets_spelling_is_no_edit(rows_of, apply, value, cell, expected):
+    document = rich_document()
+    document.mentions[1].features["code"] = value
+    rows = rows_of(document)
+    rows[1]["code"] = cell
+    assert apply(as_text(rows))[2].mentions[1].features["code"] == expected
