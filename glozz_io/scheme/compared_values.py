@@ -1,11 +1,12 @@
-"""Features that an annotator did not work on, so that the lack of a value is no disagreement."""
+"""Which values count as disagreements. To give none is a choice too, unless one never gives any."""
 
 from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Collection, Sequence
 
-from glozz_io.document import Mention
+from glozz_io.document import Mention, Scheme
+from glozz_io.scheme.bookkeeping import keeps_books
 
 
 def skipped_features(versions: Sequence[Collection[Mention]]) -> list[set[str]]:
@@ -18,3 +19,17 @@ def skipped_features(versions: Sequence[Collection[Mention]]) -> list[set[str]]:
         if 2 * count > len(mentions)
     }
     return [usual - counts.keys() for counts in uses]
+
+
+def differing_values(
+    one: Mention, other: Mention, skipped: Collection[str], scheme: Scheme | None
+) -> dict[str, tuple[str, str]]:
+    """By feature, or under "type". A predicted value is nobody's."""
+    ours = one.confirmed_values()
+    theirs = other.confirmed_values()
+    ignored = {*skipped, *one.still_predicted(), *other.still_predicted()}
+    return {
+        name: (ours.get(name, ""), theirs.get(name, ""))
+        for name in sorted((ours.keys() | theirs.keys()) - ignored)
+        if ours.get(name) != theirs.get(name) and not keeps_books(name, scheme)
+    }

@@ -1,7 +1,6 @@
 """Every way in which two versions of one text differ, mention by mention, in words.
 
-Only the stretches that both have worked through are compared. A predicted value is nobody's, and a
-feature that one version never uses is no disagreement.
+Only the stretches that both have worked through are compared.
 """
 
 from __future__ import annotations
@@ -12,7 +11,7 @@ from dataclasses import dataclass, field
 from enum import Enum
 
 from glozz_io.document import COREFERENCE_TYPES, Chains, Document, Mention, Span, is_within
-from glozz_io.scheme.bookkeeping import keeps_books
+from glozz_io.scheme.compared_values import differing_values, skipped_features
 from glozz_io.scheme.disagreements import Match, matches
 from glozz_io.scheme.relations import first_relations
 from glozz_io.text.coverage import shared_ranges
@@ -50,8 +49,6 @@ class _Side:
         ends = {m.id: (m.start, m.end) for m in document.mentions}
         reached = [m for m in document.mentions if is_within(m.spans[0], ranges)]
         self.mentions = {ends[m.id]: m for m in reversed(reached)}
-        used = {name for mention in reached for name in mention.confirmed_values()}
-        self.used = {name for name in used if not keeps_books(name, document.scheme)}
         self.unchained = {
             span
             for span, mention in self.mentions.items()
@@ -84,6 +81,8 @@ class Versions:
         self._ranges = shared_ranges([key.annotated.ranges, response.annotated.ranges])
         self._key = _Side(names[0], key, self._ranges)
         self._response = _Side(names[1], response, self._ranges)
+        versions = [side.mentions.values() for side in (self._key, self._response)]
+        self._skipped = set[str]().union(*skipped_features(versions))
         unchained = self._key.unchained | self._response.unchained
         sides = self._key.chains(unchained), self._response.chains(unchained)
         self._matches = matches(*sides)
@@ -134,13 +133,10 @@ class Versions:
         return {kind: lines for kind, lines in details.items() if lines}
 
     def _values(self, ours: Mention, theirs: Mention) -> dict[str, str]:
-        predicted = ours.still_predicted().keys() | theirs.still_predicted().keys()
-        names = (self._key.used & self._response.used) - predicted
-        pairs = {name: (ours.values().get(name), theirs.values().get(name)) for name in names}
+        pairs = differing_values(ours, theirs, self._skipped, self._key.document.scheme)
         return {
             name: self._both(one or "nothing", other or "nothing")
-            for name, (one, other) in sorted(pairs.items())
-            if (one or None) != (other or None)
+            for name, (one, other) in pairs.items()
         }
 
     def _antecedents(self, match: Match, chains: Chains) -> Iterator[str]:

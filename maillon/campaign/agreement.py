@@ -13,6 +13,7 @@ import numpy as np
 
 from glozz_io.document import is_within
 from glozz_io.scheme.bookkeeping import keeps_books
+from glozz_io.scheme.compared_values import differing_values, skipped_features
 from glozz_io.scheme.disagreements import matches
 from glozz_io.text.coverage import shared_ranges, worked_words
 from maillon.campaign.coefficients import alpha, alpha_row, kappa
@@ -57,6 +58,7 @@ def compare(one: AnnotatorVersion, other: AnnotatorVersion) -> PairComparison | 
     row = whole.as_row() + linked.as_row()
     found = PairComparison(row, Counter(relation=disputed), Counter(), links)
     types, their_types = coreference_types(one), coreference_types(other)
+    skipped = set[str]().union(*skipped_features([one.document.mentions, other.document.mentions]))
     for match in matches(key.chains, response):
         if not (match.key and match.response):
             found.disagreements["missing"] += 1
@@ -74,7 +76,8 @@ def compare(one: AnnotatorVersion, other: AnnotatorVersion) -> PairComparison | 
             if name in theirs_by_name and not keeps_books(name, one.document.scheme)
         ]
         found.values.update(given)
-        found.disagreements["feature"] += any(x != y for _, x, y in given)
+        differing = differing_values(first, second, skipped, one.document.scheme)
+        found.disagreements["feature"] += bool(differing)
         if first.id in types and second.id in their_types:
             found.values[RELATION_TYPE, types[first.id], their_types[second.id]] += 1
             found.disagreements["relation"] += types[first.id] != their_types[second.id]

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from glozz_io import Document, Mention
-from glozz_io.document import COREFERENCE_TYPES, Scheme
+from glozz_io.document import COREFERENCE_TYPES, VOTES, Scheme
 from glozz_io.scheme.bookkeeping import keeps_books
 from glozz_io.scheme.declaration import shipped_scheme
 from glozz_io.scheme.relations import is_pronoun, words_of
@@ -54,6 +54,7 @@ def find_slips(document: Document, model: Model | None) -> list[Slip]:
     chains = [entity.mentions for entity in document.entities]
     chains = [chain for chain in chains if document.annotated.chains and not chain[0].chain_unknown]
     findings = [*_unknown_values(document), *_cut_words(document), *_namesakes(document, chains)]
+    findings += _open_disputes(document)
     findings += (found for chain in chains for found in _in_chain(document, chain))
     if model and chains:
         findings += _model_objections(document, chains, model)
@@ -75,6 +76,12 @@ def _slips(document: Document, findings: Iterable[_Finding]) -> list[Slip]:
         )
         for name, found in grouped.items()
     ]
+
+
+def _open_disputes(document: Document) -> Iterator[_Finding]:
+    for mention in document.mentions:
+        if mention.doubtful and (votes := mention.metadata.get(VOTES)):
+            yield mention, 1.0, f"nobody has settled the annotators' dispute ({votes})"
 
 
 def _cut_words(document: Document) -> Iterator[_Finding]:

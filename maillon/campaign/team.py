@@ -63,7 +63,11 @@ def read_team(paths: list[Path], options: Options) -> Team:
     for name, batch in zip(names, batches, strict=True):
         documents = list(batch.documents())
         if len(paths) == 1 or any(document.annotator != CURATOR for document in documents):
-            curated |= {d.id: d for d in documents if d.annotator == CURATOR and len(paths) == 1}
+            curations = {d.id: d for d in documents if d.annotator == CURATOR}
+            if len(paths) == 1:
+                curated = curations
+            elif curations:
+                say(f"note: {name}: its curation counts only if this export is given alone")
             documents = [document for document in documents if document.annotator != CURATOR]
         is_export = len({document.annotator for document in documents}) > 1 or len(paths) == 1
         for document in documents:

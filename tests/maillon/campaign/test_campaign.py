@@ -86,6 +86,26 @@ def test_only_shared_stretches_count_and_disagreements_have_kinds(maillon, tmp_p
     assert [own["whole"] for own in result["progress"].values()] == [1, 0]
 
 
+def test_a_value_that_only_one_gave_is_a_disagreement_everywhere(maillon, tmp_path):
+    glozz_io.write(version("ac", "b", b={"GEN": "oui"}), tmp_path / "x.json")
+    glozz_io.write(version("ac", "b"), tmp_path / "y.json")
+    result = json.loads(maillon("agree", "x.json", "y.json", "--json")[1])
+    assert result["disagreements"]["feature"] == 1
+    maillon("score", "x.json", "y.json", "--html", "s.html")
+    assert "GEN: oui for x" in (tmp_path / "s.html").read_text("utf-8")
+    maillon("merge", "x.json", "y.json", "-o", "m", "--no-model")
+    code, shown, _ = maillon("check", "m", "--chains", "--no-model")
+    assert (code, "dispute (GEN: oui (x), nothing (y))" in shown) == (1, True)
+
+
+def test_a_mention_whose_entity_is_not_chosen_is_no_singleton(maillon, tmp_path):
+    document = version("ac", "b", "d")
+    document.mentions[-1].chain_unknown = True
+    glozz_io.write(document, tmp_path / "x.json")
+    totals = json.loads(maillon("stats", "x.json", "--json")[1])
+    assert (totals["mentions"], totals["singletons"]) == (4, 1)
+
+
 def test_a_real_export_is_compared_and_merged(corpora, maillon, tmp_path):
     export = corpora / "samples/inception-41.4/exports/export-two-annotators.zip"
     code, shown, _ = maillon("agree", export)
