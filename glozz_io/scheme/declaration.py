@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import tomllib
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import fields
 from difflib import get_close_matches
@@ -14,12 +15,20 @@ from typing import Any
 import msgspec
 
 from glozz_io.document import COREFERENCE_TYPES, RelationTypes, Scheme
-from glozz_io.errors import FormatError
+from glozz_io.errors import FormatError, place
 
 SAME_ENTITY = re.compile(r"(same|m[eê]me)([ _-].*)?|identi\w*|ident|cor[eé]f\w*|=", re.IGNORECASE)
 """A link with such a name joins two chains, in INCEpTION and in Glozz."""
 _SHIPPED = Path(__file__).with_name("ancor.toml")
 _EXAMPLE = '"maillon scheme ancor" prints an example.'
+_KEYS = {
+    (): [field.name for field in fields(Scheme)],
+    ("relations",): [field.name for field in fields(RelationTypes)],
+}
+"""By table."""
+_TABLES = "features", "relations", "relation_features"
+_Key = tuple[str, ...]
+"""With the table that it is in."""
 _COMMENTS = {
     "types": "The types that a mention can have.",
     "chain_speakers": "Whether each speaker's « je » is one chain, which the other's « tu » joins.",
@@ -39,51 +48,120 @@ def shipped_scheme() -> Scheme:
 def from_toml(text: str, file: str) -> Scheme:
     try:
         values = tomllib.loads(text)
-        scheme = msgspec.convert(values, Scheme)
     except tomllib.TOMLDecodeError as error:
         raise FormatError(
             f'{file}: {error}. Put each value in straight quotes ("PER"), and so too a name that '
             f"has an accent or a space. {_EXAMPLE}"
         ) from error
-    except msgspec.ValidationError as error:
-        raise FormatError(f"{file}: {error}. {_EXAMPLE}") from error
-    for fault in (*_unknown_keys(values), *_faults(scheme)):
-        raise FormatError(f"{file}: {fault}")
-    return scheme
+    for key, fault in _faults(values):
+        raise FormatError(f"{place(file, _line_of(key, text))}: {fault}")
+    return msgspec.convert(values, Scheme)
 
 
 def to_toml(scheme: Scheme) -> str:
     import tomlkit
 
     values = msgspec.to_builtins(scheme)
+    features = scheme.features | scheme.relation_features
     parts = (
         f"# {comment}\n{tomlkit.dumps({key: values[key]})}"
         for key, comment in _COMMENTS.items()
-        if values[key] or key not in ("bookkeeping", "relation_features")
+        if values[key] or key in features or key not in ("bookkeeping", "relation_features")
     )
     return "\n".join(parts)
 
 
-def _unknown_keys(values: dict[str, Any]) -> Iterator[str]:
-    for table, kind in ((values, Scheme), (values.get("relations", {}), RelationTypes)):
-        known = [field.name for field in fields(kind)]
-        for key in sorted(table.keys() - known):
-            choices = get_close_matches(key, known, 1) or known
-            yield f'"{key}" means nothing in that place. Write {" or ".join(choices)}.'
+def unknown_keys(values: dict[str, Any]) -> Iterator[tuple[_Key, str]]:
+    """Each with what to do about it."""
+    for key, _ in _entries(values):
+        table, name = key[:-1], key[-1]
+        if table in _KEYS and name not in _KEYS[table]:
+            choices = get_close_matches(name.lower(), _KEYS[table], 1) or _KEYS[table]
+            remedy = _move(name) or f"Write {' or '.join(choices)}."
+            yield key, f'"{name}" means nothing in that place. {remedy}'
 
 
-def _faults(scheme: Scheme) -> Iterator[str]:
+def _entries(values: dict[str, Any]) -> Iterator[tuple[_Key, Any]]:
+    for name, value in values.items():
+        if name in _TABLES and isinstance(value, dict):
+            yield from (((name, key), inner) for key, inner in value.items())
+        else:
+            yield (name,), value
+
+
+def _move(name: str) -> str | None:
+    """The remedy for a key that belongs in another place."""
+    if name in _TABLES:
+        return f"Write it as [{name}], on a line of its own."
+    if name in _KEYS[()]:
+        return "Move it to the top of the file, above every [heading]."
+    return "Move it under [relations]." if name in _KEYS["relations",] else None
+
+
+def _faults(values: dict[str, Any]) -> Iterator[tuple[_Key, str]]:
+    """Only the first counts, so each kind of check relies on those before it."""
+    yield from unknown_keys(values)
+    for key, value in _entries(values):
+        if key[:-1] not in _KEYS and (meant := _taken_for_a_feature(key[-1], value, values)):
+            yield key, f'"{meant}" would be a feature under [{key[0]}]. {_move(meant)}'
+        try:
+            msgspec.convert({key[0]: {key[1]: value} if key[1:] else value}, Scheme)
+        except msgspec.ValidationError as error:
+            cause = str(error).partition(" - at ")[0]
+            yield key, f'"{key[-1]}" has the wrong kind of value ({cause}). {_EXAMPLE}'
+    yield from _wrong_names(msgspec.convert(values, Scheme))
+
+
+def _taken_for_a_feature(name: str, value: Any, values: dict[str, Any]) -> str | None:
+    """The scheme's own key that this is. A feature may share the name of one that is given too."""
+    if not isinstance(value, list):
+        return name if _move(name) else None
+    relations = values.get("relations")
+    if name in values or (isinstance(relations, dict) and name in relations):
+        return None
+    if name == "coreference":
+        return name if value and set(map(str, value)) <= COREFERENCE_TYPES else None
+    if name in ("types", "other"):
+        return name
+    return next(iter(get_close_matches(name, ["bookkeeping"], cutoff=0.8)), None)
+
+
+def _wrong_names(scheme: Scheme) -> Iterator[tuple[_Key, str]]:
     for name in scheme.relations.coreference:
         if name not in COREFERENCE_TYPES:
-            known = ", ".join(sorted(COREFERENCE_TYPES))
-            yield f'"{name}" is no type of coreference. Choose from {known}, or move it to other.'
-    for name in scheme.relations.links:
-        if name in COREFERENCE_TYPES or SAME_ENTITY.fullmatch(name):
-            yield f'a relation called "{name}" would join two chains. Give it another name.'
+            remedy = f"Choose from {', '.join(sorted(COREFERENCE_TYPES))}, or move it to other."
+            yield ("relations", "coreference"), f'"{name}" is no type of coreference. {remedy}'
+    for kind, named in msgspec.to_builtins(scheme.relations).items():
+        for name in [named] if isinstance(named, str) else named:
+            if kind != "coreference" and (name in COREFERENCE_TYPES or SAME_ENTITY.fullmatch(name)):
+                fault = f'a relation called "{name}" would join two chains. Give it another name.'
+                yield ("relations", kind), fault
     for name in scheme.features:
         if name.casefold() in ("", "type", "referring", "entity", "predicted", "mention_type"):
-            yield f'Maillon needs the name "{name}" for itself. Give that feature another.'
-    for name, listed in (("types", scheme.types), *scheme.features.items()):
-        for value in listed:
-            if not value.strip() or listed.count(value) > 1:
-                yield f'{name} lists "{value}", which is empty or repeated. Remove it.'
+            fault = f'Maillon needs the name "{name}" for itself. Give that feature another.'
+            yield ("features", name), fault
+    lists: dict[_Key, list[str]] = {("types",): scheme.types}
+    lists |= {("features", name): listed for name, listed in scheme.features.items()}
+    for key, listed in lists.items():
+        for value, times in Counter(listed).items():
+            if not value.strip() or times > 1:
+                yield key, f'{key[-1]} lists "{value}", which is empty or repeated. Remove it.'
+
+
+def _line_of(key: _Key, text: str) -> int | None:
+    """No TOML library tells, so each statement is parsed alone, under its heading."""
+    heading, first, lines = "", 0, text.split("\n")
+    for last, line in enumerate(lines):
+        is_heading = first == last and line.lstrip().startswith("[")
+        if is_heading:
+            heading = ""
+        elif first < last and not re.search(r"\]|\"\"\"|'''", line):
+            continue  # a value of several lines does not end here
+        try:
+            values = tomllib.loads("\n".join([heading, *lines[first : last + 1], ""]))
+        except tomllib.TOMLDecodeError:
+            continue
+        if key in dict(_entries(values)):
+            return first + 1
+        heading, first = line if is_heading else heading, last + 1
+    return None

@@ -14,6 +14,7 @@ import msgspec
 from glozz_io.document import Document, Mention, Relation, Span, Utterance, is_within, set_chains
 from glozz_io.errors import FormatError
 from glozz_io.formats.maillon_json.serialisation import FORMAT, ITEMS, NOT_STORED
+from glozz_io.scheme import declaration
 
 _KEYS = {field.name for field in fields(Document)} - {NOT_STORED}
 _ITEM_KEYS = {
@@ -39,6 +40,8 @@ def from_values(values: Any, file: str, default_id: str = "document") -> Documen
         )
     except msgspec.ValidationError as error:
         raise FormatError(f"{file}: {error}. docs/formats.md has the layout.") from error
+    for key, fault in declaration.unknown_keys(known.get("scheme", {})):
+        raise FormatError(f"{file}: scheme.{'.'.join(key)}: {fault}")
     for mention in document.mentions:
         mention.spans.sort()
         head = mention.head
