@@ -17,9 +17,7 @@ def lines_of(rows: list[list[str]], source: Source, speakers: set[str]) -> Itera
     """Each cell is its text, without space at either end. Its speakers are added to `speakers`."""
     width = max(map(len, rows), default=0)
     whole = [row for row in rows if len(row) == width]
-    if whole[1:] and any(map(_TITLES.fullmatch, whole[0])):
-        titles = whole.pop(0)
-        rows = [row for row in rows if row is not titles]
+    titles = whole.pop(0) if whole[1:] and any(map(_TITLES.fullmatch, whole[0])) else None
     columns = [[cell for cell in column if cell] for column in zip(*whole, strict=True)]
     times = [n for n, cells in enumerate(columns) if _mostly(cells, _is_time)]
     numbers = [n for n, cells in enumerate(columns) if _mostly(cells, str.isdecimal)]
@@ -32,10 +30,11 @@ def lines_of(rows: list[list[str]], source: Source, speakers: set[str]) -> Itera
     said = max(later, key=lambda n: sum(map(len, columns[n])))
     for column in (n for n in others if n not in (speaker, said)):
         example = " ".join(columns[column][0].split())[:30]
-        source.note(
-            f'column {column + 1} of a table of turns is no speech, and is left out: "{example}"'
+        source.leave_out(
+            None,
+            f'column {column + 1} of a table of turns is no speech, and is left out: "{example}"',
         )
-    for row in rows:
+    for row in (row for row in rows if row is not titles):
         if len(row) < width:
             yield from filter(None, row)
         elif row[said]:

@@ -10,15 +10,17 @@ from glozz_io.disk.safe_xml import Element, local_name
 from glozz_io.disk.source import Source
 from glozz_io.document import Document, Utterance
 from glozz_io.formats.speech.cues import Cue, as_sentences, document_of
-from glozz_io.formats.tei.urs import BLOCKS, Turns
+from glozz_io.formats.tei.urs import BLOCKS, Turns, chosen_form
 from glozz_io.text.marks import without_marks
 from glozz_io.text.tokeniser import tokenise
 
 _NOT_SAID = {"desc", "note", "incident", "vocal", "kinesic", "spanGrp", "timeline", "speaker", "fs"}
-_NOT_SAID |= {"del", "sic", "abbr", "orig", "fw"}
+_NOT_SAID |= {"del", "fw"}
 _INSIDE_WORDS = {"hi", "c", "add", "supplied", "unclear", "choice", "corr", "expan", "reg", "rs"}
 _INSIDE_WORDS |= {"role", "name", "persName", "placeName", "orgName"}
+_INSIDE_WORDS |= {"sic", "abbr", "orig", "ex", "am", "g", "del", "subst", "app"}
 _BLOCKS = {*BLOCKS, "item", "cell", "castItem", "stage"}
+_OUTSIDE = "text outside any paragraph or turn is left out"
 
 
 def is_untokenised(body: Element, loose: list[str]) -> bool:
@@ -27,10 +29,15 @@ def is_untokenised(body: Element, loose: list[str]) -> bool:
     return sum(len(text.split()) for text in loose) > words or not words
 
 
-def loose_text(body: Element) -> Iterator[str]:
-    for block in body.iter(*(f"{{*}}{tag}" for tag in (*BLOCKS, "seg"))):
-        texts = [block.text, *(child.tail for child in block)]
-        yield from (text for text in texts if text and tokenise(without_marks(text)))
+def loose_text(element: Element) -> Iterator[str]:
+    """What is said outside its <w> elements."""
+    texts = [element.text]
+    for child in element:
+        name = local_name(child)
+        if name and name not in ("w", "pc") and not _is_unsaid(child):
+            yield from loose_text(child)
+        texts.append(child.tail)
+    yield from (text for text in texts if text and tokenise(without_marks(text)))
 
 
 def read_untokenised(root: Element, body: Element, source: Source) -> Document:
@@ -43,11 +50,29 @@ def read_untokenised(root: Element, body: Element, source: Source) -> Document:
             is_verse = local_name(block) == "l" and not is_direction
             if cue.text.strip():
                 cues.append((block.getparent() if is_verse else None, cue))
+    _report_asides(body, source)
     if root.find("{*}standOff") is not None or body.xpath(".//*[local-name()='rs' or @corresp]"):
         source.leave_out(None, "its <rs>, @corresp or stand-off annotations are left out")
     document = document_of(_with_verse_joined(cues), source)
     document.source["tei"] = {}  # its header and markup are not kept, and writers say so
     return document
+
+
+def _is_unsaid(element: Element) -> bool:
+    """In a transcript, <del> marks a false start or a repetition, which was said all the same."""
+    name = local_name(element)
+    is_spoken = name == "del" and next(element.iterancestors("{*}u"), None) is not None
+    return name in _NOT_SAID and not is_spoken
+
+
+def _report_asides(body: Element, source: Source) -> None:
+    if (body.text or "").strip():
+        source.leave_out(body.sourceline, _OUTSIDE)
+    for aside in body.iter("{*}note", "{*}del"):
+        if _is_unsaid(aside) and (words := " ".join("".join(aside.itertext()).split())):
+            message = f'notes and deleted words are left out, such as "{words[:30]}"'
+            source.leave_out(aside.sourceline, message)
+            return
 
 
 def _with_verse_joined(cues: list[tuple[Element | None, Cue]]) -> Iterator[Cue]:
@@ -59,12 +84,15 @@ def _with_verse_joined(cues: list[tuple[Element | None, Cue]]) -> Iterator[Cue]:
 
 def _outermost_blocks(element: Element, source: Source) -> Iterator[Element]:
     for child in element.iterchildren("*"):
-        if local_name(child) in _BLOCKS or (child.text or "").strip():
-            yield from [child] if local_name(child) not in _NOT_SAID else []
-        elif local_name(child) not in _NOT_SAID:
-            yield from _outermost_blocks(child, source)
+        form = chosen_form(child)
+        if _is_unsaid(form):
+            pass
+        elif local_name(form) in _BLOCKS or (form.text or "").strip():
+            yield form
+        else:
+            yield from _outermost_blocks(form, source)
         if (child.tail or "").strip():
-            source.leave_out(child.sourceline, "text outside any paragraph or turn is left out")
+            source.leave_out(child.sourceline, _OUTSIDE)
 
 
 def _said(element: Element, is_direction: bool = False) -> Iterator[tuple[bool, str]]:
@@ -75,7 +103,7 @@ def _said(element: Element, is_direction: bool = False) -> Iterator[tuple[bool, 
         name = local_name(child)
         gap = "" if not name or name in _INSIDE_WORDS or child.get("break") == "no" else " "
         yield is_direction, gap
-        if name and name not in _NOT_SAID:
-            yield from _said(child, is_direction)
+        if name and not _is_unsaid(child):
+            yield from _said(chosen_form(child), is_direction)
         tail = child.tail or ""
         yield is_direction, tail if tail[:1] in ",." else gap + tail

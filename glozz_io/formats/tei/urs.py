@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from glozz_io.disk.safe_xml import XML_ID, Element, local_name
@@ -44,7 +44,24 @@ def word_of(element: Element) -> str:
     if not len(element):
         return (element.text or "").strip()
     form = element.find("{*}form")
-    return "".join((element if form is None else form).itertext()).strip()
+    return "".join(_letters(element if form is None else form)).strip()
+
+
+def _letters(element: Element) -> Iterator[str]:
+    element = chosen_form(element)
+    yield element.text or ""
+    for child in element:
+        yield from _letters(child) if local_name(child) else ()
+        yield child.tail or ""
+
+
+def chosen_form(element: Element) -> Element:
+    """Of a <choice> or an <app>, the editor's form, or else the first. Any other is itself."""
+    if local_name(element) not in ("choice", "app"):
+        return element
+    forms = sorted(element.iterchildren("*"), key=lambda form: local_name(form) in _SECOND_BEST)
+    with_text = (form for form in forms if "".join(form.itertext()).strip())
+    return next(map(chosen_form, with_text), element)
 
 
 def words_in(body: Element) -> list[Element]:
@@ -189,7 +206,7 @@ class Standoff:
         else:
             pieces = join_touching(self.builder.document.text, pieces)
         features = self._features(span)
-        kind = features.pop("type", None)
+        kind = features.pop(TYPE, None)
         mention = Mention(_short(written), pieces, kind, referring, features)
         if re.fullmatch(r"0(\.\d+)?|1(\.0+)?", certainty := span.get("cert", "")):
             mention.score = float(certainty)
