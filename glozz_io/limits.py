@@ -58,6 +58,10 @@ class Limits:
                 "Split it, or raise the limit with --max-words."
             )
 
+    def check_markup(self, name: str, xml: bytes) -> None:
+        """Before it is parsed."""
+        self.check_parts(name, xml.count(b"<") + 2 * xml.count(b"="))
+
     def check_count(self, name: str, words: int) -> None:
         if words > self.words:
             raise FormatError(

@@ -99,9 +99,11 @@ class Source:
             raise FormatError(message) from error
 
     @classmethod
-    def kept(cls, name: str, data: bytes = b"", tiers: tuple[str, ...] = ()) -> Source:
+    def kept(
+        cls, name: str, limits: Limits = CHECKED_ON_ARRIVAL, tiers: tuple[str, ...] = ()
+    ) -> Source:
         """What a document holds of its own file, or is about to write."""
-        return cls(name, data, None, Options(limits=CHECKED_ON_ARRIVAL, tiers=tiers))
+        return cls(name, b"", None, Options(limits=limits, tiers=tiers))
 
     def open_partner(self, path: Path) -> Source:
         partner = Source.open(path, self.options)
@@ -133,8 +135,7 @@ class Source:
         return self.text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
 
     def xml(self, blanks: bool = True) -> safe_xml.Element:
-        tags, attributes = self.data.count(b"<"), self.data.count(b"=")
-        self.options.limits.check_parts(self.name, tags + 2 * attributes)
+        self.options.limits.check_markup(self.name, self.data)
         return safe_xml.parse(self.text, self.name, self.options.limits.depth, blanks)
 
     def json(self) -> str:

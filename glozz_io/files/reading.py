@@ -20,6 +20,7 @@ from glozz_io.files.document_ids import assign_ids
 from glozz_io.files.model_record import recorded_model
 from glozz_io.files.originals import Originals
 from glozz_io.files.registry import FORMATS, ZIP, detect
+from glozz_io.files.source_limits import check_source
 from glozz_io.files.unsealed import sealed
 from glozz_io.formats.inception.export import read_export
 from glozz_io.limits import Limits
@@ -28,6 +29,8 @@ from glozz_io.scheme.relations import consistent_relations
 from glozz_io.scheme.seal import checksums, seal_of, without_echoes, without_old_words
 
 _FROM_INCEPTION = (ZIP, "xmi", "tsv", "cas-json")
+_WITH_A_SOURCE = ("json", "jsonl", *_FROM_INCEPTION)
+"""The formats that carry a document's `source`, and do not make it."""
 
 
 @dataclass
@@ -94,8 +97,14 @@ def read_source(source: Source) -> list[Document]:
     if is_empty and not is_folder and source.suffix != ".ann":
         raise source.error(None, "is empty. Copy or export it again.")
     name = ZIP if is_folder else detect(source)
-    documents = read_export(source, read_source) if name == ZIP else _read_file(source, name)
-    return [_without_masked_words(document, source, name) for document in documents]
+    try:
+        documents = read_export(source, read_source) if name == ZIP else _read_file(source, name)
+        for document in documents if name in _WITH_A_SOURCE else ():
+            check_source(document, source)
+        return [_without_masked_words(document, source, name) for document in documents]
+    except MemoryError:
+        # Many documents in one file, each of them under the limits, can still come to this.
+        raise source.error(None, "is too large for this machine's memory. Split it.") from None
 
 
 @contextmanager
@@ -114,12 +123,8 @@ def _without_garbage_collection() -> Iterator[None]:
 def _read_file(source: Source, format: str) -> list[Document]:
     reader = FORMATS[format].read
     assert reader is not None
-    try:
-        with _without_garbage_collection():
-            documents = reader(source)
-    except MemoryError:
-        # Many documents in one file, each of them under the limits, can still come to this.
-        raise source.error(None, "is too large for this machine's memory. Split it.") from None
+    with _without_garbage_collection():
+        documents = reader(source)
     for document in documents:
         source.options.limits.check_words(source.name, document.text)
         document.model = document.model or recorded_model(source.head)
@@ -134,7 +139,7 @@ def _without_masked_words(document: Document, source: Source, format: str) -> Do
     may_be_edited = not document.seal and format not in _FROM_INCEPTION
     if may_be_edited and (names := names_left_in_labels(document)):
         document = without_echoes(document, checksums(" ".join(names)))
-    if format in ("json", *_FROM_INCEPTION):
+    if format in _WITH_A_SOURCE:
         document = without_old_words(sealed(document))
     if (document.source, document.mentions) != (read.source, read.mentions):
         source.note(

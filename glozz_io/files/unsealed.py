@@ -10,18 +10,16 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
-from glozz_io.disk import safe_xml
-from glozz_io.disk.source import Source
 from glozz_io.document import Document, Seal
 from glozz_io.formats.conll.columns import RowLayout, one_field
 from glozz_io.formats.conll.conll2012 import SPEAKER_COLUMN, word_column
-from glozz_io.formats.elan.writer import stored_file
+from glozz_io.formats.elan import writer as elan_writer
 from glozz_io.formats.glozz.writer import StoredMarkup
 from glozz_io.formats.payloads import payload_of
 from glozz_io.formats.speech.tiers import speaker_code
 from glozz_io.formats.speech.transcriber_markup import Transcript
-from glozz_io.formats.tei.standoff_writer import StoredTei
-from glozz_io.formats.tei.urs import participants, read_text
+from glozz_io.formats.tei import writer as tei_writer
+from glozz_io.formats.tei.urs import participants
 from glozz_io.scheme.seal import checksums, digest
 
 
@@ -60,17 +58,15 @@ def _transcriber(document: Document) -> _Earlier | None:
 
 
 def _tei(document: Document) -> _Earlier | None:
-    payload = payload_of(document, "tei", StoredTei)
-    if payload is None or not payload.skeleton:
+    if (found := tei_writer.stored_file(document)) is None:
         return None
-    root = safe_xml.parse(payload.skeleton, f"{document.id} (its TEI source)")
-    stored, _ = read_text(root, Source.kept(document.id))
+    stored, root = found
     names = {name for person in participants(root) for name in (*person.codes, person.name)}
     return _Earlier(stored.text, _speakers(stored) | names, stored.text == document.text)
 
 
 def _elan(document: Document) -> _Earlier | None:
-    if (found := stored_file(document)) is None:
+    if (found := elan_writer.stored_file(document)) is None:
         return None
     stored, root = found
     named = {

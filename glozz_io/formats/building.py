@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -18,33 +17,16 @@ from glozz_io.document import (
     Utterance,
     set_chains,
 )
-from glozz_io.text.escaping import percent_escaped
+from glozz_io.formats.stored_names import (
+    ENTITY,
+    NO_REFERENT,
+    PREDICTED,
+    REFERENT,
+    YES,
+    own_features,
+)
 
-ENTITY = "ENTITY"
-"""The feature that carries an entity's name, in formats that have no other place for it."""
-PREDICTED = "PREDICTED"
-"""The feature that lists the values which a model filled in: "GENRE=M NB=SG"."""
-_RESERVED = re.compile(r"[%=\s]")
-_YES = "YES"
 _MOST_SCHEMAS = 2
-_NO_REFERENT = ("", "SI")
-"""Democrat gives every singleton the name SI."""
-
-
-def stored_features(mention: Mention) -> dict[str, str]:
-    listed = " ".join(
-        f"{percent_escaped(name, _RESERVED)}={percent_escaped(value, _RESERVED)}"
-        for name, value in mention.still_predicted().items()
-    )
-    return mention.features | ({PREDICTED: listed} if listed else {})
-
-
-def named_features(mention: Mention) -> dict[str, str]:
-    return stored_features(mention) | ({ENTITY: mention.entity} if mention.entity else {})
-
-
-def relation_features(relation: Relation) -> dict[str, str]:
-    return relation.features | ({PREDICTED: _YES} if relation.doubtful else {})
 
 
 @dataclass
@@ -124,7 +106,7 @@ class AnnotationBuilder:
             return False
         if relation.source == relation.target:
             self.source.warn(line, f'relation "{relation.id}" links a mention to itself')
-        if relation.features.get(PREDICTED) == _YES:
+        if relation.features.get(PREDICTED) == YES:
             relation.doubtful = bool(relation.features.pop(PREDICTED))
         self.document.relations.append(relation)
         if relation.type in COREFERENCE_TYPES if joins is None else joins:
@@ -136,28 +118,41 @@ class AnnotationBuilder:
 
     def chain_by_referent(self) -> None:
         """REF names a mention's entity. Schemas are derived from it, so they can be stale."""
-        referents = {
-            n: m.features["REF"].strip() for n, m in self.mentions.items() if "REF" in m.features
+        stated = {
+            name: mention.features[REFERENT].strip()
+            for name, mention in self.mentions.items()
+            if REFERENT in mention.features
         }
-        schemas = Counter(x for g in self._groups for x in {referents.get(name) for name in g})
+        schemas = Counter(x for g in self._groups for x in {stated.get(name) for name in g})
+        # A value that many schemas share is a placeholder, and no entity's name.
+        referents = {
+            name: referent
+            for name, referent in stated.items()
+            if referent not in NO_REFERENT and schemas[referent] <= _MOST_SCHEMAS
+        }
         named: dict[str, list[str]] = {}
         for name, referent in referents.items():
-            # A value that many schemas share is a placeholder, and no entity's name.
-            if referent not in _NO_REFERENT and schemas[referent] <= _MOST_SCHEMAS:
-                del self.mentions[name].features["REF"]
-                self.mentions[name].entity = referent
-                named.setdefault(referent, []).append(name)
+            mention = self.mentions[name]
+            del mention.features[REFERENT]
+            if mention.entity:  # so the file's ENTITY was no name
+                mention.features[ENTITY] = mention.entity
+            mention.entity = referent
+            named.setdefault(referent, []).append(name)
         listed = {frozenset(group) for group in self._groups}
         stale = sum(len(g) > 1 and frozenset(g) not in listed for g in named.values())
-        stale += sum(len({self.mentions[n].entity for n in g} - {None}) > 1 for g in listed)
+        stale += sum(len({referents[n] for n in g if n in referents}) > 1 for g in listed)
         if stale and listed:
             self.source.warn(None, f"REF and the schemas disagree on {stale} chains; REF decides")
         for group in self._groups:
-            anchors = [name for name in group if self.mentions[name].entity]
-            group[:] = [*anchors[:1], *(name for name in group if not self.mentions[name].entity)]
+            anchors = [name for name in group if name in referents]
+            group[:] = [*anchors[:1], *(name for name in group if name not in referents)]
         self._groups += named.values()
 
     def finish(self) -> Document:
+        for mention in self.mentions.values():
+            mention.features = own_features(mention.features)
+        for relation in self.document.relations:
+            relation.features = own_features(relation.features)
         self.document.mentions = list(self.mentions.values())
         set_chains(self.document, self._groups)
         return self.document

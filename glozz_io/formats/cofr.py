@@ -10,7 +10,13 @@ from glozz_io.disk.source import Source
 from glozz_io.document import Document, Mention, Span, unannotated
 from glozz_io.formats.building import AnnotationBuilder, TextBuilder
 from glozz_io.formats.maillon_json.json_files import json_values
-from glozz_io.formats.omissions import Aspect, WrittenFiles, losses_of
+from glozz_io.formats.omissions import (
+    Aspect,
+    WrittenFiles,
+    losses_of,
+    moved_boundaries,
+    unsaid_lines,
+)
 from glozz_io.text.segmentation import WordIndex, words_by_utterance
 
 _NOBODY = "_", "-", ""
@@ -42,9 +48,12 @@ def read(source: Source) -> list[Document]:
 def write(document: Document) -> WrittenFiles:
     said, losses = words_by_utterance(document), losses_of(document, {Aspect.SPEAKERS})
     index = WordIndex([word for _, words in said for word in words])
+    losses.update(unsaid_lines(document))
     clusters = []
     for entity in document.entities:
-        touched = (index.touched(m.spans[0]) for m in entity.mentions if len(m.spans) == 1)
+        continuous = [mention for mention in entity.mentions if len(mention.spans) == 1]
+        losses.update(moved_boundaries(continuous, index))
+        touched = (index.touched(mention.spans[0]) for mention in continuous)
         clusters.append([(words[0], words[-1]) for words in touched if words])
     line = _Line(
         [[document.text[slice(*word)] for word in words] for _, words in said],

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import re
+from bisect import bisect_right
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from enum import Enum
 
-from glozz_io.document import COREFERENCE_TYPES, Coverage, Document
+from glozz_io.document import COREFERENCE_TYPES, Coverage, Document, Mention
+from glozz_io.text.segmentation import WordIndex
 
 
 class Aspect(Enum):
@@ -37,6 +41,8 @@ _SOURCES = {
     "withheld": "what stayed out of the project",
 }
 OUTDATED_SOURCE = "the original's markup, since words or speakers have changed"
+NO_WORD = "mentions that hold no word"
+INSIDE_A_WORD = "mention boundaries inside a word"
 Losses = Counter[str]
 
 
@@ -73,6 +79,31 @@ def losses_of(document: Document, kept: set[Aspect], sources: tuple[str, ...] = 
     for name, payload in document.source.items():
         if name not in sources and (description := described_source(name, payload)):
             losses[description] = 1
+    return losses
+
+
+def moved_boundaries(mentions: Iterable[Mention], index: WordIndex) -> Losses:
+    """For a format in which a mention is made of whole words."""
+    losses: Losses = Counter()
+    for mention in mentions:
+        ranges = [words for span in mention.spans if (words := index.touched(span))]
+        edges = [(index.starts[words[0]], index.ends[words[-1]]) for words in ranges]
+        if edges != mention.spans:
+            losses[INSIDE_A_WORD if edges else NO_WORD] += 1
+    return losses
+
+
+def unsaid_lines(document: Document) -> Losses:
+    """For a format that holds only utterances. It keeps the name above a turn as its speaker."""
+    losses: Losses = Counter()
+    utterances = document.utterances
+    for line in re.finditer(r"\w.*", document.text) if utterances else ():
+        rank = bisect_right(utterances, line.start(), key=lambda utterance: utterance.end)
+        following = utterances[rank] if rank < len(utterances) else None
+        is_said = following is not None and following.start < line.end()
+        speaker = following.speaker if following else None
+        if not is_said and not (speaker and speaker.casefold() in line[0].casefold()):
+            losses["lines that are nobody's words"] += 1
     return losses
 
 

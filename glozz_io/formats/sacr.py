@@ -55,9 +55,9 @@ def read(source: Source) -> list[Document]:
             continue
         features = {name: a or b for name, a, b in _FEATURE.findall(piece["features"] or "")}
         mention = Mention(f"m{len(builder.mentions) + 1}", [trim(text, start, end)])
-        mention.features = features
         mention.entity = None if _UNNAMED.fullmatch(piece["name"]) else piece["name"]
         builder.add_mention(mention, number)
+        mention.features = features  # afterwards, since no name means anything in SACR
         chains[piece["name"]].append(mention.id)
     for name, members in chains.items():
         builder.add_chain(members, name, None)

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from glozz_io.disk.source import Source
 from glozz_io.document import Document, Mention, Span, Utterance, crosses
 from glozz_io.formats.building import TextBuilder
+from glozz_io.formats.omissions import Losses, moved_boundaries
 from glozz_io.formats.payloads import edited_payload, payload_of
 from glozz_io.text.offsets import integer
 from glozz_io.text.segmentation import WordIndex
@@ -129,6 +130,11 @@ class RowFinder:
         if known and covered - {None} == {n for words in touched for n in words}:
             return known
         return [(self.rows[words[0]][0], self.rows[words[-1]][-1]) for words in touched if words]
+
+    def moved(self, mention: Mention, pieces: list[Rows]) -> Losses:
+        """The source's own rows can part a token, as "she" and "'s" do."""
+        is_as_read = pieces is self.known.get(mention.id)
+        return moved_boundaries([] if is_as_read else [mention], self.index)
 
 
 @dataclass

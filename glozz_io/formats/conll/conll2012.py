@@ -18,7 +18,7 @@ from glozz_io.formats.conll.columns import (
     one_field,
     stored_layout,
 )
-from glozz_io.formats.omissions import Aspect, WrittenFiles, losses_of
+from glozz_io.formats.omissions import Aspect, WrittenFiles, losses_of, unsaid_lines
 from glozz_io.text.segmentation import words_by_utterance
 
 _BEGIN = re.compile(r"#\s*begin document\s*(?:\((.*)\)|([^;]*))?;?\s*(?:part\s*(\d{1,9}))?")
@@ -109,7 +109,9 @@ def _read_document(name: str, lines: list[Line], column: int, source: Source) ->
             chains[bracket.label].append(mention.id)
             known[mention.id] = [[bracket.first, bracket.last]]
         else:
-            source.warn(bracket.line, f"a mention of chain {bracket.label} holds no word; left out")
+            source.leave_out(
+                bracket.line, f"a mention of chain {bracket.label} holds no word; left out"
+            )
     for label, members in chains.items():
         builder.add_chain(members, label, None)
     document = builder.finish()
@@ -154,6 +156,7 @@ def write(document: Document) -> WrittenFiles:
     words = document.tokens
     if table is None:
         table, words = _new_table(document)
+        losses.update(unsaid_lines(document))
     finder, guard = RowFinder(words, table), CrossingGuard()
     entities = document.entity_by_mention()
     pieces = []
@@ -162,6 +165,7 @@ def write(document: Document) -> WrittenFiles:
             rows, label = finder.pieces(mention), str(entities[mention.id].number)
             if rows and guard.admits(label, rows):
                 pieces.append((rows[0], label, label))
+                losses.update(finder.moved(mention, rows))
             else:
                 losses["mentions that brackets cannot express"] += 1
     cells = bracket_cells(pieces)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
 from collections import defaultdict
 from dataclasses import dataclass, field
 from urllib.parse import unquote
@@ -12,6 +13,7 @@ from glozz_io.document import Document, Mention, Relation, join_touching, unanno
 from glozz_io.formats.building import AnnotationBuilder
 from glozz_io.formats.conll.columns import Bracket, Brackets, Table
 from glozz_io.formats.speech.transcriber_markup import seconds
+from glozz_io.formats.stored_names import TYPE
 
 FIELDS = "eid-etype-head-other"
 LINK_TYPES = {"Bridge": "ASSOC", "SplitAnte": "SPLIT_ANTECEDENT"}
@@ -144,14 +146,15 @@ def _finish(draft: _Draft, source: Source) -> Document:
     for entity, parts in _join_parts(draft.brackets.finish(), source):
         spans = [span for part in parts if (span := draft.table.span((part.first, part.last)))]
         if not spans:
-            source.warn(parts[0].line, f'a mention of "{entity}" is only an empty node; left out')
+            message = f'a mention of "{entity}" is only an empty node; left out'
+            source.leave_out(parts[0].line, message)
             continue
         head, features = _features(parts[0].details, draft.fields or FIELDS.split("-"))
         name = f"m{len(builder.mentions) + 1}"
         heads[name] = head
         spans = join_touching(builder.document.text, spans)
         builder.add_mention(
-            Mention(name, spans, features.pop("type", None), True, features), parts[0].line
+            Mention(name, spans, features.pop(TYPE, None), True, features), parts[0].line
         )
         entities[entity].append((parts[0].first, name))
         rows[name] = [[part.first, part.last] for part in parts]
@@ -212,14 +215,19 @@ def _features(details: str, fields: list[str]) -> tuple[str, dict[str, str]]:
     return head, features
 
 
+def linked_mention(members: list[tuple[int, str]], row: int) -> str:
+    """CorefUD links entities, so each end is that entity's latest mention so far.
+
+    `members` are the first row and the id of each of its mentions, in the file's order.
+    """
+    return members[max(0, bisect_right(members, row, key=lambda member: member[0]) - 1)][1]
+
+
 def _read_links(
     draft: _Draft, entities: dict[str, list[tuple[int, str]]], builder: AnnotationBuilder
 ) -> None:
-    """CorefUD links entities, so each end is that entity's latest mention so far."""
-
     def latest(entity: str, row: int) -> str:
-        members = entities.get(entity) or [(0, entity)]
-        return max((m for m in members if m[0] <= row), default=members[0])[1]
+        return linked_mention(entities.get(entity) or [(0, entity)], row)
 
     for key, value, row, line in draft.links:
         for link in value.split(","):
@@ -227,5 +235,5 @@ def _read_links(
             anchor, _, entity = ends.partition("<")
             name = f"r{len(builder.document.relations) + 1}"
             relation = Relation(name, LINK_TYPES[key], latest(entity, row), latest(anchor, row))
-            relation.features = {"relation": kind} if kind else {}
+            relation.features = {"relation": unquote(kind)} if kind else {}
             builder.add_relation(relation, line)

@@ -11,7 +11,6 @@ from collections.abc import Iterator
 from itertools import accumulate, count
 
 from glozz_io.document import COREFERENCE_TYPES, Document, Mention, Relation, Span, Utterance
-from glozz_io.formats.building import named_features
 from glozz_io.formats.conll.columns import (
     CrossingGuard,
     RowFinder,
@@ -21,9 +20,10 @@ from glozz_io.formats.conll.columns import (
     one_field,
     stored_layout,
 )
-from glozz_io.formats.conll.conllu_reader import FIELDS, LINK_TYPES, MODEL_COMMENT
+from glozz_io.formats.conll.conllu_reader import FIELDS, LINK_TYPES, MODEL_COMMENT, linked_mention
 from glozz_io.formats.conll.conllu_trees import completed, head_of
-from glozz_io.formats.omissions import Aspect, Losses, WrittenFiles, losses_of
+from glozz_io.formats.omissions import Aspect, Losses, WrittenFiles, losses_of, unsaid_lines
+from glozz_io.formats.stored_names import TYPE, named_features
 from glozz_io.scheme.usage import scheme_of
 from glozz_io.text.escaping import percent_escaped
 from glozz_io.text.segmentation import words_by_utterance
@@ -39,12 +39,16 @@ def write(document: Document) -> WrittenFiles:
     words, speakers = document.tokens, [utterance.speaker for utterance in document.utterances]
     if table is None:
         table, words, speakers = _new_table(document, losses)
+        losses.update(unsaid_lines(document))
     body = list(completed(table.lines, document, speakers))
     entities = _entity_ids(document, table.entities)
     finder = RowFinder(words, table)
     placed = _placed_mentions(document, finder, entities, losses)
+    placed.sort(key=lambda pair: (pair[1][0][0], -pair[1][0][1]))  # as their brackets open
     added = _links(document, entities, {m.id: rows[0][0] for m, rows in placed}, losses)
-    for row, cell in bracket_cells(_brackets(placed, entities, table, body, finder)).items():
+    for row, cell in bracket_cells(
+        _brackets(placed, entities, table, body, finder, losses)
+    ).items():
         added[row].append("Entity=" + "".join(cell))
     lines = [*_header(document), *_with_misc(body, added), ""]
     return WrittenFiles({".conllu": "\n".join(lines).encode()}, losses)
@@ -67,6 +71,7 @@ def _placed_mentions(
             losses["mentions that brackets cannot express"] += 1
             continue
         placed.append((mention, rows))
+        losses.update(finder.moved(mention, rows))
         taken.add(covered)
         for row in covered:
             on_row[entity, row].append(covered)
@@ -79,6 +84,7 @@ def _brackets(
     table: RowLayout,
     body: list[str],
     finder: RowFinder,
+    losses: Losses,
 ) -> list[tuple[Rows, str, str]]:
     """For each piece of a mention: its rows, what opens it, and what closes it."""
     cells = [line.split("\t") for line in body if _is_row(line)]
@@ -88,6 +94,8 @@ def _brackets(
         entity = entities[mention.id]
         head = table.heads.get(mention.id) if rows == table.rows.get(mention.id) else None
         kind = kinds.setdefault(entity, mention.features.get("etype", ""))
+        if kind and "etype" not in mention.features:
+            losses["which mentions of an entity had no etype"] += 1
         main = finder.pieces(Mention("", [mention.head])) if mention.head else []
         main_row = cells[main[0][1]] if main else None
         details = _details(mention, kind, head or str(head_of(rows, cells, main_row)))
@@ -125,8 +133,8 @@ def _escape(text: str) -> str:
 
 def _details(mention: Mention, kind: str, head: str) -> str:
     """`kind` is the entity's type, which all its mentions have to share."""
-    features = ({"type": mention.type} if mention.type else {}) | named_features(mention)
-    if features.get("etype") == kind:
+    features = ({TYPE: mention.type} if mention.type else {}) | named_features(mention, TYPE)
+    if kind and features.get("etype") == kind:
         del features["etype"]
     other = ",".join(f"{_escape(name)}:{_escape(value)}" for name, value in features.items())
     return f"-{_escape(kind)}-{head}" + (f"-{other}" if other else "")
@@ -153,6 +161,9 @@ def _links(
     values: defaultdict[tuple[int, str], list[str]] = defaultdict(list)
     links = [relation for relation in document.relations if relation.type not in COREFERENCE_TYPES]
     groups = _groups(document, {name: entities[name] for name in first_rows}) if links else {}
+    members: defaultdict[str, list[tuple[int, str]]] = defaultdict(list)
+    for name, row in first_rows.items():
+        members[entities[name]].append((row, name))
     for relation in links:
         ends = [entities[name] for name in (relation.target, relation.source) if name in first_rows]
         if len(set(ends)) < 2:
@@ -161,10 +172,15 @@ def _links(
         key, source = "Bridge", relation.source
         if relation.id in groups:
             key, source = "SplitAnte", groups[relation.id]
-        if relation.type != LINK_TYPES[key] or relation.features.keys() - {"relation"}:
+        row = first_rows[source]
+        kind = relation.features.get("relation", "") if key == "Bridge" else ""
+        features = {"relation": kind} if kind else {}
+        if (relation.type, relation.features) != (LINK_TYPES[key], features):
             losses["types and features of bridging relations"] += 1
-        kind = _escape(relation.features.get("relation", "")) if key == "Bridge" else ""
-        values[first_rows[source], key].append("<".join(ends) + (kind and f":{kind}"))
+        read_as = [linked_mention(members[entity], row) for entity in ends]
+        if read_as != [relation.target, relation.source]:
+            losses["which mention of an entity a link points at"] += 1
+        values[row, key].append("<".join(ends) + (kind and f":{_escape(kind)}"))
     added: defaultdict[int, list[str]] = defaultdict(list)
     for (row, key), own in values.items():
         added[row].append(f"{key}={','.join(dict.fromkeys(own))}")

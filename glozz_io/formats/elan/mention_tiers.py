@@ -12,7 +12,7 @@ from glozz_io.document import Document
 
 MENTIONS, ENTITIES, FEATURES = "Maillon mentions", "Maillon entities", "Maillon features"
 """The linguistic types, and how the names of their tiers begin."""
-EXPLETIVE, GAP = "expletive", " … "
+GAP = " … "
 
 
 @dataclass

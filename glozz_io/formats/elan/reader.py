@@ -8,10 +8,11 @@ from urllib.parse import unquote
 from glozz_io.disk.safe_xml import Element, serialise
 from glozz_io.disk.source import Source
 from glozz_io.document import Coverage, Document, Mention, Span
+from glozz_io.formats import stored_names
 from glozz_io.formats.building import AnnotationBuilder
 from glozz_io.formats.elan import places
 from glozz_io.formats.elan.annotations import TYPE, Annotations
-from glozz_io.formats.elan.mention_tiers import ENTITIES, EXPLETIVE, FEATURES, MENTIONS, Clock
+from glozz_io.formats.elan.mention_tiers import ENTITIES, FEATURES, MENTIONS, Clock
 from glozz_io.formats.speech.cues import Cue, document_of
 from glozz_io.formats.speech.tier import Tier
 from glozz_io.formats.speech.tiers import speaker_code, speech_of
@@ -25,6 +26,13 @@ _PLACES = f"HEADER/PROPERTY[@NAME='{places.PROPERTY}']"
 
 def read(source: Source) -> list[Document]:
     root = source.xml()
+    document, tiers = read_tree(root, source)
+    document.source["eaf"] = {"xml": serialise(root, pretty=False).decode(), "tiers": tiers}
+    return [document]
+
+
+def read_tree(root: Element, source: Source) -> tuple[Document, list[str]]:
+    """With the names of its tiers of speech. The tiers of mentions are taken out of the tree."""
     if root.tag != "ANNOTATION_DOCUMENT":
         raise source.error(root.sourceline, "has no <ANNOTATION_DOCUMENT>. Is this ELAN's file?")
     root.set(SCHEMA, root.get(SCHEMA, SCHEMA_ADDRESS))
@@ -35,12 +43,11 @@ def read(source: Source) -> list[Document]:
     document = document_of(cues, source)
     if any(tier.get(TYPE) == MENTIONS for tier in tiers):
         document = _with_mentions(root, annotations, AnnotationBuilder(document, source))
-        remove_mention_tiers(root)
-    document.source["eaf"] = {"xml": serialise(root, pretty=False).decode(), "tiers": names}
-    return [document]
+    _remove_mention_tiers(root)
+    return document, names
 
 
-def remove_mention_tiers(root: Element) -> None:
+def _remove_mention_tiers(root: Element) -> None:
     ours = [tier for tier in root.findall("TIER") if tier.get(TYPE) in _OUR_TYPES]
     for tier in ours:
         tier.clear()  # or lxml searches the whole tier each time it frees one of its annotations
@@ -120,5 +127,6 @@ def _with_mentions(root: Element, annotations: Annotations, builder: AnnotationB
 def _mention(number: int, spans: list[Span], values: str) -> Mention:
     entries = [entry.partition("=") for entry in values.split()]
     features = {unquote(key): unquote(value) for key, _, value in entries}
-    kind, referring = features.pop("type", None), features.pop(EXPLETIVE, None) is None
+    kind = features.pop(stored_names.TYPE, None)
+    referring = features.pop(stored_names.EXPLETIVE, None) is None
     return Mention(f"m{number}", spans, kind, referring, features)

@@ -9,7 +9,7 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import partial
-from itertools import count
+from itertools import count, pairwise
 
 from lxml import etree
 
@@ -17,12 +17,12 @@ from glozz_io.disk import safe_xml
 from glozz_io.disk.safe_xml import Element, xml_safe
 from glozz_io.disk.source import Source
 from glozz_io.document import Document, Mention
-from glozz_io.formats.building import stored_features
 from glozz_io.formats.elan import places, reader
-from glozz_io.formats.elan.mention_tiers import ENTITIES, EXPLETIVE, FEATURES, MENTIONS, Clock
-from glozz_io.formats.omissions import Aspect, Losses, WrittenFiles, losses_of
+from glozz_io.formats.elan.mention_tiers import ENTITIES, FEATURES, MENTIONS, Clock
+from glozz_io.formats.omissions import Aspect, Losses, WrittenFiles, losses_of, unsaid_lines
 from glozz_io.formats.payloads import payload_of, same_times
-from glozz_io.scheme.entity_labels import chain_labels
+from glozz_io.formats.stored_names import EXPLETIVE, TYPE, distinct_labels, stored_features
+from glozz_io.limits import CHECKED_ON_ARRIVAL, Limits
 from glozz_io.text.escaping import percent_escaped
 from glozz_io.text.segmentation import utterances_of
 
@@ -45,7 +45,7 @@ class _Payload:
 
 def write(document: Document) -> WrittenFiles:
     root = _own_tree(document)
-    losses = losses_of(document, _KEPT, () if root is None else ("eaf",))
+    losses = losses_of(document, _KEPT, () if root is None else ("eaf",)) + unsaid_lines(document)
     if root is None:
         if not document.utterances:
             document.utterances = utterances_of(document.text)
@@ -57,17 +57,19 @@ def write(document: Document) -> WrittenFiles:
     else:
         tree, clock = _Tree(root), reader.clock_of(document)
     if document.utterances:
-        _add_mentions(tree, clock)
+        _add_mentions(tree, clock, losses)
     return WrittenFiles({".eaf": tree.serialise()}, losses)
 
 
-def stored_file(document: Document) -> tuple[Document, Element] | None:
+def stored_file(
+    document: Document, limits: Limits = CHECKED_ON_ARRIVAL
+) -> tuple[Document, Element] | None:
     """The ELAN file that the document came from: as it reads, and as a tree."""
     if (payload := payload_of(document, "eaf", _Payload)) is None:
         return None
     name = f"{document.id} (its ELAN source)"
-    source = Source.kept(name, payload.xml.encode(), tuple(payload.tiers))
-    return reader.read(source)[0], source.xml(blanks=False)
+    root = safe_xml.parse(payload.xml, name, limits.depth, blanks=False)
+    return reader.read_tree(root, Source.kept(name, limits, tuple(payload.tiers)))[0], root
 
 
 def _own_tree(document: Document) -> Element | None:
@@ -75,7 +77,6 @@ def _own_tree(document: Document) -> Element | None:
     if (found := stored_file(document)) is None:
         return None
     stored, root = found
-    reader.remove_mention_tiers(root)
     return root if same_times(stored.utterances, document) else None
 
 
@@ -102,12 +103,16 @@ def _orderly_clock(document: Document, losses: Losses) -> Clock:
     return Clock(document, times)
 
 
-def _add_mentions(tree: _Tree, clock: Clock) -> None:
+def _add_mentions(tree: _Tree, clock: Clock, losses: Losses) -> None:
     """A mention goes on its speaker's first tier that is free at that time."""
     document = clock.document
-    labels, busy_until = chain_labels(document), defaultdict[str | None, list[int]](list)
+    labels = distinct_labels(document, losses)
+    busy_until: defaultdict[str | None, list[int]] = defaultdict(list)
     finder, found = places.Finder(clock), {}
     for mention in document.mentions:
+        if not _is_said(mention, clock):
+            losses["mentions outside the utterances"] += 1
+            continue
         speaker = document.utterances[clock.utterance_at(mention.start)].speaker
         start, ends = clock.time_at(mention.start), busy_until[speaker]
         end = max(start + 1, clock.time_at(mention.end))
@@ -127,8 +132,20 @@ def _add_mentions(tree: _Tree, clock: Clock) -> None:
         tree.keep(places.PROPERTY, places.spelt(found))
 
 
+def _is_said(mention: Mention, clock: Clock) -> bool:
+    """The file has only the utterances, and not the name that a text puts before one."""
+    text, utterances = clock.document.text, clock.document.utterances
+    for start, end in mention.spans:
+        own = utterances[clock.utterance_at(start) : clock.utterance_at(end - 1) + 1]
+        gaps = (text[before.end : after.start] for before, after in pairwise(own))
+        if start < own[0].start or end > own[-1].end or any(map(str.strip, gaps)):
+            return False
+    return True
+
+
 def _features(mention: Mention) -> str:
-    values = ({"type": mention.type} if mention.type else {}) | stored_features(mention)
+    values = {TYPE: mention.type} if mention.type else {}
+    values |= stored_features(mention, TYPE, EXPLETIVE)
     entries = [f"{_escape(name)}={_escape(value)}" for name, value in values.items()]
     return " ".join(entries if mention.referring else [EXPLETIVE, *entries])
 

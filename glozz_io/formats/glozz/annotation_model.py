@@ -7,8 +7,8 @@ from lxml import etree
 from glozz_io.disk import safe_xml
 from glozz_io.disk.source import Source
 from glozz_io.document import COREFERENCE_TYPES, RelationTypes, Scheme
-from glozz_io.formats.building import ENTITY, PREDICTED
-from glozz_io.formats.glozz.items import ANY_MENTION, MENTION_TYPES, OWN_TYPE, Item
+from glozz_io.formats.glozz.items import ANY_MENTION, MENTION_TYPES, Item
+from glozz_io.formats.stored_names import ENTITY, OWN_TYPE, PREDICTED, REFERRING
 from glozz_io.scheme.bookkeeping import NEW, keeps_books
 from glozz_io.scheme.usage import relation_types_of
 
@@ -18,7 +18,7 @@ _NO_MENTIONS = "paragraph", "NULL"
 
 def has_own_types(scheme: Scheme) -> bool:
     """Its units are then MENTION, which readers know for mentions, and the type is a feature."""
-    return not set(scheme.types) <= set(MENTION_TYPES)
+    return not scheme.types or not set(scheme.types) <= set(MENTION_TYPES)
 
 
 def annotation_model(items: list[Item], scheme: Scheme) -> bytes:
@@ -57,7 +57,7 @@ def read_annotation_model(source: Source) -> Scheme:
     own = {
         name: values
         for name, values in features.items()
-        if name == NEW or not (keeps_books(name) or name in (ENTITY, PREDICTED))
+        if name == NEW or not (keeps_books(name) or name in (ENTITY, PREDICTED, REFERRING))
     }
     return Scheme(types, features=own, relations=kinds, relation_features=_features_of(relations))
 
@@ -65,7 +65,7 @@ def read_annotation_model(source: Source) -> Scheme:
 def _types_by_kind(scheme: Scheme) -> dict[str, dict[str, _Features]]:
     units = dict.fromkeys(MENTION_TYPES, scheme.features)
     if has_own_types(scheme):
-        units = {ANY_MENTION: {OWN_TYPE: scheme.types} | scheme.features}
+        units = {ANY_MENTION: ({OWN_TYPE: scheme.types} if scheme.types else {}) | scheme.features}
     relations = scheme.relations.coreference + scheme.relations.links
     return {
         "unit": units | {"NULL": {}},

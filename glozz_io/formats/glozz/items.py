@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Annotated, Any
 
@@ -15,18 +16,25 @@ from glozz_io.disk.source import Source
 from glozz_io.document import COREFERENCE_TYPES, Document, Mention, Relation, Span, join_touching
 from glozz_io.formats.building import AnnotationBuilder
 from glozz_io.formats.speech.transcriber_markup import Transcript
-from glozz_io.scheme.declaration import shipped_scheme
+from glozz_io.formats.stored_names import OWN_TYPE, REFERENT, REFERRING
+from glozz_io.scheme.bookkeeping import EXPLETIVE
+from glozz_io.scheme.declaration import SAME_ENTITY, shipped_scheme
 from glozz_io.text.offsets import integer
 from glozz_io.text.segmentation import trim
 
 KINDS = ("unit", "relation", "schema")
 MENTION_TYPES = ("N", "PR")
-ANY_MENTION, OWN_TYPE = "MENTION", "MENTION_TYPE"
-"""The unit, and its feature, for the types of any other scheme."""
+ANY_MENTION = "MENTION"
+"""The unit for the types of any other scheme."""
+CHAIN = "CHAINE"
+PROGRAM = "maillon"
+"""The author of what no person made."""
+DEFINITENESS = "DEF"
+"""The feature by which ANCOR marks an expletive."""
 LINE_END = {"line": "end"}
 """The features of a paragraph whose last space was a line break, which an .ac file cannot have."""
-_NAMED_UNITS = (ANY_MENTION, "MAILLON")
-_COREFERENCE = re.compile("^(cor[eé]f|identi)", re.IGNORECASE)
+NAMED_UNITS = (ANY_MENTION, "MAILLON")
+_COREFERENCE = re.compile(r"(cor[eé]f|identi)(?!.*\bparti[ae]l)", re.IGNORECASE)
 _CHAIN_SCHEMA = re.compile("cr$|cha[iî]n|coref", re.IGNORECASE)
 Member = Annotated[list[str], msgspec.Meta(min_length=2, max_length=2)]
 _HASH_MODULUS = 99_999_999
@@ -46,6 +54,24 @@ class Item:
     """A unit's start and end in the .ac file, in UTF-16 units."""
     members: list[Member] = field(default_factory=list)
     """For each term or embedded item, its element's name and its id."""
+
+
+def is_from_maillon(items: Iterable[Item]) -> bool:
+    """Its paragraphs say so, even after Glozz has saved it."""
+    paragraphs = (item for item in items if item.type == "paragraph")
+    return any(item.metadata.get("author") == PROGRAM for item in paragraphs)
+
+
+def is_chained_by_referent(is_ours: bool, chains: list[Item]) -> bool:
+    """Outside ANCOR's scheme. Where Maillon made the chains of relations, REF is a mere feature."""
+    return not is_ours or any(schema.type == CHAIN for schema in chains)
+
+
+def joins_chains(relation_type: str, is_ours: bool) -> bool:
+    """In Maillon's own files, no name does that a scheme may give to a link."""
+    name = relation_type.strip()
+    says_identity = SAME_ENTITY.fullmatch(name) or not is_ours
+    return name in COREFERENCE_TYPES or bool(says_identity and _COREFERENCE.match(name))
 
 
 def corpus_hash(data: bytes) -> str:
@@ -153,8 +179,9 @@ class ItemReader:
         builder = AnnotationBuilder(self.document, self.source)
         by_id = {item.id: item for item, _ in items}
         self.spans: dict[str, Span] = {}
-        units = Counter(item.type for item, _ in items if item.kind == "unit")
-        self.types = mention_types(units, self.source)
+        units = {item.type for item, _ in items if item.kind == "unit"}
+        self.is_ours = is_from_maillon(item for item, _ in items)
+        self.types = mention_types([item for item, _ in items], self.source)
         is_ancor = set(self.types) <= set(MENTION_TYPES)
         chains: list[Item] = []
         others: list[Item] = []
@@ -184,11 +211,12 @@ class ItemReader:
                         }
             if not is_read:
                 others.append(item)
-        if not is_ancor:
+        if not is_ancor and is_chained_by_referent(self.is_ours, chains):
             builder.chain_by_referent()
         builder.finish()
-        for kind in units.keys() - {*self.types, "NULL", "paragraph"}:
-            if not builder.mentions or any("REF" in i.features for i in others if i.type == kind):
+        for kind in sorted(units - {*self.types, "NULL", "paragraph"}):
+            have_referents = any(REFERENT in i.features for i in others if i.type == kind)
+            if not builder.mentions or have_referents or kind.upper() in NAMED_UNITS:
                 message = f'its units of type "{kind}" are left out. --mention-type takes them'
                 self.source.leave_out(None, message)
         return {
@@ -214,13 +242,17 @@ class ItemReader:
             said = self.transcript.text[span[0] : span[1]]
             self.source.warn(line, f'unit "{item.id}" {defect}; read as "{said[:60]}"')
         self.spans[item.id] = span
-        kind = None if item.type.upper() in _NAMED_UNITS else item.type
+        kind = None if item.type.upper() in NAMED_UNITS else item.type
         return _mention(item, [span], kind) if item.type in self.types else None
 
     def _is_chain(self, schema: Item, builder: AnnotationBuilder, is_ancor: bool) -> bool:
         """In ANCOR's scheme, a schema is a mention in several pieces."""
         has_mentions = any(name in builder.mentions for _, name in schema.members)
-        return has_mentions and (not is_ancor or bool(_CHAIN_SCHEMA.match(schema.type)))
+        has_pieces = any(
+            name in self.spans and name not in builder.mentions for _, name in schema.members
+        )
+        is_named_chain = bool(_CHAIN_SCHEMA.match(schema.type))
+        return has_mentions and (is_named_chain or not (is_ancor or has_pieces))
 
     def _schema(self, item: Item, line: int | None, by_id: dict[str, Item]) -> Mention | None:
         names = [name for _, name in item.members]
@@ -241,8 +273,7 @@ class ItemReader:
         ends = [name for _, name in item.members]
         if len(ends) == 2 and all(name in builder.mentions for name in ends):
             relation = Relation(item.id, item.type, ends[0], ends[1], item.features, item.metadata)
-            joins = bool(_COREFERENCE.search(item.type)) or None
-            return builder.add_relation(relation, line, joins)
+            return builder.add_relation(relation, line, joins_chains(item.type, self.is_ours))
         is_known = item.type in (*COREFERENCE_TYPES, *shipped_scheme().relations.links)
         if not self._warn_if_dangling(item, line, by_id) and is_known:
             self.source.warn(line, f'relation "{item.id}" does not link two mentions; not used')
@@ -259,16 +290,22 @@ class ItemReader:
 
 def _mention(item: Item, spans: list[Span], kind: str | None) -> Mention:
     features = dict(item.features)
-    referring = features.get("DEF") != "EXPL"
+    referring = features.get(DEFINITENESS) != EXPLETIVE
+    if features.get(REFERRING) == "NO":
+        referring = False
+        del features[REFERRING]
     kind = features.pop(OWN_TYPE, None) or kind
     return Mention(item.id, spans, kind, referring, features, metadata=item.metadata)
 
 
-def mention_types(units: Counter[str], source: Source) -> tuple[str, ...]:
-    """Those asked for, else ANCOR's, else Democrat's. `units` counts the file's."""
-    named = tuple(kind for kind in units if kind.upper() in _NAMED_UNITS)
+def mention_types(items: list[Item], source: Source) -> tuple[str, ...]:
+    """Those asked for, else ANCOR's, else Democrat's. Maillon's own files may have both."""
     if source.options.mention_types:
         return source.options.mention_types
+    units = dict.fromkeys(item.type for item in items if item.kind == "unit")
+    named = tuple(kind for kind in units if kind.upper() in NAMED_UNITS)
+    if is_from_maillon(items):
+        return *named, *MENTION_TYPES
     return named if named and not units.keys() & MENTION_TYPES else MENTION_TYPES
 
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import base64
 import codecs
 import unicodedata
-from collections import Counter
 
 from glozz_io.disk.partners import glozz_partner
 from glozz_io.disk.source import Source
@@ -71,7 +70,7 @@ def _read_pair(ac: Source, aa: Source) -> Document:
         )
     places = _places(items, units)
     if stated != corpus_hash(data):
-        kinds = (*mention_types(Counter(item.type for item, _ in items), aa), "NULL")
+        kinds = (*mention_types([item for item, _ in items], aa), "NULL")
         marked = [places[i.id] for i, _ in items if i.type in kinds and i.id in places]
         _require_fit(ac, aa, transcript, marked)
     paragraphs = [places[i.id] for i, _ in items if i.type == "paragraph" and i.id in places]

@@ -4,32 +4,52 @@ from __future__ import annotations
 
 import builtins
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import count, pairwise
 
 from lxml import etree
 
 from glozz_io.disk import safe_xml
-from glozz_io.document import Document, Mention, Span
+from glozz_io.document import Document, Mention, Relation, Span
 from glozz_io.errors import FormatError
-from glozz_io.formats.building import named_features, relation_features, stored_features
 from glozz_io.formats.glozz.annotation_model import annotation_model, has_own_types
 from glozz_io.formats.glozz.items import (
     ANY_MENTION,
+    CHAIN,
+    DEFINITENESS,
     LINE_END,
     MENTION_TYPES,
-    OWN_TYPE,
+    NAMED_UNITS,
+    PROGRAM,
     Item,
     Member,
     add_item,
     corpus_hash,
+    is_chained_by_referent,
+    is_from_maillon,
     is_writable,
+    joins_chains,
     said_span,
 )
-from glozz_io.formats.omissions import Aspect, Losses, WrittenFiles, losses_of
+from glozz_io.formats.omissions import (
+    INSIDE_A_WORD,
+    NO_WORD,
+    Aspect,
+    Losses,
+    WrittenFiles,
+    losses_of,
+)
 from glozz_io.formats.payloads import edited_payload, payload_of, same_times
 from glozz_io.formats.speech.transcriber_markup import Transcript, mark_up
-from glozz_io.scheme.entity_labels import chain_labels
+from glozz_io.formats.stored_names import (
+    OWN_TYPE,
+    REFERRING,
+    named_features,
+    referent_features,
+    referents,
+    relation_features,
+)
+from glozz_io.scheme.bookkeeping import EXPLETIVE
 from glozz_io.scheme.relations import complete_relations, looks_like_pronoun
 from glozz_io.scheme.review_notes import annotator_of
 from glozz_io.scheme.usage import scheme_of
@@ -40,7 +60,6 @@ _KEPT = set(Aspect) - {Aspect.SCORES, Aspect.COVERAGE}
 _TURNS = {Aspect.SPEAKERS, Aspect.TIMING, Aspect.SECTIONS}
 # Glozz rebuilds an id from the author and the creation date, so the three have to agree.
 _GLOZZ_ID = re.compile(r"([^_\s]+)_(-?\d+)")
-_PROGRAM = "maillon"
 _FIRST_DATE = 1_700_000_000_000
 
 
@@ -71,7 +90,7 @@ class _Payload:
     others: list[Item] = field(default_factory=list)
     mentions: list[str] = field(default_factory=list)
     unit_type: str = ""
-    """Outside ANCOR's scheme: that of the mentions, whose chains are schemas and REF features."""
+    """Outside ANCOR's scheme: that of the mentions."""
     chains: list[Item] = field(default_factory=list)
 
 
@@ -141,7 +160,11 @@ class _ItemBuilder:
         self.ours = {m.id for m in document.mentions} | {r.id for r in document.relations}
         self.dates = count(_FIRST_DATE)
         self.person = re.sub(r"[\W_]+", "-", annotator_of(document) or "anonymous")
-        self.labels = chain_labels(document) if self.payload.unit_type else {}
+        self.is_ours = not payload or is_from_maillon(payload.others)
+        self.by_referent = bool(self.payload.unit_type) and is_chained_by_referent(
+            self.is_ours, self.payload.chains
+        )
+        self.labels = referents(document, losses) if self.by_referent else {}
 
     def build(self) -> list[Item]:
         self._drop_orphans()
@@ -150,26 +173,35 @@ class _ItemBuilder:
         for mention in self.document.mentions:
             self._add_mention(mention)
         authors = {mention.id: self._author(mention) for mention in self.document.mentions}
-        relations = complete_relations(self.document)
-        if self.payload.unit_type:
-            relations = self.document.relations
+        document = replace(self.document, relations=self._harmless_relations())
+        if self.by_referent:
             self._add_chains(authors)
-        for relation in relations:
+        for relation in document.relations if self.by_referent else complete_relations(document):
             if relation.source in self.ids and relation.target in self.ids:
-                kind = "INDIRECTE" if relation.type == "COREFERENCE" else relation.type
                 author = authors[relation.source]
-                item = self._add("relation", kind, author, relation.id, relation.metadata)
+                item = self._add("relation", relation.type, author, relation.id, relation.metadata)
                 item.features = relation_features(relation)
                 item.members = [["term", self.ids[n]] for n in (relation.source, relation.target)]
         return self.items
 
+    def _harmless_relations(self) -> list[Relation]:
+        """All but those between two entities whose name a reader takes for coreference."""
+        entities, kept = self.document.entity_by_mention(), []
+        for relation in self.document.relations:
+            ends = {entities[n] for n in (relation.source, relation.target) if n in entities}
+            if len(ends) > 1 and joins_chains(relation.type, self.is_ours):
+                self.losses[f'links called "{relation.type}", which would join two chains'] += 1
+            else:
+                kept.append(relation)
+        return kept
+
     def _author(self, mention: Mention) -> str:
         is_untouched = self.document.annotated.ranges == []
-        return _PROGRAM if mention.score is not None or is_untouched else self.person
+        return PROGRAM if mention.score is not None or is_untouched else self.person
 
     def _add_chains(self, authors: dict[str, str]) -> None:
         own = {frozenset(name for _, name in item.members): item for item in self.payload.chains}
-        kind = next((item.type for item in self.payload.chains), "CHAINE")
+        kind = next((item.type for item in self.payload.chains), CHAIN)
         for chain in self.document.chains:
             members = [self.ids[name] for name in chain if name in self.ids]
             if unchanged := own.get(frozenset(members)):
@@ -196,7 +228,7 @@ class _ItemBuilder:
         else:
             starts = [utterance.start for utterance in self.document.utterances[1:]]
         for start, end in pairwise(sorted({0, *starts, len(self.markup)})):
-            paragraph = self._add("unit", "paragraph", _PROGRAM)
+            paragraph = self._add("unit", "paragraph", PROGRAM)
             paragraph.offsets = [self.units.to_units(start), self.units.to_units(end)]
             if is_plain and text[end - 1] == "\n":
                 paragraph.features = dict(LINE_END)
@@ -204,24 +236,13 @@ class _ItemBuilder:
     def _add_mention(self, mention: Mention) -> None:
         pieces = [offsets for span in mention.spans if (offsets := self._offsets(span))]
         if not pieces:
-            self.losses["mentions that hold no word"] += 1
+            self.losses[NO_WORD] += 1
             return
-        features, kind, author = named_features(mention), mention.type, self._author(mention)
-        if self.payload.unit_type:
-            features = stored_features(mention)
-            features |= {"REF": self.labels[mention.id]} if mention.referring else {}
-            kind = kind if kind and mention.id in self.payload.offsets else self.payload.unit_type
-            features |= {OWN_TYPE: mention.type} if mention.type and mention.type != kind else {}
-        elif has_own_types(self.scheme) and not self.is_from_glozz:
-            features |= {OWN_TYPE: kind} if kind else {}
-            kind = ANY_MENTION
-        elif kind is None or kind not in MENTION_TYPES:
-            features |= {OWN_TYPE: kind} if kind else {}
-            kind = "PR" if looks_like_pronoun(self.document.text_of(mention)) else "N"
-        if not mention.referring:
-            features["DEF"] = "EXPL"
-        elif features.get("DEF") == "EXPL":
-            del features["DEF"]
+        is_as_read = self._own_schema(mention) or self._own_offsets(mention)
+        if not is_as_read and list(map(self._read_as, pieces)) != mention.spans:
+            self.losses[INSIDE_A_WORD] += 1
+        kind, author = self._unit_type(mention), self._author(mention)
+        features = self._features(mention, kind)
         if schema := self._own_schema(mention):
             item = self._add("schema", schema.type, author, mention.id, mention.metadata)
             item.members = schema.members
@@ -237,6 +258,40 @@ class _ItemBuilder:
         item.features = features
         self.ids[mention.id] = item.id
 
+    def _unit_type(self, mention: Mention) -> str:
+        """One that a reader of this file takes for a mention."""
+        usual = self.payload.unit_type
+        if self.by_referent:
+            was_asked_for = usual.upper() not in NAMED_UNITS and mention.id in self.payload.offsets
+            return mention.type if mention.type and was_asked_for else usual
+        if self.is_ours and (usual or has_own_types(self.scheme)):
+            return ANY_MENTION
+        if mention.type and mention.type in MENTION_TYPES:
+            return mention.type
+        return "PR" if looks_like_pronoun(self.document.text_of(mention)) else "N"
+
+    def _features(self, mention: Mention, unit_type: str) -> dict[str, str]:
+        if not mention.type and unit_type in MENTION_TYPES and not self.document.model:
+            # Glozz needs a type, and this guess must not come back as the annotator's choice.
+            guess = mention.predicted | {"type": unit_type}
+            mention = replace(mention, type=unit_type, predicted=guess)
+        if self.by_referent:
+            features = referent_features(mention, self.labels.get(mention.id), OWN_TYPE, REFERRING)
+        else:
+            features = named_features(mention, OWN_TYPE, REFERRING)
+        if mention.type and (mention.type != unit_type or unit_type.upper() in NAMED_UNITS):
+            features[OWN_TYPE] = mention.type
+        stated = features.get(DEFINITENESS)
+        if mention.referring and stated == EXPLETIVE:
+            del features[DEFINITENESS]
+            self.losses[f"{DEFINITENESS}={EXPLETIVE} on mentions that refer"] += 1
+        elif not mention.referring and stated != EXPLETIVE:
+            if not stated and EXPLETIVE in self.scheme.features.get(DEFINITENESS, ()):
+                features[DEFINITENESS] = EXPLETIVE
+            else:
+                features[REFERRING] = "NO"
+        return features
+
     def _own_schema(self, mention: Mention) -> _Schema | None:
         schema = self.payload.schemas.get(mention.id)
         if schema is None or schema.mention_type != mention.type:
@@ -247,8 +302,11 @@ class _ItemBuilder:
     def _own_offsets(self, mention: Mention) -> list[int] | None:
         """The source's offsets, defects and all, as long as they still mean this span."""
         offsets = self.payload.offsets.get(mention.id) or [0, 0]
+        return offsets if self._read_as(offsets) == mention.spans[0] else None
+
+    def _read_as(self, offsets: list[int]) -> Span | None:
         marked = self.units.to_points(offsets[0]), self.units.to_points(offsets[-1])
-        return offsets if said_span(self.transcript, marked)[0] == mention.spans[0] else None
+        return said_span(self.transcript, marked)[0]
 
     def _offsets(self, span: Span) -> list[int]:
         return [self.units.to_units(edge) for edge in self.transcript.to_markup(span) or ()]

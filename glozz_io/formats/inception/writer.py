@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from glozz_io.disk.safe_xml import FORBIDDEN
-from glozz_io.document import Document
+from glozz_io.document import Document, Span
 from glozz_io.formats.inception import layers
 from glozz_io.formats.inception.cas.cas_xmi import CasWriter
 from glozz_io.formats.inception.sentences import write_text
@@ -33,8 +33,11 @@ def write(document: Document) -> WrittenFiles:
         if links:
             cas.add(layers.CHAIN, None, {"first": first})
     # The layer's own feature has a closed tagset, and INCEpTION marks N and PR as errors in it.
-    for mention in continuous.values():
-        if mention.type and mention.referring:
+    types: dict[Span, str | None] = {}
+    for mention in (mention for mention in continuous.values() if mention.referring):
+        if types.setdefault(mention.spans[0], mention.type) != mention.type:
+            losses["types of mentions that share a span"] += 1
+        elif mention.type:
             is_predicted = "type" in mention.still_predicted()
             key = layers.PREDICTED_TYPE if is_predicted else layers.MENTION_TYPE
             cas.add(layers.NOTE, mention.spans[0], {"key": key, "value": mention.type})

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 
 from glozz_io.disk.safe_xml import XML_ID, Element
 from glozz_io.document import COREFERENCE_TYPES, Document, Mention
-from glozz_io.formats.building import named_features, relation_features
-from glozz_io.formats.omissions import Losses
+from glozz_io.formats.omissions import Losses, moved_boundaries
+from glozz_io.formats.stored_names import TYPE, named_features, relation_features
 from glozz_io.formats.tei.elements import add, set_attributes
 from glozz_io.formats.tei.urs import DOUBTFUL, attribute, identifier, words_in
 from glozz_io.text.segmentation import WordIndex
@@ -61,6 +61,7 @@ class StandoffWriter:
         groups = {kind: add(self.holder, "spanGrp", type="unit", subtype=kind) for kind in kinds}
         structures = self._structures("unit-fs")
         listed = set(self.payload.listed)
+        self.losses.update(moved_boundaries(self.document.mentions, self.index))
         for mention in self.document.mentions:
             self._write_mention(mention, mention.id in listed, groups, structures)
         self._write_relations("coreference", "r-COREFERENCE-")
@@ -86,11 +87,7 @@ class StandoffWriter:
     ) -> None:
         ranges = [words for span in mention.spans if (words := self.index.touched(span))]
         if not ranges:
-            self.losses["mentions that hold no word"] += 1
             return
-        edges = [(self.index.starts[words[0]], self.index.ends[words[-1]]) for words in ranges]
-        if edges != mention.spans:
-            self.losses["mention boundaries inside a word"] += 1
         listed |= len(ranges) > 1
         kind = "mention.discontinuous" if listed else "mention"
         name = self._id(mention.id, "u-MENTION-" if mention.referring else "u-EXPLETIVE-")
@@ -103,7 +100,7 @@ class StandoffWriter:
         if self.is_standard:
             score = None if mention.score is None else str(min(max(mention.score, 0), 1))
             set_attributes(span, cert=score, type=DOUBTFUL if mention.doubtful else None)
-        self._write_features(span, structures, mention.type, named_features(mention))
+        self._write_features(span, structures, mention.type, named_features(mention, TYPE))
 
     def _write_relations(self, kind: str, prefix: str) -> None:
         relations = [
@@ -119,12 +116,12 @@ class StandoffWriter:
         for relation in relations:
             ends = f"#{self.ids[relation.target]} #{self.ids[relation.source]}"
             link = add(group, "link", id=self._id(relation.id, prefix), target=ends)
-            self._write_features(link, structures, relation.type, relation_features(relation))
+            self._write_features(link, structures, relation.type, relation_features(relation, TYPE))
 
     def _write_features(
         self, owner: Element, structures: Element, kind: str | None, features: dict[str, str]
     ) -> None:
-        if values := ({"type": kind} if kind else {}) | features:
+        if values := ({TYPE: kind} if kind else {}) | features:
             structure = add(structures, "fs", id=self._free(f"{identifier(owner)}-fs"))
             set_attributes(owner, ana=f"#{identifier(structure)}")
             symbols = self.payload.symbols.get(identifier(owner), ())

@@ -11,6 +11,7 @@ from glozz_io.disk.source import Source
 from glozz_io.document import Document, Mention, Relation, Span, Utterance, join_touching
 from glozz_io.formats.building import AnnotationBuilder, TextBuilder
 from glozz_io.formats.speech.transcriber_markup import seconds
+from glozz_io.formats.stored_names import TYPE
 
 NAMESPACE = "http://www.tei-c.org/ns/1.0"
 TEI = f"{{{NAMESPACE}}}"
@@ -21,6 +22,7 @@ DOUBTFUL = "doubtful"
 Features = dict[str, str]
 MADE_UP_ID = "speaker."
 """How Maillon's TEI begins the id of a speaker whose label cannot be one."""
+_SECOND_BEST = ("sic", "abbr", "orig", "am", "rdg", "rdgGrp", "note", "wit")
 _TRANSCRIBER_ID = re.compile(r"spk\d+")
 _PROPER_NAME = re.compile(r"[A-ZÀ-Ý][a-zà-ÿ]|[A-ZÀ-Ý]{4}")
 
@@ -231,7 +233,7 @@ class Standoff:
             )
             return
         features = self._features(link)
-        name = features.pop("type", None) or UNTYPED.get(kind, kind)
+        name = features.pop(TYPE, None) or UNTYPED.get(kind, kind)
         relation = Relation(_short(written), name, ends[1], ends[0], features)
         if self.builder.add_relation(relation, line, joins=kind == "coreference" or None):
             self.names.setdefault(written, relation.id)

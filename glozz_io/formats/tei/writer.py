@@ -17,6 +17,7 @@ from glozz_io.formats.tei.urs import (
     TEI,
     read_text,
 )
+from glozz_io.limits import CHECKED_ON_ARRIVAL, Limits
 from glozz_io.text.segmentation import WordIndex, words_by_utterance
 
 _KEPT = set(Aspect) - {Aspect.SCORES, Aspect.AUTHORS, Aspect.COVERAGE}
@@ -24,7 +25,7 @@ _KEPT = set(Aspect) - {Aspect.SCORES, Aspect.AUTHORS, Aspect.COVERAGE}
 
 def write(document: Document) -> WrittenFiles:
     payload = payload_of(document, "tei", StoredTei) or StoredTei()
-    root = _own_skeleton(document, payload)
+    root = _own_skeleton(document)
     losses = losses_of(document, _KEPT, () if root is None else ("tei",))
     if root is None:
         root, payload = _new_skeleton(document), StoredTei()
@@ -39,12 +40,23 @@ def write(document: Document) -> WrittenFiles:
     return WrittenFiles({".tei": safe_xml.serialise(root)}, losses)
 
 
-def _own_skeleton(document: Document, payload: StoredTei) -> Element | None:
-    """The source's header and text, unless the document's words or times have changed."""
-    if not payload.skeleton:
+def stored_file(
+    document: Document, limits: Limits = CHECKED_ON_ARRIVAL
+) -> tuple[Document, Element] | None:
+    """What was kept of the TEI file that the document came from: as it reads, and as a tree."""
+    payload = payload_of(document, "tei", StoredTei)
+    if payload is None or not payload.skeleton:
         return None
-    root = safe_xml.parse(payload.skeleton, f"{document.id} (its TEI source)")
-    stored, _ = read_text(root, Source.kept(document.id))
+    name = f"{document.id} (its TEI source)"
+    root = safe_xml.parse(payload.skeleton, name, limits.depth)
+    return read_text(root, Source.kept(name, limits))[0], root
+
+
+def _own_skeleton(document: Document) -> Element | None:
+    """None if the document's words or times have changed."""
+    if (found := stored_file(document)) is None:
+        return None
+    stored, root = found
     is_same = (stored.text, stored.tokens) == (document.text, document.tokens)
     return root if is_same and same_times(stored.utterances, document) else None
 

@@ -10,11 +10,17 @@ from lxml import etree
 from glozz_io.disk import safe_xml
 from glozz_io.disk.safe_xml import XML_ID, Element, xml_safe
 from glozz_io.document import Document
-from glozz_io.formats.building import stored_features
-from glozz_io.formats.omissions import Aspect, Losses, WrittenFiles, losses_of
+from glozz_io.formats.omissions import (
+    Aspect,
+    Losses,
+    WrittenFiles,
+    losses_of,
+    moved_boundaries,
+    unsaid_lines,
+)
 from glozz_io.formats.payloads import payload_of
+from glozz_io.formats.stored_names import REFERENT, TYPE, referent_features, referents
 from glozz_io.formats.tei.urs import NAMESPACE, TEI
-from glozz_io.scheme.entity_labels import chain_labels
 from glozz_io.text.segmentation import WordIndex, words_by_utterance
 
 _TXM = "http://textometrie.org/1.0"
@@ -29,7 +35,8 @@ class _Payload:
 
 
 def write(document: Document) -> WrittenFiles:
-    losses, lines = losses_of(document, _KEPT), words_by_utterance(document)
+    losses = losses_of(document, _KEPT) + unsaid_lines(document)
+    lines = words_by_utterance(document)
     spans = [word for _, words in lines for word in words]
     payload, stem = payload_of(document, "txm", _Payload), re.sub(r"\W", "_", document.id)
     is_own = payload and spans == document.tokens and len(payload.words) == len(spans)
@@ -51,27 +58,31 @@ def write(document: Document) -> WrittenFiles:
 
 
 def _annotations(document: Document, ids: list[str], index: WordIndex, losses: Losses) -> Element:
-    root, labels = _root(document), chain_labels(document)
+    root, labels = _root(document), referents(document, losses)
     _add(root, "text")
     holder = _add(_add(root, "standOff"), "annotations", type="coreference")
     units = _add(holder, "annotationGrp", type="Unit", subtype="MENTION")
     schemas = _add(holder, "annotationGrp", type="Schema", subtype="CHAINE")
     of_units, of_schemas = (_add(holder, "div", type=f"{kind}-fs") for kind in ("unit", "schema"))
     names: dict[str, str] = {}
-    for mention in (m for m in document.mentions if m.referring and len(m.spans) == 1):
+    mentions = [m for m in document.mentions if m.referring and len(m.spans) == 1]
+    losses.update(moved_boundaries(mentions, index))
+    for mention in mentions:
         if not (words := index.touched(mention.spans[0])):
-            losses["mentions that hold no word"] += 1
             continue
         name = names[mention.id] = f"u-MENTION-{len(names)}"
         ends = {"from": f"text:{ids[words[0]]}", "to": f"text:{ids[words[-1]]}"}
         _add(units, "span", id=name, **ends, ana=f"#{name}-fs")
-        kind = {"type": mention.type} if mention.type else {}
-        _describe(of_units, name, stored_features(mention) | kind | {"REF": labels[mention.id]})
+        kind = {TYPE: mention.type} if mention.type else {}
+        _describe(of_units, name, kind | referent_features(mention, labels.get(mention.id), TYPE))
     for number, chain in enumerate(document.chains):
-        if members := [f"#{names[n]}" for n in chain if n in names]:
+        members = [f"#{names[n]}" for n in chain if n in names]
+        if members and chain[0] in labels:
             name = f"s-CHAINE-{number}"
             _add(schemas, "link", id=name, target=" ".join(members), ana=f"#{name}-fs")
-            _describe(of_schemas, name, {"REF": labels[chain[0]], "NB MAILLONS": str(len(members))})
+            _describe(
+                of_schemas, name, {REFERENT: labels[chain[0]], "NB MAILLONS": str(len(members))}
+            )
     return root
 
 
