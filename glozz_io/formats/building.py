@@ -79,8 +79,12 @@ class AnnotationBuilder:
         self.mentions: dict[str, Mention] = {}
         self._first_on: dict[tuple[Span, ...], str] = {}
         self._groups: list[list[str]] = []
+        self._with_stored_names: list[Mention] = []
 
     def add_mention(self, mention: Mention, line: int | None) -> None:
+        """The features that it already has are read as `stored_names.py` writes them."""
+        if mention.features:
+            self._with_stored_names.append(mention)
         mention.entity = mention.features.pop(ENTITY, mention.entity)
         if "=" in mention.features.get(PREDICTED, ""):
             entries = (entry.partition("=") for entry in mention.features.pop(PREDICTED).split())
@@ -108,6 +112,7 @@ class AnnotationBuilder:
             self.source.warn(line, f'relation "{relation.id}" links a mention to itself')
         if relation.features.get(PREDICTED) == YES:
             relation.doubtful = bool(relation.features.pop(PREDICTED))
+        relation.features = own_features(relation.features)
         self.document.relations.append(relation)
         if relation.type in COREFERENCE_TYPES if joins is None else joins:
             self._join(ends, line)
@@ -149,10 +154,8 @@ class AnnotationBuilder:
         self._groups += named.values()
 
     def finish(self) -> Document:
-        for mention in self.mentions.values():
+        for mention in self._with_stored_names:
             mention.features = own_features(mention.features)
-        for relation in self.document.relations:
-            relation.features = own_features(relation.features)
         self.document.mentions = list(self.mentions.values())
         set_chains(self.document, self._groups)
         return self.document

@@ -162,11 +162,13 @@ class LayerReader:
         is_ours = layer == layers.MENTION and layers.ORIGINAL in self.cas.types
         read = feature_names.from_layer if is_ours else feature_names.from_any_layer
         found = {}
-        for name in layers.own_features(self.cas, layer):
+        names = layers.own_features(self.cas, layer)
+        for name in names:
             values = filter(None, (item.features.get(name) for item in self.cas.select(layer)))
             is_other = name not in (*but, *feature_names.OURS)
             if is_other and not layers.links_in(self.cas, next(values, "")):
-                found[name] = read(name)
+                is_twin = name.upper() in names  # "def" beside "DEF"
+                found[name] = feature_names.from_layer(name) if is_twin else read(name)
         return found
 
     def _discontinuous(self) -> Iterator[tuple[Mention, list[Annotation]]]:
