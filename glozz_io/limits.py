@@ -62,6 +62,10 @@ class Limits:
         """Before it is parsed."""
         self.check_parts(name, xml.count(b"<") + 2 * xml.count(b"="))
 
+    def check_json(self, name: str, json: bytes) -> None:
+        """Before it is parsed."""
+        self.check_parts(name, json.count(b",") // 2 + json.count(b"[") + json.count(b"{"))
+
     def check_count(self, name: str, words: int) -> None:
         if words > self.words:
             raise FormatError(

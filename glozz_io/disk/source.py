@@ -140,8 +140,7 @@ class Source:
 
     def json(self) -> str:
         """Its text, if there is memory for its values."""
-        lists = self.data.count(b"[") + self.data.count(b"{")
-        self.options.limits.check_parts(self.name, self.data.count(b",") // 2 + lists)
+        self.options.limits.check_json(self.name, self.data)
         return self.text
 
     def check_one_text(self) -> None:

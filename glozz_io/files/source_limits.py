@@ -29,7 +29,11 @@ def check_source(document: Document, source: Source) -> None:
         if xml := _stored(document, format, key, str):
             limits.check_markup(name, xml.encode(errors="replace"))
             # Its header and its other tiers do not count, but only reading it tells them apart.
-            if not _has_few_words(xml, limits) and (found := read(document, limits)):
+            try:
+                found = None if _has_few_words(xml, limits) else read(document, limits)
+            except FormatError as error:
+                raise source.error(None, str(error)) from error
+            if found:
                 limits.check_words(name, found[0].text)
     if markup := _stored(document, "markup", "text", str):
         limits.check_parts(name, markup.count("<"))

@@ -20,7 +20,7 @@ from glozz_io.formats.inception.feature_names import from_any_layer, on_layer
 from glozz_io.formats.maillon_json.serialisation import to_json
 from glozz_io.formats.maillon_json.validation import from_values
 from glozz_io.limits import MEGABYTE, Limits
-from glozz_io.scheme.declaration import shipped_scheme
+from glozz_io.scheme.declaration import SAME_ENTITY, shipped_scheme
 from glozz_io.scheme.entity_labels import chain_labels
 from glozz_io.scheme.relations import as_confirmed_by_source, consistent_relations, first_relations
 
@@ -38,6 +38,7 @@ def unpack(packed: str, name: str, limits: Limits) -> Document:
         data = zlib.decompressobj().decompress(
             base64.b64decode(packed.encode()), limits.megabytes * MEGABYTE
         )
+        limits.check_json(name, data)
         values = msgspec.json.decode(data)
     except (binascii.Error, zlib.error, msgspec.DecodeError, RecursionError) as error:
         raise FormatError(f"{name}: the original that it carries is damaged.") from error
@@ -49,7 +50,7 @@ def unpack_for(corrected: Document, packed: str, source: Source) -> Document | N
     try:
         original = unpack(packed, source.name, source.options.limits)
     except FormatError:
-        source.warn(None, "the original that it carries is damaged; read without it")
+        source.warn(None, "the original that it carries is damaged or too large; read without it")
         return None
     # TSV does not keep the white space between sentences.
     if _blanked(xml_safe(original.text)) != _blanked(corrected.text):
@@ -67,7 +68,8 @@ def restore(corrected: Document, original: Document) -> Document:
     before = {tuple(mention.spans): mention for mention in reversed(original.mentions)}
     taken = {mention.id for mention in original.mentions}
     renamed: dict[str, Mention] = {}
-    spelt = {from_any_layer(on_layer(name)): name for name in shown_features(original)}
+    shown = shown_features(original)
+    spelt = {from_any_layer(on_layer(name)): name for name in shown} | {n: n for n in shown}
     for mention in corrected.mentions:
         mention.features = {spelt.get(name, name): x for name, x in mention.features.items()}
         if known := before.pop(tuple(mention.spans), None):
@@ -154,11 +156,15 @@ def shown_mentions(document: Document) -> list[Mention]:
 
 
 def shown_links(document: Document) -> list[Relation]:
-    """The bridging links that become arcs: one for each pair, since curation drops stacked ones."""
+    """The bridging links that become arcs: one for each pair, since curation drops stacked ones.
+
+    The original keeps the others, and those whose name would join two chains as an arc.
+    """
     shown = {mention.id for mention in shown_mentions(document) if mention.referring}
     first_between: dict[tuple[str, str], Relation] = {}
     for link in document.relations:
-        if link.type not in COREFERENCE_TYPES and {link.source, link.target} <= shown:
+        joins = link.type in COREFERENCE_TYPES or SAME_ENTITY.fullmatch(link.type.strip())
+        if not joins and {link.source, link.target} <= shown:
             first_between.setdefault((link.source, link.target), link)
     return list(first_between.values())
 
