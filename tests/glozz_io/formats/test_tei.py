@@ -1,3 +1,4 @@
+import pytest
 from samples import chains_of, rich_document, through
 
 import glozz_io
@@ -47,3 +48,27 @@ def test_a_document_from_elsewhere_keeps_all_that_tei_holds(tmp_path):
 def test_tei_without_words_is_read_by_paragraph(read_file):
     xml = "<TEI><text><p>Du t<hi>ex</hi>te.<note>non</note></p><p>Fin<lb/>ici</p></text></TEI>"
     assert read_file({"t.xml": xml}).text == "Du texte.\nFin ici"
+
+
+@pytest.mark.parametrize(
+    ("markup", "text"),
+    [
+        ("le <abbr>Dr</abbr> voit <sic>sa seur</sic>", "le Dr voit sa seur"),
+        ("<orig>le roy</orig> dort", "le roy dort"),
+        ("le <choice><abbr>Dr</abbr><expan>docteur</expan></choice>", "le docteur"),
+        ("le <choice>\n<reg>roi</reg>\n<orig>roy</orig>\n</choice>", "le roi"),
+        ("sa <choice><sic>seur</sic><corr/></choice>", "sa seur"),
+        ("le <choice><unclear>pain</unclear><unclear>bain</unclear></choice>", "le pain"),
+        ("le <app><rdg>duc</rdg><lem>roi</lem><note>sûr</note></app>", "le roi"),
+        ("<expan>do<ex>cteu</ex>r</expan> Roux", "docteur Roux"),
+        ("<w>le</w> <abbr><w>Dr</w></abbr> <w>dort</w>", "le Dr dort"),
+        ("<w>le</w> <w><choice><orig>roy</orig><reg>roi</reg></choice></w>", "le roi"),
+    ],
+)
+def test_a_form_is_left_out_only_where_another_is_offered(read_file, markup, text):
+    assert read_file({"t.xml": f"<TEI><text><p>{markup}</p></text></TEI>"}).text == text
+
+
+def test_notes_and_deleted_words_are_reported(read_file):
+    read_file({"t.xml": "<TEI><text><p>Il dort<note>encore</note></p></text></TEI>"})
+    assert 'left out, such as "encore"' in read_file.said

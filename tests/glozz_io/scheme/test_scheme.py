@@ -45,21 +45,37 @@ def test_a_feature_that_repeats_the_chains_or_the_words_is_not_learned():
 
 
 @pytest.mark.parametrize(
-    ("text", "cause"),
+    ("text", "message"),
     [
-        ("types = [PER]", "line 1.*straight quotes"),
-        ("types = [“PER”]", "straight quotes"),
-        ('type = ["PER"]', '"type" means nothing in that place. Write types'),
-        ('[features]\nCAS = "objet"', "Expected `array`"),
-        ('[features]\ntype = ["a"]', "needs the name"),
-        ('[relations]\nother = ["identité"]', "would join two chains"),
-        ('[relations]\ncoreference = ["PARTIE"]', "move it to other"),
-        ('types = ["A", "A"]', "repeated"),
+        ("types = [PER]", " .*line 1.*straight quotes"),
+        ("types = [“PER”]", " .*straight quotes"),
+        ('type = ["PER"]', '1: "type" means nothing in that place. Write types'),
+        ('\n[feature]\nCAS = ["a"]', '2: "feature" means nothing in that place. Write features'),
+        ('[relations]\nbriding = "A"', '2: "briding" means nothing in that place. Write bridging'),
+        ('member = "MEMBRE"', r"1: .*Move it under \[relations\]"),
+        ('[relations]\ntypes = ["A"]', "2: .*Move it to the top"),
+        ('[features]\nCAS = [\n"a",\n]\n\ntypes = ["A"]', '6: "types" would be a feature'),
+        ('[features]\nbookkeeping = ["CAS"]', '2: "bookkeeping" would be a feature'),
+        ('[features]\nbookeeping = ["CAS"]', '2: "bookkeeping" would be a feature'),
+        ('[features]\nother = ["PARTIE"]', r"2: .*Move it under \[relations\]"),
+        ("[relation_features]\nchain_speakers = true", "2: .*Move it to the top"),
+        ('chain_speakers = "true"', "1: .*Expected `bool`"),
+        ('[features]\nCAS = "objet"', "2: .*Expected `array`"),
+        ('[features]\ntype = ["a"]', "2: .*needs the name"),
+        ('[relations]\nother = ["identité"]', "2: .*would join two chains"),
+        ('[relations]\ncoreference = ["PARTIE"]', "2: .*move it to other"),
+        ('types = ["A", "A"]', "1: .*repeated"),
     ],
 )
-def test_a_wrong_scheme_says_where_and_why(text, cause):
-    with pytest.raises(FormatError, match=f"^s.toml: .*{cause}"):
+def test_a_wrong_scheme_says_where_and_why(text, message):
+    with pytest.raises(FormatError, match=f"^s.toml:{message}"):
         from_toml(text, "s.toml")
+
+
+def test_a_mistyped_key_is_refused_in_a_documents_scheme_too(read_file):
+    values = {"format": "maillon/1", "text": "oui", "scheme": {"type": ["PER"]}}
+    with pytest.raises(FormatError, match=r'scheme.type: "type" means nothing in that place'):
+        read_file({"d.json": json.dumps(values)})
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
