@@ -69,7 +69,10 @@ def _report_asides(body: Element, source: Source) -> None:
     if (body.text or "").strip():
         source.leave_out(body.sourceline, _OUTSIDE)
     for aside in body.iter("{*}note", "{*}del"):
-        if _is_unsaid(aside) and (words := " ".join("".join(aside.itertext()).split())):
+        # teicorpo keeps a section's date and times as notes, in a <head> that has no words.
+        is_metadata = aside.xpath("parent::*[local-name()='head'][not(normalize-space(text()))]")
+        words = " ".join("".join(aside.itertext()).split())
+        if words and _is_unsaid(aside) and not is_metadata:
             message = f'notes and deleted words are left out, such as "{words[:30]}"'
             source.leave_out(aside.sourceline, message)
             return

@@ -70,5 +70,6 @@ def test_a_form_is_left_out_only_where_another_is_offered(read_file, markup, tex
 
 
 def test_notes_and_deleted_words_are_reported(read_file):
-    read_file({"t.xml": "<TEI><text><p>Il dort<note>encore</note></p></text></TEI>"})
+    head = '<head> <note type="start">#T1</note> </head>'
+    read_file({"t.xml": f"<TEI><text>{head}<p>Il dort<note>encore</note></p></text></TEI>"})
     assert 'left out, such as "encore"' in read_file.said
