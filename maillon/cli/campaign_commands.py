@@ -128,10 +128,10 @@ def names(
     no_model: NoModel = False,
     overwrite: Overwrite = False,
 ) -> None:
-    """List proper names and speakers, in a table where you give their replacements."""
-    from maillon.publishing.name_list import write_names
+    """List names, speakers and addresses, in a table where you give their replacements."""
+    from maillon.cli.publishing import list_names
 
-    write_names(batch := Batch(inputs, options), Output(output, overwrite=overwrite), not no_model)
+    list_names(batch := Batch(inputs, options), Output(output, overwrite=overwrite), not no_model)
     finish(batch)
 
 
@@ -151,12 +151,14 @@ def publish(
     licence: Annotated[
         str, typer.Option("--licence", "--license", help='Such as "CC BY-SA 4.0".')
     ] = "",
+    free_text: Annotated[
+        bool, typer.Option("--free-text", help="Publish free-text features too, such as notes.")
+    ] = False,
     overwrite: Overwrite = False,
 ) -> None:
     """Write a corpus to hand out: names replaced, nothing hidden, a README and checksums."""
-    from maillon.publishing import publication
+    from maillon.cli.publishing import publish_corpus
 
     about = Description(title, tuple(authors or ()), licence)
-    publication.publish(
-        Batch(inputs, options), Output(output, to, overwrite=overwrite), names, about
-    )
+    folder = Output(output, to, overwrite=overwrite)
+    publish_corpus(Batch(inputs, options), folder, names, about, free_text)

@@ -2,79 +2,138 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import groupby
 from textwrap import shorten
 
-from glozz_io import Document, MaillonError
-from glozz_io.disk.guard import Guard
+from glozz_io import Document
 from glozz_io.document import Span
-from glozz_io.files.writing import Output
-from glozz_io.formats.tables.csv_files import Row, csv_bytes
+from glozz_io.formats.tables.csv_files import Row
+from glozz_io.scheme.entity_labels import is_made_label
 from glozz_io.scheme.relations import TITLES, is_full_word
 from glozz_io.scheme.versions import in_context
-from glozz_io.text.plurals import counted
 from glozz_io.text.segmentation import with_tokens
-from maillon.batch.inputs import Batch, say
+from maillon.publishing.name_table import KINDS
+from maillon.publishing.spelling import EMAIL, PIECE, TELEPHONE, letters
 from model.engines.parsing import proper_names
+from model.inputs.prose import NO_NAMES
 from model.inputs.view import View
 
 COLUMNS = ["name", "replacement", "kind", "count", "turns", "documents", "contexts"]
-CAVEAT = (
-    "A list of names can miss some: a name in lower case, a nickname, or what gives a person away "
-    "without naming them, such as a job or an address. Read the texts before you hand them out."
-)
 _CONTEXTS = 3
+_SERIAL = re.compile(r"(?<![^\W_])(?=[a-f]*\d)[\da-f-]{8,}(?![^\W_])", re.IGNORECASE)
+"""An id that a program drew at random."""
 
 
 @dataclass
 class _Name:
     """Where one name was seen."""
 
-    count: int = 0
-    turns: int = 0
-    documents: Counter[str] = field(default_factory=Counter)
+    kinds: Counter[str] = field(default_factory=Counter)
+    documents: set[str] = field(default_factory=set)
     contexts: list[str] = field(default_factory=list)
 
-    def add(self, document: Document, span: Span) -> None:
-        self.documents[document.id] += 1
-        if len(self.contexts) < _CONTEXTS:
-            self.contexts.append(in_context(document.text, span))
-
     def row(self, name: str) -> Row:
-        kinds = ["speaker"] * bool(self.turns) + ["name"] * bool(self.count)
         return {
             "name": name,
-            "kind": ", ".join(kinds),
-            "count": self.count,
-            "turns": self.turns,
+            "kind": ", ".join(kind for kind in KINDS if self.kinds[kind]),
+            "count": self.kinds.total() - self.kinds["speaker"],
+            "turns": self.kinds["speaker"],
             "documents": len(self.documents),
             "contexts": " | ".join(self.contexts),
         }
 
 
-def write_names(batch: Batch, output: Output, use_model: bool) -> None:
-    assert output.path is not None
-    guard = Guard(batch.inputs.protected, output.overwrite)
-    guard.check(output.path)
+def name_rows(documents: Iterable[Document], use_model: bool) -> list[Row]:
+    """Speakers first, then the commonest names."""
     names: defaultdict[str, _Name] = defaultdict(_Name)
-    for document in batch.distinct_documents():
-        for span in _names_in(document, use_model):
-            found = names[" ".join(document.text[slice(*span)].split())]
-            found.count += 1
-            found.add(document, span)
-        for turn in (turn for turn in with_tokens(document).utterances if turn.speaker):
-            found = names[str(turn.speaker)]
-            found.turns += 1
-            first_words = shorten(document.text[turn.start : turn.end], 40, placeholder="")
-            found.add(document, (turn.start, turn.start + len(first_words)))
-    if not batch.file_of:
-        raise MaillonError(f"{output.path}: not written, since no document could be read.")
-    ranked = sorted(names.items(), key=lambda item: (not item[1].turns, -item[1].count, item[0]))
-    guard.write({output.path: csv_bytes(COLUMNS, (found.row(name) for name, found in ranked))})
-    say(f"{output.path}: {counted(len(names), 'name')}. Give a replacement to each that must go.")
-    say(CAVEAT)
+    common_words = set(NO_NAMES)
+    for document in map(with_tokens, documents):
+        common_words.update(filter(str.islower, PIECE.findall(document.text)))
+        for name, kind, context in _sightings(document, use_model):
+            found = names[" ".join(name.split())]
+            found.kinds[kind] += 1
+            found.documents.add(document.id)
+            if len(found.contexts) < _CONTEXTS:
+                found.contexts.append(context)
+    listed = [name for name in names if not name.islower()]
+    known = set(map(letters, [*listed, *common_words]))
+
+    def is_worth_a_row(name: str) -> bool:
+        """A word in lower case that only an id or a label has may be a name."""
+        is_beside_the_text = names[name].kinds.keys() <= {"id", "label"}
+        return not (is_beside_the_text and name.islower() and letters(name) in known)
+
+    ranked = sorted(
+        filter(is_worth_a_row, names),
+        key=lambda name: (not names[name].kinds["speaker"], -names[name].kinds.total(), name),
+    )
+    return [names[name].row(name) for name in ranked]
+
+
+def _sightings(document: Document, use_model: bool) -> Iterator[tuple[str, str, str]]:
+    """Each name, with its kind and its context."""
+    text = document.text
+    for start, end in _names_in(document, use_model):
+        yield text[start:end], "name", in_context(text, (start, end))
+    for turn in document.utterances:
+        if turn.speaker:
+            first_words = shorten(text[turn.start : turn.end], 40, placeholder="")
+            context = in_context(text, (turn.start, turn.start + len(first_words)))
+            yield turn.speaker, "speaker", context
+    yield from _contacts(text)
+    words = set(PIECE.findall(text))
+    for value, kind in dict.fromkeys(_values(document)):
+        if kind != "id":
+            yield from _contacts(value)
+        for name in _names_in_value(EMAIL.sub("", value), kind):
+            # Some features, such as ANCOR's CONTENT, quote the text.
+            if kind != "feature" or not words.issuperset(name.split()):
+                yield name, kind, f"{kind}: {value}"
+
+
+def _contacts(text: str) -> Iterator[tuple[str, str, str]]:
+    for found in EMAIL.finditer(text):
+        yield found[0], "e-mail", in_context(text, found.span())
+    for found in TELEPHONE.finditer(text):
+        # A spreadsheet would take bare digits for a number, and drop the first zero.
+        spaced = " ".join(re.findall("..?", found[0])) if found[0].isdigit() else found[0]
+        yield spaced, "telephone", in_context(text, found.span())
+
+
+def _values(document: Document) -> Iterator[tuple[str, str]]:
+    """What a document says beside its text, with the kind of each."""
+    yield document.id, "id"
+    for mention in document.mentions:
+        if mention.entity and not is_made_label(mention.entity):
+            yield mention.entity, "label"
+    features = [*document.scheme.features.items()] if document.scheme else []
+    for items in (document.mentions, document.relations):
+        for item in items:
+            yield _SERIAL.sub("", item.id), "id"
+            features += [(name, [value]) for name, value in item.features.items()]
+    for name, values in features:
+        # A value in capitals is a tag, such as PERS. A feature's name may well begin with one.
+        yield from ((value, "feature") for value in values if not value.isupper() or " " in value)
+        yield name.partition(" ")[2], "feature"
+
+
+def _names_in_value(value: str, kind: str) -> Iterator[str]:
+    """Runs of words with a capital, and in an id or a label each other word too."""
+
+    def is_telling(word: str) -> bool:
+        return bool(word[2:]) and word.isalpha() and word.lower() not in TITLES | NO_NAMES
+
+    for phrase in re.split(r"[.,;:!?()]", value):
+        for has_capital, run in groupby(PIECE.findall(phrase), key=lambda word: word[0].isupper()):
+            words = list(filter(is_telling, run))
+            if has_capital and words and " ".join(words) in phrase:
+                yield " ".join(words)
+            elif has_capital or kind != "feature":
+                yield from words
 
 
 def _names_in(document: Document, use_model: bool) -> Iterator[Span]:

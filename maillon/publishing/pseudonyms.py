@@ -4,124 +4,126 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
 from dataclasses import replace
-from itertools import accumulate, pairwise
+from itertools import accumulate
 
 from glozz_io import Document, Mention, Relation
-from glozz_io.document import Scheme, Span, set_chains
-from glozz_io.scheme.bookkeeping import keeps_books
-from glozz_io.scheme.declaration import shipped_scheme
+from glozz_io.document import Scheme, Span, Utterance, set_chains
 from glozz_io.scheme.entity_labels import is_made_label
 from glozz_io.scheme.relations import consistent_relations
 from glozz_io.text.segmentation import with_tokens
 from glozz_io.text.tokeniser import tokenise
-from maillon.publishing.replacements import Hit, Replacements
+from maillon.publishing.search import Replacement, Search
 
 
-def pseudonymised(document: Document, names: Replacements) -> Document:
+def pseudonymised(document: Document, search: Search) -> Document:
     """Without the markup of its source, and without who annotated what and when."""
     document = with_tokens(document)
-    edit = _Edit(document.text, list(_hits(document, names)))
-    names = names.with_parts(edit.text)
-    ids = _new_ids([mention.id for mention in document.mentions], names)
-    links = _new_ids([relation.id for relation in document.relations], names)
+    search.begin(document)
+    edit = _Edit(document.text, search.in_text())
+    ids = _new_ids([mention.id for mention in document.mentions], search)
+    links = _new_ids([relation.id for relation in document.relations], search)
+    labels = _new_labels(document, edit, search)
 
     def mention_of(old: Mention) -> Mention:
-        # Maillon's own labels have a word and its place, so it makes them again.
-        label = old.entity if old.entity and not (edit.hits and is_made_label(old.entity)) else ""
         return replace(
             old,
             id=ids[old.id],
             spans=edit.spans(old.spans),
             head=old.head and edit.span(old.head),
-            entity=names.of_value(label) or None,
-            features=_values(old.features, names),
-            predicted=_values(old.predicted, names),
+            type=old.type and search.term(old.type),
+            entity=labels.get(old.entity or ""),
+            features=_values(old.features, search),
+            predicted=_values(old.predicted, search),
             metadata={},
         )
 
     def relation_of(old: Relation) -> Relation:
-        ends = ids[old.source], ids[old.target]
-        features = _values(old.features, names)
-        return Relation(links[old.id], old.type, *ends, features, {}, old.score, old.doubtful)
+        return replace(
+            old,
+            id=links[old.id],
+            type=search.term(old.type),
+            source=ids[old.source],
+            target=ids[old.target],
+            features=_values(old.features, search),
+            metadata={},
+        )
 
-    turns = document.utterances
     ranges = document.annotated.ranges
     result = Document(
-        names.of_value(document.id),
+        search.identifier(document.id, "its id"),
         edit.text,
         [
-            replace(
-                turn, start=start, end=end, speaker=turn.speaker and names.of_speaker(turn.speaker)
-            )
-            for turn in turns
-            for start, end in [edit.span((turn.start, turn.end))]
+            replace(turn, speaker=turn.speaker and search.speaker(turn.speaker))
+            for turn in edit.utterances(document.utterances)
         ],
         edit.tokens(document.tokens),
         list(map(mention_of, document.mentions)),
         relations=list(map(relation_of, consistent_relations(document))),
         annotated=replace(document.annotated, ranges=ranges and edit.spans(ranges)),
-        model=document.model and names.of_value(document.model),
-        scheme=document.scheme and scheme_without(document.scheme, names),
+        model=document.model and search.identifier(document.model, "its model"),
+        scheme=document.scheme and _new_scheme(document.scheme, search),
     )
     set_chains(result, [[ids[name] for name in chain] for chain in document.chains])
     return result
 
 
-def scheme_without(scheme: Scheme, names: Replacements) -> Scheme:
-    features = {
-        name: list(dict.fromkeys(_values({name: value}, names)[name] for value in values))
-        for name, values in scheme.features.items()
-    }
-    return replace(scheme, features=features)
+def _new_scheme(scheme: Scheme, search: Search) -> Scheme:
+    def lists(features: dict[str, list[str]]) -> dict[str, list[str]]:
+        return {
+            search.term(name): list(dict.fromkeys(search.value(name, value) for value in values))
+            for name, values in features.items()
+        }
+
+    return replace(
+        scheme,
+        types=list(map(search.term, scheme.types)),
+        features=lists(scheme.features),
+        relations=replace(scheme.relations, other=list(map(search.term, scheme.relations.other))),
+        relation_features=lists(scheme.relation_features),
+    )
 
 
-def _values(features: dict[str, str], names: Replacements) -> dict[str, str]:
-    """A speaker called SG must not change a mention's number."""
-    usual = shipped_scheme().features
-    return {
-        name: value
-        if value in usual.get(name, ())
-        else (names.of_speaker if keeps_books(name) else names.of_value)(value)
-        for name, value in features.items()
-    }
+def _values(features: dict[str, str], search: Search) -> dict[str, str]:
+    return {search.term(name): search.value(name, value) for name, value in features.items()}
 
 
-def _hits(document: Document, names: Replacements) -> Iterator[Hit]:
-    """None crosses the edge of an utterance. Before one, a speaker's name may be a mere letter."""
-    text, said = document.text, {(u.start, u.end) for u in document.utterances}
-    speakers = {utterance.start: utterance.speaker for utterance in document.utterances}
-    for start, end in pairwise(sorted({0, len(text), *(edge for span in said for edge in span)})):
-        found = list(names.hits(text[start:end], is_prose=(start, end) in said))
-        speaker = (start, end) not in said and speakers.get(end)
-        if speaker and not found and (replacement := names.of_speaker(speaker)) != speaker:
-            labels = re.finditer(rf"(?<!\w){re.escape(speaker)}(?!\w)", text[start:end])
-            found = [Hit(*label.span(), speaker, replacement) for label in labels]
-        yield from (replace(hit, start=start + hit.start, end=start + hit.end) for hit in found)
+def _new_labels(document: Document, edit: _Edit, search: Search) -> dict[str, str]:
+    wordings: dict[str, list[str]] = {}
+    for mention in document.mentions:
+        # Maillon's own labels have a word and its place, so it makes them again.
+        if mention.entity and not (edit.text != document.text and is_made_label(mention.entity)):
+            own = wordings.setdefault(mention.entity, [])
+            own += [edit.text[start:end] for start, end in edit.spans(mention.spans)]
+    renamed = {label: search.label(label, " ".join(own)) for label, own in wordings.items()}
+    return _distinct(renamed)
 
 
-def _new_ids(old: list[str], names: Replacements) -> dict[str, str]:
-    new: dict[str, str] = {}
-    taken = set(old)
-    for name in old:
-        replaced = re.sub(r"\s", "-", names.of_value(name))
-        while replaced != name and replaced in taken:
-            replaced += "_"
-        taken.add(replaced)
-        new[name] = replaced
-    return new
+def _new_ids(old: list[str], search: Search) -> dict[str, str]:
+    return _distinct({name: re.sub(r"\s", "-", search.identifier(name, "an id")) for name in old})
+
+
+def _distinct(renamed: dict[str, str]) -> dict[str, str]:
+    """Two people may both become X. Their entities must not become one."""
+    taken = set(renamed)
+    distinct = {}
+    for old, new in renamed.items():
+        while new != old and new in taken:
+            new += "_"
+        taken.add(new)
+        distinct[old] = new
+    return distinct
 
 
 class _Edit:
     """A text with its names replaced, and where each old offset has gone."""
 
-    def __init__(self, text: str, hits: list[Hit]) -> None:
-        self.hits = hits = [part for hit in hits for part in _word_by_word(text, hit)]
-        self._starts, self._ends = [hit.start for hit in hits], [hit.end for hit in hits]
-        self._shifts = [0, *accumulate(len(hit.replacement) - hit.end + hit.start for hit in hits)]
+    def __init__(self, text: str, replacements: list[Replacement]) -> None:
+        self._starts = [own.start for own in replacements]
+        self._ends = [own.end for own in replacements]
+        self._shifts = [0, *accumulate(len(own.text) - own.end + own.start for own in replacements)]
         kept = zip([0, *self._ends], [*self._starts, len(text)], strict=True)
-        added = [*(hit.replacement for hit in hits), ""]
+        added = [*(own.text for own in replacements), ""]
         self.text = "".join(text[a:b] + new for (a, b), new in zip(kept, added, strict=True))
 
     def span(self, span: Span) -> Span:
@@ -140,6 +142,17 @@ class _Edit:
             moved.append((start, end))
         return moved
 
+    def utterances(self, utterances: list[Utterance]) -> list[Utterance]:
+        """Two lines become one where a name was cut between them."""
+        moved: list[Utterance] = []
+        for old in utterances:
+            start, end = self.span((old.start, old.end))
+            if moved and start < moved[-1].end:
+                moved[-1] = replace(moved[-1], end=end, end_time=old.end_time)
+            else:
+                moved.append(replace(old, start=start, end=end))
+        return moved
+
     def tokens(self, tokens: list[Span]) -> list[Span]:
         """A replacement of several words is cut into them."""
         starts = {self.span(token)[0] for token in tokens if self._touches(token)}
@@ -155,14 +168,3 @@ class _Edit:
 
     def _touches(self, span: Span) -> bool:
         return bisect_right(self._ends, span[0]) < bisect_left(self._starts, span[1])
-
-
-def _word_by_word(text: str, hit: Hit) -> list[Hit]:
-    """Where it can be, so that a mention of the surname alone stays one."""
-    old, new = list(re.finditer(r"\S+", text[hit.start : hit.end])), hit.replacement.split()
-    if len(old) != len(new):
-        return [hit]
-    return [
-        Hit(hit.start + word.start(), hit.start + word.end(), hit.name, replacement)
-        for word, replacement in zip(old, new, strict=True)
-    ]

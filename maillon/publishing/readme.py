@@ -9,7 +9,9 @@ from glozz_io.formats.tei.elements import Description
 from glozz_io.pages.report import NOT_APPLICABLE
 from glozz_io.scheme.predictions import predicted_mentions
 
-SCHEME_FILE, CHECKSUMS = "scheme.toml", "SHA256SUMS"
+README = "README.md"
+SCHEME_FILE = "scheme.toml"
+CHECKSUMS = "SHA256SUMS"
 _FIGURES = "words", "mentions", "chains", "singletons", "expletives", "links"
 
 

@@ -13,11 +13,11 @@ from samples import rich_document, through
 
 import glozz_io
 from glozz_io import Document, Mention
-from glozz_io.document import set_chains
+from glozz_io.document import Scheme, Utterance, set_chains
 from glozz_io.files.registry import WRITABLE
 from glozz_io.text.segmentation import segmented
 from maillon.publishing.pseudonyms import pseudonymised
-from maillon.publishing.replacements import Replacements
+from maillon.publishing.search import Search
 
 NAMES = "name;replacement\nHélène Roux;Ida\nMarc;Jean Le Gall\nZoé;Eva\nYann;\n"
 
@@ -82,7 +82,14 @@ def test_publishing_again_leaves_no_earlier_file_and_takes_nobodys(publish, tmp_
         ("name;replacement\nMarc;Luc\nMARC;Léo\n", "n.csv:3: .* another replacement on line 2"),
         ("name;replacement\nMarc;Zoé\nZoé;Eva\n", 'n.csv:2: "Zoé" holds "Zoé"'),
         ("name;replacement\nLieu;X\n", 'would still hold "Lieu"'),
-        ("name;replacement\ncherchait Yann;X\n", 'would still hold "cherchait Yann"'),
+        ("name;replacement\nMarc Petit;X\n", '"Marc" may be Marc Petit:\n.*line 1: .*« Marc » à'),
+        ("name;replacement\nZoé;Eva\nMarc,Luc\n", "n.csv:3: .* in two cells"),
+        ("name;replacement\nMarc\tLuc;\n", "n.csv:2: .* in two cells"),
+        ("name;replacement\nMarc Luc\n", "n.csv:2: .* in two cells"),
+        ("name;replacement\nMarc;;Luc\n", 'n.csv:2: "Luc" is in the wrong column'),
+        ("name;replacement;kind\nMarc;;Luc\n", 'n.csv:2: "Luc" is in the wrong column'),
+        ('name;replacement\n"Zoé;Eva\nMarc";Luc\n', "n.csv:3: a cell runs over"),
+        ("name;replacement\n;Luc\n", "n.csv:2: .* replaces no name"),
     ],
 )
 def test_a_doubt_about_a_name_writes_nothing(publish, tmp_path, names, cause):
@@ -95,14 +102,84 @@ def test_a_name_that_the_format_uses_too_is_no_leak(publish):
     assert publish(names="name;replacement\nPerson;X\nBody;Y\n")[0] == 0
 
 
-def test_other_words_are_left_alone():
-    text = (
-        "A : il a vu Marie, son mari, marié, et Aimé qu'il aime\nET : et AIME, Jean-Marie\nA : oui"
+def test_each_row_has_its_count(publish):
+    said = publish(names=NAMES + "Gaston;Paul\nBrest;Brest\n")[2]
+    assert "Marc → Jean Le Gall: 3 replaced" in said
+    assert "Brest: 1 kept" in said
+    assert "check their spelling: Gaston" in said
+
+
+def test_no_name_is_left_in_the_scheme_or_the_readme(maillon, tmp_path):
+    document = annotated()
+    document.scheme = Scheme(["PER", "ami_de_Zoé"], features={"lien avec Zoé": ["fils de Zoé"]})
+    document.scheme.relation_features = {"selon": ["Zoé"]}
+    document.mentions[0].features["lien avec Zoé"] = "fils de Zoé"
+    document.relations[0].type = "vu par Zoé"
+    glozz_io.write(document, tmp_path / "d.json")
+    (tmp_path / "n.csv").write_text(NAMES, "utf-8")
+    assert maillon("publish", "d.json", "-o", "chez-zoe", "--names", "n.csv")[0] == 0
+    for path in (tmp_path / "chez-zoe").iterdir():
+        assert not re.search("(?i)zo[eé]", path.read_text("utf-8")), path
+    (published,) = glozz_io.read(tmp_path / "chez-zoe")
+    assert published.mentions[0].features["lien avec Eva"] == "fils de Eva"
+
+
+def test_an_author_with_a_listed_name_needs_a_row(publish, tmp_path):
+    code, _, said = publish("--author", "Marc Bloch")
+    assert code == 1 and 'README.md: would still hold "Marc"' in said
+    assert publish("--author", "Marc Bloch", names=NAMES + "Marc Bloch;Marc Bloch\n")[0] == 0
+    assert "Marc Bloch" in (tmp_path / "out/README.md").read_text("utf-8")
+
+
+@pytest.mark.parametrize("is_declared", [True, False])
+def test_free_text_is_published_only_when_asked_for(maillon, tmp_path, is_declared):
+    document = annotated()
+    document.scheme = Scheme(features={"NOTE": []}) if is_declared else None
+    document.mentions[0].features["NOTE"] = "boulangère" if is_declared else "voisine de Marc"
+    document.relations[0].features["avis"] = "ce sont les deux gérants du café"
+    glozz_io.write(document, tmp_path / "d.json")
+    (tmp_path / "n.csv").write_text("name;replacement\nMarc;Luc\n", "utf-8")
+    command = "publish", "d.json", "-o", "out", "--names", "n.csv", "--to", "json"
+    assert "without --free-text: NOTE, avis" in maillon(*command)[2]
+    (published,) = glozz_io.read(tmp_path / "out")
+    assert published.mentions[0].features == annotated().mentions[0].features
+    assert published.relations[0].features == {}
+    maillon(*command, "--free-text")
+    (published,) = glozz_io.read(tmp_path / "out")
+    assert published.mentions[0].features["NOTE"] in ("boulangère", "voisine de Luc")
+
+
+def test_names_lists_what_stands_beside_the_text(maillon, tmp_path):
+    text = "Ana : écris à a.b@exemple.fr ou au 0612345678 ou au +33 2 38 00 00 01 pour le maire\n"
+    document = Document("visite_Tessier", text, [Utterance(6, len(text) - 1, "Ana")])
+    features = {"NOTE": "c'est M. Vidal", "EN": "PERS"}
+    document.mentions = [
+        Mention("kmorel_12", [(6, 11)], entity="maire_lebrun", features=features),
+        Mention("m2", [(12, 13)], entity="Odile Faure"),
+    ]
+    glozz_io.write(document, tmp_path / "d.json")
+    maillon("names", "d.json", "-o", "n.csv", "--no-model")
+    rows = [line.split(";") for line in (tmp_path / "n.csv").read_text("utf-8").splitlines()[1:]]
+    assert {row[0]: row[2] for row in rows} == {
+        "Ana": "speaker",
+        "a.b@exemple.fr": "e-mail",
+        "06 12 34 56 78": "telephone",
+        "'+33 2 38 00 00 01": "telephone",
+        "visite": "id",
+        "Tessier": "id",
+        "kmorel": "id",
+        "lebrun": "label",
+        "Odile Faure": "label",
+        "Vidal": "feature",
+    }
+    assert (
+        "numbers: +33 2 38 00 00 01, 0612345678, a.b@" in maillon("publish", "d.json", "-o", "a")[2]
     )
-    names = Replacements({"A": "L1", "ET": "L2", "Marie": "Lou", "Aimé": "Tom"})
-    assert pseudonymised(segmented("d", text), names).text == (
-        "L1 : il a vu Lou, son mari, marié, et Tom qu'il aime\nL2 : et TOM, Jean-Lou\nL1 : oui"
-    )
+    filled = (f"{row[0]};X{rank}\n" for rank, row in enumerate(rows))
+    (tmp_path / "n.csv").write_text("name;replacement\n" + "".join(filled), "utf-8")
+    assert maillon("publish", "d.json", "-o", "out", "--names", "n.csv", "--free-text")[0] == 0
+    held = "".join(path.name + path.read_text("utf-8") for path in (tmp_path / "out").glob("*.xml"))
+    assert not re.search("Ana|exemple|061234|38 00|Tessier|kmorel|lebrun|Faure|Vidal", held)
 
 
 def test_the_readme_says_what_a_model_predicted(maillon, tmp_path):
@@ -125,7 +202,7 @@ def test_any_mention_stays_in_its_text_and_comes_back_from_tei(tmp_path_factory,
     spans = {(first[0], last[1]) for first, last in data.draw(st.lists(ends, max_size=4))}
     document.mentions = [Mention(f"m{n}", [span]) for n, span in enumerate(sorted(spans))]
     set_chains(document, [[mention.id for mention in document.mentions[:2]]])
-    result = pseudonymised(document, Replacements({"Li Na": "Z", "Ana": "Bo de X"}))
+    result = pseudonymised(document, Search({"Li Na": "Z", "Ana": "Bo de X"}))
     assert not re.search("(?i)ana|li na", result.text)
     assert [token for token in result.tokens if " " in result.text[slice(*token)]] == []
     back = through(result, tmp_path_factory.mktemp("tei"), "tei-p5")

@@ -1,0 +1,72 @@
+"""Reading the table of names that a person has filled in."""
+
+from __future__ import annotations
+
+import re
+
+from glozz_io.disk.source import Source
+from glozz_io.formats.tables.csv_files import csv_rows
+from maillon.publishing.name_finder import NameFinder, Verdict
+from maillon.publishing.spelling import as_typed, letters
+
+KINDS = "speaker", "name", "e-mail", "telephone", "id", "label", "feature"
+"""What the column "kind" says of a row."""
+
+
+def read_names(source: Source) -> dict[str, str]:
+    """Each name's replacement. One that is its own replacement is to be kept."""
+    (line, header), *rows = csv_rows(source, heading="replacement") or [(1, [])]
+    columns = [name.lower() for name in header]
+    if (columns.count("name"), columns.count("replacement")) != (1, 1):
+        raise source.error(
+            line,
+            'needs the columns "name" and "replacement", once each. '
+            'Start from the table that "maillon names" writes.',
+        )
+    table: dict[str, str] = {}
+    lines: dict[str, int] = {}
+    twins: dict[str, str] = {}
+    for line, cells in rows:
+        if fault := _fault(columns, cells):
+            raise source.error(line, fault)
+        row = {key: " ".join(cell.split()) for key, cell in zip(columns, cells, strict=False)}
+        name, replacement = row["name"], row["replacement"]
+        if not replacement:
+            continue
+        # "pierre" may be kept while "Pierre" goes, but both cannot become different people.
+        is_kept = replacement == name
+        twin = name if is_kept or name in table else twins.setdefault(as_typed(name).lower(), name)
+        if table.get(twin, replacement).lower() != replacement.lower():
+            message = f'"{name}" has another replacement on line {lines[twin]}. Keep one.'
+            raise source.error(line, message)
+        table[name] = replacement
+        lines[name] = line
+    finder = NameFinder(table)
+    for name, replacement in table.items():
+        for hit in finder.hits(replacement):
+            if hit.verdict is Verdict.NAME:
+                message = f'"{replacement}" holds "{hit.name}", which has to go. Choose another.'
+                raise source.error(lines[name], message)
+    return table
+
+
+def _fault(columns: list[str], cells: list[str]) -> str | None:
+    """Why a row cannot be read. To skip it would publish the name that it was meant to hide."""
+    row = dict(zip(columns, cells, strict=False))
+    name, replacement = row.get("name", ""), row.get("replacement", "")
+    is_alone = sum(map(bool, cells)) == 1
+    if not {"name", "replacement"} <= row.keys() or (is_alone and re.search("[,;\t]", name)):
+        return (
+            f'"{name or cells[0]}" is not a name and a replacement in two cells. '
+            "Separate them as the header does."
+        )
+    if "\n" in name + replacement:
+        return "a cell runs over several lines. Give each name one line, and close its quotes."
+    strays = [cell for rank, cell in enumerate(cells) if cell and not any(columns[rank : rank + 1])]
+    if not replacement and not set(re.findall(r"[\w-]+", row.get("kind", ""))) <= set(KINDS):
+        strays.append(row["kind"])
+    if strays:
+        return f'"{strays[0]}" is in the wrong column. Put a replacement under "replacement".'
+    if replacement and not letters(name):
+        return f'"{replacement}" replaces no name. Write the name.'
+    return None
