@@ -234,16 +234,17 @@ def _by_letters(stretch: _Stretch, form: _Form, is_plural: bool) -> Verdict | No
 
 def _by_gaps(stretch: _Stretch, form: _Form) -> Verdict | None:
     """Marks and a hyphen at a line's end leave a word whole. A space or a comma may not."""
-    if letters(form.spelling).isdigit():
-        return Verdict.NAME if letters(form.spelling)[5:] or not stretch.gaps else None
+    listed = letters(form.spelling)
+    if listed.isdigit():  # a telephone number is spaced in many ways
+        return Verdict.NAME if listed[5:] or not stretch.gaps else None
     joints = set(accumulate(len(letters(piece)) for piece in PIECE.findall(form.spelling)))
     places = accumulate(len(letters(piece)) for piece in stretch.pieces)
     for place, gap in zip(places, stretch.gaps, strict=False):
         if place not in joints and _APART.search(_CUT.sub("", gap)):
             is_spelt_out = stretch.pieces[2:] and all(len(piece) == 1 for piece in stretch.pieces)
             is_name_like = not stretch.written.islower() and stretch.pieces[0][0].isupper()
-            is_long = len(letters(form.spelling)) >= _SHORTEST_ALIKE
-            return Verdict.DOUBT if is_spelt_out or (is_name_like and is_long) else None
+            is_whole = letters(stretch.written) == listed and len(listed) >= _SHORTEST_ALIKE
+            return Verdict.DOUBT if is_spelt_out or (is_name_like and is_whole) else None
         is_two_sentences = _SENTENCE_END.search(gap) and " " in gap and "." not in form.spelling
         if is_two_sentences and len(words_of(stretch.written)) != len(form.replacement.split()):
             return Verdict.DOUBT  # the full stop would go with the name

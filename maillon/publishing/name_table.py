@@ -11,6 +11,7 @@ from maillon.publishing.spelling import as_typed, letters
 
 KINDS = "speaker", "name", "e-mail", "telephone", "id", "label", "feature"
 """What the column "kind" says of a row."""
+_TWO_CELLS = re.compile(r'\w"?[;,\t]"?\w')
 
 
 def read_names(source: Source) -> dict[str, str]:
@@ -23,6 +24,9 @@ def read_names(source: Source) -> dict[str, str]:
             'needs the columns "name" and "replacement", once each. '
             'Start from the table that "maillon names" writes.',
         )
+    for above, text in enumerate(source.lines()[: line - 1], 1):
+        if _TWO_CELLS.search(text):  # a sort can move the header down
+            raise source.error(above, "stands above the header. Move it below, or delete it.")
     table: dict[str, str] = {}
     lines: dict[str, int] = {}
     twins: dict[str, str] = {}
