@@ -36,7 +36,7 @@ _WIDEST_GAP = 12
 
 
 class Verdict(IntEnum):
-    """What a stretch that looks like a listed name is. Of two readings, the later one wins."""
+    """What a stretch that looks like a listed name is."""
 
     WORD, DOUBT, NAME, KEPT = range(4)
 
@@ -50,6 +50,11 @@ class Hit:
     name: str
     replacement: str
     verdict: Verdict
+
+    @property
+    def certainty(self) -> int:
+        """Of two readings, the surer one wins. To keep is as sure as to replace."""
+        return min(self.verdict, Verdict.NAME)
 
 
 @dataclass(frozen=True)
@@ -77,6 +82,9 @@ class _Stretch:
     names_have_capitals: bool
     is_common: bool
     """The corpus also has it in lower case, or it is a word of grammar."""
+
+    def spells(self, form: _Form) -> bool:
+        return as_typed(self.written) == as_typed(form.spelling)
 
 
 class NameFinder:
@@ -129,15 +137,22 @@ class NameFinder:
                     names_have_capitals,
                     first[0].lower() in self._common_words,
                 )
-                readings += [
-                    (hit, as_typed(stretch.written) == as_typed(form.spelling), not form.is_part)
-                    for form in self._forms[outline("".join(stretch.pieces))]
-                    if (hit := _reading(stretch, form, max(start, end), stop))
-                ]
-            best = max(readings, key=_merit)[0] if readings else None
+                if reading := self._best_reading(stretch, max(start, end), stop):
+                    readings.append(reading)
+            best = max(readings, key=lambda hit: (hit.certainty, hit.end), default=None)
             if hit := best or self._fragment(first, in_identifier):
                 end = hit.end if hit.verdict is not Verdict.WORD else end
                 yield hit
+
+    def _best_reading(self, stretch: _Stretch, start: int, end: int) -> Hit | None:
+        """Where several rows fit, a whole name before a part, then the one that is spelt so."""
+        forms = self._forms[outline("".join(stretch.pieces))]
+        ranked = sorted(forms, key=lambda form: (form.is_part, not stretch.spells(form)))
+        hits = [hit for form in ranked if (hit := _reading(stretch, form, start, end))]
+        if stretch.in_identifier and stretch.written.islower():
+            # To keep the word "pierre" is not to keep the name in "entretien-pierre".
+            hits.sort(key=lambda hit: hit.verdict is Verdict.KEPT)
+        return max(hits, key=lambda hit: hit.certainty, default=None)
 
     def _runs(self, pieces: list[re.Match[str]], unmarked: str) -> Iterator[list[re.Match[str]]]:
         """Those from the first piece on that have a name's outline, passing over noises."""
@@ -191,14 +206,9 @@ def _forms(table: dict[str, str], speakers: set[str]) -> Iterator[_Form]:
                 yield _Form(word, name, new_word, is_part=True)
 
 
-def _merit(reading: tuple[Hit, bool, bool]) -> tuple[Verdict, int, bool, bool, Verdict]:
-    hit, is_exact, is_whole = reading
-    return min(hit.verdict, Verdict.NAME), hit.end, is_whole, is_exact, hit.verdict
-
-
 def _reading(stretch: _Stretch, form: _Form, start: int, end: int) -> Hit | None:
     hit = Hit(start, end, form.name, form.replacement, Verdict.KEPT)
-    is_exact = as_typed(stretch.written) == as_typed(form.spelling)
+    is_exact = stretch.spells(form)
     if form.name == form.replacement:
         return hit if is_exact else None
     spelt, listed = letters("".join(stretch.pieces)), letters(form.spelling)

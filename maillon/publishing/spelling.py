@@ -9,7 +9,7 @@ from functools import lru_cache
 from glozz_io.text.tokeniser import normalise
 
 _LETTER = r"[^\W\d_][\u0300-\u036f]*"
-_HUMP = r"(?<=[a-zà-ÿ])[A-ZÀ-Þ]"
+_HUMP = r"(?<=[a-zà-ÿ\u0300-\u036f])[A-ZÀ-Þ]"
 PIECE = re.compile(rf"\d+|{_LETTER}(?:(?!{_HUMP}){_LETTER})*")
 """A run of letters or of digits. Labels often have no spaces, so MadameCarraud has two."""
 EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+")

@@ -38,9 +38,11 @@ def said(words, names=NAMES):
 
 @pytest.mark.parametrize(
     "spelling",
-    "Mo::rand Mo:rand Moran(d) (Mo)rand Mo{rire}rand Mo[rire]rand Mo(.)rand Mo(h)rand Moraaand "
-    "Mo-rand Mo\u00adrand Mo\u200brand Mo<rand> Môrand".split()
-    + ["Mo-\nrand", "Mo-\r\n  rand", "Mo- rand"],
+    [
+        *"Mo::rand Mo:rand Moran(d) (Mo)rand Mo{rire}rand Mo[rire]rand Mo(.)rand".split(),
+        *"Mo(h)rand Moraaand Mo-rand Mo\u00adrand Mo\u200brand Mo<rand> Môrand".split(),
+        *("Mo-\nrand", "Mo-\r\n  rand", "Mo- rand"),
+    ],
 )
 def test_marks_inside_a_name_go_with_it(spelling):
     assert said(f"voilà {spelling} qui vient") == "voilà Vidal qui vient"
@@ -134,7 +136,7 @@ def test_a_role_or_a_number_changes_only_as_a_speaker():
 
 def test_a_speaker_in_capitals_may_be_a_first_name():
     document = segmented("d", "EVA : oui\nMARIE : tu connais Marie et Eva\nEVA : non\nMARIE : ah")
-    with pytest.raises(FormatError, match='1 place .*\n"Eva" may be EVA'):
+    with pytest.raises(FormatError, match=r'1 place .*\n"Eva" may be EVA'):
         published(document, {"EVA": "L1", "MARIE": "L2"})
 
 
@@ -152,6 +154,6 @@ def test_labels_lose_their_names_and_stay_distinct():
     labels = {(8, 18): "pierre", (19, 22): "Pierre", (23, 27): "Luc", (28, 31): "fils_de_blanc"}
     document.mentions = [Mention(f"m{span[0]}", [span], entity=x) for span, x in labels.items()]
     set_chains(document, [])
-    result = published(document, NAMES)
+    result = published(document, NAMES | {"pierre": "pierre"})
     assert [m.entity for m in result.mentions] == ["pierre", "Luc_", "Luc", "fils_de_noir"]
     assert result.id == "luc-2"
