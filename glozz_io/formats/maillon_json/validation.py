@@ -40,8 +40,8 @@ def from_values(values: Any, file: str, default_id: str = "document") -> Documen
         )
     except msgspec.ValidationError as error:
         raise FormatError(f"{file}: {error}. docs/formats.md has the layout.") from error
-    for key, fault in declaration.unknown_keys(known.get("scheme", {})):
-        raise FormatError(f"{file}: scheme.{'.'.join(key)}: {fault}")
+    for path, fault in declaration.unknown_keys(known.get("scheme", {})):
+        raise FormatError(f"{file}: scheme.{'.'.join(path)}: {fault}")
     for mention in document.mentions:
         mention.spans.sort()
         head = mention.head
