@@ -8,7 +8,6 @@ from dataclasses import dataclass
 
 from glozz_io import Relation
 from glozz_io.document import COREFERENCE_TYPES, Span
-from glozz_io.scheme.relations import first_relations
 from maillon.campaign.ballots import Ballot, Place
 from maillon.campaign.votes import Disputes, Linked, LinkValued, Valued
 
@@ -22,6 +21,7 @@ class Drawn:
     relation: Relation
 
 
+_TYPED_COREFERENCE = COREFERENCE_TYPES - {"COREFERENCE"}
 _Votes = dict[str, Drawn]
 """For one link, by annotator."""
 _End = int | Place
@@ -50,29 +50,43 @@ def elect_links(
 def elect_coreference(
     ballots: list[Ballot], chains: list[list[Place]], disputes: Disputes
 ) -> tuple[list[Drawn], dict[Span, str]]:
-    """The typed relations that fit the merged chains, and the type that each mention's has won."""
+    """The typed relations that fit the merged chains, and the types of those that do not."""
     chain_at = {place: number for number, chain in enumerate(chains) for place in chain}
-    votes: defaultdict[Place, _Votes] = defaultdict(dict)
-    for ballot in ballots:
-        for link in _drawn(ballot, list(first_relations(ballot.document).values())):
-            if link.relation.type != "COREFERENCE" and link.source in chain_at:
-                votes[link.source][ballot.name] = link
     relations, types = [], {}
-    for place, own in votes.items():
+    for (place, _), own in _coreference_votes(ballots).items():
+        if place not in chain_at:
+            continue
         kinds = {annotator: link.relation.type for annotator, link in own.items()}
         if len(set(kinds.values())) > 1:
             disputes.add(place, Valued("relation", kinds))
-        winner = types[place.spans[0]] = Counter(kinds.values()).most_common(1)[0][0]
+        winner = Counter(kinds.values()).most_common(1)[0][0]
         fitting = {
             annotator: link
             for annotator, link in own.items()
-            if link.relation.type == winner and chain_at.get(link.target) == chain_at[place]
+            if link.relation.type == winner
+            and chain_at.get(link.source) == chain_at.get(link.target)
         }
         if fitting:
             described = {name: link for name, link in fitting.items() if link.relation.features}
             relations.append(next(iter((described or fitting).values())))
             _note_features(relations[-1], described, disputes)
-    return relations, types
+        else:
+            types[place] = winner
+    sources = {link.source for link in relations}
+    return relations, {p.spans[0]: kind for p, kind in types.items() if p not in sources}
+
+
+def _coreference_votes(ballots: list[Ballot]) -> dict[tuple[Place, int], _Votes]:
+    """By the later of its two mentions, since some point forwards, and by rank on that mention."""
+    votes: defaultdict[tuple[Place, int], _Votes] = defaultdict(dict)
+    for ballot in ballots:
+        ranks = Counter[Place]()
+        typed = [r for r in ballot.document.relations if r.type in _TYPED_COREFERENCE]
+        for link in _drawn(ballot, typed):
+            later = max(link.source, link.target)
+            votes[later, ranks[later]][ballot.name] = link
+            ranks[later] += 1
+    return votes
 
 
 def _links(ballot: Ballot) -> Iterator[Drawn]:

@@ -240,6 +240,13 @@ def test_an_annotators_own_doubt_and_a_links_feature_are_not_hidden():
     }
 
 
+def test_relations_that_point_forwards_are_all_kept():
+    links = [Relation(end, "ANAPHORE", "Léa", end, {"GENRE": "YES"}) for end in ("elle", "sa")]
+    merged = merge(*(version(["Léa", "elle", "sa"], relations=links) for _ in range(2)))
+    found = [(link.source, link.target, link.features) for link in merged.relations]
+    assert found == [("m1", end, {"GENRE": "YES"}) for end in ("m2", "m3")]
+
+
 def test_a_coreference_relations_feature_is_not_settled_out_of_sight():
     relations = (Relation("r", "ANAPHORE", "elle", "Léa", {"ID_LOC": x}) for x in ("YES", "NO"))
     merged = merge(*(version(["Léa", "elle"], relations=[link]) for link in relations))
