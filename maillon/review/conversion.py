@@ -111,6 +111,8 @@ class Conversion:
                 doubtful=m.doubtful,
                 votes=m.metadata.get(VOTES, ""),
             )
+            # Another program may have marked a rejected place, which must not freeze its mention.
+            work.rejected.pop(self._key(m.spans), None)
         for relation in document.relations:
             if relation.type not in COREFERENCE_TYPES:
                 work.links[relation.id] = Link(relation.type, relation.source, relation.target)

@@ -111,7 +111,8 @@ def application(folder: Folder, assistant: Assistant, limits: Limits) -> Flask:
         before, after, refused = entry.file.take(sent.steps)
         entry.note(after)
         entry.is_changed = True
-        return _json({"before": before.revision, "revision": after.revision, "refused": refused})
+        revisions = {"before": before.revision, "revision": after.revision}
+        return _json({**revisions, "refused": len(refused), "refused_ranks": refused})
 
     @app.post("/documents/<name>/suggestions")
     def suggestions(name: str) -> Response:

@@ -1,12 +1,13 @@
 """A person's work on one document, in the tables that the editor changes.
 
 The editor sends steps. A step is all that one gesture changed: each record, before and after. A
-step whose records are no longer what it expects is refused, so a second tab can
-overwrite nothing. Offsets count UTF-16 units, as the browser does.
+step whose records are no longer what it expects is refused, and so is one that contradicts other
+records, so a second tab can overwrite nothing. Offsets count UTF-16 units, as in the browser.
 """
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Container
 from itertools import pairwise
 from typing import Annotated, Any
@@ -103,36 +104,75 @@ def check_spans(spans: list[Span], length: int) -> None:
         raise RequestError(f"{key_of(spans)} is no place in this text. Reload the page.")
 
 
-def with_steps(work: Work, steps: list[Step]) -> tuple[Work, int]:
-    """A copy with each step that fits, and how many did not."""
-    result = Work(*map(dict, msgspec.structs.astuple(work)))
+def with_steps(work: Work, steps: list[Step], first: Work) -> tuple[Work, list[int]]:
+    """A copy with each step that fits, and the ranks of those that did not.
+
+    `first` is the work as it was read. Mentions that shared a place there may do so again.
+    """
     outcome = {(table, key): after for step in steps for table, key, _, after in step}
     if all(getattr(work, table).get(key) == after for (table, key), after in outcome.items()):
-        return result, 0  # sent again, since the answer was lost
-    return result, sum(not _take(result, step) for step in steps)
+        return work, []  # sent again, since the answer was lost
+    draft = _Draft(work, first)
+    return draft.work, [rank for rank, step in enumerate(steps) if not draft.take(step)]
 
 
-def _take(work: Work, step: Step) -> bool:
-    if any(getattr(work, table).get(key) not in (old, new) for table, key, old, new in step):
-        return False
-    undoing = [(table, key, getattr(work, table).get(key)) for table, key, _, _ in step]
-    _set(work, [(table, key, after) for table, key, _, after in step])
-    if not (is_sound := _is_sound(work, step)):
-        _set(work, undoing)
-    return is_sound
+class _Draft:
+    """A copy of the work, which takes one step at a time."""
 
+    def __init__(self, work: Work, first: Work) -> None:
+        self.work = Work(*map(dict, msgspec.structs.astuple(work)))
+        self._first = first
+        self._mentions_at: defaultdict[str, set[str]] = defaultdict(set)
+        for name, mention in work.mentions.items():
+            self._mentions_at[key_of(mention.spans)].add(name)
 
-def _set(work: Work, records: list[tuple[str, str, object]]) -> None:
-    for table, key, record in records:
+    def take(self, step: Step) -> bool:
+        present = [getattr(self.work, table).get(key) for table, key, _, _ in step]
+        if any(record not in change[2:] for record, change in zip(present, step, strict=True)):
+            return False
+        # Undoing a step may take away an entity's only hint along with its latest name.
+        had_entities = self._has_named_entities(step)
+        for table, key, _, after in step:
+            self._set(table, key, after)
+        ends = (end for link in self.work.links.values() for end in (link.source, link.target))
+        is_sound = (
+            all(self._stands(table, key, after) for table, key, _, after in step)
+            and all(end in self.work.mentions for end in ends)
+            and (had_entities or self._has_named_entities(step))
+        )
+        if not is_sound:
+            for (table, key, _, _), record in zip(step, present, strict=True):
+                self._set(table, key, record)
+        return is_sound
+
+    def _set(self, table: str, key: str, record: object) -> None:
+        records = getattr(self.work, table)
+        if isinstance(old := records.get(key), OwnMention):
+            self._mentions_at[key_of(old.spans)].discard(key)
+        if isinstance(record, OwnMention):
+            self._mentions_at[key_of(record.spans)].add(key)
         if record is None:
-            getattr(work, table).pop(key, None)
+            records.pop(key, None)
         else:
-            getattr(work, table)[key] = record
+            records[key] = record
 
+    def _stands(self, table: str, key: str, record: object) -> bool:
+        """False if another tab has decided otherwise about the same words."""
+        if isinstance(record, OwnMention):
+            place = key_of(record.spans)
+            return place not in self.work.rejected and not self._is_crowded(place)
+        if isinstance(record, Hint):
+            own = self.work.mentions.get(key)
+            is_open = own is None or (own.referring and own.entity in (None, record.entity))
+            return is_open and key_of(record.spans) not in self.work.rejected
+        return not (table == "rejected" and record and self._mentions_at[key])
 
-def _is_sound(work: Work, step: Step) -> bool:
-    """False if another tab has rejected what this step marks, or removed what it links."""
-    marked = (after for _, _, _, after in step if isinstance(after, OwnMention))
-    ends = (end for link in work.links.values() for end in (link.source, link.target))
-    is_rejected = any(key_of(mention.spans) in work.rejected for mention in marked)
-    return not is_rejected and all(end in work.mentions for end in ends)
+    def _is_crowded(self, place: str) -> bool:
+        firsts = [self._first.mentions.get(name) for name in self._mentions_at[place]]
+        return len(firsts) > 1 and not all(own and key_of(own.spans) == place for own in firsts)
+
+    def _has_named_entities(self, step: Step) -> bool:
+        """False if the step names an entity that another tab has merged away."""
+        named = {key for table, key, _, after in step if table == "names" and after}
+        tables = self.work.mentions, self.work.hints
+        return not named or named <= {x.entity for table in tables for x in table.values()}
