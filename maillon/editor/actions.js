@@ -19,13 +19,14 @@ export class Actions {
     this.sheet = editor.sheet;
   }
 
-  confirmPassage() {
+  /** @param {boolean} isDeliberate Whether to do so even if the model has not read it. */
+  confirmPassage(isDeliberate = false) {
     const { editor, sheet } = this;
     const { passage } = editor;
     if (!sheet.passages[passage]) return;
-    const { start, end } = sheet.passages[passage];
     const wasDone = sheet.done.has(passage);
-    if (!wasDone && !editor.session.hasRead([start, end])) return editor.tell(say.notReadYet);
+    if (!isDeliberate && editor.session.lacksSuggestions(passage))
+      return editor.tell(`${say.notRead} ${say.howToConfirmUnread}`);
     if (editor.session.hasJustChanged) return editor.tell(say.justChanged);
     editor.perform((operation) => operation.confirmPassage(passage));
     const next = wasDone ? passage + 1 : (editor.firstUndone(passage) ?? editor.firstUndone(0));
@@ -56,9 +57,10 @@ export class Actions {
   /** @param {Span} span */
   async draw(span) {
     const { editor, sheet } = this;
-    const present = sheet.on([span]);
-    if (present) return editor.select(present);
+    if (sheet.on([span])) return editor.select(sheet.on([span]));
     const opinion = await editor.session.adapter.opinion([span]).catch(() => NO_OPINION);
+    // Another tab's work may have come in meanwhile.
+    if (sheet.on([span])?.own) return editor.select(sheet.on([span]));
     const { choices, alone } = choicesOf(sheet, opinion);
     const likeliest = choices[0]?.probability > alone ? choices[0].antecedent : "";
     const entity = sheet.shown.get(likeliest)?.entity ?? null;
@@ -193,8 +195,9 @@ export class Actions {
   pickMerge(entity = this.editor.entity) {
     if (!entity) return;
     const title = say.pickMerge(this.editor.looks.titleOf(entity));
+    const present = this.sheet.track(entity);
     const onChoice = (/** @type {Shown} */ { entity: other }) =>
-      other && this.merge([entity, other]);
+      other && this.merge([present() ?? entity, other]);
     this.editor.picker.open(title, "entities", onChoice, entity);
   }
 
@@ -208,10 +211,11 @@ export class Actions {
     const [into, from] = entities.toSorted(
       (a, b) => isNamed(b) - isNamed(a) || sheet.sizeOf(b) - sheet.sizeOf(a),
     );
-    if (from === into || !sheet.sizeOf(from) || !sheet.sizeOf(into)) return;
+    if (from === into) return;
+    if (!sheet.sizeOf(from) || !sheet.sizeOf(into)) return editor.tell(say.gone);
     editor.perform((operation) => operation.merge(from, into));
     sheet.showAsMerged(from, into);
-    if (editor.panel.entity === from) editor.panel.entity = into;
+    editor.panel.draw();
     editor.tell(say.merged(editor.looks.titleOf(into), sheet.sizeOf(into)));
   }
 

@@ -12,9 +12,14 @@ export class Bars {
   progress = h("span.progress");
   model = h("span.model");
   saved = h("span.saved", { role: "status" });
-  notice = h("p.notice", { role: "status" });
+  notice = h("div.notice", { role: "status" });
   keys = h("footer");
+  #message = "";
+  /** @type {HTMLElement | null} */
+  #report = null;
   #timer = 0;
+  /** @type {unknown[]} */
+  #shownNotice = [];
   /** @type {unknown} */
   #shownKeys;
 
@@ -41,8 +46,17 @@ export class Bars {
         "",
         inTurn(() => editor.redo()),
       ),
-      exported && button(say.export, "", () => exportWork(editor)),
-      button(say.keys, "?", () => showHelp(editor)),
+      exported &&
+        button(
+          say.export,
+          "",
+          inTurn(() => exportWork(editor)),
+        ),
+      button(
+        say.keys,
+        "?",
+        inTurn(() => showHelp(editor)),
+      ),
     );
   }
 
@@ -57,20 +71,52 @@ export class Bars {
       ? ["failing", say.notSaved(count)]
       : count
         ? ["saving", say.saving(count)]
-        : ["saved", say.saved];
+        : ["saved", session.refusal ? say.refusedCount(session.refusal.count) : say.saved];
     if (this.saved.textContent !== words) this.saved.textContent = words;
     this.saved.dataset.state = state;
-    if (trouble) this.tell(say.willRetry(trouble));
-    else if (this.notice.dataset.isTrouble) this.tell("");
-    this.notice.dataset.isTrouble = trouble ? "yes" : "";
+    this.saved.classList.toggle("refused", Boolean(session.refusal));
+    this.#drawNotice();
     this.#drawKeys();
   }
 
   /** @param {string} message */
   tell(message) {
-    if (this.notice.textContent !== message) this.notice.textContent = message;
+    this.#message = message;
+    this.#drawNotice();
     clearTimeout(this.#timer);
-    this.#timer = setTimeout(() => this.notice.replaceChildren(), NOTICE_MS);
+    if (message) this.#timer = setTimeout(() => this.tell(""), NOTICE_MS);
+  }
+
+  /**
+   * Unlike a message, it stays until it is closed.
+   * @param {HTMLElement} report
+   */
+  report(report) {
+    this.#report = report;
+    this.#drawNotice();
+  }
+
+  dismiss() {
+    this.#report = null;
+    this.editor.session.refusal = null;
+    this.draw();
+  }
+
+  /** None of its parts hides another. */
+  #drawNotice() {
+    const { refusal, saving } = this.editor.session;
+    const parts = [refusal, this.#report, saving.trouble, this.#message];
+    if (parts.every((part, rank) => part === this.#shownNotice[rank])) return;
+    this.#shownNotice = parts;
+    const places = refusal?.passages.map((passage) => passage + 1) ?? [];
+    fill(
+      this.notice,
+      refusal && h("p", {}, refusal.cause || say.refused(refusal.count), " ", say.lookAt(places)),
+      this.#report,
+      (refusal || this.#report) && button(say.close, say.escapeKey, () => this.dismiss()),
+      saving.trouble && h("p", {}, say.willRetry(saving.trouble)),
+      this.#message && h("p", {}, this.#message),
+    );
   }
 
   #modelLine() {

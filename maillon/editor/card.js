@@ -61,21 +61,24 @@ export class Card {
   }
 
   #onPassage() {
-    const { actions, sheet, passage } = this.editor;
+    const { actions, sheet, session, passage } = this.editor;
     const isDone = sheet.done.has(passage);
+    const isUnread = session.lacksSuggestions(passage);
+    const confirming = isUnread
+      ? this.#button(say.confirmUnread, `Ctrl+${say.enterKey}`, () => actions.confirmPassage(true))
+      : this.#button(say.confirmPassage, say.enterKey, () => actions.confirmPassage());
     return [
       h("h2", {}, say.passage(Math.min(passage + 1, sheet.passages.length), sheet.passages.length)),
       h(
         "div.buttons",
         {},
-        isDone
-          ? this.#button(say.reopen, "U", () => actions.reopenPassage())
-          : this.#button(say.confirmPassage, say.enterKey, () => actions.confirmPassage()),
+        isDone ? this.#button(say.reopen, "U", () => actions.reopenPassage()) : confirming,
         this.#button(say.nextDoubt, "D", () => actions.nextDoubt(1)),
       ),
       h(
         "div.scrolling",
         {},
+        isUnread && h("p.reasons.doubt", {}, say.notRead),
         h(
           "p.legend.text",
           {},

@@ -1,6 +1,8 @@
 // The small windows: a mention's features, an entity's name, exporting, and the keys.
 
 import { button, h } from "./dom.js";
+import { exportReport } from "./export_report.js";
+import { suggestedLink } from "./links.js";
 import { say } from "./strings.js";
 import { typeKeys } from "./type_keys.js";
 
@@ -109,8 +111,11 @@ export function editFeatures(editor) {
       chosen.push([name, value]);
       known[name] = [...new Set([...(known[name] ?? []), value])];
     }
-    if (chosen.length)
-      editor.perform((operation) => operation.setValues(shown, Object.fromEntries(chosen)));
+    // It may have changed while this window was open.
+    const latest = editor.sheet.shown.get(shown.id);
+    if (!latest) editor.tell(say.gone);
+    else if (chosen.length)
+      editor.perform((operation) => operation.setValues(latest, Object.fromEntries(chosen)));
   });
 }
 
@@ -124,8 +129,11 @@ export function rename(editor, entity = editor.entity) {
       "aria-label": say.rename,
     })
   );
+  const tracked = editor.sheet.track(entity);
   ask(editor, say.rename, [input], ({ name }) => {
-    editor.perform((operation) => operation.rename(entity, name));
+    const present = tracked();
+    if (present) editor.perform((operation) => operation.rename(present, name));
+    else editor.tell(say.gone);
     editor.panel.draw();
   });
   input.select();
@@ -133,19 +141,23 @@ export function rename(editor, entity = editor.entity) {
 
 /** @param {Editor} editor */
 export function exportWork(editor) {
+  const { sheet } = editor;
   const { formats } = editor.opening;
   const { exported } = editor.session.adapter;
   if (!exported) return;
   const fields = [
     h("label", {}, h("span", {}, "Format"), menu("format", formats, formats[0])),
-    h("p", {}, say.exportsYours),
+    h("p", {}, sheet.work.table("mentions").size ? say.exportsYours : say.nothingIsYours),
     h("label.tick", {}, h("input", { type: "checkbox", "data-name": "all" }), say.addSuggestions),
   ];
   ask(editor, say.export, fields, async ({ format, all }) => {
     if (editor.session.saving.count) return editor.tell(say.saveFirst);
-    const { file, leftOut } = await exported(format, Boolean(all));
-    h("a", { href: URL.createObjectURL(file), download: file.name }).click();
-    editor.tell(say.exported(file.name, leftOut));
+    const links = [...sheet.shown.values()].filter((shown) => suggestedLink(sheet, shown)).length;
+    const report = await exported(format, Boolean(all)).then(
+      (result) => exportReport(result, links ? [say.leftOut.links(links)] : []),
+      (error) => h("p", {}, say.notExported(error.message)),
+    );
+    editor.bars.report(report);
   });
 }
 

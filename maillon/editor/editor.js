@@ -45,6 +45,7 @@ export class Editor {
   #bookmark = null;
   /** @type {Promise<unknown> | null} */
   #underWay = null;
+  #isInGesture = false;
 
   /**
    * @param {HTMLElement} root
@@ -88,6 +89,11 @@ export class Editor {
     return this.sheet.shown.get(this.#selection ?? "");
   }
 
+  /** Whether a gesture waits for the model, so that any other would have to wait its turn. */
+  get isWaiting() {
+    return Boolean(this.#underWay);
+  }
+
   /** The one that the keys for entities act on. */
   get entity() {
     const isInPanel = this.panel.element.contains(document.activeElement);
@@ -99,7 +105,10 @@ export class Editor {
    * @param {() => unknown} gesture
    */
   inTurn(gesture) {
-    const result = this.#underWay ? this.#underWay.then(gesture) : this.#attempt(gesture);
+    // A key that has waited its turn goes to a control, whose gesture must not wait again.
+    if (this.#isInGesture) return void gesture();
+    const attempt = () => this.#attempt(gesture);
+    const result = this.#underWay ? this.#underWay.then(attempt) : attempt();
     if (!(result instanceof Promise)) return this.draw();
     const finished = result
       .catch((error) => this.tell(error.message))
@@ -108,6 +117,7 @@ export class Editor {
         this.draw();
       });
     this.#underWay = finished;
+    document.body.ariaBusy = "true";
   }
 
   /**
@@ -149,8 +159,10 @@ export class Editor {
    * @param {Opinion} [opinion] The model's, if it is known already.
    */
   select(shown, opinion) {
-    if (shown && shown.id === this.#selection) return;
+    const isSame = shown && shown.id === this.#selection;
     this.#selection = shown?.id ?? null;
+    this.panel.untick();
+    if (isSame) return;
     this.isWalking = false;
     this.glance = null;
     this.knownChoices = null;
@@ -185,6 +197,7 @@ export class Editor {
 
   escape() {
     if (this.glance) return this.endGlance();
+    this.bars.dismiss();
     if (!this.selected && this.panel.entity) this.panel.open(null);
     this.select(undefined);
     this.view.reveal(this.passage);
@@ -198,17 +211,21 @@ export class Editor {
   draw() {
     this.view.draw();
     this.card.draw();
+    this.panel.drawIfGone();
     this.bars.draw();
-    document.body.ariaBusy = String(Boolean(this.#underWay) || !this.session.isFresh);
+    document.body.ariaBusy = String(this.isWaiting || !this.session.isFresh);
   }
 
   /** @param {() => unknown} gesture */
   #attempt(gesture) {
+    this.#isInGesture = true;
     try {
       return gesture();
     } catch (error) {
       if (!(error instanceof RangeError)) throw error;
       return this.tell(error.message);
+    } finally {
+      this.#isInGesture = false;
     }
   }
 

@@ -27,6 +27,8 @@ export class EntityPanel {
   #showsAllMerges = false;
   #timer = 0;
   #isDue = false;
+  /** @type {() => string | null} */
+  #tracked = () => null;
 
   /** @param {Editor} editor */
   constructor(editor) {
@@ -60,6 +62,17 @@ export class EntityPanel {
     }, PAUSE_MS);
   }
 
+  /** Not even under the pointer may it stay on an entity that is gone. */
+  drawIfGone() {
+    if (this.entity && !this.editor.sheet.sizeOf(this.entity)) this.draw();
+  }
+
+  /** A mention has been chosen, and S is now about that one. */
+  untick() {
+    this.ticked = new Set();
+    if (this.entity) this.draw();
+  }
+
   /**
    * Shows an entity, or else the list, and brings the keyboard there.
    * @param {string | null} entity
@@ -78,6 +91,7 @@ export class EntityPanel {
       .mentionsOf(entity)
       .findIndex(({ id }) => id === this.editor.selected?.id);
     this.entity = entity;
+    this.#tracked = this.editor.sheet.track(entity);
     this.ticked.clear();
     this.#rows = Math.max(0, rank) + ROWS_AT_A_TIME;
     this.draw();
@@ -98,10 +112,9 @@ export class EntityPanel {
     const focused = this.element.contains(document.activeElement) ? document.activeElement : null;
     const key = focused?.getAttribute("data-key") ?? "";
     this.#isDue = false;
-    if (!this.editor.sheet.sizeOf(this.entity)) {
-      this.entity = null;
-      this.ticked.clear();
-    }
+    if (this.#tracked() !== this.entity) this.ticked.clear();
+    this.entity = this.#tracked();
+    this.#tracked = this.editor.sheet.track(this.entity);
     this.filter.hidden = Boolean(this.entity);
     if (this.entity) this.#drawEntity(this.entity);
     else this.#drawList();
@@ -242,7 +255,9 @@ export class EntityPanel {
   #showInText(id) {
     this.editor.inTurn(() => {
       const shown = this.editor.sheet.shown.get(id);
+      const { ticked } = this;
       if (shown) this.editor.show(shown);
+      this.ticked = ticked;
       this.draw();
     });
   }

@@ -2,6 +2,7 @@
 
 import { rename, showHelp } from "./dialogs.js";
 import { typeKeys } from "./type_keys.js";
+import { isCharacter, typeLate } from "./typing_ahead.js";
 
 /** @import {Editor} from "./editor.js" */
 /** @typedef {Record<string, () => unknown>} Bindings */
@@ -12,14 +13,27 @@ const WORDS_IN_A_JUMP = 10;
 export function listenToKeys(editor) {
   const bindings = inText(editor);
   const whileChoosingWords = inWords(editor);
+  /** @type {WeakSet<Event>} */
+  const replayed = new WeakSet();
   document.addEventListener("keydown", (event) => {
     const name = nameOf(event);
-    if (event.defaultPrevented || belongsToControl(event, name)) return;
-    if (!(name in bindings || (editor.cursor.isOpen && name in whileChoosingWords))) return;
+    const target = /** @type {HTMLElement} */ (event.target);
+    if (event.defaultPrevented || replayed.has(event) || belongsToControl(target, name)) return;
+    if (!(name in bindings || (editor.isWaiting && isCharacter(event)))) return;
     event.preventDefault();
     // A key that is held down must not confirm passages that nobody has read.
-    if (event.repeat && ["enter", " "].includes(name)) return;
-    editor.inTurn(() => (editor.cursor.isOpen ? whileChoosingWords : bindings)[name]?.());
+    if (event.repeat && ["enter", "ctrl+enter", " "].includes(name)) return;
+    editor.inTurn(() => {
+      // While it waited, an earlier key such as F may have opened the field that it was meant for.
+      const focused = /** @type {HTMLElement} */ (document.activeElement);
+      if (focused !== target) {
+        const again = new KeyboardEvent("keydown", event);
+        replayed.add(again);
+        if (!focused.dispatchEvent(again)) return undefined;
+        if (belongsToControl(focused, name)) return typeLate(focused, event);
+      }
+      return (editor.cursor.isOpen ? whileChoosingWords : bindings)[name]?.();
+    });
   });
 }
 
@@ -37,6 +51,7 @@ function inText(editor) {
   return {
     ...Object.fromEntries([...digits, ...types]),
     enter: () => actions.confirmPassage(),
+    "ctrl+enter": () => actions.confirmPassage(true),
     u: () => actions.reopenPassage(),
     arrowdown: () => editor.goTo(editor.passage + 1),
     arrowup: () => editor.goTo(editor.passage - 1),
@@ -104,11 +119,10 @@ function nameOf(event) {
 }
 
 /**
- * @param {KeyboardEvent} event
+ * @param {HTMLElement} target
  * @param {string} name
  */
-function belongsToControl(event, name) {
-  const target = /** @type {HTMLElement} */ (event.target);
+function belongsToControl(target, name) {
   if (target.closest("dialog, select, input:not([type=checkbox])")) return true;
   return Boolean(target.closest("button, a, input")) && ["enter", " "].includes(name);
 }

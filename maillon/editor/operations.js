@@ -69,6 +69,7 @@ export class Operation extends Edit {
     const id = unused(`m${keyOf(spans)}`, (name) => Boolean(this.get("mentions", name)));
     if (!isGuess) this.#anchor(entity);
     this.set("rejected", keyOf(spans), null);
+    this.set("hints", id, null);
     this.set("mentions", id, {
       ...predictedValues(type, features),
       spans,

@@ -97,6 +97,7 @@ export class Picker {
     this.close();
     const present = this.editor.sheet.shown.get(shown.id);
     if (present) this.#request.onChoice(present);
+    else this.editor.tell(say.gone);
   }
 
   #search() {

@@ -1,30 +1,9 @@
 // The editor's home in `maillon review`: an adapter for the routes of `maillon/review/routes.py`.
 
 import { Editor } from "./editor.js";
-import { say } from "./strings.js";
+import { fetchExport, json } from "./review_calls.js";
 
 /** @import {Adapter} from "./types.js" */
-
-/**
- * @param {string} route
- * @param {object} [body]
- */
-async function call(route, body) {
-  const sending = {
-    method: "POST",
-    headers: { "Content-Type": "application/json" },
-    body: JSON.stringify(body),
-  };
-  const reply = await fetch(route, body ? sending : {}).catch(() => {
-    throw new Error(say.unreachable);
-  });
-  if (reply.ok) return reply;
-  // Another review may have this address for a while, so only a plain refusal is final.
-  throw new (reply.status === 400 ? RangeError : Error)(await reply.text());
-}
-
-/** @type {(route: string, body?: object) => Promise<any>} */
-const json = async (route, body) => (await call(route, body)).json();
 
 /**
  * @param {{text_hash: string, revision: string, has_recording: boolean}} opening
@@ -42,7 +21,7 @@ function adapterFor({ text_hash, revision, has_recording }) {
       const outcome = await ask("steps", { steps });
       const isStale = outcome.before !== revision;
       revision = outcome.revision;
-      return { refused: outcome.refused, isStale };
+      return { refused: outcome.refused, ranks: outcome.refused_ranks, isStale };
     },
     async work() {
       const known = revision;
@@ -61,13 +40,8 @@ function adapterFor({ text_hash, revision, has_recording }) {
       const status = await ask("status");
       return { ...status, isStale: status.revision !== revision };
     },
-    async exported(format, withSuggestions) {
-      const reply = await call(`export?to=${format}&suggestions=${withSuggestions}`);
-      const header = (/** @type {string} */ name) =>
-        decodeURIComponent(reply.headers.get(name) ?? "");
-      const file = new File([await reply.blob()], header("Maillon-Name"));
-      return { file, leftOut: header("Maillon-Left-Out") };
-    },
+    exported: (format, withSuggestions) =>
+      fetchExport(`export?text=${text_hash}&to=${format}&suggestions=${withSuggestions}`),
   };
 }
 

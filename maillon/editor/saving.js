@@ -1,6 +1,6 @@
 // Sends steps in order, behind the screen, until each is on disk.
 
-/** @import {Adapter, Step} from "./types.js" */
+/** @import {Adapter, Outcome, Step} from "./types.js" */
 
 const RETRY_MS = 1500;
 
@@ -20,7 +20,7 @@ export class Saving {
    * @param {Adapter} adapter
    * @param {object} listener
    * @param {() => void} listener.onChange
-   * @param {(outcome: {refused: number, isStale: boolean, cause?: string}) => void} listener.onSaved
+   * @param {(refused: Step[], isStale: boolean, cause?: string) => void} listener.onSaved
    */
   constructor(adapter, listener) {
     this.adapter = adapter;
@@ -50,9 +50,11 @@ export class Saving {
         this.sending = this.waiting.splice(0, this.adapter.stepsAtOnce ?? Infinity);
       const outcome = await this.#send();
       if (outcome) {
+        const { ranks, isStale, cause } = outcome;
+        const refused = outcome.refused ? (ranks?.map((n) => this.sending[n]) ?? this.sending) : [];
         this.sending = [];
         this.trouble = "";
-        this.listener.onSaved(outcome);
+        this.listener.onSaved(refused, isStale, cause);
       }
       this.listener.onChange();
       if (!outcome) await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
@@ -60,6 +62,7 @@ export class Saving {
     this.#isRunning = false;
   }
 
+  /** @returns {Promise<(Outcome & {cause?: string}) | null>} */
   async #send() {
     try {
       return await this.adapter.save(this.sending);

@@ -10,9 +10,10 @@ import { inverse } from "./work.js";
 /**
  * @typedef {{passage: number, mention: string | null}} Place
  * @typedef {{step: Step, place: Place}} Gesture
+ * @typedef {{count: number, passages: number[], cause: string}} Refusal
  * @typedef {object} Listener
  * @property {(cause: "work" | "suggestions" | "status") => void} onChange
- * @property {(kind: "refused" | "newModel" | "noSuggestions", detail: string) => void} onNotice
+ * @property {(kind: "cannotUndo" | "newModel" | "noSuggestions", detail: string) => void} onNotice
  * @property {() => number} focus The offset around which suggestions are wanted first.
  */
 
@@ -33,6 +34,11 @@ export class Session {
   read = [];
   /** @type {Status | null} */
   status = null;
+  /**
+   * The steps that were not taken, until the person says that they have seen it.
+   * @type {Refusal | null}
+   */
+  refusal = null;
   isReading = true;
   /** Whether the suggestions know of every step. */
   isFresh = false;
@@ -58,9 +64,9 @@ export class Session {
     this.listener = listener;
     this.saving = new Saving(adapter, {
       onChange: () => listener.onChange("status"),
-      onSaved: ({ refused, isStale, cause }) => {
-        if (refused) listener.onNotice("refused", cause ?? "");
-        this.#isStale ||= isStale || refused > 0;
+      onSaved: (refused, isStale, cause) => {
+        if (refused.length) this.#noteRefusal(refused, cause ?? "");
+        this.#isStale ||= isStale || refused.length > 0;
         this.#follow();
       },
     });
@@ -113,21 +119,35 @@ export class Session {
     return focus === this.listener.focus() && performance.now() - time < NOTICING_MS;
   }
 
-  /** @param {Span} span */
-  hasRead([start, end]) {
-    return this.hasFailed || this.read.some((read) => read[0] <= start && end <= read[1]);
+  /** @param {number} passage */
+  hasRead(passage) {
+    const { start, end } = this.sheet.passages[passage];
+    return this.read.some((read) => read[0] <= start && end <= read[1]);
+  }
+
+  /**
+   * Whether it may look bare only because the model has not read it. Where no suggestion is on
+   * its way, as in a blind document, a person's mention shows that they are doing without.
+   * @param {number} passage
+   */
+  lacksSuggestions(passage) {
+    const { sheet } = this;
+    if (!sheet.passages[passage] || sheet.isConfirmed(passage)) return false;
+    const isByHand = !this.isReading && sheet.starting[passage].some((shown) => shown.own);
+    return !isByHand && !this.hasRead(passage);
   }
 
   /** What a reload must not lose. */
   memory() {
     const { sending, waiting } = this.saving;
     const past = this.past.slice(-REMEMBERED_GESTURES);
-    return { sending, waiting, past, future: this.future.slice(-REMEMBERED_GESTURES) };
+    const future = this.future.slice(-REMEMBERED_GESTURES);
+    return { sending, waiting, past, future, refusal: this.refusal };
   }
 
   /** @param {ReturnType<Session["memory"]>} memory */
-  recall({ sending, waiting, past, future }) {
-    Object.assign(this, { past, future });
+  recall({ sending, waiting, past, future, refusal }) {
+    Object.assign(this, { past, future, refusal });
     Object.assign(this.saving, { sending, waiting });
     for (const step of [...sending, ...waiting]) {
       if (this.sheet.work.fits(step)) this.sheet.apply(step);
@@ -148,13 +168,23 @@ export class Session {
     this.#check(step);
     from.pop();
     if (!this.sheet.work.fits(step)) {
-      this.listener.onNotice("refused", "");
+      this.listener.onNotice("cannotUndo", "");
       return null;
     }
     to.push(gesture);
     this.sheet.forgetMerges();
     this.#apply(step);
     return gesture;
+  }
+
+  /**
+   * @param {Step[]} steps
+   * @param {string} cause
+   */
+  #noteRefusal(steps, cause) {
+    const { count = 0, passages = [] } = this.refusal ?? {};
+    const all = new Set([...passages, ...steps.flatMap((step) => this.sheet.passagesOf(step))]);
+    this.refusal = { count: count + steps.length, passages: [...all].sort((a, b) => a - b), cause };
   }
 
   /** @param {Step} step */
@@ -233,7 +263,7 @@ export class Session {
     this.#isStale = false;
     this.isFresh = false;
     this.sheet.replaceWork(tables);
-    this.listener.onChange("work");
+    this.listener.onChange("suggestions");
   }
 
   async #poll() {

@@ -50,6 +50,12 @@ export class Sheet {
 
   /** @param {Tables} tables */
   replaceWork(tables) {
+    for (const [id, own] of this.work.table("mentions")) {
+      // A passage that is no longer confirmed must not look bare until the model answers.
+      const passage = this.passageOf(own);
+      if (this.isConfirmed(passage) && !tables.confirmed[passage] && !tables.mentions[id])
+        this.#restored.set(id, asSuggestion(id, own));
+    }
     this.work = new Work(tables);
     for (const [id, own] of this.work.table("mentions")) this.#note(id, own.spans);
     this.#refresh(this.passages.keys());
@@ -58,20 +64,25 @@ export class Sheet {
   /** @param {Step} step */
   apply(step) {
     const reopens = step.some(([table, , , after]) => table === "confirmed" && !after);
-    /** @type {number[]} */
-    const touched = [];
     this.work.apply(step);
     for (const [table, key, before, after] of step) {
-      if (table === "confirmed") touched.push(Number(key));
-      if (table === "rejected") touched.push(this.passageAt(Number.parseInt(key, 10)));
-      if (table !== "mentions" && table !== "hints") continue;
-      for (const record of [before, after].filter(Boolean)) {
-        touched.push(...this.#range(record.spans), this.#note(key, record.spans));
-      }
+      for (const record of [before, after]) if (record?.spans) this.#note(key, record.spans);
       if (table === "mentions" && reopens && !after)
         this.#restored.set(key, asSuggestion(key, before));
     }
-    this.#refresh(touched);
+    this.#refresh(this.passagesOf(step));
+  }
+
+  /**
+   * Those that a step changes.
+   * @param {Step} step
+   */
+  passagesOf(step) {
+    return step.flatMap(([table, key, before, after]) => {
+      if (table === "confirmed") return [Number(key)];
+      if (table === "rejected") return [this.passageAt(Number.parseInt(key, 10))];
+      return [before, after].flatMap((record) => (record?.spans ? this.#range(record.spans) : []));
+    });
   }
 
   /**
@@ -145,6 +156,17 @@ export class Sheet {
   /** @param {string | null} entity */
   mentionsOf(entity) {
     return [...(this.members.get(entity ?? "") ?? [])].sort(inTextOrder);
+  }
+
+  /**
+   * A merge, an undoing or new suggestions can take an entity's key away. The function that this
+   * returns then gives the entity that its mentions have gone to.
+   * @param {string | null} entity
+   */
+  track(entity) {
+    const ids = this.mentionsOf(entity).map(({ id }) => id);
+    const heir = () => ids.map((id) => this.shown.get(id)?.entity).find(Boolean) ?? null;
+    return () => (this.sizeOf(entity) ? entity : heir());
   }
 
   /** @param {string | null} entity */

@@ -29,9 +29,17 @@ export const english = {
   willRetry: (cause) =>
     `Your last changes are not saved yet. Keep this page open: it tries again. ${cause}`,
   unreachable: "Maillon does not answer. Run the same command again.",
+  /** @type {Counting} */
+  refusedCount: (count) => `Refused (${count})`,
+  /** @type {Counting} */
+  refused: (count) =>
+    `${count === 1 ? "One of your changes was" : `${count} of your changes were`} not made, since the same thing has been changed in another tab or program.`,
+  /** @type {(passages: number[]) => string} */
+  lookAt: (passages) =>
+    passages.length ? `Check passage${passages[1] ? "s" : ""} ${passages.join(", ")}.` : "",
   /** @type {Phrase} */
-  refused: (cause) =>
-    cause || "That change was not made, since the same thing has been changed in another tab.",
+  cannotUndo: () => "That cannot be undone or redone, since the same thing has changed meanwhile.",
+  gone: "Nothing was changed, since that mention or entity is no longer there.",
   /** @type {Counting} */
   progress: (done, total) => `${done} of ${total} passages confirmed`,
   /** @type {(base: string, version: number) => string} */
@@ -61,7 +69,9 @@ export const english = {
     "Wrong mention: right-click it. Missing one: select its words.",
     "Wrong entity: click the mention and press a digit, or drag its little label onto a mention of the right entity.",
   ],
-  notReadYet: "The model has not read this passage yet. One moment.",
+  notRead: "The model has not read this passage, so its suggestions are missing.",
+  howToConfirmUnread: "To confirm it as it is, press Ctrl+Enter.",
+  confirmUnread: "Confirm it as it is",
   justChanged: "The suggestions in this passage have just changed. Look, and press Enter again.",
   finished: "Every passage is confirmed.",
 
@@ -94,7 +104,7 @@ export const english = {
   noAntecedent: "This mention opens its chain.",
   noDoubts: "No doubt is left.",
   /** @type {Phrase} */
-  maybeNoMention: (share) => `It may be no mention at all (${share} likely).`,
+  maybeNoMention: (share) => `It is only ${share} likely to be a mention.`,
   /** @type {Phrase} */
   otherBoundaries: (words) => `Take « ${words} »`,
   /** @type {Phrase} */
@@ -162,9 +172,36 @@ export const english = {
   exportsYours: "The export holds what you have confirmed.",
   addSuggestions: "Add the remaining suggestions, as the model’s predictions",
   saveFirst: "Wait until your changes are saved, and export again.",
+  nothingIsYours: "You have confirmed no mention yet. Without the suggestions, it would be empty.",
+  exporting: "Exporting…",
+  wouldBeEmpty: "This export would be empty: it would hold the text, and no mention.",
+  exportAnyway: "Export it all the same",
   /** @type {Phrase} */
-  exported: (name, leftOut) =>
-    `Exported ${name}.${leftOut && ` This format leaves out: ${leftOut}.`}`,
+  notExported: (cause) => `Nothing was exported. ${cause}`,
+  /** @type {Phrase} */
+  exported: (name) => `Exported ${name}.`,
+  leftOut: {
+    nothing: "None of your work is left out.",
+    /** @type {Counting} */
+    suggestions: (count, total) =>
+      `Passages not confirmed: ${count} of ${total}. Their suggestions are left out.`,
+    /** @type {Counting} */
+    checking: (count, total) =>
+      `Passages not confirmed: ${count} of ${total}. Their suggestions are included, unchecked.`,
+    /** @type {Counting} */
+    mentions: (count, total) => `Documents without any mention: ${count} of ${total}.`,
+    /** @type {Counting} */
+    links: (count) => `Suggested bridging links are left out (${count}).`,
+    /** @type {Counting} */
+    unopened: (count) => `The files that could not be opened are left out (${count}).`,
+    /** @type {Phrase} */
+    byFormat: (parts) => `This format leaves out: ${parts}.`,
+  },
+  /**
+   * The parts of a document, by the names that the writers of formats give them.
+   * @type {Record<string, string>}
+   */
+  parts: {},
   noRecording: "No recording lies beside this transcript, under the same name.",
   noTimes: "This turn has no time.",
   cannotPlay: "This browser cannot play the recording.",
@@ -251,6 +288,7 @@ export const english = {
   /** @type {Keys} */
   help: [
     ["Enter", "Confirm the passage, and go on"],
+    ["Ctrl+Enter", "The same, where the model has not read it"],
     ["U", "Reopen a confirmed passage"],
     ["↑ ↓", "Previous or next passage"],
     ["← →", "Previous or next mention"],

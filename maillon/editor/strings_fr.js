@@ -21,8 +21,15 @@ export const french = {
   willRetry: (cause) =>
     `Vos dernières modifications ne sont pas encore enregistrées. Gardez cette page ouverte : elle réessaie. ${cause}`,
   unreachable: "Maillon ne répond pas. Relancez la même commande.",
-  refused: (cause) =>
-    cause || "Cette modification n’a pas été faite, car un autre onglet a modifié la même chose.",
+  refusedCount: (count) => `Refusé (${count})`,
+  refused: (count) =>
+    `${count === 1 ? "Une de vos modifications n’a pas été faite" : `${count} de vos modifications n’ont pas été faites`}, car un autre onglet ou programme a modifié la même chose.`,
+  lookAt: (passages) =>
+    passages.length
+      ? `Vérifiez ${passages[1] ? "les passages" : "le passage"} ${passages.join(", ")}.`
+      : "",
+  cannotUndo: () => "Impossible d’annuler ou de rétablir ce geste, car son objet a changé depuis.",
+  gone: "Rien n’a été modifié, car cette mention ou cette entité n’existe plus.",
   progress: (done, total) => `Passages confirmés : ${done} sur ${total}`,
   model: (base, version) => (version ? `Votre modèle, version ${version}` : `Modèle ${base}`),
   reading: (share) => `lecture, ${share} %`,
@@ -45,7 +52,9 @@ export const french = {
     "Mention en trop : clic droit. Mention oubliée : sélectionnez ses mots.",
     "Mauvaise entité : cliquez sur la mention et tapez un chiffre, ou glissez sa petite étiquette sur une mention de la bonne entité.",
   ],
-  notReadYet: "Le modèle n’a pas encore lu ce passage. Un instant.",
+  notRead: "Le modèle n’a pas lu ce passage, et ses suggestions manquent donc.",
+  howToConfirmUnread: "Pour le confirmer tel quel, faites Ctrl+Entrée.",
+  confirmUnread: "Le confirmer tel quel",
   justChanged:
     "Les suggestions de ce passage viennent de changer. Relisez-le, puis refaites Entrée.",
   finished: "Tous les passages sont confirmés.",
@@ -76,7 +85,7 @@ export const french = {
   hasNoEntity: "Cette mention n’a pas d’entité.",
   noAntecedent: "Cette mention ouvre sa chaîne.",
   noDoubts: "Il ne reste aucun doute.",
-  maybeNoMention: (share) => `Ce n’est peut-être pas une mention (probable à ${share}).`,
+  maybeNoMention: (share) => `Il n’est probable qu’à ${share} que ce soit une mention.`,
   otherBoundaries: (words) => `Prendre « ${words} »`,
   maybeOtherEntity: (share) => `Son entité n’est probable qu’à ${share}.`,
   orNew: "C’en est peut-être une nouvelle : touche 0.",
@@ -139,8 +148,40 @@ export const french = {
   exportsYours: "L’export contient ce que vous avez confirmé.",
   addSuggestions: "Ajouter les suggestions restantes, comme prédictions du modèle",
   saveFirst: "Attendez que vos modifications soient enregistrées, puis exportez de nouveau.",
-  exported: (name, leftOut) =>
-    `Exporté : ${name}.${leftOut && ` Ce format ne garde pas : ${leftOut}.`}`,
+  nothingIsYours: "Aucune mention n’est encore confirmée. Sans les suggestions, il serait vide.",
+  exporting: "Export en cours…",
+  wouldBeEmpty: "Cet export serait vide : il contiendrait le texte, sans aucune mention.",
+  exportAnyway: "Exporter quand même",
+  notExported: (cause) => `Rien n’a été exporté. ${cause}`,
+  exported: (name) => `Exporté : ${name}.`,
+  leftOut: {
+    nothing: "Il n’y manque rien de votre travail.",
+    suggestions: (count, total) =>
+      `Passages non confirmés : ${count} sur ${total}. Leurs suggestions ne sont pas exportées.`,
+    checking: (count, total) =>
+      `Passages non confirmés : ${count} sur ${total}. Leurs suggestions sont exportées, non vérifiées.`,
+    mentions: (count, total) => `Documents sans aucune mention : ${count} sur ${total}.`,
+    links: (count) => `Les anaphores associatives suggérées ne sont pas exportées (${count}).`,
+    unopened: (count) =>
+      `Les fichiers qui n’ont pas pu être ouverts ne sont pas exportés (${count}).`,
+    byFormat: (parts) => `Ce format ne garde pas : ${parts}.`,
+  },
+  parts: {
+    speakers: "les locuteurs",
+    timing: "le minutage",
+    sections: "les sections",
+    "mention types": "les types des mentions",
+    "mention features": "les traits des mentions",
+    expletives: "les explétifs",
+    "discontinuous mentions": "les mentions discontinues",
+    scores: "les scores",
+    "entity labels": "les noms des entités",
+    "authors and dates": "les auteurs et les dates",
+    "typed coreference relations": "les relations de coréférence typées",
+    "bridging relations": "les anaphores associatives",
+    "which parts are not annotated yet": "l’indication de ce qui reste à annoter",
+    "the transcript's markup": "le balisage de la transcription",
+  },
   noRecording: "Aucun enregistrement du même nom ne se trouve à côté de cette transcription.",
   noTimes: "Ce tour de parole n’est pas minuté.",
   cannotPlay: "Ce navigateur ne peut pas lire l’enregistrement.",
@@ -220,6 +261,7 @@ export const french = {
   },
   help: [
     ["Entrée", "Confirmer le passage, et avancer"],
+    ["Ctrl+Entrée", "De même, si le modèle ne l’a pas lu"],
     ["U", "Rouvrir un passage confirmé"],
     ["↑ ↓", "Passage précédent ou suivant"],
     ["← →", "Mention précédente ou suivante"],

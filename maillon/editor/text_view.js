@@ -47,13 +47,13 @@ export class TextView {
       this.#drawn.delete(number);
     }
     looks.settle(inSight);
+    const isBlind = !session.isReading && !session.read.length;
     for (const number of inSight) {
       const element = this.passages[number];
-      const { start, end } = sheet.passages[number];
       const marks = [...sheet.touching[number]].map((shown) => this.#mark(shown, linked));
       marks.push(...this.editor.cursor.marks());
       element.classList.toggle("done", sheet.done.has(number));
-      element.classList.toggle("unread", !session.hasRead([start, end]));
+      element.classList.toggle("unread", !isBlind && session.lacksSuggestions(number));
       const signature = JSON.stringify(marks);
       if (this.#drawn.get(number) === signature) continue;
       this.#drawn.set(number, signature);

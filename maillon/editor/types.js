@@ -85,8 +85,8 @@
  * @property {Suggestion[]} changed
  * @property {string[]} removed
  * @property {SuggestedLink[]} links All of them.
- * @property {Span[]} read
- * @property {boolean} is_finished Whether the model has read all of the text.
+ * @property {Span[]} read The stretches whose suggestions have been given.
+ * @property {boolean} is_finished Whether the model has read all that it is going to.
  * @property {boolean} is_near Whether the suggestions far past the focus have yet to follow.
  *
  * @typedef {object} Opinion
@@ -97,6 +97,20 @@
  * @property {Span[] | Promise<Span[] | undefined>} [anchors] The likeliest first, should it be bridging.
  * @property {boolean} [isGuess] The model has yet to see it, so its figures are not to be shown.
  * @property {Promise<string>} [votes] Who chose what, if the work does not hold that.
+ *
+ * @typedef {object} Outcome
+ * @property {number} refused How many of the steps were not taken.
+ * @property {number[]} [ranks] Which ones, unless it was all of them.
+ * @property {boolean} isStale Whether the work has changed elsewhere too.
+ *
+ * @typedef {object} Contents Of an export. `maillon/review/exporting.py` describes it.
+ * @property {number} documents
+ * @property {number} empty_documents
+ * @property {number} passages
+ * @property {number} unconfirmed_passages
+ * @property {boolean} has_suggestions
+ * @property {Record<string, number>} losses
+ * @typedef {{file: File, contents: Contents}} Export
  *
  * @typedef {{entities: [string, string], name: string | null}} Merge
  * @typedef {{base: string, version: number, learning: string, isStale: boolean, remark?: string}} Status
@@ -109,14 +123,13 @@
  * @property {string} key Names this document, and no other, in the browser's storage.
  * @property {string | null} home The address of the list of documents.
  * @property {string | null} recording The address of the recording.
- * @property {(steps: Step[]) => Promise<{refused: number, isStale: boolean}>} save
- *   Stale means that the work has changed elsewhere too.
+ * @property {(steps: Step[]) => Promise<Outcome>} save
  * @property {() => Promise<Tables>} work
  * @property {(focus: number, readOn: boolean) => Promise<Answer>} suggestions
  * @property {(spans: Span[]) => Promise<Opinion>} opinion
  * @property {() => Promise<Merge[]>} merges
  * @property {() => Promise<Status>} status
- * @property {((format: string, withSuggestions: boolean) => Promise<{file: File, leftOut: string}>) | null} exported
+ * @property {((format: string, withSuggestions: boolean) => Promise<Export>) | null} exported
  * @property {number} [stepsAtOnce] Where saving is slow, 1 keeps the count on screen true.
  * @property {(step: Step) => string} [objection] Why it cannot be saved, if that is known beforehand.
  * @property {(session: import("./session.js").Session) => void} [join]

@@ -60,8 +60,9 @@ class Answer(Struct):
     changed: list[Suggestion]
     removed: list[str]
     read: list[Span]
+    """The stretches whose suggestions the page has been given."""
     is_finished: bool
-    """Whether the model has read all of the text."""
+    """Whether the model has read all that it is going to. It reads nothing of a blind document."""
     is_near: bool = False
     """Whether the suggestions far past the focus have yet to follow."""
     links: list[SuggestedLink] = []
@@ -161,7 +162,7 @@ class Assistant:
     def _suggest(self, entry: Entry, state: State, question: Question) -> Answer:
         opened, whole = self._opened(entry, state), (0, state.conversion.units.length)
         if (suggester := opened.suggester) is None:
-            return Answer("", True, [], [], [whole], is_finished=True)
+            return Answer("", True, [], [], read=[], is_finished=True)
         reads = question.read_on or not suggester.has_read(question.focus)
         if reads and suggester.stretch != whole:
             # Predicting grows with the text, and must not take most of the time from reading it.
@@ -180,7 +181,7 @@ class Assistant:
         is_whole = not opened.token or question.since != opened.token
         known = {} if is_whole else opened.sent
         opened.token, opened.sent = secrets.token_hex(4), found
-        opened.read = _joined([*opened.read, suggester.stretch])
+        opened.read = _joined([*opened.read, (start, horizon)])
         changed = [suggestion for key, suggestion in found.items() if known.get(key) != suggestion]
         removed = list(known.keys() - found.keys())
         is_finished = suggester.stretch == whole

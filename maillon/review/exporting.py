@@ -9,10 +9,33 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+from msgspec import Struct
+
 from glozz_io import Document
 from glozz_io.disk.guard import LEDGER
 from glozz_io.files.writing import Destination, Output
-from glozz_io.formats.omissions import summary
+from maillon.review.document_file import State
+
+
+class Contents(Struct):
+    """What an export holds and what it leaves out, for the page to put into words."""
+
+    documents: int = 0
+    empty_documents: int = 0
+    """Those without a mention."""
+    passages: int = 0
+    unconfirmed_passages: int = 0
+    has_suggestions: bool = False
+    losses: dict[str, int] = {}
+    """What the format cannot hold."""
+
+    def count(self, state: State, document: Document) -> None:
+        passages = len(state.conversion.passages)
+        self.documents += 1
+        self.empty_documents += not document.mentions
+        self.passages += passages
+        self.unconfirmed_passages += passages - len(state.work.confirmed)
+        self.has_suggestions |= any(mention.score is not None for mention in document.mentions)
 
 
 @dataclass(frozen=True)
@@ -20,21 +43,24 @@ class Download:
     """One file, which is a ZIP if the format or the documents need several."""
 
     name: str
-    content: bytes
-    left_out: str
+    data: bytes
+    contents: Contents
 
 
-def export(documents: Iterable[Document], format: str, name: str) -> Download:
+def export(documents: Iterable[tuple[State, Document]], format: str, name: str) -> Download:
+    """Each document comes with the state of the work that it was made from."""
+    contents = Contents()
     with tempfile.TemporaryDirectory() as folder:
         destination = Destination(Output(Path(folder), format))
-        for document in documents:
+        for state, document in documents:
             destination.add(document)
+            contents.count(state, document)
         paths = sorted(path for path in Path(folder).iterdir() if path.name != LEDGER)
-        left_out = summary(destination.losses)
+        contents.losses = dict(destination.losses)
         if len(paths) == 1:
-            return Download(paths[0].name, paths[0].read_bytes(), left_out)
+            return Download(paths[0].name, paths[0].read_bytes(), contents)
         packed = io.BytesIO()
         with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
             for path in paths:
                 archive.write(path, path.name)
-        return Download(f"{name}-{destination.name}.zip", packed.getvalue(), left_out)
+        return Download(f"{name}-{destination.name}.zip", packed.getvalue(), contents)

@@ -76,7 +76,8 @@ def application(folder: Folder, assistant: Assistant, limits: Limits) -> Flask:
 
     @app.get("/export")
     def export_all() -> Response:
-        every = (entry.file.peek().document for entry in folder.entries.values())
+        states = (entry.file.peek() for entry in folder.entries.values())
+        every = ((state, state.document) for state in states)
         return _attachment(export(every, request.args["to"], folder.path.resolve().name))
 
     @app.get("/scripts/<path:place>/<name>")
@@ -132,8 +133,9 @@ def application(folder: Folder, assistant: Assistant, limits: Limits) -> Flask:
     def export_one(name: str) -> Response:
         entry = entry_of(name)
         is_completed = request.args.get("suggestions") == "true"
-        document = assistant.completed(entry) if is_completed else entry.file.state().document
-        return _attachment(export([document], request.args["to"], name))
+        state = entry.file.state()
+        document = assistant.completed(entry) if is_completed else state.document
+        return _attachment(export([(state, document)], request.args["to"], name))
 
     @app.get("/documents/<name>/recording")
     def recording(name: str) -> Response:
@@ -181,8 +183,8 @@ def _json(value: object) -> Response:
 
 
 def _attachment(download: Download) -> Response:
-    content = io.BytesIO(download.content)
+    content = io.BytesIO(download.data)
     response = send_file(content, as_attachment=True, download_name=download.name)
     response.headers["Maillon-Name"] = quote(download.name)
-    response.headers["Maillon-Left-Out"] = quote(download.left_out)
+    response.headers["Maillon-Contents"] = quote(msgspec.json.encode(download.contents))
     return response

@@ -5,36 +5,11 @@ import psutil
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from reviewing import Tab
+from reviewing import Tab, operate
 from samples import rich_document
 
 import glozz_io
 
-OPERATE = """(gestures) => {
-  const { sheet, opening } = editor;
-  for (const [name, one, two] of gestures) {
-    const all = sheet.starting.flat(), pick = (items, n) => items[n % items.length];
-    const [a, b] = [pick(all, one), pick(all, two)];
-    const word = pick(opening.words, two), passage = one % sheet.passages.length;
-    const act = {
-      confirmPassage: (o) => o.confirmPassage(passage),
-      reopenPassage: (o) => o.reopenPassage(passage),
-      draw: (o) => sheet.on([word]) || o.draw([word], a?.entity, { type: "N", features: {} }),
-      reject: (o) => a && o.reject(a),
-      resize: (o) => a && o.resize(a, [...a.spans.slice(two % 2), word]),
-      assign: (o) => a && o.assign(a, b.entity),
-      expletive: (o) => a && o.toggleExpletive(a),
-      link: (o) => a && o.link(a, b, pick(["ASSOC", "MEMBRE"], two)),
-      declineLink: (o) => a && o.declineLink(a.spans),
-      values: (o) => a && o.setValues(a, { GENRE: pick(["", "F"], two), type: "X" }),
-      merge: (o) => a?.entity && b.entity && o.merge(a.entity, b.entity),
-      split: (o) => a?.entity && o.split([a]),
-      rename: (o) => a?.entity && o.rename(a.entity, pick(["", "Zoé"], two)),
-      confirmEntity: (o) => a?.entity && o.confirmEntity(a.entity),
-    }[name];
-    editor.inTurn(() => (act ? editor.perform(act) : editor[name]()));
-  }
-}"""
 NAMES = (
     "confirmPassage reopenPassage draw reject resize assign expletive link values merge split "
     "rename confirmEntity declineLink undo redo"
@@ -62,7 +37,7 @@ def test_any_operations_are_saved_as_shown_and_can_be_undone(name, start, contex
     def check(gestures):
         try:
             for half in (gestures[::2], gestures[1::2]):
-                tab.page.evaluate(OPERATE, half)
+                operate(tab, half)
                 tab.wait()
             assert tab.page.inner_text(".notice") == ""
             shown, saved = tab.page.evaluate(OWN), tab.saved()

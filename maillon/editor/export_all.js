@@ -1,0 +1,22 @@
+// "Export all", on the list of documents.
+
+import { fill, h } from "./dom.js";
+import { exportReport } from "./export_report.js";
+import { fetchExport } from "./review_calls.js";
+import { say } from "./strings.js";
+
+const form = /** @type {HTMLFormElement} */ (document.querySelector("form.export"));
+const status = /** @type {HTMLElement} */ (form.querySelector("[role=status]"));
+const format = /** @type {HTMLSelectElement} */ (form.querySelector("select"));
+const unopened = Number(form.dataset.unopened);
+
+form.addEventListener("submit", async (event) => {
+  event.preventDefault();
+  fill(status, say.exporting);
+  try {
+    const exported = await fetchExport(`${form.action}?to=${format.value}`);
+    fill(status, exportReport(exported, unopened ? [say.leftOut.unopened(unopened)] : []));
+  } catch (error) {
+    fill(status, h("p", {}, say.notExported(/** @type {Error} */ (error).message)));
+  }
+});

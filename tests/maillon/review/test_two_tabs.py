@@ -1,0 +1,148 @@
+"""Each step is applied, or its author is told."""
+
+import json
+from collections import Counter
+
+import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+from playwright.sync_api import expect
+from reviewing import Tab, operate
+
+# The real adapter, with a line that can be cut, and no news of the other tab until a save.
+TAP = """() => {
+  const { adapter } = editor.session, { save } = adapter;
+  adapter.status = async () => null;
+  window.line = { open: Promise.resolve(), taken: [], refused: 0 };
+  adapter.save = async (steps) => {
+    await line.open;
+    const outcome = await save(steps);
+    const taken = steps.filter((_, rank) => !outcome.ranks.includes(rank));
+    line.refused += steps.length - taken.length;
+    line.taken.push(...taken);
+    return outcome;
+  };
+}"""
+CUT = "() => { line.open = new Promise((resolve) => (line.mend = resolve)); }"
+MEND = "() => { line.mend(); return editor.session.saving.finished(); }"
+GO_OFFLINE = """() => {
+  const { fetch } = window;
+  window.fetch = () => Promise.reject(new TypeError());
+  window.goOnline = () => void (window.fetch = fetch);
+}"""
+NEWS = "() => editor.session.takeNews(true)"
+WORK = "() => fetch('work').then((reply) => reply.json()).then(({ work }) => work)"
+SAVE = """(step) => fetch("steps", {
+  method: "POST",
+  headers: { "Content-Type": "application/json" },
+  body: JSON.stringify({ steps: [step] }),
+}).then((reply) => reply.json())"""
+NAMES = (
+    "confirmPassage reopenPassage draw reject resize assign link merge split rename undo".split()
+)
+numbers = st.integers(0, 5)
+gestures = st.lists(st.tuples(st.sampled_from(NAMES), numbers, numbers), min_size=1, max_size=4)
+
+
+@pytest.fixture
+def other(context, server):
+    """It hears nothing of the first tab until it saves."""
+    other = Tab(context, server, "talk")
+    other.page.evaluate(TAP)
+    return other
+
+
+def records(work):
+    return {(table, key): x for table, rows in work.items() for key, x in rows.items()}
+
+
+def test_each_step_is_applied_or_its_author_is_told(tab, other):
+    tab.page.evaluate(TAP)
+
+    @settings(max_examples=20)
+    @given(st.lists(st.tuples(gestures, gestures), min_size=1, max_size=2))
+    @example([([("confirmPassage", 0, 0)], [("reject", 1, 0)])])
+    @example([([("resize", 1, 1)], [("resize", 3, 1)]), ([("draw", 0, 5)], [("resize", 2, 5)])])
+    def check(rounds):
+        emptying = [[*place, x, None] for place, x in records(tab.page.evaluate(WORK)).items()]
+        assert tab.page.evaluate(SAVE, emptying)["refused"] == 0
+        for each in (tab, other):
+            each.page.evaluate(NEWS)
+            each.wait()
+        expected = {}
+        for own_gestures in rounds:
+            for each, own in zip((tab, other), own_gestures, strict=True):
+                each.page.evaluate(CUT)
+                operate(each, own)
+            for each in (tab, other):
+                each.page.evaluate(MEND)
+                taken, refused = each.page.evaluate("() => [line.taken.splice(0), line.refused]")
+                expected |= {(table, key): x for step in taken for table, key, _, x in step}
+                said = f"Refused ({refused})" if refused else "Saved"
+                assert each.page.inner_text(".saved") == said
+            work = tab.page.evaluate(WORK)
+            assert records(work) == {place: x for place, x in expected.items() if x is not None}
+            places = Counter(
+                ",".join(f"{start}-{end}" for start, end in mention["spans"])
+                for mention in work["mentions"].values()
+            )
+            assert set(places.values()) <= {1}
+            assert places.keys().isdisjoint(work["rejected"])
+            assert len(tab.saved().mentions) == len(places)
+
+    check()
+    assert other.page.evaluate("line.refused") > 0
+    assert tab.errors == other.errors == []
+
+
+def test_a_passage_refused_after_an_outage_is_named_until_the_person_has_seen_it(tab, other):
+    other.page.evaluate(GO_OFFLINE)
+    other.page.keyboard.press("Enter")
+    other.page.wait_for_selector(".saved[data-state=failing]")
+    tab.click("elle", button="right")
+    other.page.evaluate("goOnline()")
+    other.wait()
+    assert "Check passage 1." in other.notice
+    other.page.reload()
+    other.wait()
+    assert "another tab" in other.notice
+    assert other.page.inner_text(".saved") == "Refused (1)"
+    other.press("Escape")
+    assert (other.notice, other.page.inner_text(".saved")) == ("", "Saved")
+
+
+def test_rejecting_what_the_other_tab_has_confirmed_is_refused_and_freezes_nothing(tab, other):
+    tab.press("Enter")
+    other.click("elle", button="right")
+    assert "another tab" in other.notice
+    assert "elle" in other.marks(":not(.suggested)")
+    other.click("elle")
+    other.press("x")
+    saved = other.saved()
+    assert [m.referring for m in saved.mentions if saved.text_of(m) == "elle"] == [False]
+
+
+@pytest.mark.parametrize("keys", [["m", "m", "u", "s", "Enter"], ["r", "x", "Enter"]])
+def test_a_change_to_an_entity_that_the_other_tab_has_merged_away_is_refused(tab, other, keys):
+    tab.press("Enter")
+    other.page.evaluate(NEWS)
+    other.wait()
+    tab.click("je")
+    tab.press("r", "L", "Enter", "m", "g", "a", "r", "Enter")
+    merged = tab.stored()
+    other.click("la gare")
+    other.press(*keys)
+    assert "another tab" in other.notice
+    assert tab.stored() == merged
+
+
+def test_a_mention_stored_as_both_kept_and_rejected_can_be_changed(tab):
+    tab.click("elle")
+    tab.press("Space")
+    stored = tab.stored()
+    ((start, end),) = tab.saved().mentions[0].spans
+    stored["source"]["review"]["rejected"] = [f"{start}-{end}"]
+    tab.file.write_text(json.dumps(stored), "utf-8")
+    tab.press("x")
+    expect(tab.page.locator(".saved")).to_have_text("Saved")
+    assert not tab.saved().mentions[0].referring
