@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
@@ -10,6 +11,9 @@ from glozz_io import Document, Mention, Relation
 from glozz_io.scheme.bookkeeping import keeps_books
 from glozz_io.scheme.declaration import shipped_scheme
 from glozz_io.scheme.usage import MOST_VALUES
+
+_MEASURE = re.compile(r"-?\d{1,6}(?:[.,]\d+)?")
+"""Such as a distance in words. It is too short to be a telephone number."""
 
 
 def without_free_text(documents: list[Document]) -> tuple[list[Document], list[str]]:
@@ -48,6 +52,8 @@ def _free(items: Iterable[Mention | Relation], declared: dict[str, list[str]]) -
         if name in declared:
             return not declared[name]
         counts = values[name]
+        if all(map(_MEASURE.fullmatch, counts)):
+            return keeps_books(name)
         longest = max(len(value.split()) for value in counts)
         is_list = longest <= 1 or (longest <= 3 and len(counts) < counts.total())
         return keeps_books(name) or len(counts) > MOST_VALUES or not is_list

@@ -16,6 +16,7 @@ from glozz_io import Document, Mention
 from glozz_io.document import Scheme, Utterance, set_chains
 from glozz_io.files.registry import WRITABLE
 from glozz_io.text.segmentation import segmented
+from maillon.publishing.free_text import without_free_text
 from maillon.publishing.pseudonyms import pseudonymised
 from maillon.publishing.search import Search
 
@@ -148,6 +149,11 @@ def test_free_text_is_published_only_when_asked_for(maillon, tmp_path, is_declar
     maillon(*command, "--free-text")
     (published,) = glozz_io.read(tmp_path / "out")
     assert published.mentions[0].features["NOTE"] in ("boulangère", "voisine de Luc")
+
+
+def test_numbers_are_no_free_text():
+    mentions = [Mention(f"m{n}", [(0, 1)], features={"distance": str(n)}) for n in range(50)]
+    assert without_free_text([Document("d", "a", mentions=mentions)])[1] == []
 
 
 def test_names_lists_what_stands_beside_the_text(maillon, tmp_path):
