@@ -6,12 +6,14 @@ from bisect import bisect_left
 from dataclasses import replace
 
 from glozz_io.document import Span
+from glozz_io.formats.inception.cas.structures import Cas
 from glozz_io.text.coverage import worked_ranges
 from model.inference.prediction import ScoredText
 from recommender.inception.annotator_state import AnnotatorState
 from recommender.inception.suggestions import Suggestion
 
-_MORE_TO_COME = ". Suggestions stop here for now, and go further after your next edit"
+IN_PART = ". Suggestions cover characters {} to {} for now, and go further after your next edit"
+"""The editor reads this too, in `inception/reading.js`."""
 
 
 def focus_word(scored_text: ScoredText, state: AnnotatorState, asked: Span | None) -> int:
@@ -28,8 +30,14 @@ def focus_word(scored_text: ScoredText, state: AnnotatorState, asked: Span | Non
     return bisect_left(scored_text.view.starts, offset)
 
 
-def with_notice(suggestions: list[Suggestion], unread_words: int) -> list[Suggestion]:
-    if not suggestions or not unread_words:
+def with_notice(
+    suggestions: list[Suggestion], scored_text: ScoredText, words: range, cas: Cas
+) -> list[Suggestion]:
+    """Each says which `words` were read, since INCEpTION may hide any one of them."""
+    starts = scored_text.view.starts
+    if len(words) == len(starts):
         return suggestions
-    last = suggestions[-1]
-    return [*suggestions[:-1], replace(last, explanation=last.explanation + _MORE_TO_COME)]
+    start = starts[words.start] if words.start else 0
+    end = starts[words.stop] if words.stop < len(starts) else len(cas.text)
+    notice = IN_PART.format(cas.units.to_units(start), cas.units.to_units(end))
+    return [replace(found, explanation=found.explanation + notice) for found in suggestions]

@@ -188,7 +188,7 @@ class Service:
         words = scored_text.span_scores.read_around(focus, self._queue.fair_share(deadline))
         extent = Extent(words, asked[1] if asked else len(cas.text))
         found = _suggester(task, layer)(scored_text, extent, text.names, task, state).suggest()
-        found = with_notice(found, len(scored_text.view) - words.stop)
+        found = with_notice(found, scored_text, words, cas)
         return fit_to_layer(found, cas, task, state, asked)
 
     def _states_for(

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from inception import ask, labels, make_cas, predict_request
 from samples import DIALOGUE
@@ -32,6 +34,18 @@ def test_the_first_answer_starts_at_the_annotators_work(hurried):
     found = ask(hurried, predict_request(make_cas(TEXT, [((start, start + 7), "SNCF")])))
     assert 0 < min(s.begin for s in found) < start < max(s.end for s in found) < len(TEXT) - 100
     assert "SNCF" in labels(found).values()
+
+
+def test_every_suggestion_says_which_stretch_was_read_in_inceptions_units(hurried):
+    text = "😀 " * 5 + TEXT
+    start = text.index("la gare", len(text) // 2)
+    found = ask(hurried, predict_request(make_cas(text, [((start, start + 7), "SNCF")])))
+    [stretch] = {
+        re.search(r"(\d+) to (\d+) for now", s.nom_score_explanation).groups() for s in found
+    }
+    first, last = (int(offset) - 5 for offset in stretch)
+    assert 0 < first <= min(s.begin for s in found)
+    assert max(s.end for s in found) <= last < len(text)
 
 
 def test_the_first_answer_covers_the_range_that_is_asked_for(hurried):
