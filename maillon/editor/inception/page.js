@@ -41,14 +41,18 @@ export class Page {
     );
     observer.observe(this.#page.body, { attributeFilter: ["class"] });
     signal.addEventListener("abort", () => observer.disconnect());
-    addEventListener("focus", () => this.hidePanel(), { signal });
+    this.#keepKeysOutOfLabels(signal);
     this.hidePanel();
   }
 
   /** The same text may be open as one's own, as somebody else's, or to be curated. */
   get place() {
     const owner = /[&!]u=([^&]*)/.exec(parent.location.hash)?.[1] ?? "";
-    return `${parent.location.pathname.includes("/curate") ? "curation" : ""}${owner}`;
+    return `${this.isCuration ? "curation" : ""}${owner}`;
+  }
+
+  get isCuration() {
+    return parent.location.pathname.includes("/curate");
   }
 
   get isReadOnly() {
@@ -115,6 +119,40 @@ export class Page {
   close() {
     this.#listeners.abort();
     this.showPanel();
+  }
+
+  /**
+   * INCEpTION puts the focus in the panel after each change, where a shortcut would be typed into a
+   * label. It stays there only if the person has put it there.
+   * @param {AbortSignal} signal
+   */
+  #keepKeysOutOfLabels(signal) {
+    /** @type {Event | undefined} */
+    let gesture;
+    for (const kind of ["pointerdown", "keydown"]) {
+      const options = { capture: true, signal };
+      parent.addEventListener(kind, (event) => (gesture = event), options);
+      addEventListener(
+        kind,
+        (event) => {
+          gesture = event;
+          if (!["Tab", "Shift"].includes(/** @type {KeyboardEvent} */ (event).key))
+            this.hidePanel();
+        },
+        options,
+      );
+    }
+    const onFocus = (/** @type {FocusEvent} */ event) => {
+      const target = /** @type {Element} */ (event.target);
+      const isLabel = ["Entity", "Mention"].some((title) => this.#fields().get(title) === target);
+      if (!isLabel) return;
+      const isChosen =
+        /** @type {KeyboardEvent | undefined} */ (gesture)?.key === "Tab" ||
+        gesture?.target === target;
+      gesture = undefined;
+      if (!isChosen) document.querySelector("main")?.focus();
+    };
+    this.#page.addEventListener("focusin", onFocus, { signal });
   }
 
   /** @param {string} layer */
