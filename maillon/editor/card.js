@@ -122,9 +122,10 @@ export class Card {
           offer && this.#button(offer.label, "", () => editor.perform(offer.act)),
         ),
     );
-    const doubts = shown.doubtful && shown.suggestion ? this.#doubts(shown, shown.suggestion) : [];
+    const hasDoubt = shown.doubtful && !shown.suggestion?.isVote;
+    const doubts = hasDoubt && shown.suggestion ? this.#doubts(shown, shown.suggestion) : [];
     const reasons = [...votes, ...doubts];
-    if (shown.doubtful && !reasons.length) reasons.push(h("p", {}, say.cameDoubtful));
+    if (hasDoubt && !reasons.length) reasons.push(h("p", {}, say.cameDoubtful));
     return reasons.length
       ? [h(`div.reasons${shown.doubtful ? ".doubt" : ""}`, {}, ...reasons)]
       : [];

@@ -229,6 +229,19 @@ export const english = {
     noFeature: (title) => `INCEpTION’s panel shows no field “${title}”, so it could not be set.`,
     cannotLink:
       "In INCEpTION, a mention in several pieces cannot be an expletive, and neither can have a link.",
+    /** @type {Record<string, Phrase>} */
+    vote: {
+      entity: (who, label) => `${who} voted for the entity « ${label} ».`,
+      noEntity: (who) => `${who} voted for a mention with no entity.`,
+      expletive: (who) => `${who} voted that it does not refer.`,
+      link: (who, type, words) => `${who} voted for a link “${type}” to « ${words} ».`,
+      crossing: (who, words) =>
+        `${who} voted for the mention « ${words} », which crosses this one.`,
+      features: () => "Votes for one entity differ on a type or a feature. Check it with T.",
+      onCards: (places) => `Click on these to see further votes: ${places}`,
+    },
+    /** @type {Phrase} */
+    partlyRead: (share) => `The model has read ${share} so far. Each change takes it further`,
     featuresThere:
       "Its type and features are in INCEpTION’s panel. Click in the text to come back.",
     /** @type {Counting} */

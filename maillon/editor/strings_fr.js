@@ -205,6 +205,17 @@ export const french = {
     noFeature: (title) => `Le panneau d’INCEpTION n’a pas de champ « ${title} » à remplir.`,
     cannotLink:
       "Dans INCEpTION, une mention en plusieurs morceaux ne peut pas être explétive, et ni l’une ni l’autre ne peut porter de lien associatif.",
+    vote: {
+      entity: (who, label) => `Vote de ${who} pour l’entité « ${label} ».`,
+      noEntity: (who) => `Vote de ${who} pour une mention sans entité.`,
+      expletive: (who) => `Vote de ${who} pour un explétif.`,
+      link: (who, type, words) => `Vote de ${who} pour un lien « ${type} » vers « ${words} ».`,
+      crossing: (who, words) => `Vote de ${who} pour la mention « ${words} », qui croise celle-ci.`,
+      features: () =>
+        "Des votes pour une même entité diffèrent sur un type ou un trait. Vérifiez avec T.",
+      onCards: (places) => `Cliquez sur ces mentions pour voir d’autres votes : ${places}`,
+    },
+    partlyRead: (share) => `Le modèle a lu ${share} du texte. Chaque modification le fait avancer`,
     featuresThere:
       "Son type et ses traits sont dans le panneau d’INCEpTION. Cliquez dans le texte pour revenir.",
     waitFirst: (count) =>

@@ -48,6 +48,7 @@
  * @property {boolean} doubtful
  * @property {boolean} fixed Its entity does not follow that of its antecedents.
  * @property {Span | null} other_span
+ * @property {boolean} [isVote] It is an annotator's, so its scores are no likelihoods.
  */
 
 /**

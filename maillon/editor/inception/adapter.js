@@ -1,11 +1,14 @@
 // The editor's home in INCEpTION. It talks to INCEpTION only, which asks Maillon for suggestions.
 
+import { percent } from "../quoting.js";
 import { keyOf } from "../spans.js";
 import { say } from "../strings.js";
 import { same, Work } from "../work.js";
 import { EXPLETIVE, MENTION, PIECE } from "./client.js";
+import { Disputes, passagesHidingVotes } from "./disputes.js";
 import { Offers } from "./offers.js";
-import { around, changesIn, send } from "./sending.js";
+import { evidenceIn, Reading } from "./reading.js";
+import { around, changesIn, remainderOf, send } from "./sending.js";
 import { annotationsOf, JOINING, tablesOf } from "./tables.js";
 import { Writer } from "./writer.js";
 
@@ -15,6 +18,7 @@ import { Writer } from "./writer.js";
 /** @import {Labels} from "./labels.js" */
 /** @import {Notes} from "./notes.js" */
 /** @import {Page} from "./page.js" */
+/** @import {Evidence} from "./reading.js" */
 
 /** INCEpTION says when suggestions are added, but not when they only change. */
 const LOOK_AGAIN_MS = [2000, 6000, 20_000];
@@ -37,7 +41,12 @@ export class InceptionAdapter {
   #session = /** @type {any} */ (null);
   /** @type {Offers} */
   #offers = /** @type {any} */ (null);
+  /** @type {Disputes} */
+  #disputes = /** @type {any} */ (null);
+  /** @type {Reading} */
+  #reading = /** @type {any} */ (null);
   #snapshot;
+  #firstEvidence;
   #writer;
   #isStale = false;
   #writes = 0;
@@ -52,8 +61,9 @@ export class InceptionAdapter {
    * @param {{client: Client, page: Page, labels: Labels, notes: Notes}} parts
    * @param {Snapshot} snapshot
    * @param {Tables} noted
+   * @param {Evidence} evidence
    */
-  constructor({ client, page, labels, notes }, snapshot, noted) {
+  constructor({ client, page, labels, notes }, snapshot, noted, evidence) {
     this.client = client;
     this.page = page;
     this.labels = labels;
@@ -61,6 +71,7 @@ export class InceptionAdapter {
     this.key = `maillon ${parent.location.pathname} ${notes.key}`;
     this.#writer = new Writer(client, page);
     this.#snapshot = snapshot;
+    this.#firstEvidence = evidence;
     this.#saved = new Work(noted);
     this.firstWork = this.#adopt(snapshot);
   }
@@ -69,6 +80,10 @@ export class InceptionAdapter {
   join(session) {
     this.#session = session;
     this.#offers = new Offers(this.client, this.labels, session.sheet, this.#snapshot);
+    this.#disputes = new Disputes(this.client, this.labels, session.sheet);
+    this.#disputes.take(this.#snapshot);
+    this.#reading = new Reading(session.sheet);
+    this.#reading.take(this.#firstEvidence);
     this.#expectPredictions();
   }
 
@@ -80,7 +95,9 @@ export class InceptionAdapter {
     const last = sheet.passages.findLastIndex((_, n) => isPassed(n));
     const hasDoubts = [...sheet.shown.values()].some(({ own }) => own?.doubtful);
     const first = sheet.passages.findIndex((_, n) => !isPassed(n));
-    return hasDoubts || last >= sheet.passages.length - 2 ? 0 : Math.max(first, 0);
+    return hasDoubts || this.#disputes.haveArisen || last >= sheet.passages.length - 2
+      ? 0
+      : Math.max(first, 0);
   }
 
   /** @param {Step} step */
@@ -113,7 +130,8 @@ export class InceptionAdapter {
   }
 
   /** @param {Step[]} steps */
-  async save([step]) {
+  async save([whole]) {
+    const step = remainderOf(whole, this.#saved);
     if (!this.#saved.fits(step)) throw new RangeError(say.inception.changedElsewhere);
     this.#writes += 1;
     const after = this.#saved.copy();
@@ -122,7 +140,11 @@ export class InceptionAdapter {
       const isWidened = await this.#send(step, after);
       if (++this.#stepsSinceNotes >= STEPS_BETWEEN_NOTES || this.#session.saving.count === 1) {
         await this.#writer.checked(() =>
-          this.notes.write(after, (key) => this.labels.labelOf(key, after)),
+          this.notes.write(
+            after,
+            (key) => this.labels.labelOf(key, after),
+            this.#disputes.haveArisen,
+          ),
         );
         this.#stepsSinceNotes = 0;
       }
@@ -148,9 +170,11 @@ export class InceptionAdapter {
     const { sheet } = this.#session;
     this.prepare(sheet.passageAt(focus));
     /** @type {Span[]} */
-    const read = [[0, sheet.text.length]];
+    const read = this.#isCuration ? [[0, sheet.text.length]] : this.#reading.stretches;
+    // Asking again would not make the model read on: only a change does.
     const state = { read, is_whole: false, is_finished: true, is_near: false };
-    return { ...this.#offers.changes(), links: this.#snapshot.links, ...state };
+    const changes = this.#offers.changes(this.#disputes.suggestions());
+    return { ...changes, links: this.#snapshot.links, ...state };
   }
 
   /** @param {number} passage */
@@ -160,20 +184,24 @@ export class InceptionAdapter {
 
   /** @param {Span[]} spans */
   async opinion(spans) {
-    const opinion = await this.#offers.opinion(spans);
+    const opinion = this.#disputes.opinion(spans) ?? (await this.#offers.opinion(spans));
     this.#session.takeNews();
-    const own = this.#session.sheet.on(spans)?.own;
+    const shown = this.#session.sheet.on(spans);
+    const remarks = shown ? this.#disputes.remarksOn(shown) : [];
     const annotation =
-      own?.doubtful &&
+      shown?.own?.doubtful &&
       this.#snapshot.annotations.find(
         ({ span, layer }) => layer === MENTION && keyOf([span]) === keyOf(spans),
       );
-    if (!annotation) return opinion;
-    const votes = this.client.details(annotation).then(
-      (details) => details.get("votes") ?? "",
-      () => "",
-    );
-    return { ...opinion, votes };
+    if (annotation)
+      remarks.push(
+        this.client.details(annotation).then(
+          (details) => details.get("votes") ?? "",
+          () => "",
+        ),
+      );
+    if (!remarks.length) return opinion;
+    return { ...opinion, votes: Promise.all(remarks).then((all) => all.join("; ")) };
   }
 
   async merges() {
@@ -181,11 +209,12 @@ export class InceptionAdapter {
   }
 
   async status() {
-    const { readOnlyNote, offNote, noSuggestions } = say.inception;
+    const { readOnlyNote, offNote } = say.inception;
     const remark =
+      this.#disputes.notice() ||
       (this.page.isReadOnly && readOnlyNote) ||
       (!this.page.canWrite(MENTION) && offNote) ||
-      (this.#offers.isEmpty && !this.#saved.table("mentions").size ? noSuggestions : "");
+      (this.#isCuration ? "" : this.#remarkOnModel());
     return { base: "", version: 0, learning: "", isStale: false, remark };
   }
 
@@ -217,26 +246,38 @@ export class InceptionAdapter {
     this.#isLooking = true;
     const [began, writes] = [performance.now(), this.#writes];
     const snapshot = await this.client.look().catch(() => null);
+    const evidence = snapshot && (await evidenceIn(this.client, snapshot));
     this.#isLooking = false;
     // In a long text a look is slow, and must not take most of the time from saving.
     this.#nextLook =
       performance.now() + Math.max(BETWEEN_LOOKS_MS, 3 * (performance.now() - began));
-    if (!snapshot) return;
+    if (!snapshot || !evidence) return;
     this.#snapshot = snapshot;
     this.#offers.take(snapshot);
+    this.#disputes.take(snapshot);
+    this.#reading.take(evidence);
     if (writes === this.#writes && !this.#isWriting) {
       const { mentions, links } = tablesOf(snapshot, this.#saved, this.labels);
       const known = this.#saved.toTables();
       this.#isStale ||= !same(mentions, known.mentions) || !same(links, known.links);
+      this.#isStale ||= passagesHidingVotes(snapshot, known, this.#layout).length > 0;
     }
     this.#session.takeNews(this.#isStale);
     if (this.#mustLookAgain) this.onRendered();
   }
 
   close() {
+    if (this.#isWriting) this.labels.keepForReload();
     this.client.isClosed = true;
     this.page.close();
     for (const timer of this.#timers) clearTimeout(timer);
+  }
+
+  #remarkOnModel() {
+    const { share } = this.#reading;
+    if (share < 1) return say.inception.partlyRead(percent(Math.min(share, 0.99)));
+    const isBare = this.#offers.isEmpty && !this.#saved.table("mentions").size;
+    return isBare ? say.inception.noSuggestions : "";
   }
 
   get #isWriting() {
@@ -286,9 +327,20 @@ export class InceptionAdapter {
     for (const id of Object.keys(found.mentions)) {
       if (found.mentions[id].entity) delete tables.hints[id];
     }
+    for (const number of passagesHidingVotes(snapshot, tables, this.#layout))
+      delete tables.confirmed[number];
     this.#joinedByArcs = joinedByArcs;
     this.#saved = new Work(tables);
     return tables;
+  }
+
+  get #layout() {
+    return { text: this.labels.text, passages: this.notes.passages };
+  }
+
+  /** There, the annotators have read the text, and their votes take the model's place. */
+  get #isCuration() {
+    return this.page.isCuration || this.#disputes.haveArisen;
   }
 
   #expectPredictions() {

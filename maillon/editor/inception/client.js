@@ -13,7 +13,7 @@ import { say } from "../strings.js";
  * @property {string} label An entity's, or on a turn, the speaker's name.
  * @property {boolean} doubtful
  * @property {string} number On a piece, that of its mention.
- * @property {number} score A suggestion's.
+ * @property {number} score A suggestion's likelihood, or a vote's share of the annotators.
  * @property {number} layerId
  *
  * @typedef {{vid: string | null, type: string, source: string, target: string}} Arc
@@ -21,7 +21,9 @@ import { say } from "../strings.js";
  * @typedef {object} Snapshot
  * @property {string} text
  * @property {Annotation[]} annotations
- * @property {Annotation[]} offers The suggestions.
+ * @property {Annotation[]} offers The model's suggestions.
+ * @property {Annotation[]} votes In a curation, what annotators marked and the curator has not.
+ * @property {{vid: string, layerId: number, type: string, source: Span, target: Span}[]} arcVotes
  * @property {Arc[]} arcs
  * @property {SuggestedLink[]} links
  * @property {string | undefined} selected
@@ -70,7 +72,7 @@ export class Client {
 
   /**
    * What INCEpTION shows when the pointer rests on it.
-   * @param {Annotation} annotation
+   * @param {{vid: string, layerId: number}} annotation
    * @returns {Promise<Map<string, string>>}
    */
   async details({ vid, layerId }) {
@@ -128,27 +130,35 @@ function snapshotOf({ layers = [], window: [start] = [0], spans = [], relations 
   const arcs = [];
   /** @type {SuggestedLink[]} */
   const links = [];
-  const spanOf = (/** @type {unknown} */ end) => all.find(({ vid }) => vid === String(end))?.span;
-  for (const [layerId, vid, [[source], [target]], { l = "", s = 0 } = {}] of relations) {
+  /** @type {Snapshot["arcVotes"]} */
+  const arcVotes = [];
+  const spanByVid = new Map(all.map(({ vid, span }) => [vid, span]));
+  for (const [layerId, id, [[source], [target]], { l = "", s = 0 } = {}] of relations) {
     if (!LINK_LAYERS.includes(titles.get(layerId))) continue;
-    const [from, anchor] = isOffer(String(vid)) ? [source, target].map(spanOf) : [];
-    if (from && anchor) links.push({ source: from, anchor, score: s });
-    else if (!isOffer(String(vid)))
-      arcs.push({ vid: String(vid), type: l, source: String(source), target: String(target) });
+    const vid = String(id);
+    const [from, to] = [source, target].map((end) => spanByVid.get(String(end)));
+    if (isStored(vid)) arcs.push({ vid, type: l, source: String(source), target: String(target) });
+    if (!from || !to) continue;
+    if (isOffer(vid)) links.push({ source: from, anchor: to, score: s });
+    if (isVote(vid)) arcVotes.push({ vid, layerId, type: l, source: from, target: to });
   }
   const focus = rest.annotationMarkers?.find((/** @type {any} */ [kind]) => kind === "focus");
   return {
     text: rest.text ?? "",
-    annotations: all.filter(({ vid }) => !isOffer(vid)),
+    annotations: all.filter(({ vid }) => isStored(vid)),
     offers: all.filter(({ vid, layer }) => isOffer(vid) && layer === MENTION),
+    votes: all.filter(({ vid }) => isVote(vid)),
+    arcVotes,
     arcs: [...arcs, ...undrawnArcs(spans)],
     links,
     selected: focus && String(focus[1][0]),
   };
 }
 
-/** @param {string} vid */
-const isOffer = (vid) => vid.includes(":");
+// What is drawn but not stored has, before a colon, the name of whatever drew it.
+const isStored = (/** @type {string} */ vid) => !vid.includes(":");
+const isOffer = (/** @type {string} */ vid) => vid.startsWith("rec:");
+const isVote = (/** @type {string} */ vid) => vid.startsWith("cur:");
 
 /**
  * A label on screen is the visible features that have a value, in their order.

@@ -1,6 +1,6 @@
 // Entities to offer where the model has said nothing yet: those worded alike, and the latest.
 
-import { hull } from "../spans.js";
+import { hull, keyOf } from "../spans.js";
 
 /** @import {Sheet} from "../sheet.js" */
 /** @import {Opinion, Span} from "../types.js" */
@@ -36,4 +36,16 @@ export function guessedOpinion(sheet, spans, small) {
   });
   antecedents.sort((a, b) => b[1] - a[1]);
   return { type: null, features: {}, new: WEIGHT, antecedents, isGuess: true };
+}
+
+/**
+ * The mention that stands for an entity among the choices for `spans`, if it has any other.
+ * @param {Sheet} sheet
+ * @param {string | null} entity
+ * @param {Span[]} spans
+ */
+export function nearestMate(sheet, entity, spans) {
+  const others = sheet.mentionsOf(entity).filter((mate) => keyOf(mate.spans) !== keyOf(spans));
+  const mate = others.findLast((other) => other.spans[0][0] <= spans[0][0]) ?? others[0];
+  return mate ? [hull(mate.spans)] : [];
 }

@@ -20,15 +20,30 @@ export class Labels {
    * By every label that has been seen, the entity that had it last.
    * @type {Map<string, string>}
    */
-  #keys = new Map();
+  #keys;
   /** @type {Map<string, string>} */
-  #labels = new Map();
+  #labels;
+  #storageKey;
 
-  /** @param {Pick<Opening, "layout" | "words" | "pronouns">} opening */
-  constructor({ layout, words, pronouns }) {
+  /**
+   * @param {Pick<Opening, "layout" | "words" | "pronouns">} opening
+   * @param {string} documentKey
+   */
+  constructor({ layout, words, pronouns }, documentKey) {
+    this.#storageKey = `maillon labels ${parent.location.pathname} ${documentKey}`;
+    const { keys, labels } = JSON.parse(sessionStorage.getItem(this.#storageKey) ?? "{}");
+    sessionStorage.removeItem(this.#storageKey);
+    this.#keys = new Map(keys);
+    this.#labels = new Map(labels);
     this.text = layout.text;
     this.words = words;
     this.small = new Set([...pronouns, ..."un une des du de d' au aux cet cette ces".split(" ")]);
+  }
+
+  /** Steps that wait for a reload know their entities by these keys. */
+  keepForReload() {
+    const kept = { keys: [...this.#keys], labels: [...this.#labels] };
+    sessionStorage.setItem(this.#storageKey, JSON.stringify(kept));
   }
 
   /** @param {string} label */

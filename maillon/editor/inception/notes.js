@@ -3,6 +3,7 @@
 // browser, and neither a curator nor an export sees it.
 
 import { keyOf } from "../spans.js";
+import { passageAt } from "./text_layout.js";
 
 /** @import {Layout, Span, Tables} from "../types.js" */
 /** @import {Work} from "../work.js" */
@@ -12,6 +13,7 @@ import { keyOf } from "../spans.js";
  * @typedef {object} Note
  * @property {number} time
  * @property {Span[]} confirmed
+ * @property {string} [counts] For each confirmed passage, one digit: how many mentions it had.
  * @property {string[]} [rejected]
  * @property {[Span, string][]} [hints]
  * @property {Record<string, string>} [names]
@@ -20,6 +22,7 @@ import { keyOf } from "../spans.js";
 
 /** INCEpTION keeps 64,000 characters for all of a project's documents. */
 const ROOM = 60_000;
+const BASE = 36;
 
 export class Notes {
   /**
@@ -34,18 +37,27 @@ export class Notes {
   }
 
   /**
+   * Notes stay when INCEpTION resets a document or deletes a curation. So a passage that has lost
+   * mentions is no longer confirmed, and if all are lost, nothing of the note holds.
    * @param {(label: string) => string} keyOfLabel
+   * @param {number[]} starts Of the mentions that INCEpTION has now.
    * @returns {Promise<Tables>}
    */
-  async read(keyOfLabel) {
+  async read(keyOfLabel, starts) {
     /** @type {Partial<Note>} */
     const note = (await this.client.preferences())[this.key] ?? {};
-    const { confirmed = [], rejected = [], hints = [], names = {}, apart = [] } = note;
+    const numbers = this.passages.flatMap(({ start, end }, number) =>
+      note.confirmed?.some((run) => run[0] <= start && end <= run[1]) ? [number] : [],
+    );
+    const counts = this.#counts(starts);
+    // With a note that has no counts, only the loss of every mention shows.
+    const had = (/** @type {number} */ rank) =>
+      note.counts ? Number.parseInt(note.counts[rank], BASE) : Number(!starts.length);
+    const lost = new Set(numbers.filter((number, rank) => counts[number] < had(rank)));
+    const isReset = lost.size > 0 && !starts.length;
+    const { rejected = [], hints = [], names = {}, apart = [] } = isReset ? {} : note;
     const flags = (/** @type {string[]} */ keys) =>
       Object.fromEntries(keys.map((k) => [k, /** @type {const} */ (true)]));
-    const numbers = this.passages.flatMap(({ start, end }, number) =>
-      confirmed.some((run) => run[0] <= start && end <= run[1]) ? [String(number)] : [],
-    );
     return {
       mentions: {},
       links: {},
@@ -58,18 +70,21 @@ export class Notes {
           { spans: [span], entity: keyOfLabel(label) },
         ]),
       ),
-      rejected: flags(rejected),
+      rejected: flags(
+        rejected.filter((key) => !lost.has(passageAt(this.passages, Number.parseInt(key, 10)))),
+      ),
       apart: flags(apart),
-      confirmed: flags(numbers),
+      confirmed: flags(numbers.filter((number) => !isReset && !lost.has(number)).map(String)),
     };
   }
 
   /**
    * @param {Work} work
    * @param {(key: string) => string} labelOf
+   * @param {boolean} hasVotes INCEpTION remembers that a suggestion was rejected, but not a vote.
    */
-  async write(work, labelOf) {
-    const note = this.#noteOf(work, labelOf);
+  async write(work, labelOf, hasVotes) {
+    const note = this.#noteOf(work, labelOf, hasVotes);
     // Another tab may have another document open.
     const notes = await this.client.preferences();
     notes[this.key] = note;
@@ -78,7 +93,8 @@ export class Notes {
       .sort((a, b) => notes[a].time - notes[b].time);
     const isFull = () => JSON.stringify(notes).length > ROOM;
     for (const key of oldestFirst) {
-      if (isFull()) notes[key] = { time: notes[key].time, confirmed: notes[key].confirmed };
+      const { time, confirmed, counts } = notes[key];
+      if (isFull()) notes[key] = { time, confirmed, counts };
     }
     for (const key of oldestFirst) if (isFull()) delete notes[key];
     await this.client.keepPreferences(notes);
@@ -87,9 +103,10 @@ export class Notes {
   /**
    * @param {Work} work
    * @param {(key: string) => string} labelOf
+   * @param {boolean} hasVotes
    * @returns {Note}
    */
-  #noteOf(work, labelOf) {
+  #noteOf(work, labelOf, hasVotes) {
     /** @type {Span[]} */
     const confirmed = [];
     this.passages.forEach(({ start, end }, number) => {
@@ -103,8 +120,12 @@ export class Notes {
     return {
       time: Math.round(Date.now() / 1000),
       confirmed,
-      rejected: [...work.table("rejected").keys()].filter((key) =>
-        isOpen(Number.parseInt(key, 10)),
+      counts: this.#counts([...work.table("mentions").values()].map(({ spans }) => spans[0][0]))
+        .filter((_, number) => work.table("confirmed").has(String(number)))
+        .map((count) => Math.min(count, BASE - 1).toString(BASE))
+        .join(""),
+      rejected: [...work.table("rejected").keys()].filter(
+        (key) => hasVotes || isOpen(Number.parseInt(key, 10)),
       ),
       hints: [...work.table("hints").values()].map(({ spans, entity }) => [
         spans[0],
@@ -113,5 +134,15 @@ export class Notes {
       names: Object.fromEntries(names.map(([key, name]) => [labelOf(key), name])),
       apart: [...work.table("apart").keys()],
     };
+  }
+
+  /**
+   * How many mentions each passage has.
+   * @param {number[]} starts
+   */
+  #counts(starts) {
+    const counts = this.passages.map(() => 0);
+    for (const start of starts) counts[passageAt(this.passages, start)] += 1;
+    return counts;
   }
 }

@@ -1,10 +1,10 @@
 // Maillon's suggestions, as they come through INCEpTION: a span, a label and a score each, and an
 // explanation on request. They come seconds after a correction, so until then they follow it here.
 
-import { hull, keyOf } from "../spans.js";
+import { keyOf } from "../spans.js";
 import { same } from "../work.js";
 import { MENTION } from "./client.js";
-import { guessedOpinion } from "./guesses.js";
+import { guessedOpinion, nearestMate } from "./guesses.js";
 import { wordOf } from "./labels.js";
 
 /** @import {Sheet} from "../sheet.js" */
@@ -113,8 +113,11 @@ export class Offers {
     }
   }
 
-  /** How the suggestions differ from those of the last call. */
-  changes() {
+  /**
+   * How the suggestions differ from those of the last call.
+   * @param {Suggestion[]} disputed On these places, the annotators' votes come before the model.
+   */
+  changes(disputed) {
     const entityOf = this.#following();
     /** @type {Map<string, Suggestion>} */
     const now = new Map();
@@ -129,6 +132,7 @@ export class Offers {
       const guess = offer ? entityOf(offer.best.label) : this.#guessedEntity(spans);
       now.set(id, suggestion(id, spans, guess, offer?.best.score ?? 1, offer));
     }
+    for (const vote of disputed) now.set(vote.id, vote);
     for (const [id, { spans, entity }] of this.sheet.work.table("hints")) {
       if (!now.has(id)) now.set(id, suggestion(id, spans, entity, 1, undefined));
     }
@@ -176,12 +180,8 @@ export class Offers {
       label: offer.opens ? null : offer.best.label,
       probability: Math.max(0.01, 1 - rest),
     };
-    const nearest = (/** @type {string | null} */ label) => {
-      const mates = label ? this.sheet.mentionsOf(entityOf(label)) : [];
-      const others = mates.filter((mate) => keyOf(mate.spans) !== keyOf(spans));
-      const mate = others.findLast((other) => other.spans[0][0] <= spans[0][0]) ?? others[0];
-      return mate ? [hull(mate.spans)] : [];
-    };
+    const nearest = (/** @type {string | null} */ label) =>
+      nearestMate(this.sheet, label && entityOf(label), spans);
     const anchors = explaining.then(() => offer.anchors?.flatMap(nearest));
     const opinion = { ...guess, new: 0, anchors, isGuess: !offer.isExplained };
     for (const { label, probability } of [best, ...offer.others]) {

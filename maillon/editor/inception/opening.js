@@ -7,6 +7,8 @@ import { Client, TURN } from "./client.js";
 import { Labels } from "./labels.js";
 import { Notes } from "./notes.js";
 import { lineStarts, Page } from "./page.js";
+import { evidenceIn } from "./reading.js";
+import { mentionStarts } from "./tables.js";
 import { layoutOf, wordsOf } from "./text_layout.js";
 
 const FOLDER = new URL("../../../", import.meta.url).href;
@@ -58,10 +60,15 @@ async function start(body, client) {
     holds: () => Boolean(opened && holdsBack(opened.editor)),
     onPredictions: () => opened?.adapter.onPredictions(),
   });
-  const labels = new Labels(opening);
-  const notes = new Notes(client, `${page.place}${hashOf(text)}`, layout.passages);
-  const noted = await notes.read((label) => labels.keyOf(label));
-  const adapter = new InceptionAdapter({ client, page, labels, notes }, snapshot, noted);
+  const documentKey = `${page.place}${hashOf(text)}`;
+  const labels = new Labels(opening, documentKey);
+  const notes = new Notes(client, documentKey, layout.passages);
+  const stored = mentionStarts(snapshot);
+  const [noted, evidence] = await Promise.all([
+    notes.read((label) => labels.keyOf(label), stored),
+    evidenceIn(client, snapshot),
+  ]);
+  const adapter = new InceptionAdapter({ client, page, labels, notes }, snapshot, noted, evidence);
   addEventListener("pagehide", () => adapter.close());
   clear(body);
   opened = { adapter, editor: new Editor(body, { ...opening, work: adapter.firstWork }, adapter) };

@@ -1,6 +1,7 @@
 // What one step of the editor asks of INCEpTION, in an order that it accepts.
 
 import { hull, keyOf } from "../spans.js";
+import { same } from "../work.js";
 import { annotationsOf, JOINING } from "./tables.js";
 
 /** @import {OwnMention, Span, Step} from "../types.js" */
@@ -10,6 +11,22 @@ import { annotationsOf, JOINING } from "./tables.js";
 
 /** Mentions that lie closer than this many characters share their looks at INCEpTION. */
 const NEAR = 600;
+
+/**
+ * A step takes many requests, so a reload can leave it half done. This is what remains of it.
+ * @param {Step} step
+ * @param {Work} saved
+ * @returns {Step}
+ */
+export function remainderOf(step, saved) {
+  return step.flatMap(([table, key, old, now]) => {
+    const present = saved.tables[table].get(key) ?? null;
+    if (same(present, now)) return [];
+    // It was drawn, and is still waiting for its label.
+    const isBegun = table === "mentions" && !old && same(present, { ...now, entity: null });
+    return /** @type {Step} */ ([[table, key, isBegun ? present : old, now]]);
+  });
+}
 
 /**
  * Returns whether INCEpTION has put a mention on wider words than were asked for.

@@ -69,6 +69,10 @@ export function tablesOf(snapshot, known, labels) {
   return { mentions, links, names, joinedByArcs: join(mentions, joins) };
 }
 
+/** @param {Snapshot} snapshot */
+export const mentionStarts = ({ annotations }) =>
+  [...byMention(annotations)].map((pieces) => Math.min(...pieces.map(({ span }) => span[0])));
+
 /**
  * @param {OwnMention | null} mention
  * @param {string} label
@@ -91,16 +95,29 @@ const endsOf = ({ source, target }) => `${source}>${target}`;
  * @param {Annotation[]} annotations
  */
 function byMention(annotations) {
-  /** @type {Map<string, Annotation[]>} */
-  const groups = new Map();
-  for (const annotation of annotations) {
-    const { layer, span, number } = annotation;
-    const isPiece = layer === PIECE && number;
-    if (span[0] === span[1] || !(isPiece || layer === MENTION || layer === EXPLETIVE)) continue;
-    const key = isPiece ? `piece ${number}` : keyOf([span]);
-    groups.set(key, [...(groups.get(key) ?? []), annotation]);
-  }
+  const isPiece = (/** @type {Annotation} */ { layer, number }) => layer === PIECE && number;
+  const parts = annotations
+    .filter(({ span }) => span[0] < span[1])
+    .filter((part) => isPiece(part) || [MENTION, EXPLETIVE].includes(part.layer));
+  const groups = groupedBy(parts, (part) =>
+    isPiece(part) ? `piece ${part.number}` : keyOf([part.span]),
+  );
   return groups.values();
+}
+
+/**
+ * @template T
+ * @param {T[]} items
+ * @param {(item: T) => string} groupOf
+ */
+export function groupedBy(items, groupOf) {
+  /** @type {Map<string, T[]>} */
+  const groups = new Map();
+  for (const item of items) {
+    const group = groupOf(item);
+    groups.set(group, [...(groups.get(group) ?? []), item]);
+  }
+  return groups;
 }
 
 /**

@@ -1,5 +1,7 @@
 // Words and passages, cut as `glozz_io/text` cuts them. INCEpTION gives a plugin neither.
 
+import { countBefore } from "../spans.js";
+
 /** @import {Layout, Span} from "../types.js" */
 
 const MOST_WORDS = 60;
@@ -73,6 +75,13 @@ export function layoutOf(text, lineStarts, speakers) {
   });
   return { text, passages };
 }
+
+/**
+ * @param {Layout["passages"]} passages
+ * @param {number} offset
+ */
+export const passageAt = (passages, offset) =>
+  Math.max(0, countBefore(passages, ({ start }) => start > offset) - 1);
 
 /**
  * Each is a list of words, and short enough for a passage.

@@ -23,7 +23,16 @@ export class Writer {
   /** @type {Span} */
   #range = [0, 0];
   /** @type {Snapshot} */
-  #seen = { text: "", annotations: [], offers: [], arcs: [], links: [], selected: undefined };
+  #seen = {
+    text: "",
+    annotations: [],
+    offers: [],
+    votes: [],
+    arcVotes: [],
+    arcs: [],
+    links: [],
+    selected: undefined,
+  };
 
   /**
    * @param {Client} client
@@ -45,18 +54,19 @@ export class Writer {
   }
 
   /**
-   * Accepts those that INCEpTION offers just as they are wanted, which is its quickest way.
+   * Accepts those that INCEpTION offers just as they are wanted, which is its quickest way. A vote
+   * comes first, since it brings the annotator's type and features along.
    * @param {Wanted[]} all
    */
   async acceptOffered(all) {
     for (let start = 0; start < all.length; start += AT_ONCE) {
+      const offered = [...this.#seen.votes.filter(({ number }) => !number), ...this.#seen.offers];
       const offers = all
         .slice(start, start + AT_ONCE)
         // On a span that has a label already, accepting would stack a second annotation.
-        .filter((wanted) => this.#on(wanted).every(({ label }) => !label))
+        .filter((wanted) => this.#on(wanted).every(({ label }) => wanted.label && !label))
         .flatMap(
-          (wanted) =>
-            this.#seen.offers.find((o) => isOn(o, wanted) && o.label === wanted.label) ?? [],
+          (wanted) => offered.find((o) => isOn(o, wanted) && o.label === wanted.label) ?? [],
         );
       if (!offers.length) continue;
       const earlier = this.page.errors();

@@ -38,6 +38,18 @@ class StandIn:
         ]
         self.run("inception.predict(given)", *listed)
 
+    def vote(self, annotator, *marked):
+        """Each is its words, their occurrence, a label, and perhaps a layer."""
+        listed = [
+            {
+                "span": span_of(TEXT, words, n),
+                "layer": [*layer, "Mention"][0],
+                "values": {"Entity": label},
+            }
+            for words, n, label, *layer in marked
+        ]
+        self.run("inception.versions[given[0]] = given[1]", annotator, listed)
+
     def open(self):
         self.run("await inception.open()")
         return PluginTab(self.page.frames[-1])

@@ -3,6 +3,7 @@
 from playwright.sync_api import expect
 
 from glozz_io.text.tokeniser import hyphens_apart, tokenise
+from recommender.inception.focus import IN_PART
 
 OFFERS = [
     ("Marie", 0, "Marie #1", 0.99),
@@ -255,3 +256,92 @@ def test_bridging_begins_with_the_anchors_that_maillon_explained(inception):
     tab.press("Enter")
     tab.wait_until_saved()
     assert inception.arcs() == [("le toit", "la gare", "ASSOC")]
+
+
+def test_a_passage_that_the_model_has_not_reached_is_not_confirmed_by_enter(inception):
+    why = "A new entity" + IN_PART.format(0, 90)
+    inception.predict(*[(*offer[:4], why) for offer in OFFERS[:5]])
+    tab = inception.open()
+    expect(tab.frame.locator(".model")).to_contain_text("The model has read 3")
+    tab.frame.evaluate("editor.goTo(editor.sheet.passages.length - 1)")
+    tab.confirm()
+    assert "has not read this passage" in tab.notice
+    expect(tab.frame.locator(".progress")).to_contain_text("0 of")
+    inception.predict(*[(*offer[:4], "A new entity") for offer in OFFERS[:5]])
+    expect(tab.frame.locator(".passage.unread")).to_have_count(0)
+    tab.confirm()
+    expect(tab.frame.locator(".progress")).to_contain_text("1 of")
+
+
+def test_once_the_server_has_died_a_bare_passage_is_not_confirmed_by_enter(inception):
+    tab = opened(inception)
+    inception.predict()
+    expect(tab.frame.locator("main .m")).to_have_count(0)
+    tab.confirm()
+    assert "has not read this passage" in tab.notice
+    again = inception.open()
+    again.confirm()
+    expect(again.frame.locator(".progress")).to_contain_text("0 of")
+    again.press("Control+Enter")
+    expect(again.frame.locator(".progress")).to_contain_text("1 of")
+
+
+def test_a_document_that_was_reset_has_no_confirmed_passage(inception):
+    confirmed(inception)
+    expect(inception.open().frame.locator(".progress")).to_contain_text("1 of")
+    inception.run("inception.annotations = []; inception.selected = null")
+    tab = inception.open()
+    expect(tab.frame.locator(".progress")).to_contain_text("0 of")
+    assert len(tab.marks(".suggested")) == len(OFFERS)
+
+
+def test_a_note_without_counts_holds_until_every_mention_is_gone(inception):
+    confirmed(inception)
+    inception.run("for (const note of Object.values(inception.preferences)) delete note.counts")
+    expect(inception.open().frame.locator(".progress")).to_contain_text("1 of")
+    inception.run("inception.annotations = []; inception.selected = null")
+    expect(inception.open().frame.locator(".progress")).to_contain_text("0 of")
+
+
+def test_saving_goes_on_after_a_reload_in_the_middle_of_a_passage(inception):
+    tab = opened(inception)
+    inception.run("inception.changesLeft = 2")
+    tab.confirm()
+    inception.page.wait_for_function("inception.isOffline")
+    assert inception.stored() == CONFIRMED[:2]
+    inception.run("inception.changesLeft = Infinity; inception.isOffline = false")
+    again = inception.open()
+    again.wait_until_saved()
+    assert inception.stored() == CONFIRMED
+    expect(again.frame.locator(".progress")).to_contain_text("1 of")
+
+
+def test_a_new_entity_stays_one_across_a_reload_while_it_is_saved(inception):
+    tab = confirmed(inception)
+    tab.click("elle")
+    tab.press("0")
+    tab.wait_until_saved()
+    inception.run("inception.isOffline = true")
+    tab.click("Paul")
+    tab.click("elle", key="Shift")
+    expect(tab.frame.locator(".saved")).to_have_text("Saving… (1)")
+    inception.run("inception.isOffline = false")
+    inception.open().wait_until_saved()
+    assert inception.stored()[2:4] == [("elle", "elle #6"), ("Paul", "elle #6")]
+
+
+def test_a_shortcut_is_not_typed_into_the_label_unless_one_clicks_there(inception):
+    tab = confirmed(inception)
+    field = inception.page.locator("#featureEditorHead0")
+    tab.click("Paul")
+    tab.press("t")
+    expect(field).to_have_value("Paul #10")
+    expect(field).to_be_visible()
+    tab.press("d")
+    tab.click("gare")
+    tab.wait_until_saved()
+    assert inception.stored() == CONFIRMED
+    tab.press("t")
+    expect(field).to_have_value("gare #4")
+    field.click()
+    expect(field).to_be_focused()

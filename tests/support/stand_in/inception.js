@@ -21,6 +21,8 @@ class Inception {
   annotations = [];
   arcs = [];
   offers = [];
+  /** In a curation, by annotator, what they marked: `{layer, span, values}`, or an arc's two ends. */
+  versions = {};
   preferences = {};
   requests = [];
   /** What its own shortcuts and windows would have done. */
@@ -28,6 +30,8 @@ class Inception {
   selected = null;
   refusal = "";
   isOffline = false;
+  /** After so many changes it goes offline. */
+  changesLeft = Infinity;
   drawsArcs = true;
   #layer = "Mention";
   #next = 100;
@@ -70,7 +74,9 @@ class Inception {
     );
   }
 
+  /** Requests that were waiting are lost, as when the page is loaded again. */
   async open() {
+    this.#queue = Promise.resolve();
     this.#editor?.destroy();
     $("iframe")?.remove();
     this.#switch();
@@ -117,8 +123,8 @@ class Inception {
       loadLazyDetails: (what, layer) =>
         this.#enqueue("load", () => this.#details(what.vid ?? what, layer || what.layer.id)),
       selectAnnotation: (vid) =>
-        vid.startsWith("rec:")
-          ? change("accept", () => this.#accept(vid))
+        vid.includes(":")
+          ? change("accept", () => (vid.startsWith("cur:") ? this.#merge(vid) : this.#accept(vid)))
           : void this.#enqueue("select", () => this.#select(vid)),
       triggerExtensionAction: (vid) =>
         change("reject", () => (this.offers = this.offers.filter((o) => o.vid !== vid))),
@@ -143,6 +149,8 @@ class Inception {
 
   #change(act) {
     if (this.refusal) return this.#complain(this.refusal);
+    this.isOffline = this.changesLeft-- <= 0;
+    if (this.isOffline) return new Promise(() => {});
     act();
     return this.render();
   }
@@ -175,6 +183,30 @@ class Inception {
     this.selected.values.Entity = offer.label;
   }
 
+  /**
+   * Annotators who marked the same thing share one vote. A place that the curator has annotated has
+   * none, unless it is an arc's.
+   */
+  #votes() {
+    const all = Object.entries(this.versions).flatMap(([user, marked]) =>
+      marked.map((item, id) => ({ ...item, user, vid: `cur:${id}-${user}!${id}` })),
+    );
+    const placeOf = ({ layer, span, source, target }) => `${layer} ${span ?? [source, target]}`;
+    const curated = new Set(this.annotations.map(placeOf));
+    const open = all.filter((item) => !curated.has(placeOf(item)));
+    const alike = Map.groupBy(open, (item) => placeOf(item) + JSON.stringify(item.values));
+    return [...alike.values()].map((items) => ({
+      ...items[0],
+      users: items.map(({ user }) => user),
+      score: items.length / Object.keys(this.versions).length,
+    }));
+  }
+
+  #merge(vid) {
+    const { layer, span, values } = this.#votes().find((vote) => vote.vid === vid);
+    this.selected = this.add(layer, span, { ...values });
+  }
+
   #delete(vid) {
     if (this.arcs.some(({ source, target }) => [source, target].includes(vid)))
       return this.mishaps.push("a window asks whether to delete its arcs too");
@@ -190,6 +222,8 @@ class Inception {
   }
 
   #details(vid) {
+    const users = this.#votes().find((vote) => vote.vid === vid)?.users;
+    if (users) return [{ details: [{ label: "Annotators", value: users.join(", ") }] }];
     const value = this.offers.find((offer) => offer.vid === vid)?.explanation;
     return [{ details: value ? [{ label: "Score explanation", value }] : [] }];
   }
@@ -220,6 +254,11 @@ class Inception {
     const arcs = this.arcs.filter(
       (arc) => isDrawn(arc) && [arc.source, arc.target].some((vid) => isIn(this.#find(vid))),
     );
+    const votes = this.#votes();
+    const asVote = (vote) => ({ l: labelOf(vote), s: vote.score, cm: [["Curation item", "I"]] });
+    const endAt = (span) => [
+      [...this.annotations, ...votes].find((a) => `${a.span}` === `${span}`).vid,
+    ];
     return {
       window: [start, end],
       text: includeText
@@ -238,8 +277,16 @@ class Inception {
         ...this.offers
           .filter((o) => isIn(o) && !isTaken(o))
           .map((o) => [0, o.vid, place(o), { l: o.label, s: o.score }]),
+        ...votes
+          .filter((v) => v.span && isIn(v))
+          .map((v) => [LAYERS.indexOf(v.layer), v.vid, place(v), asVote(v)]),
       ],
-      relations: arcs.map((arc) => [3, arc.vid, [[arc.source], [arc.target]], { l: labelOf(arc) }]),
+      relations: [
+        ...arcs.map((arc) => [3, arc.vid, [[arc.source], [arc.target]], { l: labelOf(arc) }]),
+        ...votes
+          .filter((v) => v.source)
+          .map((v) => [3, v.vid, [endAt(v.source), endAt(v.target)], asVote(v)]),
+      ],
       annotationMarkers: this.selected ? [["focus", [this.selected.vid]]] : undefined,
     };
   }

@@ -1,0 +1,202 @@
+// In a curation, what the annotators do not all agree on. INCEpTION sends each version as a vote, whose
+// score is a share of the annotators and no likelihood. However small it is, the vote is shown.
+
+import { cross, inTextOrder, joined, keyOf } from "../spans.js";
+import { say } from "../strings.js";
+import { EXPLETIVE, MENTION, PIECE } from "./client.js";
+import { nearestMate } from "./guesses.js";
+import { groupedBy } from "./tables.js";
+import { passageAt } from "./text_layout.js";
+
+/** @import {Sheet} from "../sheet.js" */
+/** @import {Layout, Opinion, Shown, Span, Suggestion, Tables} from "../types.js" */
+/** @import {Annotation, Client, Snapshot} from "./client.js" */
+/** @import {Labels} from "./labels.js" */
+
+/**
+ * @typedef {Annotation & {spans: Span[]}} Vote For a mention, in one piece or in several.
+ * @typedef {{vid: string, layerId: number, phrase: (who: string) => string}} Remark
+ */
+
+/** One of those who cast it. A vote's vid is `cur:12-anna!12`. */
+const voterOf = (/** @type {string} */ vid) => /-(.*)!/s.exec(vid)?.[1] ?? "";
+
+/**
+ * By place, the votes for a mention there, from the most shared. A tie always goes to the same
+ * annotator, so that their chain stays whole.
+ * @param {Snapshot} snapshot
+ * @param {string} text
+ */
+function votesByPlace({ votes }, text) {
+  const mentions = groupedBy(
+    votes.filter(({ layer }) => [MENTION, EXPLETIVE, PIECE].includes(layer)),
+    ({ vid, number }) => (number ? `${voterOf(vid)} ${number}` : vid),
+  );
+  /** @type {Vote[]} */
+  const all = [...mentions.values()].map((pieces) => {
+    const spans = pieces.map(({ span }) => span);
+    return { ...pieces[0], spans: joined(text, spans) };
+  });
+  all.sort((a, b) => b.score - a.score || voterOf(a.vid).localeCompare(voterOf(b.vid)));
+  return groupedBy(
+    all.filter(({ spans }) => spans.length),
+    ({ spans }) => keyOf(spans),
+  );
+}
+
+/**
+ * A confirmed passage shows no suggestion, so it has to be reopened for a vote that came later.
+ * @param {Snapshot} snapshot
+ * @param {Tables} tables
+ * @param {Layout} layout
+ */
+export function passagesHidingVotes(snapshot, { mentions, rejected, confirmed }, layout) {
+  const own = Object.values(mentions).map(({ spans }) => spans);
+  const taken = new Set(own.map(keyOf));
+  const passageOf = (/** @type {Span} */ [start]) => passageAt(layout.passages, start);
+  return [...votesByPlace(snapshot, layout.text)]
+    .filter(([place]) => !taken.has(place) && !rejected[place])
+    .map(([, [vote]]) => vote.spans[0])
+    .filter((span) => confirmed[passageOf(span)])
+    .filter((span) => !own.some((pieces) => pieces.some((piece) => cross(piece, span))))
+    .map(passageOf);
+}
+
+export class Disputes {
+  /** Whether this document has had any. */
+  haveArisen = false;
+  /** @type {Map<string, Vote[]>} */
+  #byPlace = new Map();
+  /** @type {Snapshot["arcVotes"]} */
+  #arcs = [];
+
+  /**
+   * @param {Client} client
+   * @param {Labels} labels
+   * @param {Sheet} sheet
+   */
+  constructor(client, labels, sheet) {
+    this.client = client;
+    this.labels = labels;
+    this.sheet = sheet;
+  }
+
+  /** @param {Snapshot} snapshot Of the whole document. */
+  take(snapshot) {
+    this.#byPlace = votesByPlace(snapshot, this.sheet.text);
+    this.#arcs = snapshot.arcVotes;
+    this.haveArisen ||= this.#byPlace.size > 0;
+  }
+
+  /** @returns {Suggestion[]} */
+  suggestions() {
+    return [...this.#byPlace].map(([place, [vote]]) => ({
+      id: `m${place}`,
+      spans: vote.spans,
+      entity: this.#entityOf(vote),
+      referring: vote.layer !== EXPLETIVE,
+      type: null,
+      features: {},
+      score: vote.score,
+      chain_score: vote.score,
+      doubtful: true,
+      fixed: true,
+      other_span: null,
+      isVote: true,
+    }));
+  }
+
+  /**
+   * On a disputed mention, the entities on offer are those that somebody chose.
+   * @param {Span[]} spans
+   * @returns {Opinion | undefined}
+   */
+  opinion(spans) {
+    const votes = this.#byPlace.get(keyOf(spans));
+    if (!votes) return undefined;
+    /** @type {Opinion["antecedents"]} */
+    const antecedents = votes.flatMap((vote, rank) => {
+      const mate = nearestMate(this.sheet, this.#entityOf(vote), spans);
+      return mate.map((span) => /** @type {[Span, number]} */ ([span, 1 / (rank + 1)]));
+    });
+    return { type: null, features: {}, new: 0, antecedents, isGuess: true };
+  }
+
+  /**
+   * Who chose what, for a mention's card.
+   * @param {Shown} shown
+   */
+  remarksOn(shown) {
+    const votes = this.#byPlace.get(keyOf(shown.spans)) ?? [];
+    const undrawn = this.#undrawn().filter(({ host }) => host.id === shown.id);
+    const remarks = [...votes.map(remarkOf), ...undrawn];
+    const sentences = remarks.map(async (remark) => {
+      const details = await this.client.details(remark).catch(() => null);
+      return remark.phrase(details?.get("Annotators") || voterOf(remark.vid));
+    });
+    // INCEpTION does not tell a vote's type and features, but it keeps votes apart by them.
+    const kinds = new Set(votes.map(({ layer, label }) => `${layer} ${label}`));
+    if (kinds.size < votes.length && shown.spans.length === 1)
+      sentences.push(Promise.resolve(say.inception.vote.features()));
+    return sentences;
+  }
+
+  /** For the bar: the mentions whose cards have votes that the text has no way to show. */
+  notice() {
+    const { sheet } = this;
+    const overruled = [...this.#byPlace.values()].flat().flatMap((vote) => {
+      const shown = sheet.on(vote.spans);
+      const isAlike =
+        shown?.entity === this.#entityOf(vote) && shown.referring === (vote.layer !== EXPLETIVE);
+      return shown?.own && !isAlike ? [shown] : [];
+    });
+    const hosts = new Set([...overruled, ...this.#undrawn().map(({ host }) => host)]);
+    const places = [...hosts]
+      .sort(inTextOrder)
+      .map((shown) => `« ${sheet.wordsOf(shown)} » (passage ${sheet.passageOf(shown) + 1})`);
+    return places.length ? say.inception.vote.onCards(places.join(", ")) : "";
+  }
+
+  /**
+   * The votes for links, and for mentions that one of the curator's leaves no room for. Each is
+   * told on the card of its `host`.
+   * @returns {(Remark & {host: Shown})[]}
+   */
+  #undrawn() {
+    const { sheet } = this;
+    const { link, crossing } = say.inception.vote;
+    const links = this.#arcs.flatMap(({ vid, layerId, type, source, target }) => {
+      const host = sheet.on([source]);
+      const anchor = sheet.wordsOf({ spans: [target] });
+      const phrase = (/** @type {string} */ who) => link(who, type || "ASSOC", anchor);
+      return host ? [{ vid, layerId, host, phrase }] : [];
+    });
+    const crossed = [...this.#byPlace]
+      .filter(([place]) => !sheet.work.table("rejected").has(place))
+      .flatMap(([, votes]) => votes)
+      .flatMap((vote) => {
+        const host = [...sheet.touching[sheet.passageOf(vote)]].find(
+          ({ own, spans }) => own && spans.some((span) => cross(span, vote.spans[0])),
+        );
+        const phrase = (/** @type {string} */ who) => crossing(who, sheet.wordsOf(vote));
+        return host ? [{ ...vote, host, phrase }] : [];
+      });
+    return [...links, ...crossed];
+  }
+
+  /** @param {Vote} vote */
+  #entityOf({ label, layer }) {
+    return label && layer !== EXPLETIVE ? this.labels.keyOf(label) : null;
+  }
+}
+
+/**
+ * @param {Vote} vote
+ * @returns {Remark}
+ */
+function remarkOf({ vid, layerId, layer, label }) {
+  const { entity, noEntity, expletive } = say.inception.vote;
+  if (layer === EXPLETIVE) return { vid, layerId, phrase: expletive };
+  const phrase = label ? entity : noEntity;
+  return { vid, layerId, phrase: (who) => phrase(who, label) };
+}

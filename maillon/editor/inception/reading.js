@@ -1,0 +1,72 @@
+// Which stretch of the text the model has read. INCEpTION passes on nothing but suggestions, so where
+// the model has not read it all, each suggestion's explanation says how far it got.
+
+import { keyOf } from "../spans.js";
+import { around } from "./sending.js";
+
+/** @import {Sheet} from "../sheet.js" */
+/** @import {Span} from "../types.js" */
+/** @import {Annotation, Client, Snapshot} from "./client.js" */
+
+/** `recommender/inception/focus.py` writes this. */
+const STRETCH = /cover characters (\d+) to (\d+) for now/;
+
+/** @typedef {{offers: Annotation[], explanation: string}} Evidence */
+
+/**
+ * @param {Client} client
+ * @param {Snapshot} snapshot Of the whole document.
+ * @returns {Promise<Evidence>}
+ */
+export async function evidenceIn(client, { offers }) {
+  const details = offers.length ? await client.details(offers[0]).catch(() => null) : null;
+  return { offers, explanation: details?.get("Score explanation") ?? "" };
+}
+
+export class Reading {
+  /** @type {Span[]} */
+  stretches = [];
+  /** Of the text, if the model has said that it has more to read. */
+  share = 1;
+  /** @type {Annotation[]} */
+  #offers = [];
+
+  /** @param {Sheet} sheet */
+  constructor(sheet) {
+    this.sheet = sheet;
+  }
+
+  /** @param {Evidence} evidence */
+  take({ offers, explanation }) {
+    // Suggestions that the person has used up were read. If others vanish, the server has gone.
+    if (!offers.length && this.#offers.every(({ span }) => this.#isSettled(span))) return;
+    this.#offers = offers;
+    const { length } = this.sheet.text;
+    const [, start = 0, end = length] = STRETCH.exec(explanation)?.map(Number) ?? [];
+    this.share = (end - start) / length;
+    this.stretches = explanation ? [[start, end]] : this.#betweenOffers();
+  }
+
+  /**
+   * The model reads one stretch, so what lies between two suggestions has been read.
+   * @returns {Span[]}
+   */
+  #betweenOffers() {
+    if (!this.#offers.length) return [];
+    const { sheet } = this;
+    const [start, end] = around(this.#offers.map(({ span }) => span));
+    const first = sheet.passages[sheet.passageAt(start)];
+    const last = sheet.passages[sheet.passageAt(end - 1)];
+    return [[first.start, last.end]];
+  }
+
+  /** @param {Span} span */
+  #isSettled(span) {
+    const { sheet } = this;
+    return (
+      Boolean(sheet.on([span])?.own) ||
+      sheet.work.table("rejected").has(keyOf([span])) ||
+      sheet.isConfirmed(sheet.passageAt(span[0]))
+    );
+  }
+}
