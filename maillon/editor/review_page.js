@@ -17,8 +17,8 @@ function adapterFor({ text_hash, revision, has_recording }) {
     key: text_hash,
     home: "/",
     recording: has_recording ? "recording" : null,
-    async save(steps) {
-      const outcome = await ask("steps", { steps });
+    async save(steps, needed_entities) {
+      const outcome = await ask("steps", { steps, needed_entities });
       const isStale = outcome.before !== revision;
       revision = outcome.revision;
       return { refused: outcome.refused, ranks: outcome.refused_ranks, isStale };

@@ -15,6 +15,8 @@ export class Saving {
   /** Why the last try failed. */
   trouble = "";
   #isRunning = false;
+  /** @type {WeakMap<Step, string[]>} */
+  #neededEntities = new WeakMap();
 
   /**
    * @param {Adapter} adapter
@@ -31,8 +33,12 @@ export class Saving {
     return this.sending.length + this.waiting.length;
   }
 
-  /** @param {Step} step */
-  add(step) {
+  /**
+   * @param {Step} step
+   * @param {string[]} neededEntities
+   */
+  add(step, neededEntities) {
+    this.#neededEntities.set(step, neededEntities);
     this.waiting.push(step);
     this.run();
   }
@@ -64,8 +70,9 @@ export class Saving {
 
   /** @returns {Promise<(Outcome & {cause?: string}) | null>} */
   async #send() {
+    const neededEntities = this.sending.map((step) => this.#neededEntities.get(step) ?? []);
     try {
-      return await this.adapter.save(this.sending);
+      return await this.adapter.save(this.sending, neededEntities);
     } catch (error) {
       this.trouble = /** @type {Error} */ (error).message;
       const isFinal = error instanceof RangeError;

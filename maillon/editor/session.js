@@ -3,7 +3,7 @@
 import { Operation } from "./operations.js";
 import { Saving } from "./saving.js";
 import { Sheet } from "./sheet.js";
-import { inverse } from "./work.js";
+import { entitiesIn, inverse } from "./work.js";
 
 /** @import {Adapter, Opening, Span, Status, Step} from "./types.js" */
 
@@ -52,6 +52,8 @@ export class Session {
   #isStale = false;
   #hasNews = false;
   #surprise = { focus: -1, time: 0 };
+  /** @type {Set<string>} */
+  #unsavedEntities = new Set();
 
   /**
    * @param {Opening} opening
@@ -203,11 +205,26 @@ export class Session {
       this.#follow();
     }, PAUSE_MS);
     this.isFresh = false;
+    const neededEntities = this.#neededEntities(step);
     this.sheet.apply(step);
-    this.saving.add(step);
+    this.saving.add(step, neededEntities);
     this.listener.onChange("work");
     // The gesture may not be over, as a merge is not.
     if (this.adapter.join) queueMicrotask(() => this.#follow());
+  }
+
+  /**
+   * If another tab has merged one of these away, the step would cut its chain in two. Those that
+   * unsaved steps bring are left out, or one refusal would take all later steps with it.
+   * @param {Step} step
+   */
+  #neededEntities(step) {
+    if (!this.saving.count) this.#unsavedEntities.clear();
+    const entities = entitiesIn(step);
+    for (const entity of entities) {
+      if (!this.sheet.isInWork(entity)) this.#unsavedEntities.add(entity);
+    }
+    return entities.filter((entity) => !this.#unsavedEntities.has(entity));
   }
 
   /** Asks until the suggestions are up to date. A save that is under way calls this again. */

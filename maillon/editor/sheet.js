@@ -169,6 +169,16 @@ export class Sheet {
     return () => (this.sizeOf(entity) ? entity : heir());
   }
 
+  /**
+   * Whether it is more than a suggestion.
+   * @param {string} entity
+   */
+  isInWork(entity) {
+    const hints = this.work.table("hints");
+    const mentions = [...(this.members.get(entity) ?? [])];
+    return mentions.some(({ id, own }) => (own?.entity ?? hints.get(id)?.entity) === entity);
+  }
+
   /** @param {string | null} entity */
   sizeOf(entity) {
     return this.members.get(entity ?? "")?.size ?? 0;

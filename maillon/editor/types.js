@@ -124,7 +124,8 @@
  * @property {string} key Names this document, and no other, in the browser's storage.
  * @property {string | null} home The address of the list of documents.
  * @property {string | null} recording The address of the recording.
- * @property {(steps: Step[]) => Promise<Outcome>} save
+ * @property {(steps: Step[], neededEntities: string[][]) => Promise<Outcome>} save
+ *   With each step come the saved entities that it adds to or names.
  * @property {() => Promise<Tables>} work
  * @property {(focus: number, readOn: boolean) => Promise<Answer>} suggestions
  * @property {(spans: Span[]) => Promise<Opinion>} opinion

@@ -91,6 +91,18 @@ export class Edit {
 export const inverse = (step) => step.map(([table, key, old, now]) => [table, key, now, old]);
 
 /**
+ * Those that it gives a mention or a name.
+ * @param {Step} step
+ * @returns {string[]}
+ */
+export function entitiesIn(step) {
+  const keys = step.map(
+    ([table, key, , after]) => after && (table === "names" ? key : after.entity),
+  );
+  return [...new Set(keys.filter(Boolean))];
+}
+
+/**
  * @param {any} a
  * @param {any} b
  * @returns {boolean}

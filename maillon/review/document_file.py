@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import threading
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -54,14 +55,16 @@ class DocumentFile:
         with self._lock:
             return self.state() if self._state else self._read()
 
-    def take(self, steps: list[Step]) -> tuple[State, State, list[int]]:
+    def take(
+        self, steps: list[Step], needed_entities: Sequence[list[str]] = ()
+    ) -> tuple[State, State, list[int]]:
         """Returns the states before and after, and the ranks of the steps that were refused."""
         with self._lock:
             before = self.state()
             conversion = before.conversion
             passages = set(map(str, range(len(conversion.passages))))
             steps = [typed(step, conversion.units.length, passages) for step in steps]
-            work, refused = with_steps(before.work, steps, conversion.first_work)
+            work, refused = with_steps(before.work, steps, needed_entities, conversion.first_work)
             document = conversion.document_of(work, self._annotator)
             content = content_of(document)
             try:

@@ -41,6 +41,7 @@ class _Steps(msgspec.Struct):
     """What a page has changed."""
 
     steps: list[Step]
+    needed_entities: list[list[str]] = []
 
 
 class _Place(msgspec.Struct):
@@ -109,7 +110,7 @@ def application(folder: Folder, assistant: Assistant, limits: Limits) -> Flask:
     @app.post("/documents/<name>/steps")
     def steps(name: str) -> Response:
         entry, sent = entry_of(name), _body(_Steps)
-        before, after, refused = entry.file.take(sent.steps)
+        before, after, refused = entry.file.take(sent.steps, sent.needed_entities)
         entry.note(after)
         entry.is_changed = True
         revisions = {"before": before.revision, "revision": after.revision}

@@ -8,7 +8,7 @@ records, so a second tab can overwrite nothing. Offsets count UTF-16 units, as i
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from itertools import pairwise
 from typing import Annotated, Any
 
@@ -104,16 +104,21 @@ def check_spans(spans: list[Span], length: int) -> None:
         raise RequestError(f"{key_of(spans)} is no place in this text. Reload the page.")
 
 
-def with_steps(work: Work, steps: list[Step], first: Work) -> tuple[Work, list[int]]:
+def with_steps(
+    work: Work, steps: list[Step], needed_entities: Sequence[list[str]], first: Work
+) -> tuple[Work, list[int]]:
     """A copy with each step that fits, and the ranks of those that did not.
 
+    `needed_entities` lists, by step, those that its author took to be in the work already.
     `first` is the work as it was read. Mentions that shared a place there may do so again.
     """
     outcome = {(table, key): after for step in steps for table, key, _, after in step}
     if all(getattr(work, table).get(key) == after for (table, key), after in outcome.items()):
         return work, []  # sent again, since the answer was lost
     draft = _Draft(work, first)
-    return draft.work, [rank for rank, step in enumerate(steps) if not draft.take(step)]
+    needs = dict(enumerate(needed_entities))
+    taken = [draft.has_entities(needs.get(n, [])) and draft.take(s) for n, s in enumerate(steps)]
+    return draft.work, [rank for rank, is_taken in enumerate(taken) if not is_taken]
 
 
 class _Draft:
@@ -126,20 +131,20 @@ class _Draft:
         for name, mention in work.mentions.items():
             self._mentions_at[key_of(mention.spans)].add(name)
 
+    def has_entities(self, entities: list[str]) -> bool:
+        """False if another tab has merged one of them away."""
+        tables = self.work.mentions, self.work.hints
+        return set(entities) <= {record.entity for table in tables for record in table.values()}
+
     def take(self, step: Step) -> bool:
         present = [getattr(self.work, table).get(key) for table, key, _, _ in step]
         if any(record not in change[2:] for record, change in zip(present, step, strict=True)):
             return False
-        # Undoing a step may take away an entity's only hint along with its latest name.
-        had_entities = self._has_named_entities(step)
         for table, key, _, after in step:
             self._set(table, key, after)
         ends = (end for link in self.work.links.values() for end in (link.source, link.target))
-        is_sound = (
-            all(self._stands(table, key, after) for table, key, _, after in step)
-            and all(end in self.work.mentions for end in ends)
-            and (had_entities or self._has_named_entities(step))
-        )
+        stands = all(self._stands(table, key, after) for table, key, _, after in step)
+        is_sound = stands and all(end in self.work.mentions for end in ends)
         if not is_sound:
             for (table, key, _, _), record in zip(step, present, strict=True):
                 self._set(table, key, record)
@@ -170,9 +175,3 @@ class _Draft:
     def _is_crowded(self, place: str) -> bool:
         firsts = [self._first.mentions.get(name) for name in self._mentions_at[place]]
         return len(firsts) > 1 and not all(own and key_of(own.spans) == place for own in firsts)
-
-    def _has_named_entities(self, step: Step) -> bool:
-        """False if the step names an entity that another tab has merged away."""
-        named = {key for table, key, _, after in step if table == "names" and after}
-        tables = self.work.mentions, self.work.hints
-        return not named or named <= {x.entity for table in tables for x in table.values()}

@@ -14,9 +14,9 @@ TAP = """() => {
   const { adapter } = editor.session, { save } = adapter;
   adapter.status = async () => null;
   window.line = { open: Promise.resolve(), taken: [], refused: 0 };
-  adapter.save = async (steps) => {
+  adapter.save = async (steps, neededEntities) => {
     await line.open;
-    const outcome = await save(steps);
+    const outcome = await save(steps, neededEntities);
     const taken = steps.filter((_, rank) => !outcome.ranks.includes(rank));
     line.refused += steps.length - taken.length;
     line.taken.push(...taken);
@@ -122,18 +122,31 @@ def test_rejecting_what_the_other_tab_has_confirmed_is_refused_and_freezes_nothi
     assert [m.referring for m in saved.mentions if saved.text_of(m) == "elle"] == [False]
 
 
-@pytest.mark.parametrize("keys", [["m", "m", "u", "s", "Enter"], ["r", "x", "Enter"]])
-def test_a_change_to_an_entity_that_the_other_tab_has_merged_away_is_refused(tab, other, keys):
+@pytest.mark.parametrize(
+    ("chosen", "keys"),
+    [("la gare", "m m u s Enter"), ("la gare", "r x Enter"), ("le musée", "f g a r Enter")],
+)
+def test_a_change_to_an_entity_that_was_merged_away_elsewhere_is_refused(tab, other, chosen, keys):
     tab.press("Enter")
     other.page.evaluate(NEWS)
     other.wait()
     tab.click("je")
     tab.press("r", "L", "Enter", "m", "g", "a", "r", "Enter")
     merged = tab.stored()
-    other.click("la gare")
-    other.press(*keys)
+    other.click(chosen)
+    other.press(*keys.split())
     assert "another tab" in other.notice
     assert tab.stored() == merged
+
+
+def test_a_refused_passage_does_not_take_the_next_one_with_it(tab, other):
+    other.page.evaluate(CUT)
+    other.page.keyboard.press("Enter")
+    other.page.keyboard.press("Enter")
+    tab.click("elle", button="right")
+    other.page.evaluate(MEND)
+    assert other.page.inner_text(".saved") == "Refused (1)"
+    assert list(tab.page.evaluate(WORK)["confirmed"]) == ["1"]
 
 
 def test_a_mention_stored_as_both_kept_and_rejected_can_be_changed(tab):
