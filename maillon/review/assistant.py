@@ -118,7 +118,7 @@ class Assistant:
     def opinion(self, entry: Entry, spans: list[Span]) -> Opinion:
         def job() -> Opinion:
             suggester = self._ready(entry, spans[0][0])
-            return suggester.opinion(spans) if suggester else Opinion(None, {}, 1.0, [], 0.0)
+            return suggester.opinion(spans) if suggester else Opinion(None, {}, 1.0, [])
 
         return self._in_turn(job)
 
