@@ -19,7 +19,7 @@ import { say } from "./strings.js";
 
 const QUOTE = "« (?<words>.*?) »(?: at (?<starts>[\\d+]+))?";
 const ON_ANOTHER = new RegExp(`^on ${QUOTE}, (?<rest>.*)$`, "s");
-const NO_VALUES = { type: null, features: {}, new: 1, antecedents: [], size_power: 0 };
+const NO_VALUES = { type: null, features: {}, new: 1, antecedents: [] };
 
 /** @type {[string, (parts: Record<string, string>) => string, ((remark: Remark) => Offer | false)?][]} */
 const REMARKS = [
