@@ -3,6 +3,7 @@ import torch
 from samples import campaign
 
 import model
+from model.heads.antecedents import ScorerSettings
 
 
 @pytest.fixture(scope="session")
@@ -39,3 +40,13 @@ def tiny_model(tiny_encoder, tmp_path_factory):
     options = {"encoder": tiny_encoder, "layers": 3, "epochs": 1, "quiet": True}
     model.train(campaign(10, seed=7), campaign(1, seed=8), folder, **options)
     return folder
+
+
+@pytest.fixture
+def quick_training(monkeypatch):
+    """A small scorer and high rates, without bfloat16, which only slows small products."""
+    scorer = ScorerSettings(keep=8, hidden=32, cues=True)
+    monkeypatch.setattr("model.presets.default.related.NEW_SCORER", scorer)
+    monkeypatch.setattr("model.presets.default.joint_stage.WARM_UP", 10)
+    monkeypatch.setattr("model.presets.default.joint_stage.HEAD_RATE", 3e-3)
+    monkeypatch.setattr("model.network.hardware.has_fast_bfloat16", lambda _: False)

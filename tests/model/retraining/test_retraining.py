@@ -11,12 +11,18 @@ from glozz_io.document import set_chains
 from glozz_io.text.resemblance import fingerprint
 from model import storage
 from model.engines.numpy_network import load_network
-from model.presets.default import swapping
+from model.presets.default import swapping, tuning_stage
 from model.retraining.from_corrections import retrain_model
 from model.retraining.held_out import split, with_plausible_ranges
 from model.retraining.tuning_run import TuningRun
 from model.shipped import FOLDERS
 from model.training.examples import Example
+
+
+@pytest.fixture
+def epochs(monkeypatch):
+    """Shortens tuning, where the size of the shipped network makes each step slow."""
+    return lambda most: monkeypatch.setattr(tuning_stage, "MOST_EPOCHS", most)
 
 
 def test_corrections_give_a_model_with_the_campaigns_conventions(maillon, tmp_path):
@@ -34,6 +40,11 @@ def test_corrections_give_a_model_with_the_campaigns_conventions(maillon, tmp_pa
         "OBJET",
     }
     assert {path.parent for path in storage.files_of(tmp_path / "m").values()} == {tmp_path / "m"}
+
+
+def test_what_a_model_has_learned_is_never_held_out(tiny_model, tmp_path, epochs):
+    epochs(1)
+    model.retrain(campaign(8), tmp_path / "m", model=tiny_model, force=True)
     learned = set(model.load(tmp_path / "m").provenance["learned"])
     documents = campaign(8) + campaign(2, seed=1, sentences=20)
     again = model.retrain(documents, tmp_path / "n", model=tmp_path / "m", force=True)
@@ -41,7 +52,9 @@ def test_corrections_give_a_model_with_the_campaigns_conventions(maillon, tmp_pa
     assert held_out and learned and not held_out & learned
 
 
-def test_a_new_version_has_to_beat_the_current_one_too(tmp_path):
+def test_a_new_version_has_to_beat_the_current_one_too(tmp_path, epochs):
+    epochs(2)
+
     def attempt(name, current=None):
         return retrain_model(
             campaign(8), tmp_path / name, storage.SHIPPED, TuningRun(current=current)
@@ -79,7 +92,8 @@ def test_a_finished_document_counts_whole_however_sparse_and_one_that_stops_dead
     assert len(said) == 1 and "its mentions stop 20% of the way in" in said[0]
 
 
-def test_shuffled_chains_promote_nothing(tmp_path):
+def test_shuffled_chains_promote_nothing(tmp_path, epochs):
+    epochs(2)
     documents = campaign(8)
     for document in documents:
         names = Random(document.id).sample(
@@ -91,7 +105,8 @@ def test_shuffled_chains_promote_nothing(tmp_path):
     assert not result.improved and not (tmp_path / "m").exists()
 
 
-def test_a_mention_layer_leaves_the_chains_working(tmp_path):
+def test_a_mention_layer_leaves_the_chains_working(tmp_path, epochs):
+    epochs(2)
     documents = [
         replace(d, chains=[[m.id] for m in d.mentions], annotated=Coverage(chains=False))
         for d in campaign(6)
@@ -160,7 +175,10 @@ def test_swapping_leaves_unworked_words_unworked(monkeypatch):
     assert swapping.phrases_by_first_word([donor]) == {}
 
 
-def test_retraining_starts_from_the_nearest_conventions_and_says_so(maillon, shipped, tmp_path):
+def test_retraining_starts_from_the_nearest_conventions_and_says_so(
+    maillon, shipped, tmp_path, epochs
+):
+    epochs(1)
     glozz_io.write(campaign(2), tmp_path / "written")
     glozz_io.write(shipped.annotate(DIALOGUE), tmp_path / "spoken")
     for folder, name in (("written", "characters"), ("spoken", "ancor")):

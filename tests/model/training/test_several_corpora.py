@@ -25,18 +25,19 @@ def without_possessives(documents):
     return documents
 
 
+@pytest.mark.usefixtures("quick_training")
 @pytest.mark.parametrize("options", [[], ["--rank", "4"]], ids=["whole", "low rank"])
 def test_each_corpus_keeps_its_conventions_on_one_trunk(maillon, tiny_encoder, tmp_path, options):
     for name, documents in {
-        "a": campaign(60, 1, sentences=4),
+        "a": campaign(40, 1, sentences=4),
         "a-dev": campaign(2, 2),
-        "b": without_possessives(campaign(60, 3, sentences=4)),
+        "b": without_possessives(campaign(40, 3, sentences=4)),
         "b-dev": without_possessives(campaign(2, 4)),
     }.items():
         glozz_io.write(documents, tmp_path / name)
     code, _, err = maillon(
         *("train", "with=a", "without=b", "--dev", "with=a-dev", "--dev", "without=b-dev"),
-        *("-o", "m", "--encoder", tiny_encoder, "--layers", 3, "--epochs", 8, *options),
+        *("-o", "m", "--encoder", tiny_encoder, "--layers", 3, "--epochs", 5, *options),
     )
     assert code == 0, err
     first, second = (model.load(tmp_path / "m" / name) for name in ("with", "without"))
@@ -71,7 +72,7 @@ def test_no_corpus_may_hold_the_dev_documents_of_another(tmp_path):
 
 def test_a_deeper_model_takes_over_the_lower_layers_and_heads(tiny_encoder, tmp_path, monkeypatch):
     options = {"encoder": tiny_encoder, "epochs": 1, "quiet": True}
-    model.train(campaign(30), campaign(1, 1), tmp_path / "a", layers=2, **options)
+    model.train(campaign(6), campaign(1, 1), tmp_path / "a", layers=2, **options)
     monkeypatch.setattr("model.presets.default.joint_stage.JointStage.rate", lambda *_: 0.0)
     model.train(
         campaign(1), campaign(1, 1), tmp_path / "b", layers=3, model=tmp_path / "a", **options

@@ -32,10 +32,11 @@ TINY_PAPER = PaperSettings(
 )
 
 
+@pytest.mark.usefixtures("quick_training")
 def test_a_tiny_transformer_learns_and_loads_again(tiny_encoder, tmp_path):
     dev = campaign(2, seed=1)
     trained = model.train(
-        campaign(60, sentences=4), dev, tmp_path / "m", encoder=tiny_encoder, layers=2, epochs=6
+        campaign(40, sentences=4), dev, tmp_path / "m", encoder=tiny_encoder, layers=2, epochs=5
     )
     result, history = model.evaluate(dev, trained), trained.provenance["history"]
     assert result.mentions.f1 > 0.75
@@ -89,7 +90,7 @@ def test_a_time_limit_runs_through_the_whole_schedule(tiny_encoder, tmp_path, mo
 
 
 def test_a_killed_run_resumes(tiny_encoder, tmp_path):
-    glozz_io.write(campaign(40, sentences=3), tmp_path / "train")
+    glozz_io.write(campaign(20, sentences=3), tmp_path / "train")
     glozz_io.write(campaign(1, seed=1), tmp_path / "dev")
     command = [MAILLON, "train", "train", "--dev", "dev", "-o", "m", "--epochs", "4"]
     command += ["--encoder", tiny_encoder, "--layers", "1"]
