@@ -29,6 +29,7 @@ PYTHONS = [(3, 11), (3, 12), (3, 13), (3, 14)]
 """Those for which every dependency has wheels."""
 BASE, LEARNING = "base", "learning"
 LEARNING_PACKAGES = ("torch", "transformers", "wordfreq")
+ON_SEVERAL_CORES = "--numprocesses=logical", "--maxprocesses=4", "--dist=worksteal"
 CUDA_NOTE = (
     "note: torch's CPU build could not be had from download.pytorch.org, so its CUDA build will "
     "be downloaded instead. That takes over 5 GB of disk, and Maillon needs no GPU. To stop, press "
@@ -141,7 +142,8 @@ def main(arguments: list[str]) -> None:
     command = [str(PROGRAMS / "maillon"), *arguments]
     if name == "test":
         os.chdir(ROOT)
-        command = [str(PROGRAMS / "python"), "-m", "pytest", *arguments[1:]]
+        os.environ.setdefault("OMP_NUM_THREADS", "1")  # each core has a process of its own
+        command = [str(PROGRAMS / "python"), "-m", "pytest", *ON_SEVERAL_CORES, *arguments[1:]]
     if os.name != "nt":
         os.execv(command[0], command)
     # Windows cannot replace a process. Ctrl-C reaches the command too, which ends in its own time.

@@ -60,7 +60,9 @@ def remembering(tmp_path_factory):
     from model.engines.state_cache import StateCache
 
     loaded = model.load()
-    cache = StateCache(tmp_path_factory.mktemp("states"), megabytes=500)
+    own = tmp_path_factory.getbasetemp()
+    common = own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
+    cache = StateCache(common / "states", megabytes=500)
     loaded.predictor = replace(loaded.predictor, cache=cache)
     return loaded
 
