@@ -92,8 +92,7 @@ def test_a_finished_document_counts_whole_however_sparse_and_one_that_stops_dead
     assert len(said) == 1 and "its mentions stop 20% of the way in" in said[0]
 
 
-def test_shuffled_chains_promote_nothing(tmp_path, epochs):
-    epochs(2)
+def test_shuffled_chains_promote_nothing(tmp_path):
     documents = campaign(8)
     for document in documents:
         names = Random(document.id).sample(
