@@ -5,7 +5,7 @@ These classes are also the shape of Maillon's JSON: its checks and its schema ar
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal
 
@@ -68,6 +68,15 @@ class Mention:
     """Its main word. Like the next two, it comes from Maillon's parser, and only JSON keeps it."""
     category: Category | None = field(default=None, compare=False)
     function: Function | None = field(default=None, compare=False)
+    suggested: bool = False
+    """A model made it, with its chain and its values, and no person has confirmed it."""
+    chain_suggested: bool = False
+    """It is a person's, but a model chose its chain."""
+
+    @property
+    def is_open_to_question(self) -> bool:
+        """Whether no more than a model says which chain it is in."""
+        return self.suggested or self.chain_suggested
 
     @property
     def start(self) -> int:
@@ -87,7 +96,7 @@ class Mention:
         return {name: value for name, value in self.predicted.items() if values.get(name) == value}
 
     def confirmed_values(self) -> dict[str, str]:
-        values = self.values().items()
+        values = () if self.suggested else self.values().items()
         return {
             name: value for name, value in values if value and self.predicted.get(name) != value
         }
@@ -100,10 +109,22 @@ class Mention:
             self.features[feature] = value
 
 
+@dataclass(slots=True)
+class StoredEntity:
+    """An entity's id, which it keeps whichever of its mentions come and go."""
+
+    id: str
+    mention: str | None = None
+    """The id of one of its mentions. None while it has only hints."""
+    name: str | None = None
+    """Once it has mentions, they bear its name, since that is where programs read and set it."""
+
+
 @dataclass(eq=False, slots=True)
 class Entity:
     """What the mentions of one chain refer to."""
 
+    id: str
     number: int
     """Its chain's place in the document, from 0."""
     mentions: list[Mention]
@@ -113,9 +134,29 @@ class Entity:
         return self.mentions[0]
 
     @property
-    def label(self) -> str | None:
-        """The name that an annotator gave it."""
+    def name(self) -> str | None:
+        """The one that an annotator gave it."""
         return next((mention.entity for mention in self.mentions if mention.entity), None)
+
+
+@dataclass(slots=True)
+class Hint:
+    """A person has settled the entity of a suggestion, as by a merge, without confirming it."""
+
+    spans: Annotated[list[Span], Meta(min_length=1)]
+    entity: str
+    """The id of that entity."""
+
+
+@dataclass(slots=True)
+class Rejections:
+    """What a person has turned down. It is not suggested again."""
+
+    mentions: list[list[Span]] = field(default_factory=list)
+    links: list[Span] = field(default_factory=list)
+    """Where each mention stands whose bridging link was declined."""
+    merges: list[tuple[str, str]] = field(default_factory=list)
+    """The ids of two entities that are to stay apart."""
 
 
 @dataclass(slots=True)
@@ -131,7 +172,9 @@ class Relation:
     score: Number | None = None
     """For a prediction: the probability that it is right."""
     doubtful: bool = False
-    """A model made it, and nobody has looked at it yet."""
+    """A person should look at it."""
+    suggested: bool = False
+    """A model made it, and no person has confirmed it."""
 
 
 @dataclass(slots=True)
@@ -181,7 +224,7 @@ class Coverage:
     mentions: bool = True
     chains: bool = True
     ranges: list[Span] | None = None
-    """The stretches that were worked through; None is the whole text."""
+    """The stretches that a person worked through. None is the whole text, for whoever did it."""
 
 
 @dataclass(slots=True)
@@ -214,13 +257,26 @@ class Document:
     seal: Seal | None = field(default=None, compare=False, repr=False)
     scheme: Scheme | None = field(default=None, compare=False, repr=False)
     """Its campaign's, once one has been declared. JSON and INCEpTION projects keep it."""
+    stored_entities: list[StoredEntity] = field(default_factory=list, compare=False)
+    """An entity that is not among them has the id of its first mention."""
+    hints: list[Hint] = field(default_factory=list)
+    rejected: Rejections = field(default_factory=Rejections)
+    author: str | None = field(default=None, compare=False)
+    """Who is credited with the work, if they gave their name."""
 
     @property
     def entities(self) -> list[Entity]:
-        """The chains as objects. They are made at each call, so keep the list."""
+        """With their mentions as they now are. Keep the list, since each call looks those up."""
         by_id = {mention.id: mention for mention in self.mentions}
-        members = ([by_id[name] for name in chain if name in by_id] for chain in self.chains)
-        return [Entity(number, own) for number, own in enumerate(members) if own]
+        stored = {entity.mention: entity.id for entity in self.stored_entities}
+        taken = {entity.id for entity in self.stored_entities}
+        entities = []
+        for number, chain in enumerate(self.chains):
+            if members := [by_id[name] for name in chain if name in by_id]:
+                own = next((stored[name] for name in chain if name in stored), None)
+                entities.append(Entity(own or unused_id(members[0].id, taken), number, members))
+                taken.add(entities[-1].id)
+        return entities
 
     def entity_by_mention(self) -> dict[str, Entity]:
         """By the id of each referring mention."""
@@ -238,6 +294,12 @@ VOTES = "votes"
 
 def unannotated() -> Coverage:
     return Coverage(mentions=False, chains=False)
+
+
+def unused_id(wanted: str, taken: Container[str]) -> str:
+    while wanted in taken:
+        wanted += "+"
+    return wanted
 
 
 def span_order(span: Span) -> Span:

@@ -17,6 +17,10 @@ class UsageError(MaillonError):
     """The options of a command or function contradict each other."""
 
 
+class EditError(MaillonError):
+    """A change to a document makes no sense, or no longer fits it."""
+
+
 @dataclass(frozen=True)
 class Diagnostic:
     """A defect of a file that did not stop it from being read."""

@@ -65,6 +65,19 @@ def shared_ranges(versions: Iterable[list[Span] | None]) -> list[Span] | None:
     return shared
 
 
+def without_ranges(ranges: list[Span], removed: list[Span]) -> list[Span]:
+    """What is left of the ranges."""
+    holes = sorted(removed)
+    left = []
+    for start, end in sorted(ranges):
+        for first, last in holes:
+            if first < end and start < last:
+                left.append((start, first))
+                start = last
+        left.append((start, end))
+    return [(start, end) for start, end in left if start < end]
+
+
 def worked_words(document: Document) -> int:
     """As in every report, a word is a token, and so is a punctuation mark."""
     if not document.annotated.mentions:

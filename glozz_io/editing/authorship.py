@@ -1,0 +1,67 @@
+"""What a person has made of a document, and what is only suggested."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from glozz_io.document import Coverage, Document, Mention, Rejections, Span, set_chains
+from glozz_io.scheme.relations import consistent_relations
+from glozz_io.text.coverage import without_ranges
+
+
+def is_predicted(document: Document) -> bool:
+    """Whether a model has been through all of the text, and suggested its mentions."""
+    has_found_none = bool(document.model) and not document.mentions
+    return has_found_none or any(mention.suggested for mention in document.mentions)
+
+
+def worked_stretches(document: Document) -> list[Span] | None:
+    """Where a person has marked every mention. None is the whole text."""
+    stated = document.annotated
+    if not stated.mentions:
+        return []
+    if stated.ranges is None:
+        return [] if is_predicted(document) else None
+    suggested = [span for m in document.mentions if m.suggested for span in m.spans]
+    return without_ranges(stated.ranges, suggested)
+
+
+def holds_work(document: Document) -> bool:
+    """Whether a person has marked, rejected or confirmed anything in it."""
+    has_mentions = not all(mention.suggested for mention in document.mentions)
+    has_decisions = bool(document.hints) or document.rejected != Rejections()
+    return has_mentions or has_decisions or bool(document.annotated.ranges)
+
+
+def persons_work(document: Document) -> Document:
+    """The document without anything that is only suggested. It says how far the work has got."""
+    mentions = [_without_suggested_chain(m) for m in document.mentions if not m.suggested]
+    relations = [relation for relation in document.relations if not relation.suggested]
+    work = replace(document, mentions=mentions, relations=relations)
+    if document.annotated.mentions:
+        work.annotated = Coverage(True, document.annotated.chains, worked_stretches(document))
+    if not any(mention.predicted for mention in mentions):
+        work.model = None
+    unknown = {mention.id for mention in mentions if mention.chain_unknown}
+    set_chains(work, ([name for name in chain if name not in unknown] for chain in document.chains))
+    work.relations = consistent_relations(work)
+    return work
+
+
+def confirmed(mention: Mention) -> Mention:
+    """As it is once a person agrees with its words and its chain. Its values stay the model's."""
+    return replace(
+        mention,
+        predicted=mention.values() if mention.suggested else mention.predicted,
+        suggested=False,
+        chain_suggested=False,
+        score=None,
+        chain_score=None,
+        doubtful=False,
+    )
+
+
+def _without_suggested_chain(mention: Mention) -> Mention:
+    if not mention.chain_suggested:
+        return mention
+    return replace(confirmed(mention), chain_unknown=True, entity=None)

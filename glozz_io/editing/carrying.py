@@ -1,0 +1,107 @@
+"""Carrying all that has a place in a document across a change of its text."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from glozz_io.document import Mention, Span, is_within
+from glozz_io.editing.records import Records
+from glozz_io.editing.text_change import TextChange
+from glozz_io.text.tokeniser import tokenise
+
+
+def carry_records(records: Records, change: TextChange) -> list[Mention]:
+    """Returns the mentions that it cut across or left without words, as they were.
+
+    The latter are still in the records, with no span.
+    """
+    parts = records.parts
+    carrier = _Carrier(change, change.apply(parts["text"]))
+    parts["text"] = carrier.text
+    parts["tokens"] = carrier.tokens(parts["tokens"])
+    places = [change.carry((turn.start, turn.end)) for turn in parts["utterances"]]
+    parts["utterances"] = [
+        replace(turn, start=start, end=end)
+        for turn, (start, end) in zip(parts["utterances"], _apart(places), strict=True)
+    ]
+    if ranges := parts["annotated"].ranges:
+        stretches = [span for span in map(change.carry, ranges) if span[0] < span[1]]
+        parts["annotated"] = replace(parts["annotated"], ranges=_joined(stretches))
+    hints = (replace(hint, spans=carrier.pieces(hint.spans)) for hint in parts["hints"])
+    parts["hints"] = [hint for hint in hints if hint.spans]
+    parts["rejected"] = replace(
+        parts["rejected"],
+        mentions=list(filter(None, map(carrier.pieces, parts["rejected"].mentions))),
+        links=[span for old in parts["rejected"].links for span in carrier.pieces([old])],
+    )
+    disturbed = []
+    for old in list(records.mentions.values()):
+        new = records.mentions[old.id] = carrier.mention(old)
+        if not new.spans or any(map(change.cuts, old.spans)):
+            disturbed.append(old)
+    return disturbed
+
+
+class _Carrier:
+    """A change, with the text that it gives."""
+
+    def __init__(self, change: TextChange, text: str) -> None:
+        self.change = change
+        self.text = text
+
+    def mention(self, old: Mention) -> Mention:
+        spans = self.pieces(old.spans)
+        heads = self.pieces([old.head]) if old.head else []
+        head = heads[0] if heads and is_within(heads[0], spans) else None
+        if (spans, head) == (old.spans, old.head):
+            return old
+        return replace(old, spans=spans, head=head)
+
+    def pieces(self, spans: Iterable[Span]) -> list[Span]:
+        carried = []
+        for span in spans:
+            start, end = self.change.carry(span)
+            if self.change.touches(span):
+                start, end = _trimmed(self.text, start, end)
+            if start < end:
+                carried.append((start, end))
+        return _joined(carried)
+
+    def tokens(self, tokens: list[Span]) -> list[Span]:
+        """A replacement of several words is cut into them. A text without tokens gets none."""
+        if not tokens:
+            return tokens
+        kept = set(self.pieces(token for token in tokens if not self.change.touches(token)))
+        touched = map(self.change.carry, filter(self.change.touches, tokens))
+        for start, end in _joined([*self.change.new_places(), *touched]):
+            if len(self.text[start:end].split()) == 1:
+                kept.add(_trimmed(self.text, start, end))
+            else:
+                kept.update(tokenise(self.text, start, end))
+        return sorted(kept)
+
+
+def _trimmed(text: str, start: int, end: int) -> Span:
+    words = text[start:end]
+    start += len(words) - len(words.lstrip())
+    return start, start + len(words.strip())
+
+
+def _joined(spans: list[Span]) -> list[Span]:
+    """Two that one replacement cuts across have come to overlap."""
+    joined: list[Span] = []
+    for start, end in sorted(spans):
+        if joined and start < joined[-1][1]:
+            start, end = joined[-1][0], max(end, joined.pop()[1])
+        joined.append((start, end))
+    return joined
+
+
+def _apart(spans: list[Span]) -> list[Span]:
+    """Words that two of them share go to the first."""
+    apart: list[Span] = []
+    for start, end in spans:
+        start = max(start, apart[-1][1]) if apart else start
+        apart.append((start, max(start, end)))
+    return apart

@@ -1,0 +1,245 @@
+"""An edit in the making. Whatever changes a document's annotations or text goes through one."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from glozz_io.document import (
+    Coverage,
+    Document,
+    Hint,
+    Mention,
+    Relation,
+    Scheme,
+    Span,
+    join_touching,
+    unused_id,
+)
+from glozz_io.editing import sense
+from glozz_io.editing.authorship import confirmed, worked_stretches
+from glozz_io.editing.carrying import carry_records
+from glozz_io.editing.derived import relations_of, with_new
+from glozz_io.editing.edit import Edit
+from glozz_io.editing.records import Records
+from glozz_io.editing.text_change import TextChange
+from glozz_io.errors import EditError
+from glozz_io.scheme.declaration import shipped_scheme
+from glozz_io.text.coverage import stopping_point, without_ranges
+
+
+@dataclass(frozen=True)
+class Edited:
+    """The document after a draft, and the edit that leads to it."""
+
+    document: Document
+    _before: Records
+    _text: TextChange
+
+    @cached_property
+    def edit(self) -> Edit:
+        return Edit.between(self._before, Records.of(self.document), self._text)
+
+
+class Draft:
+    """It leaves its document as it is. `finish` gives the new one, or raises an `EditError`."""
+
+    def __init__(self, document: Document, scheme: Scheme | None = None) -> None:
+        """`scheme` is the one in use, for a document that declares none."""
+        self._document = document
+        self._scheme = document.scheme or scheme or shipped_scheme()
+        self._before = Records.of(document)
+        self._records = self._before.copy()
+        self._entities = {*self._before.entity_of.values(), *self._before.names}
+        self._entities.update(hint.entity for hint in document.hints)
+        self._worked = worked_stretches(document)
+        self._text = TextChange()
+
+    @property
+    def mentions(self) -> Mapping[str, Mention]:
+        return self._records.mentions
+
+    @property
+    def relations(self) -> Mapping[str, Relation]:
+        return self._records.relations
+
+    @property
+    def entity_of(self) -> Mapping[str, str]:
+        """By the id of each referring mention, that of its entity."""
+        return self._records.entity_of
+
+    @property
+    def names(self) -> Mapping[str, str]:
+        return self._records.names
+
+    def new_entity(self, wanted_id: str) -> str:
+        entity = unused_id(wanted_id, self._entities)
+        self._entities.add(entity)
+        return entity
+
+    def put(self, mention: Mention, entity: str | None = None) -> None:
+        """Adds or replaces it, just as it is. Without an entity, it keeps its own, or is alone."""
+        self._records.mentions[mention.id] = mention
+        if not mention.referring:
+            self._records.entity_of.pop(mention.id, None)
+            return
+        entity = entity or self.entity_of.get(mention.id) or self.new_entity(mention.id)
+        self._entities.add(entity)
+        self._records.entity_of[mention.id] = entity
+
+    def confirm(self, name: str) -> None:
+        self.put(confirmed(self._mention(name)))
+
+    def assign(self, name: str, entity: str | None) -> None:
+        """A person's choice, which confirms the mention. None is a new entity."""
+        mention = replace(confirmed(self._mention(name)), referring=True, chain_unknown=False)
+        self.put(mention, entity or self.new_entity(name))
+
+    def remove(self, name: str) -> None:
+        """Its links go with it."""
+        del self._records.mentions[self._mention(name).id]
+        self._records.entity_of.pop(name, None)
+
+    def rename(self, entity: str, name: str | None) -> None:
+        self._entities.add(entity)
+        if name:
+            self._records.names[entity] = name
+        else:
+            self._records.names.pop(entity, None)
+
+    def link(self, relation: Relation) -> None:
+        """Adds or replaces it."""
+        for end in (relation.source, relation.target):
+            self._mention(end)
+        self._records.relations[relation.id] = relation
+
+    def unlink(self, name: str) -> None:
+        self._records.relations.pop(name, None)
+
+    def hint(self, spans: list[Span], entity: str | None) -> None:
+        """Settles the entity of the suggestion on these words, or unsettles it."""
+        sense.check_spans(self._document, spans)
+        hints = [hint for hint in self._records.parts["hints"] if hint.spans != spans]
+        if entity:
+            self._entities.add(entity)
+            hints.append(Hint(spans, entity))
+        self._records.parts["hints"] = sorted(hints, key=lambda hint: hint.spans)
+
+    def reject_mention(self, spans: list[Span], is_rejected: bool = True) -> None:
+        sense.check_spans(self._document, spans)
+        self._reject("mentions", spans, is_rejected)
+
+    def reject_link(self, source: Span, is_rejected: bool = True) -> None:
+        sense.check_spans(self._document, [source])
+        self._reject("links", source, is_rejected)
+
+    def reject_merge(self, entities: tuple[str, str], is_rejected: bool = True) -> None:
+        self._reject("merges", tuple(sorted(entities)), is_rejected)
+
+    def work_through(self, stretch: Span, is_worked: bool = True) -> None:
+        """Says that a person has marked every mention there, or takes that back."""
+        text = self._records.parts["text"]
+        ranges = [(0, len(text))] if self._worked is None else self._worked
+        if is_worked:
+            self._worked = join_touching(text, [*ranges, stretch])
+        else:
+            self._worked = without_ranges(ranges, [stretch])
+        stated = self._records.parts["annotated"]
+        chains = stated.chains or not stated.mentions
+        self._records.parts["annotated"] = Coverage(True, chains, self._worked)
+
+    def replace_text(self, change: TextChange) -> list[Mention]:
+        """Once in a draft, after all else that gives a place.
+
+        Returns the mentions that it cut across, and those that it removed with their words.
+        """
+        assert not self._text
+        self._text = change
+        disturbed = carry_records(self._records, change)
+        for mention in disturbed:
+            if not self.mentions[mention.id].spans:
+                self.remove(mention.id)
+        return disturbed
+
+    def set(self, **parts: Any) -> None:
+        """Any other fields of the document, such as its `scheme` or its `utterances`."""
+        assert parts.keys() <= self._records.parts.keys()
+        self._records.parts.update(parts)
+
+    def finish(self, with_relations: bool = False) -> Edited:
+        """`with_relations` gives each chain the typed relations that it lacks."""
+        records = self._records
+        self._drop_what_is_outdated()
+        self._name_mentions()
+        document = records.document()
+        sense.check(document, self._before, records)
+        self._derive_new(document)
+        document.mentions = [records.mentions[mention.id] for mention in document.mentions]
+        document.relations = relations_of(document, with_relations, self._settled())
+        document.annotated = self._coverage(document)
+        return Edited(document, self._before, self._text)
+
+    def _mention(self, name: str) -> Mention:
+        if name not in self.mentions:
+            raise EditError(f'{self._document.id}: has no mention "{name}". Mark it first.')
+        return self.mentions[name]
+
+    def _reject(self, kind: str, record: object, is_rejected: bool) -> None:
+        rejected = self._records.parts["rejected"]
+        others = [other for other in getattr(rejected, kind) if other != record]
+        listed = sorted([*others, record]) if is_rejected else others
+        self._records.parts["rejected"] = replace(rejected, **{kind: listed})
+
+    def _drop_what_is_outdated(self) -> None:
+        """The links of a mention that has gone, and the name of an entity that has."""
+        records = self._records
+        if removed := self._before.mentions.keys() - records.mentions.keys():
+            links = records.relations.items()
+            kept = (item for item in links if removed.isdisjoint((item[1].source, item[1].target)))
+            records.relations = dict(kept)
+        present = {*records.entity_of.values(), *(hint.entity for hint in records.parts["hints"])}
+        records.names = {key: name for key, name in records.names.items() if key in present}
+
+    def _name_mentions(self) -> None:
+        """JSON and programs read an entity's name on its mentions."""
+        before, records = self._before, self._records
+        entities = before.names.keys() | records.names.keys()
+        renamed = {key for key in entities if before.names.get(key) != records.names.get(key)}
+        for name, mention in list(records.mentions.items()):
+            entity = records.entity_of.get(name)
+            has_changed = mention is not before.mentions.get(name)
+            if has_changed or entity != before.entity_of.get(name) or entity in renamed:
+                wanted = records.names.get(entity) if entity else None
+                if mention.entity != wanted:
+                    records.mentions[name] = replace(mention, entity=wanted)
+
+    def _derive_new(self, document: Document) -> None:
+        were_first = {chain[0] for chain in self._document.chains if chain}
+        are_first = {chain[0] for chain in document.chains}
+        for mention in document.mentions:
+            old = self._before.mentions.get(mention.id)
+            is_first = mention.id in are_first
+            has_moved = old is not None and is_first != (mention.id in were_first)
+            if has_moved or mention is not old:
+                derived = with_new(document, mention, self._scheme, is_first, has_moved)
+                self._records.mentions[mention.id] = derived
+
+    def _settled(self) -> frozenset[str]:
+        doubts = (name for name, old in self._before.mentions.items() if old.doubtful)
+        return frozenset(n for n in doubts if n in self.mentions and not self.mentions[n].doubtful)
+
+    def _coverage(self, document: Document) -> Coverage:
+        """Ranges are left out only where nobody could mistake what that means."""
+        stated, whole = document.annotated, [(0, len(document.text))]
+        if stated is self._document.annotated:
+            has_drifted = stated.ranges is None and worked_stretches(document) != self._worked
+            if has_drifted:
+                return replace(stated, ranges=whole if self._worked is None else [])
+            return stated
+        unbounded = replace(document, annotated=replace(stated, ranges=None))
+        is_plain = bool(document.mentions) and worked_stretches(unbounded) is None
+        if stated.ranges == whole and is_plain and stopping_point(document) is None:
+            return unbounded.annotated
+        return stated
