@@ -6,7 +6,7 @@ These classes are also the shape of Maillon's JSON: its checks and its schema ar
 from __future__ import annotations
 
 from collections.abc import Container, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta
@@ -294,6 +294,21 @@ VOTES = "votes"
 
 def unannotated() -> Coverage:
     return Coverage(mentions=False, chains=False)
+
+
+def without_annotations(document: Document) -> Document:
+    return replace(
+        document,
+        mentions=[],
+        chains=[],
+        relations=[],
+        annotated=unannotated(),
+        stored_entities=[],
+        hints=[],
+        rejected=Rejections(),
+        model=None,
+        author=None,
+    )
 
 
 def unused_id(wanted: str, taken: Container[str]) -> str:

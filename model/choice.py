@@ -36,7 +36,7 @@ def choose_model(documents: Iterable[Document]) -> str:
     characters: Counter[str] = Counter()
     has_kinds: Counter[bool] = Counter()
     for document in documents:
-        own = (mention for mention in document.mentions if mention.score is None)
+        own = (mention for mention in document.mentions if not mention.suggested)
         has_kinds.update(bool(_KIND.fullmatch(m.features.get("EN", ""))) for m in own)
         marked.update(_possessives_marked(document))
         characters[model_for_kind(document)] += len(document.text)
@@ -59,7 +59,7 @@ def tally(models: Counter[str]) -> str:
 
 def _possessives_marked(document: Document) -> list[bool]:
     """For each possessive in what a person has annotated, whether it is a mention."""
-    spans = {mention.spans[0] for mention in document.mentions if mention.score is None}
+    spans = {mention.spans[0] for mention in document.mentions if not mention.suggested}
     if not spans:
         return []
     annotated = _POSSESSIVE.finditer(document.text, 0, max(end for _, end in spans))

@@ -23,12 +23,14 @@ from glozz_io.files.registry import FORMATS, ZIP, detect
 from glozz_io.files.source_limits import check_source
 from glozz_io.files.unsealed import sealed
 from glozz_io.formats.inception.export import read_export
+from glozz_io.formats.migrations import mark_suggestions
 from glozz_io.limits import Limits
 from glozz_io.scheme.entity_labels import names_left_in_labels
 from glozz_io.scheme.relations import consistent_relations
 from glozz_io.scheme.seal import checksums, seal_of, without_echoes, without_old_words
 
 _FROM_INCEPTION = (ZIP, "xmi", "tsv", "cas-json")
+_SAYING_WHO_MADE_WHAT = ("json", "jsonl", "tsv", "cas-json")
 _WITH_A_SOURCE = ("json", "jsonl", *_FROM_INCEPTION)
 """The formats that carry a document's `source`, and do not make it."""
 
@@ -127,7 +129,9 @@ def _read_file(source: Source, format: str) -> list[Document]:
         documents = reader(source)
     for document in documents:
         source.options.limits.check_words(source.name, document.text)
-        document.model = document.model or recorded_model(source.head)
+        if format not in _SAYING_WHO_MADE_WHAT:
+            document.model = document.model or recorded_model(source.head)
+            mark_suggestions(document)
         if stale := len(document.relations) - len(consistent_relations(document)):
             source.warn(None, f"{stale} of its relations contradict its chains; the chains win")
     return documents
@@ -141,10 +145,10 @@ def _without_masked_words(document: Document, source: Source, format: str) -> Do
         document = without_echoes(document, checksums(" ".join(names)))
     if format in _WITH_A_SOURCE:
         document = without_old_words(sealed(document))
-    if (document.source, document.mentions) != (read.source, read.mentions):
+    if document is not read and document != read:
         source.note(
             f"the words or speakers of {document.id} have changed, so whatever repeats the old "
-            "ones is left out: the original's markup, and some labels and features"
+            "ones is left out: the original's markup, rejections, and some labels and features"
         )
     document.seal = seal_of(document)
     return document

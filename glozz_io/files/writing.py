@@ -11,6 +11,7 @@ from pathlib import Path
 
 from glozz_io.disk.guard import BY_A_COMMAND, BY_A_PROGRAM, NO_WORK, Guard, short_hash
 from glozz_io.document import Document, set_chains
+from glozz_io.editing.authorship import holds_work
 from glozz_io.errors import FormatError, UsageError
 from glozz_io.files.document_ids import safe_id
 from glozz_io.files.model_record import with_model
@@ -18,7 +19,6 @@ from glozz_io.files.reading import read
 from glozz_io.files.registry import FORMATS, WRITABLE, by_extension, known_format
 from glozz_io.files.unsealed import sealed
 from glozz_io.formats.omissions import OUTDATED_SOURCE, Losses, WrittenFiles, summary
-from glozz_io.scheme.predictions import holds_work
 from glozz_io.scheme.relations import consistent_relations
 from glozz_io.scheme.seal import without_old_words
 

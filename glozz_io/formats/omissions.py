@@ -114,6 +114,6 @@ def summary(losses: Losses) -> str:
 def described_source(name: str, payload: object) -> str | None:
     """None if a user would not miss that part of a document's `source`."""
     has_foreign_units = isinstance(payload, dict) and bool(payload.get("foreign"))
-    if name in ("txm", "blind", "review") or (name == "glozz" and not has_foreign_units):
+    if name in ("txm", "blind") or (name == "glozz" and not has_foreign_units):
         return None
     return _SOURCES.get(name, f"the {name} source")

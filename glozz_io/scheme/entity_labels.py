@@ -133,7 +133,7 @@ def chain_labels(document: Document, by_first_word: bool = False) -> dict[str, s
     used: set[str] = set()
     labels: dict[str, str] = {}
     for entity in sorted(document.entities, key=lambda entity: entity.first.end):
-        label, spans = entity.label, [mention.spans[0] for mention in entity.mentions]
+        label, spans = entity.name, [mention.spans[0] for mention in entity.mentions]
         if label and label not in used:
             pass
         elif by_first_word and labeller.index.touched(spans[0]):

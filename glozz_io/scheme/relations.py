@@ -120,7 +120,7 @@ def as_confirmed_by_source(document: Document, relations: list[Relation]) -> lis
     """A predicted link marks its mention as doubtful. Whoever clears that has seen the link."""
     doubts = {mention.id for mention in document.mentions if mention.doubtful}
     return [
-        replace(link, score=None, doubtful=False)
+        replace(link, score=None, doubtful=False, suggested=False)
         if link.doubtful and link.source not in doubts
         else link
         for link in relations

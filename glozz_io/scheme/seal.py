@@ -14,7 +14,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby
 
-from glozz_io.document import Document, Seal
+from glozz_io.document import Document, Rejections, Seal
 from glozz_io.scheme.blind import blind_mark
 from glozz_io.scheme.declaration import shipped_scheme
 from glozz_io.scheme.entity_labels import LONGEST_WORD
@@ -33,13 +33,25 @@ def seal_of(document: Document) -> Seal:
     return Seal(digest(document), sorted(echoes))
 
 
+def fits_seal(document: Document) -> bool:
+    return document.seal is None or document.seal.sha256 == digest(document)
+
+
 def without_old_words(document: Document) -> Document:
-    """The document itself if it fits its seal, and else a copy."""
-    seal = document.seal
-    if seal is None or seal.sha256 == digest(document):
+    """The document itself if it fits its seal, and else a copy.
+
+    Nobody who edits a text by hand moves its hints and rejections, so those go too.
+    """
+    if document.seal is None or fits_seal(document):
         return document
-    source = blind_mark(document)
-    return replace(without_echoes(document, set(seal.echoes)), source=source, seal=None)
+    return replace(
+        without_echoes(document, set(document.seal.echoes)),
+        source=blind_mark(document),
+        seal=None,
+        stored_entities=[],
+        hints=[],
+        rejected=Rejections(),
+    )
 
 
 def without_echoes(document: Document, old_words: set[int]) -> Document:

@@ -11,7 +11,6 @@ from glozz_io.disk.guard import Guard
 from glozz_io.files.writing import Output
 from glozz_io.formats.omissions import summary
 from glozz_io.pages.differences import differences_page
-from glozz_io.scheme.review_notes import annotator_of
 from glozz_io.text.alignment import Alignment
 from maillon.batch.inputs import Batch, names_of, say
 from maillon.batch.tables import print_scores
@@ -72,7 +71,7 @@ def report_comparison(key: Batch, response: Batch, as_json: bool, html: Output) 
 
 def _annotators(*sides: list[Document]) -> list[str]:
     """If each side is the work of one person, whom its documents name."""
-    named = [{annotator_of(document) for document in side} for side in sides]
+    named = [{document.annotator or document.author for document in side} for side in sides]
     names = [name for own in named if len(own) == 1 for name in own if name]
     return names if len(set(names)) == len(sides) else []
 

@@ -35,7 +35,7 @@ class Ballot:
             sorted(self.places[m.id] for m in entity.mentions if not m.chain_unknown)
             for entity in entities
         ]
-        self.labels = [entity.label for entity in entities]
+        self.labels = [entity.name for entity in entities]
         self.chain_at = {place: n for n, chain in enumerate(self.chains) for place in chain}
 
     def covers(self, place: Place) -> bool:

@@ -9,13 +9,11 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
 
 from glozz_io import Coverage, Document, Mention, Relation
-from glozz_io.document import VOTES, join_touching, set_chains
+from glozz_io.document import VOTES, Rejections, join_touching, set_chains
 from glozz_io.scheme.bookkeeping import NEW, new_value
 from glozz_io.scheme.relations import complete_relations, set_relation_types
-from glozz_io.scheme.review_notes import REVIEW
 from maillon.campaign.ballots import Ballot, Place
 from maillon.campaign.chain_disputes import Anchors, note_chain_disputes, settled_mentions
 from maillon.campaign.chain_votes import elect_chains
@@ -64,7 +62,10 @@ class _Merge:
             mentions=list(self.kept.values()),
             relations=[*self._relations(links, "b"), *self._relations(coreference, "r")],
             annotated=self._coverage(),
-            source=self._source(),
+            stored_entities=[],
+            hints=[],
+            rejected=Rejections(),
+            author=None,
             annotator=None,
         )
         set_chains(merged, [[self.kept[place].id for place in chain] for chain in chains])
@@ -76,14 +77,6 @@ class _Merge:
         stated = [ballot.document.annotated.ranges for ballot in self.ballots]
         worked = join_touching(self.first.text, (span for own in stated for span in own or ()))
         return Coverage(ranges=None if None in stated else worked)
-
-    def _source(self) -> dict[str, Any]:
-        """With empty notes for the editor, which would otherwise hide some of the doubts.
-
-        It would refuse what the first annotator rejected, or take a model's mentions as suggested.
-        """
-        has_notes = REVIEW in self.first.source or (self.first.model and self.disputes.by_host)
-        return self.first.source | ({REVIEW: {}} if has_notes else {})
 
     def _marking(self, place: Place) -> tuple[list[str], list[str]]:
         """Those who marked it, and those who passed over it."""
@@ -163,5 +156,5 @@ class _Merge:
 
 
 def _is_doubted(mention: Mention | None) -> bool:
-    """By a person. A model's doubt comes with its scores."""
-    return bool(mention and mention.doubtful and mention.score is mention.chain_score is None)
+    """By a person."""
+    return bool(mention and mention.doubtful and not mention.is_open_to_question)

@@ -7,7 +7,6 @@ from glozz_io.document import COREFERENCE_TYPES, Scheme
 from glozz_io.formats.tables.rows import Tables
 from glozz_io.formats.tei.elements import Description
 from glozz_io.pages.report import NOT_APPLICABLE
-from glozz_io.scheme.predictions import predicted_mentions
 
 README = "README.md"
 SCHEME_FILE = "scheme.toml"
@@ -61,14 +60,13 @@ def readme(
 def _predicted_shares(documents: list[Document]) -> list[str]:
     mentions, chained, values, links = [], [], [], []
     for document in documents:
-        predicted = {mention.id for mention in predicted_mentions(document)}
         for mention in document.mentions:
-            is_predicted, filled = mention.id in predicted, mention.still_predicted()
+            is_predicted, filled = mention.suggested, mention.still_predicted()
             values += [is_predicted or name in filled for name in mention.values()]
             if mention.referring:
                 mentions.append(is_predicted)
-                chained.append(is_predicted or mention.chain_score is not None)
-        links += [r.doubtful for r in document.relations if r.type not in COREFERENCE_TYPES]
+                chained.append(mention.is_open_to_question)
+        links += [r.suggested for r in document.relations if r.type not in COREFERENCE_TYPES]
     parts = {
         "Mentions": mentions,
         "Mentions' places in chains": chained,

@@ -9,6 +9,7 @@ from dataclasses import replace
 from itertools import groupby
 
 import msgspec
+from glozz_io.scheme.review_notes import REVIEW
 
 from glozz_io import Coverage, Document, FormatError, Mention, Relation
 from glozz_io.document import COREFERENCE_TYPES, VOTES, Span, is_within, join_touching, set_chains
@@ -16,7 +17,6 @@ from glozz_io.pages.layout import layout_of
 from glozz_io.scheme.bookkeeping import new_value
 from glozz_io.scheme.declaration import shipped_scheme
 from glozz_io.scheme.relations import as_confirmed_by_source
-from glozz_io.scheme.review_notes import REVIEW
 from glozz_io.text.coverage import shared_ranges
 from glozz_io.text.offsets import Utf16
 from maillon.review.work import Hint, Link, OwnMention, Work, key_of, without_new

@@ -7,11 +7,12 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
+from glozz_io.scheme.predictions import predicted_mentions
+from glozz_io.scheme.review_notes import REVIEW
+
 from glozz_io import Coverage, Document, Mention
 from glozz_io.document import set_chains
-from glozz_io.scheme.predictions import predicted_mentions
 from glozz_io.scheme.relations import consistent_relations
-from glozz_io.scheme.review_notes import REVIEW
 from glozz_io.text.coverage import stopping_point
 from glozz_io.text.offsets import Utf16
 from maillon.review.work import key_of

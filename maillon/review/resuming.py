@@ -9,6 +9,9 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from glozz_io.scheme.predictions import holds_work
+from glozz_io.scheme.review_notes import REVIEW
+
 from glozz_io import Document, FormatError, MaillonError
 from glozz_io.disk.atomic import write_whole
 from glozz_io.disk.guard import BY_A_COMMAND, NO_WORK, Guard, keep_copy, short_hash
@@ -18,8 +21,6 @@ from glozz_io.files.document_ids import folded, safe_id
 from glozz_io.files.reading import read_source
 from glozz_io.files.registry import by_content
 from glozz_io.files.writing import provenance
-from glozz_io.scheme.predictions import holds_work
-from glozz_io.scheme.review_notes import REVIEW
 from glozz_io.text.segmentation import with_tokens
 from maillon.batch.inputs import Batch
 from maillon.review.conversion import Conversion
@@ -239,7 +240,7 @@ def _facts(document: Document) -> set[str]:
         facts += [(mention.spans, pair) for pair in without_new(mention.confirmed_values()).items()]
     for entity in own.entities:
         known = [mention for mention in entity.mentions if not mention.chain_unknown]
-        facts += [(mention.spans, entity.first.spans, entity.label) for mention in known]
+        facts += [(mention.spans, entity.first.spans, entity.name) for mention in known]
     links = (link for link in own.relations if link.type not in COREFERENCE_TYPES)
     facts += [(link.type, places[link.source], places[link.target]) for link in links]
     notes = own.source.get(REVIEW, {})

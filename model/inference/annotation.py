@@ -12,13 +12,17 @@ from glozz_io.document import (
     Coverage,
     Document,
     Mention,
+    Rejections,
     Relation,
     Scheme,
     set_chains,
+    span_order,
+    without_annotations,
 )
+from glozz_io.editing.draft import Draft
 from glozz_io.errors import UsageError
-from glozz_io.scheme.bookkeeping import EXPLETIVE, NEW, new_value
-from glozz_io.scheme.relations import complete_relations, is_pronoun, with_types
+from glozz_io.scheme.bookkeeping import EXPLETIVE
+from glozz_io.scheme.relations import is_pronoun, with_types
 from glozz_io.text.segmentation import with_tokens
 from model.arrays import blocks
 from model.inference.decoding import EntityKey
@@ -49,47 +53,58 @@ def annotate(
     predictor: Predictor, document: Document, settings: Settings, progress: Progress | None = None
 ) -> Document:
     keep_mentions = settings.keep is Keep.MENTIONS
-    result = replace(with_tokens(document), mentions=[], relations=[], annotated=Coverage())
+    bare = without_annotations(with_tokens(document))
+    scored_text, scheme = predictor.read(bare), document.scheme or predictor.scheme
     if keep_mentions:
-        result.mentions = [
-            replace(
-                deepcopy(mention),
-                entity=None,
-                chain_unknown=False,
-                chain_score=None,
-                doubtful=False,
-            )
-            for mention in document.mentions
-        ]
-        result.relations = [r for r in document.relations if r.type not in COREFERENCE_TYPES]
-    given = [
-        GivenMention(mention.spans, referring=mention.referring) for mention in result.mentions
-    ]
-    scored_text, scheme = predictor.read(result), document.scheme or predictor.scheme
-    if progress and not keep_mentions:
+        bare = _with_mentions_alone(bare, document)
+    elif progress:
         words = len(scored_text.view)
         for stretch in blocks(0, words, progress.words)[:-1]:
             scored_text.span_scores.candidates(stretch)
             progress.report(stretch.stop / words)
+    given = [GivenMention(mention.spans, referring=mention.referring) for mention in bare.mentions]
     prediction = scored_text.predict(given, detect=not keep_mentions)
-    chains: dict[EntityKey, list[str]] = {}
     found = [*prediction.mentions, *prediction.expletives]
-    for predicted in sorted(found, key=lambda p: (p.span[0], -p.span[1])):
-        if predicted.given is None:
-            result.mentions.append(
-                mention := _mention(f"m{len(result.mentions) + 1}", predicted, scheme)
-            )
-        else:
-            mention = result.mentions[predicted.given]
+    found.sort(key=lambda predicted: span_order(predicted.span))
+    mentions = [
+        _mention(f"m{number}", predicted, scheme)
+        if predicted.given is None
+        else replace(bare.mentions[predicted.given])
+        for number, predicted in enumerate(found, 1)
+    ]
+    add_syntax(mentions, scored_text.view, scored_text.span_scores.phrases)
+    draft = Draft(bare, scheme)
+    entities: dict[EntityKey, str] = {}
+    for mention, predicted in zip(mentions, found, strict=True):
+        entity = None
         if predicted.choices:
-            mention.chain_score = round(predicted.choices[0].probability, _DIGITS)
+            choice = predicted.choices[0]
+            mention.chain_suggested = not mention.suggested
+            mention.chain_score = round(choice.probability, _DIGITS)
             mention.doubtful = is_doubtful(predicted.score, mention.chain_score)
-            chains.setdefault(predicted.choices[0].entity, []).append(mention.id)
-    set_chains(result, chains.values())
-    add_syntax(result.mentions, scored_text.view, scored_text.span_scores.phrases)
-    result.relations = complete_relations(result)
-    if settings.bridging:
-        _add_bridging(result, scored_text, scheme)
+            entity = entities.setdefault(choice.entity, mention.id)
+        draft.put(mention, entity)
+    if not keep_mentions:
+        draft.set(annotated=Coverage())
+    result = draft.finish(with_relations=True).document
+    return _with_bridging(result, scored_text, scheme) if settings.bridging else result
+
+
+def _with_mentions_alone(bare: Document, document: Document) -> Document:
+    """Those of the document, with the links that join no chains."""
+    mentions = [
+        replace(deepcopy(m), entity=None, chain_unknown=False, chain_score=None, doubtful=False)
+        for m in document.mentions
+    ]
+    result = replace(
+        bare,
+        mentions=mentions,
+        relations=[link for link in document.relations if link.type not in COREFERENCE_TYPES],
+        annotated=Coverage(ranges=document.annotated.ranges),
+        rejected=Rejections(document.rejected.mentions, document.rejected.links),
+        author=document.author,
+    )
+    set_chains(result, [])
     return result
 
 
@@ -100,26 +115,31 @@ def complete(predictor: Predictor, document: Document, settings: Settings) -> Do
     given = [
         GivenMention(mention.spans, referring=mention.referring) for mention in result.mentions
     ]
-    firsts = {chain[0] for chain in result.chains}
     scored_text, scheme = predictor.read(result), document.scheme or predictor.scheme
     add_syntax(result.mentions, scored_text.view, scored_text.span_scores.phrases)
+    draft = Draft(result, scheme)
     for predicted in scored_text.mentions(given, detect=False):
         assert predicted.given is not None
-        mention = result.mentions[predicted.given]
-        if not mention.type and (kind := type_of(predicted, scheme)):
-            mention.type = mention.predicted["type"] = kind
-        for name, value in features_of(
-            predicted, scheme, mention.type, mention.id in firsts
-        ).items():
-            if not mention.features.get(name):
-                mention.features[name] = mention.predicted[name] = value
-    result.relations = with_types(result, complete_relations(result))
-    if settings.bridging:
-        _add_bridging(result, scored_text, scheme)
-    return result
+        draft.put(_filled_in(result.mentions[predicted.given], predicted, scheme))
+    result = draft.finish(with_relations=True).document
+    result.relations = with_types(result, result.relations)
+    return _with_bridging(result, scored_text, scheme) if settings.bridging else result
 
 
-def _add_bridging(document: Document, scored_text: ScoredText, scheme: Scheme) -> None:
+def _filled_in(mention: Mention, predicted: PredictedMention, scheme: Scheme) -> Mention:
+    own = mention.values()
+    values = {k: x for k, x in features_of(predicted, scheme).items() if not own.get(k)}
+    kind = None if mention.type else type_of(predicted, scheme)
+    marked = {} if mention.suggested else ({"type": kind} if kind else {}) | values
+    return replace(
+        mention,
+        type=mention.type or kind,
+        features=mention.features | values,
+        predicted=mention.predicted | marked,
+    )
+
+
+def _with_bridging(document: Document, scored_text: ScoredText, scheme: Scheme) -> Document:
     """None from an entity that has a link. Its mention becomes a doubt, so that it is looked at."""
     if not scheme.relations.bridging:
         raise UsageError(
@@ -131,34 +151,33 @@ def _add_bridging(document: Document, scored_text: ScoredText, scheme: Scheme) -
     mentions = [mention for mention in document.mentions if words.get(mention.id)]
     links = (link for link in document.relations if link.type not in COREFERENCE_TYPES)
     linked = {entities.get(link.source) for link in links}
-    taken = {link.id for link in document.relations}
-    names = (name for n in count(1) if (name := f"b{n}") not in taken)
+    draft = Draft(document, scheme)
+    names = (name for n in count(1) if (name := f"b{n}") not in draft.relations)
     spans = [span for span in words.values() if span]
     sure = scored_text.bridges.sure(spans, [entities[mention.id] for mention in mentions])
     for position, anchor in sure.items():
         if entities[(mention := mentions[position]).id] not in linked:
             kind = scheme.relations.bridging_from(is_pronoun(document, mention))
             link = Relation(next(names), kind, mention.id, mentions[anchor.position].id)
-            link.score = round(anchor.probability, _DIGITS)
-            link.doubtful = mention.doubtful = True
-            document.relations.append(link)
+            score = round(anchor.probability, _DIGITS)
+            draft.link(replace(link, score=score, doubtful=True, suggested=True))
+            draft.put(replace(mention, doubtful=True))
+    return draft.finish().document
 
 
 def _mention(name: str, predicted: PredictedMention, scheme: Scheme) -> Mention:
-    kind = type_of(predicted, scheme)
-    is_first = predicted.referring and predicted.choices[0].antecedent is None
-    features = features_of(predicted, scheme, predicted.type, is_first)
+    kind, features = type_of(predicted, scheme), features_of(predicted, scheme)
     score = round(predicted.score, _DIGITS)
-    return Mention(name, [predicted.span], kind, predicted.referring, features, score)
+    return Mention(
+        name, [predicted.span], kind, predicted.referring, features, score, suggested=True
+    )
 
 
 def type_of(predicted: PredictedMention, scheme: Scheme) -> str | None:
     return predicted.type if predicted.type in scheme.types else None
 
 
-def features_of(
-    predicted: PredictedMention, scheme: Scheme, kind: str | None, is_first: bool
-) -> dict[str, str]:
+def features_of(predicted: PredictedMention, scheme: Scheme) -> dict[str, str]:
     """Those that the scheme has. In one that lists EXPL, that is the value of an expletive."""
     features = {}
     for name, ranked in predicted.labels.items():
@@ -168,7 +187,4 @@ def features_of(
         features |= {
             name: EXPLETIVE for name in scheme.features if EXPLETIVE in scheme.features[name]
         }
-    features = scheme.admitted(features)
-    return features | (
-        {NEW: new_value(is_first, kind)} if features and NEW in scheme.features else {}
-    )
+    return scheme.admitted(features)

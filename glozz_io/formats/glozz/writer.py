@@ -51,7 +51,6 @@ from glozz_io.formats.stored_names import (
 )
 from glozz_io.scheme.bookkeeping import EXPLETIVE
 from glozz_io.scheme.relations import complete_relations, looks_like_pronoun
-from glozz_io.scheme.review_notes import annotator_of
 from glozz_io.scheme.usage import scheme_of
 from glozz_io.text.offsets import Utf16
 from glozz_io.text.segmentation import utterances_of
@@ -159,7 +158,7 @@ class _ItemBuilder:
         self.taken = {item.id for item in self.items + self.payload.chains}
         self.ours = {m.id for m in document.mentions} | {r.id for r in document.relations}
         self.dates = count(_FIRST_DATE)
-        self.person = re.sub(r"[\W_]+", "-", annotator_of(document) or "anonymous")
+        self.person = re.sub(r"[\W_]+", "-", document.annotator or document.author or "anonymous")
         self.is_ours = not payload or is_from_maillon(payload.others)
         self.by_referent = bool(self.payload.unit_type) and is_chained_by_referent(
             self.is_ours, self.payload.chains
@@ -196,8 +195,7 @@ class _ItemBuilder:
         return kept
 
     def _author(self, mention: Mention) -> str:
-        is_untouched = self.document.annotated.ranges == []
-        return PROGRAM if mention.score is not None or is_untouched else self.person
+        return PROGRAM if mention.suggested else self.person
 
     def _add_chains(self, authors: dict[str, str]) -> None:
         own = {frozenset(name for _, name in item.members): item for item in self.payload.chains}

@@ -18,6 +18,7 @@ from glozz_io.disk.archive import ZIP_SIGNATURE, Archive
 from glozz_io.disk.source import Source
 from glozz_io.document import Document
 from glozz_io.formats.inception import example
+from glozz_io.formats.inception.pre_annotation import take_as_finished
 from glozz_io.formats.inception.reader import CURATOR, document_of, parse_cas
 from glozz_io.text.coverage import guessed_ranges, stopping_point
 
@@ -128,6 +129,7 @@ class ProjectExport:
             if not version.is_finished:
                 document.annotated.ranges = guessed_ranges(document) if stated is None else stated
             elif stated != []:
+                take_as_finished(document)
                 # Where it could be taken for unfinished, say in so many words that it is not.
                 whole = [(0, len(document.text))]
                 document.annotated.ranges = None if stopping_point(document) is None else whole

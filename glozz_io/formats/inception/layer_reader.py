@@ -152,7 +152,7 @@ class LayerReader:
     def finish(self) -> Document:
         document = self.builder.finish()
         for entity in document.entities:
-            earliest = entity.label
+            earliest = entity.name
             for mention in entity.mentions:
                 mention.entity = earliest
         return document

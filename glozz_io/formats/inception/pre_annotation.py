@@ -1,6 +1,6 @@
 """Telling a person's work from the model's, in a document that was pre-annotated.
 
-The document carries its original, in which the model's mentions have scores. Whatever differs
+The document carries its original, in which the model's mentions are suggested. Whatever differs
 from that is an edit. A stretch between two edits that lie close together has been worked through:
 what the annotator left standing there, they agree with. The rest is still the model's opinion.
 """
@@ -11,7 +11,8 @@ from collections import Counter
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 
-from glozz_io.document import Document, Span
+from glozz_io.document import Document, Span, is_within
+from glozz_io.editing.derived import relations_of
 from glozz_io.formats.inception import layers
 from glozz_io.formats.inception.cas.structures import Cas
 from glozz_io.formats.inception.original import shown_links, shown_mentions, shown_values
@@ -44,7 +45,7 @@ class PreAnnotation:
     @classmethod
     def of(cls, original: Document) -> PreAnnotation | None:
         """None if the original's annotations are a person's."""
-        if all(m.score is None and m.chain_score is None for m in original.mentions):
+        if not any(mention.is_open_to_question for mention in original.mentions):
             return None
         values = shown_values(original)
         spans = {mention.id: mention.spans[0] for mention in shown_mentions(original)}
@@ -79,6 +80,24 @@ def _items(cas: Cas) -> Iterator[_Item]:
         for arc in layers.confirmed(cas, layer):
             ends = (cas.get(arc.features.get(end)) for end in (layers.SOURCE, layers.TARGET))
             yield tuple(end.span for end in ends if end), arc.features.get(feature or "")
+
+
+def keep_suggestions(corrected: Document, original: Document, edits: Edits) -> None:
+    """What the model made stays its own, unless it was edited or lies in a worked stretch."""
+    before = {mention.id: mention for mention in original.mentions}
+    for mention in corrected.mentions:
+        is_seen = mention.spans[0] in edits.spans or is_within(mention.spans[0], edits.worked)
+        known = None if is_seen else before.get(mention.id)
+        mention.suggested = bool(known and known.suggested)
+        mention.chain_suggested = bool(known and known.chain_suggested)
+    corrected.relations = relations_of(corrected, completes=False, settled=())
+
+
+def take_as_finished(document: Document) -> None:
+    """Whoever finishes a document agrees with the mentions and chains that they left standing."""
+    for mention in document.mentions:
+        mention.suggested = mention.chain_suggested = False
+    document.relations = relations_of(document, completes=False, settled=())
 
 
 def forget_outdated(

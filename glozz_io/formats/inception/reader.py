@@ -14,7 +14,11 @@ from glozz_io.formats.inception.cas.cas_xmi import parse_xmi
 from glozz_io.formats.inception.cas.structures import Cas
 from glozz_io.formats.inception.layer_choice import span_layer
 from glozz_io.formats.inception.layer_reader import LayerReader
-from glozz_io.formats.inception.pre_annotation import PreAnnotation, forget_outdated
+from glozz_io.formats.inception.pre_annotation import (
+    PreAnnotation,
+    forget_outdated,
+    keep_suggestions,
+)
 from glozz_io.scheme.relations import set_relation_types
 from glozz_io.text.offsets import require_same_accents
 from glozz_io.text.segmentation import segmented
@@ -81,6 +85,7 @@ def document_of(cas: Cas, source: Source, imported: Cas | None = None) -> Docume
             edits = pre_annotation.edits(cas)
             document.annotated.ranges = edits.worked
             forget_outdated(document, before, edits, reader.relation_types)
+            keep_suggestions(document, before, edits)
     elif not packed and imported is None and _is_our_curation(cas):
         source.warn(
             None,

@@ -8,25 +8,38 @@ from typing import Any
 
 import msgspec
 
-from glozz_io.document import Document
+from glozz_io.document import Document, Rejections
 from glozz_io.scheme.seal import seal_of
 
 FORMAT = "maillon/1"
 ITEMS = ("utterances", "mentions", "relations")
 NOT_STORED = "annotator"
+STORED_ENTITIES, ENTITIES = "stored_entities", "entities"
+"""A field of the document, and its key."""
+MARKED = "suggestions_marked"
+"""This key says that a mention without "suggested" is a person's, though a model had a part."""
 _EVEN_IF_EMPTY = {"speaker", "type", "referring", "features", "source"}
 
 
 def to_json(document: Document) -> str:
     seal = seal_of(document)
-    needs_seal = document.source or seal.echoes or any(m.entity for m in document.mentions)
+    has_records = document.hints or document.stored_entities or document.rejected != Rejections()
+    is_named = any(mention.entity for mention in document.mentions)
+    needs_seal = document.source or seal.echoes or is_named or has_records
     mentions = [
         replace(m, predicted=m.still_predicted()) if m.predicted else m for m in document.mentions
     ]
     stored = replace(document, mentions=mentions, annotator=None, seal=seal if needs_seal else None)
     values = _without_empty(msgspec.to_builtins(stored))
-    for key in ITEMS:
+    values[ENTITIES] = values.pop(STORED_ENTITIES)
+    for key in (*ITEMS, ENTITIES):
         values[key] = list(map(_without_empty, values[key]))
+    values["rejected"] = {kind: listed for kind, listed in values["rejected"].items() if listed}
+    for key in (ENTITIES, "hints", "rejected"):
+        if not values[key]:
+            del values[key]
+    if document.model or any(mention.is_open_to_question for mention in mentions):
+        values[MARKED] = True
     return json.dumps({"format": FORMAT, **values}, ensure_ascii=False, check_circular=False)
 
 
@@ -35,6 +48,8 @@ def schema() -> dict[str, Any]:
     parts = msgspec.json.schema(Document)["$defs"]
     document = parts.pop("Document")
     del document["properties"][NOT_STORED]
+    document["properties"][ENTITIES] = document["properties"].pop(STORED_ENTITIES)
+    document["properties"][MARKED] = {"type": "boolean"}
     document["properties"]["format"] = {"const": FORMAT}
     dialect = "https://json-schema.org/draft/2020-12/schema"
     return {"$schema": dialect, **document, "required": ["format", "text"], "$defs": parts}

@@ -5,6 +5,7 @@ An optional key may be left out, or be null.
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import dataclass, fields
 from itertools import pairwise
 from typing import Any
@@ -13,10 +14,19 @@ import msgspec
 
 from glozz_io.document import Document, Mention, Relation, Span, Utterance, is_within, set_chains
 from glozz_io.errors import FormatError
-from glozz_io.formats.maillon_json.serialisation import FORMAT, ITEMS, NOT_STORED
+from glozz_io.formats import migrations
+from glozz_io.formats.maillon_json.serialisation import (
+    ENTITIES,
+    FORMAT,
+    ITEMS,
+    MARKED,
+    NOT_STORED,
+    STORED_ENTITIES,
+)
 from glozz_io.scheme import declaration
+from glozz_io.scheme.seal import fits_seal
 
-_KEYS = {field.name for field in fields(Document)} - {NOT_STORED}
+_KEYS = {field.name for field in fields(Document)} - {NOT_STORED, STORED_ENTITIES}
 _ITEM_KEYS = {
     key: {field.name for field in fields(kind)}
     for key, kind in zip(ITEMS, (Utterance, Mention, Relation), strict=True)
@@ -34,6 +44,7 @@ def from_values(values: Any, file: str, default_id: str = "document") -> Documen
         if isinstance(known.get(key), list):
             known[key] = list(map(_without_nulls, known[key]))
     known["annotated"] = _without_nulls(known.get("annotated", {}))
+    known[STORED_ENTITIES] = values.get(ENTITIES) or []
     try:
         document = msgspec.convert(
             known | {"id": known.get("id") or default_id}, Document, strict=False
@@ -49,16 +60,23 @@ def from_values(values: Any, file: str, default_id: str = "document") -> Documen
             mention.head = mention.category = mention.function = None  # its span has been edited
     _SenseCheck(document, file).run()
     set_chains(document, document.chains)
+    if not values.get(MARKED) and not _says_who_made_them(known.get("mentions", [])):
+        migrations.mark_suggestions(document)
+    migrations.take_review_notes(document, file)
     return document
 
 
 def unknown_keys(values: dict[str, Any]) -> list[str]:
     """Of a document that `from_values` has accepted."""
-    found = values.keys() - {"$schema", "format", *_KEYS}
+    found = values.keys() - {"$schema", "format", ENTITIES, MARKED, *_KEYS}
     for part, known in _ITEM_KEYS.items():
         keys = {key for item in values.get(part) or () for key in item}
         found |= {f"{part}[].{key}" for key in keys - known}
     return sorted(found)
+
+
+def _says_who_made_them(mentions: list[dict[str, Any]]) -> bool:
+    return any("suggested" in mention or "chain_suggested" in mention for mention in mentions)
 
 
 def _without_nulls(item: Any) -> Any:
@@ -92,6 +110,20 @@ class _SenseCheck:
                     f'relations[{n}] names "{name}", which is no mention. Correct or remove it.'
                 )
         self._chains(mentions)
+        if fits_seal(document):  # or else the text was edited, and these records are dropped
+            self._decisions()
+
+    def _decisions(self) -> None:
+        document = self.document
+        for n, hint in enumerate(document.hints):
+            self._spans(f"hints[{n}].spans", hint.spans)
+        for n, spans in enumerate(document.rejected.mentions):
+            self._spans(f"rejected.mentions[{n}]", spans)
+        self._spans("rejected.links", document.rejected.links, apart=False)
+        for part in ("id", "mention"):
+            counts = Counter(getattr(entity, part) for entity in document.stored_entities)
+            for name in (name for name, count in counts.items() if name and count > 1):
+                raise self._error(f'{ENTITIES} has the {part} "{name}" twice. Keep one of them.')
 
     def _chains(self, mentions: dict[str, Mention]) -> None:
         seen = set()

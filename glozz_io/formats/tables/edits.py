@@ -184,7 +184,7 @@ class _DocumentEdit:
         if labels == before and not deleted:
             return
         # Two entities that have one name have different labels in the table.
-        names = {before[entity.first.id]: entity.label for entity in document.entities}
+        names = {before[entity.first.id]: entity.name for entity in document.entities}
         were_first = {chain[0] for chain in document.chains}
         chains: defaultdict[object, list[str]] = defaultdict(list)
         for name, label in labels.items():

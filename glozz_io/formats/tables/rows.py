@@ -148,7 +148,7 @@ class Tables:
             "end": mention.end,
             "doubtful": int(mention.doubtful),
             "predicted": " ".join(predicted),
-            "model": document.model if mention.score is not None or predicted else None,
+            "model": document.model if mention.suggested or predicted else None,
             "main_word": main_word_of(document, mention),
             "category": mention.category,
             "function": mention.function,

@@ -135,7 +135,7 @@ def test_two_entities_of_one_name_keep_it_when_another_is_edited(rows_of, apply)
     document.mentions[1].entity = document.mentions[4].entity = "Léa"
     rows = rows_of(document)
     rows[2]["entity"] = "autre"
-    names = [entity.label for entity in apply(as_text(rows))[2].entities]
+    names = [entity.name for entity in apply(as_text(rows))[2].entities]
     assert names == [None, "Léa", "autre", "Léa"]
 
 

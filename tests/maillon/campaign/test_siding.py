@@ -9,13 +9,13 @@ from types import SimpleNamespace
 
 import msgspec
 import pytest
+from glozz_io.scheme.review_notes import REVIEW, annotator_of
 from reviewing import Tab, reviewing
 from samples import chains_of, span_of
 
 import glozz_io
 from glozz_io import Coverage, Mention, Relation
 from glozz_io.document import COREFERENCE_TYPES, is_within, set_chains
-from glozz_io.scheme.review_notes import REVIEW, annotator_of
 from glozz_io.text.segmentation import segmented
 from maillon.campaign.merging import merge_versions
 from maillon.review.conversion import Conversion

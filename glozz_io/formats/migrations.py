@@ -1,0 +1,107 @@
+"""Bringing the documents that release 0.2.0 and those before it stored up to date, as they are read."""
+
+from __future__ import annotations
+
+import re
+
+import msgspec
+
+from glozz_io.document import (
+    COREFERENCE_TYPES,
+    Document,
+    Hint,
+    Mention,
+    Span,
+    StoredEntity,
+    is_within,
+    unused_id,
+)
+from glozz_io.editing.derived import relations_of
+from glozz_io.errors import FormatError
+from glozz_io.text.coverage import stopping_point
+from glozz_io.text.offsets import Utf16
+
+REVIEW_NOTES = "review"
+_PIECE = re.compile(r"(\d+)-(\d+)")
+_DECLINED_LINK = "link:"
+
+
+class _ReviewNotes(msgspec.Struct):
+    """What the editor kept in a document's `source`. Its offsets count UTF-16 units."""
+
+    annotator: str | None = None
+    keys: dict[str, str] = {}
+    """By its first mention, each entity's id, unless that mention's place gives it."""
+    names: dict[str, str] = {}
+    hints: dict[str, Hint] = {}
+    rejected: list[str] = []
+    apart: list[str] = []
+
+
+def mark_suggestions(document: Document) -> None:
+    """Those files do not say who made a mention, but for scores and the name of a model."""
+    if any(mention.is_open_to_question for mention in document.mentions):
+        return
+    for mention in _predicted_mentions(document):
+        mention.suggested = True
+    for mention in document.mentions:
+        mention.chain_suggested = not mention.suggested and mention.chain_score is not None
+    for link in document.relations:
+        link.suggested = link.doubtful and link.type not in COREFERENCE_TYPES
+    if any(mention.is_open_to_question for mention in document.mentions):
+        document.relations = relations_of(document, completes=False, settled=())
+
+
+def take_review_notes(document: Document, file: str) -> None:
+    """After `mark_suggestions`, for which the notes are a sign of a person's work."""
+    if REVIEW_NOTES not in document.source:
+        return
+    try:
+        notes = msgspec.convert(document.source.pop(REVIEW_NOTES), _ReviewNotes)
+    except msgspec.ValidationError as error:
+        raise FormatError(
+            f'{file}: its "source" has a damaged "{REVIEW_NOTES}": {error}. Empty that part.'
+        ) from error
+    units = Utf16(document.text)
+
+    def spans_of(key: str) -> list[Span]:
+        return units.spans_to_points([(int(a), int(b)) for a, b in _PIECE.findall(key)])
+
+    document.author = notes.annotator
+    document.stored_entities = _entities(document, notes, units)
+    hints = (Hint(units.spans_to_points(hint.spans), hint.entity) for hint in notes.hints.values())
+    document.hints = sorted(hints, key=lambda hint: hint.spans)
+    document.rejected.mentions = sorted(filter(None, map(spans_of, notes.rejected)))
+    for key in notes.apart:
+        if key.startswith(_DECLINED_LINK):
+            document.rejected.links += spans_of(key)
+        else:
+            one, _, other = key.partition(" ")
+            document.rejected.merges.append((one, other))
+    is_finished = document.annotated.mentions and document.annotated.ranges is None
+    if is_finished and (not document.mentions or stopping_point(document) is not None):
+        document.annotated.ranges = [(0, len(document.text))]
+
+
+def _predicted_mentions(document: Document) -> list[Mention]:
+    mentions, ranges = document.mentions, document.annotated.ranges
+    if ranges:
+        mentions = [m for m in mentions if not is_within(m.spans[0], ranges)]
+    if any(m.score is not None or m.chain_score is not None for m in document.mentions):
+        return [mention for mention in mentions if mention.score is not None]
+    # Most formats held no score. They named the model, and marked the values that it only filled in.
+    is_a_persons = REVIEW_NOTES in document.source or any(m.predicted for m in mentions)
+    return mentions if document.model and not (ranges or is_a_persons) else []
+
+
+def _entities(document: Document, notes: _ReviewNotes, units: Utf16) -> list[StoredEntity]:
+    stored: dict[str, StoredEntity] = {}
+    for entity in document.entities:
+        first = next((m for m in entity.mentions if not m.suggested), entity.first)
+        place = ",".join(f"{start}-{end}" for start, end in units.spans_to_units(first.spans))
+        key = unused_id(notes.keys.get(first.id) or place, stored)
+        if not first.chain_unknown:
+            stored[key] = StoredEntity(key, first.id)
+    for key, name in notes.names.items():
+        stored.setdefault(key, StoredEntity(key, name=name))
+    return list(stored.values())
