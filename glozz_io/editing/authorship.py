@@ -4,9 +4,17 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from glozz_io.document import Coverage, Document, Mention, Rejections, Span, set_chains
+from glozz_io.document import (
+    Coverage,
+    Document,
+    Mention,
+    Rejections,
+    Span,
+    StoredEntity,
+    set_chains,
+)
 from glozz_io.scheme.relations import consistent_relations
-from glozz_io.text.coverage import without_ranges
+from glozz_io.text.coverage import stopping_point, without_ranges
 
 
 def is_predicted(document: Document) -> bool:
@@ -24,6 +32,12 @@ def worked_stretches(document: Document) -> list[Span] | None:
         return [] if is_predicted(document) else None
     suggested = [span for m in document.mentions if m.suggested for span in m.spans]
     return without_ranges(stated.ranges, suggested)
+
+
+def is_plainly_whole(document: Document) -> bool:
+    """Whether it reads as a person's work on all of its text, though it gives no ranges."""
+    is_whole = bool(document.mentions) and worked_stretches(document) is None
+    return is_whole and stopping_point(document) is None
 
 
 def holds_work(document: Document) -> bool:
@@ -45,6 +59,8 @@ def persons_work(document: Document) -> Document:
     unknown = {mention.id for mention in mentions if mention.chain_unknown}
     set_chains(work, ([name for name in chain if name not in unknown] for chain in document.chains))
     work.relations = consistent_relations(work)
+    if any(mention.is_open_to_question for mention in document.mentions):
+        work.stored_entities = _with_the_same_ids(document)
     return work
 
 
@@ -59,6 +75,16 @@ def confirmed(mention: Mention) -> Mention:
         chain_score=None,
         doubtful=False,
     )
+
+
+def _with_the_same_ids(document: Document) -> list[StoredEntity]:
+    """An entity keeps its id when its suggestions go."""
+    stored = [entity for entity in document.stored_entities if entity.mention is None]
+    for entity in document.entities:
+        own = next((m.id for m in entity.mentions if not m.is_open_to_question), None)
+        if own and own != entity.id:
+            stored.append(StoredEntity(entity.id, own))
+    return stored
 
 
 def _without_suggested_chain(mention: Mention) -> Mention:

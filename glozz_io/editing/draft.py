@@ -19,7 +19,7 @@ from glozz_io.document import (
     unused_id,
 )
 from glozz_io.editing import sense
-from glozz_io.editing.authorship import confirmed, worked_stretches
+from glozz_io.editing.authorship import confirmed, is_plainly_whole, worked_stretches
 from glozz_io.editing.carrying import carry_records
 from glozz_io.editing.derived import relations_of, with_new
 from glozz_io.editing.edit import Edit
@@ -27,7 +27,7 @@ from glozz_io.editing.records import Records
 from glozz_io.editing.text_change import TextChange
 from glozz_io.errors import EditError
 from glozz_io.scheme.declaration import shipped_scheme
-from glozz_io.text.coverage import stopping_point, without_ranges
+from glozz_io.text.coverage import without_ranges
 
 
 @dataclass(frozen=True)
@@ -103,6 +103,7 @@ class Draft:
         self._records.entity_of.pop(name, None)
 
     def rename(self, entity: str, name: str | None) -> None:
+        """An entity keeps its name when it loses its last mention, until it is renamed to None."""
         self._entities.add(entity)
         if name:
             self._records.names[entity] = name
@@ -171,7 +172,7 @@ class Draft:
     def finish(self, with_relations: bool = False) -> Edited:
         """`with_relations` gives each chain the typed relations that it lacks."""
         records = self._records
-        self._drop_what_is_outdated()
+        self._drop_dangling_links()
         self._name_mentions()
         document = records.document()
         sense.check(document, self._before, records)
@@ -192,15 +193,13 @@ class Draft:
         listed = sorted([*others, record]) if is_rejected else others
         self._records.parts["rejected"] = replace(rejected, **{kind: listed})
 
-    def _drop_what_is_outdated(self) -> None:
-        """The links of a mention that has gone, and the name of an entity that has."""
+    def _drop_dangling_links(self) -> None:
         records = self._records
-        if removed := self._before.mentions.keys() - records.mentions.keys():
-            links = records.relations.items()
-            kept = (item for item in links if removed.isdisjoint((item[1].source, item[1].target)))
-            records.relations = dict(kept)
-        present = {*records.entity_of.values(), *(hint.entity for hint in records.parts["hints"])}
-        records.names = {key: name for key, name in records.names.items() if key in present}
+        records.relations = {
+            key: link
+            for key, link in records.relations.items()
+            if link.source in records.mentions and link.target in records.mentions
+        }
 
     def _name_mentions(self) -> None:
         """JSON and programs read an entity's name on its mentions."""
@@ -233,13 +232,14 @@ class Draft:
     def _coverage(self, document: Document) -> Coverage:
         """Ranges are left out only where nobody could mistake what that means."""
         stated, whole = document.annotated, [(0, len(document.text))]
-        if stated is self._document.annotated:
-            has_drifted = stated.ranges is None and worked_stretches(document) != self._worked
-            if has_drifted:
-                return replace(stated, ranges=whole if self._worked is None else [])
-            return stated
         unbounded = replace(document, annotated=replace(stated, ranges=None))
-        is_plain = bool(document.mentions) and worked_stretches(unbounded) is None
-        if stated.ranges == whole and is_plain and stopping_point(document) is None:
-            return unbounded.annotated
+        if stated is not self._document.annotated:
+            is_whole = stated.ranges == whole and is_plainly_whole(unbounded)
+            return unbounded.annotated if is_whole else stated
+        if stated.ranges is not None:
+            return stated
+        if self._worked == [] and worked_stretches(document) is None:
+            return replace(stated, ranges=[])
+        if self._worked is None and not is_plainly_whole(document):
+            return replace(stated, ranges=whole) if is_plainly_whole(self._document) else stated
         return stated

@@ -38,7 +38,7 @@ class Entry:
     """Whether anybody has worked on it here."""
 
     def note(self, state: State) -> None:
-        self.progress = state.conversion.progress(state.work)
+        self.progress = state.tables.passages.progress(state.document)
         self.revision = state.revision
 
 

@@ -6,8 +6,9 @@ import logging
 import threading
 from dataclasses import replace
 
-from glozz_io import Document, MaillonError
-from glozz_io.document import is_within, set_chains
+from glozz_io import Coverage, Document, MaillonError
+from glozz_io.document import is_within, set_chains, without_annotations
+from glozz_io.editing.authorship import persons_work
 from glozz_io.formats.maillon_json.serialisation import to_json
 from maillon.review.folder import Folder
 from recommender.inception.address import project_name
@@ -101,17 +102,15 @@ class Learning:
             self._store.update(self._task, "", [], [(USER, name) for name in gone])
 
     def _store_document(self, name: str, document: Document) -> None:
-        ranges = document.annotated.ranges
+        work = persons_work(document)
+        ranges = work.annotated.ranges
         confirmed = replace(
-            document,
-            mentions=[m for m in document.mentions if is_within((m.start, m.start + 1), ranges)],
-            relations=[],
+            without_annotations(work),
+            mentions=[m for m in work.mentions if is_within((m.start, m.start + 1), ranges)],
             source={},
-            annotated=replace(
-                document.annotated, ranges=[(0, len(document.text))] if ranges is None else ranges
-            ),
+            annotated=Coverage(ranges=[(0, len(document.text))] if ranges is None else ranges),
         )
-        set_chains(confirmed, document.chains)
+        set_chains(confirmed, work.chains)
         sent = SentDocument(name, USER, to_json(confirmed))
         forgotten = self._store.forgotten(self._task.project)
         known = self._store.hashes(self._task, USER)

@@ -9,24 +9,20 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from glozz_io.scheme.predictions import holds_work
-from glozz_io.scheme.review_notes import REVIEW
-
 from glozz_io import Document, FormatError, MaillonError
 from glozz_io.disk.atomic import write_whole
 from glozz_io.disk.guard import BY_A_COMMAND, NO_WORK, Guard, keep_copy, short_hash
 from glozz_io.disk.source import Options, Source
 from glozz_io.document import COREFERENCE_TYPES
+from glozz_io.editing.authorship import holds_work, persons_work
 from glozz_io.files.document_ids import folded, safe_id
 from glozz_io.files.reading import read_source
 from glozz_io.files.registry import by_content
 from glozz_io.files.writing import provenance
-from glozz_io.text.segmentation import with_tokens
 from maillon.batch.inputs import Batch
-from maillon.review.conversion import Conversion
 from maillon.review.document_file import content_of
-from maillon.review.proposals import Proposals, set_apart
-from maillon.review.work import without_new
+from maillon.review.proposals import Proposals, proposals_in, ready_for_review
+from maillon.review.tables import without_new
 
 _REVIEWED = "review-"
 
@@ -87,7 +83,7 @@ class Resumption:
             if stored.damage:
                 self._batch.fail(stored.damage)
             elif stored.holds_work or lists_untouched:
-                yield Start(stored.path, self._take_up(stored.path, None), None, is_resumed=True)
+                yield Start(stored.path, proposals_in(self._earlier(stored)), None, is_resumed=True)
 
     def _look_at(self, path: Path) -> _Stored | None:
         """None for a JSON file of some other program."""
@@ -109,6 +105,11 @@ class Resumption:
         documents = read_source(source)
         return documents[0] if len(documents) == 1 else None
 
+    def _earlier(self, stored: _Stored) -> Document:
+        document = self._read(stored.path)
+        assert document is not None
+        return document
+
     def _follow_renaming(self, document: Document) -> None:
         """Gives it the file that has its text, unless its own name is taken by other work."""
         path = self._path_of(document)
@@ -118,8 +119,7 @@ class Resumption:
         if not alike or not is_free or (named and named.holds_work):
             return
         stored = max(alike, key=lambda stored: stored.holds_work)
-        earlier, origin = self._read(stored.path), self._guard.origin_of(stored.path)
-        assert earlier is not None
+        earlier, origin = self._earlier(stored), self._guard.origin_of(stored.path)
         write_whole(path, content_of(replace(earlier, id=document.id)), durable=True)
         self._guard.adopt(path, origin or BY_A_COMMAND, stored.holds_work)
         stored.path.unlink()
@@ -130,7 +130,7 @@ class Resumption:
 
     def _tried(self, document: Document) -> Iterator[Start]:
         try:
-            if start := self._start(with_tokens(document)):
+            if start := self._start(document):
                 yield start
         except FormatError as error:
             self._batch.fail(error)
@@ -143,14 +143,13 @@ class Resumption:
             if not self._overwrite:
                 raise stored.damage
             return self._begin_over(given, stored.path)
-        earlier = self._read(stored.path)
-        assert earlier is not None
+        earlier = self._earlier(stored)
         is_annotated = stored.holds_work or bool(earlier.mentions)
         if not is_annotated and self._guard.is_unchanged(stored.path):
             return self._begin(given, self._guard)
         if not is_annotated and earlier.text != given.text:
             return self._begin(given, Guard(overwrite=self._overwrite))
-        if not holds_work(given) or self._has_begun_from(given, stored.path, earlier):
+        if not holds_work(given) or self._has_begun_from(given, stored.path):
             return self._resume(given, stored.path, earlier)
         if _facts(earlier) == _facts(given):
             return self._resume(given, stored.path, earlier)
@@ -164,13 +163,14 @@ class Resumption:
             return None
 
     def _begin(self, given: Document, guard: Guard) -> Start:
-        path, (own, proposals) = self._path_of(given), set_apart(given)
+        path, own = self._path_of(given), persons_work(ready_for_review(given))
+        own.author = own.annotator or self._batch.options.annotator or own.author
         place = provenance([self._batch.file_of[given.id]], path, given.annotator)
         work = _REVIEWED + place if holds_work(own) else NO_WORK
-        guard.write({path: self._first_content(own)}, _origin_from(given), work)
+        guard.write({path: content_of(own)}, _origin_from(given), work)
         for copy in guard.copies:
             self._note(f"{copy}: keeps the file that was replaced")
-        return Start(path, proposals, given, is_resumed=False)
+        return Start(path, proposals_in(given), given, is_resumed=False)
 
     def _begin_over(self, given: Document, path: Path) -> Start:
         self._note(f"{keep_copy(path)}: keeps the file that was replaced")
@@ -178,39 +178,20 @@ class Resumption:
         return self._begin(given, self._guard)
 
     def _resume(self, given: Document, path: Path, earlier: Document) -> Start:
-        proposals = self._take_up(path, given)
+        if holds_work(given):
+            self._guard.adopt(path, _origin_from(given), holds_work=True)
+        proposals = proposals_in(earlier)
         if earlier.text != given.text:
             self._note(f"{path}: your work goes on here, though the input's text differs")
         elif not proposals.mentions:
-            proposals = set_apart(given)[1]
+            proposals = proposals_in(given)
         return Start(path, proposals, given, is_resumed=True)
 
-    def _take_up(self, path: Path, given: Document | None) -> Proposals:
-        """Readies a file that any command may have written. Gives the predictions that it had."""
-        earlier = self._read(path)
-        assert earlier is not None
-        own, proposals = set_apart(with_tokens(earlier))
-        if proposals.mentions:
-            self._note(
-                f"{keep_copy(path)}: keeps the model's annotations, now shown as suggestions"
-            )
-        if proposals.mentions or REVIEW not in earlier.source:
-            write_whole(path, self._first_content(own), durable=True)
-            self._guard.adopt(path, _REVIEWED, holds_work(own))
-        if given and holds_work(given):
-            self._guard.adopt(path, _origin_from(given), holds_work=True)
-        return proposals
-
-    def _has_begun_from(self, given: Document, path: Path, earlier: Document) -> bool:
+    def _has_begun_from(self, given: Document, path: Path) -> bool:
         origin = self._guard.origin_of(path)
         # The reviews of 0.2.0 did not record their input. They alone changed a file in its place.
         is_older = origin == BY_A_COMMAND and not self._guard.is_unchanged(path)
-        return origin == _origin_from(given) or (is_older and REVIEW in earlier.source)
-
-    def _first_content(self, own: Document) -> bytes:
-        conversion = Conversion(own)
-        annotator = own.annotator or self._batch.options.annotator
-        return content_of(conversion.document_of(conversion.first_work, annotator))
+        return origin == _origin_from(given) or (is_older and b'"review": {' in path.read_bytes())
 
     def _path_of(self, document: Document) -> Path:
         return self._folder / f"{safe_id(document.id)}.json"
@@ -233,7 +214,7 @@ def _head_of(path: Path) -> bytes:
 
 def _facts(document: Document) -> set[str]:
     """What a person has said in it, whatever the ids."""
-    own = set_apart(document)[0]
+    own = persons_work(ready_for_review(document))
     places = {mention.id: mention.spans for mention in own.mentions}
     facts: list[object] = [(m.spans, m.referring) for m in own.mentions]
     for mention in own.mentions:
@@ -243,8 +224,7 @@ def _facts(document: Document) -> set[str]:
         facts += [(mention.spans, entity.first.spans, entity.name) for mention in known]
     links = (link for link in own.relations if link.type not in COREFERENCE_TYPES)
     facts += [(link.type, places[link.source], places[link.target]) for link in links]
-    notes = own.source.get(REVIEW, {})
-    facts += [(key, value) for key, value in notes.items() if key not in ("annotator", "keys")]
+    facts += [*own.hints, own.rejected]
     facts += [("worked", span) for span in own.annotated.ranges or ()]
     return set(map(ascii, facts))
 

@@ -10,6 +10,8 @@ from types import SimpleNamespace
 import msgspec
 import pytest
 from glozz_io.scheme.review_notes import REVIEW, annotator_of
+from maillon.review.conversion import Conversion
+from maillon.review.work import Work
 from reviewing import Tab, reviewing
 from samples import chains_of, span_of
 
@@ -18,8 +20,6 @@ from glozz_io import Coverage, Mention, Relation
 from glozz_io.document import COREFERENCE_TYPES, is_within, set_chains
 from glozz_io.text.segmentation import segmented
 from maillon.campaign.merging import merge_versions
-from maillon.review.conversion import Conversion
-from maillon.review.work import Work
 
 NAMES = ["anna", "bob", "carl", "dora", "emil"]
 ENTITIES = ["Léa", "la mère", "le maire", None, None]

@@ -1,0 +1,243 @@
+"""Taking the editor's steps. A step is all that one gesture changed: each record, before and after.
+
+A step whose records are no longer what it expects is refused, and so is one that contradicts other
+records, so a second tab can overwrite nothing.
+"""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import msgspec
+from cachetools import LRUCache
+
+from glozz_io import Document, Mention, Relation
+from glozz_io.document import VOTES, Span
+from glozz_io.editing.draft import Draft
+from glozz_io.editing.edit import Edit
+from glozz_io.editing.sense import check_spans
+from glozz_io.errors import EditError
+from glozz_io.scheme.bookkeeping import NEW
+from maillon.review.passages import Passages
+from maillon.review.tables import DECLINED_LINK, RECORDS, Hint, Link, OwnMention, Tables
+from recommender.errors import RequestError
+
+Change = tuple[str, str, Any, Any]
+"""A table, a key, and the record before and after. None is no record."""
+Step = list[Change]
+_REMEMBERED_STEPS = 200
+
+
+@dataclass
+class Outcome:
+    """The work after some steps, and by rank, why each was refused. "" is another tab's change."""
+
+    tables: Tables
+    refusals: dict[int, str] = field(default_factory=dict)
+
+
+class Steps:
+    """For one document, from the time that it was read."""
+
+    def __init__(self, first: Tables) -> None:
+        self._passages = first.passages
+        groups = (group for group in first.mentions_at.values() if len(group) > 1)
+        self._twins = {(mention.id, *mention.spans) for group in groups for mention in group}
+        """Mentions that shared their words when they were read may do so again."""
+        self._edits: LRUCache[bytes, Edit] = LRUCache(_REMEMBERED_STEPS)
+        """By step. An edit knows more than its step, so its inverse gives back all that went."""
+
+    def take(self, tables: Tables, sent: list[Step]) -> Outcome:
+        steps = [_typed(step, tables.document, self._passages) for step in sent]
+        outcome = Outcome(tables)
+        final = {(table, key): after for step in steps for table, key, _, after in step}
+        if all(tables.record(*place) == after for place, after in final.items()):
+            return outcome  # sent again, since the answer was lost
+        for rank, step in enumerate(steps):
+            try:
+                outcome.tables = self._after(outcome.tables, step)
+            except EditError as error:
+                outcome.refusals[rank] = str(error)
+        return outcome
+
+    def _after(self, before: Tables, step: Step) -> Tables:
+        if any(before.record(table, key) not in records for table, key, *records in step):
+            raise EditError("")
+        document, edit = self._undone(before, step) or _drafted(before, step)
+        after = Tables(document, self._passages)
+        if not self._is_sound(before, after, step):
+            raise EditError("")
+        self._edits[msgspec.json.encode(step)] = edit
+        return after
+
+    def _undone(self, tables: Tables, step: Step) -> tuple[Document, Edit] | None:
+        inverse = [(table, key, after, before) for table, key, before, after in step]
+        if (done := self._edits.pop(msgspec.json.encode(inverse), None)) is None:
+            return None
+        edit = done.inverted()
+        try:
+            return edit.apply(tables.document), edit
+        except EditError:
+            return None
+
+    def _is_sound(self, before: Tables, after: Tables, step: Step) -> bool:
+        """False if another tab has decided otherwise about the same words, link or entity."""
+        unlinked = {key for table, key, _, new in step if table == "links" and new is None}
+        if not before.links.keys() - after.links.keys() <= unlinked:
+            return False
+        # An undoing may take away an entity's only hint along with its latest name.
+        named = {key for table, key, _, new in step if table == "names" and new}
+        if named and not (named <= before.entities or named <= after.entities):
+            return False
+        return all(self._has_room(before, after, change) for change in step)
+
+    def _has_room(self, before: Tables, after: Tables, change: Change) -> bool:
+        table, key, _, new = change
+        if table == "rejected" and new:
+            return key in after.rejected
+        if not isinstance(new, OwnMention | Hint):
+            return True
+        spans = self._passages.units.spans_to_points(new.spans)
+        own = after.own_at(spans)
+        was_there = any(mention.id == key for mention in before.own_at(spans))
+        if spans in after.document.rejected.mentions and not was_there:
+            return False
+        if isinstance(new, Hint):
+            there = after.record("mentions", key)
+            is_own = isinstance(there, OwnMention)
+            return not is_own or (there.referring and there.entity in (None, new.entity))
+        return len(own) == 1 or all((mention.id, *spans) in self._twins for mention in own)
+
+
+def _typed(step: Step, document: Document, passages: Passages) -> Step:
+    """The same step, with its records checked."""
+    checked: Step = []
+    for table, key, *values in step:
+        is_passage = key.isascii() and key.isdigit() and int(key) < len(passages)
+        if table not in RECORDS or (table == "confirmed" and not is_passage):
+            raise RequestError(f'This document has no "{table}" {key}. Reload the page.')
+        try:
+            before, after = (msgspec.convert(value, RECORDS[table] | None) for value in values)
+            if isinstance(after, OwnMention | Hint):
+                check_spans(document, passages.units.spans_to_points(after.spans))
+        except (msgspec.ValidationError, EditError) as error:
+            raise RequestError(f"{table} {key}: {error} Reload the page.") from error
+        checked.append((table, key, before, after))
+    return checked
+
+
+def _drafted(tables: Tables, step: Step) -> tuple[Document, Edit]:
+    gesture = _Gesture(tables)
+    order = list(RECORDS)
+    # A hint that moves is taken away before another takes its place.
+    for table, key, old, new in sorted(step, key=lambda c: (order.index(c[0]), c[3] is not None)):
+        getattr(gesture, f"set_{table}")(key, old, new)
+    edited = gesture.draft.finish()
+    return edited.document, edited.edit
+
+
+class _Gesture:
+    """Says to a draft what each change of a table means for the document."""
+
+    def __init__(self, tables: Tables) -> None:
+        self.draft = Draft(tables.document)
+        self._tables = tables
+        self._passages = tables.passages
+        self._to_points = tables.passages.units.spans_to_points
+        self._confirmed = set(map(int, tables.confirmed))
+
+    def set_mentions(self, key: str, old: OwnMention | None, new: OwnMention | None) -> None:
+        known = self.draft.mentions.get(key)
+        if new is None:
+            if known and not known.suggested:
+                self.draft.remove(key)
+            return
+        spans = self._to_points(new.spans)
+        self._remove_suggestions(self._tables.mentions_at.get(tuple(spans), []))
+        mention = _mention(key, spans, new, None if known and known.suggested else known)
+        is_unchained = mention.chain_unknown and not (known and known.chain_unknown)
+        self.draft.put(mention, self.draft.new_entity(key) if is_unchained else new.entity)
+
+    def set_links(self, key: str, old: Link | None, new: Link | None) -> None:
+        if new is None:
+            self.draft.unlink(key)
+        elif new.source in self.draft.mentions and new.target in self.draft.mentions:
+            known = self.draft.relations.get(key) or Relation(key, "", "", "")
+            link = replace(known, type=new.type, source=new.source, target=new.target)
+            self.draft.link(replace(link, suggested=False, doubtful=False, score=None))
+        else:
+            raise EditError("")
+
+    def set_names(self, key: str, old: str | None, new: str | None) -> None:
+        self.draft.rename(key, new)
+
+    def set_hints(self, key: str, old: Hint | None, new: Hint | None) -> None:
+        if old and key in self._tables.hints:
+            self.draft.hint(self._to_points(old.spans), None)
+        if new:
+            self.draft.hint(self._to_points(new.spans), new.entity)
+
+    def set_rejected(self, key: str, old: bool | None, new: bool | None) -> None:
+        spans = self._spans_in(key)
+        self.draft.reject_mention(spans, bool(new))
+        if new:
+            self._remove_suggestions(self._tables.mentions_at.get(tuple(spans), []))
+
+    def set_apart(self, key: str, old: bool | None, new: bool | None) -> None:
+        if key.startswith(DECLINED_LINK):
+            for span in self._spans_in(key):
+                self.draft.reject_link(span, bool(new))
+        else:
+            one, _, other = key.partition(" ")
+            self.draft.reject_merge((one, other), bool(new))
+
+    def set_confirmed(self, key: str, old: bool | None, new: bool | None) -> None:
+        number, passages = int(key), self._passages
+        if not new:
+            self._confirmed.discard(number)
+            self.draft.work_through(passages.stretch_of(number, None), is_worked=False)
+            return
+        self._confirmed.add(number)
+        self.draft.work_through(passages.stretch_of(number, self._confirmed))
+        if len(self._confirmed) == len(passages):
+            self.draft.work_through((0, len(self._tables.document.text)))
+        suggested = (mention for mention in self._tables.document.mentions if mention.suggested)
+        self._remove_suggestions([m for m in suggested if passages.number_at(m.start) == number])
+
+    def _remove_suggestions(self, mentions: list[Mention]) -> None:
+        """Those that the document came with, where a person has now decided."""
+        for mention in mentions:
+            if mention.suggested and self.draft.mentions.get(mention.id) is mention:
+                self.draft.remove(mention.id)
+
+    def _spans_in(self, key: str) -> list[Span]:
+        return self._to_points([(int(a), int(b)) for a, b in re.findall(r"(\d+)-(\d+)", key)])
+
+
+def _mention(key: str, spans: list[Span], own: OwnMention, known: Mention | None) -> Mention:
+    """With all that the document knew of it, and the editor does not."""
+    if known is None or known.spans != spans:
+        kept = known or Mention(key, spans)
+        known = replace(kept, spans=spans, head=None, category=None, function=None)
+    is_open = own.referring and own.entity is None
+    stays_suggested = is_open and known.chain_suggested
+    metadata = {name: value for name, value in known.metadata.items() if name != VOTES}
+    return replace(
+        known,
+        type=own.type,
+        referring=own.referring,
+        features=own.features | _only_new(known.features),
+        predicted=own.predicted | _only_new(known.still_predicted()),
+        metadata=metadata | ({VOTES: own.votes} if own.votes else {}),
+        doubtful=own.doubtful,
+        chain_unknown=is_open and not stays_suggested,
+        chain_suggested=stays_suggested,
+        score=None,
+        chain_score=known.chain_score if stays_suggested else None,
+    )
+
+
+def _only_new(values: dict[str, str]) -> dict[str, str]:
+    return {NEW: values[NEW]} if NEW in values else {}

@@ -1,0 +1,160 @@
+"""A person's work as the editor's tables show it. Offsets count UTF-16 units, as in a browser."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import Annotated, Any
+
+from msgspec import Meta, Struct
+
+from glozz_io import Document, Mention
+from glozz_io.document import COREFERENCE_TYPES, VOTES, Span
+from glozz_io.editing.records import Records
+from glozz_io.scheme.bookkeeping import NEW
+from maillon.review.passages import Passages
+
+Spans = Annotated[list[Span], Meta(min_length=1)]
+DECLINED_LINK = "link:"
+
+
+class OwnMention(Struct):
+    """One that a person has drawn, mended or confirmed."""
+
+    spans: Spans
+    entity: str | None
+    """The id of its entity. None for an expletive, and until a chain is chosen."""
+    referring: bool
+    type: str | None
+    features: dict[str, str]
+    predicted: dict[str, str]
+    doubtful: bool
+    votes: str
+
+
+class Link(Struct):
+    """A bridging link, or any other that joins no chains."""
+
+    type: str
+    source: str
+    target: str
+
+
+class Hint(Struct):
+    """A suggestion whose entity a person has settled, as by a merge."""
+
+    spans: Spans
+    entity: str
+
+
+RECORDS: dict[str, type] = {
+    "mentions": OwnMention,
+    "links": Link,
+    "names": str,
+    "hints": Hint,
+    "rejected": bool,
+    "apart": bool,
+    "confirmed": bool,
+}
+
+
+def key_of(spans: list[Span]) -> str:
+    return ",".join(f"{start}-{end}" for start, end in spans)
+
+
+def without_new(values: dict[str, str]) -> dict[str, str]:
+    """It follows from the chains, so the editor never sees it."""
+    return {name: value for name, value in values.items() if name != NEW}
+
+
+class Tables:
+    """Of one state of a document. Each maps a key to a record, and is made when it is asked for."""
+
+    def __init__(self, document: Document, passages: Passages) -> None:
+        self.document = document
+        self.passages = passages
+        self._to_units = passages.units.spans_to_units
+
+    def whole(self) -> dict[str, dict[str, Any]]:
+        return {name: getattr(self, name) for name in RECORDS}
+
+    def record(self, table: str, key: str) -> object:
+        if table == "mentions":  # too many to make for one gesture
+            mention = self._records.mentions.get(key)
+            return None if mention is None or mention.suggested else self._own(mention)
+        return getattr(self, table).get(key)
+
+    @cached_property
+    def mentions_at(self) -> dict[tuple[Span, ...], list[Mention]]:
+        """By their spans in the document, suggested ones included."""
+        found: dict[tuple[Span, ...], list[Mention]] = {}
+        for mention in self.document.mentions:
+            found.setdefault(tuple(mention.spans), []).append(mention)
+        return found
+
+    def own_at(self, spans: list[Span]) -> list[Mention]:
+        return [m for m in self.mentions_at.get(tuple(spans), ()) if not m.suggested]
+
+    @cached_property
+    def entities(self) -> set[str]:
+        return {*self._records.entity_of.values(), *(hint.entity for hint in self.document.hints)}
+
+    @cached_property
+    def mentions(self) -> dict[str, OwnMention]:
+        return {m.id: self._own(m) for m in self.document.mentions if not m.suggested}
+
+    @cached_property
+    def links(self) -> dict[str, Link]:
+        mentions = self._records.mentions
+        return {
+            key: Link(link.type, link.source, link.target)
+            for key, link in self._records.relations.items()
+            if link.type not in COREFERENCE_TYPES
+            and not (mentions[link.source].suggested or mentions[link.target].suggested)
+        }
+
+    @property
+    def names(self) -> dict[str, str]:
+        return self._records.names
+
+    @cached_property
+    def hints(self) -> dict[str, Hint]:
+        """By the id of the mention on its words, or else by that of the suggestion."""
+        hints = {}
+        for hint in self.document.hints:
+            spans = self._to_units(hint.spans)
+            ids = (mention.id for mention in self.own_at(hint.spans))
+            hints[next(ids, f"m{key_of(spans)}")] = Hint(spans, hint.entity)
+        return hints
+
+    @cached_property
+    def rejected(self) -> dict[str, bool]:
+        """Another program may have marked a rejected place, which must not freeze its mention."""
+        places = (spans for spans in self.document.rejected.mentions if not self.own_at(spans))
+        return {key_of(self._to_units(spans)): True for spans in places}
+
+    @cached_property
+    def apart(self) -> dict[str, bool]:
+        rejected = self.document.rejected
+        links = (DECLINED_LINK + key_of([span]) for span in self._to_units(rejected.links))
+        return dict.fromkeys([*links, *map(" ".join, rejected.merges)], True)
+
+    @cached_property
+    def confirmed(self) -> dict[str, bool]:
+        return {str(number): True for number in sorted(self.passages.confirmed(self.document))}
+
+    @cached_property
+    def _records(self) -> Records:
+        return Records.of(self.document)
+
+    def _own(self, mention: Mention) -> OwnMention:
+        is_open = mention.chain_unknown or mention.chain_suggested
+        return OwnMention(
+            spans=self._to_units(mention.spans),
+            entity=None if is_open else self._records.entity_of.get(mention.id),
+            referring=mention.referring,
+            type=mention.type,
+            features=without_new(mention.features),
+            predicted=without_new(mention.still_predicted()),
+            doubtful=mention.doubtful,
+            votes=mention.metadata.get(VOTES, ""),
+        )
