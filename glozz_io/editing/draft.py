@@ -187,7 +187,7 @@ class Draft:
             raise EditError(f'{self._document.id}: has no mention "{name}". Mark it first.')
         return self.mentions[name]
 
-    def _reject(self, kind: str, record: object, is_rejected: bool) -> None:
+    def _reject(self, kind: str, record: Any, is_rejected: bool) -> None:
         rejected = self._records.parts["rejected"]
         others = [other for other in getattr(rejected, kind) if other != record]
         listed = sorted([*others, record]) if is_rejected else others

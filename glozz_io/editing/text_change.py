@@ -59,7 +59,7 @@ class TextChange:
     def carry(self, span: Span) -> Span:
         """It grows or shrinks with a replacement inside it, and is empty once its words have gone.
 
-        Words that are added at its edge stay outside. It takes in all of a replacement that cuts it.
+        Words that are added at its edge stay outside. It takes in a replacement that cuts it.
         """
         start, end = span
         touched = self._touching(span)

@@ -1,4 +1,4 @@
-"""Bringing the documents that release 0.2.0 and those before it stored up to date, as they are read."""
+"""Bringing a document that was stored by release 0.2.0 or earlier up to date, as it is read."""
 
 from __future__ import annotations
 
@@ -89,7 +89,7 @@ def _predicted_mentions(document: Document) -> list[Mention]:
         mentions = [m for m in mentions if not is_within(m.spans[0], ranges)]
     if any(m.score is not None or m.chain_score is not None for m in document.mentions):
         return [mention for mention in mentions if mention.score is not None]
-    # Most formats held no score. They named the model, and marked the values that it only filled in.
+    # Most formats held no score. They named the model, and marked the values that it filled in.
     is_a_persons = REVIEW_NOTES in document.source or any(m.predicted for m in mentions)
     return mentions if document.model and not (ranges or is_a_persons) else []
 

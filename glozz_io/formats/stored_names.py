@@ -87,7 +87,7 @@ def referents(document: Document, losses: Losses) -> dict[str, str]:
     """Each mention's REF, but for a singleton that already says that it has none."""
     labels = distinct_labels(document, losses, NO_REFERENT)
     for entity in document.entities:
-        is_unnamed_singleton = len(entity.mentions) == 1 and not entity.label
+        is_unnamed_singleton = len(entity.mentions) == 1 and not entity.name
         if is_unnamed_singleton and entity.first.features.get(REFERENT) in NO_REFERENT:
             del labels[entity.first.id]
     return labels

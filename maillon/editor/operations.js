@@ -107,6 +107,7 @@ export class Operation extends Edit {
   toggleExpletive(shown) {
     if (!shown.referring) return this.assign(shown, null);
     this.confirm(shown, { entity: null, referring: false });
+    for (const [id] of linksOf(this.sheet, shown.id)) this.set("links", id, null);
     this.#setDefiniteness(shown.id, "EXPL");
   }
 
@@ -127,7 +128,7 @@ export class Operation extends Edit {
    */
   link(source, anchor, type) {
     const isLinked = linksOf(this.sheet, source.id).some(([, link]) => link.target === anchor.id);
-    if (isLinked || source.id === anchor.id) return;
+    if (isLinked || source.id === anchor.id || !source.referring || !anchor.referring) return;
     this.confirm(source);
     if (!anchor.own) this.confirm(anchor);
     const name = `b${keyOf(source.spans)}_${keyOf(anchor.spans)}`;

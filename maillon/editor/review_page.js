@@ -21,7 +21,12 @@ function adapterFor({ text_hash, revision, has_recording }) {
       const outcome = await ask("steps", { steps, needed_entities });
       const isStale = outcome.before !== revision;
       revision = outcome.revision;
-      return { refused: outcome.refused, ranks: outcome.refused_ranks, isStale };
+      return {
+        refused: outcome.refused,
+        ranks: outcome.refused_ranks,
+        isStale,
+        cause: outcome.cause,
+      };
     },
     async work() {
       const known = revision;

@@ -160,7 +160,7 @@ class Assistant:
         return suggester
 
     def _suggest(self, entry: Entry, state: State, question: Question) -> Answer:
-        opened, whole = self._opened(entry, state), (0, state.conversion.units.length)
+        opened, whole = self._opened(entry, state), (0, state.units.length)
         if (suggester := opened.suggester) is None:
             return Answer("", True, [], [], read=[], is_finished=True)
         reads = question.read_on or not suggester.has_read(question.focus)
@@ -212,7 +212,7 @@ class Assistant:
             proposals = [] if entry.proposals.made_by == self.base else entry.proposals.mentions
             opened.model = model
             opened.suggester = Suggester(
-                predictor.read(document), state.conversion.units, proposals, self._scheme_for(model)
+                predictor.read(document), state.units, proposals, self._scheme_for(model)
             )
         return opened
 

@@ -13,8 +13,11 @@ from glozz_io.disk.guard import short_hash
 from glozz_io.disk.source import Options, Source
 from glozz_io.files.reading import read_source
 from glozz_io.formats.maillon_json import json_files
-from maillon.review.conversion import Conversion
-from maillon.review.work import Step, Work, typed, with_steps
+from glozz_io.text.offsets import Utf16
+from maillon.review.passages import Passages
+from maillon.review.proposals import ready_for_review
+from maillon.review.steps import Step, Steps
+from maillon.review.tables import Tables
 from recommender.errors import StoreError
 from recommender.store.records import digest
 
@@ -23,11 +26,18 @@ from recommender.store.records import digest
 class State:
     """A document's work at one moment. It is on disk, and it never changes."""
 
-    conversion: Conversion
-    work: Work
-    document: Document
+    tables: Tables
+    steps: Steps
     revision: str
     """The hash of the file."""
+
+    @property
+    def document(self) -> Document:
+        return self.tables.document
+
+    @property
+    def units(self) -> Utf16:
+        return self.tables.passages.units
 
 
 class DocumentFile:
@@ -56,17 +66,13 @@ class DocumentFile:
             return self.state() if self._state else self._read()
 
     def take(
-        self, steps: list[Step], needed_entities: Sequence[list[str]] = ()
-    ) -> tuple[State, State, list[int]]:
-        """Returns the states before and after, and the ranks of the steps that were refused."""
+        self, steps: list[Step], needed: list[list[str]]
+    ) -> tuple[State, State, dict[int, str]]:
+        """Returns the states before and after, and by rank, why each refused step was."""
         with self._lock:
             before = self.state()
-            conversion = before.conversion
-            passages = set(map(str, range(len(conversion.passages))))
-            steps = [typed(step, conversion.units.length, passages) for step in steps]
-            work, refused = with_steps(before.work, steps, needed_entities, conversion.first_work)
-            document = conversion.document_of(work, self._annotator)
-            content = content_of(document)
+            outcome = before.steps.take(before.tables, steps, needed)
+            content = content_of(outcome.tables.document)
             try:
                 write_whole(self.path, content, durable=True)
             except OSError as error:
@@ -74,9 +80,9 @@ class DocumentFile:
                     f"{self.path}: cannot be written: {error.strerror}. Make room on the disk, or "
                     "close the program that has it open."
                 ) from error
-            self._state = State(conversion, work, document, short_hash(content))
+            self._state = State(outcome.tables, before.steps, short_hash(content))
             self._stamp = _stamp_of(self.path)
-            return before, self._state, refused
+            return before, self._state, outcome.refusals
 
     def text_hash(self) -> str:
         """Of its text and its place."""
@@ -91,9 +97,11 @@ class DocumentFile:
         documents = read_source(source)
         if len(documents) != 1:
             raise source.error(None, "has to hold one document. Move it away.")
-        documents[0].scheme = self._scheme or documents[0].scheme
-        conversion = Conversion(documents[0])
-        return State(conversion, conversion.first_work, documents[0], short_hash(source.data))
+        document = ready_for_review(documents[0])
+        document.scheme = self._scheme or document.scheme
+        document.author = self._annotator or document.author
+        tables = Tables(document, Passages(document))
+        return State(tables, Steps(tables), short_hash(source.data))
 
 
 def content_of(document: Document) -> bytes:

@@ -30,12 +30,12 @@ class Contents(Struct):
     """What the format cannot hold."""
 
     def count(self, state: State, document: Document) -> None:
-        passages = len(state.conversion.passages)
+        passages = len(state.tables.passages)
         self.documents += 1
         self.empty_documents += not document.mentions
         self.passages += passages
-        self.unconfirmed_passages += passages - len(state.work.confirmed)
-        self.has_suggestions |= any(mention.score is not None for mention in document.mentions)
+        self.unconfirmed_passages += passages - len(state.tables.confirmed)
+        self.has_suggestions |= any(mention.suggested for mention in document.mentions)
 
 
 @dataclass(frozen=True)

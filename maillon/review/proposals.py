@@ -4,9 +4,6 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-from glozz_io.scheme.predictions import predicted_mentions
-from glozz_io.scheme.review_notes import REVIEW
-
 from glozz_io import Coverage, Document, Mention
 from glozz_io.editing.authorship import worked_stretches
 from glozz_io.text.coverage import stopping_point

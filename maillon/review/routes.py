@@ -12,6 +12,9 @@ from flask import Flask, Response, render_template, request, send_file, send_fro
 from werkzeug.exceptions import Conflict, Forbidden, HTTPException, NotFound
 
 from glozz_io import Limits, MaillonError, UsageError
+from glozz_io.editing.authorship import persons_work
+from glozz_io.editing.sense import check_spans
+from glozz_io.errors import EditError
 from glozz_io.files.registry import WRITABLE
 from glozz_io.limits import MEGABYTE
 from glozz_io.pages.marked_text import STATIC
@@ -19,7 +22,8 @@ from maillon.review.assistant import Assistant, Question
 from maillon.review.exporting import Download, export
 from maillon.review.folder import Entry, Folder
 from maillon.review.opening import opening
-from maillon.review.work import Spans, Step, check_spans
+from maillon.review.steps import Step
+from maillon.review.tables import Spans
 from recommender.errors import RequestError
 from recommender.server import addresses
 
@@ -78,7 +82,7 @@ def application(folder: Folder, assistant: Assistant, limits: Limits) -> Flask:
     @app.get("/export")
     def export_all() -> Response:
         states = (entry.file.peek() for entry in folder.entries.values())
-        every = ((state, state.document) for state in states)
+        every = ((state, persons_work(state.document)) for state in states)
         return _attachment(export(every, request.args["to"], folder.path.resolve().name))
 
     @app.get("/scripts/<path:place>/<name>")
@@ -101,7 +105,7 @@ def application(folder: Folder, assistant: Assistant, limits: Limits) -> Flask:
     @app.get("/documents/<name>/work")
     def work(name: str) -> Response:
         state = entry_of(name).file.state()
-        return _json({"revision": state.revision, "work": state.work})
+        return _json({"revision": state.revision, "work": state.tables.whole()})
 
     @app.get("/documents/<name>/status")
     def status(name: str) -> Response:
@@ -114,7 +118,8 @@ def application(folder: Folder, assistant: Assistant, limits: Limits) -> Flask:
         entry.note(after)
         entry.is_changed = True
         revisions = {"before": before.revision, "revision": after.revision}
-        return _json({**revisions, "refused": len(refused), "refused_ranks": refused})
+        refusals = {"refused": len(refused), "refused_ranks": list(refused)}
+        return _json({**revisions, **refusals, "cause": max(refused.values(), default="")})
 
     @app.post("/documents/<name>/suggestions")
     def suggestions(name: str) -> Response:
@@ -123,7 +128,8 @@ def application(folder: Folder, assistant: Assistant, limits: Limits) -> Flask:
     @app.post("/documents/<name>/opinion")
     def opinion(name: str) -> Response:
         entry, spans = entry_of(name), _body(_Place).spans
-        check_spans(spans, entry.file.state().conversion.units.length)
+        state = entry.file.state()
+        check_spans(state.document, state.units.spans_to_points(spans))
         return _json(assistant.opinion(entry, spans))
 
     @app.get("/documents/<name>/merges")
@@ -135,7 +141,7 @@ def application(folder: Folder, assistant: Assistant, limits: Limits) -> Flask:
         entry = entry_of(name)
         is_completed = request.args.get("suggestions") == "true"
         state = entry.file.state()
-        document = assistant.completed(entry) if is_completed else state.document
+        document = assistant.completed(entry) if is_completed else persons_work(state.document)
         return _attachment(export([(state, document)], request.args["to"], name))
 
     @app.get("/documents/<name>/recording")
@@ -147,7 +153,7 @@ def application(folder: Folder, assistant: Assistant, limits: Limits) -> Flask:
     @app.errorhandler(MaillonError)
     def explain(error: MaillonError) -> Response:
         # The editor tries again after any but 400.
-        status = 400 if isinstance(error, RequestError | UsageError) else 503
+        status = 400 if isinstance(error, RequestError | UsageError | EditError) else 503
         return Response(str(error), status, mimetype="text/plain")
 
     @app.errorhandler(HTTPException)

@@ -7,6 +7,7 @@ records, so a second tab can overwrite nothing.
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -49,20 +50,24 @@ class Steps:
         self._edits: LRUCache[bytes, Edit] = LRUCache(_REMEMBERED_STEPS)
         """By step. An edit knows more than its step, so its inverse gives back all that went."""
 
-    def take(self, tables: Tables, sent: list[Step]) -> Outcome:
+    def take(self, tables: Tables, sent: list[Step], needed: Sequence[list[str]] = ()) -> Outcome:
+        """`needed` lists, by step, the entities that its author took to be in the work already."""
         steps = [_typed(step, tables.document, self._passages) for step in sent]
         outcome = Outcome(tables)
         final = {(table, key): after for step in steps for table, key, _, after in step}
         if all(tables.record(*place) == after for place, after in final.items()):
             return outcome  # sent again, since the answer was lost
+        needs = dict(enumerate(needed))
         for rank, step in enumerate(steps):
             try:
-                outcome.tables = self._after(outcome.tables, step)
+                outcome.tables = self._after(outcome.tables, step, needs.get(rank, []))
             except EditError as error:
                 outcome.refusals[rank] = str(error)
         return outcome
 
-    def _after(self, before: Tables, step: Step) -> Tables:
+    def _after(self, before: Tables, step: Step, entities: list[str]) -> Tables:
+        if entities and not before.entities.issuperset(entities):
+            raise EditError("")
         if any(before.record(table, key) not in records for table, key, *records in step):
             raise EditError("")
         document, edit = self._undone(before, step) or _drafted(before, step)
@@ -83,13 +88,9 @@ class Steps:
             return None
 
     def _is_sound(self, before: Tables, after: Tables, step: Step) -> bool:
-        """False if another tab has decided otherwise about the same words, link or entity."""
+        """False if another tab has decided otherwise about the same words or link."""
         unlinked = {key for table, key, _, new in step if table == "links" and new is None}
         if not before.links.keys() - after.links.keys() <= unlinked:
-            return False
-        # An undoing may take away an entity's only hint along with its latest name.
-        named = {key for table, key, _, new in step if table == "names" and new}
-        if named and not (named <= before.entities or named <= after.entities):
             return False
         return all(self._has_room(before, after, change) for change in step)
 
@@ -106,8 +107,9 @@ class Steps:
             return False
         if isinstance(new, Hint):
             there = after.record("mentions", key)
-            is_own = isinstance(there, OwnMention)
-            return not is_own or (there.referring and there.entity in (None, new.entity))
+            if isinstance(there, OwnMention):
+                return there.referring and there.entity in (None, new.entity)
+            return True
         return len(own) == 1 or all((mention.id, *spans) in self._twins for mention in own)
 
 

@@ -10,10 +10,11 @@ from dataclasses import dataclass
 from msgspec import Struct
 
 from glozz_io.document import Scheme, Span, span_order
+from glozz_io.editing.authorship import worked_stretches
 from glozz_io.text.offsets import Utf16
 from maillon.review.document_file import State
 from maillon.review.proposals import Proposal
-from maillon.review.work import key_of, without_new
+from maillon.review.tables import key_of, without_new
 from model.inference.annotation import DOUBT, features_of, is_doubtful, type_of
 from model.inference.decoding import Links
 from model.inference.prediction import Extent, GivenMention, PredictedMention, ScoredText, placed
@@ -222,8 +223,9 @@ class Suggester:
 
     def _open_places(self, state: State) -> Callable[[list[Span]], bool]:
         """Whether a suggestion may stand on these spans, which count code points."""
-        worked = state.conversion.worked(state.work)
-        starts, rejected = [start for start, _ in worked], state.work.rejected
+        worked = worked_stretches(state.document)
+        worked = [(0, len(state.document.text))] if worked is None else worked
+        starts, rejected = [start for start, _ in worked], state.tables.rejected
 
         def is_open(spans: list[Span]) -> bool:
             rank = bisect_right(starts, spans[0][0]) - 1
@@ -233,7 +235,7 @@ class Suggester:
         return is_open
 
     def _facts(self, state: State, is_open: Callable[[list[Span]], bool]) -> Iterator[_Fact]:
-        work, to_points = state.work, self._units.spans_to_points
+        work, to_points = state.tables, self._units.spans_to_points
         hinted = {name: hint.entity for name, hint in work.hints.items()}
         for name, own in work.mentions.items():
             given = GivenMention(
@@ -293,7 +295,7 @@ class Suggester:
         return self._features[mention.words]
 
     def _admitted(self, mention: PredictedMention) -> dict[str, str]:
-        return without_new(features_of(mention, self.scheme, mention.type, is_first=False))
+        return features_of(mention, self.scheme)
 
     def _other_span(self, words: WordSpan) -> Span | None:
         """A near miss that begins or ends on the same word."""

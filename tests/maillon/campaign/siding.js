@@ -4,18 +4,20 @@ import { Operation } from "./operations.js";
 import { Sheet } from "./sheet.js";
 import { votesOf } from "./votes.js";
 
-/** Goes through the doubts in order, sides with one annotator at each, and returns the work. */
+/** Goes through the doubts in order, sides with one annotator at each, and returns the steps. */
 export function sideWith(name, layout, tables) {
   const sheet = new Sheet(layout, tables);
+  const steps = [];
   const perform = (act) => {
     const operation = new Operation(sheet);
     act(operation);
+    steps.push(operation.step);
     sheet.apply(operation.step);
   };
   for (const { id } of sheet.starting.flat()) {
     if (sheet.shown.get(id).doubtful) settle(name, sheet, id, perform);
   }
-  return sheet.work.toTables();
+  return steps;
 }
 
 function settle(name, sheet, id, perform) {

@@ -9,17 +9,17 @@ from types import SimpleNamespace
 
 import msgspec
 import pytest
-from glozz_io.scheme.review_notes import REVIEW, annotator_of
-from maillon.review.conversion import Conversion
-from maillon.review.work import Work
 from reviewing import Tab, reviewing
 from samples import chains_of, span_of
 
 import glozz_io
 from glozz_io import Coverage, Mention, Relation
-from glozz_io.document import COREFERENCE_TYPES, is_within, set_chains
+from glozz_io.document import COREFERENCE_TYPES, Rejections, is_within, set_chains
 from glozz_io.text.segmentation import segmented
 from maillon.campaign.merging import merge_versions
+from maillon.review.passages import Passages
+from maillon.review.steps import Steps
+from maillon.review.tables import Tables
 
 NAMES = ["anna", "bob", "carl", "dora", "emil"]
 ENTITIES = ["Léa", "la mère", "le maire", None, None]
@@ -39,9 +39,11 @@ def side_with(browser):
         route.fulfill(path=scripts[name]) if name else route.fulfill(content_type="text/html")
 
     def run(name, merged):
-        conversion = Conversion(merged)
-        given = msgspec.to_builtins([name, conversion.layout, conversion.first_work])
-        return conversion.document_of(msgspec.convert(page.evaluate(SIDE, given), Work), None)
+        tables = Tables(merged, Passages(merged))
+        given = msgspec.to_builtins([name, tables.passages.layout, tables.whole()])
+        outcome = Steps(tables).take(tables, page.evaluate(SIDE, given))
+        assert outcome.refusals == {}
+        return outcome.tables.document
 
     with browser.new_context(locale="en") as context:
         context.route("**/*", answer)
@@ -264,9 +266,9 @@ def test_a_disputed_expletive_is_counted_as_a_doubt(maillon, tmp_path):
 
 
 def test_the_first_annotators_rejections_do_not_bind_the_adjudicator():
-    notes = {REVIEW: {"annotator": "anna", "rejected": ["9-12"]}}
-    merged = merge(version(["Léa"], source=notes), version(["Léa"], ["Zoé"]))
-    assert (Conversion(merged).first_work.rejected, annotator_of(merged)) == ({}, None)
+    anna = version(["Léa"], author="anna", rejected=Rejections([[(9, 12)]]))
+    merged = merge(anna, version(["Léa"], ["Zoé"]))
+    assert (merged.rejected, merged.author) == (Rejections(), None)
 
 
 @pytest.mark.parametrize("name", NAMES[:3])

@@ -101,7 +101,7 @@ def test_a_second_tab_overwrites_nothing(tab, server, context):
     assert "elle" not in other.marks()
     tab.click("vous", button="right")
     other.click("je", button="right")
-    assert len(tab.stored()["source"]["review"]["rejected"]) == 3
+    assert len(tab.stored()["rejected"]["mentions"]) == 3
     tab.page.wait_for_function("() => editor.sheet.work.table('rejected').size === 3")
 
 

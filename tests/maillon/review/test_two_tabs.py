@@ -154,7 +154,7 @@ def test_a_mention_stored_as_both_kept_and_rejected_can_be_changed(tab):
     tab.press("Space")
     stored = tab.stored()
     ((start, end),) = tab.saved().mentions[0].spans
-    stored["source"]["review"]["rejected"] = [f"{start}-{end}"]
+    stored["rejected"] = {"mentions": [[[start, end]]]}
     tab.file.write_text(json.dumps(stored), "utf-8")
     tab.press("x")
     expect(tab.page.locator(".saved")).to_have_text("Saved")
