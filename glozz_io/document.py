@@ -74,9 +74,13 @@ class Mention:
     """It is a person's, but a model chose its chain."""
 
     @property
-    def is_open_to_question(self) -> bool:
-        """Whether no more than a model says which chain it is in."""
+    def has_a_models_chain(self) -> bool:
+
         return self.suggested or self.chain_suggested
+
+    @property
+    def lacks_a_persons_chain(self) -> bool:
+        return self.chain_unknown or self.has_a_models_chain
 
     @property
     def start(self) -> int:

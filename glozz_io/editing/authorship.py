@@ -59,7 +59,7 @@ def persons_work(document: Document) -> Document:
     unknown = {mention.id for mention in mentions if mention.chain_unknown}
     set_chains(work, ([name for name in chain if name not in unknown] for chain in document.chains))
     work.relations = consistent_relations(work)
-    if any(mention.is_open_to_question for mention in document.mentions):
+    if any(mention.has_a_models_chain for mention in document.mentions):
         work.stored_entities = _with_the_same_ids(document)
     return work
 
@@ -81,7 +81,7 @@ def _with_the_same_ids(document: Document) -> list[StoredEntity]:
     """An entity keeps its id when its suggestions go."""
     stored = [entity for entity in document.stored_entities if entity.mention is None]
     for entity in document.entities:
-        own = next((m.id for m in entity.mentions if not m.is_open_to_question), None)
+        own = next((m.id for m in entity.mentions if not m.has_a_models_chain), None)
         if own and own != entity.id:
             stored.append(StoredEntity(entity.id, own))
     return stored

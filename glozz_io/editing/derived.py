@@ -42,7 +42,7 @@ def relations_of(document: Document, completes: bool, settled: Container[str]) -
     for rank, link in enumerate(relations):
         source, target = mentions[link.source], mentions[link.target]
         if link.type in COREFERENCE_TYPES:
-            is_suggested = source.is_open_to_question or target.suggested
+            is_suggested = source.has_a_models_chain or target.suggested
         else:
             is_suggested = link.suggested and (link.source not in settled or target.suggested)
         if is_suggested and not link.suggested:

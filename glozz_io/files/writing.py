@@ -177,8 +177,12 @@ def _named(document: Document, written: WrittenFiles) -> dict[str, bytes]:
 
 
 def _in_order(document: Document) -> Document:
-    """Writers rely on sorted mentions and listed singletons, which a caller may not have."""
-    ordered = replace(document, mentions=list(document.mentions))
+    """A caller may not have sorted the mentions, listed singletons or marked predictions."""
+    mentions = [
+        replace(m, suggested=True) if m.score is not None and not m.suggested else m
+        for m in document.mentions
+    ]
+    ordered = replace(document, mentions=mentions)
     set_chains(ordered, document.chains)
     return ordered
 

@@ -40,7 +40,7 @@ class _ReviewNotes(msgspec.Struct):
 
 def mark_suggestions(document: Document) -> None:
     """Those files do not say who made a mention, but for scores and the name of a model."""
-    if any(mention.is_open_to_question for mention in document.mentions):
+    if any(mention.has_a_models_chain for mention in document.mentions):
         return
     for mention in _predicted_mentions(document):
         mention.suggested = True
@@ -48,7 +48,7 @@ def mark_suggestions(document: Document) -> None:
         mention.chain_suggested = not mention.suggested and mention.chain_score is not None
     for link in document.relations:
         link.suggested = link.doubtful and link.type not in COREFERENCE_TYPES
-    if any(mention.is_open_to_question for mention in document.mentions):
+    if any(mention.has_a_models_chain for mention in document.mentions):
         document.relations = relations_of(document, completes=False, settled=())
 
 

@@ -59,7 +59,7 @@ def link_figures(counts: Collection[Counter[tuple[str, str]]]) -> dict[str, dict
 def coreference_types(version: AnnotatorVersion) -> dict[str, str]:
     """By mention, the type of its relation to its antecedent, unless a model may have given it."""
     relations = first_relations(version.document).items()
-    filled = {m.id for m in version.document.mentions if m.predicted or m.is_open_to_question}
+    filled = {m.id for m in version.document.mentions if m.predicted or m.has_a_models_chain}
     return {n: link.type for n, link in relations if link.type != "COREFERENCE" and n not in filled}
 
 

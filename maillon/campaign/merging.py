@@ -51,7 +51,9 @@ class _Merge:
         note_chain_disputes(self.ballots, anchors, set(self.kept), self.disputes)
         self._name(chains, anchors)
         self._update_new(chains)
-        links = list(elect_links(self.ballots, self.kept, settled, self.disputes))
+        referring = {place for place, mention in self.kept.items() if mention.referring}
+        self.disputes.expletives = self.kept.keys() - referring
+        links = list(elect_links(self.ballots, referring, settled, self.disputes))
         coreference, types = elect_coreference(self.ballots, chains, self.disputes)
         sentences = VoteSentences(self.first.text)
         for place, cast in self.disputes.by_host.items():
@@ -157,4 +159,4 @@ class _Merge:
 
 def _is_doubted(mention: Mention | None) -> bool:
     """By a person."""
-    return bool(mention and mention.doubtful and not mention.is_open_to_question)
+    return bool(mention and mention.doubtful and not mention.has_a_models_chain)

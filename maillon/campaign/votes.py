@@ -93,12 +93,12 @@ class Disputes:
     def __init__(self, kept: list[Place]) -> None:
         self.by_host: defaultdict[Place, list[tuple[Place, Vote]]] = defaultdict(list)
         """Each vote, after the mention that it is about."""
+        self.expletives: set[Place] = set()
         self._kept = kept
 
     def add(self, place: Place, vote: Vote) -> None:
         host = self._host(place)
-        if isinstance(vote, Linked | LinkValued) and self._host(vote.target) != vote.target:
-            # A link can be drawn only once its target has been marked again.
+        if isinstance(vote, Linked | LinkValued) and not self._can_be_linked(vote.target):
             host = max(host, self._host(vote.target))
         self.by_host[host].append((place, vote))
 
@@ -106,6 +106,10 @@ class Disputes:
         """Sorts mentions in the order in which an adjudicator meets them."""
         host = self._host(place)
         return host, host != place, place
+
+    def _can_be_linked(self, place: Place) -> bool:
+        """Or else its own votes come first, since they can mark it again, or make it refer."""
+        return self._host(place) == place and place not in self.expletives
 
     def _host(self, place: Place) -> Place:
         return nearest(self._kept, place)

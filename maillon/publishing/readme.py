@@ -65,7 +65,7 @@ def _predicted_shares(documents: list[Document]) -> list[str]:
             values += [is_predicted or name in filled for name in mention.values()]
             if mention.referring:
                 mentions.append(is_predicted)
-                chained.append(mention.is_open_to_question)
+                chained.append(mention.has_a_models_chain)
         links += [r.suggested for r in document.relations if r.type not in COREFERENCE_TYPES]
     parts = {
         "Mentions": mentions,

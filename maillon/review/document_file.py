@@ -66,7 +66,7 @@ class DocumentFile:
             return self.state() if self._state else self._read()
 
     def take(
-        self, steps: list[Step], needed: list[list[str]]
+        self, steps: list[Step], needed: Sequence[list[str]] = ()
     ) -> tuple[State, State, dict[int, str]]:
         """Returns the states before and after, and by rank, why each refused step was."""
         with self._lock:

@@ -32,9 +32,7 @@ class Passages:
     def confirmed(self, document: Document) -> set[int]:
         """Those that were worked through, and in which every mention has a person's chain."""
         worked = worked_stretches(document)
-        unchained = self._holding(
-            m for m in document.mentions if m.chain_unknown or m.chain_suggested
-        )
+        unchained = self._holding(m for m in document.mentions if m.lacks_a_persons_chain)
         return {n for n, span in enumerate(self.spans) if is_within(span, worked)} - unchained
 
     def progress(self, document: Document) -> tuple[int, int]:

@@ -48,7 +48,7 @@ def proposals_in(document: Document) -> Proposals:
     for mention in (mention for mention in document.mentions if mention.suggested):
         key = None
         if entity := entities.get(mention.id):
-            is_own = not all(member.is_open_to_question for member in entity.mentions)
+            is_own = not all(member.has_a_models_chain for member in entity.mentions)
             key = entity.id if is_own else key_of(units.spans_to_units(entity.first.spans))
         proposals.append(Proposal(mention, key))
     is_untouched = all(m.suggested and m.score and not m.entity for m in document.mentions)

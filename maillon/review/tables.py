@@ -118,11 +118,11 @@ class Tables:
 
     @cached_property
     def hints(self) -> dict[str, Hint]:
-        """By the id of the mention on its words, or else by that of the suggestion."""
+        """By the id of the suggestion, or of the mention whose chain is still to be chosen."""
         hints = {}
         for hint in self.document.hints:
             spans = self._to_units(hint.spans)
-            ids = (mention.id for mention in self.own_at(hint.spans))
+            ids = (m.id for m in self.own_at(hint.spans) if m.lacks_a_persons_chain)
             hints[next(ids, f"m{key_of(spans)}")] = Hint(spans, hint.entity)
         return hints
 
@@ -147,10 +147,10 @@ class Tables:
         return Records.of(self.document)
 
     def _own(self, mention: Mention) -> OwnMention:
-        is_open = mention.chain_unknown or mention.chain_suggested
+        entity = self._records.entity_of.get(mention.id)
         return OwnMention(
             spans=self._to_units(mention.spans),
-            entity=None if is_open else self._records.entity_of.get(mention.id),
+            entity=None if mention.lacks_a_persons_chain else entity,
             referring=mention.referring,
             type=mention.type,
             features=without_new(mention.features),

@@ -45,7 +45,7 @@ class PreAnnotation:
     @classmethod
     def of(cls, original: Document) -> PreAnnotation | None:
         """None if the original's annotations are a person's."""
-        if not any(mention.is_open_to_question for mention in original.mentions):
+        if not any(mention.has_a_models_chain for mention in original.mentions):
             return None
         values = shown_values(original)
         spans = {mention.id: mention.spans[0] for mention in shown_mentions(original)}

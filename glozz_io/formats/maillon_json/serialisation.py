@@ -38,7 +38,7 @@ def to_json(document: Document) -> str:
     for key in (ENTITIES, "hints", "rejected"):
         if not values[key]:
             del values[key]
-    if document.model or any(mention.is_open_to_question for mention in mentions):
+    if document.model or any(mention.has_a_models_chain for mention in mentions):
         values[MARKED] = True
     return json.dumps({"format": FORMAT, **values}, ensure_ascii=False, check_circular=False)
 

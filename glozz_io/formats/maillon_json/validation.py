@@ -62,6 +62,8 @@ def from_values(values: Any, file: str, default_id: str = "document") -> Documen
     set_chains(document, document.chains)
     if not values.get(MARKED) and not _says_who_made_them(known.get("mentions", [])):
         migrations.mark_suggestions(document)
+    for mention in (mention for mention in document.mentions if not mention.suggested):
+        mention.score = None  # somebody has confirmed it by hand
     migrations.take_review_notes(document, file)
     return document
 

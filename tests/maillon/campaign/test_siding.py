@@ -94,8 +94,9 @@ def annotated(blank, decisions, labels):
             document.mentions.append(mention)
             kind, target = own["link"]
             document.relations.append(Relation(f"l{number}", kind, mention.id, str(target)))
-    ids = {mention.id for mention in document.mentions}
-    document.relations = [r for r in document.relations if r.target in ids - {r.source}]
+    ids = {mention.id for mention in document.mentions if mention.referring}
+    links = (link for link in document.relations if link.source in ids)
+    document.relations = [link for link in links if link.target in ids - {link.source}]
     set_chains(document, chains)
     return document
 

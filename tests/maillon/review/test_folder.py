@@ -60,7 +60,7 @@ def test_it_goes_on_from_what_another_command_wrote(maillon, work, command, over
 def test_it_goes_on_when_the_work_has_moved_past_its_input(maillon, work):
     maillon("convert", "work", "-o", "out")
     file = start("work").entries["a"].file
-    name, mention = next(iter(file.state().work.mentions.items()))
+    name, mention = next(iter(file.state().tables.mentions.items()))
     file.take([[("mentions", name, mention, None)]])
     saved = Path("out/a.json").read_bytes()
     start("work", overwrite=True)
@@ -136,7 +136,7 @@ def test_work_follows_a_renamed_input(work, path, name):
     Path("texts/a.txt").rename(Path("texts", path))
     Path("texts/a.txt").write_text("un autre texte", "utf-8")
     entries = start("texts").entries
-    assert entries[name].file.state().work.rejected
+    assert entries[name].file.state().tables.rejected
     assert {d.id: d.text for d in glozz_io.read("out")} == {name: work.text, "a": "un autre texte"}
 
 
