@@ -21,9 +21,9 @@ from prose import in_paragraphs, in_parts
 
 import model
 from glozz_io import Document, Mention
+from glozz_io.chains.relations import relation_type
 from glozz_io.document import COREFERENCE_TYPES, set_chains
 from glozz_io.scheme.declaration import shipped_scheme
-from glozz_io.scheme.relations import relation_type
 from maillon.batch.annotating import on_threads
 from maillon.batch.tables import print_scores
 from model.engines.state_cache import StateCache

@@ -18,8 +18,8 @@ from pathlib import Path
 from playwright.sync_api import Frame
 
 from glozz_io import Document
+from glozz_io.chains.relations import looks_like_pronoun, main_word, words_of
 from glozz_io.document import Span, join_touching
-from glozz_io.scheme.relations import looks_like_pronoun, main_word, words_of
 
 Place = tuple[Span, ...]
 EYES = (Path(__file__).with_name("editor_eyes.js")).read_text("utf-8").rstrip(";\n")

@@ -16,8 +16,8 @@ from common import corpus, first_words, read
 
 import model
 from glozz_io import Coverage, Document, Mention
+from glozz_io.chains.relations import main_word, words_of
 from glozz_io.document import set_chains
-from glozz_io.scheme.relations import main_word, words_of
 from model.engines.parsing import fill_in_syntax
 from model.syntax.labels import Tag
 from model.training.examples import Example

@@ -233,7 +233,7 @@ class Coverage:
 
 @dataclass(slots=True)
 class Seal:
-    """The words and speakers that a document had when it was read. See `scheme/seal.py`."""
+    """The words and speakers that a document had when it was read. See `privacy/seal.py`."""
 
     sha256: str
     echoes: list[int] = field(default_factory=list)

@@ -8,8 +8,8 @@ from functools import lru_cache
 from typing import overload
 
 from glozz_io import Document, Limits, UsageError
+from glozz_io.chains.labels import chain_labels
 from glozz_io.document import Span
-from glozz_io.scheme.entity_labels import chain_labels
 from maillon.batch.annotating import on_threads
 from model.annotator import Annotator
 from model.inference.settings import Keep, Settings

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from glozz_io.chains.relations import consistent_relations
 from glozz_io.document import (
     Coverage,
     Document,
@@ -13,7 +14,6 @@ from glozz_io.document import (
     StoredEntity,
     set_chains,
 )
-from glozz_io.scheme.relations import consistent_relations
 from glozz_io.text.coverage import stopping_point, without_ranges
 
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Container
 from dataclasses import replace
 
+from glozz_io.chains.relations import complete_relations, consistent_relations, is_pronoun
 from glozz_io.document import COREFERENCE_TYPES, Document, Mention, Relation, Scheme
 from glozz_io.scheme.bookkeeping import NEW, new_value
-from glozz_io.scheme.relations import complete_relations, consistent_relations, is_pronoun
 
 _UNKNOWN = "UNK"
 

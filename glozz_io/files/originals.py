@@ -9,7 +9,7 @@ from glozz_io.disk.data_home import default_folder
 from glozz_io.disk.source import Source
 from glozz_io.document import Document
 from glozz_io.formats.inception.withheld import Receipt, Safe, Withheld
-from glozz_io.scheme.seal import digest
+from glozz_io.privacy.seal import digest
 
 
 class Originals:

@@ -12,6 +12,8 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
+from glozz_io.chains.labels import names_left_in_labels
+from glozz_io.chains.relations import consistent_relations
 from glozz_io.disk.source import Options, Source
 from glozz_io.document import Document
 from glozz_io.errors import Diagnostic, FormatError
@@ -25,9 +27,7 @@ from glozz_io.files.unsealed import sealed
 from glozz_io.formats.inception.export import read_export
 from glozz_io.formats.migrations import mark_suggestions
 from glozz_io.limits import Limits
-from glozz_io.scheme.entity_labels import names_left_in_labels
-from glozz_io.scheme.relations import consistent_relations
-from glozz_io.scheme.seal import checksums, seal_of, without_echoes, without_old_words
+from glozz_io.privacy.seal import checksums, seal_of, without_echoes, without_old_words
 
 _FROM_INCEPTION = (ZIP, "xmi", "tsv", "cas-json")
 _SAYING_WHO_MADE_WHAT = ("json", "jsonl", "tsv", "cas-json")

@@ -20,7 +20,7 @@ from glozz_io.formats.speech.tiers import speaker_code
 from glozz_io.formats.speech.transcriber_markup import Transcript
 from glozz_io.formats.tei import writer as tei_writer
 from glozz_io.formats.tei.urs import participants
-from glozz_io.scheme.seal import checksums, digest
+from glozz_io.privacy.seal import checksums, digest
 
 
 @dataclass

@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from glozz_io.chains.relations import consistent_relations
 from glozz_io.disk.guard import BY_A_COMMAND, BY_A_PROGRAM, NO_WORK, Guard, short_hash
 from glozz_io.document import Document, set_chains
 from glozz_io.editing.authorship import holds_work
@@ -19,8 +20,7 @@ from glozz_io.files.reading import read
 from glozz_io.files.registry import FORMATS, WRITABLE, by_extension, known_format
 from glozz_io.files.unsealed import sealed
 from glozz_io.formats.omissions import OUTDATED_SOURCE, Losses, WrittenFiles, summary
-from glozz_io.scheme.relations import consistent_relations
-from glozz_io.scheme.seal import without_old_words
+from glozz_io.privacy.seal import without_old_words
 
 _OTHER_FILES = ".pdf .doc .odt .rtf .xls .xlsx .ods .zip .gz .md .tex .png .urs .orfeo".split()
 _LOOSE = "tei", "text", "jsonl"

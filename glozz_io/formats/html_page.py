@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+from glozz_io.chains.labels import Labeller
 from glozz_io.document import VOTES, Document, Mention
 from glozz_io.formats.omissions import Aspect, WrittenFiles, losses_of
 from glozz_io.pages.colours import chain_colours
 from glozz_io.pages.marked_text import Entry, Mark, render_page
-from glozz_io.scheme.entity_labels import Labeller
 from glozz_io.text.plurals import counted
 
 _SHOWN = {

@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from dataclasses import replace
 
+from glozz_io.chains.labels import chain_labels
 from glozz_io.disk.safe_xml import xml_safe
 from glozz_io.document import Document, Mention, Relation
 from glozz_io.formats.omissions import Losses
-from glozz_io.scheme.entity_labels import chain_labels
 from glozz_io.text.escaping import percent_escaped
 
 ENTITY = "ENTITY"

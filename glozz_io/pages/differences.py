@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from glozz_io.comparison.versions import Difference, Kind, Versions
 from glozz_io.document import Document, Span, Utterance
 from glozz_io.pages.marked_text import Entry, Mark, render_page
-from glozz_io.scheme.versions import Difference, Kind, Versions
 from glozz_io.text.segmentation import utterances_of
 
 _SAME, _UNREACHED = "same", "unreached"

@@ -5,10 +5,10 @@ from __future__ import annotations
 from dataclasses import asdict
 from typing import Any
 
+from glozz_io.chains.relations import POSSESSIVES, PRONOUNS
 from glozz_io.document import Document
 from glozz_io.pages.colours import DISTINCT, PALETTE, cielab
 from glozz_io.scheme.declaration import shipped_scheme
-from glozz_io.scheme.relations import POSSESSIVES, PRONOUNS
 from glozz_io.text.offsets import Utf16
 from glozz_io.text.passages import Line, passages_of
 

@@ -1,1 +1,1 @@
-"""ANCOR's features and typed relations, and the labels of entities."""
+"""Schemes, whether they are declared or found in documents."""

@@ -13,7 +13,7 @@ from glozz_io.document import Scheme
 from glozz_io.formats.inception import example
 from glozz_io.formats.inception.project import project_zip
 from glozz_io.formats.inception.withheld import Receipt, Safe
-from glozz_io.scheme.blind import is_blind, make_blind
+from glozz_io.privacy.blind import is_blind, make_blind
 from glozz_io.scheme.declaration import shipped_scheme
 from glozz_io.scheme.usage import following, scheme_of
 from glozz_io.text.plurals import counted

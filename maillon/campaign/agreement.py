@@ -11,10 +11,10 @@ from typing import Any
 
 import numpy as np
 
+from glozz_io.comparison.disagreements import matches
+from glozz_io.comparison.values import differing_values, skipped_features
 from glozz_io.document import is_within
 from glozz_io.scheme.bookkeeping import keeps_books
-from glozz_io.scheme.compared_values import differing_values, skipped_features
-from glozz_io.scheme.disagreements import matches
 from glozz_io.text.coverage import shared_ranges, worked_words
 from maillon.campaign.coefficients import alpha, alpha_row, kappa
 from maillon.campaign.link_agreement import (

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from glozz_io import Document
-from glozz_io.scheme.blind import is_blind
+from glozz_io.privacy.blind import is_blind
 from maillon.campaign.agreement import Documents, PairComparison, compare, pooled
 from maillon.campaign.team import AnnotatorVersion
 from model.annotator import Annotator

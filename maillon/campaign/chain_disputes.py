@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections import defaultdict
 from functools import cache
 
-from glozz_io.scheme.relations import is_pronoun
+from glozz_io.chains.relations import is_pronoun
 from maillon.campaign.ballots import Ballot, Place
 from maillon.campaign.chain_votes import voting_groups
 from maillon.campaign.votes import Disputes, Joined, Opened, nearest

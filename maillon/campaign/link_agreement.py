@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
+from glozz_io.chains.relations import consistent_relations, first_relations
 from glozz_io.document import COREFERENCE_TYPES, Span, is_within
-from glozz_io.scheme.relations import consistent_relations, first_relations
 from maillon.campaign.team import AnnotatorVersion
 
 FIRST, SECOND, BOTH = "first", "second", "both"

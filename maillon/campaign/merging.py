@@ -11,9 +11,9 @@ from dataclasses import replace
 from functools import cached_property
 
 from glozz_io import Coverage, Document, Mention, Relation
+from glozz_io.chains.relations import complete_relations, set_relation_types
 from glozz_io.document import VOTES, Rejections, join_touching, set_chains
 from glozz_io.scheme.bookkeeping import NEW, new_value
-from glozz_io.scheme.relations import complete_relations, set_relation_types
 from maillon.campaign.ballots import Ballot, Place
 from maillon.campaign.chain_disputes import Anchors, note_chain_disputes, settled_mentions
 from maillon.campaign.chain_votes import elect_chains

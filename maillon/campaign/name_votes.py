@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 
-from glozz_io.scheme.entity_labels import is_made_label
+from glozz_io.chains.labels import is_made_label
 from maillon.campaign.ballots import Ballot, Place
 from maillon.campaign.chain_disputes import Anchors
 from maillon.campaign.votes import Disputes, Named

@@ -8,12 +8,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from glozz_io import Document, Mention
+from glozz_io.chains.relations import is_pronoun, words_of
+from glozz_io.comparison.versions import in_context
 from glozz_io.document import COREFERENCE_TYPES, VOTES, Scheme
 from glozz_io.scheme.bookkeeping import keeps_books
 from glozz_io.scheme.declaration import shipped_scheme
-from glozz_io.scheme.relations import is_pronoun, words_of
 from glozz_io.scheme.usage import scheme_of
-from glozz_io.scheme.versions import in_context
 from model.inference.loaded_model import Model
 from model.inference.prediction import GivenMention
 

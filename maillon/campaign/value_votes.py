@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Callable
 
 from glozz_io import Mention
+from glozz_io.comparison.values import skipped_features
 from glozz_io.scheme.bookkeeping import keeps_books
-from glozz_io.scheme.compared_values import skipped_features
 from maillon.campaign.ballots import Ballot, Place
 from maillon.campaign.votes import Disputes, Valued
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from enum import IntEnum
 from itertools import accumulate, pairwise
 
-from glozz_io.scheme.relations import TITLES
+from glozz_io.chains.relations import TITLES
 from glozz_io.text.marks import MARK, without_marks
 from maillon.publishing.spelling import EMAIL, PIECE, as_typed, diallings, letters, outline
 from model.inputs.prose import NO_NAMES

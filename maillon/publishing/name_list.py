@@ -10,11 +10,11 @@ from itertools import groupby
 from textwrap import shorten
 
 from glozz_io import Document
+from glozz_io.chains.labels import is_made_label
+from glozz_io.chains.relations import TITLES, is_full_word
+from glozz_io.comparison.versions import in_context
 from glozz_io.document import Span
 from glozz_io.formats.tables.csv_files import Row
-from glozz_io.scheme.entity_labels import is_made_label
-from glozz_io.scheme.relations import TITLES, is_full_word
-from glozz_io.scheme.versions import in_context
 from glozz_io.text.segmentation import with_tokens
 from maillon.publishing.name_table import KINDS
 from maillon.publishing.spelling import EMAIL, PIECE, TELEPHONE, letters

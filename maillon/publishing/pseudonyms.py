@@ -8,9 +8,9 @@ from dataclasses import replace
 from itertools import accumulate
 
 from glozz_io import Document, Mention, Relation
+from glozz_io.chains.labels import is_made_label
+from glozz_io.chains.relations import consistent_relations
 from glozz_io.document import Scheme, Span, Utterance, set_chains
-from glozz_io.scheme.entity_labels import is_made_label
-from glozz_io.scheme.relations import consistent_relations
 from glozz_io.text.segmentation import with_tokens
 from glozz_io.text.tokeniser import tokenise
 from maillon.publishing.search import Replacement, Search

@@ -9,9 +9,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields, is_dataclass, replace
 
 from glozz_io import Document, FormatError
+from glozz_io.comparison.versions import in_context
 from glozz_io.scheme.bookkeeping import keeps_books
 from glozz_io.scheme.declaration import shipped_scheme
-from glozz_io.scheme.versions import in_context
 from glozz_io.text.plurals import counted
 from maillon.publishing.name_finder import Hit, NameFinder, Verdict, words_of
 from maillon.publishing.spelling import PIECE, letters

@@ -16,7 +16,7 @@ from msgspec import Struct
 from glozz_io import Document
 from glozz_io.disk.data_home import default_folder
 from glozz_io.document import Scheme, Span
-from glozz_io.scheme.blind import is_blind
+from glozz_io.privacy.blind import is_blind
 from maillon.review.completing import with_suggestions
 from maillon.review.document_file import State
 from maillon.review.folder import Entry, Folder

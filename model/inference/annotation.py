@@ -7,6 +7,7 @@ from copy import deepcopy
 from dataclasses import dataclass, replace
 from itertools import count
 
+from glozz_io.chains.relations import is_pronoun, with_types
 from glozz_io.document import (
     COREFERENCE_TYPES,
     Coverage,
@@ -22,7 +23,6 @@ from glozz_io.document import (
 from glozz_io.editing.draft import Draft
 from glozz_io.errors import UsageError
 from glozz_io.scheme.bookkeeping import EXPLETIVE
-from glozz_io.scheme.relations import is_pronoun, with_types
 from glozz_io.text.segmentation import with_tokens
 from model.arrays import blocks
 from model.inference.decoding import EntityKey

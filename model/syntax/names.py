@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from glozz_io.scheme.relations import FEMININE_TITLES, MASCULINE_TITLES
+from glozz_io.chains.relations import FEMININE_TITLES, MASCULINE_TITLES
 from model.syntax.labels import Tag
 
 _JOINTS = frozenset(". de d' du des la le l' van von".split())

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
+from glozz_io.chains.relations import POSSESSIVES, stem_of
 from glozz_io.document import Category, Function, Mention
-from glozz_io.scheme.relations import POSSESSIVES, stem_of
 from model.inputs.view import View, WordSpan
 from model.syntax.labels import Role, Tag
 from model.syntax.names import Name, gender_of, name_at

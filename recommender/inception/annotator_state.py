@@ -13,7 +13,7 @@ from glozz_io.formats.inception import example, layers, original
 from glozz_io.formats.inception.cas.structures import Cas
 from glozz_io.formats.inception.layer_reader import LayerReader
 from glozz_io.formats.inception.pre_annotation import PreAnnotation
-from glozz_io.scheme.blind import is_blind
+from glozz_io.privacy.blind import is_blind
 from glozz_io.scheme.declaration import shipped_scheme
 from glozz_io.text.coverage import worked_ranges
 from recommender.inception.layer_check import RequestedLayer

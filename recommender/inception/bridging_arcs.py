@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from glozz_io.chains.relations import is_pronoun
 from glozz_io.document import COREFERENCE_TYPES
 from glozz_io.scheme.declaration import SAME_ENTITY, shipped_scheme
-from glozz_io.scheme.relations import is_pronoun
 from model.inference.prediction import GivenMention, placed
 from recommender.inception.suggestions import Suggester, Suggestion
 

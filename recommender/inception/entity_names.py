@@ -12,9 +12,9 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from functools import cache
 
+from glozz_io.chains.labels import Labeller
 from glozz_io.document import Span
 from glozz_io.formats.inception.pre_annotation import PreAnnotation
-from glozz_io.scheme.entity_labels import Labeller
 from model.inference.decoding import EntityKey
 from model.inference.prediction import Extent, PredictedMention, ScoredText
 

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from glozz_io import Mention
+from glozz_io.chains.relations import relation_type
 from glozz_io.document import Span
-from glozz_io.scheme.relations import relation_type
 from model.inference.decoding import Choice
 from model.inference.prediction import Extent, PredictedMention, ScoredText
 from recommender.inception.annotator_state import AnnotatorState

@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterator
 from itertools import groupby
 
+from glozz_io.chains.relations import main_word
 from glozz_io.document import Document
 from glozz_io.formats.conll.columns import Rows, one_field
-from glozz_io.scheme.relations import main_word
 from glozz_io.text.tokeniser import normalise
 
 Row = list[str]

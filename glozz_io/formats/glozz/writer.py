@@ -9,6 +9,7 @@ from itertools import count, pairwise
 
 from lxml import etree
 
+from glozz_io.chains.relations import complete_relations, looks_like_pronoun
 from glozz_io.disk import safe_xml
 from glozz_io.document import Document, Mention, Relation, Span
 from glozz_io.errors import FormatError
@@ -50,7 +51,6 @@ from glozz_io.formats.stored_names import (
     relation_features,
 )
 from glozz_io.scheme.bookkeeping import EXPLETIVE
-from glozz_io.scheme.relations import complete_relations, looks_like_pronoun
 from glozz_io.scheme.usage import scheme_of
 from glozz_io.text.offsets import Utf16
 from glozz_io.text.segmentation import utterances_of

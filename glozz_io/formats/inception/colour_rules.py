@@ -7,10 +7,10 @@ from collections import defaultdict
 from collections.abc import Iterable
 from string import ascii_lowercase
 
+from glozz_io.chains.labels import chain_labels
 from glozz_io.document import Document
 from glozz_io.formats.inception.layers import DOUBT_MARK
 from glozz_io.pages.colours import PALETTE, chain_colours
-from glozz_io.scheme.entity_labels import chain_labels
 
 DOUBT_COLOUR, UNLABELLED_COLOUR = "#9b1111", "#ffffff"
 LONGEST_EXCEPTIONS = 40_000

@@ -10,6 +10,8 @@ from dataclasses import replace
 
 import msgspec
 
+from glozz_io.chains.labels import chain_labels
+from glozz_io.chains.relations import as_confirmed_by_source, consistent_relations, first_relations
 from glozz_io.disk.safe_xml import xml_safe
 from glozz_io.disk.source import Source
 from glozz_io.document import COREFERENCE_TYPES, VOTES, Document, Mention, Relation, set_chains
@@ -21,8 +23,6 @@ from glozz_io.formats.maillon_json.serialisation import to_json
 from glozz_io.formats.maillon_json.validation import from_values
 from glozz_io.limits import MEGABYTE, Limits
 from glozz_io.scheme.declaration import SAME_ENTITY, shipped_scheme
-from glozz_io.scheme.entity_labels import chain_labels
-from glozz_io.scheme.relations import as_confirmed_by_source, consistent_relations, first_relations
 
 
 def pack(document: Document) -> str:

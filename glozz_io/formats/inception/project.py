@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from itertools import pairwise
 
+from glozz_io.chains.labels import chain_labels
 from glozz_io.document import Document, Span
 from glozz_io.formats.inception import layers
 from glozz_io.formats.inception.cas.cas_xmi import CasWriter
@@ -17,7 +18,6 @@ from glozz_io.formats.inception.original import pack, shown_links, shown_mention
 from glozz_io.formats.inception.project_settings import project_settings
 from glozz_io.formats.inception.sentences import write_text
 from glozz_io.scheme.declaration import shipped_scheme
-from glozz_io.scheme.entity_labels import chain_labels
 from glozz_io.scheme.usage import following, scheme_of
 from glozz_io.text.segmentation import WordIndex, utterances_of
 from glozz_io.text.tokeniser import hyphens_apart, tokenise

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from glozz_io.chains.relations import set_relation_types
 from glozz_io.disk.source import Source
 from glozz_io.document import Document, Utterance, unannotated
 from glozz_io.formats.building import AnnotationBuilder
@@ -19,7 +20,6 @@ from glozz_io.formats.inception.pre_annotation import (
     forget_outdated,
     keep_suggestions,
 )
-from glozz_io.scheme.relations import set_relation_types
 from glozz_io.text.offsets import require_same_accents
 from glozz_io.text.segmentation import segmented
 

@@ -22,7 +22,7 @@ from glozz_io.disk.safe_xml import xml_safe
 from glozz_io.document import VOTES, Document, Mention, Relation
 from glozz_io.formats.omissions import Aspect, described_source
 from glozz_io.formats.payloads import payload_of
-from glozz_io.scheme.blind import BLIND, blind_mark
+from glozz_io.privacy.blind import BLIND, blind_mark
 
 WITHHELD = "withheld"
 _FOLDER, _NAME_FILE = "originals", "name"

@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 
 from glozz_io.document import Document, Rejections
-from glozz_io.scheme.seal import seal_of
+from glozz_io.privacy.seal import seal_of
 
 FORMAT = "maillon/1"
 ITEMS = ("utterances", "mentions", "relations")

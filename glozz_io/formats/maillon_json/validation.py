@@ -23,8 +23,8 @@ from glozz_io.formats.maillon_json.serialisation import (
     NOT_STORED,
     STORED_ENTITIES,
 )
+from glozz_io.privacy.seal import fits_seal
 from glozz_io.scheme import declaration
-from glozz_io.scheme.seal import fits_seal
 
 _KEYS = {field.name for field in fields(Document)} - {NOT_STORED, STORED_ENTITIES}
 _ITEM_KEYS = {

@@ -10,6 +10,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 
+from glozz_io.chains.relations import complete_relations
 from glozz_io.disk.source import Source
 from glozz_io.document import COREFERENCE_TYPES, Document, Mention, Scheme, set_chains
 from glozz_io.formats.tables.csv_files import NUMBER_OR_DATE, meant, spelt
@@ -23,7 +24,6 @@ from glozz_io.formats.tables.rows import (
     mention_columns,
 )
 from glozz_io.scheme.bookkeeping import new_value
-from glozz_io.scheme.relations import complete_relations
 from glozz_io.scheme.usage import scheme_of
 from glozz_io.text.plurals import counted
 

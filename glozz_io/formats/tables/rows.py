@@ -7,11 +7,11 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 
+from glozz_io.chains.labels import chain_labels
+from glozz_io.chains.relations import is_pronoun, main_stem, main_word_of
 from glozz_io.document import COREFERENCE_TYPES, Document, Entity, Mention, Scheme
 from glozz_io.formats.omissions import Aspect, WrittenFiles, losses_of
 from glozz_io.formats.tables.csv_files import Cell, Row, csv_bytes
-from glozz_io.scheme.entity_labels import chain_labels
-from glozz_io.scheme.relations import is_pronoun, main_stem, main_word_of
 from glozz_io.scheme.usage import scheme_of
 from glozz_io.text.segmentation import WordIndex, with_tokens
 from glozz_io.text.structure import Structure

@@ -2,7 +2,7 @@ import unicodedata
 
 import pytest
 
-from glozz_io.scheme.entity_labels import Labeller
+from glozz_io.chains.labels import Labeller
 from glozz_io.text.tokeniser import normalise, tokenise
 
 

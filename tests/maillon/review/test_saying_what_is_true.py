@@ -9,7 +9,7 @@ from samples import DIALOGUE
 
 import glozz_io
 from glozz_io import Document
-from glozz_io.scheme.blind import make_blind
+from glozz_io.privacy.blind import make_blind
 
 HOLD_THE_MODEL = """() => {
   const { adapter } = editor.session, { opinion } = adapter;

@@ -9,8 +9,8 @@ from samples import DIALOGUE, chains_of, span_of
 import glozz_io
 import recommender
 from glozz_io import Document, Mention
+from glozz_io.chains.labels import chain_labels
 from glozz_io.formats.inception import example, layers
-from glozz_io.scheme.entity_labels import chain_labels
 from glozz_io.text.segmentation import segmented
 from model import calibration
 from model.retraining.held_out import split

@@ -14,10 +14,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import groupby
 
+from glozz_io.chains.labels import LONGEST_WORD
 from glozz_io.document import Document, Rejections, Seal
-from glozz_io.scheme.blind import blind_mark
+from glozz_io.privacy.blind import blind_mark
 from glozz_io.scheme.declaration import shipped_scheme
-from glozz_io.scheme.entity_labels import LONGEST_WORD
 from glozz_io.text.tokeniser import normalise
 
 _WORD = re.compile(r"[^\W_]+")

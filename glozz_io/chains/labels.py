@@ -10,8 +10,8 @@ from collections.abc import Callable, Sequence
 from enum import IntEnum
 from functools import cached_property
 
+from glozz_io.chains.relations import TITLES, is_full_word, looks_like_pronoun, main_word
 from glozz_io.document import NOMINAL, Document, Mention, Span
-from glozz_io.scheme.relations import TITLES, is_full_word, looks_like_pronoun, main_word
 from glozz_io.text.segmentation import WordIndex
 from glozz_io.text.tokeniser import normalise, tokenise
 

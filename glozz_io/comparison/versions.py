@@ -10,10 +10,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import Enum
 
+from glozz_io.chains.relations import first_relations
+from glozz_io.comparison.disagreements import Match, matches
+from glozz_io.comparison.values import differing_values, skipped_features
 from glozz_io.document import COREFERENCE_TYPES, Chains, Document, Mention, Span, is_within
-from glozz_io.scheme.compared_values import differing_values, skipped_features
-from glozz_io.scheme.disagreements import Match, matches
-from glozz_io.scheme.relations import first_relations
 from glozz_io.text.coverage import shared_ranges
 
 _CONTEXT, _MEMBERS = 30, 10

@@ -1,0 +1,1 @@
+"""What follows from chains: their typed relations, and labels for their entities."""

@@ -1,0 +1,1 @@
+"""Where two annotations of one text differ."""

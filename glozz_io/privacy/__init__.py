@@ -1,0 +1,1 @@
+"""What must not be seen: words that were masked, and suggestions in a blind document."""
