@@ -14,7 +14,7 @@ from common import MAILLON, corpus, read, seconds
 
 import glozz_io
 import model
-from maillon.campaign.merging import merge_versions
+from maillon.campaign.merging.merge import merge_versions
 from maillon.campaign.slips import find_slips
 
 sys.path.append(str(Path(__file__).parents[1] / "tests/support"))

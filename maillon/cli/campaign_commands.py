@@ -60,8 +60,8 @@ def agree(
     overwrite: Overwrite = False,
 ) -> None:
     """Measure agreement between annotators."""
-    from maillon.campaign.reports import report_agreement
     from maillon.campaign.team import read_team
+    from maillon.cli.campaign_reports import report_agreement
 
     report_agreement(
         team := read_team(inputs, options), model, as_json, Output(html, overwrite=overwrite)
@@ -84,8 +84,8 @@ def merge(
     overwrite: Overwrite = False,
 ) -> None:
     """Make one annotation from several, and mark what was not unanimous."""
-    from maillon.campaign.reports import write_merge
     from maillon.campaign.team import read_team
+    from maillon.cli.campaign_reports import write_merge
 
     team = read_team(inputs, options)
     project = NewProject(
@@ -111,7 +111,7 @@ def stats(
     overwrite: Overwrite = False,
 ) -> None:
     """Count a corpus's mentions and chains, and write its tables."""
-    from maillon.campaign.corpus_figures import report_figures
+    from maillon.campaign.statistics.corpus_figures import report_figures
 
     batch = Batch(inputs, options)
     report_figures(batch, Output(output, overwrite=overwrite), as_json, by or (), not no_model)

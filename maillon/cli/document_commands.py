@@ -11,11 +11,11 @@ import typer
 from glozz_io import UsageError
 from glozz_io.disk.source import Options
 from glozz_io.files.writing import Output
-from maillon.batch.edited_table import write_with_edits
 from maillon.batch.inputs import Batch
 from maillon.batch.new_project import NewProject, make_project
 from maillon.batch.selection import Selection
-from maillon.campaign.defects import list_defects
+from maillon.cli.defects import list_defects
+from maillon.cli.edited_table import write_with_edits
 from maillon.cli.options import (
     ChainSpeakers,
     Inputs,

@@ -10,8 +10,8 @@ import typer
 from glozz_io.disk.source import Options
 from glozz_io.files.writing import Output
 from maillon.batch.inputs import Batch
-from maillon.batch.score_reports import report_comparison, report_evaluation
 from maillon.cli.options import AsJson, Inputs, ModelFolder, Overwrite, finish, reads_files
+from maillon.cli.score_reports import report_comparison, report_evaluation
 
 
 @reads_files

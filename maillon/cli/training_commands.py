@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from glozz_io.disk.source import Options
-from maillon.batch.new_models import named_batches, retrain_from_files, train_from_files
+from maillon.cli.new_models import named_batches, retrain_from_files, train_from_files
 from maillon.cli.options import (
     Inputs,
     ModelFolder,

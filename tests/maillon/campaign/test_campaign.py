@@ -16,8 +16,8 @@ from glozz_io import Coverage, Document, Mention
 from glozz_io.document import set_chains
 from glozz_io.formats.inception import layers
 from glozz_io.text.segmentation import segmented
-from maillon.campaign.coefficients import kappa
-from maillon.campaign.merging import merge_versions
+from maillon.campaign.agreement.coefficients import kappa
+from maillon.campaign.merging.merge import merge_versions
 from maillon.campaign.slips import find_slips
 
 STORIES = campaign(3)

@@ -16,7 +16,7 @@ import glozz_io
 from glozz_io import Coverage, Mention, Relation
 from glozz_io.document import COREFERENCE_TYPES, Rejections, is_within, set_chains
 from glozz_io.text.segmentation import segmented
-from maillon.campaign.merging import merge_versions
+from maillon.campaign.merging.merge import merge_versions
 from maillon.review.passages import Passages
 from maillon.review.steps import Steps
 from maillon.review.tables import Tables

@@ -18,8 +18,8 @@ from glozz_io.formats.tables.rows import CHAIN_COLUMNS, Tables, mention_columns
 from glozz_io.scheme.usage import scheme_of
 from maillon.batch.inputs import Batch, say
 from maillon.batch.tables import print_section, print_table
-from maillon.campaign.figure_page import contrasts, figure_page
-from maillon.campaign.groups import Groups, groups_of
+from maillon.campaign.statistics.figure_page import contrasts, figure_page
+from maillon.campaign.statistics.groups import Groups, groups_of
 
 TOTALS = ("words", "mentions", "chains", "singletons", "expletives")
 _DISTANCES = ("words", "mentions", "sentences", "paragraphs")

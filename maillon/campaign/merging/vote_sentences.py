@@ -5,8 +5,8 @@ from __future__ import annotations
 from functools import cache
 
 from glozz_io.text.offsets import Utf16
-from maillon.campaign import votes
-from maillon.campaign.ballots import Place
+from maillon.campaign.merging import votes
+from maillon.campaign.merging.ballots import Place
 
 
 class VoteSentences:

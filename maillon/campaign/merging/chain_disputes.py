@@ -10,9 +10,9 @@ from collections import defaultdict
 from functools import cache
 
 from glozz_io.chains.relations import is_pronoun
-from maillon.campaign.ballots import Ballot, Place
-from maillon.campaign.chain_votes import voting_groups
-from maillon.campaign.votes import Disputes, Joined, Opened, nearest
+from maillon.campaign.merging.ballots import Ballot, Place
+from maillon.campaign.merging.chain_votes import voting_groups
+from maillon.campaign.merging.votes import Disputes, Joined, Opened, nearest
 
 
 def settled_mentions(chains: list[list[Place]], ballots: list[Ballot]) -> dict[Place, int]:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from itertools import combinations
 
-from maillon.campaign.ballots import Ballot, Place
+from maillon.campaign.merging.ballots import Ballot, Place
 
 Votes = tuple[int | None, ...]
 """For each annotator, the chain that they put a mention in."""

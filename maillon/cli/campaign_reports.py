@@ -17,10 +17,10 @@ from glozz_io.text.plurals import counted
 from maillon.batch.inputs import say
 from maillon.batch.new_project import NewProject, write_project
 from maillon.batch.tables import print_section
-from maillon.campaign.agreement import agreement
-from maillon.campaign.agreement_tables import figure, sections_of
-from maillon.campaign.blinding import model_bias
-from maillon.campaign.merging import merge_versions
+from maillon.campaign.agreement.blinding import model_bias
+from maillon.campaign.agreement.figures import agreement
+from maillon.campaign.agreement.tables import figure, sections_of
+from maillon.campaign.merging.merge import merge_versions
 from maillon.campaign.team import Team
 from model.api import load
 from model.choice import choose_model, tally

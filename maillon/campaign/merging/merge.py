@@ -14,14 +14,14 @@ from glozz_io import Coverage, Document, Mention, Relation
 from glozz_io.chains.relations import complete_relations, set_relation_types
 from glozz_io.document import VOTES, Rejections, join_touching, set_chains
 from glozz_io.scheme.bookkeeping import NEW, new_value
-from maillon.campaign.ballots import Ballot, Place
-from maillon.campaign.chain_disputes import Anchors, note_chain_disputes, settled_mentions
-from maillon.campaign.chain_votes import elect_chains
-from maillon.campaign.link_votes import Drawn, elect_coreference, elect_links
-from maillon.campaign.name_votes import elect_labels, note_name_disputes
-from maillon.campaign.value_votes import ValueVotes
-from maillon.campaign.vote_sentences import VoteSentences
-from maillon.campaign.votes import Disputes, Doubted, LeftOut, Marked
+from maillon.campaign.merging.ballots import Ballot, Place
+from maillon.campaign.merging.chain_disputes import Anchors, note_chain_disputes, settled_mentions
+from maillon.campaign.merging.chain_votes import elect_chains
+from maillon.campaign.merging.link_votes import Drawn, elect_coreference, elect_links
+from maillon.campaign.merging.name_votes import elect_labels, note_name_disputes
+from maillon.campaign.merging.value_votes import ValueVotes
+from maillon.campaign.merging.vote_sentences import VoteSentences
+from maillon.campaign.merging.votes import Disputes, Doubted, LeftOut, Marked
 from model.inference.loaded_model import Model
 
 

@@ -9,7 +9,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from dataclasses import dataclass
 
-from maillon.campaign.ballots import Place
+from maillon.campaign.merging.ballots import Place
 
 
 @dataclass

@@ -16,8 +16,8 @@ from glozz_io.comparison.values import differing_values, skipped_features
 from glozz_io.document import is_within
 from glozz_io.scheme.bookkeeping import keeps_books
 from glozz_io.text.coverage import shared_ranges, worked_words
-from maillon.campaign.coefficients import alpha, alpha_row, kappa
-from maillon.campaign.link_agreement import (
+from maillon.campaign.agreement.coefficients import alpha, alpha_row, kappa
+from maillon.campaign.agreement.links import (
     RELATION_TYPE,
     compare_links,
     coreference_types,

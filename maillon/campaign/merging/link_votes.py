@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 from glozz_io import Relation
 from glozz_io.document import COREFERENCE_TYPES, Span
-from maillon.campaign.ballots import Ballot, Place
-from maillon.campaign.votes import Disputes, Linked, LinkValued, Valued
+from maillon.campaign.merging.ballots import Ballot, Place
+from maillon.campaign.merging.votes import Disputes, Linked, LinkValued, Valued
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import Any
 
 from glozz_io.pages.report import NOT_APPLICABLE, Section
-from maillon.campaign.agreement import KINDS, MEASURES
-from maillon.campaign.link_agreement import BOTH, FIRST, SECOND
+from maillon.campaign.agreement.figures import KINDS, MEASURES
+from maillon.campaign.agreement.links import BOTH, FIRST, SECOND
 
 Figures = dict[str, Any]
 _TITLES = ["Mention F1", "CoNLL", "LEA", "CoNLL, no singletons", "LEA, no singletons"]

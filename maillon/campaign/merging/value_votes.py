@@ -8,8 +8,8 @@ from collections.abc import Callable
 from glozz_io import Mention
 from glozz_io.comparison.values import skipped_features
 from glozz_io.scheme.bookkeeping import keeps_books
-from maillon.campaign.ballots import Ballot, Place
-from maillon.campaign.votes import Disputes, Valued
+from maillon.campaign.merging.ballots import Ballot, Place
+from maillon.campaign.merging.votes import Disputes, Valued
 
 
 class ValueVotes:

@@ -6,9 +6,9 @@ import re
 from collections import Counter
 
 from glozz_io.chains.labels import is_made_label
-from maillon.campaign.ballots import Ballot, Place
-from maillon.campaign.chain_disputes import Anchors
-from maillon.campaign.votes import Disputes, Named
+from maillon.campaign.merging.ballots import Ballot, Place
+from maillon.campaign.merging.chain_disputes import Anchors
+from maillon.campaign.merging.votes import Disputes, Named
 
 _CODE = re.compile(r"\w{0,2}|\w*\d")
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from glozz_io import Document
 from glozz_io.privacy.blind import is_blind
-from maillon.campaign.agreement import Documents, PairComparison, compare, pooled
+from maillon.campaign.agreement.figures import Documents, PairComparison, compare, pooled
 from maillon.campaign.team import AnnotatorVersion
 from model.annotator import Annotator
 from model.inference.settings import Settings

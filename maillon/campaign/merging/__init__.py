@@ -1,0 +1,1 @@
+"""One annotation from several, by vote."""

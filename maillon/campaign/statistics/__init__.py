@@ -1,0 +1,1 @@
+"""A corpus in figures, tables and plots."""
