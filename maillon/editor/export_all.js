@@ -1,9 +1,9 @@
 // "Export all", on the list of documents.
 
-import { fill, h } from "./dom.js";
-import { exportReport } from "./export_report.js";
 import { fetchExport } from "./review_calls.js";
 import { say } from "./strings.js";
+import { fill, h } from "./view/dom.js";
+import { exportReport } from "./view/export_report.js";
 
 const form = /** @type {HTMLFormElement} */ (document.querySelector("form.export"));
 const status = /** @type {HTMLElement} */ (form.querySelector("[role=status]"));

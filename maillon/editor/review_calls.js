@@ -2,7 +2,7 @@
 
 import { say } from "./strings.js";
 
-/** @import {Export} from "./types.js" */
+/** @import {Export} from "./state/types.js" */
 
 /**
  * @param {string} route

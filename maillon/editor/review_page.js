@@ -1,9 +1,9 @@
 // The editor's home in `maillon review`: an adapter for the routes of `maillon/review/routes.py`.
 
-import { Editor } from "./editor.js";
 import { fetchExport, json } from "./review_calls.js";
+import { Editor } from "./view/editor.js";
 
-/** @import {Adapter} from "./types.js" */
+/** @import {Adapter} from "./state/types.js" */
 
 /**
  * @param {{text_hash: string, revision: string, has_recording: boolean}} opening

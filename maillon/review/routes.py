@@ -85,15 +85,16 @@ def application(folder: Folder, assistant: Assistant, limits: Limits) -> Flask:
         every = ((state, persons_work(state.document)) for state in states)
         return _attachment(export(every, request.args["to"], folder.path.resolve().name))
 
-    @app.get("/scripts/<path:place>/<name>")
+    @app.get("/scripts/maillon/editor/<path:name>", defaults={"place": "maillon/editor"})
+    @app.get("/scripts/glozz_io/pages/static/<name>", defaults={"place": "glozz_io/pages/static"})
     def script(place: str, name: str) -> Response:
-        if place not in _SCRIPTS:
-            raise NotFound
         return send_from_directory(_SCRIPTS[place], name, mimetype=_TYPES.get(Path(name).suffix))
 
     @app.get("/documents/<name>/")
     def editor(name: str) -> str:
-        modules = sorted(path.name for path in _SCRIPTS["maillon/editor"].glob("*.js"))
+        scripts = _SCRIPTS["maillon/editor"]
+        paths = [*scripts.glob("*.js"), *scripts.glob("state/*.js"), *scripts.glob("view/*.js")]
+        modules = sorted(path.relative_to(scripts).as_posix() for path in paths)
         return render_template("editor.html", entry=entry_of(name), modules=modules)
 
     @app.get("/documents/<name>/opening")

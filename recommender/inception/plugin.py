@@ -23,7 +23,7 @@ _DESCRIPTION = {
     # The only way to the text's line breaks: elsewhere, INCEpTION turns them into spaces.
     "view": "iframe:cas+xhtml+xml",
     "scripts": ["maillon/editor/inception/start.js"],
-    "stylesheets": ["glozz_io/pages/static/drawing.css", "maillon/editor/editor.css"],
+    "stylesheets": ["glozz_io/pages/static/drawing.css", "maillon/editor/view/editor.css"],
 }
 _ANY_PREFERENCES = {"type": "object"}
 

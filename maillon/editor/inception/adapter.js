@@ -1,9 +1,9 @@
 // The editor's home in INCEpTION. It talks to INCEpTION only, which asks Maillon for suggestions.
 
-import { percent } from "../quoting.js";
-import { keyOf } from "../spans.js";
+import { keyOf } from "../state/spans.js";
+import { same, Work } from "../state/work.js";
 import { say } from "../strings.js";
-import { same, Work } from "../work.js";
+import { percent } from "../view/quoting.js";
 import { EXPLETIVE, MENTION, PIECE } from "./client.js";
 import { Disputes, passagesHidingVotes } from "./disputes.js";
 import { Offers } from "./offers.js";
@@ -12,8 +12,8 @@ import { around, changesIn, remainderOf, send } from "./sending.js";
 import { annotationsOf, JOINING, tablesOf } from "./tables.js";
 import { Writer } from "./writer.js";
 
-/** @import {Session} from "../session.js" */
-/** @import {Adapter, Span, Step, Tables} from "../types.js" */
+/** @import {Session} from "../state/session.js" */
+/** @import {Adapter, Span, Step, Tables} from "../state/types.js" */
 /** @import {Client, Snapshot} from "./client.js" */
 /** @import {Labels} from "./labels.js" */
 /** @import {Notes} from "./notes.js" */

@@ -3,7 +3,7 @@
 
 import { say } from "../strings.js";
 
-/** @import {Span, SuggestedLink} from "../types.js" */
+/** @import {Span, SuggestedLink} from "../state/types.js" */
 
 /**
  * @typedef {object} Annotation

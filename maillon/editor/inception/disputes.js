@@ -1,15 +1,15 @@
 // In a curation, what the annotators do not all agree on. INCEpTION sends each version as a vote, whose
 // score is a share of the annotators and no likelihood. However small it is, the vote is shown.
 
-import { cross, inTextOrder, joined, keyOf } from "../spans.js";
+import { cross, inTextOrder, joined, keyOf } from "../state/spans.js";
 import { say } from "../strings.js";
 import { EXPLETIVE, MENTION, PIECE } from "./client.js";
 import { nearestMate } from "./guesses.js";
 import { groupedBy } from "./tables.js";
 import { passageAt } from "./text_layout.js";
 
-/** @import {Sheet} from "../sheet.js" */
-/** @import {Layout, Opinion, Shown, Span, Suggestion, Tables} from "../types.js" */
+/** @import {Sheet} from "../state/annotations.js" */
+/** @import {Layout, Opinion, Shown, Span, Suggestion, Tables} from "../state/types.js" */
 /** @import {Annotation, Client, Snapshot} from "./client.js" */
 /** @import {Labels} from "./labels.js" */
 

@@ -1,9 +1,9 @@
 // Entities to offer where the model has said nothing yet: those worded alike, and the latest.
 
-import { hull, keyOf } from "../spans.js";
+import { hull, keyOf } from "../state/spans.js";
 
-/** @import {Sheet} from "../sheet.js" */
-/** @import {Opinion, Span} from "../types.js" */
+/** @import {Sheet} from "../state/annotations.js" */
+/** @import {Opinion, Span} from "../state/types.js" */
 
 const PASSAGES_BACK = 12;
 /** Small enough that no guess outranks what the model does say. */

@@ -1,10 +1,10 @@
 // In INCEpTION an entity is a label, which changes when it is renamed. In the editor it is a key,
 // which never does. An entity that comes from INCEpTION has its first label as its key.
 
-import { countBefore } from "../spans.js";
+import { countBefore } from "../state/spans.js";
 
-/** @import {Opening} from "../types.js" */
-/** @import {Work} from "../work.js" */
+/** @import {Opening} from "../state/types.js" */
+/** @import {Work} from "../state/work.js" */
 
 const MADE = /^(\S+?)\+*\d* #\d+$/;
 const LONGEST_WORD = 20;

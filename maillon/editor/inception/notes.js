@@ -2,11 +2,11 @@
 // said of suggestions. It is kept in their preferences for the project, so it follows them to any
 // browser, and neither a curator nor an export sees it.
 
-import { keyOf } from "../spans.js";
+import { keyOf } from "../state/spans.js";
 import { passageAt } from "./text_layout.js";
 
-/** @import {Layout, Span, Tables} from "../types.js" */
-/** @import {Work} from "../work.js" */
+/** @import {Layout, Span, Tables} from "../state/types.js" */
+/** @import {Work} from "../state/work.js" */
 /** @import {Client} from "./client.js" */
 
 /**

@@ -1,14 +1,14 @@
 // Maillon's suggestions, as they come through INCEpTION: a span, a label and a score each, and an
 // explanation on request. They come seconds after a correction, so until then they follow it here.
 
-import { keyOf } from "../spans.js";
-import { same } from "../work.js";
+import { keyOf } from "../state/spans.js";
+import { same } from "../state/work.js";
 import { MENTION } from "./client.js";
 import { guessedOpinion, nearestMate } from "./guesses.js";
 import { wordOf } from "./labels.js";
 
-/** @import {Sheet} from "../sheet.js" */
-/** @import {Merge, Opinion, Span, Suggestion} from "../types.js" */
+/** @import {Sheet} from "../state/annotations.js" */
+/** @import {Merge, Opinion, Span, Suggestion} from "../state/types.js" */
 /** @import {Annotation, Client, Snapshot} from "./client.js" */
 /** @import {Labels} from "./labels.js" */
 

@@ -1,7 +1,7 @@
 // Opens the editor in the frame that INCEpTION gives it.
 
-import { Editor } from "../editor.js";
 import { say } from "../strings.js";
+import { Editor } from "../view/editor.js";
 import { InceptionAdapter } from "./adapter.js";
 import { Client, TURN } from "./client.js";
 import { Labels } from "./labels.js";

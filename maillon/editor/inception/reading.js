@@ -1,11 +1,11 @@
 // Which stretch of the text the model has read. INCEpTION passes on nothing but suggestions, so where
 // the model has not read it all, each suggestion's explanation says how far it got.
 
-import { keyOf } from "../spans.js";
+import { keyOf } from "../state/spans.js";
 import { around } from "./sending.js";
 
-/** @import {Sheet} from "../sheet.js" */
-/** @import {Span} from "../types.js" */
+/** @import {Sheet} from "../state/annotations.js" */
+/** @import {Span} from "../state/types.js" */
 /** @import {Annotation, Client, Snapshot} from "./client.js" */
 
 /** `recommender/inception/focus.py` writes this. */

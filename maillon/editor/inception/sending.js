@@ -1,11 +1,11 @@
 // What one step of the editor asks of INCEpTION, in an order that it accepts.
 
-import { hull, keyOf } from "../spans.js";
-import { same } from "../work.js";
+import { hull, keyOf } from "../state/spans.js";
+import { same } from "../state/work.js";
 import { annotationsOf, JOINING } from "./tables.js";
 
-/** @import {OwnMention, Span, Step} from "../types.js" */
-/** @import {Work} from "../work.js" */
+/** @import {OwnMention, Span, Step} from "../state/types.js" */
+/** @import {Work} from "../state/work.js" */
 /** @import {Wanted} from "./tables.js" */
 /** @import {Writer} from "./writer.js" */
 

@@ -1,11 +1,11 @@
 // From INCEpTION's annotations to the editor's tables, and from a mention to its annotations.
 
-import { inTextOrder, joined, keyOf } from "../spans.js";
+import { inTextOrder, joined, keyOf } from "../state/spans.js";
 import { EXPLETIVE, MENTION, PIECE } from "./client.js";
 import { wordOf } from "./labels.js";
 
-/** @import {OwnMention, Span, Tables} from "../types.js" */
-/** @import {Work} from "../work.js" */
+/** @import {OwnMention, Span, Tables} from "../state/types.js" */
+/** @import {Work} from "../state/work.js" */
 /** @import {Annotation, Snapshot} from "./client.js" */
 /** @import {Labels} from "./labels.js" */
 

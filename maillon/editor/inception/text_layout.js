@@ -1,8 +1,8 @@
 // Words and passages, cut as `glozz_io/text` cuts them. INCEpTION gives a plugin neither.
 
-import { countBefore } from "../spans.js";
+import { countBefore } from "../state/spans.js";
 
-/** @import {Layout, Span} from "../types.js" */
+/** @import {Layout, Span} from "../state/types.js" */
 
 const MOST_WORDS = 60;
 const MOST_LINES = 10;

@@ -1,11 +1,11 @@
 // Brings INCEpTION's annotations to what is wanted, a request at a time. It looks before and after
 // each, so it can be run again after a failure, and it does only what is still missing.
 
-import { keyOf } from "../spans.js";
+import { keyOf } from "../state/spans.js";
 import { say } from "../strings.js";
 import { DOUBT, MENTION } from "./client.js";
 
-/** @import {Span} from "../types.js" */
+/** @import {Span} from "../state/types.js" */
 /** @import {Annotation, Arc, Client, Snapshot} from "./client.js" */
 /** @import {Page} from "./page.js" */
 /** @import {Wanted} from "./tables.js" */

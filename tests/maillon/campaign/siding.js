@@ -1,8 +1,8 @@
 // A simulated adjudicator, who knows only what the card says, and uses the editor's own gestures.
 
-import { Operation } from "./operations.js";
-import { Sheet } from "./sheet.js";
-import { votesOf } from "./votes.js";
+import { Sheet } from "../../../maillon/editor/state/annotations.js";
+import { Operation } from "../../../maillon/editor/state/operations.js";
+import { votesOf } from "../../../maillon/editor/state/votes.js";
 
 /** Goes through the doubts in order, sides with one annotator at each, and returns the steps. */
 export function sideWith(name, layout, tables) {

@@ -25,18 +25,16 @@ NAMES = ["anna", "bob", "carl", "dora", "emil"]
 ENTITIES = ["Léa", "la mère", "le maire", None, None]
 VALUES = {"type": ["N", "PR"], "GENRE": ["M", "F", ""], "degré d'animation": ["animé", "", ""]}
 SIDE = """async ([name, layout, tables]) =>
-    (await import("/siding.js")).sideWith(name, layout, tables)"""
+    (await import("/tests/maillon/campaign/siding.js")).sideWith(name, layout, tables)"""
 
 
 @pytest.fixture(scope="module")
 def side_with(browser):
-    editor = Path(__file__).parents[3] / "maillon" / "editor"
-    files = [*editor.glob("*.js"), *Path(glozz_io.__file__).parent.glob("pages/static/*.js")]
-    scripts = {path.name: path for path in [*files, Path(__file__).with_name("siding.js")]}
+    source = Path(__file__).parents[3]
 
     def answer(route):
-        name = route.request.url.rpartition("/")[2]
-        route.fulfill(path=scripts[name]) if name else route.fulfill(content_type="text/html")
+        name = route.request.url.removeprefix("http://127.0.0.1/")
+        route.fulfill(path=source / name) if name else route.fulfill(content_type="text/html")
 
     def run(name, merged):
         tables = Tables(merged, Passages(merged))

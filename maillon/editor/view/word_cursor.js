@@ -1,9 +1,9 @@
 // Choosing words by keyboard, to draw a mention or to add a piece to one.
 
-import { countBefore } from "./spans.js";
+import { countBefore } from "../state/spans.js";
 
 /** @import {Editor} from "./editor.js" */
-/** @import {Span} from "./types.js" */
+/** @import {Span} from "../state/types.js" */
 
 export class WordCursor {
   isOpen = false;

@@ -1,6 +1,6 @@
 // Playing the turn that is in focus, from the recording.
 
-import { say } from "./strings.js";
+import { say } from "../strings.js";
 
 /** @import {Editor} from "./editor.js" */
 

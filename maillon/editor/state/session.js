@@ -1,8 +1,8 @@
 // One open document, apart from its page: the work, its history, saving, and fresh suggestions.
 
+import { Sheet } from "./annotations.js";
 import { Operation } from "./operations.js";
 import { Saving } from "./saving.js";
-import { Sheet } from "./sheet.js";
 import { entitiesIn, inverse } from "./work.js";
 
 /** @import {Adapter, Opening, Span, Status, Step} from "./types.js" */

@@ -1,8 +1,8 @@
 // The shapes that the editor and its adapters share. Offsets count UTF-16 units.
 
 /**
- * @typedef {import("../../glozz_io/pages/static/drawing.js").Span} Span
- * @typedef {import("../../glozz_io/pages/static/drawing.js").Layout} Layout
+ * @typedef {import("../../../glozz_io/pages/static/drawing.js").Span} Span
+ * @typedef {import("../../../glozz_io/pages/static/drawing.js").Layout} Layout
  * @typedef {Record<string, string>} Values
  */
 

@@ -1,8 +1,8 @@
 // The bar above the text, which says what is saved, and the one below, which shows the keys.
 
+import { say } from "../strings.js";
 import { exportWork, showHelp } from "./dialogs.js";
 import { button, fill, h } from "./dom.js";
-import { say } from "./strings.js";
 
 /** @import {Editor} from "./editor.js" */
 

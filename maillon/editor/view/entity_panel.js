@@ -1,13 +1,13 @@
 // The list of entities with the likely merges, or one entity's mentions in context.
 
+import { pairKey } from "../state/operations.js";
+import { say } from "../strings.js";
 import { rename } from "./dialogs.js";
 import { button, fill, h, plain } from "./dom.js";
-import { pairKey } from "./operations.js";
 import { entityLabel, inContext } from "./quoting.js";
-import { say } from "./strings.js";
 
 /** @import {Editor} from "./editor.js" */
-/** @import {Merge, Shown} from "./types.js" */
+/** @import {Merge, Shown} from "../state/types.js" */
 
 const ROWS_AT_A_TIME = 100;
 const PAUSE_MS = 300;

@@ -1,9 +1,9 @@
 // The small windows: a mention's features, an entity's name, exporting, and the keys.
 
+import { suggestedLink } from "../state/links.js";
+import { say } from "../strings.js";
 import { button, h } from "./dom.js";
 import { exportReport } from "./export_report.js";
-import { suggestedLink } from "./links.js";
-import { say } from "./strings.js";
 import { typeKeys } from "./type_keys.js";
 
 /** @import {Child} from "./dom.js" */

@@ -3,7 +3,7 @@
 
 import { hull } from "./spans.js";
 
-/** @import {Sheet} from "./sheet.js" */
+/** @import {Sheet} from "./annotations.js" */
 /** @import {Opening, Shown} from "./types.js" */
 
 const LONGEST_TITLE = 40;

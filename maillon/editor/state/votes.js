@@ -1,10 +1,10 @@
 // Who chose what, from the remarks that `maillon merge` leaves on a mention, and how to follow them.
 
+import { say } from "../strings.js";
 import { linksOf } from "./links.js";
-import { say } from "./strings.js";
 
 /** @import {Operation} from "./operations.js" */
-/** @import {Sheet} from "./sheet.js" */
+/** @import {Sheet} from "./annotations.js" */
 /** @import {Shown, Span} from "./types.js" */
 
 /**

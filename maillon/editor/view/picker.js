@@ -1,11 +1,11 @@
 // Choosing an entity or a mention: by searching its words, or by a click in the text.
 
+import { say } from "../strings.js";
 import { fill, h, plain } from "./dom.js";
 import { entityLabel, inContext } from "./quoting.js";
-import { say } from "./strings.js";
 
 /** @import {Editor} from "./editor.js" */
-/** @import {Shown} from "./types.js" */
+/** @import {Shown} from "../state/types.js" */
 
 const MOST_ROWS = 30;
 const MOST_LIKELY = 3;

@@ -1,10 +1,10 @@
 // Entities and mentions as the panels show them.
 
+import { hull } from "../state/spans.js";
 import { h } from "./dom.js";
-import { hull } from "./spans.js";
 
 /** @import {Editor} from "./editor.js" */
-/** @import {Shown} from "./types.js" */
+/** @import {Shown} from "../state/types.js" */
 
 const CONTEXT = 45;
 

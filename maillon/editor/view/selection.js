@@ -1,6 +1,6 @@
 // Between the browser's selection and the offsets of the text.
 
-/** @import {Span} from "./types.js" */
+/** @import {Span} from "../state/types.js" */
 /** @typedef {[Node, number]} Caret */
 
 /**

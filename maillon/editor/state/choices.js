@@ -1,6 +1,6 @@
 // The likeliest entities for a mention, from the model's antecedents and the chains on screen.
 
-/** @import {Sheet} from "./sheet.js" */
+/** @import {Sheet} from "./annotations.js" */
 /** @import {Opinion} from "./types.js" */
 
 /**

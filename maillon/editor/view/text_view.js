@@ -1,13 +1,13 @@
 // The text on screen. All of it is laid out once, and only the passages in sight get their marks.
 
-import { drawMarks, drawText } from "../../glozz_io/pages/static/drawing.js";
+import { drawMarks, drawText } from "../../../glozz_io/pages/static/drawing.js";
+import { linksOf, suggestedLink } from "../state/links.js";
+import { countBefore } from "../state/spans.js";
 import { h } from "./dom.js";
-import { linksOf, suggestedLink } from "./links.js";
-import { countBefore } from "./spans.js";
 
 /** @import {Editor} from "./editor.js" */
-/** @import {Mark} from "../../glozz_io/pages/static/drawing.js" */
-/** @import {Shown} from "./types.js" */
+/** @import {Mark} from "../../../glozz_io/pages/static/drawing.js" */
+/** @import {Shown} from "../state/types.js" */
 
 const MARGIN = 400;
 /** Where a passage is brought to, from the top. Its antecedents lie above it. */

@@ -1,13 +1,13 @@
 // What a person can ask for, by whatever key, click or button. Most act on the chosen mention.
 
-import { choicesOf } from "./choices.js";
+import { choicesOf } from "../state/choices.js";
+import { suggestedLink } from "../state/links.js";
+import { hull, inTextOrder, stretched } from "../state/spans.js";
+import { say } from "../strings.js";
 import { editFeatures } from "./dialogs.js";
-import { suggestedLink } from "./links.js";
-import { hull, inTextOrder, stretched } from "./spans.js";
-import { say } from "./strings.js";
 
 /** @import {Editor} from "./editor.js" */
-/** @import {Opinion, Shown, Span} from "./types.js" */
+/** @import {Opinion, Shown, Span} from "../state/types.js" */
 
 /** @type {Opinion} */
 const NO_OPINION = { type: null, features: {}, new: 1, antecedents: [] };

@@ -1,9 +1,9 @@
 // Handing an export over, and saying what it leaves out.
 
+import { say } from "../strings.js";
 import { button, fill, h } from "./dom.js";
-import { say } from "./strings.js";
 
-/** @import {Export} from "./types.js" */
+/** @import {Export} from "../state/types.js" */
 
 /**
  * Downloads the file, unless it holds no mention: the report then asks first.

@@ -1,11 +1,11 @@
 // What clicks and drags in the text do.
 
+import { snapped } from "../state/spans.js";
 import { caretAt, takeSelection, trimmed } from "./selection.js";
-import { snapped } from "./spans.js";
 
 /** @import {Editor} from "./editor.js" */
 /** @import {Caret} from "./selection.js" */
-/** @import {Span} from "./types.js" */
+/** @import {Span} from "../state/types.js" */
 
 /** In pixels. A hand moves a little in a click. */
 const SHORTEST_DRAG = 4;

@@ -1,15 +1,15 @@
 // The panel on the chosen mention: why it is a doubt, its likeliest entities, and what can be done.
 
+import { linksOf, linkTypes, suggestedLink } from "../state/links.js";
+import { votesOf } from "../state/votes.js";
+import { say } from "../strings.js";
 import { button, fill, h } from "./dom.js";
-import { linksOf, linkTypes, suggestedLink } from "./links.js";
 import { entityLabel, inContext, percent } from "./quoting.js";
-import { say } from "./strings.js";
 import { typeKeys } from "./type_keys.js";
-import { votesOf } from "./votes.js";
 
-/** @import {Choices} from "./choices.js" */
+/** @import {Choices} from "../state/choices.js" */
 /** @import {Editor} from "./editor.js" */
-/** @import {Shown, Suggestion} from "./types.js" */
+/** @import {Shown, Suggestion} from "../state/types.js" */
 
 export class Card {
   element = h("section.card", { "aria-label": say.mention });

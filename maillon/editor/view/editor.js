@@ -1,25 +1,25 @@
 // The editor: where the person is, and the parts of the page. Its adapter says where the work goes.
 
+import { choicesOf } from "../state/choices.js";
+import { Looks } from "../state/entity_styles.js";
+import { Session } from "../state/session.js";
+import { language, say } from "../strings.js";
 import { Actions } from "./actions.js";
 import { Bars } from "./bars.js";
 import { Card } from "./card.js";
-import { choicesOf } from "./choices.js";
 import { h } from "./dom.js";
 import { EntityPanel } from "./entity_panel.js";
 import { listenToKeys } from "./keys.js";
-import { Looks } from "./looks.js";
 import { Picker } from "./picker.js";
 import { Player } from "./player.js";
 import { listenToPointer } from "./pointer.js";
-import { Session } from "./session.js";
-import { language, say } from "./strings.js";
 import { TextView } from "./text_view.js";
 import { WordCursor } from "./word_cursor.js";
 
-/** @import {Choices} from "./choices.js" */
-/** @import {Operation} from "./operations.js" */
-/** @import {Gesture} from "./session.js" */
-/** @import {Adapter, Opening, Opinion, Shown, Span} from "./types.js" */
+/** @import {Choices} from "../state/choices.js" */
+/** @import {Operation} from "../state/operations.js" */
+/** @import {Gesture} from "../state/session.js" */
+/** @import {Adapter, Opening, Opinion, Shown, Span} from "../state/types.js" */
 
 export class Editor {
   /** The passage in focus. */

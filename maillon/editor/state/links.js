@@ -2,7 +2,7 @@
 
 import { hull, keyOf } from "./spans.js";
 
-/** @import {Sheet} from "./sheet.js" */
+/** @import {Sheet} from "./annotations.js" */
 /** @import {RelationTypes, Shown, Span} from "./types.js" */
 
 /**
