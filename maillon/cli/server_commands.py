@@ -63,7 +63,7 @@ def review(
     )
     batch = Batch(inputs, options)
     with starting_up():
-        from maillon.review.running import Review
+        from maillon.web.running import Review
 
         server = Review(batch, Output(output, "json", overwrite=overwrite), settings, port)
     server.run(opens_browser=not no_browser)

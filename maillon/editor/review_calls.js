@@ -1,4 +1,4 @@
-// Calling the routes of `maillon/review/routes.py`.
+// Calling the routes of `maillon/web/routes.py`.
 
 import { say } from "./strings.js";
 

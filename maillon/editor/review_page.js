@@ -1,4 +1,4 @@
-// The editor's home in `maillon review`: an adapter for the routes of `maillon/review/routes.py`.
+// The editor's home in `maillon review`: an adapter for the routes of `maillon/web/routes.py`.
 
 import { fetchExport, json } from "./review_calls.js";
 import { Editor } from "./view/editor.js";

@@ -20,7 +20,7 @@
  */
 
 /**
- * All of a person's work. `maillon/review/work.py` describes each table.
+ * All of a person's work. `maillon/web/work.py` describes each table.
  * @typedef {object} Records
  * @property {OwnMention} mentions
  * @property {{type: string, source: string, target: string}} links
@@ -104,7 +104,7 @@
  * @property {number[]} [ranks] Which ones, unless it was all of them.
  * @property {boolean} isStale Whether the work has changed elsewhere too.
  *
- * @typedef {object} Contents Of an export. `maillon/review/exporting.py` describes it.
+ * @typedef {object} Contents Of an export. `maillon/web/exporting.py` describes it.
  * @property {number} documents
  * @property {number} empty_documents
  * @property {number} passages

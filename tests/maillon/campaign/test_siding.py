@@ -17,9 +17,9 @@ from glozz_io import Coverage, Mention, Relation
 from glozz_io.document import COREFERENCE_TYPES, Rejections, is_within, set_chains
 from glozz_io.text.segmentation import segmented
 from maillon.campaign.merging.merge import merge_versions
-from maillon.review.passages import Passages
-from maillon.review.steps import Steps
-from maillon.review.tables import Tables
+from maillon.corpus.passages import Passages
+from maillon.web.steps import Steps
+from maillon.web.tables import Tables
 
 NAMES = ["anna", "bob", "carl", "dora", "emil"]
 ENTITIES = ["Léa", "la mère", "le maire", None, None]

@@ -10,7 +10,7 @@ from glozz_io import Coverage, Document, MaillonError
 from glozz_io.document import is_within, set_chains, without_annotations
 from glozz_io.editing.authorship import persons_work
 from glozz_io.formats.maillon_json.serialisation import to_json
-from maillon.review.folder import Folder
+from maillon.corpus.corpus import Folder
 from recommender.inception.address import project_name
 from recommender.inception.protocol import SentDocument, Task
 from recommender.learning.installation import Installation

@@ -13,10 +13,10 @@ from glozz_io import Document, FormatError, MaillonError, UsageError
 from glozz_io.files.writing import Destination, Output
 from glozz_io.scheme.usage import Usage
 from maillon.batch.inputs import Batch, say
-from maillon.review.document_file import DocumentFile, State
-from maillon.review.proposals import Proposals
-from maillon.review.recordings import recording_beside
-from maillon.review.resuming import Resumption, Start
+from maillon.corpus.document_file import DocumentFile, State
+from maillon.corpus.recordings import recording_beside
+from maillon.corpus.resuming import Resumption, Start
+from maillon.web.proposals import Proposals
 from recommender.store.records import digest
 
 _MARK = ".maillon-review"

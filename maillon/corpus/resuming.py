@@ -20,9 +20,9 @@ from glozz_io.files.reading import read_source
 from glozz_io.files.registry import by_content
 from glozz_io.files.writing import provenance
 from maillon.batch.inputs import Batch
-from maillon.review.document_file import content_of
-from maillon.review.proposals import Proposals, proposals_in, ready_for_review
-from maillon.review.tables import without_new
+from maillon.corpus.document_file import content_of
+from maillon.web.proposals import Proposals, proposals_in, ready_for_review
+from maillon.web.tables import without_new
 
 _REVIEWED = "review-"
 

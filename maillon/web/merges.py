@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from maillon.review.suggesting import Suggester
+from maillon.web.suggesting import Suggester
 from model.inputs.view import View, WordSpan
 
 LIKELY = 0.25

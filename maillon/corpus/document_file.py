@@ -14,10 +14,10 @@ from glozz_io.disk.source import Options, Source
 from glozz_io.files.reading import read_source
 from glozz_io.formats.maillon_json import json_files
 from glozz_io.text.offsets import Utf16
-from maillon.review.passages import Passages
-from maillon.review.proposals import ready_for_review
-from maillon.review.steps import Step, Steps
-from maillon.review.tables import Tables
+from maillon.corpus.passages import Passages
+from maillon.web.proposals import ready_for_review
+from maillon.web.steps import Step, Steps
+from maillon.web.tables import Tables
 from recommender.errors import StoreError
 from recommender.store.records import digest
 

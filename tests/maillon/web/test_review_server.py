@@ -9,9 +9,9 @@ from glozz_io import Coverage, Document, MaillonError
 from glozz_io.disk.source import Options
 from glozz_io.files.writing import Output
 from maillon.batch.inputs import Batch
-from maillon.review.assistant import Assistant
-from maillon.review.folder import Folder
-from maillon.review.routes import application
+from maillon.corpus.corpus import Folder
+from maillon.web.assistant import Assistant
+from maillon.web.routes import application
 from model.choice import choose_model
 from recommender.learning.stored_projects import project_documents
 from recommender.settings import ServerSettings

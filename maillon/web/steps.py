@@ -21,8 +21,8 @@ from glozz_io.editing.edit import Edit
 from glozz_io.editing.sense import check_spans
 from glozz_io.errors import EditError
 from glozz_io.scheme.bookkeeping import NEW
-from maillon.review.passages import Passages
-from maillon.review.tables import DECLINED_LINK, RECORDS, Hint, Link, OwnMention, Tables
+from maillon.corpus.passages import Passages
+from maillon.web.tables import DECLINED_LINK, RECORDS, Hint, Link, OwnMention, Tables
 from recommender.errors import RequestError
 
 Change = tuple[str, str, Any, Any]

@@ -11,7 +11,7 @@ from glozz_io import Document, MaillonError, UsageError
 from glozz_io.disk.source import Options
 from glozz_io.files.writing import Output
 from maillon.batch.inputs import Batch
-from maillon.review.folder import Folder
+from maillon.corpus.corpus import Folder
 
 
 def start(*inputs, output="out", overwrite=False):

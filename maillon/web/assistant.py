@@ -17,12 +17,12 @@ from glozz_io import Document
 from glozz_io.disk.data_home import default_folder
 from glozz_io.document import Scheme, Span
 from glozz_io.privacy.blind import is_blind
-from maillon.review.completing import with_suggestions
-from maillon.review.document_file import State
-from maillon.review.folder import Entry, Folder
-from maillon.review.learning import USER, Learning, campaign_of
-from maillon.review.merges import Merge, likely_merges
-from maillon.review.suggesting import Opinion, SuggestedLink, Suggester, Suggestion
+from maillon.corpus.corpus import Entry, Folder
+from maillon.corpus.document_file import State
+from maillon.web.completing import with_suggestions
+from maillon.web.learning import USER, Learning, campaign_of
+from maillon.web.merges import Merge, likely_merges
+from maillon.web.suggesting import Opinion, SuggestedLink, Suggester, Suggestion
 from model.api import load
 from model.engines.state_cache import StateCache
 from model.inference.loaded_model import Model

@@ -11,7 +11,7 @@ from glozz_io import Document, Mention
 from glozz_io.document import COREFERENCE_TYPES, VOTES, Span
 from glozz_io.editing.records import Records
 from glozz_io.scheme.bookkeeping import NEW
-from maillon.review.passages import Passages
+from maillon.corpus.passages import Passages
 
 Spans = Annotated[list[Span], Meta(min_length=1)]
 DECLINED_LINK = "link:"

@@ -16,9 +16,9 @@ from glozz_io import MaillonError
 from glozz_io.files.writing import Output
 from glozz_io.text.plurals import counted
 from maillon.batch.inputs import Batch, say
-from maillon.review.assistant import Assistant
-from maillon.review.folder import Folder
-from maillon.review.routes import application
+from maillon.corpus.corpus import Folder
+from maillon.web.assistant import Assistant
+from maillon.web.routes import application
 from model.choice import choose_model, tally
 from recommender.server.running import bind, collect_seldom
 from recommender.settings import ServerSettings

@@ -12,9 +12,9 @@ from msgspec import Struct
 from glozz_io.document import Scheme, Span, span_order
 from glozz_io.editing.authorship import worked_stretches
 from glozz_io.text.offsets import Utf16
-from maillon.review.document_file import State
-from maillon.review.proposals import Proposal
-from maillon.review.tables import key_of, without_new
+from maillon.corpus.document_file import State
+from maillon.web.proposals import Proposal
+from maillon.web.tables import key_of, without_new
 from model.inference.annotation import DOUBT, features_of, is_doubtful, type_of
 from model.inference.decoding import Links
 from model.inference.prediction import Extent, GivenMention, PredictedMention, ScoredText, placed

@@ -11,7 +11,7 @@ from glozz_io.pages.layout import editor_constants
 from glozz_io.scheme.bookkeeping import EXPLETIVE, NEW, keeps_books
 from glozz_io.scheme.usage import MOST_VALUES
 from glozz_io.text.tokeniser import hyphens_apart, tokenise
-from maillon.review.folder import Entry
+from maillon.corpus.corpus import Entry
 
 
 def opening(entry: Entry, scheme: Scheme) -> dict[str, object]:

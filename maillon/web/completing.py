@@ -8,8 +8,8 @@ from glozz_io import Document, Mention
 from glozz_io.document import Scheme
 from glozz_io.editing.authorship import persons_work
 from glozz_io.editing.draft import Draft
-from maillon.review.document_file import State
-from maillon.review.suggesting import Suggestion
+from maillon.corpus.document_file import State
+from maillon.web.suggesting import Suggestion
 
 
 def with_suggestions(

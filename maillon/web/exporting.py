@@ -14,7 +14,7 @@ from msgspec import Struct
 from glozz_io import Document
 from glozz_io.disk.guard import LEDGER
 from glozz_io.files.writing import Destination, Output
-from maillon.review.document_file import State
+from maillon.corpus.document_file import State
 
 
 class Contents(Struct):

@@ -18,12 +18,12 @@ from glozz_io.errors import EditError
 from glozz_io.files.registry import WRITABLE
 from glozz_io.limits import MEGABYTE
 from glozz_io.pages.marked_text import STATIC
-from maillon.review.assistant import Assistant, Question
-from maillon.review.exporting import Download, export
-from maillon.review.folder import Entry, Folder
-from maillon.review.opening import opening
-from maillon.review.steps import Step
-from maillon.review.tables import Spans
+from maillon.corpus.corpus import Entry, Folder
+from maillon.web.assistant import Assistant, Question
+from maillon.web.exporting import Download, export
+from maillon.web.opening import opening
+from maillon.web.steps import Step
+from maillon.web.tables import Spans
 from recommender.errors import RequestError
 from recommender.server import addresses
 

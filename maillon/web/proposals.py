@@ -9,7 +9,7 @@ from glozz_io.editing.authorship import worked_stretches
 from glozz_io.text.coverage import stopping_point
 from glozz_io.text.offsets import Utf16
 from glozz_io.text.segmentation import with_tokens
-from maillon.review.tables import key_of
+from maillon.web.tables import key_of
 
 
 @dataclass(frozen=True)

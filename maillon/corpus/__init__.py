@@ -1,0 +1,1 @@
+"""A folder of work: one person's documents, with one scheme."""
