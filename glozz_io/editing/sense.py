@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from itertools import pairwise
 
 from glozz_io.document import COREFERENCE_TYPES, Document, Mention, Relation, Scheme, Span
 from glozz_io.editing.records import Records
 from glozz_io.errors import EditError
 from glozz_io.scheme.bookkeeping import keeps_books
+
+_NO_VALUE = "", "UNK", "NULL"
 
 
 def check_spans(document: Document, spans: list[Span]) -> None:
@@ -32,22 +35,33 @@ def check(document: Document, before: Records, after: Records) -> None:
             _check_link(document, link, before.relations.get(name), before, after)
 
 
-def misfits(scheme: Scheme, values: dict[str, str]) -> dict[str, str]:
+def _misfits(scheme: Scheme, values: dict[str, str]) -> dict[str, str]:
     """Those of a mention's values, by feature or under "type", that the scheme does not have."""
     lists = scheme.features | {"type": scheme.types}
     return {
         name: value
         for name, value in values.items()
-        if value
+        if value not in _NO_VALUE
         and not keeps_books(name, scheme)
         and (name not in lists or (lists[name] and value not in lists[name]))
     }
 
 
+def outside_scheme(document: Document, scheme: Scheme) -> Iterator[tuple[Mention, str, str]]:
+    """Each misfit: a mention, and a feature with its value, or "relation" with its type."""
+    mentions = {mention.id: mention for mention in document.mentions}
+    for mention in document.mentions:
+        yield from ((mention, *item) for item in _misfits(scheme, mention.values()).items())
+    known = {*COREFERENCE_TYPES, *scheme.relations.links}
+    for link in document.relations:
+        if link.type not in known and link.source in mentions:
+            yield mentions[link.source], "relation", link.type
+
+
 def _check_values(document: Document, scheme: Scheme, old: Mention | None, new: Mention) -> None:
     known = old.values() if old else {}
     changed = {name: value for name, value in new.values().items() if known.get(name) != value}
-    for name, value in misfits(scheme, changed).items():
+    for name, value in _misfits(scheme, changed).items():
         listed = scheme.types if name == "type" else scheme.features.get(name)
         remedy = f"Choose among {', '.join(listed)}, or add it" if listed else "Add it"
         raise EditError(

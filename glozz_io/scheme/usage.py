@@ -79,6 +79,9 @@ class Usage:
     def is_declared(self) -> bool:
         return self._declared is not None
 
+    def declare(self, scheme: Scheme | None) -> None:
+        self._declared = scheme
+
     def counting(self, documents: Iterable[Document]) -> Iterator[Document]:
         """The same documents, each counted as it goes by."""
         for document in documents:

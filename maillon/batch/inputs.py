@@ -10,6 +10,7 @@ from pathlib import Path
 
 from glozz_io import Diagnostic, Document, FormatError, MaillonError
 from glozz_io.disk.source import Options
+from glozz_io.document import Scheme
 from glozz_io.files.discovery import discover
 from glozz_io.files.document_ids import folded
 from glozz_io.files.reading import LoadedFile, load_all
@@ -49,6 +50,7 @@ class Batch:
         if self.options.format:
             known_format(self.options.format, READABLE, "--from")
         self.inputs = discover(self.paths, self.options.output)
+        self._first_scheme: tuple[str, Scheme] | None = None
         self.file_of: dict[str, Path] = {}
         """By id, where each of the distinct documents so far came from."""
         self.inputs.protected += discover(self.options.originals).protected
@@ -97,7 +99,7 @@ class Batch:
                 if loss := next((d for d in loaded.diagnostics if strict and d.is_loss), None):
                     self.fail(FormatError(f"{loss}. Leave out --strict to take the rest."))
                     continue
-                for diagnostic in loaded.diagnostics:
+                for diagnostic in (*loaded.diagnostics, *self._other_schemes(loaded)):
                     report(diagnostic)
                 if loaded.error:
                     self.fail(loaded.error)
@@ -105,6 +107,13 @@ class Batch:
         finally:
             for line in warnings.lines():
                 say(line)
+
+    def _other_schemes(self, loaded: LoadedFile) -> Iterator[Diagnostic]:
+        for scheme in filter(None, (document.scheme for document in loaded.documents)):
+            self._first_scheme = name, first = self._first_scheme or (loaded.name, scheme)
+            if scheme != first:
+                remedy = "Give --scheme to apply one to all"
+                yield Diagnostic(loaded.name, None, f"its scheme is not that of {name}. {remedy}")
 
     def annotated_documents(self) -> Iterator[Document]:
         """Raises at the end if there was none."""

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from glozz_io import Document, Mention
 from glozz_io.chains.relations import is_pronoun, words_of
 from glozz_io.comparison.versions import in_context
-from glozz_io.document import COREFERENCE_TYPES, VOTES, Scheme
-from glozz_io.scheme.bookkeeping import keeps_books
+from glozz_io.document import VOTES, Scheme
+from glozz_io.editing import sense
 from glozz_io.scheme.declaration import shipped_scheme
 from glozz_io.scheme.usage import scheme_of
 from model.inference.loaded_model import Model
@@ -94,18 +94,13 @@ def _cut_words(document: Document) -> Iterator[_Finding]:
 def _unknown_values(document: Document) -> Iterator[_Finding]:
     """Without a declared scheme, only the shipped one's features can have a wrong value."""
     scheme = document.scheme or Scheme(features=_usual_features(document))
-    lists = scheme.features | ({"type": scheme.types} if scheme.types else {})
-    for mention in document.mentions:
-        for name, value in mention.values().items():
-            if (values := lists.get(name)) and value and value not in (*values, "UNK", "NULL"):
-                yield mention, 0.95, f"{name}={value} is unknown: choose from {', '.join(values)}"
-            elif document.scheme and value and name not in lists and not keeps_books(name, scheme):
-                yield mention, 0.95, f"the scheme has no {name}"
-    mentions = {mention.id: mention for mention in document.mentions}
-    known = *COREFERENCE_TYPES, *scheme.relations.links
-    for link in document.relations if document.scheme else ():
-        if link.type not in known and link.source in mentions:
-            yield mentions[link.source], 0.95, f"the scheme has no relation {link.type}"
+    lists = scheme.features | {"type": scheme.types}
+    for mention, name, value in sense.outside_scheme(document, scheme):
+        if values := lists.get(name):
+            yield mention, 0.95, f"{name}={value} is unknown: choose from {', '.join(values)}"
+        elif document.scheme:
+            lacking = f"{name} {value}" if name == "relation" else name
+            yield mention, 0.95, f"the scheme has no {lacking}"
 
 
 def _usual_features(document: Document) -> dict[str, list[str]]:

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import threading
+import webbrowser
+from collections import Counter
 from pathlib import Path
 from typing import Annotated
 
@@ -10,6 +13,7 @@ import typer
 from glozz_io import Limits
 from glozz_io.disk.source import Options
 from glozz_io.files.writing import Output
+from glozz_io.text.plurals import counted
 from maillon.batch.inputs import Batch, say
 from maillon.cli.interruption import starting_up
 from maillon.cli.options import (
@@ -63,10 +67,27 @@ def review(
     )
     batch = Batch(inputs, options)
     with starting_up():
+        from maillon.corpus.corpus import Corpus
         from maillon.web.running import Review
+        from model.choice import tally
 
-        server = Review(batch, Output(output, "json", overwrite=overwrite), settings, port)
-    server.run(opens_browser=not no_browser)
+        corpus = Corpus(batch, Output(output, "json", overwrite=overwrite))
+        try:
+            server = Review(corpus, settings, port)
+        finally:
+            for note in corpus.notes:
+                say(f"note: {note}")
+
+    def announce() -> None:
+        if not model:
+            say(tally(Counter({server.model: len(corpus.entries)})))
+        documents = counted(len(corpus.entries), "document")
+        say(f"{output} keeps your work on {documents}. Ctrl-C stops.")
+        say(f"Maillon is ready at {server.address}")
+        if not no_browser:
+            threading.Thread(target=webbrowser.open, args=[server.address], daemon=True).start()
+
+    server.run(announce)
     finish(batch)
 
 

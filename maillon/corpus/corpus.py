@@ -1,22 +1,27 @@
-"""The folder that keeps a review: a JSON document for each input, to resume from."""
+"""One person's folder of work: a JSON document for each input, all with one scheme."""
 
 from __future__ import annotations
 
 import secrets
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from glozz_io import Document, FormatError, MaillonError, UsageError
+from glozz_io import Document, MaillonError, UsageError
+from glozz_io.document import Scheme
+from glozz_io.editing.authorship import holds_work, is_predicted
+from glozz_io.editing.sense import outside_scheme
 from glozz_io.files.writing import Destination, Output
 from glozz_io.scheme.usage import Usage
-from maillon.batch.inputs import Batch, say
-from maillon.corpus.document_file import DocumentFile, State
+from glozz_io.text.plurals import counted
+from maillon.batch.inputs import Batch
+from maillon.corpus.document_file import Common, DocumentFile, State, ready_for_work
+from maillon.corpus.passages import Passages
 from maillon.corpus.recordings import recording_beside
 from maillon.corpus.resuming import Resumption, Start
-from maillon.web.proposals import Proposals
 from recommender.store.records import digest
 
 _MARK = ".maillon-review"
@@ -25,24 +30,41 @@ _MOST_LOADED = 8
 
 @dataclass
 class Entry:
-    """A document of the review."""
+    """A document of the corpus."""
 
     id: str
     file: DocumentFile
-    proposals: Proposals
-    recording: Path | None
+    keys: dict[str, str]
+    """By its id, and by the one that it had before its input was renamed, a hash of its place."""
+    proposed: Document | None = None
+    """Its file or its input, if a model's suggestions came with either."""
+    recording: Path | None = None
     lacks_input: bool = False
-    progress: tuple[int, int] = (0, 0)
-    revision: str = ""
+    input_differs: bool = False
+    """Whether the input's text has changed since the work began."""
     is_changed: bool = False
     """Whether anybody has worked on it here."""
+    revision: str = ""
+    progress: tuple[int, int] = (0, 0)
+    doubts: int = 0
+    misfits: Counter[str] = field(default_factory=Counter)
+    """What it has that the scheme does not."""
+
+    def change(self, edited: Callable[[State], Document]) -> tuple[State, State]:
+        before, after = self.file.change(edited)
+        self.is_changed = True
+        self.note(after)
+        return before, after
 
     def note(self, state: State) -> None:
-        self.progress = state.tables.passages.progress(state.document)
         self.revision = state.revision
+        self.progress = state.passages.progress(state.document)
+        self.doubts = sum(m.doubtful and not m.suggested for m in state.document.mentions)
+        if self.misfits:  # no edit can add one
+            self.misfits = _misfits(state.document)
 
 
-class Folder:
+class Corpus:
     """One process has it at a time."""
 
     def __init__(self, batch: Batch, output: Output) -> None:
@@ -50,10 +72,12 @@ class Folder:
             raise UsageError(f"{output.path}: a review needs a folder. Give -o one.")
         assert output.path is not None
         self.path = output.path
-        self.annotator = batch.options.annotator
         self.entries: dict[str, Entry] = {}
+        self.notes: list[str] = []
+        """What a person should know of its opening."""
         self.usage = Usage()
         """Of the documents as they stood when they were opened."""
+        self._common = Common(batch.options.limits, batch.options.annotator, batch.options.scheme)
         self._loaded: list[Entry] = []
         self._batch = batch
         self._overwrite = output.overwrite
@@ -64,20 +88,35 @@ class Folder:
         """Why some inputs, or some of the folder's own files, could not be opened."""
         return self._batch.failures
 
+    @property
+    def scheme(self) -> Scheme | None:
+        """The one that was declared last."""
+        return self._common.scheme
+
     def open(self) -> Iterator[Document]:
         """Reads the inputs, and yields each document as it now stands."""
-        is_given = self._leave_out_own_files()
+        is_given = self._leave_out_work_folders()
         self._claim()
-        resumption = Resumption(
-            self.path, self._batch, self._overwrite, lambda note: say(f"note: {note}")
-        )
+        resumption = Resumption(self.path, self._batch, self._overwrite, self.notes)
+        schemes: dict[str, Scheme | None] = {}
+        declarations: list[tuple[float, Scheme]] = []
         for start in resumption.starts(self._batch.distinct_documents(), is_given):
-            try:
-                yield self._enter(start, lacks_input=not (start.input or is_given))
-            except FormatError as error:
-                self._batch.fail(error)
+            entry = self._enter(start, lacks_input=not (start.input or is_given))
+            schemes[entry.id] = start.document.scheme
+            if scheme := start.document.scheme or (start.input and start.input.scheme):
+                declarations.append((start.modified, scheme))
+            yield start.document
         if not self.entries:
             raise MaillonError("There is nothing to review, since no document could be opened.")
+        if declarations and not self.scheme:
+            self._common.scheme = max(declarations, key=lambda declaration: declaration[0])[1]
+        for entry in self.entries.values():
+            if self.scheme and schemes[entry.id] != self.scheme:
+                document = entry.file.peek().document
+                entry.revision = resumption.rewrite(entry.file.path, document)
+                entry.misfits = _misfits(document)
+        self.usage.declare(self.scheme)
+        self._note_misfits()
 
     def close(self) -> None:
         self._lock.release()
@@ -105,8 +144,11 @@ class Folder:
             ) from error
         self.identity()
 
-    def _leave_out_own_files(self) -> bool:
-        """They are work to go on from, and no inputs. Says whether any was given as one."""
+    def _leave_out_work_folders(self) -> bool:
+        """Its own files are work to go on from, and no inputs. Says whether any was given as one.
+
+        A colleague's folder is no input either, where it only happens to lie among the texts.
+        """
         found, place = self._batch.inputs, self.path.resolve()
 
         def is_own(path: Path) -> bool:
@@ -120,20 +162,59 @@ class Folder:
         for path in own:
             del found.files[path]
         found.protected = [path for path in found.protected if not is_own(path)]
+        nested = [path for path, subfolder in found.files.items() if subfolder.parts]
+        others = [path for path in nested if (path.parent / _MARK).is_file()]
+        if len(others) < len(found.files):
+            for path in others:
+                del found.files[path]
+            for folder in sorted({path.parent for path in others}):
+                self.notes.append(f"{folder}: skipped, as it is the folder of another review")
         return bool(own)
 
-    def _enter(self, start: Start, lacks_input: bool) -> Document:
-        file, given = DocumentFile(start.path, self.annotator, self._batch.options), start.input
-        state, recording = file.peek(), None
+    def _enter(self, start: Start, lacks_input: bool) -> Entry:
+        document, given = ready_for_work(start.document), start.input
+        names = {start.path.stem: start.path}
+        if start.former_path:
+            names[start.former_path.stem] = start.former_path
+        keys = {name: digest(f"{path.resolve()}\0{document.text}") for name, path in names.items()}
+        entry = Entry(start.path.stem, DocumentFile(start.path, self._common), keys)
+        entry.lacks_input, entry.is_changed = lacks_input, start.is_resumed
+        entry.input_differs = given is not None and given.text != document.text
+        sources = [document] if given is None or entry.input_differs else [document, given]
+        entry.proposed = next(filter(is_predicted, sources), None)
         if given and any(utterance.start_time is not None for utterance in given.utterances):
-            recording = recording_beside(self._batch.file_of[given.id])
-        entry = Entry(start.path.stem, file, start.proposals, recording, lacks_input)
-        entry.is_changed = start.is_resumed
-        entry.note(state)
-        scheme = given.scheme if given and given.scheme else state.document.scheme
-        self.usage.add(replace(state.document, scheme=scheme))
-        self.usage.add_values(proposal.mention for proposal in entry.proposals.mentions)
+            entry.recording = recording_beside(self._batch.file_of[given.id])
+        entry.note(State(document, Passages(document), start.revision))
+        entry.misfits = _misfits(document)
+        self.usage.add(replace(document, scheme=document.scheme or self.scheme))
+        if entry.proposed and entry.proposed is given:
+            self.usage.add_values(mention for mention in given.mentions if mention.suggested)
         self.entries[entry.id] = entry
-        if lacks_input:
-            say(f"note: {start.path}: its input is gone, and your work on it is still listed")
-        return state.document
+        self.notes += self._remarks_on(entry, document)
+        return entry
+
+    def _remarks_on(self, entry: Entry, document: Document) -> Iterator[str]:
+        path, author = entry.file.path, self._common.author
+        if entry.lacks_input:
+            yield f"{path}: its input is gone, and your work on it is still listed"
+        if entry.input_differs:
+            yield (
+                f"{path}: its input's text has changed. Your work goes on with the text as it was. "
+                "To begin afresh on the new text, move this file away"
+            )
+        if author and document.author not in (None, author) and holds_work(document):
+            yield f"{path}: is the work of {document.author}. Once changed, it is {author}'s"
+
+    def _note_misfits(self) -> None:
+        misfits = sum((entry.misfits for entry in self.entries.values()), Counter[str]())
+        if misfits:
+            listed = ", ".join(f"{what} ({count})" for what, count in misfits.most_common(10))
+            self.notes.append(
+                f"{counted(misfits.total(), 'annotation')} outside the scheme, and kept: {listed}. "
+                f"For their places, run: maillon check {self.path}"
+            )
+
+
+def _misfits(document: Document) -> Counter[str]:
+    found = outside_scheme(document, document.scheme) if document.scheme else ()
+    return Counter(f"{name} « {value} »" for _, name, value in found)

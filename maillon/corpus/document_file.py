@@ -1,53 +1,52 @@
-"""One document under review, and the JSON file that keeps it."""
+"""One document of a corpus, and the JSON file that keeps it."""
 
 from __future__ import annotations
 
 import threading
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-from glozz_io import Document
+from glozz_io import Coverage, Document, Limits
 from glozz_io.disk.atomic import write_whole
 from glozz_io.disk.guard import short_hash
 from glozz_io.disk.source import Options, Source
+from glozz_io.document import Scheme
+from glozz_io.editing.authorship import worked_stretches
 from glozz_io.files.reading import read_source
 from glozz_io.formats.maillon_json import json_files
-from glozz_io.text.offsets import Utf16
+from glozz_io.text.coverage import stopping_point
+from glozz_io.text.segmentation import with_tokens
 from maillon.corpus.passages import Passages
-from maillon.web.proposals import ready_for_review
-from maillon.web.steps import Step, Steps
-from maillon.web.tables import Tables
 from recommender.errors import StoreError
-from recommender.store.records import digest
 
 
 @dataclass(frozen=True)
 class State:
-    """A document's work at one moment. It is on disk, and it never changes."""
+    """A document at one moment. It is on disk, and it never changes."""
 
-    tables: Tables
-    steps: Steps
+    document: Document
+    passages: Passages
+    """The same object for as long as the file is not read again."""
     revision: str
     """The hash of the file."""
 
-    @property
-    def document(self) -> Document:
-        return self.tables.document
 
-    @property
-    def units(self) -> Utf16:
-        return self.tables.passages.units
+@dataclass
+class Common:
+    """What holds for every document of a corpus, whatever its file says."""
+
+    limits: Limits
+    author: str | None
+    scheme: Scheme | None
 
 
 class DocumentFile:
-    """If another program changes the file, the editor goes on from that."""
+    """If another program changes the file, the work goes on from that."""
 
-    def __init__(self, path: Path, annotator: str | None, options: Options) -> None:
+    def __init__(self, path: Path, common: Common) -> None:
         self.path = path
-        self._annotator = annotator
-        self._limits = options.limits
-        self._scheme = options.scheme
+        self._common = common
         self._lock = threading.RLock()
         self._state: State | None = None
         self._stamp: tuple[int, ...] | None = None
@@ -65,14 +64,12 @@ class DocumentFile:
         with self._lock:
             return self.state() if self._state else self._read()
 
-    def take(
-        self, steps: list[Step], needed: Sequence[list[str]] = ()
-    ) -> tuple[State, State, dict[int, str]]:
-        """Returns the states before and after, and by rank, why each refused step was."""
+    def change(self, edited: Callable[[State], Document]) -> tuple[State, State]:
+        """Returns the states before and after, once the latter is on disk."""
         with self._lock:
             before = self.state()
-            outcome = before.steps.take(before.tables, steps, needed)
-            content = content_of(outcome.tables.document)
+            document = edited(before)
+            content = content_of(document)
             try:
                 write_whole(self.path, content, durable=True)
             except OSError as error:
@@ -80,28 +77,36 @@ class DocumentFile:
                     f"{self.path}: cannot be written: {error.strerror}. Make room on the disk, or "
                     "close the program that has it open."
                 ) from error
-            self._state = State(outcome.tables, before.steps, short_hash(content))
+            self._state = State(document, before.passages, short_hash(content))
             self._stamp = _stamp_of(self.path)
-            return before, self._state, outcome.refusals
-
-    def text_hash(self) -> str:
-        """Of its text and its place."""
-        return digest(f"{self.path.resolve()}\0{self.state().document.text}")
+            return before, self._state
 
     def unload(self) -> None:
         with self._lock:
             self._state = None
 
     def _read(self) -> State:
-        source = Source.open(self.path, Options(limits=self._limits))
+        source = Source.open(self.path, Options(limits=self._common.limits))
         documents = read_source(source)
         if len(documents) != 1:
             raise source.error(None, "has to hold one document. Move it away.")
-        document = ready_for_review(documents[0])
-        document.scheme = self._scheme or document.scheme
-        document.author = self._annotator or document.author
-        tables = Tables(document, Passages(document))
-        return State(tables, Steps(tables), short_hash(source.data))
+        document = ready_for_work(documents[0])
+        document.scheme = self._common.scheme or document.scheme
+        document.author = self._common.author or document.author
+        return State(document, Passages(document), short_hash(source.data))
+
+
+def ready_for_work(document: Document) -> Document:
+    """It says in so many words how far the work has got, and which chains are still to choose."""
+    worked = worked_stretches(document)
+    if worked is None and not document.mentions:
+        worked = []
+    elif worked is None and (end := stopping_point(document)) is not None:
+        worked = [(0, end)]
+    ready = replace(with_tokens(document), annotated=Coverage(ranges=worked))
+    if not document.annotated.chains:
+        ready.mentions = [replace(m, chain_unknown=m.referring) for m in document.mentions]
+    return ready
 
 
 def content_of(document: Document) -> bytes:

@@ -5,7 +5,7 @@ Whatever command wrote such a file, the review goes on from its annotations.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -19,10 +19,9 @@ from glozz_io.files.document_ids import folded, safe_id
 from glozz_io.files.reading import read_source
 from glozz_io.files.registry import by_content
 from glozz_io.files.writing import provenance
+from glozz_io.scheme.bookkeeping import NEW
 from maillon.batch.inputs import Batch
-from maillon.corpus.document_file import content_of
-from maillon.web.proposals import Proposals, proposals_in, ready_for_review
-from maillon.web.tables import without_new
+from maillon.corpus.document_file import content_of, ready_for_work
 
 _REVIEWED = "review-"
 
@@ -32,160 +31,167 @@ class Start:
     """A file of the folder that is ready to be worked on."""
 
     path: Path
-    proposals: Proposals
-    input: Document | None
-    is_resumed: bool
-
-
-@dataclass(frozen=True)
-class _Stored:
-    """A file that was there before. A damaged one has no text."""
-
-    path: Path
-    text_hash: int | None = None
-    holds_work: bool = False
-    damage: FormatError | None = None
+    document: Document
+    revision: str
+    modified: float
+    """When it was last written before this start. 0 for a new one."""
+    input: Document | None = None
+    is_resumed: bool = True
+    former_path: Path | None = None
 
 
 class Resumption:
-    """One start of a review."""
+    """One start of a review. It adds what it has to say to `notes`."""
 
-    def __init__(
-        self, folder: Path, batch: Batch, overwrite: bool, note: Callable[[str], None]
-    ) -> None:
+    def __init__(self, folder: Path, batch: Batch, overwrite: bool, notes: list[str]) -> None:
         self._folder = folder
         self._batch = batch
         self._overwrite = overwrite
-        self._note = note
+        self._notes = notes
         self._guard = Guard(batch.inputs.protected)
         self._conflicts: list[str] = []
-        found = (self._look_at(path) for path in sorted(folder.glob("[!.]*.json")))
-        self._unclaimed = {folded(stored.path.stem): stored for stored in found if stored}
+        self._unclaimed = {folded(path.stem): path for path in sorted(folder.glob("[!.]*.json"))}
 
     def starts(self, inputs: Iterable[Document], lists_untouched: bool) -> Iterator[Start]:
         """Those of the inputs, and then the work that no input matches."""
-        by_text = {stored.text_hash for stored in self._unclaimed.values()}
         undecided = []
-        for document in inputs:
-            named = self._unclaimed.get(folded(document.id))
-            is_same = named and named.text_hash == hash(document.text)
-            if is_same or not (named or hash(document.text) in by_text):
-                yield from self._tried(document)
+        for given in inputs:
+            found = self._found(given.id)
+            if not self._unclaimed or (
+                isinstance(found, Start) and found.document.text == given.text
+            ):
+                yield from self._tried(given, found)
             else:
-                undecided.append(document)  # until the others have claimed their own files
-        for document in undecided:
-            self._follow_renaming(document)
-        for document in undecided:
-            yield from self._tried(document)
+                undecided.append(given)  # until the others have claimed their own files
+        former_paths = self._follow_renamings(undecided)
+        for given in undecided:
+            for start in self._tried(given, self._found(given.id)):
+                yield replace(start, former_path=former_paths.get(given.id))
         if self._conflicts:
             raise MaillonError("\n".join([*self._conflicts, self._ways_to_choose()]))
-        for stored in self._unclaimed.values():
-            if stored.damage:
-                self._batch.fail(stored.damage)
-            elif stored.holds_work or lists_untouched:
-                yield Start(stored.path, proposals_in(self._earlier(stored)), None, is_resumed=True)
+        for found in map(self._found, self._unclaimed):
+            if isinstance(found, FormatError):
+                self._batch.fail(found)
+            elif found and (lists_untouched or holds_work(found.document)):
+                yield found
 
-    def _look_at(self, path: Path) -> _Stored | None:
-        """None for a JSON file of some other program."""
+    def rewrite(self, path: Path, document: Document) -> str:
+        """A file that nobody had changed still counts as such. Returns its new revision."""
+        origin = self._guard.origin_of(path) if self._guard.is_unchanged(path) else None
+        write_whole(path, content := content_of(document), durable=True)
+        if origin:
+            self._guard.adopt(path, origin, holds_work(document))
+        return short_hash(content)
+
+    def _found(self, name: str) -> Start | FormatError | None:
+        """The unclaimed file of that name, or its damage. Another program's JSON is nothing."""
+        if (path := self._unclaimed.get(folded(name))) is None:
+            return None
         try:
-            document = self._read(path)
+            source = Source.open(path, Options(limits=self._batch.options.limits))
+            is_foreign = (
+                source.data.rstrip().endswith((b"}", b"]")) and by_content(source) != "json"
+            )
+            documents = [] if is_foreign else read_source(source)
         except FormatError as error:
             is_ours = self._guard.origin_of(path) or b'"maillon/' in _head_of(path)
             remedy = "It is kept. Put a copy back, or move it away to start this document afresh."
-            damage = FormatError(f"{path}: is damaged. {remedy} ({error})")
-            return _Stored(path, damage=damage) if is_ours else None
-        if document is None:
+            return FormatError(f"{path}: is damaged. {remedy} ({error})") if is_ours else None
+        if len(documents) != 1:
             return None
-        return _Stored(path, hash(document.text), holds_work(document))
+        return Start(path, documents[0], short_hash(source.data), path.stat().st_mtime)
 
-    def _read(self, path: Path) -> Document | None:
-        source = Source.open(path, Options(limits=self._batch.options.limits))
-        if source.data.rstrip().endswith((b"}", b"]")) and by_content(source) != "json":
-            return None
-        documents = read_source(source)
-        return documents[0] if len(documents) == 1 else None
+    def _follow_renamings(self, inputs: list[Document]) -> dict[str, Path]:
+        """Gives each the file that has its text, unless its own name is taken by other work."""
+        texts = {given.text for given in inputs}
+        found = map(self._found, self._unclaimed if inputs else ())
+        alike = [s for s in found if isinstance(s, Start) and s.document.text in texts]
+        alike.sort(key=lambda start: holds_work(start.document))
+        by_text = {start.document.text: start for start in alike}
+        former_paths: dict[str, Path] = {}
+        waiting = [given for given in inputs if given.text in by_text]
+        # One input may take the name that another leaves.
+        while given := next((d for d in waiting if self._is_free(d, by_text)), None):
+            start = by_text.pop(given.text)
+            self._rename(start, given)
+            former_paths[given.id] = start.path
+            waiting = [other for other in waiting if other.text in by_text]
+        return former_paths
 
-    def _earlier(self, stored: _Stored) -> Document:
-        document = self._read(stored.path)
-        assert document is not None
-        return document
+    def _is_free(self, given: Document, wanted: dict[str, Start]) -> bool:
+        path, found = self._path_of(given), self._found(given.id)
+        if not isinstance(found, Start):
+            return not path.exists()
+        is_spare = found.document.text not in wanted and not holds_work(found.document)
+        return is_spare and not found.document.mentions and self._guard.is_unchanged(path)
 
-    def _follow_renaming(self, document: Document) -> None:
-        """Gives it the file that has its text, unless its own name is taken by other work."""
-        path = self._path_of(document)
-        named = self._unclaimed.get(folded(document.id))
-        alike = [s for s in self._unclaimed.values() if s.text_hash == hash(document.text)]
-        is_free = not path.exists() or (named and self._guard.is_unchanged(path))
-        if not alike or not is_free or (named and named.holds_work):
-            return
-        stored = max(alike, key=lambda stored: stored.holds_work)
-        earlier, origin = self._earlier(stored), self._guard.origin_of(stored.path)
-        write_whole(path, content_of(replace(earlier, id=document.id)), durable=True)
-        self._guard.adopt(path, origin or BY_A_COMMAND, stored.holds_work)
-        stored.path.unlink()
-        del self._unclaimed[folded(stored.path.stem)]
-        self._unclaimed[folded(document.id)] = replace(stored, path=path)
-        if stored.holds_work:
-            self._note(f"{stored.path}: is now {path.name}, since its input has been renamed")
+    def _rename(self, start: Start, given: Document) -> None:
+        path, has_work = self._path_of(given), holds_work(start.document)
+        origin = self._guard.origin_of(start.path) or BY_A_COMMAND
+        write_whole(path, content_of(replace(start.document, id=given.id)), durable=True)
+        self._guard.adopt(path, origin, has_work)
+        start.path.unlink()
+        del self._unclaimed[folded(start.path.stem)]
+        self._unclaimed[folded(given.id)] = path
+        if has_work:
+            self._notes.append(
+                f"{start.path}: is now {path.name}, since its input has been renamed"
+            )
 
-    def _tried(self, document: Document) -> Iterator[Start]:
+    def _tried(self, given: Document, found: Start | FormatError | None) -> Iterator[Start]:
+        self._unclaimed.pop(folded(given.id), None)
         try:
-            if start := self._start(document):
+            if start := self._start(given, found):
                 yield start
         except FormatError as error:
             self._batch.fail(error)
 
-    def _start(self, given: Document) -> Start | None:
-        stored = self._unclaimed.pop(folded(given.id), None)
-        if stored is None:
-            return self._begin(given, self._guard)
-        if stored.damage:
+    def _start(self, given: Document, found: Start | FormatError | None) -> Start | None:
+        if found is None:
+            return self._begin(given)
+        if isinstance(found, FormatError):
             if not self._overwrite:
-                raise stored.damage
-            return self._begin_over(given, stored.path)
-        earlier = self._earlier(stored)
-        is_annotated = stored.holds_work or bool(earlier.mentions)
-        if not is_annotated and self._guard.is_unchanged(stored.path):
-            return self._begin(given, self._guard)
-        if not is_annotated and earlier.text != given.text:
-            return self._begin(given, Guard(overwrite=self._overwrite))
-        if not holds_work(given) or self._has_begun_from(given, stored.path):
-            return self._resume(given, stored.path, earlier)
-        if _facts(earlier) == _facts(given):
-            return self._resume(given, stored.path, earlier)
+                raise found
+            return self._begin_over(given)
+        earlier = found.document
+        if not holds_work(earlier) and not earlier.mentions:
+            if self._guard.is_unchanged(found.path):
+                return self._begin(given, found)
+            if earlier.text != given.text:
+                return self._begin_over(given) if self._overwrite else self._begin(given)
+        if not holds_work(given):
+            return replace(found, input=given)
+        if self._has_begun_from(given, found.path) or _facts(earlier) == _facts(given):
+            self._guard.adopt(found.path, _origin_from(given), holds_work=True)
+            return replace(found, input=given)
         if self._overwrite:
-            return self._begin_over(given, stored.path)
+            return self._begin_over(given)
         try:
-            return self._begin(given, self._guard)  # if it is an untouched copy of this very input
+            return self._begin(given, found)  # if it is an untouched copy of this very input
         except FormatError:
             source = self._batch.file_of[given.id]
-            self._conflicts.append(f"{stored.path}: holds other work than its input, {source}.")
+            self._conflicts.append(f"{found.path}: holds other work than its input, {source}.")
             return None
 
-    def _begin(self, given: Document, guard: Guard) -> Start:
-        path, own = self._path_of(given), persons_work(ready_for_review(given))
-        own.author = own.annotator or self._batch.options.annotator or own.author
-        place = provenance([self._batch.file_of[given.id]], path, given.annotator)
-        work = _REVIEWED + place if holds_work(own) else NO_WORK
-        guard.write({path: content_of(own)}, _origin_from(given), work)
-        for copy in guard.copies:
-            self._note(f"{copy}: keeps the file that was replaced")
-        return Start(path, proposals_in(given), given, is_resumed=False)
+    def _begin(self, given: Document, replaced: Start | None = None) -> Start:
+        """A model's suggestions stay in the input, so that the file holds a person's work alone."""
+        path, own = self._path_of(given), persons_work(ready_for_work(given))
+        options = self._batch.options
+        own.author = own.annotator or own.author or options.annotator
+        own.scheme = options.scheme or (replaced and replaced.document.scheme) or own.scheme
+        content = content_of(own)
+        if not replaced or replaced.revision != short_hash(content):
+            place = provenance([self._batch.file_of[given.id]], path, given.annotator)
+            work = _REVIEWED + place if holds_work(own) else NO_WORK
+            self._guard.write({path: content}, _origin_from(given), work)
+        modified = replaced.modified if replaced else 0.0
+        return Start(path, own, short_hash(content), modified, given, is_resumed=False)
 
-    def _begin_over(self, given: Document, path: Path) -> Start:
-        self._note(f"{keep_copy(path)}: keeps the file that was replaced")
+    def _begin_over(self, given: Document) -> Start:
+        path = self._path_of(given)
+        self._notes.append(f"{keep_copy(path)}: keeps the file that was replaced")
         path.unlink()
-        return self._begin(given, self._guard)
-
-    def _resume(self, given: Document, path: Path, earlier: Document) -> Start:
-        if holds_work(given):
-            self._guard.adopt(path, _origin_from(given), holds_work=True)
-        proposals = proposals_in(earlier)
-        if earlier.text != given.text:
-            self._note(f"{path}: your work goes on here, though the input's text differs")
-        elif not proposals.mentions:
-            proposals = proposals_in(given)
-        return Start(path, proposals, given, is_resumed=True)
+        return self._begin(given)
 
     def _has_begun_from(self, given: Document, path: Path) -> bool:
         origin = self._guard.origin_of(path)
@@ -214,11 +220,11 @@ def _head_of(path: Path) -> bytes:
 
 def _facts(document: Document) -> set[str]:
     """What a person has said in it, whatever the ids."""
-    own = persons_work(ready_for_review(document))
+    own = persons_work(ready_for_work(document))
     places = {mention.id: mention.spans for mention in own.mentions}
     facts: list[object] = [(m.spans, m.referring) for m in own.mentions]
     for mention in own.mentions:
-        facts += [(mention.spans, pair) for pair in without_new(mention.confirmed_values()).items()]
+        facts += [(mention.spans, x) for x in mention.confirmed_values().items() if x[0] != NEW]
     for entity in own.entities:
         known = [mention for mention in entity.mentions if not mention.chain_unknown]
         facts += [(mention.spans, entity.first.spans, entity.name) for mention in known]

@@ -17,11 +17,12 @@ from glozz_io import Document
 from glozz_io.disk.data_home import default_folder
 from glozz_io.document import Scheme, Span
 from glozz_io.privacy.blind import is_blind
-from maillon.corpus.corpus import Entry, Folder
+from maillon.corpus.corpus import Corpus, Entry
 from maillon.corpus.document_file import State
 from maillon.web.completing import with_suggestions
 from maillon.web.learning import USER, Learning, campaign_of
 from maillon.web.merges import Merge, likely_merges
+from maillon.web.proposals import proposals_in
 from maillon.web.suggesting import Opinion, SuggestedLink, Suggester, Suggestion
 from model.api import load
 from model.engines.state_cache import StateCache
@@ -86,23 +87,23 @@ class _Open:
 class Assistant:
     """One model for the whole folder, since conventions must not vary inside it."""
 
-    def __init__(self, folder: Folder, settings: ServerSettings, fitting: str) -> None:
+    def __init__(self, corpus: Corpus, settings: ServerSettings, fitting: str) -> None:
         data_folder = Path(settings.data_dir or default_folder())
         given = locate(settings.model) if isinstance(settings.model, str | Path) else None
         model = deposit(given, data_folder) if given else CHOSEN_BY_MAILLON + fitting
         self._settings = settings
         self._setup = setup = ServerSetup(per_annotator=False)
         self._store = store = Store(data_folder)
-        self._campaign = campaign = campaign_of(folder, store, model, is_given=bool(given))
+        self._campaign = campaign = campaign_of(corpus, store, model, is_given=bool(given))
         self._cache = ModelCache(load(base_models(campaign, setup, store.folder)[0]))
         self._models = ServingModels(self._cache, store, setup, store.folder)
         self._states = StateCache(store.states, settings.cache_megabytes)
         self._queue = WorkQueue()
         self._open: LRUCache[str, _Open] = LRUCache(OPEN_DOCUMENTS)
-        self.learning = Learning(folder, store, campaign, settings) if settings.learning else None
+        self.learning = Learning(corpus, store, campaign, settings) if settings.learning else None
         self.base = self._cache.first.name
         self.project = campaign.name
-        self._usage = folder.usage
+        self._usage = corpus.usage
         self.scheme = self._usage.scheme(self._cache.first.predictor.scheme)
 
     def status(self) -> dict[str, object]:
@@ -160,7 +161,7 @@ class Assistant:
         return suggester
 
     def _suggest(self, entry: Entry, state: State, question: Question) -> Answer:
-        opened, whole = self._opened(entry, state), (0, state.units.length)
+        opened, whole = self._opened(entry, state), (0, state.passages.units.length)
         if (suggester := opened.suggester) is None:
             return Answer("", True, [], [], read=[], is_finished=True)
         reads = question.read_on or not suggester.has_read(question.focus)
@@ -209,10 +210,11 @@ class Assistant:
             chains_speakers = self._settings.chain_speakers or self.scheme.chain_speakers
             predictor = replace(model.predictor, cache=states, chains_speakers=chains_speakers)
             # The same model would only say the same again, and can follow the person's edits too.
-            proposals = [] if entry.proposals.made_by == self.base else entry.proposals.mentions
+            brought = proposals_in(entry.proposed or Document("", ""))
+            proposals = [] if brought.made_by == self.base else brought.mentions
             opened.model = model
             opened.suggester = Suggester(
-                predictor.read(document), state.units, proposals, self._scheme_for(model)
+                predictor.read(document), state.passages.units, proposals, self._scheme_for(model)
             )
         return opened
 

@@ -21,7 +21,7 @@ def with_suggestions(
             continue  # a person's mention, whose chain stays open
         mention = Mention(
             found.id,
-            state.units.spans_to_points(found.spans),
+            state.passages.units.spans_to_points(found.spans),
             found.type,
             found.referring,
             dict(found.features),

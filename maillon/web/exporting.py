@@ -30,11 +30,11 @@ class Contents(Struct):
     """What the format cannot hold."""
 
     def count(self, state: State, document: Document) -> None:
-        passages = len(state.tables.passages)
+        passages = len(state.passages)
         self.documents += 1
         self.empty_documents += not document.mentions
         self.passages += passages
-        self.unconfirmed_passages += passages - len(state.tables.confirmed)
+        self.unconfirmed_passages += passages - len(state.passages.confirmed(state.document))
         self.has_suggestions |= any(mention.suggested for mention in document.mentions)
 
 

@@ -10,7 +10,7 @@ from glozz_io import Coverage, Document, MaillonError
 from glozz_io.document import is_within, set_chains, without_annotations
 from glozz_io.editing.authorship import persons_work
 from glozz_io.formats.maillon_json.serialisation import to_json
-from maillon.corpus.corpus import Folder
+from maillon.corpus.corpus import Corpus
 from recommender.inception.address import project_name
 from recommender.inception.protocol import SentDocument, Task
 from recommender.learning.installation import Installation
@@ -26,12 +26,12 @@ _SECONDS_BETWEEN_FEEDS = 2.0
 _log = logging.getLogger("maillon")
 
 
-def campaign_of(folder: Folder, store: Store, model: str, is_given: bool) -> Campaign:
+def campaign_of(corpus: Corpus, store: Store, model: str, is_given: bool) -> Campaign:
     """It keeps its model from one run to the next, unless another is given."""
-    identity = f"{FROM_REVIEW}-{folder.identity()}"
+    identity = f"{FROM_REVIEW}-{corpus.identity()}"
     known = next((found for found in store.campaigns() if found.identity == identity), None)
     if known is None:
-        name = project_name(folder.path.resolve().name)
+        name = project_name(corpus.path.resolve().name)
         return store.add_campaign(Campaign(name, identity, model=model))
     if is_given:
         store.take_up(known := replace(known, model=model))
@@ -42,9 +42,9 @@ class Learning:
     """Hands confirmed stretches to the store, in the background."""
 
     def __init__(
-        self, folder: Folder, store: Store, campaign: Campaign, settings: ServerSettings
+        self, corpus: Corpus, store: Store, campaign: Campaign, settings: ServerSettings
     ) -> None:
-        self._folder = folder
+        self._corpus = corpus
         self._store = store
         self._task = Task(FROM_REVIEW, campaign.name, FROM_REVIEW, FROM_REVIEW)
         self._installation = installation = Installation()
@@ -88,7 +88,7 @@ class Learning:
 
     def _feed(self) -> None:
         """As in INCEpTION, nothing is sent before a first edit, and then all that is annotated."""
-        entries = list(self._folder.entries.values())
+        entries = list(self._corpus.entries.values())
         if not any(entry.is_changed for entry in entries):
             return
         is_first = not self._fed
@@ -97,7 +97,7 @@ class Learning:
                 self._store_document(entry.id, entry.file.peek().document)
                 self._fed[entry.id] = revision
         if is_first:
-            present = {path.stem for path in self._folder.path.glob("*.json")}
+            present = {path.stem for path in self._corpus.path.glob("*.json")}
             gone = self._store.hashes(self._task, USER).keys() - present
             self._store.update(self._task, "", [], [(USER, name) for name in gone])
 

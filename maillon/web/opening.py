@@ -12,17 +12,18 @@ from glozz_io.scheme.bookkeeping import EXPLETIVE, NEW, keeps_books
 from glozz_io.scheme.usage import MOST_VALUES
 from glozz_io.text.tokeniser import hyphens_apart, tokenise
 from maillon.corpus.corpus import Entry
+from maillon.corpus.document_file import State
+from maillon.web.tables import Tables
 
 
-def opening(entry: Entry, scheme: Scheme) -> dict[str, object]:
-    state = entry.file.state()
+def opening(entry: Entry, state: State, tables: Tables, scheme: Scheme) -> dict[str, object]:
     return {
         "id": entry.id,
-        "text_hash": entry.file.text_hash(),
+        "text_hash": entry.keys[entry.id],
         "revision": state.revision,
-        "layout": state.tables.passages.layout,
-        "words": state.units.spans_to_units(_words(state.document)),
-        "work": state.tables.whole(),
+        "layout": state.passages.layout,
+        "words": state.passages.units.spans_to_units(_words(state.document)),
+        "work": tables.whole(),
         "values": _values(state.document, scheme),
         **editor_constants(),
         "relations": scheme.relations,

@@ -1,14 +1,11 @@
-"""Readying a document for review: how far its work has got, and the suggestions that it brings."""
+"""The suggestions that a document brings with it."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from glozz_io import Coverage, Document, Mention
-from glozz_io.editing.authorship import worked_stretches
-from glozz_io.text.coverage import stopping_point
+from glozz_io import Document, Mention
 from glozz_io.text.offsets import Utf16
-from glozz_io.text.segmentation import with_tokens
 from maillon.web.tables import key_of
 
 
@@ -27,19 +24,6 @@ class Proposals:
     mentions: list[Proposal]
     made_by: str | None = None
     """The model's name, if they are just as it made them."""
-
-
-def ready_for_review(document: Document) -> Document:
-    """It says in so many words how far the work has got, and which chains are still to choose."""
-    worked = worked_stretches(document)
-    if worked is None and not document.mentions:
-        worked = []
-    elif worked is None and (end := stopping_point(document)) is not None:
-        worked = [(0, end)]
-    ready = replace(with_tokens(document), annotated=Coverage(ranges=worked))
-    if not document.annotated.chains:
-        ready.mentions = [replace(m, chain_unknown=m.referring) for m in document.mentions]
-    return ready
 
 
 def proposals_in(document: Document) -> Proposals:

@@ -18,8 +18,9 @@ from glozz_io.errors import EditError
 from glozz_io.files.registry import WRITABLE
 from glozz_io.limits import MEGABYTE
 from glozz_io.pages.marked_text import STATIC
-from maillon.corpus.corpus import Entry, Folder
+from maillon.corpus.corpus import Corpus, Entry
 from maillon.web.assistant import Assistant, Question
+from maillon.web.editing import Editing
 from maillon.web.exporting import Download, export
 from maillon.web.opening import opening
 from maillon.web.steps import Step
@@ -54,36 +55,42 @@ class _Place(msgspec.Struct):
     spans: Spans
 
 
-def application(folder: Folder, assistant: Assistant, limits: Limits) -> Flask:
+def application(corpus: Corpus, assistant: Assistant, limits: Limits) -> Flask:
     app = Flask(__name__, static_folder=None)
     app.config["MAX_CONTENT_LENGTH"] = limits.megabytes * MEGABYTE
     app.before_request(_refuse_other_sites)
 
+    editing = Editing()
+    # A page that stayed open knows its document by the name that it had before it was renamed.
+    named = {name: entry for entry in corpus.entries.values() for name in entry.keys}
+    by_key = {key: entry for entry in corpus.entries.values() for key in entry.keys.values()}
+
     def entry_of(name: str) -> Entry:
-        if name not in folder.entries:
+        if "text" in request.args:
+            # A page can outlive its server, and find another review at the same address.
+            if (entry := by_key.get(request.args["text"])) is None:
+                raise Conflict("This page was opened by another review. Run that command again.")
+            return entry
+        if (entry := corpus.entries.get(name) or named.get(name)) is None:
             raise NotFound("This review has no such document. Go back to the list.")
-        entry = folder.entries[name]
-        # A page can outlive its server, and find another review at the same address.
-        if "text" in request.args and request.args["text"] != entry.file.text_hash():
-            raise Conflict("This page was opened by another review. Run that command again.")
         return entry
 
     @app.get("/")
     def documents() -> str:
         return render_template(
             "documents.html",
-            review=folder,
-            folder=folder.path.resolve(),
-            entries=folder.entries.values(),
+            review=corpus,
+            folder=corpus.path.resolve(),
+            entries=corpus.entries.values(),
             formats=WRITABLE,
             french=request.accept_languages.best_match(["en", "fr"]) == "fr",
         )
 
     @app.get("/export")
     def export_all() -> Response:
-        states = (entry.file.peek() for entry in folder.entries.values())
+        states = (entry.file.peek() for entry in corpus.entries.values())
         every = ((state, persons_work(state.document)) for state in states)
-        return _attachment(export(every, request.args["to"], folder.path.resolve().name))
+        return _attachment(export(every, request.args["to"], corpus.path.resolve().name))
 
     @app.get("/scripts/maillon/editor/<path:name>", defaults={"place": "maillon/editor"})
     @app.get("/scripts/glozz_io/pages/static/<name>", defaults={"place": "glozz_io/pages/static"})
@@ -100,13 +107,15 @@ def application(folder: Folder, assistant: Assistant, limits: Limits) -> Flask:
     @app.get("/documents/<name>/opening")
     def open_document(name: str) -> Response:
         entry = entry_of(name)
-        folder.keep_loaded(entry)
-        return _json(opening(entry, assistant.scheme))
+        corpus.keep_loaded(entry)
+        state = entry.file.state()
+        return _json(opening(entry, state, editing.tables(entry, state), assistant.scheme))
 
     @app.get("/documents/<name>/work")
     def work(name: str) -> Response:
-        state = entry_of(name).file.state()
-        return _json({"revision": state.revision, "work": state.tables.whole()})
+        entry = entry_of(name)
+        state = entry.file.state()
+        return _json({"revision": state.revision, "work": editing.tables(entry, state).whole()})
 
     @app.get("/documents/<name>/status")
     def status(name: str) -> Response:
@@ -115,12 +124,7 @@ def application(folder: Folder, assistant: Assistant, limits: Limits) -> Flask:
     @app.post("/documents/<name>/steps")
     def steps(name: str) -> Response:
         entry, sent = entry_of(name), _body(_Steps)
-        before, after, refused = entry.file.take(sent.steps, sent.needed_entities)
-        entry.note(after)
-        entry.is_changed = True
-        revisions = {"before": before.revision, "revision": after.revision}
-        refusals = {"refused": len(refused), "refused_ranks": list(refused)}
-        return _json({**revisions, **refusals, "cause": max(refused.values(), default="")})
+        return _json(editing.take(entry, sent.steps, sent.needed_entities))
 
     @app.post("/documents/<name>/suggestions")
     def suggestions(name: str) -> Response:
@@ -130,7 +134,7 @@ def application(folder: Folder, assistant: Assistant, limits: Limits) -> Flask:
     def opinion(name: str) -> Response:
         entry, spans = entry_of(name), _body(_Place).spans
         state = entry.file.state()
-        check_spans(state.document, state.units.spans_to_points(spans))
+        check_spans(state.document, state.passages.units.spans_to_points(spans))
         return _json(assistant.opinion(entry, spans))
 
     @app.get("/documents/<name>/merges")

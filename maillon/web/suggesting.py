@@ -14,7 +14,7 @@ from glozz_io.editing.authorship import worked_stretches
 from glozz_io.text.offsets import Utf16
 from maillon.corpus.document_file import State
 from maillon.web.proposals import Proposal
-from maillon.web.tables import key_of, without_new
+from maillon.web.tables import Tables, key_of, without_new
 from model.inference.annotation import DOUBT, features_of, is_doubtful, type_of
 from model.inference.decoding import Links
 from model.inference.prediction import Extent, GivenMention, PredictedMention, ScoredText, placed
@@ -225,7 +225,10 @@ class Suggester:
         """Whether a suggestion may stand on these spans, which count code points."""
         worked = worked_stretches(state.document)
         worked = [(0, len(state.document.text))] if worked is None else worked
-        starts, rejected = [start for start, _ in worked], state.tables.rejected
+        starts, rejected = (
+            [start for start, _ in worked],
+            Tables(state.document, state.passages).rejected,
+        )
 
         def is_open(spans: list[Span]) -> bool:
             rank = bisect_right(starts, spans[0][0]) - 1
@@ -235,7 +238,7 @@ class Suggester:
         return is_open
 
     def _facts(self, state: State, is_open: Callable[[list[Span]], bool]) -> Iterator[_Fact]:
-        work, to_points = state.tables, self._units.spans_to_points
+        work, to_points = Tables(state.document, state.passages), self._units.spans_to_points
         hinted = {name: hint.entity for name, hint in work.hints.items()}
         for name, own in work.mentions.items():
             given = GivenMention(

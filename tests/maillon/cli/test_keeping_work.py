@@ -83,7 +83,7 @@ def test_retrain_keeps_the_files_of_a_folder(maillon, tmp_path):
     save(tmp_path, {"mine/vocabulary.json": "my list"})
     code, _, said = maillon("retrain", "in", "-o", "mine", "--force")
     assert (code, (tmp_path / "mine/vocabulary.json").read_text("utf-8")) == (1, "my list")
-    assert "--overwrite" in said
+    assert "a new folder" in said
 
 
 def test_resume_does_what_is_new_or_changed_and_no_more(maillon, tmp_path):

@@ -7,16 +7,18 @@ import pytest
 from samples import DIALOGUE, rich_document, spans_by_chain
 
 import glozz_io
-from glozz_io import Document, MaillonError, UsageError
+from glozz_io import Document, MaillonError, Mention, UsageError
 from glozz_io.disk.source import Options
+from glozz_io.document import Scheme
+from glozz_io.editing.draft import Draft
 from glozz_io.files.writing import Output
 from maillon.batch.inputs import Batch
-from maillon.corpus.corpus import Folder
+from maillon.corpus.corpus import Corpus
 
 
-def start(*inputs, output="out", overwrite=False):
-    batch = Batch([Path(place) for place in inputs], Options(output=Path(output)))
-    folder = Folder(batch, Output(Path(output), "json", overwrite=overwrite))
+def start(*inputs, output="out", overwrite=False, **options):
+    batch = Batch([Path(place) for place in inputs], Options(output=Path(output), **options))
+    folder = Corpus(batch, Output(Path(output), "json", overwrite=overwrite))
     try:
         list(folder.open())
     finally:
@@ -25,7 +27,15 @@ def start(*inputs, output="out", overwrite=False):
 
 
 def reject_something(folder, name):
-    folder.entries[name].file.take([[("rejected", "0-1", None, True)]])
+    change(folder, name, lambda draft: draft.reject_mention([(0, 1)]))
+
+
+def change(folder, name, gesture):
+    def edited(state):
+        gesture(draft := Draft(state.document))
+        return draft.finish().document
+
+    folder.entries[name].change(edited)
 
 
 def chains_in(path):
@@ -59,9 +69,7 @@ def test_it_goes_on_from_what_another_command_wrote(maillon, work, command, over
 
 def test_it_goes_on_when_the_work_has_moved_past_its_input(maillon, work):
     maillon("convert", "work", "-o", "out")
-    file = start("work").entries["a"].file
-    name, mention = next(iter(file.state().tables.mentions.items()))
-    file.take([[("mentions", name, mention, None)]])
+    change(start("work"), "a", lambda draft: draft.remove(work.mentions[0].id))
     saved = Path("out/a.json").read_bytes()
     start("work", overwrite=True)
     assert Path("out/a.json").read_bytes() == saved
@@ -136,7 +144,7 @@ def test_work_follows_a_renamed_input(work, path, name):
     Path("texts/a.txt").rename(Path("texts", path))
     Path("texts/a.txt").write_text("un autre texte", "utf-8")
     entries = start("texts").entries
-    assert entries[name].file.state().tables.rejected
+    assert entries[name].file.state().document.rejected.mentions
     assert {d.id: d.text for d in glozz_io.read("out")} == {name: work.text, "a": "un autre texte"}
 
 
@@ -161,3 +169,48 @@ def test_nor_work_that_an_earlier_release_wrote(maillon, work):
     ledger.write_text(" ".join(ledger.read_text().split()[:3]) + "\n")
     assert maillon("convert", "texts", "-o", "out")[0] == 1
     assert chains_in("out/a.json") == spans_by_chain(work)
+
+
+def test_a_scheme_that_changes_is_applied_to_all_and_what_no_longer_fits_is_kept(maillon, work):
+    Path("texts/b.txt").write_text("il pleut sur la ville", "utf-8")
+    first, second = Scheme(["PERS", "LIEU"]), Scheme(["PERS", "ORG"])
+    corpus = start("texts", scheme=first)
+    change(corpus, "b", lambda draft: draft.put(Mention("m", [(13, 21)], "LIEU")))
+    assert "type « LIEU » (1)" in start("texts", scheme=second).notes[0]
+    Path("texts/c.txt").write_text("un texte de plus", "utf-8")
+    for _ in range(2):
+        corpus = start("texts")
+        assert [document.scheme for document in glozz_io.read("out")] == [second] * 3
+    assert [m.type for m in glozz_io.read("out/b.json")[0].mentions] == ["LIEU"]
+    change(corpus, "b", lambda draft: draft.put(Mention("m", [(13, 21)], "ORG")))
+    assert not corpus.entries["b"].misfits
+    Path("texts/c.txt").write_text("un texte corrigé", "utf-8")
+    assert not start("texts").failures
+
+
+def test_documents_with_two_schemes_get_a_warning(maillon, work):
+    schemes = {"a": Scheme(["PERS"]), "b": Scheme(["ORG"])}
+    glozz_io.write([Document(k, f"{k} dort", scheme=x) for k, x in schemes.items()], "two")
+    assert "its scheme is not that of" in maillon("scheme", "two")[2]
+
+
+def test_a_colleagues_folder_among_the_texts_is_no_input(work):
+    reject_something(start("texts", output="texts/anna"), "a")
+    corpus = start("texts", output="texts/bob")
+    assert list(corpus.entries) == ["a"]
+    assert any("another review" in note for note in corpus.notes)
+
+
+def test_suggestions_in_its_own_file_stay_there(maillon, work):
+    maillon("annotate", "texts", "-o", "out")
+    suggested = glozz_io.read("out")[0].mentions
+    reject_something(start("texts"), "a")
+    assert glozz_io.read("out")[0].mentions == suggested != []
+
+
+def test_a_change_of_the_inputs_text_and_of_the_annotator_are_said(work):
+    reject_something(start("texts", annotator="bob"), "a")
+    Path("texts/a.txt").write_text(work.text + " voilà", "utf-8")
+    changed, credited = start("texts", annotator="anna").notes
+    assert "goes on with the text as it was" in changed
+    assert "is the work of bob" in credited

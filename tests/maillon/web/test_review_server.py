@@ -9,7 +9,7 @@ from glozz_io import Coverage, Document, MaillonError
 from glozz_io.disk.source import Options
 from glozz_io.files.writing import Output
 from maillon.batch.inputs import Batch
-from maillon.corpus.corpus import Folder
+from maillon.corpus.corpus import Corpus
 from maillon.web.assistant import Assistant
 from maillon.web.routes import application
 from model.choice import choose_model
@@ -25,7 +25,7 @@ class Review:
     def __init__(self, home, documents, format="json", **settings):
         glozz_io.write(documents, home / "in", format, overwrite=True)
         self.batch = Batch([home / "in"], Options())
-        self.folder = Folder(self.batch, Output(home / "out", "json"))
+        self.folder = Corpus(self.batch, Output(home / "out", "json"))
         settings = ServerSettings(data_dir=home / "data", **{"learn_after": 1e9} | settings)
         self.assistant = Assistant(self.folder, settings, choose_model(self.folder.open()))
         self.client = application(self.folder, self.assistant, settings.limits).test_client()
@@ -194,3 +194,13 @@ def test_the_list_shows_what_failed_and_work_without_its_input(review, tmp_path)
     page = review(Document("u", "il pleut")).client.get("/").text
     assert "no longer among the inputs" in page
     assert "a&amp;b.eaf" in page
+
+
+def test_a_page_that_stayed_open_saves_after_its_input_is_renamed(review, tmp_path):
+    first = review(Document("t", DIALOGUE))
+    key = first.client.get("/documents/t/opening").json["text_hash"]
+    (tmp_path / "in/t.json").unlink()
+    renamed = review(Document("u", DIALOGUE))
+    body = {"steps": [[["names", "e", None, "Léa"]]]}
+    assert renamed.client.post(f"/documents/t/steps?text={key}", json=body).json["refused"] == 0
+    assert [entity.name for entity in renamed.saved("u").stored_entities] == ["Léa"]
