@@ -8,7 +8,7 @@ import { nearestMate } from "./guesses.js";
 import { groupedBy } from "./tables.js";
 import { passageAt } from "./text_layout.js";
 
-/** @import {Sheet} from "../state/annotations.js" */
+/** @import {Sheet} from "../state/annotated_document.js" */
 /** @import {Layout, Opinion, Shown, Span, Suggestion, Tables} from "../state/types.js" */
 /** @import {Annotation, Client, Snapshot} from "./client.js" */
 /** @import {Labels} from "./labels.js" */

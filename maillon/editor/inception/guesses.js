@@ -2,7 +2,7 @@
 
 import { hull, keyOf } from "../state/spans.js";
 
-/** @import {Sheet} from "../state/annotations.js" */
+/** @import {Sheet} from "../state/annotated_document.js" */
 /** @import {Opinion, Span} from "../state/types.js" */
 
 const PASSAGES_BACK = 12;

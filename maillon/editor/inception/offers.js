@@ -7,7 +7,7 @@ import { MENTION } from "./client.js";
 import { guessedOpinion, nearestMate } from "./guesses.js";
 import { wordOf } from "./labels.js";
 
-/** @import {Sheet} from "../state/annotations.js" */
+/** @import {Sheet} from "../state/annotated_document.js" */
 /** @import {Merge, Opinion, Span, Suggestion} from "../state/types.js" */
 /** @import {Annotation, Client, Snapshot} from "./client.js" */
 /** @import {Labels} from "./labels.js" */

@@ -4,7 +4,7 @@
 import { keyOf } from "../state/spans.js";
 import { around } from "./sending.js";
 
-/** @import {Sheet} from "../state/annotations.js" */
+/** @import {Sheet} from "../state/annotated_document.js" */
 /** @import {Span} from "../state/types.js" */
 /** @import {Annotation, Client, Snapshot} from "./client.js" */
 

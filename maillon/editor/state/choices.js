@@ -1,6 +1,6 @@
 // The likeliest entities for a mention, from the model's antecedents and the chains on screen.
 
-/** @import {Sheet} from "./annotations.js" */
+/** @import {Sheet} from "./annotated_document.js" */
 /** @import {Opinion} from "./types.js" */
 
 /**

@@ -3,7 +3,7 @@
 
 import { hull } from "./spans.js";
 
-/** @import {Sheet} from "./annotations.js" */
+/** @import {Sheet} from "./annotated_document.js" */
 /** @import {Opening, Shown} from "./types.js" */
 
 const LONGEST_TITLE = 40;

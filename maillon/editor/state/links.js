@@ -2,7 +2,7 @@
 
 import { hull, keyOf } from "./spans.js";
 
-/** @import {Sheet} from "./annotations.js" */
+/** @import {Sheet} from "./annotated_document.js" */
 /** @import {RelationTypes, Shown, Span} from "./types.js" */
 
 /**

@@ -8,7 +8,7 @@ import { declinedLink, linksOf } from "./links.js";
 import { inTextOrder, joined, keyOf } from "./spans.js";
 import { Edit } from "./work.js";
 
-/** @import {Sheet} from "./annotations.js" */
+/** @import {Sheet} from "./annotated_document.js" */
 /** @import {Opinion, OwnMention, Shown, Span, Values} from "./types.js" */
 
 export class Operation extends Edit {

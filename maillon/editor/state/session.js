@@ -1,6 +1,6 @@
 // One open document, apart from its page: the work, its history, saving, and fresh suggestions.
 
-import { Sheet } from "./annotations.js";
+import { Sheet } from "./annotated_document.js";
 import { Operation } from "./operations.js";
 import { Saving } from "./saving.js";
 import { entitiesIn, inverse } from "./work.js";

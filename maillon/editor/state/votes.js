@@ -4,7 +4,7 @@ import { say } from "../strings.js";
 import { linksOf } from "./links.js";
 
 /** @import {Operation} from "./operations.js" */
-/** @import {Sheet} from "./annotations.js" */
+/** @import {Sheet} from "./annotated_document.js" */
 /** @import {Shown, Span} from "./types.js" */
 
 /**

@@ -1,6 +1,6 @@
 // A simulated adjudicator, who knows only what the card says, and uses the editor's own gestures.
 
-import { Sheet } from "../../../maillon/editor/state/annotations.js";
+import { Sheet } from "../../../maillon/editor/state/annotated_document.js";
 import { Operation } from "../../../maillon/editor/state/operations.js";
 import { votesOf } from "../../../maillon/editor/state/votes.js";
 
