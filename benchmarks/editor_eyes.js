@@ -53,7 +53,7 @@
     passage: (number) => ({
       number: editor.passage,
       selected: editor.selected?.id,
-      mentions: editor.sheet.starting[number].map(({ id, spans, entity, referring }) => {
+      mentions: editor.doc.starting[number].map(({ id, spans, entity, referring }) => {
         return { id, spans, entity, referring };
       }),
     }),
@@ -61,13 +61,13 @@
       await editor.choices;
       const rows = [...document.querySelectorAll(".choices [data-mention]")];
       return rows.map((row) => [
-        editor.sheet.shown.get(row.dataset.mention)?.entity,
+        editor.doc.mentions.get(row.dataset.mention)?.entity,
         row.dataset.digit,
       ]);
     },
     found: () =>
       [...document.querySelectorAll(".picker [data-mention]")].map(
-        (row) => editor.sheet.shown.get(row.dataset.mention)?.entity,
+        (row) => editor.doc.mentions.get(row.dataset.mention)?.entity,
       ),
   };
 };

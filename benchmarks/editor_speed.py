@@ -26,8 +26,8 @@ _STOPWATCH = """() => addEventListener("keydown", async (event) => {
 }, true)"""
 _FIRST_SCREEN = """() => {
   const { bottom } = window.editor?.view.element.getBoundingClientRect() ?? {};
-  const shown = window.editor?.view.passages.filter((p) => p.getBoundingClientRect().top < bottom);
-  const isReady = document.querySelector("main .m") && !shown.some((p) => p.matches(".unread"));
+  const above = window.editor?.view.passages.filter((p) => p.getBoundingClientRect().top < bottom);
+  const isReady = document.querySelector("main .m") && !above.some((p) => p.matches(".unread"));
   return isReady && performance.now();
 }"""
 

@@ -73,7 +73,7 @@ class Annotator:
         self.edges = {word[0] for word in words}, {word[1] for word in words}
 
     def work(self) -> None:
-        starts = self.frame.evaluate("editor.sheet.passages.map((passage) => passage.start)")
+        starts = self.frame.evaluate("editor.doc.passages.map((passage) => passage.start)")
         for number, (start, end) in enumerate(pairwise([*starts, len(self.text)])):
             wanted = sorted((p for p in self.gold if start <= p[0][0] < end), key=order)
             for _ in range(200):
@@ -87,7 +87,7 @@ class Annotator:
 
     def on_screen(self) -> dict[Place, str | None]:
         shown = self.frame.evaluate(
-            "[...editor.sheet.shown.values()].map((m) => [m.spans, m.entity])"
+            "[...editor.doc.mentions.values()].map((m) => [m.spans, m.entity])"
         )
         return {tuple(map(tuple, spans)): entity for spans, entity in shown}
 
@@ -95,7 +95,7 @@ class Annotator:
         """Suggestions that change by themselves can hold Enter back, or come just before it."""
         judged = self.seen
         self.press("Enter", "confirming")
-        if not self.frame.evaluate("(n) => editor.sheet.isConfirmed(n)", number):
+        if not self.frame.evaluate("(n) => editor.doc.isConfirmed(n)", number):
             return False
         self.look_at(number)
         if self.seen != judged:
@@ -218,7 +218,7 @@ class Annotator:
             self.count(purpose)
         ranks = {other.id: rank for rank, other in enumerate(self.seen.values())}
         while (selected := self.frame.evaluate("editor.selected?.id")) != seen.id:
-            if not self.frame.evaluate("(id) => editor.sheet.shown.has(id)", seen.id):
+            if not self.frame.evaluate("(id) => editor.doc.mentions.has(id)", seen.id):
                 raise Vanished
             self.press(
                 "ArrowLeft" if ranks.get(selected, -1) > ranks[seen.id] else "ArrowRight", purpose
@@ -229,7 +229,7 @@ class Annotator:
 
     def scroll_to(self, offset: int) -> None:
         top = self.frame.evaluate(
-            "(n) => editor.view.passages[editor.sheet.passageAt(n)].getBoundingClientRect().top",
+            "(n) => editor.view.passages[editor.doc.passageAt(n)].getBoundingClientRect().top",
             offset,
         )
         self.mouse.move(*self.on_page([20, 300]))

@@ -1,7 +1,7 @@
 // "Export all", on the list of documents.
 
 import { fetchExport } from "./review_calls.js";
-import { say } from "./strings.js";
+import { strings } from "./strings.js";
 import { fill, h } from "./view/dom.js";
 import { exportReport } from "./view/export_report.js";
 
@@ -12,11 +12,11 @@ const unopened = Number(form.dataset.unopened);
 
 form.addEventListener("submit", async (event) => {
   event.preventDefault();
-  fill(status, say.exporting);
+  fill(status, strings.exporting);
   try {
     const exported = await fetchExport(`${form.action}?to=${format.value}`);
-    fill(status, exportReport(exported, unopened ? [say.leftOut.unopened(unopened)] : []));
+    fill(status, exportReport(exported, unopened ? [strings.leftOut.unopened(unopened)] : []));
   } catch (error) {
-    fill(status, h("p", {}, say.notExported(/** @type {Error} */ (error).message)));
+    fill(status, h("p", {}, strings.notExported(/** @type {Error} */ (error).message)));
   }
 });

@@ -1,6 +1,6 @@
 // Calling the routes of `maillon/web/routes.py`.
 
-import { say } from "./strings.js";
+import { strings } from "./strings.js";
 
 /** @import {Export} from "./state/types.js" */
 
@@ -15,7 +15,7 @@ async function call(route, body) {
     body: JSON.stringify(body),
   };
   const reply = await fetch(route, body ? sending : {}).catch(() => {
-    throw new Error(say.unreachable);
+    throw new Error(strings.unreachable);
   });
   if (reply.ok) return reply;
   // Another review may have this address for a while, so only a plain refusal is final.

@@ -39,7 +39,7 @@ function adapterFor({ text_hash, revision, has_recording }) {
       since = answer.token;
       return answer;
     },
-    opinion: (spans) => ask("opinion", { spans }),
+    prediction: (spans) => ask("opinion", { spans }),
     merges: () => ask("merges"),
     async status() {
       const status = await ask("status");

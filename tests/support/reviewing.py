@@ -9,7 +9,7 @@ import glozz_io
 
 FIND = """([words, occurrence]) => {
   let start = -1;
-  for (let n = 0; n <= occurrence; n++) start = editor.sheet.text.indexOf(words, start + 1);
+  for (let n = 0; n <= occurrence; n++) start = editor.doc.text.indexOf(words, start + 1);
   return [start, start + words.length];
 }"""
 LETTER = """(offset) => {
@@ -23,15 +23,15 @@ LETTER = """(offset) => {
   return range.getBoundingClientRect().toJSON();
 }"""
 OPERATE = """(gestures) => {
-  const { sheet, opening } = editor;
+  const { doc, opening } = editor;
   for (const [name, one, two] of gestures) {
-    const all = sheet.starting.flat(), pick = (items, n) => items[n % items.length];
+    const all = doc.starting.flat(), pick = (items, n) => items[n % items.length];
     const [a, b] = [pick(all, one), pick(all, two)];
-    const word = pick(opening.words, two), passage = one % sheet.passages.length;
+    const word = pick(opening.words, two), passage = one % doc.passages.length;
     const act = {
       confirmPassage: (o) => o.confirmPassage(passage),
       reopenPassage: (o) => o.reopenPassage(passage),
-      draw: (o) => sheet.on([word]) || o.draw([word], a?.entity, { type: "N", features: {} }),
+      draw: (o) => doc.on([word]) || o.draw([word], a?.entity, { type: "N", features: {} }),
       reject: (o) => a && o.reject(a),
       resize: (o) => a && o.resize(a, [...a.spans.slice(two % 2), word]),
       assign: (o) => a && o.assign(a, b.entity),
@@ -124,8 +124,8 @@ class Tab:
         """On screen, suggestions included."""
         span = self.frame.evaluate(FIND, [words, occurrence])
         return self.frame.evaluate(
-            """(span) => editor.sheet.mentionsOf(editor.sheet.on([span]).entity)
-            .map((shown) => editor.sheet.wordsOf(shown))""",
+            """(span) => editor.doc.mentionsOf(editor.doc.on([span]).entity)
+            .map((mention) => editor.doc.wordsOf(mention))""",
             span,
         )
 

@@ -2,7 +2,7 @@
 
 import { keyOf } from "../state/spans.js";
 import { same, Work } from "../state/work.js";
-import { say } from "../strings.js";
+import { strings } from "../strings.js";
 import { percent } from "../view/quoting.js";
 import { EXPLETIVE, MENTION, PIECE } from "./client.js";
 import { Disputes, passagesHidingVotes } from "./disputes.js";
@@ -79,30 +79,29 @@ export class InceptionAdapter {
   /** @param {Session} session */
   join(session) {
     this.#session = session;
-    this.#offers = new Offers(this.client, this.labels, session.sheet, this.#snapshot);
-    this.#disputes = new Disputes(this.client, this.labels, session.sheet);
+    this.#offers = new Offers(this.client, this.labels, session.doc, this.#snapshot);
+    this.#disputes = new Disputes(this.client, this.labels, session.doc);
     this.#disputes.take(this.#snapshot);
-    this.#reading = new Reading(session.sheet);
+    this.#reading = new Reading(session.doc);
     this.#reading.take(this.#firstEvidence);
     this.#expectPredictions();
   }
 
   /** Past what was done in INCEpTION's own editor, unless all of the text came annotated. */
   get firstPassage() {
-    const { sheet } = this.#session;
-    const isPassed = (/** @type {number} */ n) =>
-      sheet.done.has(n) || this.#offers.cameAnnotated(n);
-    const last = sheet.passages.findLastIndex((_, n) => isPassed(n));
-    const hasDoubts = [...sheet.shown.values()].some(({ own }) => own?.doubtful);
-    const first = sheet.passages.findIndex((_, n) => !isPassed(n));
-    return hasDoubts || this.#disputes.haveArisen || last >= sheet.passages.length - 2
+    const { doc } = this.#session;
+    const isPassed = (/** @type {number} */ n) => doc.done.has(n) || this.#offers.cameAnnotated(n);
+    const last = doc.passages.findLastIndex((_, n) => isPassed(n));
+    const hasDoubts = [...doc.mentions.values()].some(({ own }) => own?.doubtful);
+    const first = doc.passages.findIndex((_, n) => !isPassed(n));
+    return hasDoubts || this.#disputes.haveArisen || last >= doc.passages.length - 2
       ? 0
       : Math.max(first, 0);
   }
 
   /** @param {Step} step */
   objection(step) {
-    if (this.page.isReadOnly) return say.inception.readOnly;
+    if (this.page.isReadOnly) return strings.inception.readOnly;
     const mentions = changesIn(step, "mentions");
     if (!this.page.canWrite(MENTION)) {
       const isOfficial = mentions.every(([, , old, now]) =>
@@ -111,20 +110,20 @@ export class InceptionAdapter {
           : this.#offers.has(now.spans, now.entity),
       );
       const hasOthers = step.some(([table]) => table === "links" || table === "names");
-      return isOfficial && !hasOthers ? "" : say.inception.off;
+      return isOfficial && !hasOthers ? "" : strings.inception.off;
     }
-    const { work } = this.#session.sheet;
+    const { work } = this.#session.doc;
     const after = (/** @type {string} */ id) =>
       (mentions.find(([, key]) => key === id) ?? [0, 0, 0, work.table("mentions").get(id)])[3];
     const changed = new Map(changesIn(step, "links").map(([, id, , link]) => [id, link]));
     const ends = [...new Map([...work.table("links"), ...changed]).values()]
       .flatMap((link) => (link ? [link.source, link.target] : []))
       .flatMap((id) => annotationsOf(after(id) ?? null, ""));
-    if (ends.some(({ layer }) => layer !== MENTION)) return say.inception.cannotLink;
+    if (ends.some(({ layer }) => layer !== MENTION)) return strings.inception.cannotLink;
     for (const [, , , now] of mentions.filter(([, , , mention]) => mention)) {
-      if (now.spans.length > 1 && !now.referring) return say.inception.cannotLink;
+      if (now.spans.length > 1 && !now.referring) return strings.inception.cannotLink;
       const layer = now.spans.length > 1 ? PIECE : now.referring ? MENTION : EXPLETIVE;
-      if (!this.page.canWrite(layer)) return say.inception.noLayer(layer);
+      if (!this.page.canWrite(layer)) return strings.inception.noLayer(layer);
     }
     return "";
   }
@@ -132,7 +131,7 @@ export class InceptionAdapter {
   /** @param {Step[]} steps */
   async save([whole]) {
     const step = remainderOf(whole, this.#saved);
-    if (!this.#saved.fits(step)) throw new RangeError(say.inception.changedElsewhere);
+    if (!this.#saved.fits(step)) throw new RangeError(strings.inception.changedElsewhere);
     this.#writes += 1;
     const after = this.#saved.copy();
     after.apply(step);
@@ -167,10 +166,10 @@ export class InceptionAdapter {
 
   /** @param {number} focus */
   async suggestions(focus) {
-    const { sheet } = this.#session;
-    this.prepare(sheet.passageAt(focus));
+    const { doc } = this.#session;
+    this.prepare(doc.passageAt(focus));
     /** @type {Span[]} */
-    const read = this.#isCuration ? [[0, sheet.text.length]] : this.#reading.stretches;
+    const read = this.#isCuration ? [[0, doc.text.length]] : this.#reading.stretches;
     // Asking again would not make the model read on: only a change does.
     const state = { read, is_whole: false, is_finished: true, is_near: false };
     const changes = this.#offers.changes(this.#disputes.suggestions());
@@ -183,13 +182,13 @@ export class InceptionAdapter {
   }
 
   /** @param {Span[]} spans */
-  async opinion(spans) {
-    const opinion = this.#disputes.opinion(spans) ?? (await this.#offers.opinion(spans));
+  async prediction(spans) {
+    const prediction = this.#disputes.prediction(spans) ?? (await this.#offers.prediction(spans));
     this.#session.takeNews();
-    const shown = this.#session.sheet.on(spans);
-    const remarks = shown ? this.#disputes.remarksOn(shown) : [];
+    const mention = this.#session.doc.on(spans);
+    const remarks = mention ? this.#disputes.remarksOn(mention) : [];
     const annotation =
-      shown?.own?.doubtful &&
+      mention?.own?.doubtful &&
       this.#snapshot.annotations.find(
         ({ span, layer }) => layer === MENTION && keyOf([span]) === keyOf(spans),
       );
@@ -200,8 +199,8 @@ export class InceptionAdapter {
           () => "",
         ),
       );
-    if (!remarks.length) return opinion;
-    return { ...opinion, votes: Promise.all(remarks).then((all) => all.join("; ")) };
+    if (!remarks.length) return prediction;
+    return { ...prediction, votes: Promise.all(remarks).then((all) => all.join("; ")) };
   }
 
   async merges() {
@@ -209,7 +208,7 @@ export class InceptionAdapter {
   }
 
   async status() {
-    const { readOnlyNote, offNote } = say.inception;
+    const { readOnlyNote, offNote } = strings.inception;
     const remark =
       this.#disputes.notice() ||
       (this.page.isReadOnly && readOnlyNote) ||
@@ -220,8 +219,8 @@ export class InceptionAdapter {
 
   /** @param {Span[]} spans */
   async showFeatures(spans) {
-    const { sheet, saving } = this.#session;
-    const [annotation] = annotationsOf(sheet.on(spans)?.own ?? null, "");
+    const { doc, saving } = this.#session;
+    const [annotation] = annotationsOf(doc.on(spans)?.own ?? null, "");
     if (!annotation) return;
     await saving.finished();
     await this.#writer.turnTo(around(spans));
@@ -275,9 +274,9 @@ export class InceptionAdapter {
 
   #remarkOnModel() {
     const { share } = this.#reading;
-    if (share < 1) return say.inception.partlyRead(percent(Math.min(share, 0.99)));
+    if (share < 1) return strings.inception.partlyRead(percent(Math.min(share, 0.99)));
     const isBare = this.#offers.isEmpty && !this.#saved.table("mentions").size;
-    return isBare ? say.inception.noSuggestions : "";
+    return isBare ? strings.inception.noSuggestions : "";
   }
 
   get #isWriting() {

@@ -1,7 +1,7 @@
 // INCEpTION's official calls. Those that change something answer nothing, not even a refusal, but all
 // are done in order. So the only way to know what happened is to look afterwards.
 
-import { say } from "../strings.js";
+import { strings } from "../strings.js";
 
 /** @import {Span, SuggestedLink} from "../state/types.js" */
 
@@ -66,7 +66,7 @@ export class Client {
    * @param {unknown[]} parameters
    */
   send(call, ...parameters) {
-    if (this.isClosed) throw new Error(say.inception.closed);
+    if (this.isClosed) throw new Error(strings.inception.closed);
     return this.calls[call](...parameters);
   }
 
@@ -104,7 +104,7 @@ export class Client {
    */
   #ask(call, ...parameters) {
     return new Promise((resolve, reject) => {
-      const fail = () => reject(new Error(say.inception.unreachable));
+      const fail = () => reject(new Error(strings.inception.unreachable));
       const timer = setTimeout(fail, PATIENCE_MS);
       this.send(call, ...parameters)
         .then(resolve, fail)
@@ -163,10 +163,10 @@ const isVote = (/** @type {string} */ vid) => vid.startsWith("cur:");
 /**
  * A label on screen is the visible features that have a value, in their order.
  * @param {string} layer
- * @param {string} shown
+ * @param {string} caption
  */
-function valuesOf(layer, shown) {
-  const parts = shown.split(" | ");
+function valuesOf(layer, caption) {
+  const parts = caption.split(" | ");
   const doubtful = parts.includes(DOUBT) && layer === MENTION;
   const number = (layer === PIECE && parts.shift()) || "";
   const label = layer === MENTION && parts[0] === DOUBT ? "" : (parts[0] ?? "");

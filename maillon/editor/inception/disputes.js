@@ -2,14 +2,14 @@
 // score is a share of the annotators and no likelihood. However small it is, the vote is shown.
 
 import { cross, inTextOrder, joined, keyOf } from "../state/spans.js";
-import { say } from "../strings.js";
+import { strings } from "../strings.js";
 import { EXPLETIVE, MENTION, PIECE } from "./client.js";
 import { nearestMate } from "./guesses.js";
 import { groupedBy } from "./tables.js";
 import { passageAt } from "./text_layout.js";
 
-/** @import {Sheet} from "../state/annotated_document.js" */
-/** @import {Layout, Opinion, Shown, Span, Suggestion, Tables} from "../state/types.js" */
+/** @import {AnnotatedDocument} from "../state/annotated_document.js" */
+/** @import {Layout, Prediction, Mention, Span, Suggestion, Tables} from "../state/types.js" */
 /** @import {Annotation, Client, Snapshot} from "./client.js" */
 /** @import {Labels} from "./labels.js" */
 
@@ -73,17 +73,17 @@ export class Disputes {
   /**
    * @param {Client} client
    * @param {Labels} labels
-   * @param {Sheet} sheet
+   * @param {AnnotatedDocument} doc
    */
-  constructor(client, labels, sheet) {
+  constructor(client, labels, doc) {
     this.client = client;
     this.labels = labels;
-    this.sheet = sheet;
+    this.doc = doc;
   }
 
   /** @param {Snapshot} snapshot Of the whole document. */
   take(snapshot) {
-    this.#byPlace = votesByPlace(snapshot, this.sheet.text);
+    this.#byPlace = votesByPlace(snapshot, this.doc.text);
     this.#arcs = snapshot.arcVotes;
     this.haveArisen ||= this.#byPlace.size > 0;
   }
@@ -109,14 +109,14 @@ export class Disputes {
   /**
    * On a disputed mention, the entities on offer are those that somebody chose.
    * @param {Span[]} spans
-   * @returns {Opinion | undefined}
+   * @returns {Prediction | undefined}
    */
-  opinion(spans) {
+  prediction(spans) {
     const votes = this.#byPlace.get(keyOf(spans));
     if (!votes) return undefined;
-    /** @type {Opinion["antecedents"]} */
+    /** @type {Prediction["antecedents"]} */
     const antecedents = votes.flatMap((vote, rank) => {
-      const mate = nearestMate(this.sheet, this.#entityOf(vote), spans);
+      const mate = nearestMate(this.doc, this.#entityOf(vote), spans);
       return mate.map((span) => /** @type {[Span, number]} */ ([span, 1 / (rank + 1)]));
     });
     return { type: null, features: {}, new: 0, antecedents, isGuess: true };
@@ -124,11 +124,11 @@ export class Disputes {
 
   /**
    * Who chose what, for a mention's card.
-   * @param {Shown} shown
+   * @param {Mention} mention
    */
-  remarksOn(shown) {
-    const votes = this.#byPlace.get(keyOf(shown.spans)) ?? [];
-    const undrawn = this.#undrawn().filter(({ host }) => host.id === shown.id);
+  remarksOn(mention) {
+    const votes = this.#byPlace.get(keyOf(mention.spans)) ?? [];
+    const undrawn = this.#undrawn().filter(({ host }) => host.id === mention.id);
     const remarks = [...votes.map(remarkOf), ...undrawn];
     const sentences = remarks.map(async (remark) => {
       const details = await this.client.details(remark).catch(() => null);
@@ -136,49 +136,50 @@ export class Disputes {
     });
     // INCEpTION does not tell a vote's type and features, but it keeps votes apart by them.
     const kinds = new Set(votes.map(({ layer, label }) => `${layer} ${label}`));
-    if (kinds.size < votes.length && shown.spans.length === 1)
-      sentences.push(Promise.resolve(say.inception.vote.features()));
+    if (kinds.size < votes.length && mention.spans.length === 1)
+      sentences.push(Promise.resolve(strings.inception.vote.features()));
     return sentences;
   }
 
   /** For the bar: the mentions whose cards have votes that the text has no way to show. */
   notice() {
-    const { sheet } = this;
+    const { doc } = this;
     const overruled = [...this.#byPlace.values()].flat().flatMap((vote) => {
-      const shown = sheet.on(vote.spans);
+      const mention = doc.on(vote.spans);
       const isAlike =
-        shown?.entity === this.#entityOf(vote) && shown.referring === (vote.layer !== EXPLETIVE);
-      return shown?.own && !isAlike ? [shown] : [];
+        mention?.entity === this.#entityOf(vote) &&
+        mention.referring === (vote.layer !== EXPLETIVE);
+      return mention?.own && !isAlike ? [mention] : [];
     });
     const hosts = new Set([...overruled, ...this.#undrawn().map(({ host }) => host)]);
     const places = [...hosts]
       .sort(inTextOrder)
-      .map((shown) => `« ${sheet.wordsOf(shown)} » (passage ${sheet.passageOf(shown) + 1})`);
-    return places.length ? say.inception.vote.onCards(places.join(", ")) : "";
+      .map((mention) => `« ${doc.wordsOf(mention)} » (passage ${doc.passageOf(mention) + 1})`);
+    return places.length ? strings.inception.vote.onCards(places.join(", ")) : "";
   }
 
   /**
    * The votes for links, and for mentions that one of the curator's leaves no room for. Each is
    * told on the card of its `host`.
-   * @returns {(Remark & {host: Shown})[]}
+   * @returns {(Remark & {host: Mention})[]}
    */
   #undrawn() {
-    const { sheet } = this;
-    const { link, crossing } = say.inception.vote;
+    const { doc } = this;
+    const { link, crossing } = strings.inception.vote;
     const links = this.#arcs.flatMap(({ vid, layerId, type, source, target }) => {
-      const host = sheet.on([source]);
-      const anchor = sheet.wordsOf({ spans: [target] });
+      const host = doc.on([source]);
+      const anchor = doc.wordsOf({ spans: [target] });
       const phrase = (/** @type {string} */ who) => link(who, type || "ASSOC", anchor);
       return host ? [{ vid, layerId, host, phrase }] : [];
     });
     const crossed = [...this.#byPlace]
-      .filter(([place]) => !sheet.work.table("rejected").has(place))
+      .filter(([place]) => !doc.work.table("rejected").has(place))
       .flatMap(([, votes]) => votes)
       .flatMap((vote) => {
-        const host = [...sheet.touching[sheet.passageOf(vote)]].find(
+        const host = [...doc.touching[doc.passageOf(vote)]].find(
           ({ own, spans }) => own && spans.some((span) => cross(span, vote.spans[0])),
         );
-        const phrase = (/** @type {string} */ who) => crossing(who, sheet.wordsOf(vote));
+        const phrase = (/** @type {string} */ who) => crossing(who, doc.wordsOf(vote));
         return host ? [{ ...vote, host, phrase }] : [];
       });
     return [...links, ...crossed];
@@ -195,7 +196,7 @@ export class Disputes {
  * @returns {Remark}
  */
 function remarkOf({ vid, layerId, layer, label }) {
-  const { entity, noEntity, expletive } = say.inception.vote;
+  const { entity, noEntity, expletive } = strings.inception.vote;
   if (layer === EXPLETIVE) return { vid, layerId, phrase: expletive };
   const phrase = label ? entity : noEntity;
   return { vid, layerId, phrase: (who) => phrase(who, label) };

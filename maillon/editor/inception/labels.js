@@ -37,7 +37,10 @@ export class Labels {
     this.#labels = new Map(labels);
     this.text = layout.text;
     this.words = words;
-    this.small = new Set([...pronouns, ..."un une des du de d' au aux cet cette ces".split(" ")]);
+    this.functionWords = new Set([
+      ...pronouns,
+      ..."un une des du de d' au aux cet cette ces".split(" "),
+    ]);
   }
 
   /** Steps that wait for a reload know their entities by these keys. */
@@ -126,7 +129,7 @@ export class Labels {
     const words = this.words
       .slice(first, stop)
       .map((span) => this.text.slice(...span).replace("’", "'"));
-    const full = words.findIndex((word) => !this.small.has(word.toLowerCase()));
+    const full = words.findIndex((word) => !this.functionWords.has(word.toLowerCase()));
     const rank = full < 0 ? words.length - 1 : full;
     for (let marks = ""; ; marks += "+") {
       const label = `${words[rank].replace(/\|/g, "/").slice(0, LONGEST_WORD)}${marks} #${this.#placeOf(first + rank)}`;

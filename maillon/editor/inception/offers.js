@@ -4,11 +4,11 @@
 import { keyOf } from "../state/spans.js";
 import { same } from "../state/work.js";
 import { MENTION } from "./client.js";
-import { guessedOpinion, nearestMate } from "./guesses.js";
+import { guessedPrediction, nearestMate } from "./guesses.js";
 import { wordOf } from "./labels.js";
 
-/** @import {Sheet} from "../state/annotated_document.js" */
-/** @import {Merge, Opinion, Span, Suggestion} from "../state/types.js" */
+/** @import {AnnotatedDocument} from "../state/annotated_document.js" */
+/** @import {Merge, Prediction, Span, Suggestion} from "../state/types.js" */
 /** @import {Annotation, Client, Snapshot} from "./client.js" */
 /** @import {Labels} from "./labels.js" */
 
@@ -48,16 +48,16 @@ export class Offers {
   /**
    * @param {Client} client
    * @param {Labels} labels
-   * @param {Sheet} sheet
+   * @param {AnnotatedDocument} doc
    * @param {Snapshot} snapshot
    */
-  constructor(client, labels, sheet, snapshot) {
+  constructor(client, labels, doc, snapshot) {
     this.client = client;
     this.labels = labels;
-    this.sheet = sheet;
+    this.doc = doc;
     this.take(snapshot);
-    const lead = sheet.starting.map((own) => own.length);
-    for (const { best } of this.#byPlace.values()) lead[sheet.passageAt(best.span[0])] -= 1;
+    const lead = doc.starting.map((own) => own.length);
+    for (const { best } of this.#byPlace.values()) lead[doc.passageAt(best.span[0])] -= 1;
     this.#annotated = new Set(lead.flatMap((count, number) => (count > 0 ? [number] : [])));
   }
 
@@ -100,7 +100,7 @@ export class Offers {
     }
     for (const [place, offer] of earlier) {
       const isSettled =
-        this.sheet.on([offer.best.span])?.own || this.sheet.work.table("rejected").has(place);
+        this.doc.on([offer.best.span])?.own || this.doc.work.table("rejected").has(place);
       if (!this.#byPlace.has(place) && (isSettled || offer.isKept))
         this.#byPlace.set(place, { ...offer, isKept: true });
     }
@@ -123,17 +123,17 @@ export class Offers {
     const now = new Map();
     for (const [place, offer] of this.#byPlace) {
       const { span, score, label } = offer.best;
-      if (score >= EVEN || !this.cameAnnotated(this.sheet.passageAt(span[0])))
+      if (score >= EVEN || !this.cameAnnotated(this.doc.passageAt(span[0])))
         now.set(`m${place}`, suggestion(`m${place}`, [span], entityOf(label), score, offer));
     }
-    for (const [id, { spans, entity, referring }] of this.sheet.work.table("mentions")) {
+    for (const [id, { spans, entity, referring }] of this.doc.work.table("mentions")) {
       if (entity || !referring) continue;
       const offer = this.#byPlace.get(keyOf(spans));
       const guess = offer ? entityOf(offer.best.label) : this.#guessedEntity(spans);
       now.set(id, suggestion(id, spans, guess, offer?.best.score ?? 1, offer));
     }
     for (const vote of disputed) now.set(vote.id, vote);
-    for (const [id, { spans, entity }] of this.sheet.work.table("hints")) {
+    for (const [id, { spans, entity }] of this.doc.work.table("hints")) {
       if (!now.has(id)) now.set(id, suggestion(id, spans, entity, 1, undefined));
     }
     const changed = [...now.values()].filter((found) => !same(found, this.#sent.get(found.id)));
@@ -157,7 +157,7 @@ export class Offers {
    * @param {number} passage
    */
   prepare(passage) {
-    for (const { spans, doubtful, own } of this.sheet.starting.slice(passage, passage + 2).flat()) {
+    for (const { spans, doubtful, own } of this.doc.starting.slice(passage, passage + 2).flat()) {
       const offer = this.#byPlace.get(keyOf(spans));
       if (offer && doubtful && !own) this.#explain(offer);
     }
@@ -166,12 +166,12 @@ export class Offers {
   /**
    * It hardly waits: what the model has not said in time is guessed.
    * @param {Span[]} spans
-   * @returns {Promise<Opinion>}
+   * @returns {Promise<Prediction>}
    */
-  async opinion(spans) {
-    const guess = guessedOpinion(this.sheet, spans, this.labels.small);
+  async prediction(spans) {
+    const guess = guessedPrediction(this.doc, spans, this.labels.functionWords);
     const offer = this.#byPlace.get(keyOf(spans));
-    if (!offer || !this.sheet.on(spans)) return guess;
+    if (!offer || !this.doc.on(spans)) return guess;
     const explaining = this.#explain(offer);
     await Promise.race([explaining, new Promise((end) => setTimeout(end, PATIENCE_MS))]);
     const entityOf = this.#following();
@@ -181,15 +181,15 @@ export class Offers {
       probability: Math.max(0.01, 1 - rest),
     };
     const nearest = (/** @type {string | null} */ label) =>
-      nearestMate(this.sheet, label && entityOf(label), spans);
+      nearestMate(this.doc, label && entityOf(label), spans);
     const anchors = explaining.then(() => offer.anchors?.flatMap(nearest));
-    const opinion = { ...guess, new: 0, anchors, isGuess: !offer.isExplained };
+    const prediction = { ...guess, new: 0, anchors, isGuess: !offer.isExplained };
     for (const { label, probability } of [best, ...offer.others]) {
       const [mate] = nearest(label);
-      if (mate) opinion.antecedents.push([mate, probability]);
-      else opinion.new += probability;
+      if (mate) prediction.antecedents.push([mate, probability]);
+      else prediction.new += probability;
     }
-    return opinion;
+    return prediction;
   }
 
   /**
@@ -199,12 +199,13 @@ export class Offers {
   merges() {
     /** @type {Map<string, string>} */
     const firsts = new Map();
-    const bySize = [...this.sheet.members.keys()].sort(
-      (a, b) => this.sheet.sizeOf(b) - this.sheet.sizeOf(a),
+    const bySize = [...this.doc.entities.keys()].sort(
+      (a, b) => this.doc.sizeOf(b) - this.doc.sizeOf(a),
     );
     return bySize.flatMap((entity) => {
       const name = wordOf(entity) ?? "";
-      if (!/^\p{Lu}\p{Ll}{2}/u.test(name) || this.labels.small.has(name.toLowerCase())) return [];
+      if (!/^\p{Lu}\p{Ll}{2}/u.test(name) || this.labels.functionWords.has(name.toLowerCase()))
+        return [];
       const first = firsts.get(name);
       if (!first) firsts.set(name, entity);
       return first ? [{ entities: /** @type {[string, string]} */ ([first, entity]), name }] : [];
@@ -213,7 +214,7 @@ export class Offers {
 
   /** A label that nobody has any more stands for the entity that its first mention went to. */
   #following() {
-    const { work } = this.sheet;
+    const { work } = this.doc;
     const decided = [...work.table("hints").values(), ...work.table("mentions").values()];
     const inUse = new Set(decided.map(({ entity }) => entity));
     const byPlace = new Map(decided.map(({ spans, entity }) => [keyOf(spans), entity]));
@@ -226,9 +227,13 @@ export class Offers {
 
   /** @param {Span[]} spans */
   #guessedEntity(spans) {
-    const { antecedents, new: alone } = guessedOpinion(this.sheet, spans, this.labels.small);
+    const { antecedents, new: alone } = guessedPrediction(
+      this.doc,
+      spans,
+      this.labels.functionWords,
+    );
     const [span, weight] = antecedents[0] ?? [];
-    return (span && weight > alone && this.sheet.on([span])?.entity) || `${keyOf(spans)}+`;
+    return (span && weight > alone && this.doc.on([span])?.entity) || `${keyOf(spans)}+`;
   }
 
   /** @param {Offer} offer */

@@ -1,6 +1,6 @@
 // Opens the editor in the frame that INCEpTION gives it.
 
-import { say } from "../strings.js";
+import { strings } from "../strings.js";
 import { Editor } from "../view/editor.js";
 import { InceptionAdapter } from "./adapter.js";
 import { Client, TURN } from "./client.js";
@@ -26,13 +26,13 @@ export async function open(body, diam, properties) {
     return {
       loadAnnotations: () => adapter.onRendered(),
       scrollTo: (/** @type {{offset: number}} */ { offset }) => {
-        if (offset) editor.inTurn(() => editor.goTo(editor.sheet.passageAt(offset)));
+        if (offset) editor.inTurn(() => editor.goTo(editor.doc.passageAt(offset)));
       },
       destroy: () => adapter.close(),
     };
   } catch (error) {
     console.error(error);
-    body.replaceChildren(say.inception.failed(/** @type {Error} */ (error).message));
+    body.replaceChildren(strings.inception.failed(/** @type {Error} */ (error).message));
     return { loadAnnotations() {}, scrollTo() {}, destroy() {} };
   }
 }
@@ -85,7 +85,7 @@ async function start(body, client) {
 /** @param {Editor} editor */
 function holdsBack(editor) {
   const { count } = editor.session.saving;
-  if (count) editor.tell(say.inception.waitFirst(count));
+  if (count) editor.tell(strings.inception.waitFirst(count));
   return count;
 }
 

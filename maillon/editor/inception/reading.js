@@ -4,7 +4,7 @@
 import { keyOf } from "../state/spans.js";
 import { around } from "./sending.js";
 
-/** @import {Sheet} from "../state/annotated_document.js" */
+/** @import {AnnotatedDocument} from "../state/annotated_document.js" */
 /** @import {Span} from "../state/types.js" */
 /** @import {Annotation, Client, Snapshot} from "./client.js" */
 
@@ -31,9 +31,9 @@ export class Reading {
   /** @type {Annotation[]} */
   #offers = [];
 
-  /** @param {Sheet} sheet */
-  constructor(sheet) {
-    this.sheet = sheet;
+  /** @param {AnnotatedDocument} doc */
+  constructor(doc) {
+    this.doc = doc;
   }
 
   /** @param {Evidence} evidence */
@@ -41,7 +41,7 @@ export class Reading {
     // Suggestions that the person has used up were read. If others vanish, the server has gone.
     if (!offers.length && this.#offers.every(({ span }) => this.#isSettled(span))) return;
     this.#offers = offers;
-    const { length } = this.sheet.text;
+    const { length } = this.doc.text;
     const [, start = 0, end = length] = STRETCH.exec(explanation)?.map(Number) ?? [];
     this.share = (end - start) / length;
     this.stretches = explanation ? [[start, end]] : this.#betweenOffers();
@@ -53,20 +53,20 @@ export class Reading {
    */
   #betweenOffers() {
     if (!this.#offers.length) return [];
-    const { sheet } = this;
+    const { doc } = this;
     const [start, end] = around(this.#offers.map(({ span }) => span));
-    const first = sheet.passages[sheet.passageAt(start)];
-    const last = sheet.passages[sheet.passageAt(end - 1)];
+    const first = doc.passages[doc.passageAt(start)];
+    const last = doc.passages[doc.passageAt(end - 1)];
     return [[first.start, last.end]];
   }
 
   /** @param {Span} span */
   #isSettled(span) {
-    const { sheet } = this;
+    const { doc } = this;
     return (
-      Boolean(sheet.on([span])?.own) ||
-      sheet.work.table("rejected").has(keyOf([span])) ||
-      sheet.isConfirmed(sheet.passageAt(span[0]))
+      Boolean(doc.on([span])?.own) ||
+      doc.work.table("rejected").has(keyOf([span])) ||
+      doc.isConfirmed(doc.passageAt(span[0]))
     );
   }
 }

@@ -2,7 +2,7 @@
 // each, so it can be run again after a failure, and it does only what is still missing.
 
 import { keyOf } from "../state/spans.js";
-import { say } from "../strings.js";
+import { strings } from "../strings.js";
 import { DOUBT, MENTION } from "./client.js";
 
 /** @import {Span} from "../state/types.js" */
@@ -83,7 +83,8 @@ export class Writer {
    * @param {boolean} isNew If not, it is not made again once somebody has deleted it.
    */
   async put(wanted, isNew) {
-    if (!isNew && !this.#on(wanted).length) throw new RangeError(say.inception.changedElsewhere);
+    if (!isNew && !this.#on(wanted).length)
+      throw new RangeError(strings.inception.changedElsewhere);
     const span = this.#on(wanted).length ? wanted.span : await this.#draw(wanted);
     for (const { vid } of this.#on({ ...wanted, span })) {
       const now = () => this.#seen.annotations.find((annotation) => annotation.vid === vid);
@@ -144,7 +145,7 @@ export class Writer {
    */
   async link(source, target, type) {
     const [from, to] = [source, target].map((span) => this.#on({ layer: MENTION, span })[0]?.vid);
-    if (!from || !to) throw new RangeError(say.inception.changedElsewhere);
+    if (!from || !to) throw new RangeError(strings.inception.changedElsewhere);
     const arc = () => this.#seen.arcs.find((one) => one.source === from && one.target === to);
     await this.#select(from);
     const draw = () => this.client.send("createRelationAnnotation", from, to, null);
@@ -196,7 +197,7 @@ export class Writer {
 
   /** @param {Wanted} wanted */
   async #draw({ layer, span }) {
-    if (!this.page.canWrite(layer)) throw new RangeError(say.inception.off);
+    if (!this.page.canWrite(layer)) throw new RangeError(strings.inception.off);
     const before = this.#seen.annotations;
     const isNew = (/** @type {Annotation} */ { vid, span: [start, end] }) =>
       start < span[1] && span[0] < end && !before.some((old) => old.vid === vid);
@@ -210,7 +211,7 @@ export class Writer {
     const isTwin = made.layer === MENTION && before.some((old) => isOn(old, made));
     if (made.layer === layer && !isTwin) return made.span;
     await this.#delete(made.vid);
-    throw new RangeError(isTwin ? say.inception.hasMention : say.inception.off);
+    throw new RangeError(isTwin ? strings.inception.hasMention : strings.inception.off);
   }
 
   /**
@@ -236,7 +237,7 @@ export class Writer {
     if (isDone()) return;
     await this.#select(vid);
     await this.#insist(() => {
-      if (!this.page.set(title, value)) throw new RangeError(say.inception.noFeature(title));
+      if (!this.page.set(title, value)) throw new RangeError(strings.inception.noFeature(title));
     }, isDone);
   }
 
@@ -272,7 +273,7 @@ export class Writer {
    */
   async #insist(request, isDone) {
     for (let tries = 0; !isDone(); tries++) {
-      if (tries === 2) throw new RangeError(say.inception.refused(""));
+      if (tries === 2) throw new RangeError(strings.inception.refused(""));
       const error = await this.#try(request);
       if (!isDone()) this.#failIfRefused(error);
     }
@@ -293,13 +294,13 @@ export class Writer {
   async #errorOf(requests) {
     const earlier = this.page.errors();
     await requests();
-    const error = this.page.errors().find((shown) => !earlier.includes(shown));
+    const error = this.page.errors().find((one) => !earlier.includes(one));
     return error?.textContent?.trim();
   }
 
   /** @param {string | undefined} error */
   #failIfRefused(error) {
-    if (error) throw new RangeError(say.inception.refused(error));
+    if (error) throw new RangeError(strings.inception.refused(error));
   }
 
   async #look() {

@@ -4,13 +4,13 @@
 import { countBefore, cross, hull, inTextOrder, keyOf } from "./spans.js";
 import { Work } from "./work.js";
 
-/** @import {Answer, Layout, OwnMention, Shown, Span, Step, SuggestedLink, Suggestion, Tables} from "./types.js" */
+/** @import {Answer, Layout, OwnMention, Mention, Span, Step, SuggestedLink, Suggestion, Tables} from "./types.js" */
 
-export class Sheet {
-  /** @type {Map<string, Shown>} */
-  shown = new Map();
-  /** @type {Map<string, Set<Shown>>} */
-  members = new Map();
+export class AnnotatedDocument {
+  /** @type {Map<string, Mention>} */
+  mentions = new Map();
+  /** @type {Map<string, Set<Mention>>} */
+  entities = new Map();
   /**
    * By the place of their source.
    * @type {Map<string, SuggestedLink>}
@@ -40,9 +40,9 @@ export class Sheet {
     /** By passage, the ids of all that starts there, or once did. */
     this.candidates = this.passages.map(() => /** @type {Set<string>} */ (new Set()));
     /** By passage, what starts there, in order. */
-    this.starting = this.passages.map(() => /** @type {Shown[]} */ ([]));
+    this.starting = this.passages.map(() => /** @type {Mention[]} */ ([]));
     /** By passage, all that has to be drawn there. */
-    this.touching = this.passages.map(() => /** @type {Set<Shown>} */ (new Set()));
+    this.touching = this.passages.map(() => /** @type {Set<Mention>} */ (new Set()));
     /** The passages that need no more work. */
     this.done = /** @type {Set<number>} */ (new Set());
     this.replaceWork(tables);
@@ -141,7 +141,9 @@ export class Sheet {
   /** @param {Span[]} spans */
   on(spans) {
     const key = keyOf(spans);
-    return this.starting[this.passageOf({ spans })]?.find((shown) => keyOf(shown.spans) === key);
+    return this.starting[this.passageOf({ spans })]?.find(
+      (mention) => keyOf(mention.spans) === key,
+    );
   }
 
   /**
@@ -150,12 +152,12 @@ export class Sheet {
    */
   between(ends) {
     const starting = this.starting[this.passageAt(ends[0])];
-    return starting?.find((shown) => keyOf([hull(shown.spans)]) === keyOf([ends]));
+    return starting?.find((mention) => keyOf([hull(mention.spans)]) === keyOf([ends]));
   }
 
   /** @param {string | null} entity */
   mentionsOf(entity) {
-    return [...(this.members.get(entity ?? "") ?? [])].sort(inTextOrder);
+    return [...(this.entities.get(entity ?? "") ?? [])].sort(inTextOrder);
   }
 
   /**
@@ -165,7 +167,7 @@ export class Sheet {
    */
   track(entity) {
     const ids = this.mentionsOf(entity).map(({ id }) => id);
-    const heir = () => ids.map((id) => this.shown.get(id)?.entity).find(Boolean) ?? null;
+    const heir = () => ids.map((id) => this.mentions.get(id)?.entity).find(Boolean) ?? null;
     return () => (this.sizeOf(entity) ? entity : heir());
   }
 
@@ -175,13 +177,13 @@ export class Sheet {
    */
   isInWork(entity) {
     const hints = this.work.table("hints");
-    const mentions = [...(this.members.get(entity) ?? [])];
+    const mentions = [...(this.entities.get(entity) ?? [])];
     return mentions.some(({ id, own }) => (own?.entity ?? hints.get(id)?.entity) === entity);
   }
 
   /** @param {string | null} entity */
   sizeOf(entity) {
-    return this.members.get(entity ?? "")?.size ?? 0;
+    return this.entities.get(entity ?? "")?.size ?? 0;
   }
 
   /** @param {{spans: Span[]}} mention */
@@ -193,12 +195,12 @@ export class Sheet {
    * The next mention that is `wanted`, after or before a place.
    * @param {{spans: Span[]}} from
    * @param {number} direction
-   * @param {(shown: Shown) => boolean} wanted
+   * @param {(mention: Mention) => boolean} wanted
    */
   next(from, direction, wanted = () => true) {
-    const isBeyond = (/** @type {Shown} */ shown) => direction * inTextOrder(shown, from) > 0;
+    const isBeyond = (/** @type {Mention} */ mention) => direction * inTextOrder(mention, from) > 0;
     for (let n = this.passageOf(from); this.starting[n]; n += direction) {
-      const found = this.starting[n].filter((shown) => isBeyond(shown) && wanted(shown));
+      const found = this.starting[n].filter((mention) => isBeyond(mention) && wanted(mention));
       if (found.length) return found.at(direction > 0 ? 0 : -1);
     }
     return undefined;
@@ -216,8 +218,8 @@ export class Sheet {
 
   /** @param {string} id */
   #whereShown(id) {
-    const shown = this.shown.get(id);
-    return shown ? [this.passageOf(shown)] : [];
+    const mention = this.mentions.get(id);
+    return mention ? [this.passageOf(mention)] : [];
   }
 
   /** @param {Span[]} spans */
@@ -229,15 +231,15 @@ export class Sheet {
 
   /** @param {string[]} entities */
   #refreshEntities(entities) {
-    const mentions = entities.flatMap((entity) => [...(this.members.get(entity) ?? [])]);
-    this.#refresh(mentions.map((shown) => this.passageOf(shown)));
+    const mentions = entities.flatMap((entity) => [...(this.entities.get(entity) ?? [])]);
+    this.#refresh(mentions.map((mention) => this.passageOf(mention)));
   }
 
   /** @param {Iterable<number>} passages */
   #refresh(passages) {
     const numbers = [...new Set(passages)].filter((n) => this.passages[n]).sort((a, b) => a - b);
     for (const number of numbers) {
-      for (const shown of this.starting[number]) this.#hide(shown);
+      for (const mention of this.starting[number]) this.#hide(mention);
     }
     for (const number of numbers) this.#fill(number);
   }
@@ -246,19 +248,23 @@ export class Sheet {
   #fill(number) {
     const mentions = this.work.table("mentions");
     const ids = [...this.candidates[number]];
-    /** @type {Shown[]} */
+    /** @type {Mention[]} */
     const starting = [];
     const add = (/** @type {string} */ id, /** @type {OwnMention | undefined} */ own) => {
-      const shown = this.#compose(id, own);
-      if (shown && this.passageOf(shown) === number && (own || this.#hasRoom(shown, number))) {
-        starting.push(shown);
-        this.#show(shown);
+      const mention = this.#compose(id, own);
+      if (
+        mention &&
+        this.passageOf(mention) === number &&
+        (own || this.#hasRoom(mention, number))
+      ) {
+        starting.push(mention);
+        this.#show(mention);
       }
     };
     for (const id of ids) if (mentions.has(id)) add(id, mentions.get(id));
     for (const id of ids) if (!mentions.has(id)) add(id, undefined);
     this.starting[number] = starting.sort(inTextOrder);
-    const isSettled = starting.every((shown) => shown.isSettled && !shown.doubtful);
+    const isSettled = starting.every((mention) => mention.isSettled && !mention.doubtful);
     if (isSettled && this.isConfirmed(number)) this.done.add(number);
     else this.done.delete(number);
   }
@@ -266,7 +272,7 @@ export class Sheet {
   /**
    * @param {string} id
    * @param {OwnMention | undefined} own
-   * @returns {Shown | undefined}
+   * @returns {Mention | undefined}
    */
   #compose(id, own) {
     if (own && (own.entity || !own.referring)) {
@@ -301,7 +307,7 @@ export class Sheet {
   }
 
   /**
-   * @param {Shown} suggested
+   * @param {Mention} suggested
    * @param {number} number
    */
   #hasRoom({ spans }, number) {
@@ -313,20 +319,23 @@ export class Sheet {
     );
   }
 
-  /** @param {Shown} shown */
-  #show(shown) {
-    this.shown.set(shown.id, shown);
-    for (const number of this.#range(shown.spans)) this.touching[number].add(shown);
-    if (!shown.entity) return;
-    this.members.set(shown.entity, (this.members.get(shown.entity) ?? new Set()).add(shown));
+  /** @param {Mention} mention */
+  #show(mention) {
+    this.mentions.set(mention.id, mention);
+    for (const number of this.#range(mention.spans)) this.touching[number].add(mention);
+    if (!mention.entity) return;
+    this.entities.set(
+      mention.entity,
+      (this.entities.get(mention.entity) ?? new Set()).add(mention),
+    );
   }
 
-  /** @param {Shown} shown */
-  #hide(shown) {
-    this.shown.delete(shown.id);
-    for (const number of this.#range(shown.spans)) this.touching[number].delete(shown);
-    const members = this.members.get(shown.entity ?? "");
-    if (members?.delete(shown) && !members.size) this.members.delete(shown.entity ?? "");
+  /** @param {Mention} mention */
+  #hide(mention) {
+    this.mentions.delete(mention.id);
+    for (const number of this.#range(mention.spans)) this.touching[number].delete(mention);
+    const members = this.entities.get(mention.entity ?? "");
+    if (members?.delete(mention) && !members.size) this.entities.delete(mention.entity ?? "");
   }
 }
 

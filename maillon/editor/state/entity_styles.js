@@ -3,23 +3,23 @@
 
 import { hull } from "./spans.js";
 
-/** @import {Sheet} from "./annotated_document.js" */
-/** @import {Opening, Shown} from "./types.js" */
+/** @import {AnnotatedDocument} from "./annotated_document.js" */
+/** @import {Opening, Mention} from "./types.js" */
 
 const LONGEST_TITLE = 40;
 
-export class Looks {
+export class EntityStyles {
   /** @type {Map<string, number>} */
   #colours = new Map();
   /** @type {Map<string, number>} */
   #numbers = new Map();
 
   /**
-   * @param {Sheet} sheet
+   * @param {AnnotatedDocument} doc
    * @param {Opening} opening
    */
-  constructor(sheet, { palette, distinct, pronouns }) {
-    this.sheet = sheet;
+  constructor(doc, { palette, distinct, pronouns }) {
+    this.doc = doc;
     this.palette = palette;
     // Suggestions are pale, so they need more room between their colours.
     this.distinct = 1.5 * distinct;
@@ -34,7 +34,7 @@ export class Looks {
    * @param {string | null} entity
    */
   colourOf(entity) {
-    if (!entity || this.sheet.sizeOf(entity) < 2) return null;
+    if (!entity || this.doc.sizeOf(entity) < 2) return null;
     const colour = this.#colours.get(entity) ?? this.#clearest(entity, []);
     this.#colours.set(entity, colour);
     return this.palette[colour].colour;
@@ -42,7 +42,7 @@ export class Looks {
 
   /** @param {string | null} entity */
   numberOf(entity) {
-    if (!entity || this.sheet.sizeOf(entity) < 2) return "";
+    if (!entity || this.doc.sizeOf(entity) < 2) return "";
     if (!this.#numbers.has(entity)) this.#numbers.set(entity, this.#numbers.size + 1);
     return String(this.#numbers.get(entity));
   }
@@ -60,13 +60,15 @@ export class Looks {
    * @param {string} entity
    */
   titleOf(entity) {
-    const name = this.sheet.work.table("names").get(entity);
+    const name = this.doc.work.table("names").get(entity);
     if (name) return name;
-    const mentions = this.sheet.mentionsOf(entity);
-    const nouns = mentions.filter((shown) => !this.isPronoun(shown));
-    const proper = nouns.find((shown) => /^(\S+ ){0,2}\p{Lu}\S+$/u.test(this.sheet.wordsOf(shown)));
+    const mentions = this.doc.mentionsOf(entity);
+    const nouns = mentions.filter((mention) => !this.isPronoun(mention));
+    const proper = nouns.find((mention) =>
+      /^(\S+ ){0,2}\p{Lu}\S+$/u.test(this.doc.wordsOf(mention)),
+    );
     const best = proper ?? nouns[0] ?? mentions[0];
-    const words = best ? this.sheet.wordsOf(best) : "";
+    const words = best ? this.doc.wordsOf(best) : "";
     return words.length > LONGEST_TITLE ? `${words.slice(0, LONGEST_TITLE)}…` : words;
   }
 
@@ -76,11 +78,11 @@ export class Looks {
    * @param {number[]} passages
    */
   settle(passages) {
-    for (const { entity } of passages.flatMap((n) => this.sheet.starting[n])) this.numberOf(entity);
+    for (const { entity } of passages.flatMap((n) => this.doc.starting[n])) this.numberOf(entity);
     const around = passages.map((passage) => this.#chainsIn([passage, passage + 1]));
     const chains = [...this.#chainsIn(passages)].sort(
       (a, b) =>
-        this.sheet.sizeOf(b) - this.sheet.sizeOf(a) ||
+        this.doc.sizeOf(b) - this.doc.sizeOf(a) ||
         Number(this.numberOf(a)) - Number(this.numberOf(b)),
     );
     chains.forEach((entity, rank) => {
@@ -98,11 +100,11 @@ export class Looks {
     });
   }
 
-  /** @param {Shown} shown */
-  isPronoun(shown) {
-    const words = this.sheet.text.slice(...hull(shown.spans));
+  /** @param {Mention} mention */
+  isPronoun(mention) {
+    const words = this.doc.text.slice(...hull(mention.spans));
     const plain = words.toLowerCase().replace("’", "'").replace(/^-/, "");
-    return (shown.own ?? shown.suggestion)?.type === "PR" || this.pronouns.has(plain);
+    return (mention.own ?? mention.suggestion)?.type === "PR" || this.pronouns.has(plain);
   }
 
   /** @param {Iterable<number>} passages */
@@ -110,8 +112,8 @@ export class Looks {
     /** @type {Set<string>} */
     const chains = new Set();
     for (const passage of passages) {
-      for (const { entity } of this.sheet.touching[passage] ?? []) {
-        if (entity && this.sheet.sizeOf(entity) > 1) chains.add(entity);
+      for (const { entity } of this.doc.touching[passage] ?? []) {
+        if (entity && this.doc.sizeOf(entity) > 1) chains.add(entity);
       }
     }
     return chains;
@@ -123,9 +125,7 @@ export class Looks {
    * @param {number[]} closest The colours that matter most.
    */
   #clearest(entity, closest) {
-    const passages = [...(this.sheet.members.get(entity) ?? [])].map((m) =>
-      this.sheet.passageOf(m),
-    );
+    const passages = [...(this.doc.entities.get(entity) ?? [])].map((m) => this.doc.passageOf(m));
     const near = this.#chainsIn(new Set(passages.flatMap((n) => [n - 2, n - 1, n, n + 1, n + 2])));
     near.delete(entity);
     const others = [...new Set([...near].flatMap((other) => this.#colours.get(other) ?? []))];

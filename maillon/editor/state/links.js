@@ -2,16 +2,16 @@
 
 import { hull, keyOf } from "./spans.js";
 
-/** @import {Sheet} from "./annotated_document.js" */
-/** @import {RelationTypes, Shown, Span} from "./types.js" */
+/** @import {AnnotatedDocument} from "./annotated_document.js" */
+/** @import {RelationTypes, Mention, Span} from "./types.js" */
 
 /**
  * The links from or to a mention, each with its id.
- * @param {Sheet} sheet
+ * @param {AnnotatedDocument} doc
  * @param {string} id
  */
-export const linksOf = (sheet, id) =>
-  [...sheet.work.table("links")].filter(([, link]) => link.source === id || link.target === id);
+export const linksOf = (doc, id) =>
+  [...doc.work.table("links")].filter(([, link]) => link.source === id || link.target === id);
 
 /** @param {RelationTypes} relations */
 export const linkTypes = ({ bridging, pronoun_bridging, member, other }) =>
@@ -25,14 +25,14 @@ export const declinedLink = (spans) => `link:${keyOf([hull(spans)])}`;
 
 /**
  * The bridging link that the model is sure of, unless the person has settled the matter.
- * @param {Sheet} sheet
- * @param {Shown} shown
+ * @param {AnnotatedDocument} doc
+ * @param {Mention} mention
  */
-export function suggestedLink(sheet, shown) {
-  const link = sheet.suggestedLinks.get(keyOf([hull(shown.spans)]));
-  if (!link || sheet.work.table("apart").has(declinedLink(shown.spans))) return undefined;
-  const anchor = sheet.between(link.anchor);
-  const isLinked = linksOf(sheet, shown.id).some(([, { source }]) => source === shown.id);
-  const isOther = anchor?.entity && shown.entity && anchor.entity !== shown.entity;
+export function suggestedLink(doc, mention) {
+  const link = doc.suggestedLinks.get(keyOf([hull(mention.spans)]));
+  if (!link || doc.work.table("apart").has(declinedLink(mention.spans))) return undefined;
+  const anchor = doc.between(link.anchor);
+  const isLinked = linksOf(doc, mention.id).some(([, { source }]) => source === mention.id);
+  const isOther = anchor?.entity && mention.entity && anchor.entity !== mention.entity;
   return anchor && isOther && !isLinked ? { anchor, score: link.score } : undefined;
 }

@@ -8,41 +8,41 @@ import { declinedLink, linksOf } from "./links.js";
 import { inTextOrder, joined, keyOf } from "./spans.js";
 import { Edit } from "./work.js";
 
-/** @import {Sheet} from "./annotated_document.js" */
-/** @import {Opinion, OwnMention, Shown, Span, Values} from "./types.js" */
+/** @import {AnnotatedDocument} from "./annotated_document.js" */
+/** @import {Prediction, OwnMention, Mention, Span, Values} from "./types.js" */
 
 export class Operation extends Edit {
   /** @type {Set<string>} */
-  #anchored = new Set();
+  #pinned = new Set();
 
-  /** @param {Sheet} sheet */
-  constructor(sheet) {
-    super(sheet.work);
-    this.sheet = sheet;
+  /** @param {AnnotatedDocument} doc */
+  constructor(doc) {
+    super(doc.work);
+    this.doc = doc;
   }
 
   /**
-   * @param {Shown} shown
+   * @param {Mention} mention
    * @param {Partial<OwnMention>} changes
    */
-  confirm(shown, changes = {}) {
-    const { spans, referring, suggestion } = shown;
-    const before = this.get("mentions", shown.id) ?? {
+  confirm(mention, changes = {}) {
+    const { spans, referring, suggestion } = mention;
+    const before = this.get("mentions", mention.id) ?? {
       ...predictedValues(suggestion?.type ?? null, suggestion?.features ?? {}),
       spans,
       referring,
       votes: "",
     };
-    const mention = { ...before, entity: shown.entity, doubtful: false, ...changes };
-    if (mention.referring) mention.entity ??= this.#newEntity(mention.spans);
-    this.#anchor(mention.entity);
-    this.set("hints", shown.id, null);
-    this.set("mentions", shown.id, mention);
+    const own = { ...before, entity: mention.entity, doubtful: false, ...changes };
+    if (own.referring) own.entity ??= this.#newEntity(own.spans);
+    this.#pin(own.entity);
+    this.set("hints", mention.id, null);
+    this.set("mentions", mention.id, own);
   }
 
   /** @param {number} passage */
   confirmPassage(passage) {
-    for (const shown of this.sheet.starting[passage]) this.confirm(shown);
+    for (const mention of this.doc.starting[passage]) this.confirm(mention);
     this.set("confirmed", String(passage), true);
   }
 
@@ -51,23 +51,23 @@ export class Operation extends Edit {
     this.set("confirmed", String(passage), null);
   }
 
-  /** @param {Shown} shown */
-  reject(shown) {
-    this.#leave(shown);
-    this.set("mentions", shown.id, null);
-    this.set("hints", shown.id, null);
-    for (const [id] of linksOf(this.sheet, shown.id)) this.set("links", id, null);
+  /** @param {Mention} mention */
+  reject(mention) {
+    this.#leave(mention);
+    this.set("mentions", mention.id, null);
+    this.set("hints", mention.id, null);
+    for (const [id] of linksOf(this.doc, mention.id)) this.set("links", id, null);
   }
 
   /**
    * Returns the new mention's id.
    * @param {Span[]} spans
    * @param {string | null} entity
-   * @param {Opinion} opinion After a guess, the entity stays open for the model to suggest.
+   * @param {Prediction} prediction After a guess, the entity stays open for the model to suggest.
    */
   draw(spans, entity, { type, features, isGuess }) {
     const id = unused(`m${keyOf(spans)}`, (name) => Boolean(this.get("mentions", name)));
-    if (!isGuess) this.#anchor(entity);
+    if (!isGuess) this.#pin(entity);
     this.set("rejected", keyOf(spans), null);
     this.set("hints", id, null);
     this.set("mentions", id, {
@@ -82,52 +82,52 @@ export class Operation extends Edit {
   }
 
   /**
-   * @param {Shown} shown
+   * @param {Mention} mention
    * @param {Span[]} pieces
    */
-  resize(shown, pieces) {
-    const spans = joined(this.sheet.text, pieces);
-    if (!spans.length || this.sheet.on(spans)?.own) return;
-    this.#leave(shown);
+  resize(mention, pieces) {
+    const spans = joined(this.doc.text, pieces);
+    if (!spans.length || this.doc.on(spans)?.own) return;
+    this.#leave(mention);
     this.set("rejected", keyOf(spans), null);
-    this.confirm(shown, { spans });
+    this.confirm(mention, { spans });
   }
 
   /**
-   * @param {Shown} shown
+   * @param {Mention} mention
    * @param {string | null} entity Null is a new one.
    */
-  assign(shown, entity) {
-    const isAlone = this.sheet.sizeOf(shown.entity) === 1;
-    this.confirm(shown, { entity: entity ?? (isAlone ? shown.entity : null), referring: true });
-    if (!shown.referring) this.#setDefiniteness(shown.id, null);
+  assign(mention, entity) {
+    const isAlone = this.doc.sizeOf(mention.entity) === 1;
+    this.confirm(mention, { entity: entity ?? (isAlone ? mention.entity : null), referring: true });
+    if (!mention.referring) this.#setDefiniteness(mention.id, null);
   }
 
-  /** @param {Shown} shown */
-  toggleExpletive(shown) {
-    if (!shown.referring) return this.assign(shown, null);
-    this.confirm(shown, { entity: null, referring: false });
-    for (const [id] of linksOf(this.sheet, shown.id)) this.set("links", id, null);
-    this.#setDefiniteness(shown.id, "EXPL");
+  /** @param {Mention} mention */
+  toggleExpletive(mention) {
+    if (!mention.referring) return this.assign(mention, null);
+    this.confirm(mention, { entity: null, referring: false });
+    for (const [id] of linksOf(this.doc, mention.id)) this.set("links", id, null);
+    this.#setDefiniteness(mention.id, "EXPL");
   }
 
   /**
    * A value that is set is the person's, even if the model had predicted it.
-   * @param {Shown} shown
+   * @param {Mention} mention
    * @param {Values} values By feature, or under "type". An empty one is removed.
    */
-  setValues(shown, values) {
-    this.confirm(shown);
-    this.#setValues(shown.id, values);
+  setValues(mention, values) {
+    this.confirm(mention);
+    this.#setValues(mention.id, values);
   }
 
   /**
-   * @param {Shown} source
-   * @param {Shown} anchor
+   * @param {Mention} source
+   * @param {Mention} anchor
    * @param {string} type
    */
   link(source, anchor, type) {
-    const isLinked = linksOf(this.sheet, source.id).some(([, link]) => link.target === anchor.id);
+    const isLinked = linksOf(this.doc, source.id).some(([, link]) => link.target === anchor.id);
     if (isLinked || source.id === anchor.id || !source.referring || !anchor.referring) return;
     this.confirm(source);
     if (!anchor.own) this.confirm(anchor);
@@ -164,10 +164,11 @@ export class Operation extends Edit {
    */
   merge(from, into) {
     if (from === into) return;
-    this.#anchor(into);
-    this.sheet.mentionsOf(from).forEach((shown, rank) => {
-      const follows = !shown.isSettled && !shown.suggestion?.fixed && !this.get("hints", shown.id);
-      if (rank === 0 || !follows) this.#move(shown, into);
+    this.#pin(into);
+    this.doc.mentionsOf(from).forEach((mention, rank) => {
+      const follows =
+        !mention.isSettled && !mention.suggestion?.fixed && !this.get("hints", mention.id);
+      if (rank === 0 || !follows) this.#move(mention, into);
     });
     this.set("names", into, this.get("names", into) ?? this.get("names", from));
     this.set("names", from, null);
@@ -175,16 +176,16 @@ export class Operation extends Edit {
 
   /**
    * Makes a new entity of some mentions of one.
-   * @param {Shown[]} mentions
+   * @param {Mention[]} mentions
    */
   split(mentions) {
     const [first] = [...mentions].sort(inTextOrder);
-    const leaving = new Set(mentions.map((shown) => shown.id));
-    const staying = this.sheet.mentionsOf(first.entity).find((shown) => !leaving.has(shown.id));
+    const leaving = new Set(mentions.map((mention) => mention.id));
+    const staying = this.doc.mentionsOf(first.entity).find((mention) => !leaving.has(mention.id));
     if (!staying?.entity) return;
     this.#move(staying, staying.entity);
     const entity = this.#newEntity(first.spans);
-    for (const shown of mentions) this.#move(shown, entity);
+    for (const mention of mentions) this.#move(mention, entity);
   }
 
   /**
@@ -192,29 +193,31 @@ export class Operation extends Edit {
    * @param {string} name
    */
   rename(entity, name) {
-    this.#anchor(entity);
+    this.#pin(entity);
     this.set("names", entity, name.trim() || null);
   }
 
   /** @param {string} entity */
   confirmEntity(entity) {
-    for (const shown of this.sheet.mentionsOf(entity)) this.confirm(shown);
+    for (const mention of this.doc.mentionsOf(entity)) this.confirm(mention);
   }
 
   /** @param {[string, string]} entities */
-  keepApart(entities) {
-    for (const entity of entities) this.#anchor(entity);
+  declineMerge(entities) {
+    for (const entity of entities) this.#pin(entity);
     this.set("apart", pairKey(entities), true);
   }
 
   /**
    * Its old place must not be suggested again, unless another mention has it too.
-   * @param {Shown} shown
+   * @param {Mention} mention
    */
-  #leave(shown) {
-    const key = keyOf(shown.spans);
-    const neighbours = this.sheet.starting[this.sheet.passageOf(shown)];
-    const hasTwin = neighbours.some((other) => other.id !== shown.id && keyOf(other.spans) === key);
+  #leave(mention) {
+    const key = keyOf(mention.spans);
+    const neighbours = this.doc.starting[this.doc.passageOf(mention)];
+    const hasTwin = neighbours.some(
+      (other) => other.id !== mention.id && keyOf(other.spans) === key,
+    );
     if (!hasTwin) this.set("rejected", key, true);
   }
 
@@ -222,24 +225,24 @@ export class Operation extends Edit {
    * A suggested entity is known only by its first mention, so that one has to keep it from now on.
    * @param {string | null} entity
    */
-  #anchor(entity) {
-    if (!entity || this.#anchored.has(entity)) return;
-    this.#anchored.add(entity);
+  #pin(entity) {
+    if (!entity || this.#pinned.has(entity)) return;
+    this.#pinned.add(entity);
     let first;
-    for (const shown of this.sheet.members.get(entity) ?? []) {
-      if (!first || inTextOrder(shown, first) < 0) first = shown;
+    for (const mention of this.doc.entities.get(entity) ?? []) {
+      if (!first || inTextOrder(mention, first) < 0) first = mention;
     }
     if (first && !this.get("mentions", first.id)?.entity) this.#move(first, entity);
   }
 
   /**
-   * @param {Shown} shown
+   * @param {Mention} mention
    * @param {string} entity
    */
-  #move(shown, entity) {
-    const own = this.get("mentions", shown.id);
-    if (own?.entity) this.set("mentions", shown.id, { ...own, entity });
-    else this.set("hints", shown.id, { spans: shown.spans, entity });
+  #move(mention, entity) {
+    const own = this.get("mentions", mention.id);
+    if (own?.entity) this.set("mentions", mention.id, { ...own, entity });
+    else this.set("hints", mention.id, { spans: mention.spans, entity });
   }
 
   /**
@@ -248,9 +251,9 @@ export class Operation extends Edit {
    */
   #newEntity(spans) {
     const isTaken = (/** @type {string} */ key) =>
-      this.sheet.members.has(key) || this.#anchored.has(key) || Boolean(this.get("names", key));
+      this.doc.entities.has(key) || this.#pinned.has(key) || Boolean(this.get("names", key));
     const entity = unused(`${keyOf(spans)}+`, isTaken);
-    this.#anchored.add(entity);
+    this.#pinned.add(entity);
     return entity;
   }
 

@@ -1,6 +1,6 @@
 // One open document, apart from its page: the work, its history, saving, and fresh suggestions.
 
-import { Sheet } from "./annotated_document.js";
+import { AnnotatedDocument } from "./annotated_document.js";
 import { Operation } from "./operations.js";
 import { Saving } from "./saving.js";
 import { entitiesIn, inverse } from "./work.js";
@@ -61,7 +61,7 @@ export class Session {
    * @param {Listener} listener
    */
   constructor(opening, adapter, listener) {
-    this.sheet = new Sheet(opening.layout, opening.work);
+    this.doc = new AnnotatedDocument(opening.layout, opening.work);
     this.adapter = adapter;
     this.listener = listener;
     this.saving = new Saving(adapter, {
@@ -87,7 +87,7 @@ export class Session {
    * @param {(operation: Operation) => T} act
    */
   perform(place, act) {
-    const operation = new Operation(this.sheet);
+    const operation = new Operation(this.doc);
     const result = act(operation);
     const { step } = operation;
     if (step.length) {
@@ -123,7 +123,7 @@ export class Session {
 
   /** @param {number} passage */
   hasRead(passage) {
-    const { start, end } = this.sheet.passages[passage];
+    const { start, end } = this.doc.passages[passage];
     return this.read.some((read) => read[0] <= start && end <= read[1]);
   }
 
@@ -133,9 +133,9 @@ export class Session {
    * @param {number} passage
    */
   lacksSuggestions(passage) {
-    const { sheet } = this;
-    if (!sheet.passages[passage] || sheet.isConfirmed(passage)) return false;
-    const isByHand = !this.isReading && sheet.starting[passage].some((shown) => shown.own);
+    const { doc } = this;
+    if (!doc.passages[passage] || doc.isConfirmed(passage)) return false;
+    const isByHand = !this.isReading && doc.starting[passage].some((mention) => mention.own);
     return !isByHand && !this.hasRead(passage);
   }
 
@@ -152,7 +152,7 @@ export class Session {
     Object.assign(this, { past, future, refusal });
     Object.assign(this.saving, { sending, waiting });
     for (const step of [...sending, ...waiting]) {
-      if (this.sheet.work.fits(step)) this.sheet.apply(step);
+      if (this.doc.work.fits(step)) this.doc.apply(step);
     }
     this.#isStale = this.saving.count > 0;
     this.saving.run();
@@ -169,12 +169,12 @@ export class Session {
     const step = turned(gesture.step);
     this.#check(step);
     from.pop();
-    if (!this.sheet.work.fits(step)) {
+    if (!this.doc.work.fits(step)) {
       this.listener.onNotice("cannotUndo", "");
       return null;
     }
     to.push(gesture);
-    this.sheet.forgetMerges();
+    this.doc.forgetMerges();
     this.#apply(step);
     return gesture;
   }
@@ -185,7 +185,7 @@ export class Session {
    */
   #noteRefusal(steps, cause) {
     const { count = 0, passages = [] } = this.refusal ?? {};
-    const all = new Set([...passages, ...steps.flatMap((step) => this.sheet.passagesOf(step))]);
+    const all = new Set([...passages, ...steps.flatMap((step) => this.doc.passagesOf(step))]);
     this.refusal = { count: count + steps.length, passages: [...all].sort((a, b) => a - b), cause };
   }
 
@@ -206,7 +206,7 @@ export class Session {
     }, PAUSE_MS);
     this.isFresh = false;
     const neededEntities = this.#neededEntities(step);
-    this.sheet.apply(step);
+    this.doc.apply(step);
     this.saving.add(step, neededEntities);
     this.listener.onChange("work");
     // The gesture may not be over, as a merge is not.
@@ -222,7 +222,7 @@ export class Session {
     if (!this.saving.count) this.#unsavedEntities.clear();
     const entities = entitiesIn(step);
     for (const entity of entities) {
-      if (!this.sheet.isInWork(entity)) this.#unsavedEntities.add(entity);
+      if (!this.doc.isInWork(entity)) this.#unsavedEntities.add(entity);
     }
     return entities.filter((entity) => !this.#unsavedEntities.has(entity));
   }
@@ -262,14 +262,14 @@ export class Session {
     this.isPartial = answer.is_near;
     this.hasFailed = false;
     this.read = answer.read;
-    this.sheet.receive(answer, this.isFresh);
+    this.doc.receive(answer, this.isFresh);
     if (isUnasked && this.#inFocus() !== seen)
       this.#surprise = { focus: this.listener.focus(), time: performance.now() };
     this.listener.onChange("suggestions");
   }
 
   #inFocus() {
-    const mentions = this.sheet.starting[this.sheet.passageAt(this.listener.focus())] ?? [];
+    const mentions = this.doc.starting[this.doc.passageAt(this.listener.focus())] ?? [];
     return mentions.map(({ id, entity }) => `${id} ${entity}`).join();
   }
 
@@ -279,7 +279,7 @@ export class Session {
     if (steps !== this.#steps || this.saving.count) return;
     this.#isStale = false;
     this.isFresh = false;
-    this.sheet.replaceWork(tables);
+    this.doc.replaceWork(tables);
     this.listener.onChange("suggestions");
   }
 

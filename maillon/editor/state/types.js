@@ -53,7 +53,7 @@
 
 /**
  * A mention as it is on screen: a person's, a suggestion, or a person's with a suggested entity.
- * @typedef {object} Shown
+ * @typedef {object} Mention
  * @property {string} id
  * @property {Span[]} spans
  * @property {string | null} entity
@@ -90,7 +90,7 @@
  * @property {boolean} is_finished Whether the model has read all that it is going to.
  * @property {boolean} is_near Whether the suggestions far past the focus have yet to follow.
  *
- * @typedef {object} Opinion
+ * @typedef {object} Prediction
  * @property {string | null} type
  * @property {Values} features
  * @property {number} new
@@ -128,7 +128,7 @@
  *   With each step come the saved entities that it adds to or names.
  * @property {() => Promise<Tables>} work
  * @property {(focus: number, readOn: boolean) => Promise<Answer>} suggestions
- * @property {(spans: Span[]) => Promise<Opinion>} opinion
+ * @property {(spans: Span[]) => Promise<Prediction>} prediction
  * @property {() => Promise<Merge[]>} merges
  * @property {() => Promise<Status>} status
  * @property {((format: string, withSuggestions: boolean) => Promise<Export>) | null} exported

@@ -1,18 +1,18 @@
 // Who chose what, from the remarks that `maillon merge` leaves on a mention, and how to follow them.
 
-import { say } from "../strings.js";
+import { strings } from "../strings.js";
 import { linksOf } from "./links.js";
 
 /** @import {Operation} from "./operations.js" */
-/** @import {Sheet} from "./annotated_document.js" */
-/** @import {Shown, Span} from "./types.js" */
+/** @import {AnnotatedDocument} from "./annotated_document.js" */
+/** @import {Mention, Span} from "./types.js" */
 
 /**
  * @typedef {{label: string, act: (operation: Operation) => unknown}} Offer
  * @typedef {{sentence: string, offer?: Offer | false}} Vote
  * @typedef {object} Remark
- * @property {Sheet} sheet
- * @property {Shown | undefined} subject The mention that it is about, if that is marked.
+ * @property {AnnotatedDocument} doc
+ * @property {Mention | undefined} subject The mention that it is about, if that is marked.
  * @property {Record<string, string>} parts
  * @property {Span[]} quoted The place of the words that it quotes.
  */
@@ -23,53 +23,61 @@ const NO_VALUES = { type: null, features: {}, new: 1, antecedents: [] };
 
 /** @type {[string, (parts: Record<string, string>) => string, ((remark: Remark) => Offer | false)?][]} */
 const REMARKS = [
-  ["marked by (?<names>.*)", ({ names }) => say.votes.marked(names)],
-  ["not marked by (?<names>.*)", ({ names }) => say.votes.notMarked(names)],
-  ["doubted by (?<names>.*)", ({ names }) => say.votes.doubted(names)],
-  [`left out ${QUOTE}, marked by (?<names>.*)`, (x) => say.votes.leftOut(x.words, x.names), mark],
-  [`(?<name>.*?) links it to ${QUOTE}`, (x) => say.votes.links(x.name, x.words), join],
-  [`(?<name>.*?) keeps it apart from ${QUOTE}`, (x) => say.votes.apart(x.name, x.words), detach],
-  ["(?<name>.*) leaves it alone", ({ name }) => say.votes.alone(name), detach],
-  ["(?<name>.*) opens a chain with it", ({ name }) => say.votes.opens(name), detach],
+  ["marked by (?<names>.*)", ({ names }) => strings.votes.marked(names)],
+  ["not marked by (?<names>.*)", ({ names }) => strings.votes.notMarked(names)],
+  ["doubted by (?<names>.*)", ({ names }) => strings.votes.doubted(names)],
+  [
+    `left out ${QUOTE}, marked by (?<names>.*)`,
+    (x) => strings.votes.leftOut(x.words, x.names),
+    mark,
+  ],
+  [`(?<name>.*?) links it to ${QUOTE}`, (x) => strings.votes.links(x.name, x.words), join],
+  [
+    `(?<name>.*?) keeps it apart from ${QUOTE}`,
+    (x) => strings.votes.apart(x.name, x.words),
+    detach,
+  ],
+  ["(?<name>.*) leaves it alone", ({ name }) => strings.votes.alone(name), detach],
+  ["(?<name>.*) opens a chain with it", ({ name }) => strings.votes.opens(name), detach],
   [
     `(?<type>.*?) to ${QUOTE}: only (?<names>.*)`,
-    (x) => say.votes.bridge(x.type, x.words, x.names),
+    (x) => strings.votes.bridge(x.type, x.words, x.names),
     link,
   ],
-  ["entity name: (?<votes>.*)", ({ votes }) => say.votes.names(votes)],
-  ["(?<name>[^«]+?): (?<votes>.*)", ({ name, votes }) => say.votes.values(name, votes)],
+  ["entity name: (?<votes>.*)", ({ votes }) => strings.votes.names(votes)],
+  ["(?<name>[^«]+?): (?<votes>.*)", ({ name, votes }) => strings.votes.values(name, votes)],
 ];
 
 /**
  * A remark that names a place comes with an offer to do the same, since words may come many times.
- * @param {Sheet} sheet
- * @param {Shown} shown
+ * @param {AnnotatedDocument} doc
+ * @param {Mention} mention
  * @param {string} votes
  * @returns {Vote[]}
  */
-export function votesOf(sheet, shown, votes) {
+export function votesOf(doc, mention, votes) {
   const remarks = votes.split(/; (?![^«]*»)/).filter(Boolean);
   return remarks.map((remark) => {
     const other = ON_ANOTHER.exec(remark)?.groups;
-    if (!other) return voteOf(sheet, shown, remark);
-    const subject = mentionAt(sheet, placeOf(sheet, other));
-    const { sentence, offer } = voteOf(sheet, subject, other.rest);
-    return { sentence: say.votes.onAnother(other.words, sentence), offer };
+    if (!other) return voteOf(doc, mention, remark);
+    const subject = mentionAt(doc, placeOf(doc, other));
+    const { sentence, offer } = voteOf(doc, subject, other.rest);
+    return { sentence: strings.votes.onAnother(other.words, sentence), offer };
   });
 }
 
 /**
- * @param {Sheet} sheet
- * @param {Shown | undefined} subject
+ * @param {AnnotatedDocument} doc
+ * @param {Mention | undefined} subject
  * @param {string} remark
  * @returns {Vote}
  */
-function voteOf(sheet, subject, remark) {
+function voteOf(doc, subject, remark) {
   for (const [pattern, phrase, offerFor] of REMARKS) {
     const parts = new RegExp(`^${pattern}$`, "s").exec(remark)?.groups;
     if (!parts) continue;
-    const quoted = parts.words ? placeOf(sheet, parts) : [];
-    return { sentence: phrase(parts), offer: offerFor?.({ sheet, subject, parts, quoted }) };
+    const quoted = parts.words ? placeOf(doc, parts) : [];
+    return { sentence: phrase(parts), offer: offerFor?.({ doc, subject, parts, quoted }) };
   }
   return { sentence: remark };
 }
@@ -79,19 +87,19 @@ function voteOf(sheet, subject, remark) {
  * @param {Remark} remark
  * @returns {Offer | false}
  */
-function mark({ sheet, quoted }) {
-  if (!quoted.length || mentionAt(sheet, quoted)) return false;
-  return { label: say.markIt, act: (operation) => operation.draw(quoted, null, NO_VALUES) };
+function mark({ doc, quoted }) {
+  if (!quoted.length || mentionAt(doc, quoted)) return false;
+  return { label: strings.markIt, act: (operation) => operation.draw(quoted, null, NO_VALUES) };
 }
 
 /**
  * @param {Remark} remark
  * @returns {Offer | false}
  */
-function join({ sheet, subject, quoted }) {
-  const entity = mentionAt(sheet, quoted)?.entity;
+function join({ doc, subject, quoted }) {
+  const entity = mentionAt(doc, quoted)?.entity;
   if (!subject || !entity) return false;
-  return { label: say.doSo, act: (operation) => operation.assign(subject, entity) };
+  return { label: strings.doSo, act: (operation) => operation.assign(subject, entity) };
 }
 
 /**
@@ -100,22 +108,22 @@ function join({ sheet, subject, quoted }) {
  */
 function detach({ subject }) {
   if (!subject) return false;
-  return { label: say.doSo, act: (operation) => operation.assign(subject, null) };
+  return { label: strings.doSo, act: (operation) => operation.assign(subject, null) };
 }
 
 /**
  * @param {Remark} remark
  * @returns {Offer | false}
  */
-function link({ sheet, subject, parts, quoted }) {
-  const anchor = mentionAt(sheet, quoted);
+function link({ doc, subject, parts, quoted }) {
+  const anchor = mentionAt(doc, quoted);
   if (!subject || !anchor) return false;
   const [id, present] =
-    linksOf(sheet, subject.id).find(([, { target }]) => target === anchor.id) ?? [];
+    linksOf(doc, subject.id).find(([, { target }]) => target === anchor.id) ?? [];
   if (id && present?.type === parts.type)
-    return { label: say.remove, act: (operation) => operation.unlink(id) };
+    return { label: strings.remove, act: (operation) => operation.unlink(id) };
   return {
-    label: say.doSo,
+    label: strings.doSo,
     act: (operation) =>
       id ? operation.retypeLink(id, parts.type) : operation.link(subject, anchor, parts.type),
   };
@@ -123,17 +131,17 @@ function link({ sheet, subject, parts, quoted }) {
 
 /**
  * A suggestion on that place does not count.
- * @param {Sheet} sheet
+ * @param {AnnotatedDocument} doc
  * @param {Span[]} spans
  */
-function mentionAt(sheet, spans) {
-  const shown = spans.length ? sheet.on(spans) : undefined;
-  return shown?.own && shown;
+function mentionAt(doc, spans) {
+  const mention = spans.length ? doc.on(spans) : undefined;
+  return mention?.own && mention;
 }
 
 /**
  * Empty unless the place is certain.
- * @param {Sheet} sheet
+ * @param {AnnotatedDocument} doc
  * @param {Record<string, string>} quote
  * @returns {Span[]}
  */

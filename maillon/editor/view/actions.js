@@ -3,34 +3,34 @@
 import { choicesOf } from "../state/choices.js";
 import { suggestedLink } from "../state/links.js";
 import { hull, inTextOrder, stretched } from "../state/spans.js";
-import { say } from "../strings.js";
+import { strings } from "../strings.js";
 import { editFeatures } from "./dialogs.js";
 
 /** @import {Editor} from "./editor.js" */
-/** @import {Opinion, Shown, Span} from "../state/types.js" */
+/** @import {Prediction, Mention, Span} from "../state/types.js" */
 
-/** @type {Opinion} */
-const NO_OPINION = { type: null, features: {}, new: 1, antecedents: [] };
+/** @type {Prediction} */
+const NO_PREDICTION = { type: null, features: {}, new: 1, antecedents: [] };
 
 export class Actions {
   /** @param {Editor} editor */
   constructor(editor) {
     this.editor = editor;
-    this.sheet = editor.sheet;
+    this.doc = editor.doc;
   }
 
   /** @param {boolean} isDeliberate Whether to do so even if the model has not read it. */
   confirmPassage(isDeliberate = false) {
-    const { editor, sheet } = this;
+    const { editor, doc } = this;
     const { passage } = editor;
-    if (!sheet.passages[passage]) return;
-    const wasDone = sheet.done.has(passage);
+    if (!doc.passages[passage]) return;
+    const wasDone = doc.done.has(passage);
     if (!isDeliberate && editor.session.lacksSuggestions(passage))
-      return editor.tell(`${say.notRead} ${say.howToConfirmUnread}`);
-    if (editor.session.hasJustChanged) return editor.tell(say.justChanged);
+      return editor.tell(`${strings.notRead} ${strings.howToConfirmUnread}`);
+    if (editor.session.hasJustChanged) return editor.tell(strings.justChanged);
     editor.perform((operation) => operation.confirmPassage(passage));
     const next = wasDone ? passage + 1 : (editor.firstUndone(passage) ?? editor.firstUndone(0));
-    if (next === undefined) editor.tell(say.finished);
+    if (next === undefined) editor.tell(strings.finished);
     editor.goTo(next ?? passage);
   }
 
@@ -45,28 +45,28 @@ export class Actions {
     if (isWalking) this.nextDoubt(1);
   }
 
-  reject(shown = this.editor.selected) {
-    if (!shown) return;
+  reject(mention = this.editor.selected) {
+    if (!mention) return;
     const { isWalking } = this.editor;
-    this.editor.select(shown);
-    this.editor.perform((operation) => operation.reject(shown));
+    this.editor.select(mention);
+    this.editor.perform((operation) => operation.reject(mention));
     this.editor.isWalking = isWalking;
-    this.editor.tell(say.rejected(this.sheet.wordsOf(shown)));
+    this.editor.tell(strings.rejected(this.doc.wordsOf(mention)));
   }
 
   /** @param {Span} span */
   async draw(span) {
-    const { editor, sheet } = this;
-    if (sheet.on([span])) return editor.select(sheet.on([span]));
-    const opinion = await editor.session.adapter.opinion([span]).catch(() => NO_OPINION);
+    const { editor, doc } = this;
+    if (doc.on([span])) return editor.select(doc.on([span]));
+    const prediction = await editor.session.adapter.prediction([span]).catch(() => NO_PREDICTION);
     // Another tab's work may have come in meanwhile.
-    if (sheet.on([span])?.own) return editor.select(sheet.on([span]));
-    const { choices, alone } = choicesOf(sheet, opinion);
+    if (doc.on([span])?.own) return editor.select(doc.on([span]));
+    const { choices, alone } = choicesOf(doc, prediction);
     const likeliest = choices[0]?.probability > alone ? choices[0].antecedent : "";
-    const entity = sheet.shown.get(likeliest)?.entity ?? null;
-    editor.goTo(sheet.passageAt(span[0]), false);
-    const id = editor.perform((operation) => operation.draw([span], entity, opinion));
-    editor.select(sheet.shown.get(id), opinion);
+    const entity = doc.mentions.get(likeliest)?.entity ?? null;
+    editor.goTo(doc.passageAt(span[0]), false);
+    const id = editor.perform((operation) => operation.draw([span], entity, prediction));
+    editor.select(doc.mentions.get(id), prediction);
   }
 
   /**
@@ -78,7 +78,7 @@ export class Actions {
     let spans = this.editor.selected?.spans ?? null;
     do {
       spans &&= stretched(this.editor.opening.words, spans, edge, direction);
-    } while (spans && this.sheet.on(spans));
+    } while (spans && this.doc.on(spans));
     if (spans) this.resize(spans);
   }
 
@@ -108,25 +108,25 @@ export class Actions {
     const { editor } = this;
     const choice = digit ? (await editor.choices)?.choices[digit - 1] : undefined;
     const { selected } = editor;
-    const antecedent = this.sheet.shown.get(choice?.antecedent ?? "");
+    const antecedent = this.doc.mentions.get(choice?.antecedent ?? "");
     if (antecedent) this.joinTo(antecedent);
     else if (selected && !digit) editor.perform((operation) => operation.assign(selected, null));
   }
 
   /**
    * Gives a mention the entity of another.
-   * @param {Shown} target
+   * @param {Mention} target
    */
-  joinTo(target, shown = this.editor.selected) {
-    if (!shown || shown === target) return;
-    if (!target.entity) return this.editor.tell(say.hasNoEntity);
-    if (shown !== this.editor.selected) this.editor.select(shown);
-    this.editor.perform((operation) => operation.assign(shown, target.entity));
+  joinTo(target, mention = this.editor.selected) {
+    if (!mention || mention === target) return;
+    if (!target.entity) return this.editor.tell(strings.hasNoEntity);
+    if (mention !== this.editor.selected) this.editor.select(mention);
+    this.editor.perform((operation) => operation.assign(mention, target.entity));
   }
 
   searchEntity() {
     if (!this.editor.selected) return;
-    this.editor.picker.open(say.pickEntity, "entities", (target) => this.joinTo(target));
+    this.editor.picker.open(strings.pickEntity, "entities", (target) => this.joinTo(target));
   }
 
   toggleExpletive() {
@@ -139,7 +139,7 @@ export class Actions {
     const { selected, session } = editor;
     if (!selected || !session.adapter.showFeatures) return editFeatures(editor);
     if (!selected.isSettled) editor.perform((operation) => operation.confirm(selected));
-    editor.tell(say.inception.featuresThere);
+    editor.tell(strings.inception.featuresThere);
     session.adapter.showFeatures(selected.spans).catch((error) => editor.tell(error.message));
   }
 
@@ -151,17 +151,17 @@ export class Actions {
 
   /** The model's likeliest anchors come first. */
   bridge() {
-    const { editor, sheet } = this;
+    const { editor, doc } = this;
     const { selected, picker } = editor;
     if (!selected) return;
     const { bridging, pronoun_bridging } = editor.opening.relations;
     this.#pickLink(
-      say.pickAnchor,
-      (editor.looks.isPronoun(selected) && pronoun_bridging) || bridging,
+      strings.pickAnchor,
+      (editor.styles.isPronoun(selected) && pronoun_bridging) || bridging,
     );
-    const sure = suggestedLink(sheet, selected)?.anchor;
+    const sure = suggestedLink(doc, selected)?.anchor;
     const offer = (/** @type {Span[]} */ anchors = []) =>
-      picker.putFirst([sure, ...anchors.map((span) => sheet.between(span))]);
+      picker.putFirst([sure, ...anchors.map((span) => doc.between(span))]);
     offer();
     editor.choices
       .then((choices) => choices?.anchors)
@@ -169,13 +169,13 @@ export class Actions {
   }
 
   addMember() {
-    this.#pickLink(say.pickMember, this.editor.opening.relations.member);
+    this.#pickLink(strings.pickMember, this.editor.opening.relations.member);
   }
 
   /** Its type can then be changed on the card. */
   addLink() {
     const [type = ""] = this.editor.opening.relations.other;
-    this.#pickLink(say.pickLink(type), type);
+    this.#pickLink(strings.pickLink(type), type);
   }
 
   /**
@@ -185,7 +185,7 @@ export class Actions {
   #pickLink(title, type) {
     const { editor } = this;
     if (!editor.selected) return;
-    if (!type) return editor.tell(say.notInScheme);
+    if (!type) return editor.tell(strings.notInScheme);
     editor.picker.open(title, "mentions", (target) => {
       const { selected } = editor;
       if (selected) editor.perform((operation) => operation.link(selected, target, type));
@@ -194,9 +194,9 @@ export class Actions {
 
   pickMerge(entity = this.editor.entity) {
     if (!entity) return;
-    const title = say.pickMerge(this.editor.looks.titleOf(entity));
-    const present = this.sheet.track(entity);
-    const onChoice = (/** @type {Shown} */ { entity: other }) =>
+    const title = strings.pickMerge(this.editor.styles.titleOf(entity));
+    const present = this.doc.track(entity);
+    const onChoice = (/** @type {Mention} */ { entity: other }) =>
       other && this.merge([present() ?? entity, other]);
     this.editor.picker.open(title, "entities", onChoice, entity);
   }
@@ -206,33 +206,33 @@ export class Actions {
    * @param {string[]} entities
    */
   merge(entities) {
-    const { editor, sheet } = this;
-    const isNamed = (/** @type {string} */ key) => Number(sheet.work.table("names").has(key));
+    const { editor, doc } = this;
+    const isNamed = (/** @type {string} */ key) => Number(doc.work.table("names").has(key));
     const [into, from] = entities.toSorted(
-      (a, b) => isNamed(b) - isNamed(a) || sheet.sizeOf(b) - sheet.sizeOf(a),
+      (a, b) => isNamed(b) - isNamed(a) || doc.sizeOf(b) - doc.sizeOf(a),
     );
     if (from === into) return;
-    if (!sheet.sizeOf(from) || !sheet.sizeOf(into)) return editor.tell(say.gone);
+    if (!doc.sizeOf(from) || !doc.sizeOf(into)) return editor.tell(strings.gone);
     editor.perform((operation) => operation.merge(from, into));
-    sheet.showAsMerged(from, into);
+    doc.showAsMerged(from, into);
     editor.panel.draw();
-    editor.tell(say.merged(editor.looks.titleOf(into), sheet.sizeOf(into)));
+    editor.tell(strings.merged(editor.styles.titleOf(into), doc.sizeOf(into)));
   }
 
   splitFromHere() {
     const { selected } = this.editor;
     if (!selected) return;
-    const mentions = this.sheet.mentionsOf(selected.entity);
-    this.split(mentions.filter((shown) => inTextOrder(shown, selected) >= 0));
+    const mentions = this.doc.mentionsOf(selected.entity);
+    this.split(mentions.filter((mention) => inTextOrder(mention, selected) >= 0));
   }
 
-  /** @param {Shown[]} mentions */
+  /** @param {Mention[]} mentions */
   split(mentions) {
     if (!mentions.length) return;
-    if (mentions.length === this.sheet.sizeOf(mentions[0].entity))
-      return this.editor.tell(say.nothingStays);
+    if (mentions.length === this.doc.sizeOf(mentions[0].entity))
+      return this.editor.tell(strings.nothingStays);
     this.editor.perform((operation) => operation.split(mentions));
-    this.editor.tell(say.splitOff(mentions.length));
+    this.editor.tell(strings.splitOff(mentions.length));
   }
 
   confirmEntity(entity = this.editor.entity) {
@@ -241,32 +241,32 @@ export class Actions {
 
   /** @param {number} direction */
   nextMention(direction) {
-    const found = this.sheet.next(this.editor.place(direction), direction);
+    const found = this.doc.next(this.editor.place(direction), direction);
     if (found) this.editor.show(found);
   }
 
   /** @param {number} direction */
   nextDoubt(direction) {
-    const { editor, sheet } = this;
-    const isDoubt = (/** @type {Shown} */ shown) => shown.doubtful;
-    const edge = direction > 0 ? -1 : sheet.text.length;
+    const { editor, doc } = this;
+    const isDoubt = (/** @type {Mention} */ mention) => mention.doubtful;
+    const edge = direction > 0 ? -1 : doc.text.length;
     const found =
-      sheet.next(editor.place(direction), direction, isDoubt) ??
-      sheet.next({ spans: [[edge, edge]] }, direction, isDoubt);
-    if (!found) return editor.tell(say.noDoubts);
+      doc.next(editor.place(direction), direction, isDoubt) ??
+      doc.next({ spans: [[edge, edge]] }, direction, isDoubt);
+    if (!found) return editor.tell(strings.noDoubts);
     editor.show(found);
     editor.isWalking = true;
   }
 
   /** Shows the mention before this one in its chain, and then comes back. */
   glance() {
-    const { editor, sheet } = this;
+    const { editor, doc } = this;
     const { selected } = editor;
     if (editor.glance) return editor.endGlance();
-    const isKin = (/** @type {Shown} */ shown) => shown.entity === selected?.entity;
-    const antecedent = selected?.entity && sheet.next(selected, -1, isKin);
-    if (!antecedent) return selected && editor.tell(say.noAntecedent);
+    const isKin = (/** @type {Mention} */ mention) => mention.entity === selected?.entity;
+    const antecedent = selected?.entity && doc.next(selected, -1, isKin);
+    if (!antecedent) return selected && editor.tell(strings.noAntecedent);
     editor.glance = { mention: antecedent.id, scrollTop: editor.view.element.scrollTop };
-    editor.view.reveal(sheet.passageAt(hull(antecedent.spans)[0]));
+    editor.view.reveal(doc.passageAt(hull(antecedent.spans)[0]));
   }
 }

@@ -1,6 +1,6 @@
 // The bar above the text, which says what is saved, and the one below, which shows the keys.
 
-import { say } from "../strings.js";
+import { strings } from "../strings.js";
 import { exportWork, showHelp } from "./dialogs.js";
 import { button, fill, h } from "./dom.js";
 
@@ -19,9 +19,9 @@ export class Bars {
   #report = null;
   #timer = 0;
   /** @type {unknown[]} */
-  #shownNotice = [];
+  #drawnNotice = [];
   /** @type {unknown} */
-  #shownKeys;
+  #drawnKeys;
 
   /** @param {Editor} editor */
   constructor(editor) {
@@ -31,29 +31,29 @@ export class Bars {
     this.header = h(
       "header",
       {},
-      home && h("a", { href: home }, `← ${say.documents}`),
+      home && h("a", { href: home }, `← ${strings.documents}`),
       home && h("h1", {}, editor.opening.id),
       this.progress,
       this.model,
       this.saved,
       button(
-        say.undo,
+        strings.undo,
         "",
         inTurn(() => editor.undo()),
       ),
       button(
-        say.redo,
+        strings.redo,
         "",
         inTurn(() => editor.redo()),
       ),
       exported &&
         button(
-          say.export,
+          strings.export,
           "",
           inTurn(() => exportWork(editor)),
         ),
       button(
-        say.keys,
+        strings.keys,
         "?",
         inTurn(() => showHelp(editor)),
       ),
@@ -61,17 +61,17 @@ export class Bars {
   }
 
   draw() {
-    const { sheet, session } = this.editor;
+    const { doc, session } = this.editor;
     const { count, trouble } = session.saving;
-    this.progress.textContent = say.progress(sheet.done.size, sheet.passages.length);
+    this.progress.textContent = strings.progress(doc.done.size, doc.passages.length);
     this.model.textContent = this.#modelLine();
     this.model.title = session.status?.remark ?? "";
     this.model.classList.toggle("remark", Boolean(session.status?.remark));
     const [state, words] = trouble
-      ? ["failing", say.notSaved(count)]
+      ? ["failing", strings.notSaved(count)]
       : count
-        ? ["saving", say.saving(count)]
-        : ["saved", session.refusal ? say.refusedCount(session.refusal.count) : say.saved];
+        ? ["saving", strings.saving(count)]
+        : ["saved", session.refusal ? strings.refusedCount(session.refusal.count) : strings.saved];
     if (this.saved.textContent !== words) this.saved.textContent = words;
     this.saved.dataset.state = state;
     this.saved.classList.toggle("refused", Boolean(session.refusal));
@@ -106,29 +106,31 @@ export class Bars {
   #drawNotice() {
     const { refusal, saving } = this.editor.session;
     const parts = [refusal, this.#report, saving.trouble, this.#message];
-    if (parts.every((part, rank) => part === this.#shownNotice[rank])) return;
-    this.#shownNotice = parts;
+    if (parts.every((part, rank) => part === this.#drawnNotice[rank])) return;
+    this.#drawnNotice = parts;
     const places = refusal?.passages.map((passage) => passage + 1) ?? [];
     fill(
       this.notice,
-      refusal && h("p", {}, refusal.cause || say.refused(refusal.count), " ", say.lookAt(places)),
+      refusal &&
+        h("p", {}, refusal.cause || strings.refused(refusal.count), " ", strings.lookAt(places)),
       this.#report,
-      (refusal || this.#report) && button(say.close, say.escapeKey, () => this.dismiss()),
-      saving.trouble && h("p", {}, say.willRetry(saving.trouble)),
+      (refusal || this.#report) && button(strings.close, strings.escapeKey, () => this.dismiss()),
+      saving.trouble && h("p", {}, strings.willRetry(saving.trouble)),
       this.#message && h("p", {}, this.#message),
     );
   }
 
   #modelLine() {
-    const { status, isReading, read, sheet } = this.editor.session;
+    const { status, isReading, read, doc } = this.editor.session;
     if (status?.remark !== undefined) return status.remark;
-    const share =
-      read.reduce((sum, [start, end]) => sum + end - start, 0) / (sheet.text.length || 1);
+    const share = read.reduce((sum, [start, end]) => sum + end - start, 0) / (doc.text.length || 1);
     const activity =
       isReading && share < 1
-        ? say.reading(Math.floor(100 * share))
-        : say.learning[status?.learning ?? ""];
-    return [status && say.model(status.base, status.version), activity].filter(Boolean).join(" · ");
+        ? strings.reading(Math.floor(100 * share))
+        : strings.learning[status?.learning ?? ""];
+    return [status && strings.model(status.base, status.version), activity]
+      .filter(Boolean)
+      .join(" · ");
   }
 
   #drawKeys() {
@@ -138,9 +140,9 @@ export class Bars {
       (cursor.isOpen && "words") ||
       (panel.element.contains(document.activeElement) && "panel") ||
       (selected ? "mention" : "passage");
-    if (mode === this.#shownKeys) return;
-    this.#shownKeys = mode;
-    const lines = say.keyLines[mode].filter(
+    if (mode === this.#drawnKeys) return;
+    this.#drawnKeys = mode;
+    const lines = strings.keyLines[mode].filter(
       ([key]) => key !== "P" || this.editor.session.adapter.recording,
     );
     fill(this.keys, ...lines.map(([key, effect]) => h("span", {}, h("kbd", {}, key), effect)));

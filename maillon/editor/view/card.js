@@ -2,17 +2,17 @@
 
 import { linksOf, linkTypes, suggestedLink } from "../state/links.js";
 import { votesOf } from "../state/votes.js";
-import { say } from "../strings.js";
+import { strings } from "../strings.js";
 import { button, fill, h } from "./dom.js";
 import { entityLabel, inContext, percent } from "./quoting.js";
 import { typeKeys } from "./type_keys.js";
 
 /** @import {Choices} from "../state/choices.js" */
 /** @import {Editor} from "./editor.js" */
-/** @import {Shown, Suggestion} from "../state/types.js" */
+/** @import {Mention, Suggestion} from "../state/types.js" */
 
 export class Card {
-  element = h("section.card", { "aria-label": say.mention });
+  element = h("section.card", { "aria-label": strings.mention });
 
   /** @param {Editor} editor */
   constructor(editor) {
@@ -22,18 +22,18 @@ export class Card {
   draw() {
     const { selected, knownChoices } = this.editor;
     if (!selected) return fill(this.element, ...this.#onPassage());
-    const state = selected.isSettled ? say.yours : say.suggested;
+    const state = selected.isSettled ? strings.yours : strings.suggested;
     const values = selected.own ?? selected.suggestion;
     return fill(
       this.element,
       h(
         "h2.head",
         {},
-        h("span", { lang: "fr" }, `« ${this.editor.sheet.wordsOf(selected)} »`),
+        h("span", { lang: "fr" }, `« ${this.editor.doc.wordsOf(selected)} »`),
         h(
           "small",
           {},
-          [values?.type, selected.referring ? "" : say.expletive, state]
+          [values?.type, selected.referring ? "" : strings.expletive, state]
             .filter(Boolean)
             .join(" · "),
         ),
@@ -61,34 +61,36 @@ export class Card {
   }
 
   #onPassage() {
-    const { actions, sheet, session, passage } = this.editor;
-    const isDone = sheet.done.has(passage);
+    const { actions, doc, session, passage } = this.editor;
+    const isDone = doc.done.has(passage);
     const isUnread = session.lacksSuggestions(passage);
     const confirming = isUnread
-      ? this.#button(say.confirmUnread, `Ctrl+${say.enterKey}`, () => actions.confirmPassage(true))
-      : this.#button(say.confirmPassage, say.enterKey, () => actions.confirmPassage());
+      ? this.#button(strings.confirmUnread, `Ctrl+${strings.enterKey}`, () =>
+          actions.confirmPassage(true),
+        )
+      : this.#button(strings.confirmPassage, strings.enterKey, () => actions.confirmPassage());
     return [
-      h("h2", {}, say.passage(Math.min(passage + 1, sheet.passages.length), sheet.passages.length)),
+      h("h2", {}, strings.passage(Math.min(passage + 1, doc.passages.length), doc.passages.length)),
       h(
         "div.buttons",
         {},
-        isDone ? this.#button(say.reopen, "U", () => actions.reopenPassage()) : confirming,
-        this.#button(say.nextDoubt, "D", () => actions.nextDoubt(1)),
+        isDone ? this.#button(strings.reopen, "U", () => actions.reopenPassage()) : confirming,
+        this.#button(strings.nextDoubt, "D", () => actions.nextDoubt(1)),
       ),
       h(
         "div.scrolling",
         {},
-        isUnread && h("p.reasons.doubt", {}, say.notRead),
+        isUnread && h("p.reasons.doubt", {}, strings.notRead),
         h(
           "p.legend.text",
           {},
-          h("span.m.suggested", {}, say.suggested),
+          h("span.m.suggested", {}, strings.suggested),
           " ",
-          h("span.m", {}, say.yours),
+          h("span.m", {}, strings.yours),
           " ",
-          h("span.m.suggested.doubtful", {}, say.doubt),
+          h("span.m.suggested.doubtful", {}, strings.doubt),
         ),
-        h("ul", {}, ...say.advice.map((line) => h("li", {}, line))),
+        h("ul", {}, ...strings.advice.map((line) => h("li", {}, line))),
       ),
     ];
   }
@@ -97,23 +99,24 @@ export class Card {
     const { actions, cursor } = this.editor;
     const { bridging, member, other } = this.editor.opening.relations;
     return [
-      this.#button(say.right, say.spaceKey, () => actions.confirmMention()),
-      this.#button(say.reject, say.deleteKey, () => actions.reject()),
-      this.#button(say.search, "F", () => actions.searchEntity()),
-      this.#button(say.expletiveButton, "X", () => actions.toggleExpletive()),
-      this.#button(say.piece, "A", () => cursor.open(true)),
-      bridging && this.#button(say.bridge, "B", () => actions.bridge()),
-      member && this.#button(say.member, "G", () => actions.addMember()),
-      other[0] && this.#button(other[1] ? say.otherLink : other[0], "L", () => actions.addLink()),
-      this.#button(say.features, "T", () => actions.editFeatures()),
-      this.#button(say.entity, "E", () => this.editor.panel.enter(this.editor.entity)),
+      this.#button(strings.right, strings.spaceKey, () => actions.confirmMention()),
+      this.#button(strings.reject, strings.deleteKey, () => actions.reject()),
+      this.#button(strings.search, "F", () => actions.searchEntity()),
+      this.#button(strings.expletiveButton, "X", () => actions.toggleExpletive()),
+      this.#button(strings.piece, "A", () => cursor.open(true)),
+      bridging && this.#button(strings.bridge, "B", () => actions.bridge()),
+      member && this.#button(strings.member, "G", () => actions.addMember()),
+      other[0] &&
+        this.#button(other[1] ? strings.otherLink : other[0], "L", () => actions.addLink()),
+      this.#button(strings.features, "T", () => actions.editFeatures()),
+      this.#button(strings.entity, "E", () => this.editor.panel.enter(this.editor.entity)),
     ];
   }
 
-  /** @param {Shown} shown */
-  #reasons(shown) {
+  /** @param {Mention} mention */
+  #reasons(mention) {
     const { editor } = this;
-    const votes = votesOf(editor.sheet, shown, shown.own?.votes || editor.votes).map(
+    const votes = votesOf(editor.doc, mention, mention.own?.votes || editor.votes).map(
       ({ sentence, offer }) =>
         h(
           "p",
@@ -122,45 +125,45 @@ export class Card {
           offer && this.#button(offer.label, "", () => editor.perform(offer.act)),
         ),
     );
-    const hasDoubt = shown.doubtful && !shown.suggestion?.isVote;
-    const doubts = hasDoubt && shown.suggestion ? this.#doubts(shown, shown.suggestion) : [];
+    const hasDoubt = mention.doubtful && !mention.suggestion?.isVote;
+    const doubts = hasDoubt && mention.suggestion ? this.#doubts(mention, mention.suggestion) : [];
     const reasons = [...votes, ...doubts];
-    if (hasDoubt && !reasons.length) reasons.push(h("p", {}, say.cameDoubtful));
+    if (hasDoubt && !reasons.length) reasons.push(h("p", {}, strings.cameDoubtful));
     return reasons.length
-      ? [h(`div.reasons${shown.doubtful ? ".doubt" : ""}`, {}, ...reasons)]
+      ? [h(`div.reasons${mention.doubtful ? ".doubt" : ""}`, {}, ...reasons)]
       : [];
   }
 
   /**
    * The weaker of its two scores is the reason.
-   * @param {Shown} shown
+   * @param {Mention} mention
    * @param {Suggestion} suggestion
    */
-  #doubts(shown, { score, chain_score, other_span }) {
-    const { sheet, actions, knownChoices } = this.editor;
+  #doubts(mention, { score, chain_score, other_span }) {
+    const { doc, actions, knownChoices } = this.editor;
     if (score < chain_score) {
-      const other = other_span && !sheet.on([other_span]) && sheet.wordsOf({ spans: [other_span] });
+      const other = other_span && !doc.on([other_span]) && doc.wordsOf({ spans: [other_span] });
       return [
         h(
           "p",
           {},
-          `${say.maybeNoMention(percent(score))} `,
+          `${strings.maybeNoMention(percent(score))} `,
           other &&
-            this.#button(say.otherBoundaries(other), "O", () => actions.takeOtherBoundaries()),
+            this.#button(strings.otherBoundaries(other), "O", () => actions.takeOtherBoundaries()),
         ),
       ];
     }
     const entities = knownChoices?.choices.map(
-      ({ antecedent }) => sheet.shown.get(antecedent)?.entity,
+      ({ antecedent }) => doc.mentions.get(antecedent)?.entity,
     );
-    const rank = entities?.findIndex((entity) => entity && entity !== shown.entity) ?? -1;
-    const opensChain = sheet.mentionsOf(shown.entity)[0] === shown;
+    const rank = entities?.findIndex((entity) => entity && entity !== mention.entity) ?? -1;
+    const opensChain = doc.mentionsOf(mention.entity)[0] === mention;
     const rival = knownChoices?.choices[rank];
     const isNewLikelier = !opensChain && (knownChoices?.alone ?? 0) > (rival?.probability ?? 0);
     const alternative = isNewLikelier
-      ? say.orNew
-      : rival && say.orEntity(this.editor.looks.titleOf(entities?.[rank] ?? ""), rank + 1);
-    return [h("p", {}, `${say.maybeOtherEntity(percent(chain_score))} `, alternative)];
+      ? strings.orNew
+      : rival && strings.orEntity(this.editor.styles.titleOf(entities?.[rank] ?? ""), rank + 1);
+    return [h("p", {}, `${strings.maybeOtherEntity(percent(chain_score))} `, alternative)];
   }
 
   #types() {
@@ -173,63 +176,63 @@ export class Card {
     return !present && selected?.referring && buttons[0] && h("div.buttons", {}, ...buttons);
   }
 
-  /** @param {Shown} shown */
-  #links(shown) {
+  /** @param {Mention} mention */
+  #links(mention) {
     const { editor } = this;
-    return linksOf(editor.sheet, shown.id).map(([id, { type, source, target }]) => {
-      const other = editor.sheet.shown.get(source === shown.id ? target : source);
-      const words = other ? editor.sheet.wordsOf(other) : "";
+    return linksOf(editor.doc, mention.id).map(([id, { type, source, target }]) => {
+      const other = editor.doc.mentions.get(source === mention.id ? target : source);
+      const words = other ? editor.doc.wordsOf(other) : "";
       const types = [...new Set([...linkTypes(editor.opening.relations), type])];
       const next = types[(types.indexOf(type) + 1) % types.length];
       const retype = () => editor.perform((operation) => operation.retypeLink(id, next));
       return h(
         "p.head",
         {},
-        Object.assign(this.#button(type, "", retype), { title: say.nextType(next) }),
-        h("span", {}, `${source === shown.id ? "→" : "←"} « ${words} »`),
-        this.#button(say.remove, "", () => editor.perform((operation) => operation.unlink(id))),
+        Object.assign(this.#button(type, "", retype), { title: strings.nextType(next) }),
+        h("span", {}, `${source === mention.id ? "→" : "←"} « ${words} »`),
+        this.#button(strings.remove, "", () => editor.perform((operation) => operation.unlink(id))),
       );
     });
   }
 
-  /** @param {Shown} shown */
-  #suggestedLink(shown) {
+  /** @param {Mention} mention */
+  #suggestedLink(mention) {
     const { editor } = this;
-    const link = suggestedLink(editor.sheet, shown);
+    const link = suggestedLink(editor.doc, mention);
     if (!link) return null;
-    const decline = () => editor.perform((operation) => operation.declineLink(shown.spans));
+    const decline = () => editor.perform((operation) => operation.declineLink(mention.spans));
     return h(
       "p.head.suggested-link",
       {},
-      h("span", {}, say.maybeBridging(editor.sheet.wordsOf(link.anchor), percent(link.score))),
-      this.#button(say.no, "", decline),
+      h("span", {}, strings.maybeBridging(editor.doc.wordsOf(link.anchor), percent(link.score))),
+      this.#button(strings.no, "", decline),
     );
   }
 
   /**
-   * @param {Shown} shown
+   * @param {Mention} mention
    * @param {Choices} choices
    */
-  #choices(shown, { choices, alone }) {
+  #choices(mention, { choices, alone }) {
     const { editor } = this;
     const rows = choices.map(({ antecedent, probability }, rank) => {
-      const mention = editor.sheet.shown.get(antecedent);
-      if (!mention?.entity) return null;
+      const other = editor.doc.mentions.get(antecedent);
+      if (!other?.entity) return null;
       const row = this.#row(
         rank + 1,
-        entityLabel(editor, mention.entity),
+        entityLabel(editor, other.entity),
         probability,
-        mention.entity === shown.entity,
+        other.entity === mention.entity,
       );
       row.dataset.mention = antecedent;
-      row.append(inContext(editor, mention));
+      row.append(inContext(editor, other));
       return row;
     });
-    const isFirst = editor.sheet.mentionsOf(shown.entity)[0] === shown;
+    const isFirst = editor.doc.mentionsOf(mention.entity)[0] === mention;
     return h(
       "div.rows.choices",
       {},
-      this.#row(0, h("span", {}, say.newEntity), alone, isFirst),
+      this.#row(0, h("span", {}, strings.newEntity), alone, isFirst),
       ...rows,
     );
   }

@@ -1,7 +1,7 @@
 // The small windows: a mention's features, an entity's name, exporting, and the keys.
 
 import { suggestedLink } from "../state/links.js";
-import { say } from "../strings.js";
+import { strings } from "../strings.js";
 import { button, h } from "./dom.js";
 import { exportReport } from "./export_report.js";
 import { typeKeys } from "./type_keys.js";
@@ -26,8 +26,8 @@ function ask(editor, title, fields, onSubmit) {
       h(
         "div.buttons",
         {},
-        onSubmit && h("button", {}, h("kbd", {}, say.enterKey), say.ok),
-        button(onSubmit ? say.cancel : say.close, say.escapeKey, () => dialog.close()),
+        onSubmit && h("button", {}, h("kbd", {}, strings.enterKey), strings.ok),
+        button(onSubmit ? strings.cancel : strings.close, strings.escapeKey, () => dialog.close()),
       ),
     )
   );
@@ -65,24 +65,24 @@ function menu(name, options, value) {
 
 /** @param {Editor} editor */
 export function editFeatures(editor) {
-  const shown = editor.selected;
-  const record = shown?.own ?? shown?.suggestion;
-  if (!shown || !record) return;
+  const mention = editor.selected;
+  const record = mention?.own ?? mention?.suggestion;
+  if (!mention || !record) return;
   /** @type {Record<string, string>} */
   const present = { ...record.features, type: record.type ?? "" };
   const known = editor.opening.values;
   const isPredicted = (/** @type {string} */ name) =>
-    Boolean(present[name]) && (!shown.own || name in shown.own.predicted);
+    Boolean(present[name]) && (!mention.own || name in mention.own.predicted);
   const names = [...new Set([...Object.keys(known), ...Object.keys(present)])];
   const rows = names.map((name) =>
     h(
       "label",
       {},
-      h("span", {}, name === "type" ? say.type : name),
+      h("span", {}, name === "type" ? strings.type : name),
       known[name]?.length
         ? menu(`value ${name}`, ["", ...known[name]], present[name] ?? "")
         : h("input", { "data-name": `value ${name}`, value: present[name] ?? "" }),
-      h("small", {}, isPredicted(name) && say.predicted),
+      h("small", {}, isPredicted(name) && strings.predicted),
     ),
   );
   const added = h(
@@ -90,19 +90,23 @@ export function editFeatures(editor) {
     {},
     h("input", {
       "data-name": "name",
-      placeholder: say.otherFeature,
-      "aria-label": say.otherFeature,
+      placeholder: strings.otherFeature,
+      "aria-label": strings.otherFeature,
       pattern: "[\\p{L}_][\\p{L}\\p{N}_]*",
     }),
-    h("input", { "data-name": "value", placeholder: say.itsValue, "aria-label": say.itsValue }),
+    h("input", {
+      "data-name": "value",
+      placeholder: strings.itsValue,
+      "aria-label": strings.itsValue,
+    }),
   );
   const vouch = h(
     "label.tick",
     {},
     h("input", { type: "checkbox", "data-name": "all" }),
-    say.confirmValues,
+    strings.confirmValues,
   );
-  ask(editor, `« ${editor.sheet.wordsOf(shown)} »`, [...rows, added, vouch], (values) => {
+  ask(editor, `« ${editor.doc.wordsOf(mention)} »`, [...rows, added, vouch], (values) => {
     const chosen = names
       .map((name) => [name, values[`value ${name}`]])
       .filter(([name, value]) => values.all || value !== (present[name] ?? ""));
@@ -112,8 +116,8 @@ export function editFeatures(editor) {
       known[name] = [...new Set([...(known[name] ?? []), value])];
     }
     // It may have changed while this window was open.
-    const latest = editor.sheet.shown.get(shown.id);
-    if (!latest) editor.tell(say.gone);
+    const latest = editor.doc.mentions.get(mention.id);
+    if (!latest) editor.tell(strings.gone);
     else if (chosen.length)
       editor.perform((operation) => operation.setValues(latest, Object.fromEntries(chosen)));
   });
@@ -125,15 +129,15 @@ export function rename(editor, entity = editor.entity) {
   const input = /** @type {HTMLInputElement} */ (
     h("input", {
       "data-name": "name",
-      value: editor.looks.titleOf(entity),
-      "aria-label": say.rename,
+      value: editor.styles.titleOf(entity),
+      "aria-label": strings.rename,
     })
   );
-  const tracked = editor.sheet.track(entity);
-  ask(editor, say.rename, [input], ({ name }) => {
+  const tracked = editor.doc.track(entity);
+  ask(editor, strings.rename, [input], ({ name }) => {
     const present = tracked();
     if (present) editor.perform((operation) => operation.rename(present, name));
-    else editor.tell(say.gone);
+    else editor.tell(strings.gone);
     editor.panel.draw();
   });
   input.select();
@@ -141,21 +145,28 @@ export function rename(editor, entity = editor.entity) {
 
 /** @param {Editor} editor */
 export function exportWork(editor) {
-  const { sheet } = editor;
+  const { doc } = editor;
   const { formats } = editor.opening;
   const { exported } = editor.session.adapter;
   if (!exported) return;
   const fields = [
     h("label", {}, h("span", {}, "Format"), menu("format", formats, formats[0])),
-    h("p", {}, sheet.work.table("mentions").size ? say.exportsYours : say.nothingIsYours),
-    h("label.tick", {}, h("input", { type: "checkbox", "data-name": "all" }), say.addSuggestions),
+    h("p", {}, doc.work.table("mentions").size ? strings.exportsYours : strings.nothingIsYours),
+    h(
+      "label.tick",
+      {},
+      h("input", { type: "checkbox", "data-name": "all" }),
+      strings.addSuggestions,
+    ),
   ];
-  ask(editor, say.export, fields, async ({ format, all }) => {
-    if (editor.session.saving.count) return editor.tell(say.saveFirst);
-    const links = [...sheet.shown.values()].filter((shown) => suggestedLink(sheet, shown)).length;
+  ask(editor, strings.export, fields, async ({ format, all }) => {
+    if (editor.session.saving.count) return editor.tell(strings.saveFirst);
+    const links = [...doc.mentions.values()].filter((mention) =>
+      suggestedLink(doc, mention),
+    ).length;
     const report = await exported(format, Boolean(all)).then(
-      (result) => exportReport(result, links ? [say.leftOut.links(links)] : []),
-      (error) => h("p", {}, say.notExported(error.message)),
+      (result) => exportReport(result, links ? [strings.leftOut.links(links)] : []),
+      (error) => h("p", {}, strings.notExported(error.message)),
     );
     editor.bars.report(report);
   });
@@ -165,10 +176,10 @@ export function exportWork(editor) {
 export function showHelp(editor) {
   const types = typeKeys(editor.opening.values.type).map(([type, letter]) => [
     `⇧${letter.toUpperCase()}`,
-    `${say.type} ${type}`,
+    `${strings.type} ${type}`,
   ]);
-  const rows = [...say.help, ...types].map(([keys, effect]) =>
+  const rows = [...strings.help, ...types].map(([keys, effect]) =>
     h("p", {}, h("kbd", {}, keys), effect),
   );
-  ask(editor, say.keys, [h("div.help", {}, ...rows)], null);
+  ask(editor, strings.keys, [h("div.help", {}, ...rows)], null);
 }

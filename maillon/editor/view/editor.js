@@ -1,9 +1,9 @@
 // The editor: where the person is, and the parts of the page. Its adapter says where the work goes.
 
 import { choicesOf } from "../state/choices.js";
-import { Looks } from "../state/entity_styles.js";
+import { EntityStyles } from "../state/entity_styles.js";
 import { Session } from "../state/session.js";
-import { language, say } from "../strings.js";
+import { language, strings } from "../strings.js";
 import { Actions } from "./actions.js";
 import { Bars } from "./bars.js";
 import { Card } from "./card.js";
@@ -19,7 +19,7 @@ import { WordCursor } from "./word_cursor.js";
 /** @import {Choices} from "../state/choices.js" */
 /** @import {Operation} from "../state/operations.js" */
 /** @import {Gesture} from "../state/session.js" */
-/** @import {Adapter, Opening, Opinion, Shown, Span} from "../state/types.js" */
+/** @import {Adapter, Opening, Prediction, Mention, Span} from "../state/types.js" */
 
 export class Editor {
   /** The passage in focus. */
@@ -57,13 +57,13 @@ export class Editor {
     /** @type {Session} */
     this.session = new Session(opening, adapter, {
       onChange: (cause) => this.#onChange(cause),
-      onNotice: (kind, detail) => this.tell(say[kind](detail)),
-      focus: () => this.sheet.passages[this.passage]?.start ?? 0,
+      onNotice: (kind, detail) => this.tell(strings[kind](detail)),
+      focus: () => this.doc.passages[this.passage]?.start ?? 0,
     });
-    this.sheet = this.session.sheet;
+    this.doc = this.session.doc;
     this.passage = this.firstUndone(0) ?? 0;
     this.session.start();
-    this.looks = new Looks(this.sheet, opening);
+    this.styles = new EntityStyles(this.doc, opening);
     this.actions = new Actions(this);
     this.cursor = new WordCursor(this);
     this.player = new Player(this);
@@ -86,7 +86,7 @@ export class Editor {
   }
 
   get selected() {
-    return this.sheet.shown.get(this.#selection ?? "");
+    return this.doc.mentions.get(this.#selection ?? "");
   }
 
   /** Whether a gesture waits for the model, so that any other would have to wait its turn. */
@@ -138,15 +138,15 @@ export class Editor {
 
   /** @param {number} from */
   firstUndone(from) {
-    for (let passage = from; this.sheet.passages[passage]; passage++) {
-      if (!this.sheet.done.has(passage)) return passage;
+    for (let passage = from; this.doc.passages[passage]; passage++) {
+      if (!this.doc.done.has(passage)) return passage;
     }
     return undefined;
   }
 
   /** @param {number} passage */
   goTo(passage, scrolls = true) {
-    if (!this.sheet.passages[passage]) return;
+    if (!this.doc.passages[passage]) return;
     this.select(undefined);
     this.passage = passage;
     this.#bookmark = null;
@@ -155,27 +155,27 @@ export class Editor {
   }
 
   /**
-   * @param {Shown | undefined} shown
-   * @param {Opinion} [opinion] The model's, if it is known already.
+   * @param {Mention | undefined} mention
+   * @param {Prediction} [prediction] The model's, if it is known already.
    */
-  select(shown, opinion) {
-    const isSame = shown && shown.id === this.#selection;
-    this.#selection = shown?.id ?? null;
+  select(mention, prediction) {
+    const isSame = mention && mention.id === this.#selection;
+    this.#selection = mention?.id ?? null;
     this.panel.untick();
     if (isSame) return;
     this.isWalking = false;
     this.glance = null;
     this.knownChoices = null;
     this.votes = "";
-    this.choices = shown ? this.#choicesFor(shown, opinion) : Promise.resolve(null);
-    if (!shown) return;
-    this.passage = this.sheet.passageOf(shown);
-    this.#bookmark = shown.spans;
+    this.choices = mention ? this.#choicesFor(mention, prediction) : Promise.resolve(null);
+    if (!mention) return;
+    this.passage = this.doc.passageOf(mention);
+    this.#bookmark = mention.spans;
   }
 
-  /** @param {Shown} shown */
-  show(shown) {
-    this.select(shown);
+  /** @param {Mention} mention */
+  show(mention) {
+    this.select(mention);
     this.view.reveal(this.passage);
   }
 
@@ -185,7 +185,7 @@ export class Editor {
    * @returns {{spans: Span[]}}
    */
   place(direction) {
-    const { start = 0, end = 0 } = this.sheet.passages[this.passage] ?? {};
+    const { start = 0, end = 0 } = this.doc.passages[this.passage] ?? {};
     const edge = direction > 0 ? start - 1 : end;
     return { spans: this.selected?.spans ?? this.#bookmark ?? [[edge, edge]] };
   }
@@ -230,16 +230,17 @@ export class Editor {
   }
 
   /**
-   * @param {Shown} shown
-   * @param {Opinion} [known]
+   * @param {Mention} mention
+   * @param {Prediction} [known]
    */
-  async #choicesFor(shown, known) {
-    const opinion = await (known ?? this.session.adapter.opinion(shown.spans).catch(() => null));
-    if (!opinion || shown.id !== this.#selection) return null;
-    this.knownChoices = choicesOf(this.sheet, opinion);
+  async #choicesFor(mention, known) {
+    const prediction = await (known ??
+      this.session.adapter.prediction(mention.spans).catch(() => null));
+    if (!prediction || mention.id !== this.#selection) return null;
+    this.knownChoices = choicesOf(this.doc, prediction);
     this.card.draw();
-    opinion.votes?.then((votes) => {
-      if (shown.id === this.#selection) this.votes = votes;
+    prediction.votes?.then((votes) => {
+      if (mention.id === this.#selection) this.votes = votes;
       this.card.draw();
     });
     return this.knownChoices;
@@ -257,7 +258,7 @@ export class Editor {
   #returnTo(gesture) {
     if (!gesture) return;
     this.goTo(gesture.place.passage);
-    this.select(this.sheet.shown.get(gesture.place.mention ?? ""));
+    this.select(this.doc.mentions.get(gesture.place.mention ?? ""));
   }
 
   /** @param {string} key */

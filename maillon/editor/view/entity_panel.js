@@ -1,13 +1,13 @@
 // The list of entities with the likely merges, or one entity's mentions in context.
 
 import { pairKey } from "../state/operations.js";
-import { say } from "../strings.js";
+import { strings } from "../strings.js";
 import { rename } from "./dialogs.js";
 import { button, fill, h, plain } from "./dom.js";
 import { entityLabel, inContext } from "./quoting.js";
 
 /** @import {Editor} from "./editor.js" */
-/** @import {Merge, Shown} from "../state/types.js" */
+/** @import {Merge, Mention} from "../state/types.js" */
 
 const ROWS_AT_A_TIME = 100;
 const PAUSE_MS = 300;
@@ -34,13 +34,13 @@ export class EntityPanel {
   constructor(editor) {
     this.editor = editor;
     this.filter = /** @type {HTMLInputElement} */ (
-      h("input", { type: "search", placeholder: say.filter, "aria-label": say.filter })
+      h("input", { type: "search", placeholder: strings.filter, "aria-label": strings.filter })
     );
     this.top = h("div");
     this.list = h("div.scrolling.rows");
     this.element = h(
       "section.entities",
-      { "aria-label": say.entities },
+      { "aria-label": strings.entities },
       this.top,
       this.filter,
       this.list,
@@ -64,7 +64,7 @@ export class EntityPanel {
 
   /** Not even under the pointer may it stay on an entity that is gone. */
   drawIfGone() {
-    if (this.entity && !this.editor.sheet.sizeOf(this.entity)) this.draw();
+    if (this.entity && !this.editor.doc.sizeOf(this.entity)) this.draw();
   }
 
   /** A mention has been chosen, and S is now about that one. */
@@ -87,11 +87,11 @@ export class EntityPanel {
 
   /** @param {string | null} entity */
   open(entity) {
-    const rank = this.editor.sheet
+    const rank = this.editor.doc
       .mentionsOf(entity)
       .findIndex(({ id }) => id === this.editor.selected?.id);
     this.entity = entity;
-    this.#tracked = this.editor.sheet.track(entity);
+    this.#tracked = this.editor.doc.track(entity);
     this.ticked.clear();
     this.#rows = Math.max(0, rank) + ROWS_AT_A_TIME;
     this.draw();
@@ -100,7 +100,7 @@ export class EntityPanel {
   }
 
   splitTicked() {
-    const mentions = this.editor.sheet
+    const mentions = this.editor.doc
       .mentionsOf(this.entity)
       .filter(({ id }) => this.ticked.has(id));
     this.ticked.clear();
@@ -114,7 +114,7 @@ export class EntityPanel {
     this.#isDue = false;
     if (this.#tracked() !== this.entity) this.ticked.clear();
     this.entity = this.#tracked();
-    this.#tracked = this.editor.sheet.track(this.entity);
+    this.#tracked = this.editor.doc.track(this.entity);
     this.filter.hidden = Boolean(this.entity);
     if (this.entity) this.#drawEntity(this.entity);
     else this.#drawList();
@@ -143,28 +143,27 @@ export class EntityPanel {
 
   #drawList() {
     const { editor } = this;
-    const { sheet } = editor;
+    const { doc } = editor;
     const query = plain(this.filter.value.trim());
-    const names = sheet.work.table("names");
+    const names = doc.work.table("names");
     const matches = (/** @type {string} */ entity) =>
       plain(names.get(entity) ?? "").includes(query) ||
-      sheet.mentionsOf(entity).some((shown) => plain(sheet.wordsOf(shown)).includes(query));
-    const entities = [...sheet.members.keys()]
-      .filter((entity) => (query ? matches(entity) : sheet.sizeOf(entity) > 1 || names.has(entity)))
+      doc.mentionsOf(entity).some((mention) => plain(doc.wordsOf(mention)).includes(query));
+    const entities = [...doc.entities.keys()]
+      .filter((entity) => (query ? matches(entity) : doc.sizeOf(entity) > 1 || names.has(entity)))
       .sort(
-        (a, b) =>
-          sheet.sizeOf(b) - sheet.sizeOf(a) || Number.parseInt(a, 10) - Number.parseInt(b, 10),
+        (a, b) => doc.sizeOf(b) - doc.sizeOf(a) || Number.parseInt(a, 10) - Number.parseInt(b, 10),
       );
     const rows = entities.slice(0, this.#rows).map((entity) => this.#entityRow(entity));
-    fill(this.top, h("h2", {}, `${say.entities} (${entities.length})`));
+    fill(this.top, h("h2", {}, `${strings.entities} (${entities.length})`));
     fill(this.list, ...(query ? [] : this.#proposals()), ...rows, this.#more(entities.length));
   }
 
   #proposals() {
     const { editor } = this;
     const isOpen = (/** @type {Merge} */ { entities }) =>
-      entities.every((entity) => editor.sheet.sizeOf(entity)) &&
-      !editor.sheet.work.table("apart").has(pairKey(entities));
+      entities.every((entity) => editor.doc.sizeOf(entity)) &&
+      !editor.doc.work.table("apart").has(pairKey(entities));
     const merges = this.#merges.filter(isOpen);
     const showAll = () => {
       this.#showsAllMerges = true;
@@ -173,18 +172,18 @@ export class EntityPanel {
       h(
         "div.merge",
         {},
-        h("small", {}, name ? say.sameName(name) : say.maybeSame),
+        h("small", {}, name ? strings.sameName(name) : strings.maybeSame),
         ...entities.map((entity) => this.#entityRow(entity)),
         h(
           "div.buttons",
           {},
-          this.#button(say.merge, "", () => editor.actions.merge(entities)),
-          this.#button(say.keepApart, "", () =>
-            editor.perform((operation) => operation.keepApart(entities)),
+          this.#button(strings.merge, "", () => editor.actions.merge(entities)),
+          this.#button(strings.keepApart, "", () =>
+            editor.perform((operation) => operation.declineMerge(entities)),
           ),
           !this.#showsAllMerges &&
             merges.length > 1 &&
-            this.#button(say.otherMerges(merges.length - 1), "", showAll),
+            this.#button(strings.otherMerges(merges.length - 1), "", showAll),
         ),
       ),
     );
@@ -199,64 +198,64 @@ export class EntityPanel {
     return fill(
       row,
       entityLabel(editor, entity),
-      h("small", {}, String(editor.sheet.sizeOf(entity))),
+      h("small", {}, String(editor.doc.sizeOf(entity))),
     );
   }
 
   /** @param {string} entity */
   #drawEntity(entity) {
     const { editor } = this;
-    const mentions = editor.sheet.mentionsOf(entity);
+    const mentions = editor.doc.mentionsOf(entity);
     fill(
       this.top,
       h(
         "h2.head",
         {},
         entityLabel(editor, entity),
-        h("small", {}, say.mentions(mentions.length)),
-        this.#button(say.allEntities, "", () => this.open(null)),
+        h("small", {}, strings.mentions(mentions.length)),
+        this.#button(strings.allEntities, "", () => this.open(null)),
       ),
       h(
         "div.buttons",
         {},
-        this.#button(say.confirmAll, "C", () => editor.actions.confirmEntity(entity)),
-        this.#button(say.rename, "R", () => rename(editor, entity)),
-        this.#button(say.mergeWith, "M", () => editor.actions.pickMerge(entity)),
+        this.#button(strings.confirmAll, "C", () => editor.actions.confirmEntity(entity)),
+        this.#button(strings.rename, "R", () => rename(editor, entity)),
+        this.#button(strings.mergeWith, "M", () => editor.actions.pickMerge(entity)),
         this.ticked.size
-          ? this.#button(say.splitTicked, "S", () => this.splitTicked())
+          ? this.#button(strings.splitTicked, "S", () => this.splitTicked())
           : editor.selected?.entity === entity &&
-              this.#button(say.splitHere, "S", () => editor.actions.splitFromHere()),
+              this.#button(strings.splitHere, "S", () => editor.actions.splitFromHere()),
       ),
     );
-    const rows = mentions.slice(0, this.#rows).map((shown) => this.#mentionRow(shown));
+    const rows = mentions.slice(0, this.#rows).map((mention) => this.#mentionRow(mention));
     fill(this.list, ...rows, this.#more(mentions.length));
   }
 
-  /** @param {Shown} shown */
-  #mentionRow(shown) {
+  /** @param {Mention} mention */
+  #mentionRow(mention) {
     const { editor } = this;
-    const { id } = shown;
+    const { id } = mention;
     const tick = h("input", {
       type: "checkbox",
       checked: this.ticked.has(id),
-      "aria-label": editor.sheet.wordsOf(shown),
+      "aria-label": editor.doc.wordsOf(mention),
       "data-key": id,
       onchange: () => {
         if (!this.ticked.delete(id)) this.ticked.add(id);
         this.draw();
       },
     });
-    const context = inContext(editor, shown);
+    const context = inContext(editor, mention);
     context.onclick = () => this.#showInText(id);
-    return h(`div.row.head${shown === editor.selected ? ".current" : ""}`, {}, tick, context);
+    return h(`div.row.head${mention === editor.selected ? ".current" : ""}`, {}, tick, context);
   }
 
   /** @param {string} id */
   #showInText(id) {
     this.editor.inTurn(() => {
-      const shown = this.editor.sheet.shown.get(id);
+      const mention = this.editor.doc.mentions.get(id);
       const { ticked } = this;
-      if (shown) this.editor.show(shown);
+      if (mention) this.editor.show(mention);
       this.ticked = ticked;
       this.draw();
     });
@@ -266,7 +265,7 @@ export class EntityPanel {
   #more(count) {
     return (
       count > this.#rows &&
-      this.#button(say.more, "", () => {
+      this.#button(strings.more, "", () => {
         this.#rows += ROWS_AT_A_TIME;
       })
     );

@@ -1,6 +1,6 @@
 // Handing an export over, and saying what it leaves out.
 
-import { say } from "../strings.js";
+import { strings } from "../strings.js";
 import { button, fill, h } from "./dom.js";
 
 /** @import {Export} from "../state/types.js" */
@@ -13,22 +13,24 @@ import { button, fill, h } from "./dom.js";
 export function exportReport({ file, contents }, alsoLeftOut) {
   const { documents, empty_documents, passages, unconfirmed_passages } = contents;
   const losses = Object.entries(contents.losses).map(
-    ([part, count]) => `${say.parts[part] ?? part} (${count})`,
+    ([part, count]) => `${strings.parts[part] ?? part} (${count})`,
   );
-  const unconfirmed = contents.has_suggestions ? say.leftOut.checking : say.leftOut.suggestions;
+  const unconfirmed = contents.has_suggestions
+    ? strings.leftOut.checking
+    : strings.leftOut.suggestions;
   const lines = [
     unconfirmed_passages > 0 && unconfirmed(unconfirmed_passages, passages),
-    documents > 1 && empty_documents > 0 && say.leftOut.mentions(empty_documents, documents),
+    documents > 1 && empty_documents > 0 && strings.leftOut.mentions(empty_documents, documents),
     ...alsoLeftOut,
-    losses.length > 0 && say.leftOut.byFormat(losses.join(", ")),
+    losses.length > 0 && strings.leftOut.byFormat(losses.join(", ")),
   ].filter(Boolean);
   const report = h("div.report");
   const download = () => {
     h("a", { href: URL.createObjectURL(file), download: file.name }).click();
-    const heading = `${say.exported(file.name)} ${lines.length ? "" : say.leftOut.nothing}`;
+    const heading = `${strings.exported(file.name)} ${lines.length ? "" : strings.leftOut.nothing}`;
     const items = lines.map((line) => h("li", {}, line));
     return fill(report, h("p", {}, heading), items.length > 0 && h("ul", {}, ...items));
   };
   if (empty_documents < documents) return download();
-  return fill(report, h("p", {}, say.wouldBeEmpty), button(say.exportAnyway, "", download));
+  return fill(report, h("p", {}, strings.wouldBeEmpty), button(strings.exportAnyway, "", download));
 }

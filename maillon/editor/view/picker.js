@@ -1,25 +1,25 @@
 // Choosing an entity or a mention: by searching its words, or by a click in the text.
 
-import { say } from "../strings.js";
+import { strings } from "../strings.js";
 import { fill, h, plain } from "./dom.js";
 import { entityLabel, inContext } from "./quoting.js";
 
 /** @import {Editor} from "./editor.js" */
-/** @import {Shown} from "../state/types.js" */
+/** @import {Mention} from "../state/types.js" */
 
 const MOST_ROWS = 30;
 const MOST_LIKELY = 3;
 
 export class Picker {
   isOpen = false;
-  /** @type {Shown[]} */
+  /** @type {Mention[]} */
   #found = [];
   #current = 0;
-  /** @type {Shown[]} */
+  /** @type {Mention[]} */
   #likeliest = [];
-  /** @type {{kind: string, onChoice: (shown: Shown) => unknown}} */
+  /** @type {{kind: string, onChoice: (mention: Mention) => unknown}} */
   #request = { kind: "", onChoice: () => {} };
-  /** @type {{shown: Shown, words: string}[]} */
+  /** @type {{mention: Mention, words: string}[]} */
   #nearestFirst = [];
 
   /** @param {Editor} editor */
@@ -27,7 +27,11 @@ export class Picker {
     this.editor = editor;
     this.title = h("h2");
     this.input = /** @type {HTMLInputElement} */ (
-      h("input", { type: "search", placeholder: say.searchHint, "aria-label": say.searchHint })
+      h("input", {
+        type: "search",
+        placeholder: strings.searchHint,
+        "aria-label": strings.searchHint,
+      })
     );
     this.rows = h("div.rows", { role: "listbox" });
     this.element = h("section.picker", { hidden: true }, this.title, this.input, this.rows);
@@ -42,22 +46,25 @@ export class Picker {
   /**
    * @param {string} title
    * @param {"entities" | "mentions"} kind
-   * @param {(shown: Shown) => unknown} onChoice
+   * @param {(mention: Mention) => unknown} onChoice
    * @param {string | null} except An entity that is not offered.
    */
   open(title, kind, onChoice, except = this.editor.selected?.entity ?? null) {
-    const { sheet } = this.editor;
+    const { doc } = this.editor;
     const here = this.editor.place(1).spans[0][0];
     // What comes later is a less likely antecedent than what came as long before.
-    const distance = (/** @type {Shown} */ { spans: [[start]] }) =>
+    const distance = (/** @type {Mention} */ { spans: [[start]] }) =>
       start < here ? here - start : 4 * (start - here);
-    const names = sheet.work.table("names");
-    this.#nearestFirst = [...sheet.shown.values()]
-      .filter((shown) => shown.entity && shown.entity !== except)
+    const names = doc.work.table("names");
+    this.#nearestFirst = [...doc.mentions.values()]
+      .filter((mention) => mention.entity && mention.entity !== except)
       .sort((a, b) => distance(a) - distance(b))
-      .map((shown) => {
-        const name = names.get(shown.entity ?? "") ?? "";
-        return { shown, words: plain(` ${sheet.wordsOf(shown)} ${name}`).replace(/['-]/g, "$& ") };
+      .map((mention) => {
+        const name = names.get(mention.entity ?? "") ?? "";
+        return {
+          mention,
+          words: plain(` ${doc.wordsOf(mention)} ${name}`).replace(/['-]/g, "$& "),
+        };
       });
     this.#request = { kind, onChoice };
     this.#likeliest = [];
@@ -71,15 +78,15 @@ export class Picker {
 
   /**
    * Unless the person has begun to choose.
-   * @param {(Shown | undefined)[]} mentions
+   * @param {(Mention | undefined)[]} mentions
    */
   putFirst(mentions) {
     if (!this.isOpen || this.input.value || this.#current) return;
     const entities = new Set([this.editor.selected?.entity]);
-    const isNew = (/** @type {Shown} */ { entity }) =>
+    const isNew = (/** @type {Mention} */ { entity }) =>
       !entities.has(entity) && entities.add(entity);
     this.#likeliest = mentions
-      .flatMap((shown) => (shown?.entity && isNew(shown) ? [shown] : []))
+      .flatMap((mention) => (mention?.entity && isNew(mention) ? [mention] : []))
       .slice(0, MOST_LIKELY);
     this.#search();
   }
@@ -92,23 +99,23 @@ export class Picker {
     this.editor.draw();
   }
 
-  /** @param {Shown} shown */
-  choose(shown) {
+  /** @param {Mention} mention */
+  choose(mention) {
     this.close();
-    const present = this.editor.sheet.shown.get(shown.id);
+    const present = this.editor.doc.mentions.get(mention.id);
     if (present) this.#request.onChoice(present);
-    else this.editor.tell(say.gone);
+    else this.editor.tell(strings.gone);
   }
 
   #search() {
     const query = plain(this.input.value.trim()).replace(/['-]/g, "$& ").trim();
-    const isMatch = (/** @type {{shown: Shown, words: string}} */ { shown, words }) =>
-      words.includes(` ${query}`) || this.editor.looks.hasNumber(shown.entity, query);
+    const isMatch = (/** @type {{mention: Mention, words: string}} */ { mention, words }) =>
+      words.includes(` ${query}`) || this.editor.styles.hasNumber(mention.entity, query);
     this.#found = query ? [] : [...this.#likeliest];
     const seen = new Set(this.#found.map(({ id }) => /** @type {string | null} */ (id)));
-    for (const { shown } of this.#nearestFirst.filter(isMatch)) {
-      const key = this.#request.kind === "entities" ? shown.entity : shown.id;
-      if (!seen.has(key) && this.#found.length < MOST_ROWS) this.#found.push(shown);
+    for (const { mention } of this.#nearestFirst.filter(isMatch)) {
+      const key = this.#request.kind === "entities" ? mention.entity : mention.id;
+      if (!seen.has(key) && this.#found.length < MOST_ROWS) this.#found.push(mention);
       seen.add(key);
     }
     this.#current = 0;
@@ -117,31 +124,31 @@ export class Picker {
 
   #draw() {
     const { editor } = this;
-    const rows = this.#found.map((shown, rank) =>
+    const rows = this.#found.map((mention, rank) =>
       h(
         "div.row",
         {
           role: "option",
           "aria-selected": rank === this.#current,
-          "data-mention": shown.id,
-          onclick: () => editor.inTurn(() => this.choose(shown)),
+          "data-mention": mention.id,
+          onclick: () => editor.inTurn(() => this.choose(mention)),
         },
         h(
           "span.head",
           {},
-          entityLabel(editor, shown.entity ?? ""),
+          entityLabel(editor, mention.entity ?? ""),
           h(
             "small",
             {},
-            this.#likeliest.includes(shown)
-              ? say.likely
-              : String(editor.sheet.sizeOf(shown.entity)),
+            this.#likeliest.includes(mention)
+              ? strings.likely
+              : String(editor.doc.sizeOf(mention.entity)),
           ),
         ),
-        inContext(editor, shown),
+        inContext(editor, mention),
       ),
     );
-    fill(this.rows, ...rows, !rows.length && h("p", {}, say.nothingFound));
+    fill(this.rows, ...rows, !rows.length && h("p", {}, strings.nothingFound));
     rows[this.#current]?.scrollIntoView({ block: "nearest" });
   }
 

@@ -1,6 +1,6 @@
 // Playing the turn that is in focus, from the recording.
 
-import { say } from "../strings.js";
+import { strings } from "../strings.js";
 
 /** @import {Editor} from "./editor.js" */
 
@@ -22,19 +22,19 @@ export class Player {
   /** The chosen mention's turn, or else the whole passage. */
   toggle() {
     const { audio, editor } = this;
-    if (!audio.src) return editor.tell(say.noRecording);
+    if (!audio.src) return editor.tell(strings.noRecording);
     if (!audio.paused) return audio.pause();
-    const { lines } = editor.sheet.passages[editor.passage];
+    const { lines } = editor.doc.passages[editor.passage];
     const start = editor.selected?.spans[0][0];
     const own = lines.filter(
       (line) => start === undefined || (line.start <= start && start < line.end),
     );
     const times = own.flatMap((line) => (line.times ? [line.times] : []));
-    if (!times.length) return editor.tell(say.noTimes);
+    if (!times.length) return editor.tell(strings.noTimes);
     const [lastStart, lastEnd] = times[times.length - 1];
     audio.currentTime = times[0][0];
     this.#end = lastEnd ?? this.#nextStart(lastStart);
-    audio.play().catch((error) => error.name !== "AbortError" && editor.tell(say.cannotPlay));
+    audio.play().catch((error) => error.name !== "AbortError" && editor.tell(strings.cannotPlay));
   }
 
   /**
@@ -42,7 +42,7 @@ export class Player {
    * @param {number} after
    */
   #nextStart(after) {
-    const lines = this.editor.sheet.passages
+    const lines = this.editor.doc.passages
       .slice(this.editor.passage)
       .flatMap((passage) => passage.lines);
     const next = lines.find(({ times }) => times && times[0] > after);

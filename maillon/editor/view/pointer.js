@@ -12,21 +12,21 @@ const SHORTEST_DRAG = 4;
 
 /** @param {Editor} editor */
 export function listenToPointer(editor) {
-  const { view, sheet, actions } = editor;
-  /** @type {{mention?: string, passage?: string, isTag: boolean, x: number, y: number, caret?: Caret} | null} */
+  const { view, doc, actions } = editor;
+  /** @type {{id?: string, passage?: string, isTag: boolean, x: number, y: number, caret?: Caret} | null} */
   let pressed = null;
 
   view.element.addEventListener("mousedown", (event) => {
     const target = /** @type {HTMLElement} */ (event.target);
     if (event.button !== 0 || !target.closest(".passage")) return;
     const isTag = target.matches(".tag");
-    const [mention, passage] = [dataOf(target, "mark"), dataOf(target, "passage")];
+    const [id, passage] = [dataOf(target, "mark"), dataOf(target, "passage")];
     const caret = isTag || editor.picker.isOpen ? undefined : caretAt(event);
-    pressed = { mention, passage, isTag, x: event.clientX, y: event.clientY, caret };
+    pressed = { id, passage, isTag, x: event.clientX, y: event.clientY, caret };
     view.isHeld = true;
     view.element.classList.toggle("dragging", isTag);
     // A double click on a bare word is left to the browser, which selects it.
-    if (event.detail !== 2 || mention || !caret || event.shiftKey) event.preventDefault();
+    if (event.detail !== 2 || id || !caret || event.shiftKey) event.preventDefault();
   });
 
   view.element.addEventListener("mousemove", (event) => {
@@ -39,32 +39,32 @@ export function listenToPointer(editor) {
 
   document.addEventListener("mouseup", (event) => {
     if (!pressed) return;
-    const { mention = "", passage, isTag } = pressed;
+    const { id = "", passage, isTag } = pressed;
     const selection = takeSelection(view.element);
     const dropped = dataOf(/** @type {HTMLElement} */ (event.target), "mark");
     pressed = null;
     view.isHeld = false;
     view.element.classList.remove("dragging");
     editor.inTurn(() => {
-      const [shown, target] = [sheet.shown.get(mention), sheet.shown.get(dropped ?? "")];
-      if (editor.picker.isOpen) return shown && editor.picker.choose(shown);
+      const [mention, target] = [doc.mentions.get(id), doc.mentions.get(dropped ?? "")];
+      if (editor.picker.isOpen) return mention && editor.picker.choose(mention);
       view.element.focus({ preventScroll: true });
       if (selection) return select(selection, event);
-      if (isTag && shown && target && target !== shown) return actions.joinTo(target, shown);
-      if (event.shiftKey && shown && editor.selected) return actions.joinTo(shown);
-      return shown ? editor.select(shown) : editor.goTo(Number(passage), false);
+      if (isTag && mention && target && target !== mention) return actions.joinTo(target, mention);
+      if (event.shiftKey && mention && editor.selected) return actions.joinTo(mention);
+      return mention ? editor.select(mention) : editor.goTo(Number(passage), false);
     });
   });
 
   view.element.addEventListener("contextmenu", (event) => {
-    const mention = dataOf(/** @type {HTMLElement} */ (event.target), "mark");
-    if (!mention || editor.picker.isOpen) return;
+    const id = dataOf(/** @type {HTMLElement} */ (event.target), "mark");
+    if (!id || editor.picker.isOpen) return;
     event.preventDefault();
     // On a Mac, this also comes from a click with Ctrl, and no release follows.
     pressed = null;
     view.isHeld = false;
     getSelection()?.removeAllRanges();
-    editor.inTurn(() => actions.reject(sheet.shown.get(mention)));
+    editor.inTurn(() => actions.reject(doc.mentions.get(id)));
   });
 
   /**
@@ -73,7 +73,7 @@ export function listenToPointer(editor) {
    */
   function select(selection, event) {
     const span = event.altKey
-      ? trimmed(sheet.text, selection)
+      ? trimmed(doc.text, selection)
       : snapped(editor.opening.words, selection);
     if (!span) return undefined;
     const isPiece = event.ctrlKey || event.metaKey || editor.cursor.isForPiece;

@@ -7,7 +7,7 @@ import { h } from "./dom.js";
 
 /** @import {Editor} from "./editor.js" */
 /** @import {Mark} from "../../../glozz_io/pages/static/drawing.js" */
-/** @import {Shown} from "../state/types.js" */
+/** @import {Mention} from "../state/types.js" */
 
 const MARGIN = 400;
 /** Where a passage is brought to, from the top. Its antecedents lie above it. */
@@ -33,7 +33,7 @@ export class TextView {
 
   draw() {
     if (this.isHeld) return;
-    const { sheet, looks, session, passage } = this.editor;
+    const { doc, styles, session, passage } = this.editor;
     this.#focused?.classList.remove("focus");
     this.#focused?.removeAttribute("aria-current");
     this.#focused = this.passages[passage];
@@ -43,21 +43,21 @@ export class TextView {
     const linked = this.#linked();
     for (const number of this.#drawn.keys()) {
       if (inSight.includes(number)) continue;
-      drawMarks(this.passages[number], sheet.text, sheet.passages[number], []);
+      drawMarks(this.passages[number], doc.text, doc.passages[number], []);
       this.#drawn.delete(number);
     }
-    looks.settle(inSight);
+    styles.settle(inSight);
     const isBlind = !session.isReading && !session.read.length;
     for (const number of inSight) {
       const element = this.passages[number];
-      const marks = [...sheet.touching[number]].map((shown) => this.#mark(shown, linked));
+      const marks = [...doc.touching[number]].map((mention) => this.#mark(mention, linked));
       marks.push(...this.editor.cursor.marks());
-      element.classList.toggle("done", sheet.done.has(number));
+      element.classList.toggle("done", doc.done.has(number));
       element.classList.toggle("unread", !isBlind && session.lacksSuggestions(number));
       const signature = JSON.stringify(marks);
       if (this.#drawn.get(number) === signature) continue;
       this.#drawn.set(number, signature);
-      drawMarks(element, sheet.text, sheet.passages[number], marks);
+      drawMarks(element, doc.text, doc.passages[number], marks);
     }
   }
 
@@ -86,46 +86,46 @@ export class TextView {
 
   /** The mentions at the other end of the chosen one's links, and all that have one. */
   #linked() {
-    const { sheet, selected } = this.editor;
-    const own = selected ? linksOf(sheet, selected.id) : [];
-    const suggested = (selected && suggestedLink(sheet, selected)?.anchor.id) ?? "";
+    const { doc, selected } = this.editor;
+    const own = selected ? linksOf(doc, selected.id) : [];
+    const suggested = (selected && suggestedLink(doc, selected)?.anchor.id) ?? "";
     return {
       ends: new Set([...own.flatMap(([, link]) => [link.source, link.target]), suggested]),
-      sources: new Set([...sheet.work.table("links").values()].map((link) => link.source)),
+      sources: new Set([...doc.work.table("links").values()].map((link) => link.source)),
     };
   }
 
   /**
-   * @param {Shown} shown
+   * @param {Mention} mention
    * @param {{ends: Set<string>, sources: Set<string>}} linked
    * @returns {Mark}
    */
-  #mark(shown, linked) {
-    const { looks, selected, glance } = this.editor;
+  #mark(mention, linked) {
+    const { styles, selected, glance } = this.editor;
     const states = {
-      suggested: !shown.isSettled,
-      expletive: !shown.referring,
-      doubtful: shown.doubtful,
-      here: shown === selected,
-      kin: shown !== selected && Boolean(shown.entity) && shown.entity === selected?.entity,
-      anchor: shown !== selected && linked.ends.has(shown.id),
-      glance: shown.id === glance?.mention,
+      suggested: !mention.isSettled,
+      expletive: !mention.referring,
+      doubtful: mention.doubtful,
+      here: mention === selected,
+      kin: mention !== selected && Boolean(mention.entity) && mention.entity === selected?.entity,
+      anchor: mention !== selected && linked.ends.has(mention.id),
+      glance: mention.id === glance?.mention,
     };
     const signs = [
-      looks.numberOf(shown.entity),
-      shown.referring ? "" : "∅",
-      shown.spans.length > 1 ? "…" : "",
-      linked.sources.has(shown.id) ? "↶" : "",
-      suggestedLink(this.editor.sheet, shown) ? "(↶)" : "",
-      shown.doubtful ? "?" : "",
+      styles.numberOf(mention.entity),
+      mention.referring ? "" : "∅",
+      mention.spans.length > 1 ? "…" : "",
+      linked.sources.has(mention.id) ? "↶" : "",
+      suggestedLink(this.editor.doc, mention) ? "(↶)" : "",
+      mention.doubtful ? "?" : "",
     ];
     return {
-      id: shown.id,
-      spans: shown.spans,
+      id: mention.id,
+      spans: mention.spans,
       classes: Object.entries(states)
         .flatMap(([name, holds]) => (holds ? [name] : []))
         .join(" "),
-      colour: looks.colourOf(shown.entity),
+      colour: styles.colourOf(mention.entity),
       tag: signs.join(""),
       title: "",
     };

@@ -19,8 +19,8 @@ export class WordCursor {
 
   /** @param {boolean} isForPiece */
   open(isForPiece) {
-    const { selected, sheet, passage } = this.editor;
-    const start = selected?.spans[0][0] ?? sheet.passages[passage]?.start ?? 0;
+    const { selected, doc, passage } = this.editor;
+    const start = selected?.spans[0][0] ?? doc.passages[passage]?.start ?? 0;
     this.isOpen = this.words.length > 0;
     this.isForPiece = isForPiece;
     this.#head = countBefore(this.words, (word) => word[1] > start);
@@ -40,7 +40,7 @@ export class WordCursor {
     if (!this.isOpen) return;
     this.#head = Math.max(0, Math.min(this.words.length - 1, this.#head + words));
     if (!takesMore) this.#anchor = this.#head;
-    this.editor.view.reveal(this.editor.sheet.passageAt(this.words[this.#head][0]));
+    this.editor.view.reveal(this.editor.doc.passageAt(this.words[this.#head][0]));
   }
 
   finish() {

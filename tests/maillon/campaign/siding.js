@@ -1,27 +1,27 @@
 // A simulated adjudicator, who knows only what the card says, and uses the editor's own gestures.
 
-import { Sheet } from "../../../maillon/editor/state/annotated_document.js";
+import { AnnotatedDocument } from "../../../maillon/editor/state/annotated_document.js";
 import { Operation } from "../../../maillon/editor/state/operations.js";
 import { votesOf } from "../../../maillon/editor/state/votes.js";
 
 /** Goes through the doubts in order, sides with one annotator at each, and returns the steps. */
 export function sideWith(name, layout, tables) {
-  const sheet = new Sheet(layout, tables);
+  const doc = new AnnotatedDocument(layout, tables);
   const steps = [];
   const perform = (act) => {
-    const operation = new Operation(sheet);
+    const operation = new Operation(doc);
     act(operation);
     steps.push(operation.step);
-    sheet.apply(operation.step);
+    doc.apply(operation.step);
   };
-  for (const { id } of sheet.starting.flat()) {
-    if (sheet.shown.get(id).doubtful) settle(name, sheet, id, perform);
+  for (const { id } of doc.starting.flat()) {
+    if (doc.mentions.get(id).doubtful) settle(name, doc, id, perform);
   }
   return steps;
 }
 
-function settle(name, sheet, id, perform) {
-  const card = () => votesOf(sheet, sheet.shown.get(id), sheet.shown.get(id).own.votes);
+function settle(name, doc, id, perform) {
+  const card = () => votesOf(doc, doc.mentions.get(id), doc.mentions.get(id).own.votes);
   const leftOut = [];
   let isRejected = false;
   for (const rank of card().keys()) {
@@ -34,16 +34,16 @@ function settle(name, sheet, id, perform) {
     else if (sentence.startsWith("Only")) {
       if (offer && isHers !== (offer.label === "Remove")) perform(offer.act);
     } else if (feature && isHers) {
-      const marked = leftOut.map((key) => sheet.shown.get(key));
+      const marked = leftOut.map((key) => doc.mentions.get(key));
       const subject = other
-        ? marked.findLast((m) => sheet.wordsOf(m) === other.replace(/\s+/g, " "))
-        : sheet.shown.get(id);
+        ? marked.findLast((m) => doc.wordsOf(m) === other.replace(/\s+/g, " "))
+        : doc.mentions.get(id);
       const [, value] = new RegExp(`([^,]*) \\(${name}\\)`).exec(votes);
       perform((operation) => setValue(operation, subject, feature, value.trim()));
     } else if (offer && isHers) perform(offer.act);
   }
-  const shown = sheet.shown.get(id);
-  perform((operation) => (isRejected ? operation.reject(shown) : operation.confirm(shown)));
+  const mention = doc.mentions.get(id);
+  perform((operation) => (isRejected ? operation.reject(mention) : operation.confirm(mention)));
 }
 
 function setValue(operation, subject, feature, said) {

@@ -9,6 +9,7 @@ from types import SimpleNamespace
 
 import msgspec
 import pytest
+from node import javascript
 from reviewing import Tab, reviewing
 from samples import chains_of, span_of
 
@@ -24,29 +25,18 @@ from maillon.web.tables import Tables
 NAMES = ["anna", "bob", "carl", "dora", "emil"]
 ENTITIES = ["Léa", "la mère", "le maire", None, None]
 VALUES = {"type": ["N", "PR"], "GENRE": ["M", "F", ""], "degré d'animation": ["animé", "", ""]}
-SIDE = """async ([name, layout, tables]) =>
-    (await import("/tests/maillon/campaign/siding.js")).sideWith(name, layout, tables)"""
 
 
 @pytest.fixture(scope="module")
-def side_with(browser):
-    source = Path(__file__).parents[3]
-
-    def answer(route):
-        name = route.request.url.removeprefix("http://127.0.0.1/")
-        route.fulfill(path=source / name) if name else route.fulfill(content_type="text/html")
-
+def side_with():
     def run(name, merged):
         tables = Tables(merged, Passages(merged))
         given = msgspec.to_builtins([name, tables.passages.layout, tables.whole()])
-        outcome = Steps(tables).take(tables, page.evaluate(SIDE, given))
+        outcome = Steps(tables).take(tables, call("sideWith", *given))
         assert outcome.refusals == {}
         return outcome.tables.document
 
-    with browser.new_context(locale="en") as context:
-        context.route("**/*", answer)
-        page = context.new_page()
-        page.goto("http://127.0.0.1/")
+    with javascript(Path(__file__).with_name("siding.js")) as call:
         yield run
 
 

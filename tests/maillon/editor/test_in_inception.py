@@ -225,7 +225,7 @@ def test_work_goes_on_after_another_editor_and_a_new_visit(inception):
     tab.click("Marie", 1, button="right")
     tab.wait_until_saved()
     inception.run("inception.annotations[2].values.Entity = 'gare #4'; inception.render()")
-    tab.frame.wait_for_function("() => editor.sheet.sizeOf('gare #4') === 2")
+    tab.frame.wait_for_function("() => editor.doc.sizeOf('gare #4') === 2")
     inception.predict(("Marie", 1, "Marie #1", 0.9), ("cela", 0, "cela #67", 0.9))
     again = inception.open()
     assert "Enfin" in again.frame.locator(".passage.focus").text_content()
@@ -263,7 +263,7 @@ def test_a_passage_that_the_model_has_not_reached_is_not_confirmed_by_enter(ince
     inception.predict(*[(*offer[:4], why) for offer in OFFERS[:5]])
     tab = inception.open()
     expect(tab.frame.locator(".model")).to_contain_text("The model has read 3")
-    tab.frame.evaluate("editor.goTo(editor.sheet.passages.length - 1)")
+    tab.frame.evaluate("editor.goTo(editor.doc.passages.length - 1)")
     tab.confirm()
     assert "has not read this passage" in tab.notice
     expect(tab.frame.locator(".progress")).to_contain_text("0 of")

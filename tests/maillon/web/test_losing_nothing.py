@@ -14,8 +14,8 @@ NAMES = (
     "confirmPassage reopenPassage draw reject resize assign expletive link values merge split "
     "rename confirmEntity declineLink undo redo"
 ).split()
-OWN = """() => [...editor.sheet.shown.values()].filter((shown) => shown.own)
-  .map(({ id, own }) => [id, editor.sheet.wordsOf(own), own.referring, own.entity])"""
+OWN = """() => [...editor.doc.mentions.values()].filter((mention) => mention.own)
+  .map(({ id, own }) => [id, editor.doc.wordsOf(own), own.referring, own.entity])"""
 
 
 def groups(pairs):
@@ -102,7 +102,7 @@ def test_a_second_tab_overwrites_nothing(tab, server, context):
     tab.click("vous", button="right")
     other.click("je", button="right")
     assert len(tab.stored()["rejected"]["mentions"]) == 3
-    tab.page.wait_for_function("() => editor.sheet.work.table('rejected').size === 3")
+    tab.page.wait_for_function("() => editor.doc.work.table('rejected').size === 3")
 
 
 def test_a_change_by_another_program_is_kept(tab):

@@ -12,9 +12,9 @@ from glozz_io import Document
 from glozz_io.privacy.blind import make_blind
 
 HOLD_THE_MODEL = """() => {
-  const { adapter } = editor.session, { opinion } = adapter;
+  const { adapter } = editor.session, { prediction } = adapter;
   const held = new Promise((resolve) => (window.release = resolve));
-  adapter.opinion = (spans) => held.then(() => opinion(spans));
+  adapter.prediction = (spans) => held.then(() => prediction(spans));
 }"""
 
 
