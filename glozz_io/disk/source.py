@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import re
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -13,37 +12,39 @@ from glozz_io.document import Scheme
 from glozz_io.errors import Diagnostic, FormatError, place
 from glozz_io.limits import CHECKED_ON_ARRIVAL, Limits
 
-_WIDE = ["utf_16", "utf_16_le", "utf_16_be", "utf_32"]
-"""Only these have many null bytes. Offered them always, the library reads "ÉTÉ" as Chinese."""
-_NO_TEXT = re.compile("[\0\x81\x8d\x8f\x90\x9d]")
-"""What Windows-1252 has no character for."""
+_ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252".split()
+_NOT_WINDOWS_1252 = re.compile(
+    rb"[\xc2\xc3\xc5][\x80-\xbf]|\xe2\x80[\x80-\xbf]|[a-z][\x82\x8e]"
+)
+"""A letter or sign in UTF-8, or the "é" of DOS or an old Mac."""
 _HEAD = 8192
 
 
 def decode(data: bytes, name: str) -> str:
-    """Valid UTF-8 is UTF-8. Declarations are ignored: they often survive a change of encoding."""
-    from charset_normalizer import from_bytes
+    """Valid UTF-8 is UTF-8, even against a declaration, which often survives a new encoding."""
+    import chardet
 
-    encodings = _WIDE if 10 * data.count(0) > len(data) else ["utf_8"]
-    best = from_bytes(
-        data, cp_isolation=encodings, preemptive_behaviour=False, threshold=math.inf
-    ).best()
-    text = _as_windows_1252(data) if best is None else str(best)
-    if "\0" in text or (best is None and _NO_TEXT.search(text)):
+    found = chardet.detect(
+        data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1, compat_names=False
+    )
+    encoding = found["encoding"] or "cp1252"  # it takes CHAT's time marks for binary data
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError:
+        text = None
+    if text is None or "\0" in text:
         raise FormatError(
-            f"{name}: holds binary data, or text in neither Unicode nor Windows-1252. "
-            "Save it as plain text, in UTF-8."
+            f"{name}: holds binary data, mixed encodings, or text in neither Unicode nor "
+            "Windows-1252. Save it as plain text, in UTF-8."
+        )
+    if encoding == "cp1252" and (stray := _NOT_WINDOWS_1252.search(data)):
+        line = data.count(b"\n", 0, stray.start()) + 1
+        raise FormatError(
+            f"{name}: has mixed encodings, or an old one, so that some accents would be garbled: "
+            f"it is not all UTF-8, and line {line} is not Windows-1252. "
+            "Open it in a text editor, mend its accents, and save it in UTF-8."
         )
     return text.removeprefix("\ufeff")
-
-
-def _as_windows_1252(data: bytes) -> str:
-    """Any UTF-8 among it is read as such."""
-    from ftfy import fixes
-
-    text = fixes.decode_inconsistent_utf8(data.decode("sloppy-windows-1252"))
-    # The library spares these, which could be meant in Danish or Portuguese.
-    return text.replace("Å“", "œ").replace("Å’", "Œ").replace("ÃŽ", "Î")
 
 
 @dataclass(frozen=True)

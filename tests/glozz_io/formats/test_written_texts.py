@@ -93,12 +93,24 @@ def test_speakers_in_sacr(read_file):
 @pytest.mark.parametrize(
     "text", ["Élodie à l’été : “déjà” « ÇA » œuf… Œil, Île", "VOILÀ\xa0! L’ÉTÉ\xa0» à\xa0Noël"]
 )
-def test_one_word_in_windows_1252_garbles_nothing(text):
-    assert (
-        decode(text.encode() + " café ".encode("cp1252") + text.encode(), "")
-        == f"{text} café {text}"
-    )
-    assert decode(text.encode("cp1252"), "") == text
+def test_mixed_encodings_are_refused_and_each_alone_is_read(text):
+    for copies in (1, 500):
+        with pytest.raises(FormatError, match="mixed encodings"):
+            decode(text.encode() * copies + " café ".encode("cp1252"), "")
+    for encoding in ("utf-8", "cp1252", "utf-16", "utf-16-le", "utf-16-be"):
+        assert decode(text.encode(encoding), "") == text
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])
+@pytest.mark.parametrize("text", ["", "à", "Zoé", "€ç", "ÉTÉ À NOËL", "*A: là . \x150_9\x15"])
+def test_a_short_text_is_read(text, encoding):
+    assert decode(text.encode(encoding), "") == text
+
+
+@pytest.mark.parametrize("encoding", ["mac-roman", "cp850"])
+def test_an_old_encoding_is_refused_with_its_line(encoding):
+    with pytest.raises(FormatError, match="line 2 is not Windows-1252"):
+        decode("oui\nun café au lait".encode(encoding), "")
 
 
 def test_json_lines_of_bare_texts_go_in_and_out(maillon, tmp_path):
