@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from glozz_io.document import Mention, Span, is_within
 from glozz_io.editing.records import Records
-from glozz_io.editing.text_change import TextChange
+from glozz_io.text.text_change import TextChange
 from glozz_io.text.tokeniser import tokenise
 
 

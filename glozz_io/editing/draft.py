@@ -24,10 +24,10 @@ from glozz_io.editing.carrying import carry_records
 from glozz_io.editing.derived import relations_of, with_new
 from glozz_io.editing.edit import Edit
 from glozz_io.editing.records import Records
-from glozz_io.editing.text_change import TextChange
 from glozz_io.errors import EditError
 from glozz_io.scheme.declaration import shipped_scheme
 from glozz_io.text.coverage import without_ranges
+from glozz_io.text.text_change import TextChange
 
 
 @dataclass(frozen=True)

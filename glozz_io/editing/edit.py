@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 from glozz_io.document import Document
 from glozz_io.editing.records import Records
-from glozz_io.editing.text_change import TextChange
 from glozz_io.errors import EditError
+from glozz_io.text.text_change import TextChange
 
 _Table = dict[str, Any]
 

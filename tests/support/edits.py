@@ -6,8 +6,8 @@ from random import Random
 from glozz_io import Mention, Relation
 from glozz_io.document import crosses
 from glozz_io.editing.draft import Draft
-from glozz_io.editing.text_change import Replacement, TextChange
 from glozz_io.text.segmentation import segmented
+from glozz_io.text.text_change import Replacement, TextChange
 
 WORDS = ["elle", "lui", "le", "chat", "Zoé", "dort", "ici", "😀"]
 

@@ -9,11 +9,11 @@ from glozz_io import Coverage, Document, Mention, Relation
 from glozz_io.document import RelationTypes, Scheme
 from glozz_io.editing.authorship import holds_work, persons_work, worked_stretches
 from glozz_io.editing.draft import Draft
-from glozz_io.editing.text_change import Replacement, TextChange
 from glozz_io.errors import EditError
 from glozz_io.formats.maillon_json.serialisation import to_json
 from glozz_io.formats.maillon_json.validation import from_values
 from glozz_io.text.segmentation import segmented
+from glozz_io.text.text_change import Replacement, TextChange
 
 TEXT = "Léa voit le chat\nelle rit et il pleut"
 LEA, CAT, SHE, IT = (0, 3), (9, 16), (17, 21), (29, 31)
