@@ -9,6 +9,7 @@ from collections.abc import Container, Iterable
 from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, Literal
 
+import msgspec
 from msgspec import Meta
 
 Span = tuple[int, int]
@@ -231,12 +232,11 @@ class Coverage:
     """The stretches that a person worked through. None is the whole text, for whoever did it."""
 
 
-@dataclass(slots=True)
-class Seal:
+class Seal(msgspec.Struct):
     """The words and speakers that a document had when it was read. See `privacy/seal.py`."""
 
     sha256: str
-    echoes: list[int] = field(default_factory=list)
+    quoted_words: list[int] = msgspec.field(default_factory=list, name="echoes")
     """The checksums of the words and speakers that its labels and features repeat."""
 
 

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 
 from glozz_io.document import Mention, Scheme
-from glozz_io.scheme.bookkeeping import keeps_books
+from glozz_io.scheme.bookkeeping import is_bookkeeping
 
 
 def skipped_features(versions: Sequence[Collection[Mention]]) -> list[set[str]]:
@@ -31,5 +31,5 @@ def differing_values(
     return {
         name: (ours.get(name, ""), theirs.get(name, ""))
         for name in sorted((ours.keys() | theirs.keys()) - ignored)
-        if ours.get(name) != theirs.get(name) and not keeps_books(name, scheme)
+        if ours.get(name) != theirs.get(name) and not is_bookkeeping(name, scheme)
     }

@@ -13,9 +13,7 @@ from glozz_io.errors import Diagnostic, FormatError, place
 from glozz_io.limits import CHECKED_ON_ARRIVAL, Limits
 
 _ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252".split()
-_NOT_WINDOWS_1252 = re.compile(
-    rb"[\xc2\xc3\xc5][\x80-\xbf]|\xe2\x80[\x80-\xbf]|[a-z][\x82\x8e]"
-)
+_NOT_WINDOWS_1252 = re.compile(rb"[\xc2\xc3\xc5][\x80-\xbf]|\xe2\x80[\x80-\xbf]|[a-z][\x82\x8e]")
 """A letter or sign in UTF-8, or the "é" of DOS or an old Mac."""
 _HEAD = 8192
 

@@ -8,7 +8,7 @@ from itertools import pairwise
 from glozz_io.document import COREFERENCE_TYPES, Document, Mention, Relation, Scheme, Span
 from glozz_io.editing.records import Records
 from glozz_io.errors import EditError
-from glozz_io.scheme.bookkeeping import keeps_books
+from glozz_io.scheme.bookkeeping import is_bookkeeping
 
 _NO_VALUE = "", "UNK", "NULL"
 
@@ -42,7 +42,7 @@ def _misfits(scheme: Scheme, values: dict[str, str]) -> dict[str, str]:
         name: value
         for name, value in values.items()
         if value not in _NO_VALUE
-        and not keeps_books(name, scheme)
+        and not is_bookkeeping(name, scheme)
         and (name not in lists or (lists[name] and value not in lists[name]))
     }
 

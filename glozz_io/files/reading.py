@@ -27,7 +27,7 @@ from glozz_io.files.unsealed import sealed
 from glozz_io.formats.inception.export import read_export
 from glozz_io.formats.migrations import mark_suggestions
 from glozz_io.limits import Limits
-from glozz_io.privacy.seal import checksums, seal_of, without_echoes, without_old_words
+from glozz_io.privacy.seal import checksums, seal_of, without_old_words, without_values_quoting
 
 _FROM_INCEPTION = (ZIP, "xmi", "tsv", "cas-json")
 _SAYING_WHO_MADE_WHAT = ("json", "jsonl", "tsv", "cas-json")
@@ -142,7 +142,7 @@ def _without_masked_words(document: Document, source: Source, format: str) -> Do
     read = document
     may_be_edited = not document.seal and format not in _FROM_INCEPTION
     if may_be_edited and (names := names_left_in_labels(document)):
-        document = without_echoes(document, checksums(" ".join(names)))
+        document = without_values_quoting(document, checksums(" ".join(names)))
     if format in _WITH_A_SOURCE:
         document = without_old_words(sealed(document))
     if document is not read and document != read:

@@ -24,13 +24,13 @@ _WORD = re.compile(r"[^\W_]+")
 _JOINED_NAMES = re.compile(r"(?<=[a-zà-ÿ])(?=[A-ZÀ-Ý])")
 """SACR's labels have no spaces: MadameCarraud."""
 _CODE = re.compile(r".|\d\d")
-"""Such as M or 12. In a feature, it is no echo of the text."""
+"""Such as M or 12. In a feature, it does not quote the text."""
 
 
 def seal_of(document: Document) -> Seal:
     repeated = checksums(" ".join(set(_free_values(document))))
-    echoes = repeated & _present(document, with_codes=False) if repeated else set()
-    return Seal(digest(document), sorted(echoes))
+    quoted = repeated & _present(document, with_codes=False) if repeated else set()
+    return Seal(digest(document), sorted(quoted))
 
 
 def fits_seal(document: Document) -> bool:
@@ -45,7 +45,7 @@ def without_old_words(document: Document) -> Document:
     if document.seal is None or fits_seal(document):
         return document
     return replace(
-        without_echoes(document, set(document.seal.echoes)),
+        without_values_quoting(document, set(document.seal.quoted_words)),
         source=blind_mark(document),
         seal=None,
         stored_entities=[],
@@ -54,7 +54,7 @@ def without_old_words(document: Document) -> Document:
     )
 
 
-def without_echoes(document: Document, old_words: set[int]) -> Document:
+def without_values_quoting(document: Document, old_words: set[int]) -> Document:
     """A copy without the values that repeat one of these words, unless the document has it too."""
     gone = old_words - _present(document, with_codes=True)
 
@@ -120,6 +120,6 @@ def _free_values(document: Document) -> Iterator[str]:
 
 
 def _is_listed(document: Document, feature: str, value: str) -> bool:
-    """A value that the scheme offers is no echo of the text, unless it looks like a name."""
+    """A value that the scheme offers does not quote the text, unless it looks like a name."""
     own = document.scheme.features.get(feature, ()) if document.scheme else ()
     return feature in shipped_scheme().features or (value in own and not value.istitle())

@@ -1,4 +1,4 @@
-"""Features that give the chains away, or only keep books. Nobody learns or compares them."""
+"""Features that only repeat the text or the chains. Nobody learns or compares them."""
 
 from __future__ import annotations
 
@@ -11,13 +11,13 @@ EXPLETIVE = "EXPL"
 _NAMES = frozenset("NEW REF NEXT PREVIOUS CONTENT SPEAKER LOCUTEUR ID CHAIN CHAINE".split())
 
 
-def keeps_books(feature: str, scheme: Scheme | None = None) -> bool:
+def is_bookkeeping(feature: str, scheme: Scheme | None = None) -> bool:
     return feature.upper() in _NAMES or bool(scheme and feature in scheme.bookkeeping)
 
 
 def learned_features(scheme: Scheme) -> list[str]:
     closed = (name for name, values in scheme.features.items() if values)
-    return [name for name in closed if not keeps_books(name, scheme)]
+    return [name for name in closed if not is_bookkeeping(name, scheme)]
 
 
 def new_value(is_first: bool, kind: str | None) -> str:

@@ -10,7 +10,7 @@ from copy import deepcopy
 from dataclasses import replace
 
 from glozz_io.document import COREFERENCE_TYPES, Document, Mention, RelationTypes, Scheme
-from glozz_io.scheme.bookkeeping import NEW, keeps_books
+from glozz_io.scheme.bookkeeping import NEW, is_bookkeeping
 from glozz_io.scheme.declaration import SAME_ENTITY, shipped_scheme
 
 MOST_VALUES = 30
@@ -104,10 +104,12 @@ class Usage:
 
     def scheme(self, usual: Scheme | None = None) -> Scheme:
         usual = usual or shipped_scheme()
-        books = [name for name in self.values if name != "type" and self._keeps_books(name)]
-        scheme = deepcopy(self._declared) or self._undeclared(usual, books)
+        bookkeeping = [
+            name for name in self.values if name != "type" and self._is_bookkeeping(name)
+        ]
+        scheme = deepcopy(self._declared) or self._undeclared(usual, bookkeeping)
         scheme.types += [x for x in sorted(self.values.get("type", ())) if x not in scheme.types]
-        for name in (name for name in self.values if name not in ("type", *books)):
+        for name in (name for name in self.values if name not in ("type", *bookkeeping)):
             is_listed = name in scheme.features
             listed = scheme.features.setdefault(name, [])
             if listed or (not is_listed and self._is_closed(name)):
@@ -116,8 +118,8 @@ class Usage:
         scheme.relations.other += [name for name in links if name not in scheme.relations.links]
         return scheme
 
-    def _undeclared(self, usual: Scheme, books: list[str]) -> Scheme:
-        own = [name for name in self.values if name != "type" and name not in books]
+    def _undeclared(self, usual: Scheme, bookkeeping: list[str]) -> Scheme:
+        own = [name for name in self.values if name != "type" and name not in bookkeeping]
         shared = [name for name in own if self._fits(name, usual.features.get(name, []))]
         has_its_types = "type" not in self.values or self._fits("type", usual.types)
         if has_its_types and (shared or not any(map(self._is_closed, own))):
@@ -127,7 +129,7 @@ class Usage:
         else:
             known = [NEW] * (NEW in self.values and NEW in usual.features) + shared
             scheme = Scheme(features={name: list(usual.features[name]) for name in known})
-        scheme.bookkeeping = [name for name in books if not keeps_books(name)]
+        scheme.bookkeeping = [name for name in bookkeeping if not is_bookkeeping(name)]
         scheme.relations = relation_types_of(self._relations, usual.relations)
         chained = self._chained_speakers
         scheme.chain_speakers = chained[True] >= _ENOUGH / 4 and chained[True] > chained[False]
@@ -143,9 +145,9 @@ class Usage:
         quotes = 2 * self._signs[name]["its own words"] > counts.total()
         return len(counts) <= MOST_VALUES and are_repeated and are_short and not quotes
 
-    def _keeps_books(self, name: str) -> bool:
-        if self._declared or keeps_books(name):
-            return keeps_books(name, self._declared)
+    def _is_bookkeeping(self, name: str) -> bool:
+        if self._declared or is_bookkeeping(name):
+            return is_bookkeeping(name, self._declared)
         signs, total = self._signs[name], self.values[name].total()
         nearly_all = _NEARLY_ALWAYS * total
         names_chains = signs["its chain's alone"] >= nearly_all and signs["in another chain"] > 0

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from glozz_io import Document, Mention, Relation
-from glozz_io.scheme.bookkeeping import keeps_books
+from glozz_io.scheme.bookkeeping import is_bookkeeping
 from glozz_io.scheme.declaration import shipped_scheme
 from glozz_io.scheme.usage import MOST_VALUES
 
@@ -53,9 +53,9 @@ def _free(items: Iterable[Mention | Relation], declared: dict[str, list[str]]) -
             return not declared[name]
         counts = values[name]
         if all(map(_MEASURE.fullmatch, counts)):
-            return keeps_books(name)
+            return is_bookkeeping(name)
         longest = max(len(value.split()) for value in counts)
         is_list = longest <= 1 or (longest <= 3 and len(counts) < counts.total())
-        return keeps_books(name) or len(counts) > MOST_VALUES or not is_list
+        return is_bookkeeping(name) or len(counts) > MOST_VALUES or not is_list
 
     return set(filter(is_free, values))

@@ -10,7 +10,7 @@ from dataclasses import dataclass, fields, is_dataclass, replace
 
 from glozz_io import Document, FormatError
 from glozz_io.comparison.versions import in_context
-from glozz_io.scheme.bookkeeping import keeps_books
+from glozz_io.scheme.bookkeeping import is_bookkeeping
 from glozz_io.scheme.declaration import shipped_scheme
 from glozz_io.text.plurals import counted
 from maillon.publishing.name_finder import Hit, NameFinder, Verdict, words_of
@@ -83,7 +83,7 @@ class Search:
     def value(self, feature: str, value: str) -> str:
         if value in self._usual:  # a speaker called SG must not change a mention's number
             return value
-        if keeps_books(feature) and letters(value) in self._by_letters and not value.islower():
+        if is_bookkeeping(feature) and letters(value) in self._by_letters and not value.islower():
             return self.speaker(value)
         return self._renamed(value, f'"{feature}"', is_identifier="_" in value)
 

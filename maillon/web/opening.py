@@ -8,7 +8,7 @@ from glozz_io import Document
 from glozz_io.document import Scheme, Span
 from glozz_io.files.registry import WRITABLE
 from glozz_io.pages.layout import editor_constants
-from glozz_io.scheme.bookkeeping import EXPLETIVE, NEW, keeps_books
+from glozz_io.scheme.bookkeeping import EXPLETIVE, NEW, is_bookkeeping
 from glozz_io.scheme.usage import MOST_VALUES
 from glozz_io.text.tokeniser import hyphens_apart, tokenise
 from maillon.corpus.corpus import Entry
@@ -52,7 +52,7 @@ def _values(document: Document, scheme: Scheme) -> dict[str, list[str]]:
     is_free = {name for name, listed in scheme.features.items() if not listed}
     for mention in document.mentions:
         for name, value in mention.values().items():
-            if name not in is_free and not keeps_books(name, scheme):
+            if name not in is_free and not is_bookkeeping(name, scheme):
                 listed = values.setdefault(name, [])
                 listed += [value] * (
                     value not in (*listed, EXPLETIVE) and len(listed) < MOST_VALUES

@@ -16,7 +16,7 @@ from glozz_io.formats.elan.mention_tiers import ENTITIES, FEATURES, MENTIONS, Cl
 from glozz_io.formats.speech.cues import Cue, document_of
 from glozz_io.formats.speech.tier import Tier
 from glozz_io.formats.speech.tiers import speaker_code, speech_of
-from glozz_io.privacy.seal import checksums, without_echoes
+from glozz_io.privacy.seal import checksums, without_values_quoting
 
 SCHEMA = "{http://www.w3.org/2001/XMLSchema-instance}noNamespaceSchemaLocation"
 SCHEMA_ADDRESS = "http://www.mpi.nl/tools/elan/EAFv3.0.xsd"
@@ -121,7 +121,7 @@ def _with_mentions(root: Element, annotations: Annotations, builder: AnnotationB
     for entity, members in chains.items():
         builder.add_chain(members, entity, None)
     builder.finish().annotated = Coverage()
-    return without_echoes(builder.document, unsaid)
+    return without_values_quoting(builder.document, unsaid)
 
 
 def _mention(number: int, spans: list[Span], values: str) -> Mention:

@@ -9,7 +9,7 @@ from glozz_io.disk.source import Source
 from glozz_io.document import COREFERENCE_TYPES, RelationTypes, Scheme
 from glozz_io.formats.glozz.items import ANY_MENTION, MENTION_TYPES, Item
 from glozz_io.formats.stored_names import ENTITY, OWN_TYPE, PREDICTED, REFERRING
-from glozz_io.scheme.bookkeeping import NEW, keeps_books
+from glozz_io.scheme.bookkeeping import NEW, is_bookkeeping
 from glozz_io.scheme.usage import relation_types_of
 
 _Features = dict[str, list[str]]
@@ -57,7 +57,7 @@ def read_annotation_model(source: Source) -> Scheme:
     own = {
         name: values
         for name, values in features.items()
-        if name == NEW or not (keeps_books(name) or name in (ENTITY, PREDICTED, REFERRING))
+        if name == NEW or not (is_bookkeeping(name) or name in (ENTITY, PREDICTED, REFERRING))
     }
     return Scheme(types, features=own, relations=kinds, relation_features=_features_of(relations))
 

@@ -25,7 +25,7 @@ def to_json(document: Document) -> str:
     seal = seal_of(document)
     has_records = document.hints or document.stored_entities or document.rejected != Rejections()
     is_named = any(mention.entity for mention in document.mentions)
-    needs_seal = document.source or seal.echoes or is_named or has_records
+    needs_seal = document.source or seal.quoted_words or is_named or has_records
     mentions = [
         replace(m, predicted=m.still_predicted()) if m.predicted else m for m in document.mentions
     ]

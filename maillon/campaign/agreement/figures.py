@@ -14,7 +14,7 @@ import numpy as np
 from glozz_io.comparison.disagreements import matches
 from glozz_io.comparison.values import differing_values, skipped_features
 from glozz_io.document import is_within
-from glozz_io.scheme.bookkeeping import keeps_books
+from glozz_io.scheme.bookkeeping import is_bookkeeping
 from glozz_io.text.coverage import shared_ranges, worked_words
 from maillon.campaign.agreement.coefficients import alpha, alpha_row, kappa
 from maillon.campaign.agreement.links import (
@@ -73,7 +73,7 @@ def compare(one: AnnotatorVersion, other: AnnotatorVersion) -> PairComparison | 
         given = [
             (name, value, theirs_by_name[name])
             for name, value in first.confirmed_values().items()
-            if name in theirs_by_name and not keeps_books(name, one.document.scheme)
+            if name in theirs_by_name and not is_bookkeeping(name, one.document.scheme)
         ]
         found.values.update(given)
         differing = differing_values(first, second, skipped, one.document.scheme)

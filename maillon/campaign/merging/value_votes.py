@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from glozz_io import Mention
 from glozz_io.comparison.values import skipped_features
-from glozz_io.scheme.bookkeeping import keeps_books
+from glozz_io.scheme.bookkeeping import is_bookkeeping
 from maillon.campaign.merging.ballots import Ballot, Place
 from maillon.campaign.merging.votes import Disputes, Valued
 
@@ -62,7 +62,7 @@ class ValueVotes:
         return votes
 
     def _abstains(self, annotator: str, mention: Mention, name: str) -> bool:
-        is_skipped = name in self._skipped[annotator] or keeps_books(name, self._scheme)
+        is_skipped = name in self._skipped[annotator] or is_bookkeeping(name, self._scheme)
         return is_skipped or name in mention.still_predicted()
 
     def _winner(
@@ -78,7 +78,7 @@ class ValueVotes:
         return best[0] if best else ""
 
     def _note(self, place: Place, name: str, votes: dict[str, str]) -> None:
-        if not keeps_books(name, self._scheme):
+        if not is_bookkeeping(name, self._scheme):
             self._disputes.add(place, Valued(name, votes))
 
 
