@@ -28,13 +28,13 @@ from model.api import load
 from model.engines.state_cache import StateCache
 from model.inference.loaded_model import Model
 from model.shipped import locate
+from recommender.assistant.model_cache import ModelCache
+from recommender.assistant.serving_models import ServingModels
+from recommender.assistant.work_queue import WorkQueue
 from recommender.errors import StoreError
 from recommender.inception.address import CHOSEN_BY_MAILLON
 from recommender.learning.base_models import base_models, deposit
 from recommender.learning.serving import serving
-from recommender.server.model_cache import ModelCache
-from recommender.server.serving_models import ServingModels
-from recommender.server.work_queue import WorkQueue
 from recommender.settings import ServerSettings
 from recommender.store.records import Scope, ServerSetup, digest
 from recommender.store.store import Store

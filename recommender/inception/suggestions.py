@@ -11,8 +11,8 @@ from glozz_io.chains.relations import relation_type
 from glozz_io.document import Span
 from model.inference.decoding import Choice
 from model.inference.prediction import Extent, PredictedMention, ScoredText
+from recommender.assistant.forms.entity_names import EntityNames
 from recommender.inception.annotator_state import AnnotatorState
-from recommender.inception.entity_names import EntityNames
 from recommender.inception.protocol import Task
 
 MOST_LABELS = 3

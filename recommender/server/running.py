@@ -18,7 +18,7 @@ from waitress.utilities import RequestEntityTooLarge
 
 from glozz_io import MaillonError, UsageError
 from glozz_io.limits import MEGABYTE
-from recommender.server.work_queue import LONGEST_QUEUE
+from recommender.assistant.work_queue import LONGEST_QUEUE
 from recommender.settings import ServerSettings
 
 _SPARE_THREADS = 8

@@ -21,12 +21,16 @@ from model.engines.state_cache import StateCache
 from model.inference.annotation import Progress
 from model.inference.prediction import Extent
 from model.inference.settings import Settings
+from recommender.assistant.forms.arcs import ArcSuggester
+from recommender.assistant.forms.bridging_arcs import BridgingSuggester
+from recommender.assistant.forms.entities import EntitySuggester
+from recommender.assistant.forms.feature_values import FeatureSuggester
+from recommender.assistant.model_cache import CachedText, ModelCache
+from recommender.assistant.preparation import Preparation
+from recommender.assistant.serving_models import ServingModels
+from recommender.assistant.work_queue import WORDS_AT_A_TIME, WorkQueue
 from recommender.errors import BusyError, StoreError
 from recommender.inception.annotator_state import AnnotatorState, read_state
-from recommender.inception.arcs import ArcSuggester
-from recommender.inception.bridging_arcs import BridgingSuggester
-from recommender.inception.entities import EntitySuggester
-from recommender.inception.feature_values import FeatureSuggester
 from recommender.inception.focus import focus_word, with_notice
 from recommender.inception.layer_check import RequestedLayer, usable_layer
 from recommender.inception.protocol import Request, Task
@@ -37,11 +41,7 @@ from recommender.learning.installation import Installation
 from recommender.learning.learner import Learner
 from recommender.server.campaigns import Campaigns, SentText
 from recommender.server.intake import Intake, parse_sent
-from recommender.server.model_cache import CachedText, ModelCache
-from recommender.server.preparation import Preparation
-from recommender.server.serving_models import ServingModels
 from recommender.server.traffic import Traffic
-from recommender.server.work_queue import WORDS_AT_A_TIME, WorkQueue
 from recommender.settings import ServerSettings
 from recommender.store.data_folder import is_data_folder
 from recommender.store.records import Campaign, Scope, ServerSetup

@@ -6,7 +6,7 @@ from samples import DIALOGUE
 
 import recommender
 from model.inference import span_scores
-from recommender.server.work_queue import WorkQueue
+from recommender.assistant.work_queue import WorkQueue
 
 TEXT = "\n".join([DIALOGUE] * 20)
 
@@ -55,7 +55,7 @@ def test_the_first_answer_covers_the_range_that_is_asked_for(hurried):
 
 def test_a_job_leaves_time_for_those_that_wait(monkeypatch):
     queue, now = WorkQueue(), [0.0]
-    monkeypatch.setattr("recommender.server.work_queue.time.monotonic", lambda: now[0])
+    monkeypatch.setattr("recommender.assistant.work_queue.time.monotonic", lambda: now[0])
     has_time = queue.fair_share(deadline=16)
     now[0] = 3
     assert has_time()

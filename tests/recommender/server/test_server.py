@@ -11,10 +11,10 @@ from processes import serving
 from samples import DIALOGUE, marked_words
 
 from glozz_io import Document
+from recommender.assistant import model_cache
+from recommender.assistant.work_queue import WorkQueue
 from recommender.errors import BusyError
-from recommender.server import model_cache
 from recommender.server.running import RedactingFormatter
-from recommender.server.work_queue import WorkQueue
 
 SECRET = "s3cr3t-w0rd"
 BODY = json.dumps(predict_request(make_cas(DIALOGUE))).encode()

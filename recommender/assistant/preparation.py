@@ -14,8 +14,8 @@ from glozz_io.files.discovery import discover
 from glozz_io.files.reading import load_all
 from glozz_io.text.plurals import counted
 from model.engines.state_cache import StateCache
-from recommender.server.serving_models import ServingModels
-from recommender.server.work_queue import WORDS_AT_A_TIME, WorkQueue
+from recommender.assistant.serving_models import ServingModels
+from recommender.assistant.work_queue import WORDS_AT_A_TIME, WorkQueue
 
 _log = logging.getLogger("maillon")
 

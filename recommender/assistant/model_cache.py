@@ -13,7 +13,7 @@ from model.api import load
 from model.engines.state_cache import StateCache
 from model.inference.loaded_model import Model
 from model.inference.prediction import ScoredText
-from recommender.inception.entity_names import EntityNames
+from recommender.assistant.forms.entity_names import EntityNames
 from recommender.learning.serving import Stamp
 from recommender.store.records import digest
 

@@ -10,9 +10,9 @@ from glozz_io.text.resemblance import sketch_of
 from model.choice import choose_model
 from model.inference.loaded_model import Model
 from model.shipped import FOLDERS
+from recommender.assistant.model_cache import ModelCache
 from recommender.learning.base_models import base_models
 from recommender.learning.serving import Serving, serving, unswayed
-from recommender.server.model_cache import ModelCache
 from recommender.store.records import Campaign, Scope, ServerSetup
 from recommender.store.store import Store
 

@@ -1,0 +1,1 @@
+"""The one service that suggests: its models, their caches, and the queue."""
