@@ -19,12 +19,14 @@ from glozz_io.formats.inception.cas.structures import Cas
 from model.api import as_model
 from model.engines.state_cache import StateCache
 from model.inference.annotation import Progress
+from model.inference.assisted_text import AssistedText
 from model.inference.prediction import Extent
 from model.inference.settings import Settings
-from recommender.assistant.forms.arcs import ArcSuggester
-from recommender.assistant.forms.bridging_arcs import BridgingSuggester
-from recommender.assistant.forms.entities import EntitySuggester
-from recommender.assistant.forms.feature_values import FeatureSuggester
+from recommender.assistant.forms.arcs import ArcForm
+from recommender.assistant.forms.bridging_arcs import BridgingForm
+from recommender.assistant.forms.entities import EntityForm
+from recommender.assistant.forms.feature_values import FeatureForm
+from recommender.assistant.forms.form import Form
 from recommender.assistant.model_cache import CachedText, ModelCache
 from recommender.assistant.preparation import Preparation
 from recommender.assistant.serving_models import ServingModels
@@ -35,7 +37,7 @@ from recommender.inception.focus import focus_word, with_notice
 from recommender.inception.layer_check import RequestedLayer, usable_layer
 from recommender.inception.protocol import Request, Task
 from recommender.inception.reply import fit_to_layer
-from recommender.inception.suggestions import Suggester, Suggestion
+from recommender.inception.suggestions import Suggestion
 from recommender.inception.type_system import parse_types
 from recommender.learning.installation import Installation
 from recommender.learning.learner import Learner
@@ -187,7 +189,9 @@ class Service:
         focus = focus_word(scored_text, state, asked)
         words = scored_text.span_scores.read_around(focus, self._queue.fair_share(deadline))
         extent = Extent(words, asked[1] if asked else len(cas.text))
-        found = _suggester(task, layer)(scored_text, extent, text.names, task, state).suggest()
+        found = _suggester(task, layer)(
+            AssistedText(scored_text, state.document), extent, text.names, task, state
+        ).suggest()
         found = with_notice(found, scored_text, words, cas)
         return fit_to_layer(found, cas, task, state, asked)
 
@@ -203,10 +207,10 @@ class Service:
         return None
 
 
-def _suggester(task: Task, layer: RequestedLayer) -> type[Suggester]:
+def _suggester(task: Task, layer: RequestedLayer) -> type[Form]:
     if layer.is_relation:
-        return BridgingSuggester if _is_for_bridging(task) else ArcSuggester
-    return EntitySuggester if task.wants_entities else FeatureSuggester
+        return BridgingForm if _is_for_bridging(task) else ArcForm
+    return EntityForm if task.wants_entities else FeatureForm
 
 
 def _is_for_bridging(task: Task) -> bool:

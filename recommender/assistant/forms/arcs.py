@@ -8,11 +8,12 @@ from dataclasses import replace
 from glozz_io.document import COREFERENCE_TYPES
 from glozz_io.formats.inception.layers import is_coreference
 from model.inference.prediction import GivenMention
+from recommender.assistant.forms.form import Form, close_choices
 from recommender.errors import RequestError
-from recommender.inception.suggestions import Suggester, Suggestion, close_choices
+from recommender.inception.suggestions import Suggestion
 
 
-class ArcSuggester(Suggester):
+class ArcForm(Form):
     """Suggests an arc for each mention that no arc attaches to an earlier one yet."""
 
     def suggest(self) -> list[Suggestion]:
@@ -22,7 +23,7 @@ class ArcSuggester(Suggester):
             GivenMention(m.spans, m.entity, m.referring, entities.get(m.id))
             for m in document.mentions
         ]
-        mentions = self.scored_text.predict(given, detect=False, extent=self.extent).mentions
+        mentions = self.text.predict(given, self.extent, detect=False).mentions
         arcs = [r for r in document.relations if r.type in COREFERENCE_TYPES]
         used = Counter(arc.features.get("label", arc.type) for arc in arcs)
         bridged = {frozenset((r.source, r.target)) for r in document.relations}

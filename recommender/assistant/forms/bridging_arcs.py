@@ -8,10 +8,11 @@ from glozz_io.chains.relations import is_pronoun
 from glozz_io.document import COREFERENCE_TYPES
 from glozz_io.scheme.declaration import SAME_ENTITY, shipped_scheme
 from model.inference.prediction import GivenMention, placed
-from recommender.inception.suggestions import Suggester, Suggestion
+from recommender.assistant.forms.form import Form
+from recommender.inception.suggestions import Suggestion
 
 
-class BridgingSuggester(Suggester):
+class BridgingForm(Form):
     """Only the surest, and none from a mention that has a link."""
 
     def suggest(self) -> list[Suggestion]:
@@ -23,7 +24,7 @@ class BridgingSuggester(Suggester):
             for m in document.mentions
         ]
         # An arc needs two marked ends, but the model has to see the mentions between them too.
-        mentions = self.scored_text.predict(given, extent=self.extent).mentions if given else []
+        mentions = self.text.predict(given, self.extent).mentions if given else []
         linked = {link.source for link in document.relations if link.type not in COREFERENCE_TYPES}
         suggestions = []
         for position, anchor in self.scored_text.bridges.sure(*placed(mentions)).items():

@@ -9,13 +9,14 @@ from glozz_io.document import Span
 from glozz_io.text.coverage import worked_ranges
 from model.inference.decoding import Choice, choices_of
 from model.inference.prediction import GivenMention, PredictedMention, placed
-from recommender.inception.suggestions import MOST_LABELS, Suggester, Suggestion, close_choices
+from recommender.assistant.forms.form import MOST_LABELS, Form, close_choices
+from recommender.inception.suggestions import Suggestion
 
 _MOST_ALTERNATIVES = 5
 _UNLIKELY = 0.005
 
 
-class EntitySuggester(Suggester):
+class EntityForm(Form):
     """Labels the spans that the model finds, and those that the annotator left without a label."""
 
     def suggest(self) -> list[Suggestion]:
@@ -23,11 +24,8 @@ class EntitySuggester(Suggester):
         detected = self.names.of_detected(
             self.scored_text, self.extent.words, self._floor, pre_annotation
         )
-        prediction = self.scored_text.predict(
-            self._given(),
-            worked=self._passed_over(),
-            floor=self._floor,
-            extent=self.extent,
+        prediction = self.text.predict(
+            self._given(), self.extent, worked=self._passed_over(), floor=self._floor
         )
         mentions, names = prediction.mentions, self._names(prediction.mentions, detected)
         anchors = self._anchors(mentions, names)

@@ -10,8 +10,9 @@ from glozz_io.scheme.declaration import shipped_scheme
 from model.heads.attributes import TYPE
 from model.inference.decoding import EntityKey
 from model.inference.prediction import GivenMention, PredictedMention
+from recommender.assistant.forms.form import CLOSE, MOST_LABELS, Form
 from recommender.errors import RequestError
-from recommender.inception.suggestions import CLOSE, MOST_LABELS, Suggester, Suggestion
+from recommender.inception.suggestions import Suggestion
 
 _FROM_CHAINS = {NEW: ["YES", "NO"], RELATION_TYPE: shipped_scheme().relations.coreference}
 _TAG_SYNONYMS = {
@@ -20,7 +21,7 @@ _TAG_SYNONYMS = {
 }
 
 
-class FeatureSuggester(Suggester):
+class FeatureForm(Form):
     """Suggests the feature's likeliest values on each mention that has none yet."""
 
     def suggest(self) -> list[Suggestion]:
@@ -47,13 +48,11 @@ class FeatureSuggester(Suggester):
         document = self.state.document
         given = [GivenMention(m.spans, m.entity, m.referring) for m in document.mentions]
         if attribute not in _FROM_CHAINS:
-            mentions = self.scored_text.mentions(given, floor=self._floor, extent=self.extent)
+            mentions = self.text.mentions(given, self.extent, self._floor)
             yield from ((m, m.labels.get(attribute, [])) for m in mentions if m.referring)
             return
         firsts: dict[EntityKey, PredictedMention] = {}
-        for mention in self.scored_text.predict(
-            given, floor=self._floor, extent=self.extent
-        ).mentions:
+        for mention in self.text.predict(given, self.extent, floor=self._floor).mentions:
             choice = mention.choices[0]
             first = firsts.setdefault(choice.entity, mention)
             if attribute != RELATION_TYPE:
