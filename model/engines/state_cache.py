@@ -1,70 +1,69 @@
 """What the encoder made of each window, kept on disk across versions, rounds and restarts.
 
-A text has a folder, named by its hash, so that all of it can be erased at once. Several processes
-may use the cache. It never raises: what cannot be read or written is computed again.
+Several processes may use the cache. What cannot be read or written is computed again.
 """
 
 from __future__ import annotations
 
 import hashlib
-import os
 import shutil
-import threading
+import sqlite3
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
+from uuid import uuid4
 
+import diskcache
 import numpy as np
 
-from glozz_io.disk.atomic import write_whole
 from glozz_io.limits import MEGABYTE
 from model.arrays import Floats
 from model.inputs.windows import Window
 
 SPARE_BYTES = 500 * MEGABYTE
 """Left free on the disk, where corrections matter more."""
-_KEPT_SHARE = 0.8
-_CHECKSUM = 4
+_FAILURES = OSError, sqlite3.Error, diskcache.Timeout
 
 
+class _FolderForEachText(diskcache.Disk):  # type: ignore[misc]
+    """So that a text's states can be erased at once, even on a full disk."""
+
+    def filename(self, key: str, value: bytes) -> tuple[str, str]:
+        name = Path(key).with_name(uuid4().hex)
+        return str(name), str(Path(self._directory, name))
+
+    def fetch(self, mode: int, filename: str, value: None, read: bool) -> bytes:
+        """Never by unpickling, whatever the index says."""
+        return Path(self._directory, filename).read_bytes()
+
+
+@dataclass
 class StateCache:
-    """Once it is over its size, it drops the files that were used longest ago."""
+    """Once it is over its size, it drops the states that were used longest ago."""
 
-    def __init__(self, folder: Path, megabytes: int) -> None:
-        self.folder, self.capacity = folder, megabytes * MEGABYTE
-        self._lock = threading.Lock()
-        self._room = 0
-        """What may be written before the folder has to be measured again."""
+    folder: Path
+    megabytes: int
+
+    @cached_property
+    def entries(self) -> diskcache.Cache:
+        if not (self.folder / diskcache.core.DBNAME).exists():
+            for unindexed in self.folder.glob("*/"):  # nothing else would ever drop these
+                shutil.rmtree(unindexed, ignore_errors=True)
+        return diskcache.Cache(
+            self.folder,
+            timeout=2,
+            disk=_FolderForEachText,
+            disk_min_file_size=0,
+            size_limit=self.megabytes * MEGABYTE,
+            eviction_policy="least-recently-used",
+            cull_limit=3,
+        )
 
     def of_text(self, text: str) -> KeptStates:
-        name = hashlib.sha256(text.encode("utf-8", "surrogatepass")).hexdigest()
-        return KeptStates(self, self.folder / name)
-
-    def write(self, path: Path, content: bytes) -> None:
-        with self._lock, suppress(OSError):
-            self.folder.mkdir(exist_ok=True)
-            if self._room < len(content):
-                self._make_room()
-            if self._room >= len(content) and shutil.disk_usage(self.folder).free > SPARE_BYTES:
-                self._room -= len(content)
-                write_whole(path, content)
-
-    def _make_room(self) -> None:
-        files = sorted(
-            ((p.stat(), p) for p in self.folder.glob("*/*")), key=lambda f: f[0].st_mtime
-        )
-        held = sum(status.st_size for status, _ in files)
-        for status, path in files:
-            if held <= _KEPT_SHARE * self.capacity:
-                break
-            path.unlink(missing_ok=True)
-            held -= status.st_size
-            with suppress(OSError):
-                path.parent.rmdir()
-        # Only half of what is left, since the server and its worker both write.
-        self._room = (self.capacity - held) // 2
+        return KeptStates(self, hashlib.sha256(text.encode("utf-8", "surrogatepass")).hexdigest())
 
 
 @dataclass(frozen=True)
@@ -72,24 +71,23 @@ class KeptStates:
     """One text's part of the cache."""
 
     cache: StateCache
-    folder: Path
+    text_sha256: str
 
     def get(
         self, layers: str, window: Window, like: Floats, compute: Callable[[], Floats]
     ) -> Floats:
         """`layers` identifies the weights that the states come from. They are shaped as `like`."""
         inputs = (layers, window.subwords, window.speakers, window.firsts, window.lasts, window.own)
-        path = self.folder / hashlib.sha256(repr(inputs).encode()).hexdigest()[:32]
-        with suppress(OSError):
-            content = path.read_bytes()
-            values = memoryview(content)[_CHECKSUM:]
-            if len(values) == like.nbytes and content[:_CHECKSUM] == _checksum(values):
-                os.utime(path)
-                return np.frombuffer(values, like.dtype).reshape(like.shape).copy()
+        key = f"{self.text_sha256}/{hashlib.sha256(repr(inputs).encode()).hexdigest()}"
+        try:
+            content, checksum = self.cache.entries.get(key, tag=True)
+        except _FAILURES:
+            return compute().astype(like.dtype, copy=False)
+        if content and zlib.crc32(content) == checksum:
+            return np.frombuffer(content, like.dtype).reshape(like.shape).copy()
         states = compute().astype(like.dtype, copy=False)
-        self.cache.write(path, _checksum(content := states.tobytes()) + content)
+        content = states.tobytes()
+        with suppress(*_FAILURES):
+            if shutil.disk_usage(self.cache.folder).free > SPARE_BYTES:
+                self.cache.entries.set(key, content, tag=zlib.crc32(content))
         return states
-
-
-def _checksum(content: bytes | memoryview) -> bytes:
-    return zlib.crc32(content).to_bytes(_CHECKSUM)

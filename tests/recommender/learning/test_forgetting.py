@@ -59,7 +59,7 @@ def test_forget_erases_rows_states_and_versions(running, models, whose):
         "project 1: version 2 learned from it, and is erased\n",
     )
     assert [item.sent.user for item in running.store.documents(ONE)] == ["anna"]
-    assert [folder.name for folder in running.store.states.iterdir()] == [digest(STORIES[0].text)]
+    assert [folder.name for folder in running.store.states.glob("*/")] == [digest(STORIES[0].text)]
     assert not tainted.exists()
     assert "Serving version 1" in models()[1]
     assert b"bob" not in (running.folder / DATABASE).read_bytes()
@@ -100,9 +100,9 @@ def test_a_stray_or_missing_selector_erases_nothing(running, models, arguments):
 
 def test_a_project_that_was_only_opened_can_be_deleted(running, models):
     ask(running.client, predict_request(make_cas(STORIES[0].text)))
-    assert list(running.store.states.iterdir())
+    assert list(running.store.states.glob("*/"))
     assert models("delete", "1", "--yes")[0] == 0
-    assert not list(running.store.states.iterdir())
+    assert not list(running.store.states.glob("*/"))
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such modes")

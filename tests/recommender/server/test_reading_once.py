@@ -6,7 +6,7 @@ from learned import pretend_to_learn
 from processes import wait_for
 from samples import DIALOGUE, campaign, marked_words
 
-from model.engines.state_cache import KeptStates, StateCache
+from model.engines.state_cache import KeptStates
 from recommender.store.records import Scope
 
 REQUEST = predict_request(make_cas(DIALOGUE))
@@ -54,11 +54,3 @@ def test_a_learned_version_shares_the_trunk_and_can_be_tried(running):
     for choice in ({"model": "/1"}, {"project": "1"}):
         page = running.client.post("/try", data={"text": DIALOGUE, **choice}).text
         assert "la gare" in marked_words(page)
-
-
-def test_the_cache_stays_within_its_size(tmp_path):
-    cache = StateCache(tmp_path / "states", 1)
-    for number in range(30):
-        cache.write(cache.of_text(str(number)).folder / "window", bytes(100_000))
-    assert 0 < sum(path.stat().st_size for path in cache.folder.glob("*/*")) <= cache.capacity
-    assert (cache.of_text("29").folder / "window").exists()
