@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from model.errors import ModelError
+from model.migrations import FORMER_DEFAULTS
 from model.storage import MANIFEST, SHIPPED, trunk_sha256, weights_sha256
 
 Location = str | os.PathLike[str]
@@ -17,8 +18,6 @@ USES = {
     "democrat": "written texts",
     "characters": "the people and places of stories",
 }
-FORMER_DEFAULTS = ("645721918e05809c0d6272ba46b815e7cdf303f1dddf41c0e504e2d5f4591a24",)
-"""Hashes of the weights that earlier releases shipped. What was learned from them still serves."""
 
 
 def locate(model: Location | None) -> Path:

@@ -21,6 +21,7 @@ from glozz_io.errors import FormatError
 from model.arrays import Floats
 from model.calibration import Calibration
 from model.errors import ModelError
+from model.migrations import upgraded_tensors
 from model.quantisation import Quantised, quantise
 
 FORMAT, FORMAT_WITH_TRUNK = "maillon-model/1", "maillon-model/2"
@@ -181,7 +182,7 @@ def load(folder: Path) -> tuple[StoredModel, dict[str, Any]]:
         manifest.settings,
         dict(manifest.labels),
         _checked(folder / VOCABULARY, manifest).decode(),
-        tensors | trunk,
+        upgraded_tensors(manifest.preset, tensors | trunk),
         manifest.calibration,
         folder,
         frozenset(trunk),

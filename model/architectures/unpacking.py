@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 import msgspec
-import numpy as np
 from tokenizers import Tokenizer
 
 from model.architectures.default.network import DefaultNetwork, DefaultSettings
@@ -19,13 +16,6 @@ from model.architectures.paper.network import PaperNetwork, PaperSettings
 from model.architectures.paper.words import Vocabulary
 from model.network.torch_operations import TorchOperations
 from model.storage import StoredModel
-
-_RENAMED = {
-    "inputs.weight": "weight_ih_l0",
-    "inputs.bias": "bias_ih_l0",
-    "recurrent": "weight_hh_l0",
-}
-"""The ends of the names that an LSTM's weights have in older model folders, and torch's own."""
 
 
 def unpack(stored: StoredModel) -> Network:
@@ -55,16 +45,5 @@ def unpack_paper(stored: StoredModel) -> PaperNetwork:
     network = PaperNetwork(
         TorchOperations(), vocabulary, stored.settings_as(PaperSettings), stored.labels
     )
-    network.load(_with_current_names(stored))
+    network.load(stored)
     return network
-
-
-def _with_current_names(stored: StoredModel) -> StoredModel:
-    tensors = dict(stored.tensors)
-    for name in stored.tensors:
-        for old, new in _RENAMED.items():
-            if name.endswith(f".{old}"):
-                lstm = name.removesuffix(old)
-                tensors[lstm + new] = values = tensors.pop(name)
-                tensors[lstm + "bias_hh_l0"] = np.zeros(len(values), np.float16)
-    return replace(stored, tensors=tensors)

@@ -14,7 +14,8 @@ from samples import campaign
 import recommender
 from glozz_io.disk.data_home import DATABASE
 from model import storage
-from model.shipped import FOLDERS, FORMER_DEFAULTS
+from model.migrations import FORMER_DEFAULTS
+from model.shipped import FOLDERS
 from recommender.learning import learner
 from recommender.learning.rounds import Round
 from recommender.learning.versions import next_number, prune
