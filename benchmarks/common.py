@@ -10,7 +10,6 @@ import subprocess
 import sys
 import tempfile
 import time
-import tomllib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -36,20 +35,6 @@ LONGEST = 200_000
 # The limit also counts some punctuation as words, so it finds more in the longest text.
 MAX_WORDS = 2 * LONGEST
 Labelled = Sequence[tuple[Span, str]]
-
-
-def environment(checkout: Path | None) -> dict[str, str]:
-    """In which `maillon` runs the code of another checkout, if one is given."""
-    return {**os.environ, **({"PYTHONPATH": str(checkout)} if checkout else {})}
-
-
-def command_of(checkout: Path | None) -> list[str]:
-    """Another checkout may keep its `main` elsewhere."""
-    if not checkout:
-        return [MAILLON]
-    project = tomllib.loads((checkout / "pyproject.toml").read_text("utf-8"))["project"]
-    module, function = project["scripts"]["maillon"].split(":")
-    return [sys.executable, "-P", "-c", f"from {module} import {function}; {function}()"]
 
 
 def corpus(name: str) -> Path:
@@ -202,7 +187,6 @@ class Server:
     port: int
     process: psutil.Process
     data: Path
-    log: Path
 
     def post(self, route: str, body: bytes) -> bytes:
         connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=TIME_OUT)
@@ -228,28 +212,19 @@ class Server:
 
 
 @contextmanager
-def serving(
-    *options: str, checkout: Path | None = None, data: Path | None = None, name: str = "serve"
-) -> Iterator[Server]:
+def serving(*options: str, name: str = "serve") -> Iterator[Server]:
     with tempfile.TemporaryDirectory() as folder:
-        log, data = Path(folder, "log"), data or Path(folder, "data")
+        log = Path(folder, "log")
+        data = Path(folder, "data")
         with log.open("w") as file:
-            command = [
-                *command_of(checkout),
-                name,
-                "--port",
-                "0",
-                "--data-dir",
-                str(data),
-                *options,
-            ]
-            process = subprocess.Popen(command, stderr=file, env=environment(checkout))
+            command = [MAILLON, name, "--port", "0", "--data-dir", str(data), *options]
+            process = subprocess.Popen(command, stderr=file)
         try:
             while not (ready := re.search(r"ready at http://[\d.]+:(\d+)", log.read_text())):
                 if process.poll() is not None:
                     sys.exit(log.read_text())
                 time.sleep(0.1)
-            yield Server(int(ready[1]), psutil.Process(process.pid), data, log)
+            yield Server(int(ready[1]), psutil.Process(process.pid), data)
         finally:
             process.terminate()
             process.wait()
