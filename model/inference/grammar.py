@@ -7,7 +7,6 @@ corpora break each one. A model whose corpus breaks one often does without it.
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict, deque
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -28,10 +27,6 @@ RECENT_NAMES = 20
 VOTERS, FEWEST_VOTERS = 7, 2
 _PERSONS = dict.fromkeys(ONESELF, 1) | dict.fromkeys(FAMILIAR | POLITE, 2)
 _NUMBERED = _PERSONS | dict.fromkeys(("nous", "on"), 4)
-_LINKING = re.compile(
-    r"(?:est|sont|suis|fut|furent|soit|êt\w+|ét[aé]\w*|ser[aeo]\w*)$|sembl|dev[ei]e?n|para[iî]|paru|rest|appel|nomm"
-)
-"""Verbs whose complement says what the subject is."""
 _OTHERS = frozenset(["autre", "autres"])
 _CONTRASTS = [
     "premier,première second,seconde,deuxième troisième quatrième cinquième",
@@ -43,29 +38,20 @@ _CONTRASTS = [
     "deux trois quatre cinq six sept huit neuf dix",
 ]
 """In each line, what is one of these is none of the others."""
-_KIN = (
-    "père,papa mère,maman fils fille frère soeur oncle tante cousin cousine neveu nièce mari femme"
-)
-
-
-def _senses(*lines: str) -> dict[str, tuple[int, int]]:
-    """For each word, its line and its group there."""
-    return {
-        word: (number, rank)
-        for number, line in enumerate(lines)
-        for rank, group in enumerate(line.split())
-        for word in group.split(",")
-    }
-
-
-_MODIFIERS, _RELATIVES = _senses(*_CONTRASTS), _senses(_KIN)
+_MODIFIERS = {
+    word: (number, rank)
+    for number, line in enumerate(_CONTRASTS)
+    for rank, group in enumerate(line.split())
+    for word in group.split(",")
+}
+"""For each of those words, its line and its group there."""
 
 
 def subject_and_object(view: View, phrases: Sequence[Phrase]) -> Pairs:
     """« Elle l'a remercié » is of two people, as is « Anne parle avec sa sœur »."""
     for earlier, later in _of_one_verb(phrases):
         one, other = phrases[earlier], phrases[later]
-        if not (_LINKING.match(view.words[one.predicate]) or _is_reflexive(view, one, other)):
+        if not (other.is_predicative or _is_reflexive(view, one, other)):
             yield earlier, later
 
 
@@ -112,20 +98,6 @@ def contrasts(view: View, phrases: Sequence[Phrase]) -> Pairs:
         latest[stem] = position
         if earlier is not None and phrase.modifiers and _contrast(phrases[earlier], phrase):
             yield earlier, position
-
-
-def relatives(view: View, phrases: Sequence[Phrase]) -> Pairs:
-    """« Mon frère » is not « mon fils »."""
-    latest: dict[str, int] = {}
-    for position, phrase in enumerate(phrases):
-        owner = view.words[phrase.words[0]].lower()
-        if phrase.form in _RELATIVES and owner in ("mon", "ma", "ton", "ta", "son", "sa"):
-            if (earlier := latest.get(owner[0])) is not None:
-                other = phrases[earlier]
-                is_near = phrase.head - other.head <= NEAR_WORDS
-                if is_near and _RELATIVES[other.form] != _RELATIVES[phrase.form]:
-                    yield earlier, position
-            latest[owner[0]] = position
 
 
 def own_complement(view: View, phrases: Sequence[Phrase]) -> Pairs:
@@ -187,7 +159,6 @@ FORBIDDING: list[Rule] = [
     other_names,
     names_side_by_side,
     contrasts,
-    relatives,
     own_complement,
 ]
 TYING: dict[Rule, float] = {

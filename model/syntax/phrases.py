@@ -65,6 +65,8 @@ class Phrase:
     """Its determiners, adjectives and numbers."""
     name: Name | None
     """Its own, or else the one in apposition to it."""
+    is_predicative: bool
+    """Whether it may name another mention, as the seeming object of « je m'appelle Anne » does."""
 
     @property
     def stem(self) -> str:
@@ -107,10 +109,11 @@ def phrase_of(view: View, parse: Parse, span: WordSpan) -> Phrase:
         _FUNCTIONS.get(role, "other"),
         role,
         root if category == "zero-subject" else parse.governors[root],
-        root if category == "zero-subject" else _predicate(view, parse, root),
+        root if category == "zero-subject" else _predicate(parse, root),
         root,
         frozenset(view.words[n].lower() for n in modifying),
         name,
+        category == "name" and _follows_a_pronoun_object(parse, first, root),
     )
 
 
@@ -144,7 +147,7 @@ def _root(parse: Parse, first: int, last: int) -> int:
     return first + demerits.index(min(demerits))
 
 
-def _predicate(view: View, parse: Parse, root: int) -> int:
+def _predicate(parse: Parse, root: int) -> int:
     verb = parse.governors[root]
     if parse.roles[root] not in OBJECTS or not root < verb < root + WORDS_AFTER:
         return verb
@@ -155,8 +158,17 @@ def _predicate(view: View, parse: Parse, root: int) -> int:
     # In « il lui dit de le suivre », whoever follows is the object, and not the subject.
     near = range(max(0, root - WORDS_BEFORE), root)
     has_object = any(parse.governors[n] == main and parse.roles[n] in OBJECTS for n in near)
-    is_causative = view.words[main].lower().startswith(("fai", "fer", "fit", "laiss"))
-    return main if is_complement and not has_object and not is_causative else verb
+    return main if is_complement and not has_object else verb
+
+
+def _follows_a_pronoun_object(parse: Parse, first: int, root: int) -> bool:
+    verb = parse.governors[root]
+    return parse.roles[root] is Role.OBJECT and any(
+        parse.governors[n] == verb
+        and parse.tags[n] is Tag.PERSONAL
+        and parse.roles[n] is not Role.SUBJECT
+        for n in range(max(0, first - WORDS_BEFORE), min(first, verb))
+    )
 
 
 def _start_of_name(view: View, parse: Parse, first: int, root: int) -> int:

@@ -14,6 +14,7 @@ from glozz_io.formats.maillon_json.serialisation import to_json
 from glozz_io.text.segmentation import segmented
 from model.inference.annotation import DOUBT
 from model.inference.decoding import Links, decode_chains
+from model.inference.grammar import subject_and_object
 from model.inference.prediction import GivenMention
 from model.training.examples import Example
 from model.training.overruling import RuleCounts
@@ -53,7 +54,7 @@ def are_one(model_, marked, labels=(None, None)):
         "[Nantes] a gagné. [Rennes] a perdu.",
         "[Une femme] chantait. [Une autre femme] dansait.",
         "[Le petit chien] aboie. [Le grand chien] dort.",
-        "[Son père] est mort. [Son oncle] l'a élevé.",
+        "Sophie aime sa sœur. [Elle] [l']appelle tous les soirs.",
     ],
 )
 def test_grammar_keeps_these_apart(democrat, marked):
@@ -73,6 +74,30 @@ def test_grammar_keeps_these_apart(democrat, marked):
 )
 def test_grammar_leaves_these_together(democrat, marked):
     assert are_one(democrat, marked)
+
+
+@pytest.mark.parametrize(
+    ("marked", "is_forbidden"),
+    [
+        ("[Elle] [l']appelle tous les soirs.", True),
+        ("[Il] [le] restaure avec soin.", True),
+        ("[Elle] [la] nomme à ce poste.", True),
+        ("[Il] [le] devine toujours.", True),
+        ("[Il] [le] laisse partir.", True),
+        ("[Elle] ferme [la porte].", True),
+        ("[Marie] est [ma voisine].", False),
+        ("[Anne] devient [la présidente du club].", False),
+        ("[Cet homme] s'appelle [Victor Lambert].", False),
+        ("[Je] m'appelle [Julie].", False),
+        ("[Elle] se prénomme [Claire].", False),
+    ],
+)
+def test_the_parse_and_not_the_verb_says_what_is_an_object(democrat, marked, is_forbidden):
+    document, spans = two_mentions(marked)
+    scored_text = democrat.predictor.read(document)
+    view = scored_text.view
+    phrases = scored_text.span_scores.phrases([view.word_span([span]) for span in spans])
+    assert bool(list(subject_and_object(view, phrases))) == is_forbidden
 
 
 @pytest.mark.parametrize(
