@@ -14,7 +14,7 @@ from glozz_io import Document
 from glozz_io.document import COREFERENCE_TYPES
 from model.engines.state_cache import StateCache
 from model.heads.bridging import REACH
-from model.inference.bridge_scores import SURE
+from model.inference.bridge_scores import SUGGESTED_FROM
 from model.inference.prediction import Predictor
 
 
@@ -54,7 +54,7 @@ def measure(predictor: Predictor, documents: list[Document]) -> dict[str, float]
                 ranks.append(offered.index(anchor) if anchor in offered else len(offered) + 3)
     probabilities, right = np.array(sorted(scored, reverse=True)).T
     precision, recall = right.cumsum() / np.arange(1, len(right) + 1), right.cumsum() / expected
-    last_sure = (probabilities > SURE).sum() - 1
+    last_sure = (probabilities > SUGGESTED_FROM).sum() - 1
     return {
         "precision, as suggested": precision[last_sure],
         "recall, as suggested": recall[last_sure],

@@ -15,7 +15,7 @@ from model.errors import ModelError, require_torch
 from model.inference.loaded_model import Model
 from model.scoring.comparison import as_list
 from model.scoring.evaluation import Evaluation, run_evaluation
-from model.shipped import FOLDERS, Location, locate, namesakes, shipped_from
+from model.shipped import FOLDERS, Location, locate, models_by_corpus, shipped_from
 from model.storage import require_free
 
 if TYPE_CHECKING:
@@ -91,7 +91,7 @@ def train(
 
     learned, judges = (c if isinstance(c, Mapping) else {"": c} for c in (documents, dev))
     _check_names(learned, judges)
-    folder, trained = Path(output), namesakes(locate(model), learned) if model else ()
+    folder, trained = Path(output), models_by_corpus(locate(model), learned) if model else ()
     corpora = [Corpus(n, list(learned[n]), list(judges[n]), folder / n) for n in learned]
     is_resuming = (folder / checkpoint.NAME).exists()
     for corpus in corpora:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 
-LEEWAY = 0.5
+SUGGESTION_MARGIN = 0.5
 """In log-odds. A false suggestion costs a glance, and a missing one has to be drawn."""
 NEAR_MISS = 0.3
 """The probability from which a span that is under the threshold is worth a look."""
@@ -28,7 +28,7 @@ class Calibration:
     @property
     def suggestion_floor(self) -> float:
         """The threshold for mentions that stand only once someone accepts them."""
-        return self.threshold - LEEWAY
+        return self.threshold - SUGGESTION_MARGIN
 
     @property
     def near_miss_floor(self) -> float:

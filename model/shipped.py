@@ -39,7 +39,7 @@ def is_model(path: Path) -> bool:
     return (path / MANIFEST).is_file() or (str(path) in FOLDERS and not path.exists())
 
 
-def namesakes(folder: Path, corpora: Iterable[str]) -> tuple[Path, ...]:
+def models_by_corpus(folder: Path, corpora: Iterable[str]) -> tuple[Path, ...]:
     """For each corpus, the model of its name in `folder`, or else `folder` itself."""
     found = tuple(
         folder / name if (folder / name / MANIFEST).exists() else folder for name in corpora

@@ -10,7 +10,6 @@ from model.architectures.interface import Network
 from model.arrays import Floats, Integers
 from model.engines.state_cache import KeptStates
 from model.heads.antecedents import Pairs
-from model.inputs.pair_features import SPEAKER_AND_OVERLAP_FLAGS
 from model.inputs.view import View
 from model.syntax.parse import Parse
 
@@ -61,9 +60,9 @@ class Engine(ABC):
         return self.network.scorer.settings.reach
 
     @property
-    def compares_words(self) -> bool:
-        """Only such a scorer can judge an antecedent that is out of reach. The paper's does not."""
-        return self.network.scorer.settings.flags > SPEAKER_AND_OVERLAP_FLAGS
+    def is_paper_preset(self) -> bool:
+        """That model stays as it was published: no rules of grammar, and no distant antecedents."""
+        return self.network.preset == "paper"
 
     @abstractmethod
     def open(self, view: View, kept: KeptStates | None = None) -> WordStates:

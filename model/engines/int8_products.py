@@ -14,7 +14,7 @@ OUTLIERS = 8
 ALL_ROWS = slice(None)
 
 
-class Parted(NamedTuple):
+class SplitOutliers(NamedTuple):
     """A few columns of a hidden state are fifty times the others, which 8 bits would drown.
 
     Those few are multiplied apart, in float32.
@@ -25,12 +25,12 @@ class Parted(NamedTuple):
     columns: str
 
 
-def part(graph: Graph, hidden: str, width: int) -> Parted:
+def part(graph: Graph, hidden: str, width: int) -> SplitOutliers:
     add, ones = graph.add, np.ones(width, np.float32)
     peaks = add("ReduceMax", add("Abs", hidden), axes=[0], keepdims=0)
     columns = add("TopK", peaks, np.array([OUTLIERS]), output=1)
     mask = add("ScatterElements", ones, columns, np.zeros(OUTLIERS, np.float32))
-    return Parted(add("Mul", hidden, mask), add("Gather", hidden, columns, axis=1), columns)
+    return SplitOutliers(add("Mul", hidden, mask), add("Gather", hidden, columns, axis=1), columns)
 
 
 def product(graph: Graph, matrix: EightBitMatrix, inputs: str) -> str:
@@ -38,7 +38,7 @@ def product(graph: Graph, matrix: EightBitMatrix, inputs: str) -> str:
 
 
 def parted_product(
-    graph: Graph, matrix: EightBitMatrix, inputs: Parted, rows: slice = ALL_ROWS
+    graph: Graph, matrix: EightBitMatrix, inputs: SplitOutliers, rows: slice = ALL_ROWS
 ) -> str:
     add, (values, scale) = graph.add, _operands(graph, matrix, rows)
     ordinary = add("DynamicQuantizeMatMul", inputs.ordinary, values, scale)

@@ -16,7 +16,7 @@ from model.inputs.view import WordSpan
 from model.syntax.phrases import Phrase
 
 MOST_ANCHORS = 3
-SURE = 0.55
+SUGGESTED_FROM = 0.55
 """The probability from which a link is suggested unasked."""
 _AT_ONCE = 64
 
@@ -48,7 +48,8 @@ class BridgeScores:
     def sure(self, spans: list[WordSpan], entities: Sequence[Hashable]) -> dict[int, Anchor]:
         """By position. Nearly every bridging mention is the first of its entity."""
         firsts = sorted({entity: n for n, entity in reversed(list(enumerate(entities)))}.values())
-        found = zip(firsts, self.anchors(spans, entities, firsts, least=SURE), strict=True)
+        ranked = self.anchors(spans, entities, firsts, least=SUGGESTED_FROM)
+        found = zip(firsts, ranked, strict=True)
         return {position: anchors[0] for position, anchors in found if anchors}
 
     def anchors(

@@ -16,14 +16,14 @@ EntityKey = int | str
 """The annotator's label, or else the position of the entity's first mention."""
 _Option = tuple[EntityKey, float, int | None]
 _PROBABILITY = itemgetter(1)
-_FAINT = 1e-3
-ADOPTION = 0.5
-LOOK_ALIKE = 0.7
-REVISED = 4
+_ALTERNATIVE_WEIGHT = 1e-3
+ADOPTED_ABOVE = 0.5
+LOOK_ALIKE_ABOVE = 0.7
+LOOKBACK = 4
 """How many mentions back a decision can be changed, for the sake of a later one."""
-BREACH = 0.04
+FORBIDDEN_LINK_WEIGHT = 0.04
 """A forbidden link stands if no other has this share of its probability: the parser errs too."""
-LOSER = 0.75
+CONFLICT_DISCOUNT = 0.75
 """Scales the probabilities of a mention that gave way or broke a rule, which makes it a doubt."""
 
 
@@ -36,8 +36,8 @@ class Links:
 
     def before(self, others: Links) -> Links:
         """These links, with the others as alternatives that keep their order and cannot win."""
-        faint = [(position, p * _FAINT) for position, p in others.antecedents]
-        return Links(self.new + others.new * _FAINT, [*self.antecedents, *faint])
+        faint = [(position, p * _ALTERNATIVE_WEIGHT) for position, p in others.antecedents]
+        return Links(self.new + others.new * _ALTERNATIVE_WEIGHT, [*self.antecedents, *faint])
 
 
 class Choice(NamedTuple):
@@ -100,16 +100,16 @@ def decode_chains(
     passed_over: Collection[int] = (),
     follows: Mapping[int, int] = {},
     adopts: bool = True,
-    apart: Mapping[int, Sequence[int]] = {},
+    disjoint: Mapping[int, Sequence[int]] = {},
 ) -> Decoded:
     """Left to right, give each mention the entity whose antecedents weigh most together.
 
     A mention in `labels` keeps its label, and if it `adopts`, may hand it to an earlier entity.
     One in `follows` stays with that earlier mention. One in `passed_over` was seen and not
-    accepted, so nothing links to it. A mention shuns an entity that has one of the earlier
-    mentions which it is `apart` from, unless it is labelled.
+    accepted, so nothing links to it. Unless it is labelled, a mention avoids the entities of the
+    earlier mentions that grammar makes `disjoint` from it.
     """
-    return _Decoder(links, labels, passed_over, follows, adopts, apart).run()
+    return _Decoder(links, labels, passed_over, follows, adopts, disjoint).run()
 
 
 @dataclass
@@ -121,7 +121,7 @@ class _Decoder:
     passed_over: Collection[int]
     follows: Mapping[int, int]
     adopts: bool
-    apart: Mapping[int, Sequence[int]]
+    disjoint: Mapping[int, Sequence[int]]
 
     def __post_init__(self) -> None:
         self.adopted: dict[EntityKey, EntityKey] = {}
@@ -131,22 +131,22 @@ class _Decoder:
         self.choices: list[list[Choice]] = []
         self.weights: list[float] = []
         """The probability of each decision, before the rules."""
-        self.losers: set[int] = set()
+        self.in_conflict: set[int] = set()
         self.look_alikes: dict[str, str] = {}
         self.seen: set[str] = set()
         self.banned: dict[int, set[EntityKey]] = {}
         """By position, the entities that it has left to a later mention."""
-        self.shunning: defaultdict[str, list[int]] = defaultdict(list)
-        """By label, the mentions that one with this label is apart from."""
+        self.disjoint_by_label: defaultdict[str, list[int]] = defaultdict(list)
+        """By label, the mentions that are disjoint from one with this label."""
         self.overruling: set[int] = set()
-        """The mentions that share a label with one that they should be apart from."""
-        for later in self.apart.keys() & self.labels.keys():
+        """The mentions that share a label with one that they should be disjoint from."""
+        for later in self.disjoint.keys() & self.labels.keys():
             label = self.labels[later]
-            for earlier in self.apart[later]:
+            for earlier in self.disjoint[later]:
                 if self.labels.get(earlier) == label:
                     self.overruling |= {earlier, later}
                 else:
-                    self.shunning[label].append(earlier)
+                    self.disjoint_by_label[label].append(earlier)
                     self.banned.setdefault(earlier, set()).add(label)
 
     def run(self) -> Decoded:
@@ -157,9 +157,9 @@ class _Decoder:
                 self._weigh_again(position, refused)
         earlier = self.choices[: self.last_adoption]
         self.choices[: len(earlier)] = [_pool(ranked, self.adopted) for ranked in earlier]
-        for position in self.losers:
+        for position in self.in_conflict:
             self.choices[position] = [
-                choice._replace(probability=LOSER * choice.probability)
+                choice._replace(probability=CONFLICT_DISCOUNT * choice.probability)
                 for choice in self.choices[position]
             ]
         return Decoded(self.choices, self.look_alikes)
@@ -178,21 +178,21 @@ class _Decoder:
         """Returns the entity that it has given up for a rule, if any."""
         ranked = self._ranked(position)
         best = ranked[0]
-        if position in self.follows or not (position in self.apart or position in self.banned):
+        if position in self.follows or not (position in self.disjoint or position in self.banned):
             self._add(ranked, best.probability)
             return None
         forbidden = self._forbidden(position)
         allowed = [choice for choice in ranked if choice.entity not in forbidden]
         if best.entity in forbidden:
-            self.losers.add(position)
-        if allowed[0].probability < BREACH * best.probability:
-            self._add(ranked, BREACH * best.probability)
+            self.in_conflict.add(position)
+        if allowed[0].probability < FORBIDDEN_LINK_WEIGHT * best.probability:
+            self._add(ranked, FORBIDDEN_LINK_WEIGHT * best.probability)
             return None
         self._add(_pool(allowed, {}), allowed[0].probability)
         return best.entity if best.entity in forbidden else None
 
     def _forbidden(self, position: int) -> set[EntityKey]:
-        rivals = [n for n in self.apart.get(position, ()) if n not in self.passed_over]
+        rivals = [n for n in self.disjoint.get(position, ()) if n not in self.passed_over]
         forbidden = {self._entity_of(rival) for rival in rivals}
         # Where the annotator has broken a rule, as for a character with two names, it is over.
         excused = {self.labels[rival] for rival in rivals if rival in self.overruling}
@@ -200,35 +200,35 @@ class _Decoder:
 
     def _weigh_again(self, position: int, contested: EntityKey) -> None:
         """A mention just before may have the weaker claim to the entity. If so, that one leaves."""
-        rivals = [n for n in self.apart.get(position, ()) if self._entity_of(n) == contested]
-        if len(rivals) != 1 or position - (rival := rivals[0]) > REVISED or rival == contested:
+        rivals = [n for n in self.disjoint.get(position, ()) if self._entity_of(n) == contested]
+        if len(rivals) != 1 or position - (rival := rivals[0]) > LOOKBACK or rival == contested:
             return
         stretch = range(rival, position + 1)
         if any(n in self.labels or n in self.follows for n in stretch):
             return
-        merit, bans = math.prod(self.weights[rival:]), self.banned.get(rival, set())
+        likelihood, bans = math.prod(self.weights[rival:]), self.banned.get(rival, set())
         self.banned[rival] = bans | {contested}
         self._redo(stretch)
-        if math.prod(self.weights[rival:]) <= merit:
+        if math.prod(self.weights[rival:]) <= likelihood:
             self.banned[rival] = bans
             self._redo(stretch)
 
     def _redo(self, stretch: range) -> None:
         for decided in (self.entities, self.choices, self.weights):
             del decided[stretch.start :]
-        self.losers.difference_update(stretch)
+        self.in_conflict.difference_update(stretch)
         for position in stretch:
             self._decide(position)
 
     def _as_labelled(self, label: str, ranked: list[Choice]) -> list[Choice]:
         best = ranked[0]
         if isinstance(best.entity, int):
-            is_taken = self.adopts and best.antecedent is not None and best.probability > ADOPTION
-            decided = (n for n in self.shunning.get(label, ()) if n < len(self.entities))
-            if is_taken and all(self.entities[n] != best.entity for n in decided):
+            is_linked = best.antecedent is not None and best.probability > ADOPTED_ABOVE
+            decided = (n for n in self.disjoint_by_label.get(label, ()) if n < len(self.entities))
+            if self.adopts and is_linked and all(self.entities[n] != best.entity for n in decided):
                 self.adopted[best.entity] = label
                 self.last_adoption = len(self.entities)
-        elif label not in self.seen and best.probability > LOOK_ALIKE:
+        elif label not in self.seen and best.probability > LOOK_ALIKE_ABOVE:
             self.look_alikes.setdefault(label, best.entity)
             self.look_alikes.setdefault(best.entity, label)
         self.seen.add(label)

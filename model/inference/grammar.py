@@ -174,7 +174,7 @@ TYING: dict[Rule, float] = {
 class Constraints:
     """What the rules say of a text's mentions, by position."""
 
-    apart: defaultdict[int, list[int]] = field(default_factory=lambda: defaultdict(list))
+    disjoint: defaultdict[int, list[int]] = field(default_factory=lambda: defaultdict(list))
     """The earlier mentions whose entities it cannot join."""
     ties: defaultdict[int, list[tuple[int, float]]] = field(
         default_factory=lambda: defaultdict(list)
@@ -185,7 +185,7 @@ class Constraints:
         found = cls()
         for rule in (rule for rule in FORBIDDING if rule.__name__ not in overruled):
             for earlier, later in rule(view, phrases):
-                found.apart[later].append(earlier)
+                found.disjoint[later].append(earlier)
         for rule in (rule for rule in TYING if rule.__name__ not in overruled):
             tied: defaultdict[int, list[int]] = defaultdict(list)
             for earlier, later in rule(view, phrases):

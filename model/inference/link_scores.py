@@ -12,7 +12,7 @@ from model.arrays import IMPOSSIBLE, Floats, Integers, softmax
 from model.calibration import Calibration
 from model.inference.decoding import Links
 from model.inference.span_scores import SpanScores
-from model.inputs.distant import distant_antecedents, drawn_near
+from model.inputs.distant import at_edge_of_reach, distant_antecedents
 from model.inputs.pair_features import MentionRows
 from model.inputs.view import WordSpan
 
@@ -62,7 +62,7 @@ class LinkScores:
 
     def _with_distant(self, spans: list[WordSpan], labelled: Collection[int]) -> _Mentions:
         reach = self._engine.reach
-        if len(spans) > reach and self._engine.compares_words:
+        if len(spans) > reach and not self._engine.is_paper_preset:
             return _Mentions(spans, distant_antecedents(self._rows(spans), labelled, reach))
         return _Mentions(spans, {})
 
@@ -125,7 +125,7 @@ class LinkScores:
         candidates = np.zeros(is_used.shape, np.int64)
         scores = np.full(is_used.shape, IMPOSSIBLE, np.float32)
         own, theirs = (np.array([vectors[n] for n in side]) for side in sides)
-        pairs = drawn_near(rows[sides[0]], rows[sides[1]], self._engine.reach)
+        pairs = at_edge_of_reach(rows[sides[0]], rows[sides[1]], self._engine.reach)
         candidates[is_used], scores[is_used] = sides[1], self._engine.link_pairs(own, theirs, pairs)
         return candidates, scores
 

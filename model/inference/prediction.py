@@ -13,7 +13,7 @@ from model.engines.engine import Engine
 from model.engines.state_cache import StateCache
 from model.heads.attributes import TYPE, AttributeScores
 from model.inference.bridge_scores import BridgeScores
-from model.inference.decoding import REVISED, Choice, EntityKey, choose_spans, decode_chains
+from model.inference.decoding import LOOKBACK, Choice, EntityKey, choose_spans, decode_chains
 from model.inference.grammar import Constraints
 from model.inference.link_scores import LinkScores
 from model.inference.span_scores import Candidate, SpanScores
@@ -154,7 +154,7 @@ class ScoredText:
         if self.chains_speakers:
             for position, tied in speaker_links(self.view, spans, passed_over).items():
                 links[position] = tied.before(links[position]) if position in in_full else tied
-        decoded = decode_chains(links, labels, passed_over, follows, adopts, constraints.apart)
+        decoded = decode_chains(links, labels, passed_over, follows, adopts, constraints.disjoint)
         for mention, choices, link in zip(mentions, decoded.choices, links, strict=True):
             mention.choices = choices
             mention.antecedents = link.antecedents
@@ -162,8 +162,8 @@ class ScoredText:
         return Prediction(mentions, expletives, decoded.look_alikes)
 
     def constraints(self, spans: Sequence[WordSpan]) -> Constraints:
-        if not self.span_scores.engine.compares_words:
-            return Constraints()  # the paper's model stays as it was published
+        if self.span_scores.engine.is_paper_preset:
+            return Constraints()
         if self._constraints[0] != spans:  # most edits change no span
             phrases, overruled = self.span_scores.phrases(spans), self.calibration.overruled
             self._constraints = list(spans), Constraints.of(self.view, phrases, overruled)
@@ -226,7 +226,7 @@ class ScoredText:
             found.append(
                 PredictedMention(span, words, score, None, profile.referring, profile.labels)
             )
-        if self.span_scores.engine.compares_words:
+        if not self.span_scores.engine.is_paper_preset:
             phrases = self.span_scores.phrases([mention.words for mention in found])
             for mention, phrase in zip(found, phrases, strict=True):
                 mention.phrase = phrase
@@ -241,5 +241,5 @@ def placed(mentions: Sequence[PredictedMention]) -> tuple[list[WordSpan], list[E
 def _as_far_as(horizon: float, chosen: list[Candidate], view: View) -> list[Candidate]:
     """And a few more, since a mention can change the entity of one just before it."""
     beyond = sorted(view.starts[first] for (first, _), _ in chosen if view.starts[first] > horizon)
-    last = beyond[: 2 * REVISED][-1] if beyond else horizon
+    last = beyond[: 2 * LOOKBACK][-1] if beyond else horizon
     return [found for found in chosen if view.starts[found[0][0]] <= last]

@@ -13,7 +13,7 @@ ONESELF = frozenset("je j' j me m' moi moi-même mon ma mes".split())
 FAMILIAR = frozenset("tu te t' toi toi-même ton ta tes".split())
 POLITE = frozenset("vous vous-même votre vos".split())
 _SEVERAL = frozenset("autres deux trois tous toutes mêmes -mêmes".split())
-BYSTANDER = 0.02
+MINOR_SPEAKER_SHARE = 0.02
 """Whoever says less than this share of the words makes no third party to a dialogue."""
 VOTERS = 7
 """A pronoun follows that many earlier ones, so that one labelled otherwise does not divert it."""
@@ -53,7 +53,7 @@ def _persons(view: View, spans: Sequence[WordSpan]) -> Iterator[tuple[int, int]]
         elif speaker in addressees and (
             form in FAMILIAR
             # From someone who says "tu", "vous" means more than one person.
-            or (form in POLITE and familiarity[speaker] <= 0 and not _says_several(view, last))
+            or (form in POLITE and familiarity[speaker] <= 0 and not _is_plural_address(view, last))
         ):
             yield position, addressees[speaker]
 
@@ -61,13 +61,13 @@ def _persons(view: View, spans: Sequence[WordSpan]) -> Iterator[tuple[int, int]]
 def _addressees(view: View) -> dict[int, int]:
     """In a dialogue of two, whom each one speaks to."""
     said = Counter(filter(None, view.speakers)).most_common()
-    if len(said) < 2 or any(words >= BYSTANDER * len(view) for _, words in said[2:]):
+    if len(said) < 2 or any(words >= MINOR_SPEAKER_SHARE * len(view) for _, words in said[2:]):
         return {}
     (one, _), (other, _) = said[:2]
     return {one: other, other: one}
 
 
-def _says_several(view: View, position: int) -> bool:
+def _is_plural_address(view: View, position: int) -> bool:
     word, *following = (word.lower() for word in view.words[position : position + 3])
     if following[:1] in (["les"], ["êtes"]):
         following = following[1:]

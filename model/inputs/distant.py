@@ -35,7 +35,9 @@ def distant_antecedents(
     return found
 
 
-def drawn_near(mentions: Integers, antecedents: Integers, reach: int) -> tuple[Integers, Integers]:
+def at_edge_of_reach(
+    mentions: Integers, antecedents: Integers, reach: int
+) -> tuple[Integers, Integers]:
     """The pairs as if each antecedent stood at the edge of reach, where the scorer has learned."""
     mentions, antecedents = mentions.copy(), antecedents.copy()
     antecedents[:, Column.RANK] = edge = mentions[:, Column.RANK] - reach + 1

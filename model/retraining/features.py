@@ -30,7 +30,7 @@ Head = tuple[list[str], Floats, Floats]
 """Its labels, weights and biases."""
 
 
-class Valued:
+class FeatureExamples:
     """A model's vectors for the mentions that have a value, by feature."""
 
     def __init__(self, predictor: Predictor, documents: list[Document]) -> None:
@@ -57,7 +57,9 @@ def new_features(scheme: Scheme, documents: list[Document], start: Predictor) ->
     return unknown & set(learned_features(scheme))
 
 
-def with_fitted_heads(tuned: StoredModel, learned: Valued, names: Collection[str]) -> StoredModel:
+def with_fitted_heads(
+    tuned: StoredModel, learned: FeatureExamples, names: Collection[str]
+) -> StoredModel:
     """Tuning makes too few steps for a new head."""
     heads = _heads_of(tuned)
     for name in (name for name in sorted(names) if learned.values[name]):
@@ -70,11 +72,11 @@ def without_features(tuned: StoredModel, names: Collection[str]) -> StoredModel:
     return _with_heads(tuned, {name: head for name, head in heads.items() if name not in names})
 
 
-def judge_on_held_out(name: str, before: Valued, after: Valued) -> FeatureScore:
+def judge_on_held_out(name: str, before: FeatureExamples, after: FeatureExamples) -> FeatureScore:
     return _score(after.values[name], after.guesses[name], before.guesses[name])
 
 
-def judge_by_parts(name: str, untuned: Valued) -> FeatureScore:
+def judge_by_parts(name: str, untuned: FeatureExamples) -> FeatureScore:
     """Each part of the learned mentions is guessed from the others."""
     vectors, values = untuned.vectors[name], untuned.values[name]
     guesses: list[str] = []

@@ -81,7 +81,7 @@ def retrain_model(
     tuned = tune(start.model, parts.learned, run, brief=result.continued)
     if parts.held_out:
         tuned = _judge(tuned, start.model, baselines, parts.held_out, run, result)
-    tuned = _settle_features(tuned, scheme, start.model, baselines[-1], parts, run, result)
+    tuned = _fit_features(tuned, scheme, start.model, baselines[-1], parts, run, result)
     if result.improved or run.force:
         provenance = _provenance(start, parts.learned, run, result)
         trunk = storage.trunk_in_common(tuned, storage.load(start.model.folder)[0])
@@ -153,7 +153,7 @@ def _judge(
     return tuned
 
 
-def _settle_features(
+def _fit_features(
     tuned: StoredModel,
     scheme: Scheme,
     start: Model,
@@ -165,9 +165,9 @@ def _settle_features(
     """A model that is no worse, and has learned a feature, is an improvement."""
     from model.retraining import features
 
-    def valued(model: StoredModel | Model, documents: list[Document]) -> features.Valued:
+    def valued(model: StoredModel | Model, documents: list[Document]) -> features.FeatureExamples:
         engine = model.predictor.engine if isinstance(model, Model) else engines.start(model)
-        return features.Valued(Predictor(engine, cache=run.cache), documents)
+        return features.FeatureExamples(Predictor(engine, cache=run.cache), documents)
 
     used = {name for d in parts.learned for m in d.mentions for name in m.confirmed_values()}
     names = [name for name in learned_features(scheme) if name in used]

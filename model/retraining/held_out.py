@@ -24,12 +24,12 @@ class Split:
     held_out: list[Document]
 
 
-def with_plausible_ranges(document: Document, say: Callable[[str], None]) -> Document:
+def with_plausible_ranges(document: Document, note: Callable[[str], None]) -> Document:
     """Few formats can say that a document is unfinished, and its rest would teach "no mention"."""
     is_whole = document.annotated.ranges is None and document.mentions
     if not is_whole or (stop := stopping_point(document)) is None:
         return document
-    say(
+    note(
         f"note: {document.id}: its mentions stop {stop / len(document.text):.0%} of the way in, so "
         'the rest is left out. If it is finished, say so in its JSON, under "annotated": "ranges".'
     )

@@ -34,7 +34,7 @@ def tune(
     for document in documents:
         scored_text = predictor.read(document)
         rules.add(scored_text, Example.of(document, scored_text.view))
-        examples.append(_with_own_opinions(scored_text, document))
+        examples.append(_with_predicted_labels(scored_text, document))
         profiles = scored_text.span_scores.describe(
             [target.words for target in examples[-1].targets]
         )
@@ -63,7 +63,7 @@ def _add_new_labels(heads: AttributeHeads, examples: list[Example], vectors: Flo
             head.bias.copy_(-means.square().sum(dim=1) / (2 * softness))
 
 
-def _with_own_opinions(scored_text: ScoredText, document: Document) -> Example:
+def _with_predicted_labels(scored_text: ScoredText, document: Document) -> Example:
     """Where a layer is silent, keep what the model thinks now, or tuning would erode it."""
     example = replace(Example.of(document, scored_text.view), kept=scored_text.span_scores.kept)
     given = [
@@ -75,13 +75,13 @@ def _with_own_opinions(scored_text: ScoredText, document: Document) -> Example:
     for mention in prediction.mentions:
         assert mention.given is not None
         target, entity = example.targets[mention.given], mention.choices[0].entity
-        opinions = {
+        predicted = {
             name: ranked[0][0] for name, ranked in mention.labels.items() if name not in stated
         }
         is_silent = not has_chains and target.labels.get(REFERRING) != "no"
         example.targets[mention.given] = replace(
             target,
             entity=int(entity) if is_silent else target.entity,
-            labels=opinions | target.labels,
+            labels=predicted | target.labels,
         )
     return example

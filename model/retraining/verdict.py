@@ -14,7 +14,7 @@ from model.inference.prediction import Predictor
 from model.scoring.evaluation import linked_chains, predicted_chains
 from model.scoring.key import Key
 from model.scoring.metrics import Counts, Scores
-from model.training.calibration import Detections
+from model.training.calibration import MentionCalibrator
 from model.training.examples import Example
 
 CONLL, MENTIONS, LABELLED = "CoNLL end to end", "mention F1", "labelled mention F1"
@@ -52,7 +52,7 @@ class Trial:
     )
     """For each measure, its counts in short stretches of text, to estimate its noise."""
     labels: Counter[tuple[str, bool]] = field(default_factory=Counter)
-    detections: Detections = field(default_factory=Detections)
+    detections: MentionCalibrator = field(default_factory=MentionCalibrator)
 
     @classmethod
     def run(cls, predictor: Predictor, documents: list[Document]) -> Trial:

@@ -12,7 +12,7 @@ from model.calibration import Calibration
 from model.inference.decoding import choose_spans
 from model.inference.prediction import Predictor, ScoredText
 from model.training.examples import Example
-from model.training.link_calibration import Linkings
+from model.training.link_calibration import LinkCalibrator
 from model.training.overruling import RuleCounts
 
 FEWEST_MENTIONS = 200
@@ -20,7 +20,7 @@ FEWEST_MENTIONS = 200
 
 def calibrate(predictor: Predictor, documents: list[Document]) -> Calibration:
     """Choose the threshold with the best F1, Platt-scale mentions, and adjust links."""
-    plain, detections, linkings = Predictor(predictor.engine), Detections(), Linkings()
+    plain, detections, linkings = Predictor(predictor.engine), MentionCalibrator(), LinkCalibrator()
     rules = RuleCounts()
     for document in documents:
         scored_text = plain.read(document)
@@ -36,7 +36,7 @@ def calibrate(predictor: Predictor, documents: list[Document]) -> Calibration:
 
 
 @dataclass
-class Detections:
+class MentionCalibrator:
     """The detector's scores on annotated text, from which its threshold and scale are fitted."""
 
     spans: list[tuple[float, bool]] = field(default_factory=list)

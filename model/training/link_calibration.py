@@ -19,7 +19,7 @@ SHIFTS = (0.0, 0.3, 0.6, -0.3)
 
 
 @dataclass
-class Linkings:
+class LinkCalibrator:
     """For each annotated text, the scorer's links between its gold mentions, and their entities."""
 
     texts: list[tuple[list[Links], list[EntityKey]]] = field(default_factory=list)

@@ -22,7 +22,7 @@ class RuleCounts:
     pairs: defaultdict[str, Counter[bool]] = field(default_factory=lambda: defaultdict(Counter))
 
     def add(self, scored_text: ScoredText, example: Example) -> None:
-        if not scored_text.span_scores.engine.compares_words:
+        if scored_text.span_scores.engine.is_paper_preset:
             return
         chained = [target for target in example.targets if target.entity is not None]
         phrases = scored_text.span_scores.phrases([target.words for target in chained])

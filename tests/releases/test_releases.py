@@ -59,7 +59,7 @@ def test_a_model_predicts_as_it_did_and_retrains(stored, preset):
 
 def test_a_data_folder_opens_whole_and_goes_on_serving(stored, shipped, maillon, monkeypatch):
     # The release's predictions are those of `annotate`, which has no leeway.
-    monkeypatch.setattr("model.calibration.LEEWAY", 0)
+    monkeypatch.setattr("model.calibration.SUGGESTION_MARGIN", 0)
     application = recommender.create_app(shipped, stored / "data", learn_after=1e9)
     found = ask(application.test_client(), predict_request(make_cas(DIALOGUE)))
     application.extensions["maillon"].close()

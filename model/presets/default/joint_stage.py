@@ -26,8 +26,8 @@ EPOCHS, WINDOWS = 4, 2
 ENCODER_RATE, HEAD_RATE, LOW_RANK_RATE = 8e-5, 7e-4, 8e-4
 WARM_UP = 100
 ATTRIBUTE_WEIGHT = 0.25
-NARROW = 512
-FIRST_TO_SETTLE, LAST_TO_SETTLE, SETTLING = 0.45, 0.8, 0.12
+NARROW_WIDTH = 512
+FIRST_FREEZE, LAST_FREEZE, FREEZE_RAMP = 0.45, 0.8, 0.12
 """Shares of the run: when the lowest and highest trunk layers stop learning, and how gently."""
 FIRST_IF_TRAINED = 0.1
 """The lower layers of a trained model have little left to learn."""
@@ -36,7 +36,7 @@ Batch = list[tuple[TorchNetwork, Passage]]
 
 def encoder_rate(network: TorchNetwork, rate: float) -> float:
     """`rate` is for a wide encoder. A narrow one gets twice that."""
-    return rate * (2 if network.encoder.transformer.settings.width <= NARROW else 1)
+    return rate * (2 if network.encoder.transformer.settings.width <= NARROW_WIDTH else 1)
 
 
 class JointStage(Stage):
@@ -48,7 +48,7 @@ class JointStage(Stage):
     def __init__(self, models: list[CorpusModel[TorchNetwork]], recipe: Recipe) -> None:
         """The models' networks have one trunk."""
         self.models, self.epochs = models, recipe.epochs or EPOCHS
-        self._first_to_settle = FIRST_IF_TRAINED if recipe.starts else FIRST_TO_SETTLE
+        self._first_to_settle = FIRST_IF_TRAINED if recipe.starts else FIRST_FREEZE
         self._encoders = [model.network.encoder.transformer for model in models]
         self._settled, self._windows = 0, WINDOWS
         self.optimizer = torch.optim.AdamW(self._groups(), fused=True)
@@ -68,8 +68,8 @@ class JointStage(Stage):
     def schedule(self, step: int, epochs_done: float) -> None:
         """The trunk's layers stop learning one by one, which spares their gradients."""
         super().schedule(step, epochs_done)
-        ends = torch.linspace(self._first_to_settle, LAST_TO_SETTLE, self._encoders[0].trunk_layers)
-        factors = ((ends - epochs_done / self.epochs) / SETTLING).clamp(0, 1).tolist()
+        ends = torch.linspace(self._first_to_settle, LAST_FREEZE, self._encoders[0].trunk_layers)
+        factors = ((ends - epochs_done / self.epochs) / FREEZE_RAMP).clamp(0, 1).tolist()
         for group in self.optimizer.param_groups:
             if group["level"] in range(len(factors)):
                 group["lr"] *= factors[group["level"]]

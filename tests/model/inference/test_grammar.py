@@ -105,16 +105,16 @@ def test_the_parse_and_not_the_verb_says_what_is_an_object(democrat, marked, is_
 )
 def test_the_weaker_of_two_links_gives_way_and_is_a_doubt(third, fourth, expected):
     links = [Links(1, []), Links(1, []), *(Links(0, [(0, p), (1, 1 - p)]) for p in (third, fourth))]
-    decoded = decode_chains(links, {}, apart={3: [2]})
+    decoded = decode_chains(links, {}, disjoint={3: [2]})
     assert entities(decoded) == [0, 1, *expected]
     assert [c[0].probability < DOUBT for c in decoded.choices[2:]] == [e == 1 for e in expected]
 
 
 def test_a_rule_holds_between_entities_and_yields_to_the_annotator():
     links = [Links(1, []), Links(0.1, [(0, 0.9)]), Links(0.2, [(1, 0.8)]), Links(0.2, [(2, 0.8)])]
-    assert entities(decode_chains(links[:3], {}, apart={2: [0]})) == [0, 0, 2]
-    assert entities(decode_chains(links[:3], {0: "a", 2: "a"}, apart={2: [1]}))[1] == 1
-    assert entities(decode_chains(links, {0: "a", 2: "a"}, apart={2: [0], 3: [0]})) == ["a"] * 4
+    assert entities(decode_chains(links[:3], {}, disjoint={2: [0]})) == [0, 0, 2]
+    assert entities(decode_chains(links[:3], {0: "a", 2: "a"}, disjoint={2: [1]}))[1] == 1
+    assert entities(decode_chains(links, {0: "a", 2: "a"}, disjoint={2: [0], 3: [0]})) == ["a"] * 4
 
 
 def test_a_corpus_that_breaks_a_rule_does_without_it(democrat):

@@ -1,12 +1,12 @@
 from model.calibration import Calibration
 from model.inference.decoding import Links
-from model.training.link_calibration import Linkings
+from model.training.link_calibration import LinkCalibrator
 
 NEW, SURE = Links(1.0, []), Links(0.0, [(0, 1.0)])
 
 
 def fitted(links, entities, copies=250):
-    return Linkings([(links, entities)] * copies).adjusted(Calibration()).new_entity_shift
+    return LinkCalibrator([(links, entities)] * copies).adjusted(Calibration()).new_entity_shift
 
 
 def test_a_scorer_that_links_too_readily_is_held_back():
