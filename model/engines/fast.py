@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -19,7 +18,7 @@ from model.engines.parsing import parse_beside
 from model.engines.state_cache import KeptStates
 from model.heads.antecedents import Pairs
 from model.inputs.view import View
-from model.inputs.windows import Window
+from model.inputs.windows import Window, windows_over
 from model.storage import StoredModel
 
 TASKS_PER_THREAD = 16
@@ -60,23 +59,15 @@ class _FastStates(WordStates):
 
     def __init__(self, engine: FastEngine, view: View, kept: KeptStates | None) -> None:
         self.engine, self._kept, encoder = engine, kept, engine.network.encoder
-        self._waiting = dict(enumerate(encoder.windows(view)))
-        self.parse = parse_beside(engine.transformer.trunk, list(self._waiting.values()), kept)
-        self._starts = [window.core.start for window in self._waiting.values()]
+        self._windows = encoder.windows(view)
+        self._done: set[Window] = set()
+        self.parse = parse_beside(engine.transformer.trunk, self._windows, kept)
         self._states = np.empty((len(view), encoder.transformer.settings.width), dtype=np.float16)
 
     def prepare(self, stretches: Sequence[range]) -> None:
-        numbers = {
-            number
-            for words in stretches
-            for number in range(
-                bisect_right(self._starts, words.start) - 1, bisect_left(self._starts, words.stop)
-            )
-            if number in self._waiting
-        }
-        self.engine.map(self._encode, [self._waiting[number] for number in sorted(numbers)])
-        for number in numbers:
-            del self._waiting[number]
+        missing = [w for w in windows_over(self._windows, stretches) if w not in self._done]
+        self.engine.map(self._encode, missing)
+        self._done.update(missing)
 
     def detect(self, spans: Integers) -> Floats:
         log_odds: Floats = self.engine.network.detect(self._states, spans)

@@ -8,12 +8,13 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from operator import itemgetter
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from model.inputs.view import WordSpan
 
 EntityKey = int | str
 """The annotator's label, or else the position of the entity's first mention."""
+_Member = TypeVar("_Member")
 _Option = tuple[EntityKey, float, int | None]
 _PROBABILITY = itemgetter(1)
 _ALTERNATIVE_WEIGHT = 1e-3
@@ -66,6 +67,13 @@ class Decoded:
     """For each mention, its possible entities. The first is the decision."""
     look_alikes: dict[str, str]
     """Pairs of the annotator's labels that seem to name one entity, in both directions."""
+
+
+def as_chains(members: Iterable[tuple[_Member, EntityKey]]) -> list[list[_Member]]:
+    chains: dict[EntityKey, list[_Member]] = {}
+    for member, entity in members:
+        chains.setdefault(entity, []).append(member)
+    return list(chains.values())
 
 
 def choose_spans(

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import accumulate
 from typing import NamedTuple
@@ -92,3 +94,13 @@ def _cores(utterances: list[range], before: list[int]) -> list[range]:
         cores.append(range(start, stop))
         start = stop
     return cores
+
+
+def windows_over(windows: list[Window], stretches: Iterable[range]) -> list[Window]:
+    """Those that answer for any of these words, in order."""
+    numbers: set[int] = set()
+    for words in stretches:
+        first = bisect_right(windows, words.start, key=lambda window: window.core.stop)
+        stop = bisect_left(windows, words.stop, key=lambda window: window.core.start)
+        numbers.update(range(first, stop))
+    return [windows[number] for number in sorted(numbers)]

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from glozz_io.document import Chains, Document, Span
-from model.inference.decoding import EntityKey
+from model.inference.decoding import as_chains
 from model.inference.prediction import GivenMention, Prediction, Predictor, ScoredText
 from model.scoring.key import Key
 from model.scoring.metrics import Score, Scores
@@ -39,10 +39,7 @@ class Evaluation:
 
 
 def predicted_chains(prediction: Prediction) -> list[list[Span]]:
-    chains: dict[EntityKey, list[Span]] = {}
-    for mention in prediction.mentions:
-        chains.setdefault(mention.choices[0].entity, []).append(mention.span)
-    return list(chains.values())
+    return as_chains((mention.span, mention.choices[0].entity) for mention in prediction.mentions)
 
 
 def linked_chains(scored_text: ScoredText, key: Key) -> Chains:

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from bisect import bisect_right
 from collections.abc import Callable, Iterable
 
 import numpy as np
 
 from model.arrays import Floats, softmax
 from model.heads.bridging import SIZE, BridgingNetwork
-from model.inputs.windows import Window
+from model.inputs.windows import Window, windows_over
 from model.syntax.labels import Role, Tag
 from model.syntax.network import SyntaxNetwork
 
@@ -34,7 +33,6 @@ class Parse:
         bridging: BridgingNetwork,
     ) -> None:
         self._network, self._windows, self._trunk = network, windows, trunk
-        self._starts = [window.core.start for window in windows]
         self._done: set[Window] = set()
         count = windows[-1].core.stop if windows else 0
         self.tags, self.roles = [Tag.OTHER] * count, [Role.OTHER] * count
@@ -46,15 +44,7 @@ class Parse:
         self._probabilities = np.zeros((count, CANDIDATES), np.float32)
 
     def missing(self, stretches: Iterable[range]) -> list[Window]:
-        numbers = {
-            number
-            for words in stretches
-            for number in range(
-                bisect_right(self._starts, max(0, words.start)) - 1,
-                bisect_right(self._starts, words.stop - 1),
-            )
-        }
-        return [self._windows[n] for n in sorted(numbers) if self._windows[n] not in self._done]
+        return [w for w in windows_over(self._windows, stretches) if w not in self._done]
 
     def read(self, window: Window, hidden: Floats | None = None) -> None:
         """Whoever has just run the trunk on this window gives its states."""

@@ -6,7 +6,7 @@ import math
 from dataclasses import dataclass, field, replace
 
 from model.calibration import Calibration
-from model.inference.decoding import EntityKey, Links, decode_chains
+from model.inference.decoding import EntityKey, Links, as_chains, decode_chains
 from model.inference.prediction import ScoredText
 from model.scoring.metrics import Scores
 from model.training.examples import Example
@@ -56,7 +56,7 @@ class LinkCalibrator:
         for links, entities in self.texts:
             decoded = decode_chains(_weighted(links, calibration), {})
             found = [choices[0].entity for choices in decoded.choices]
-            scores.add_chains(_chains(entities), _chains(found))
+            scores.add_chains(as_chains(enumerate(entities)), as_chains(enumerate(found)))
         return scores.conll
 
 
@@ -67,10 +67,3 @@ def _weighted(links: list[Links], calibration: Calibration) -> list[Links]:
         Links(gain * link.new**power, [(n, p**power) for n, p in link.antecedents])
         for link in links
     ]
-
-
-def _chains(entities: list[EntityKey]) -> list[list[int]]:
-    chains: dict[EntityKey, list[int]] = {}
-    for position, entity in enumerate(entities):
-        chains.setdefault(entity, []).append(position)
-    return list(chains.values())
