@@ -172,6 +172,7 @@ def democrat(shipped: Model) -> None:
 def characters(shipped: Model) -> None:
     dev = read("litbank-dev")
     report_evaluation("Whole", model.evaluate(dev, shipped))
+    report_evaluation("Two stories by Balzac", model.evaluate(read("litbank"), shipped))
     report_scheme(dev, list(on_threads(dev, shipped.annotate)))
 
 
