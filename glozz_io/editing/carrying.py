@@ -2,24 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from glozz_io.document import Mention, Span, is_within
 from glozz_io.editing.records import Records
+from glozz_io.text.segmentation import trim
 from glozz_io.text.text_change import TextChange
 from glozz_io.text.tokeniser import tokenise
 
 
 def carry_records(records: Records, change: TextChange) -> list[Mention]:
-    """Returns the mentions that it cut across or left without words, as they were.
+    """Returns the mentions that it cut across or left without words of their own, as they were.
 
     The latter are still in the records, with no span.
     """
     parts = records.parts
     carrier = _Carrier(change, change.apply(parts["text"]))
+    parts["tokens"] = carrier.tokens(parts["tokens"], parts["text"])
     parts["text"] = carrier.text
-    parts["tokens"] = carrier.tokens(parts["tokens"])
     places = [change.carry((turn.start, turn.end)) for turn in parts["utterances"]]
     parts["utterances"] = [
         replace(turn, start=start, end=end)
@@ -36,11 +37,31 @@ def carry_records(records: Records, change: TextChange) -> list[Mention]:
         links=[span for old in parts["rejected"].links for span in carrier.pieces([old])],
     )
     disturbed = []
-    for old in list(records.mentions.values()):
+    before = dict(records.mentions)
+    for old in before.values():
         new = records.mentions[old.id] = carrier.mention(old)
         if not new.spans or any(map(change.cuts, old.spans)):
             disturbed.append(old)
+    for twin in _twins(before, records.mentions, change):
+        records.mentions[twin.id] = replace(twin, spans=[])
+        if twin not in disturbed:
+            disturbed.append(twin)
     return disturbed
+
+
+def _twins(
+    before: dict[str, Mention], after: dict[str, Mention], change: TextChange
+) -> Iterator[Mention]:
+    """Those that have come to stand on the very words of another, which has a better claim."""
+
+    def claim(old: Mention) -> tuple[bool, bool, int]:
+        return old.suggested, any(map(change.cuts, old.spans)), old.start - old.end
+
+    holders: dict[tuple[Span, ...], Mention] = {}
+    for old in sorted(before.values(), key=claim):
+        spans = tuple(after[old.id].spans)
+        if spans and holders.setdefault(spans, old).spans != old.spans:
+            yield old
 
 
 class _Carrier:
@@ -63,29 +84,25 @@ class _Carrier:
         for span in spans:
             start, end = self.change.carry(span)
             if self.change.touches(span):
-                start, end = _trimmed(self.text, start, end)
+                start, end = trim(self.text, start, end)
             if start < end:
                 carried.append((start, end))
         return _joined(carried)
 
-    def tokens(self, tokens: list[Span]) -> list[Span]:
-        """A replacement of several words is cut into them. A text without tokens gets none."""
+    def tokens(self, tokens: list[Span], old_text: str) -> list[Span]:
+        """New words are cut into tokens, unless they replace what had none, such as a speaker."""
         if not tokens:
             return tokens
         kept = set(self.pieces(token for token in tokens if not self.change.touches(token)))
         touched = map(self.change.carry, filter(self.change.touches, tokens))
-        for start, end in _joined([*self.change.new_places(), *touched]):
+        places = zip(self.change.replacements, self.change.new_places(), strict=True)
+        added = [place for old, place in places if not old_text[old.start : old.end].strip()]
+        for start, end in _joined([*added, *touched]):
             if len(self.text[start:end].split()) == 1:
-                kept.add(_trimmed(self.text, start, end))
+                kept.add(trim(self.text, start, end))
             else:
                 kept.update(tokenise(self.text, start, end))
         return sorted(kept)
-
-
-def _trimmed(text: str, start: int, end: int) -> Span:
-    words = text[start:end]
-    start += len(words) - len(words.lstrip())
-    return start, start + len(words.strip())
 
 
 def _joined(spans: list[Span]) -> list[Span]:

@@ -154,7 +154,8 @@ class Draft:
     def replace_text(self, change: TextChange) -> list[Mention]:
         """Once in a draft, after all else that gives a place.
 
-        Returns the mentions that it cut across, and those that it removed with their words.
+        Returns the mentions that it cut across, and those that it removed: their words have gone,
+        or have become one with another mention's.
         """
         assert not self._text
         self._text = change

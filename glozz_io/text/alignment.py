@@ -1,15 +1,16 @@
-"""Carrying spans from one document to another that has much the same words."""
+"""Finding the change that leads from one text to another that has much the same words."""
 
 from __future__ import annotations
 
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
 from difflib import SequenceMatcher
+from typing import NamedTuple
 
-from glozz_io.document import Document, Span, set_chains
+from glozz_io.document import Document, Span
 from glozz_io.text.segmentation import segmented
+from glozz_io.text.text_change import Replacement, TextChange
 from glozz_io.text.tokeniser import normalise
 
 _ANCHOR = 4
@@ -19,120 +20,145 @@ _CONTRACTIONS |= {"de lequel": "duquel", "de lesquels": "desquels", "de lesquell
 _CONTRACTIONS |= {"à lequel": "auquel", "à lesquels": "auxquels", "à lesquelles": "auxquelles"}
 
 
+class _Word(NamedTuple):
+    """Its normal form, and its place."""
+
+    form: str
+    start: int
+    end: int
+
+
 class Alignment:
-    """Matches the characters of words, so that spacing and tokenisation do not matter."""
+    """Matches the letters of words, so that spacing and tokenisation do not matter."""
 
     def __init__(self, origin: Document, target: Document) -> None:
-        self.is_identical = origin.text == target.text
         self.same_words = True
         self.share = 1.0
-        """Of the characters of both documents, the share that found a match."""
-        self._starts: dict[int, int] = {}
-        self._ends: dict[int, int] = {}
-        self._our_articles: dict[int, int] = {}
-        self._their_articles: dict[int, int] = {}
-        """Where "le" and "de" start, wherever a side has spelt out "du"."""
-        if self.is_identical:
-            return
-        (ours, our_letters), (theirs, their_letters) = _words(origin), _words(target)
-        if "".join(ours) != "".join(theirs):
-            self._our_articles = {b: a for a, b in _contract(ours, our_letters).items()}
-            self._their_articles = _contract(theirs, their_letters)
-            self._origin, self._marked = origin.text, {m.spans[0] for m in target.mentions}
-        our_places, their_places = (
-            [p for w in side for p in w] for side in (our_letters, their_letters)
-        )
-        if "".join(ours) == "".join(theirs):
-            self._pair(our_places, their_places)
-            return
-        self.same_words, matched = False, 0
-        for a, b, is_same in _blocks(ours, theirs):
-            if is_same or "".join(ours[a]) == "".join(theirs[b]):
-                places = [place for word in our_letters[a] for place in word]
-                self._pair(places, [place for word in their_letters[b] for place in word])
-                matched += len(places)
-            elif a.stop - a.start == b.stop - b.start:  # the same words, spelt otherwise
-                for one, other in zip(our_letters[a], their_letters[b], strict=True):
-                    self._pair([one[0], one[-1]], [other[0], other[-1]])
-        self.share = 2 * matched / (len(our_places) + len(their_places))
+        """Of the letters of both documents, the share that found a match."""
+        self.change = TextChange()
+        """It turns the origin's text into the target's."""
+        self._unmatched = TextChange()
+        """The part of that change which lies between the words that were paired."""
+        self._articles: dict[int, int] = {}
+        """Where the target spells out the origin's "du": by the start of "de", that of "le"."""
+        self._marked = {mention.spans[0] for mention in target.mentions}
+        if origin.text != target.text:
+            self._find_change(origin.text, target.text, self._pairs(_words(origin), _words(target)))
 
     def carry(self, span: Span) -> Span | None:
-        if self.is_identical:
-            return span
-        start = self._starts.get(self._our_articles.get(span[0], span[0]))
-        end = self._ends.get(span[1])
-        if start in self._their_articles:
-            article = self._their_articles[start]
-            # "du maire" can stand for "de le maire" or for "le maire".
-            is_either = self._origin[span[0] : span[0] + 2].lower() in ("du", "au")
-            is_either |= self._origin[span[0] : span[0] + 3].lower() == "des"
-            if span[0] in self._our_articles or (is_either and (article, end) in self._marked):
-                start = article
-        return None if start is None or end is None or start >= end else (start, end)
+        """None if its first or last word has no counterpart."""
+        if self._unmatched.cuts(span):
+            return None
+        start, end = self.change.carry(span)
+        # "du maire" can stand for "de le maire" or for "le maire".
+        if (self._articles.get(start), end) in self._marked:
+            start = self._articles[start]
+        return (start, end) if start < end else None
 
     def carry_stretch(self, span: Span) -> Span | None:
-        """From its first letter that has a match to its last."""
-        if self.is_identical:
-            return span
-        inside = range(span[0], span[1] + 1)
-        start = next((self._starts[n] for n in inside if n in self._starts), None)
-        end = next((self._ends[n] for n in reversed(inside) if n in self._ends), None)
-        return None if start is None or end is None or start >= end else (start, end)
+        """From its first word that has a counterpart to its last."""
+        start, end = span
+        for gap in self._unmatched.touching(span):
+            start = gap.end if gap.start <= start else start
+            end = gap.start if gap.end >= end else end
+        return self.change.carry((start, end)) if start < end else None
 
-    def carry_annotations(self, origin: Document, target: Document) -> Document:
-        """The target with the origin's annotations, less the mentions that have no place in it."""
-        mentions = []
-        for mention in origin.mentions:
-            spans = list(filter(None, map(self.carry, mention.spans)))
-            if len(spans) == len(mention.spans):
-                mentions.append(replace(mention, spans=spans, head=None))
-        stated = origin.annotated.ranges
-        ranges = stated and list(filter(None, map(self.carry_stretch, stated)))
-        coverage = replace(origin.annotated, ranges=ranges)
-        carried = replace(target, mentions=mentions, relations=origin.relations, annotated=coverage)
-        set_chains(carried, origin.chains)
-        return carried
+    def _pairs(self, ours: list[_Word], theirs: list[_Word]) -> list[tuple[Span, Span]]:
+        """The places that correspond, in order."""
+        self.same_words = _spelt(ours) == _spelt(theirs)
+        if self.same_words:
+            return _by_letter(ours, theirs)
+        pairs = []
+        matched = 0
+        for a, b in _blocks([word.form for word in ours], [word.form for word in theirs]):
+            if _spelt(ours[a]) == _spelt(theirs[b]):
+                pairs += _by_letter(ours[a], theirs[b])
+                matched += 2 * len(_spelt(ours[a]))
+                continue
+            old_groups = _contracted(ours[a])
+            new_groups = _contracted(theirs[b])
+            if len(old_groups) != len(new_groups):
+                continue
+            for old, new in zip(old_groups, new_groups, strict=True):  # spelt otherwise
+                pairs.append(((old[0].start, old[-1].end), (new[0].start, new[-1].end)))
+                if len(old) < len(new):
+                    self._articles[new[0].start] = new[1].start
+                if _as_one_word(old) == _as_one_word(new):
+                    matched += len(_spelt(old + new))
+        self.share = matched / len(_spelt(ours + theirs))
+        return pairs
 
-    def _pair(self, ours: list[Span], theirs: list[Span]) -> None:
-        for one, other in zip(ours, theirs, strict=True):
-            self._starts.setdefault(one[0], other[0])
-            self._ends[one[1]] = other[1]
-
-
-def _words(document: Document) -> tuple[list[str], list[list[Span]]]:
-    """Normalised words, and where each of their letters lies."""
-    words, letters = [], []
-    for start, end in document.tokens or segmented("", document.text, document.utterances).tokens:
-        if word := normalise(document.text[start:end]):
-            places = [(min(n, end - 1), min(n + 1, end)) for n in range(start, start + len(word))]
-            places[-1] = places[-1][0], end
-            words.append(word)
-            letters.append(places)
-    return words, letters
-
-
-def _contract(words: list[str], letters: list[list[Span]]) -> dict[int, int]:
-    """Turns "de le" into "du", in place. Returns where each article began, by its preposition."""
-    articles = {}
-    for rank in reversed(range(len(words) - 1)):
-        if short := _CONTRACTIONS.get(f"{words[rank]} {words[rank + 1]}".lower()):
-            first, last = letters[rank][0], letters[rank + 1][-1]
-            articles[first[0]] = letters[rank + 1][0][0]
-            words[rank : rank + 2] = [short if words[rank][0].islower() else short.capitalize()]
-            letters[rank : rank + 2] = [[first] * (len(short) - 1) + [last]]
-    return articles
+    def _find_change(self, old: str, new: str, pairs: list[tuple[Span, Span]]) -> None:
+        gaps = []
+        replacements = []
+        our_end = their_end = 0
+        for ours, theirs in (*pairs, ((len(old), len(old)), (len(new), len(new)))):
+            between = new[their_end : theirs[0]]
+            if old[our_end : ours[0]] != between:
+                gaps.append(Replacement(our_end, ours[0], between))
+                replacements.append(gaps[-1])
+            if old[slice(*ours)] != new[slice(*theirs)]:
+                replacements.append(Replacement(*ours, new[slice(*theirs)]))
+            our_end = ours[1]
+            their_end = theirs[1]
+        self._unmatched = TextChange(gaps)
+        self.change = TextChange(replacements)
 
 
-def _blocks(ours: list[str], theirs: list[str]) -> Iterator[tuple[slice, slice, bool]]:
+def _words(document: Document) -> list[_Word]:
+    tokens = document.tokens or segmented("", document.text, document.utterances).tokens
+    words = (_Word(normalise(document.text[start:end]), start, end) for start, end in tokens)
+    return [word for word in words if word.form]
+
+
+def _spelt(words: list[_Word]) -> str:
+    return "".join(word.form for word in words)
+
+
+def _by_letter(ours: list[_Word], theirs: list[_Word]) -> list[tuple[Span, Span]]:
+    """Of words that have the same letters. One sign, such as "…", can stand for several."""
+    pairs: list[tuple[Span, Span]] = []
+    for one, other in zip(_letters(ours), _letters(theirs), strict=True):
+        if pairs and (one[0] < pairs[-1][0][1] or other[0] < pairs[-1][1][1]):
+            our_last, their_last = pairs.pop()
+            one, other = (our_last[0], one[1]), (their_last[0], other[1])
+        pairs.append((one, other))
+    return pairs
+
+
+def _letters(words: list[_Word]) -> Iterator[Span]:
+    for form, start, end in words:
+        last = start + len(form) - 1
+        yield from ((min(n, end - 1), min(n + 1, end)) for n in range(start, last))
+        yield min(last, end - 1), end
+
+
+def _contracted(words: list[_Word]) -> list[list[_Word]]:
+    """Each word alone, but for those that make one, as "de le" makes "du"."""
+    groups: list[list[_Word]] = []
+    for word in words:
+        if groups and _as_one_word([*groups[-1], word]) in _CONTRACTIONS.values():
+            groups[-1].append(word)
+        else:
+            groups.append([word])
+    return groups
+
+
+def _as_one_word(words: list[_Word]) -> str:
+    spelt = " ".join(word.form for word in words).lower()
+    return _CONTRACTIONS.get(spelt, spelt)
+
+
+def _blocks(ours: list[str], theirs: list[str]) -> Iterator[tuple[slice, slice]]:
     """difflib is quadratic, so it runs only between runs of words that each side has once."""
     a = b = 0
     for next_a, next_b in (*_anchors(ours, theirs), (len(ours), len(theirs))):
         left, right = ours[a:next_a], theirs[b:next_b]
         if left == right:
-            yield slice(a, next_a), slice(b, next_b), True
+            yield slice(a, next_a), slice(b, next_b)
         elif len(left) * len(right) <= _LARGEST_GAP:
-            for tag, i, j, k, m in SequenceMatcher(None, left, right, False).get_opcodes():
-                yield slice(a + i, a + j), slice(b + k, b + m), tag == "equal"
+            for _, i, j, k, m in SequenceMatcher(None, left, right, False).get_opcodes():
+                yield slice(a + i, a + j), slice(b + k, b + m)
         a, b = next_a, next_b
 
 

@@ -68,6 +68,9 @@ class TextChange:
             end = max(end, self._ends[touched[-1]])
         return start + self._shifts[touched.start], end + self._shifts[touched.stop]
 
+    def touching(self, span: Span) -> list[Replacement]:
+        return [self.replacements[rank] for rank in self._touching(span)]
+
     def touches(self, span: Span) -> bool:
         return bool(self._touching(span))
 

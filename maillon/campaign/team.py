@@ -11,6 +11,7 @@ from pathlib import Path
 from glozz_io import Document, MaillonError, Mention, UsageError
 from glozz_io.disk.source import Options
 from glozz_io.document import Scheme, Span
+from glozz_io.editing.transfer import carried_onto
 from glozz_io.formats.inception.reader import CURATOR
 from glozz_io.scheme.usage import following, scheme_of
 from glozz_io.text.alignment import Alignment
@@ -128,7 +129,7 @@ def _on_text_of(first: Document, document: Document, annotator: str) -> Document
     if document.text == first.text:
         return replace(document, id=first.id)
     alignment = Alignment(document, first)
-    carried = alignment.carry_annotations(document, first)
+    carried = carried_onto(document, first, alignment)
     if not alignment.same_words:
         lost = counted(len(document.mentions) - len(carried.mentions), "mention")
         say(f"warning: {first.id}: the text of {annotator} differs; {lost} could not be placed")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import io
 import sys
 from importlib.metadata import version
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -59,11 +59,22 @@ def _root(
     """A coreference assistant for people who annotate French."""
 
 
+def _hide_types_of_flags(command: Any) -> None:
+    """Typer would show "--overwrite <bool>", as if a flag took a value."""
+    for option in command.get_params(command.context_class(command)):
+        if getattr(option, "is_flag", False):
+            option.metavar = ""
+    for subcommand in getattr(command, "commands", {}).values():
+        _hide_types_of_flags(subcommand)
+
+
 def run(arguments: list[str] | None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        app(arguments, prog_name="maillon")
+        command = typer.main.get_command(app)
+        _hide_types_of_flags(command)
+        command(arguments, prog_name="maillon")
     except MaillonError as error:
         say(f"error: {error}")
         sys.exit(2 if isinstance(error, UsageError) else 1)

@@ -8,10 +8,10 @@ from pathlib import Path
 import model
 from glozz_io import Document, MaillonError
 from glozz_io.disk.guard import Guard
+from glozz_io.editing.transfer import carried_onto
 from glozz_io.files.writing import Output
 from glozz_io.formats.omissions import summary
 from glozz_io.pages.differences import differences_page
-from glozz_io.text.alignment import Alignment
 from maillon.batch.inputs import Batch, names_of, say
 from maillon.batch.tables import print_scores
 from model.choice import tally
@@ -79,4 +79,4 @@ def _annotators(*sides: list[Document]) -> list[str]:
 def _on_text_of(key: Document, response: Document | None) -> Document:
     if response is None:
         return Document(key.id, key.text)
-    return Alignment(response, key).carry_annotations(response, key)
+    return carried_onto(response, key)

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from glozz_io.document import Chains, Coverage, Document
+from glozz_io.editing.transfer import carried_onto
 from glozz_io.text.alignment import Alignment
 from glozz_io.text.coverage import shared_ranges
 from glozz_io.text.pairing import pair_by_text
@@ -68,7 +69,7 @@ def _compare(ours: Document, theirs: Document | None, result: Comparison) -> Non
 
 def _as_far_as(response: Document, key: Document) -> Document:
     """What a person has not reached yet is no disagreement."""
-    reached = Alignment(response, key).carry_annotations(response, key).annotated.ranges
+    reached = carried_onto(response, key).annotated.ranges
     ranges = shared_ranges([key.annotated.ranges, reached])
     return replace(key, annotated=replace(key.annotated, ranges=ranges))
 

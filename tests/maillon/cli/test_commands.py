@@ -196,3 +196,10 @@ def test_retrain_finds_out_first_that_it_cannot_write(maillon, tmp_path, monkeyp
     (tmp_path / "file").touch()
     code, _, said = maillon("retrain", "in", "-o", "file/model")
     assert (code, os.path.join("file", "model") in said) == (1, True)
+
+
+@pytest.mark.parametrize("command", ["", "publish", "convert", "models delete"])
+def test_help_gives_no_flag_a_value(maillon, command):
+    code, shown, _ = maillon(*command.split(), "--help")
+    assert code == 0 and "--help" in shown
+    assert "bool" not in shown.lower()
