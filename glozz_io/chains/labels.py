@@ -17,7 +17,7 @@ from glozz_io.text.tokeniser import normalise, tokenise
 
 LONGEST_WORD = 20
 MOST_PLUSES = 5
-_WORDS_READ = 12
+WORDS_READ = 12
 _MADE_LABEL = re.compile(r"(?P<word>[^\s+]+)\+*\d* #(?P<place>\d{1,7})")
 
 
@@ -71,7 +71,7 @@ class Labeller:
 
     def first_word(self, span: Span) -> int:
         """The position of the first word after determiners and short adjectives."""
-        positions = self.index.touched(span)[:_WORDS_READ]
+        positions = self.index.touched(span)[:WORDS_READ]
         return positions[main_word([self._word(position) for position in positions])]
 
     def _telling_word(self, span: Span) -> tuple[_Kind, int]:
@@ -90,7 +90,7 @@ class Labeller:
 
     def _by_lists(self, span: Span) -> tuple[_Kind, int]:
         position, last = self.first_word(span), self.index.touched(span)[-1]
-        rest = range(position, min(last + 1, position + _WORDS_READ))
+        rest = range(position, min(last + 1, position + WORDS_READ))
         telling = next((n for n in rest if not _is_preamble(self._word(n))), position)
         return self._kind(telling), telling
 

@@ -26,7 +26,7 @@ POSSESSIVES = frozenset("mon ma mes ton ta tes son sa ses notre nos votre vos le
 MASCULINE_TITLES = frozenset("m mr monsieur mgr monseigneur".split())
 FEMININE_TITLES = frozenset("mme mlle madame mademoiselle miss".split())
 TITLES = MASCULINE_TITLES | FEMININE_TITLES | frozenset("mm mmes mlles dr docteur maître".split())
-_BEFORE_THE_HEAD = POSSESSIVES | frozenset(
+BEFORE_THE_HEAD = POSSESSIVES | frozenset(
     "le la les l' un une des du de d' au aux à ce cet cette ces "
     "euh e tout tous toute toutes quel quelle quels quelles chaque "
     "quelques plusieurs certain certaine certains certaines aucun aucune autre autres même mêmes "
@@ -42,7 +42,7 @@ def main_word(words: list[str]) -> int:
         (
             position
             for position, word in enumerate(words)
-            if word.lower() not in _BEFORE_THE_HEAD and re.search(r"\w$", word)
+            if word.lower() not in BEFORE_THE_HEAD and re.search(r"\w$", word)
         ),
         len(words) - 1,
     )
@@ -50,7 +50,7 @@ def main_word(words: list[str]) -> int:
 
 def is_full_word(word: str) -> bool:
     """Not a pronoun, a determiner or a number."""
-    is_listed = word.lower() in _BEFORE_THE_HEAD or looks_like_pronoun(word)
+    is_listed = word.lower() in BEFORE_THE_HEAD or looks_like_pronoun(word)
     return word[0].isalpha() and not is_listed
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from glozz_io.chains.relations import POSSESSIVES, PRONOUNS
 from glozz_io.document import Document
-from glozz_io.pages.colours import DISTINCT, PALETTE, cielab
+from glozz_io.pages.colours import DISTINCT, PALETTE, distance
 from glozz_io.scheme.declaration import shipped_scheme
 from glozz_io.text.offsets import Utf16
 from glozz_io.text.passages import Line, passages_of
@@ -38,8 +38,10 @@ def _line(line: Line, units: Utf16) -> dict[str, Any]:
 def editor_constants() -> dict[str, Any]:
     """What the editor needs to know, whatever the text."""
     return {
-        "pronouns": sorted(PRONOUNS | POSSESSIVES),
-        "palette": [{"colour": colour, "lab": cielab(colour)} for colour in PALETTE],
+        "pronouns": sorted(PRONOUNS),
+        "possessives": sorted(POSSESSIVES),
+        "palette": PALETTE,
+        "distances": [[round(distance(one, other), 1) for other in PALETTE] for one in PALETTE],
         "distinct": DISTINCT,
         "relations": asdict(shipped_scheme().relations),
     }

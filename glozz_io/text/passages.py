@@ -5,7 +5,6 @@ They follow from the text alone, so they stay where they are whatever is annotat
 
 from __future__ import annotations
 
-import math
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -14,11 +13,13 @@ from glozz_io.document import Document, Span, Utterance
 from glozz_io.text.segmentation import utterances_of
 
 MOST_WORDS = 60
+SHORTEST_CUT = 36
+"""A sentence that is too long for a passage is cut after that many words at least."""
 MOST_TURNS = 10
 _WORD = re.compile(r"\S+(?:\s+[^\w\s«“(\[—–-]+(?!\S))*")
 """With the punctuation that French sets off by a space."""
 _SENTENCE_END = re.compile(r"(?<!\b[A-Z])(?<!\bMM)(?<!\b[DS][rt])[.!?…][\s»”\")\]]*$")
-_HINGES = frozenset("mais alors donc parce puis enfin bon quand car si oui non voilà".split())
+HINGES = frozenset("mais alors donc parce puis enfin bon quand car si oui non voilà".split())
 """Words that seldom stand inside a mention."""
 
 
@@ -82,11 +83,11 @@ def _pieces(text: str, utterance: Utterance) -> Iterator[list[Span]]:
 def _shortened(text: str, words: list[Span]) -> Iterator[list[Span]]:
     def ease_of_cut(before: int) -> tuple[bool, bool, int]:
         has_comma = text[words[before - 1][1] - 1] in ",;:"
-        return has_comma, text[slice(*words[before])] in _HINGES, before
+        return has_comma, text[slice(*words[before])] in HINGES, before
 
     start = 0
     while len(words) - start > MOST_WORDS:
-        earliest = start + math.ceil(0.6 * MOST_WORDS)
+        earliest = start + SHORTEST_CUT
         cut = max(range(earliest, start + MOST_WORDS + 1), key=ease_of_cut)
         yield words[start:cut]
         start = cut

@@ -26,7 +26,7 @@ _SUFFIX = re.compile(r"(?:-t)?-(?:il)$|-(?:ce|là|la\u0300)$", re.IGNORECASE)
 _CLITIC = re.compile(
     r"-(?:je|tu|ils|elles?|on|nous|vous|moi|toi|lui|leur|les?|la|en|y)$", re.IGNORECASE
 )
-_UNSPLIT = frozenset(
+UNSPLIT = frozenset(
     {
         "c'est-à-dire",
         "rendez-vous",
@@ -103,4 +103,4 @@ def _piece_lengths(word: str) -> list[int]:
 
 
 def _is_whole(word: str) -> bool:
-    return unicodedata.normalize("NFC", word).lower() in _UNSPLIT
+    return unicodedata.normalize("NFC", word).lower() in UNSPLIT

@@ -6,9 +6,9 @@ records, so a second tab can overwrite nothing.
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import msgspec
@@ -22,7 +22,7 @@ from glozz_io.editing.sense import check_spans
 from glozz_io.errors import EditError
 from glozz_io.scheme.bookkeeping import NEW
 from maillon.corpus.passages import Passages
-from maillon.web.tables import DECLINED_LINK, RECORDS, Hint, Link, OwnMention, Tables
+from maillon.web.tables import RECORDS, Hint, Link, OwnMention, Pair, Place, Tables
 from recommender.errors import RequestError
 
 Change = tuple[str, str, Any, Any]
@@ -117,17 +117,23 @@ def _typed(step: Step, document: Document, passages: Passages) -> Step:
     """The same step, with its records checked."""
     checked: Step = []
     for table, key, *values in step:
-        is_passage = key.isascii() and key.isdigit() and int(key) < len(passages)
-        if table not in RECORDS or (table == "confirmed" and not is_passage):
-            raise RequestError(f'This document has no "{table}" {key}. Reload the page.')
+        if table not in RECORDS:
+            raise RequestError(f'This document has no "{table}". Reload the page.')
         try:
             before, after = (msgspec.convert(value, RECORDS[table] | None) for value in values)
-            if isinstance(after, OwnMention | Hint):
+            if isinstance(after, OwnMention | Hint | Place):
                 check_spans(document, passages.units.spans_to_points(after.spans))
+            if table == "confirmed" and after and not _is_passage(after, passages):
+                raise EditError(f"{after.spans} is no passage of this document.")
         except (msgspec.ValidationError, EditError) as error:
             raise RequestError(f"{table} {key}: {error} Reload the page.") from error
         checked.append((table, key, before, after))
     return checked
+
+
+def _is_passage(place: Place, passages: Passages) -> bool:
+    spans = passages.units.spans_to_points(place.spans)
+    return bool(passages) and spans == [passages.spans[passages.number_at(spans[0][0])]]
 
 
 def _drafted(tables: Tables, step: Step) -> tuple[Document, Edit]:
@@ -148,7 +154,10 @@ class _Gesture:
         self._tables = tables
         self._passages = tables.passages
         self._to_points = tables.passages.units.spans_to_points
-        self._confirmed = set(map(int, tables.confirmed))
+
+    @cached_property
+    def _confirmed(self) -> set[int]:
+        return self._passages.confirmed(self._tables.document)
 
     def set_mentions(self, key: str, old: OwnMention | None, new: OwnMention | None) -> None:
         known = self.draft.mentions.get(key)
@@ -181,22 +190,28 @@ class _Gesture:
         if new:
             self.draft.hint(self._to_points(new.spans), new.entity)
 
-    def set_rejected(self, key: str, old: bool | None, new: bool | None) -> None:
-        spans = self._spans_in(key)
-        self.draft.reject_mention(spans, bool(new))
+    def set_rejected(self, key: str, old: Place | None, new: Place | None) -> None:
+        if old:
+            self.draft.reject_mention(self._to_points(old.spans), False)
         if new:
+            spans = self._to_points(new.spans)
+            self.draft.reject_mention(spans, True)
             self._remove_suggestions(self._tables.mentions_at.get(tuple(spans), []))
 
-    def set_apart(self, key: str, old: bool | None, new: bool | None) -> None:
-        if key.startswith(DECLINED_LINK):
-            for span in self._spans_in(key):
-                self.draft.reject_link(span, bool(new))
-        else:
-            one, _, other = key.partition(" ")
-            self.draft.reject_merge((one, other), bool(new))
+    def set_declined_links(self, key: str, old: Place | None, new: Place | None) -> None:
+        if place := new or old:
+            self.draft.reject_link(self._to_points(place.spans)[0], new is not None)
 
-    def set_confirmed(self, key: str, old: bool | None, new: bool | None) -> None:
-        number, passages = int(key), self._passages
+    def set_declined_merges(self, key: str, old: Pair | None, new: Pair | None) -> None:
+        if pair := new or old:
+            self.draft.reject_merge(pair.entities, new is not None)
+
+    def set_confirmed(self, key: str, old: Place | None, new: Place | None) -> None:
+        if not (place := new or old):
+            return
+        passages = self._passages
+        start, _ = self._to_points(place.spans)[0]
+        number = passages.number_at(start)
         if not new:
             self._confirmed.discard(number)
             self.draft.work_through(passages.stretch_of(number, None), is_worked=False)
@@ -213,9 +228,6 @@ class _Gesture:
         for mention in mentions:
             if mention.suggested and self.draft.mentions.get(mention.id) is mention:
                 self.draft.remove(mention.id)
-
-    def _spans_in(self, key: str) -> list[Span]:
-        return self._to_points([(int(a), int(b)) for a, b in re.findall(r"(\d+)-(\d+)", key)])
 
 
 def _mention(key: str, spans: list[Span], own: OwnMention, known: Mention | None) -> Mention:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from functools import cached_property
 from typing import Annotated, Any
 
@@ -14,7 +15,6 @@ from glozz_io.scheme.bookkeeping import NEW
 from maillon.corpus.passages import Passages
 
 Spans = Annotated[list[Span], Meta(min_length=1)]
-DECLINED_LINK = "link:"
 
 
 class OwnMention(Struct):
@@ -46,18 +46,32 @@ class Hint(Struct):
     entity: str
 
 
+class Place(Struct):
+    """A rejected mention, a mention whose suggested link was declined, or a confirmed passage."""
+
+    spans: Spans
+
+
+class Pair(Struct):
+    """The ids of two entities whose merge was declined, in order."""
+
+    entities: tuple[str, str]
+
+
 RECORDS: dict[str, type] = {
     "mentions": OwnMention,
     "links": Link,
     "names": str,
     "hints": Hint,
-    "rejected": bool,
-    "apart": bool,
-    "confirmed": bool,
+    "rejected": Place,
+    "declined_links": Place,
+    "declined_merges": Pair,
+    "confirmed": Place,
 }
 
 
 def key_of(spans: list[Span]) -> str:
+    """To look a record up by its place. Nothing reads the offsets back from it."""
     return ",".join(f"{start}-{end}" for start, end in spans)
 
 
@@ -127,24 +141,31 @@ class Tables:
         return hints
 
     @cached_property
-    def rejected(self) -> dict[str, bool]:
+    def rejected(self) -> dict[str, Place]:
         """Another program may have marked a rejected place, which must not freeze its mention."""
-        places = (spans for spans in self.document.rejected.mentions if not self.own_at(spans))
-        return {key_of(self._to_units(spans)): True for spans in places}
+        rejected = self.document.rejected.mentions
+        return self._by_place(spans for spans in rejected if not self.own_at(spans))
 
     @cached_property
-    def apart(self) -> dict[str, bool]:
-        rejected = self.document.rejected
-        links = (DECLINED_LINK + key_of([span]) for span in self._to_units(rejected.links))
-        return dict.fromkeys([*links, *map(" ".join, rejected.merges)], True)
+    def declined_links(self) -> dict[str, Place]:
+        return self._by_place([span] for span in self.document.rejected.links)
 
     @cached_property
-    def confirmed(self) -> dict[str, bool]:
-        return {str(number): True for number in sorted(self.passages.confirmed(self.document))}
+    def declined_merges(self) -> dict[str, Pair]:
+        pairs = ((min(pair), max(pair)) for pair in self.document.rejected.merges)
+        return {" ".join(pair): Pair(pair) for pair in pairs}
+
+    @cached_property
+    def confirmed(self) -> dict[str, Place]:
+        numbers = sorted(self.passages.confirmed(self.document))
+        return {str(n): Place(self._to_units([self.passages.spans[n]])) for n in numbers}
 
     @cached_property
     def _records(self) -> Records:
         return Records.of(self.document)
+
+    def _by_place(self, places: Iterable[list[Span]]) -> dict[str, Place]:
+        return {key_of(spans): Place(spans) for spans in map(self._to_units, places)}
 
     def _own(self, mention: Mention) -> OwnMention:
         entity = self._records.entity_of.get(mention.id)

@@ -12,8 +12,11 @@ from model.inference.prediction import ScoredText
 from recommender.inception.annotator_state import AnnotatorState
 from recommender.inception.suggestions import Suggestion
 
-IN_PART = ". Suggestions cover characters {} to {} for now, and go further after your next edit"
-"""The editor reads this too, in `inception/reading.js`."""
+IN_PART = (
+    ". Suggestions cover characters {0} to {1} for now, and go further after your next edit "
+    '{{"read": [{0}, {1}]}}'
+)
+"""INCEpTION passes on nothing but explanations, so the editor reads the JSON at the end of one."""
 
 
 def focus_word(scored_text: ScoredText, state: AnnotatorState, asked: Span | None) -> int:

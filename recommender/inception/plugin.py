@@ -8,14 +8,16 @@ import zipfile
 from pathlib import Path
 
 from glozz_io import UsageError
+from glozz_io.chains import labels, relations
 from glozz_io.disk.guard import Guard
 from glozz_io.formats.inception.project_settings import PLUGIN
 from glozz_io.pages.layout import editor_constants
+from glozz_io.text import passages, tokeniser
 
 _SOURCE = Path(__file__).parents[2]
 _FOLDERS = "maillon/editor", "glozz_io/pages/static"
 """The scripts keep their paths in the source, by which they import each other."""
-_FOR_OTHER_PAGES = "review_page.js", "viewer.js"
+_FOR_OTHER_PAGES = "review_page.js", "review_calls.js", "export_all.js", "viewer.js"
 _SIGNS_OF_A_HOME = "settings.properties", "repository", "db"
 _DESCRIPTION = {
     "name": "Maillon",
@@ -26,6 +28,18 @@ _DESCRIPTION = {
     "stylesheets": ["glozz_io/pages/static/drawing.css", "maillon/editor/view/editor.css"],
 }
 _ANY_PREFERENCES = {"type": "object"}
+_TEXT_RULES = {
+    "unsplit": sorted(tokeniser.UNSPLIT),
+    "most_words": passages.MOST_WORDS,
+    "shortest_cut": passages.SHORTEST_CUT,
+    "most_turns": passages.MOST_TURNS,
+    "hinges": sorted(passages.HINGES),
+    "before_the_head": sorted(relations.BEFORE_THE_HEAD),
+    "titles": sorted(relations.TITLES),
+    "words_read": labels.WORDS_READ,
+    "longest_word": labels.LONGEST_WORD,
+}
+"""The plugin cannot ask Maillon for tokens, passages or labels, so it makes them from these."""
 
 
 def plugin_files() -> dict[str, bytes]:
@@ -33,7 +47,7 @@ def plugin_files() -> dict[str, bytes]:
     made = {
         "plugin.json": _DESCRIPTION,
         "userPreferences.schema.json": _ANY_PREFERENCES,
-        "constants.json": editor_constants(),
+        "constants.json": editor_constants() | _TEXT_RULES,
     }
     files = {name: json.dumps(content, indent=1).encode() for name, content in made.items()}
     for path in sorted(path for folder in _FOLDERS for path in (_SOURCE / folder).rglob("*")):

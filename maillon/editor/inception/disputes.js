@@ -1,12 +1,11 @@
 // In a curation, what the annotators do not all agree on. INCEpTION sends each version as a vote, whose
 // score is a share of the annotators and no likelihood. However small it is, the vote is shown.
 
-import { cross, inTextOrder, joined, keyOf } from "../state/spans.js";
+import { cross, inTextOrder, joined, keyOf, passageAt } from "../state/spans.js";
 import { strings } from "../strings.js";
 import { EXPLETIVE, MENTION, PIECE } from "./client.js";
 import { nearestMate } from "./guesses.js";
 import { groupedBy } from "./tables.js";
-import { passageAt } from "./text_layout.js";
 
 /** @import {AnnotatedDocument} from "../state/annotated_document.js" */
 /** @import {Layout, Prediction, Mention, Span, Suggestion, Tables} from "../state/types.js" */

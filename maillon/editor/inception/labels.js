@@ -1,19 +1,10 @@
 // In INCEpTION an entity is a label, which changes when it is renamed. In the editor it is a key,
 // which never does. An entity that comes from INCEpTION has its first label as its key.
 
-import { countBefore } from "../state/spans.js";
+import { inTextOrder } from "../state/spans.js";
 
-/** @import {Opening} from "../state/types.js" */
 /** @import {Work} from "../state/work.js" */
-
-const MADE = /^(\S+?)\+*\d* #\d+$/;
-const LONGEST_WORD = 20;
-
-/**
- * The word of a label that Maillon made, such as "gare #4".
- * @param {string} label
- */
-export const wordOf = (label) => MADE.exec(label)?.[1];
+/** @import {Labeller} from "./labeller.js" */
 
 export class Labels {
   /**
@@ -26,21 +17,18 @@ export class Labels {
   #storageKey;
 
   /**
-   * @param {Pick<Opening, "layout" | "words" | "pronouns">} opening
-   * @param {string} documentKey
+   * @param {Labeller} labeller
+   * @param {string} storageKey
    */
-  constructor({ layout, words, pronouns }, documentKey) {
-    this.#storageKey = `maillon labels ${parent.location.pathname} ${documentKey}`;
+  constructor(labeller, storageKey) {
+    this.#storageKey = storageKey;
     const { keys, labels } = JSON.parse(sessionStorage.getItem(this.#storageKey) ?? "{}");
     sessionStorage.removeItem(this.#storageKey);
     this.#keys = new Map(keys);
     this.#labels = new Map(labels);
-    this.text = layout.text;
-    this.words = words;
-    this.functionWords = new Set([
-      ...pronouns,
-      ..."un une des du de d' au aux cet cette ces".split(" "),
-    ]);
+    this.labeller = labeller;
+    this.text = labeller.text;
+    this.functionWords = labeller.functionWords;
   }
 
   /** Steps that wait for a reload know their entities by these keys. */
@@ -60,13 +48,22 @@ export class Labels {
    * @param {Work} work
    */
   labelOf(key, work) {
-    const present = this.#labels.get(key);
-    if (present && this.#keys.get(present) === key) return present;
+    const present = this.presentLabel(key);
+    if (present) return present;
     const name = work.table("names").get(key);
-    const label =
-      name || !/^\d+-\d+[\d,+-]*$/.test(key) ? this.#free(name ?? key, key, work) : this.#made(key);
+    const cameLabelled = this.#keys.has(key);
+    const label = name || cameLabelled ? this.#free(name ?? key, key, work) : this.#made(key, work);
     this.#give(key, label);
     return label;
+  }
+
+  /**
+   * The one that it has been given, unless another entity has taken it since.
+   * @param {string} key
+   */
+  presentLabel(key) {
+    const label = this.#labels.get(key);
+    return label && this.#keys.get(label) === key ? label : undefined;
   }
 
   /**
@@ -93,8 +90,11 @@ export class Labels {
    * @param {Work} work
    */
   #free(name, key, work) {
-    const records = [...work.table("mentions").values(), ...work.table("hints").values()];
-    const others = new Set(records.map(({ entity }) => entity).filter((e) => e && e !== key));
+    const others = new Set(
+      placedIn(work)
+        .map(({ entity }) => entity)
+        .filter((e) => e && e !== key),
+    );
     // On screen, a bar parts the features, and a question mark alone is a doubt.
     const plain = name.replaceAll("|", "/").replace(/^\?$/, "??");
     for (let number = 1; ; number++) {
@@ -104,36 +104,18 @@ export class Labels {
   }
 
   /**
-   * From 1. For the server, a hyphen is part of a token.
-   * @param {number} rank
-   */
-  #placeOf(rank) {
-    const isHyphen = (/** @type {number[]} */ [start, end]) =>
-      end - start === 1 &&
-      /\p{L}-|-\p{L}/u.test(this.text.slice(start - 1, end + 1)) &&
-      this.text[start] === "-";
-    return this.words.slice(0, rank + 1).filter((word) => !isHyphen(word)).length;
-  }
-
-  /**
-   * As the server would, from the place that the key begins with.
+   * From its first mention.
    * @param {string} key
+   * @param {Work} work
    */
-  #made(key) {
-    const [start, end] = key.split(/\D/, 2).map(Number);
-    const first = countBefore(this.words, (word) => word[1] > start);
-    const stop = Math.max(
-      first + 1,
-      countBefore(this.words, (word) => word[0] >= end),
-    );
-    const words = this.words
-      .slice(first, stop)
-      .map((span) => this.text.slice(...span).replace("’", "'"));
-    const full = words.findIndex((word) => !this.functionWords.has(word.toLowerCase()));
-    const rank = full < 0 ? words.length - 1 : full;
-    for (let marks = ""; ; marks += "+") {
-      const label = `${words[rank].replace(/\|/g, "/").slice(0, LONGEST_WORD)}${marks} #${this.#placeOf(first + rank)}`;
-      if ((this.#keys.get(label) ?? key) === key) return label;
-    }
+  #made(key, work) {
+    const [first] = placedIn(work)
+      .filter(({ entity }) => entity === key)
+      .sort(inTextOrder);
+    const isTaken = (/** @type {string} */ label) => (this.#keys.get(label) ?? key) !== key;
+    return this.labeller.label(first?.spans[0] ?? [0, 0], isTaken);
   }
 }
+
+/** @param {Work} work */
+const placedIn = (work) => [...work.table("mentions").values(), ...work.table("hints").values()];

@@ -2,8 +2,7 @@
 // said of suggestions. It is kept in their preferences for the project, so it follows them to any
 // browser, and neither a curator nor an export sees it.
 
-import { keyOf } from "../state/spans.js";
-import { passageAt } from "./text_layout.js";
+import { keyOf, pairKey, passageAt } from "../state/spans.js";
 
 /** @import {Layout, Span, Tables} from "../state/types.js" */
 /** @import {Work} from "../state/work.js" */
@@ -11,13 +10,16 @@ import { passageAt } from "./text_layout.js";
 
 /**
  * @typedef {object} Note
+ * @property {2} version
  * @property {number} time
  * @property {Span[]} confirmed
  * @property {string} [counts] For each confirmed passage, one digit: how many mentions it had.
- * @property {string[]} [rejected]
+ * @property {boolean} [cutsAtFirstPause] How this document's passages are cut.
+ * @property {Span[][]} [rejected]
  * @property {[Span, string][]} [hints]
  * @property {Record<string, string>} [names]
- * @property {string[]} [apart]
+ * @property {Span[]} [declinedLinks]
+ * @property {string[][]} [declinedMerges] Pairs of labels.
  */
 
 /** INCEpTION keeps 64,000 characters for all of a project's documents. */
@@ -29,8 +31,10 @@ export class Notes {
    * @param {Client} client
    * @param {string} key The document's.
    * @param {Layout["passages"]} passages
+   * @param {Partial<Note>} first As it was when the document was opened.
    */
-  constructor(client, key, passages) {
+  constructor(client, key, passages, first) {
+    this.first = first;
     this.client = client;
     this.key = key;
     this.passages = passages;
@@ -41,11 +45,10 @@ export class Notes {
    * mentions is no longer confirmed, and if all are lost, nothing of the note holds.
    * @param {(label: string) => string} keyOfLabel
    * @param {number[]} starts Of the mentions that INCEpTION has now.
-   * @returns {Promise<Tables>}
+   * @returns {Tables}
    */
-  async read(keyOfLabel, starts) {
-    /** @type {Partial<Note>} */
-    const note = (await this.client.preferences())[this.key] ?? {};
+  read(keyOfLabel, starts) {
+    const note = this.first;
     const numbers = this.passages.flatMap(({ start, end }, number) =>
       note.confirmed?.some((run) => run[0] <= start && end <= run[1]) ? [number] : [],
     );
@@ -55,9 +58,12 @@ export class Notes {
       note.counts ? Number.parseInt(note.counts[rank], BASE) : Number(!starts.length);
     const lost = new Set(numbers.filter((number, rank) => counts[number] < had(rank)));
     const isReset = lost.size > 0 && !starts.length;
-    const { rejected = [], hints = [], names = {}, apart = [] } = isReset ? {} : note;
-    const flags = (/** @type {string[]} */ keys) =>
-      Object.fromEntries(keys.map((k) => [k, /** @type {const} */ (true)]));
+    const kept = isReset ? {} : note;
+    const { rejected = [], hints = [], names = {}, declinedLinks = [], declinedMerges = [] } = kept;
+    const byPlace = (/** @type {Span[][]} */ places) =>
+      Object.fromEntries(places.map((spans) => [keyOf(spans), { spans }]));
+    const pairs = declinedMerges.map((labels) => labels.map(keyOfLabel).sort());
+    const confirmed = numbers.filter((number) => !isReset && !lost.has(number));
     return {
       mentions: {},
       links: {},
@@ -70,11 +76,17 @@ export class Notes {
           { spans: [span], entity: keyOfLabel(label) },
         ]),
       ),
-      rejected: flags(
-        rejected.filter((key) => !lost.has(passageAt(this.passages, Number.parseInt(key, 10)))),
+      rejected: byPlace(rejected.filter(([[start]]) => !lost.has(passageAt(this.passages, start)))),
+      declined_links: byPlace(declinedLinks.map((span) => [span])),
+      declined_merges: Object.fromEntries(
+        pairs.map((entities) => [pairKey(entities), { entities }]),
       ),
-      apart: flags(apart),
-      confirmed: flags(numbers.filter((number) => !isReset && !lost.has(number)).map(String)),
+      confirmed: Object.fromEntries(
+        confirmed.map((number) => {
+          const { start, end } = this.passages[number];
+          return [number, { spans: [[start, end]] }];
+        }),
+      ),
     };
   }
 
@@ -93,8 +105,8 @@ export class Notes {
       .sort((a, b) => notes[a].time - notes[b].time);
     const isFull = () => JSON.stringify(notes).length > ROOM;
     for (const key of oldestFirst) {
-      const { time, confirmed, counts } = notes[key];
-      if (isFull()) notes[key] = { time, confirmed, counts };
+      const { version, time, confirmed, counts, cutsAtFirstPause } = notes[key];
+      if (isFull()) notes[key] = { version, time, confirmed, counts, cutsAtFirstPause };
     }
     for (const key of oldestFirst) if (isFull()) delete notes[key];
     await this.client.keepPreferences(notes);
@@ -118,21 +130,26 @@ export class Notes {
     const labelled = new Set([...work.table("mentions").values()].map(({ entity }) => entity));
     const names = [...work.table("names")].filter(([key]) => !labelled.has(key));
     return {
+      version: 2,
+      cutsAtFirstPause: this.first.cutsAtFirstPause,
       time: Math.round(Date.now() / 1000),
       confirmed,
       counts: this.#counts([...work.table("mentions").values()].map(({ spans }) => spans[0][0]))
         .filter((_, number) => work.table("confirmed").has(String(number)))
         .map((count) => Math.min(count, BASE - 1).toString(BASE))
         .join(""),
-      rejected: [...work.table("rejected").keys()].filter(
-        (key) => hasVotes || isOpen(Number.parseInt(key, 10)),
-      ),
+      rejected: [...work.table("rejected").values()]
+        .map(({ spans }) => spans)
+        .filter(([[start]]) => hasVotes || isOpen(start)),
       hints: [...work.table("hints").values()].map(({ spans, entity }) => [
         spans[0],
         labelOf(entity),
       ]),
       names: Object.fromEntries(names.map(([key, name]) => [labelOf(key), name])),
-      apart: [...work.table("apart").keys()],
+      declinedLinks: [...work.table("declined_links").values()].map(({ spans }) => spans[0]),
+      declinedMerges: [...work.table("declined_merges").values()].map(({ entities }) =>
+        entities.map(labelOf),
+      ),
     };
   }
 

@@ -5,7 +5,7 @@ import { keyOf } from "../state/spans.js";
 import { same } from "../state/work.js";
 import { MENTION } from "./client.js";
 import { guessedPrediction, nearestMate } from "./guesses.js";
-import { wordOf } from "./labels.js";
+import { wordOf } from "./labeller.js";
 
 /** @import {AnnotatedDocument} from "../state/annotated_document.js" */
 /** @import {Merge, Prediction, Span, Suggestion} from "../state/types.js" */
@@ -203,7 +203,7 @@ export class Offers {
       (a, b) => this.doc.sizeOf(b) - this.doc.sizeOf(a),
     );
     return bySize.flatMap((entity) => {
-      const name = wordOf(entity) ?? "";
+      const name = wordOf(this.labels.presentLabel(entity) ?? "") ?? "";
       if (!/^\p{Lu}\p{Ll}{2}/u.test(name) || this.labels.functionWords.has(name.toLowerCase()))
         return [];
       const first = firsts.get(name);

@@ -4,12 +4,15 @@ import { strings } from "../strings.js";
 import { Editor } from "../view/editor.js";
 import { InceptionAdapter } from "./adapter.js";
 import { Client, TURN } from "./client.js";
+import { Labeller } from "./labeller.js";
 import { Labels } from "./labels.js";
+import { currentNote } from "./migrations.js";
 import { Notes } from "./notes.js";
 import { lineStarts, Page } from "./page.js";
+import { layoutOf } from "./passages.js";
 import { evidenceIn } from "./reading.js";
 import { mentionStarts } from "./tables.js";
-import { layoutOf, wordsOf } from "./text_layout.js";
+import { tokensOf, wordsOf } from "./tokens.js";
 
 const FOLDER = new URL("../../../", import.meta.url).href;
 
@@ -42,7 +45,7 @@ export async function open(body, diam, properties) {
  * @param {Client} client
  */
 async function start(body, client) {
-  const [constants, snapshot, { relations }] = await Promise.all([
+  const [constants, snapshot, preferences] = await Promise.all([
     fetch(`${FOLDER}constants.json`).then((reply) => reply.json()),
     client.look(undefined, true),
     client.preferences(),
@@ -51,9 +54,6 @@ async function start(body, client) {
   const text = snapshot.text.replaceAll("\ufffd", "\u202f");
   const turns = snapshot.annotations.filter(({ layer }) => layer === TURN);
   const speakers = new Map(turns.map(({ span, label }) => [span[0], label]));
-  const layout = layoutOf(text, lineStarts(body, text.length), speakers);
-  const opening = { ...constants, id: "", layout, words: wordsOf(text), values: {}, formats: [] };
-  if (relations) opening.relations = relations;
   /** @type {{editor: Editor, adapter: InceptionAdapter} | undefined} */
   let opened;
   const page = new Page({
@@ -61,13 +61,24 @@ async function start(body, client) {
     onPredictions: () => opened?.adapter.onPredictions(),
   });
   const documentKey = `${page.place}${hashOf(text)}`;
-  const labels = new Labels(opening, documentKey);
-  const notes = new Notes(client, documentKey, layout.passages);
-  const stored = mentionStarts(snapshot);
-  const [noted, evidence] = await Promise.all([
-    notes.read((label) => labels.keyOf(label), stored),
-    evidenceIn(client, snapshot),
-  ]);
+  const note = currentNote(preferences[documentKey]);
+  const lines = lineStarts(body, text.length);
+  const layout = layoutOf(text, lines, speakers, constants, note.cutsAtFirstPause);
+  const tokens = tokensOf(text, constants);
+  const opening = {
+    ...constants,
+    id: "",
+    layout,
+    words: wordsOf(text, tokens),
+    values: {},
+    formats: [],
+    relations: preferences.relations ?? constants.relations,
+  };
+  const storageKey = `maillon labels ${parent.location.pathname} ${documentKey}`;
+  const labels = new Labels(new Labeller(text, tokens, constants), storageKey);
+  const notes = new Notes(client, documentKey, layout.passages, note);
+  const noted = notes.read((label) => labels.keyOf(label), mentionStarts(snapshot));
+  const evidence = await evidenceIn(client, snapshot);
   const adapter = new InceptionAdapter({ client, page, labels, notes }, snapshot, noted, evidence);
   addEventListener("pagehide", () => adapter.close());
   clear(body);

@@ -1,5 +1,5 @@
 // Which stretch of the text the model has read. INCEpTION passes on nothing but suggestions, so where
-// the model has not read it all, each suggestion's explanation says how far it got.
+// the model has not read it all, each suggestion's explanation ends with that stretch, in JSON.
 
 import { keyOf } from "../state/spans.js";
 import { around } from "./sending.js";
@@ -9,7 +9,7 @@ import { around } from "./sending.js";
 /** @import {Annotation, Client, Snapshot} from "./client.js" */
 
 /** `recommender/inception/focus.py` writes this. */
-const STRETCH = /cover characters (\d+) to (\d+) for now/;
+const DATA = /\{[^{}]*\}$/;
 
 /** @typedef {{offers: Annotation[], explanation: string}} Evidence */
 
@@ -42,7 +42,7 @@ export class Reading {
     if (!offers.length && this.#offers.every(({ span }) => this.#isSettled(span))) return;
     this.#offers = offers;
     const { length } = this.doc.text;
-    const [, start = 0, end = length] = STRETCH.exec(explanation)?.map(Number) ?? [];
+    const [start, end] = JSON.parse(DATA.exec(explanation)?.[0] ?? "{}").read ?? [0, length];
     this.share = (end - start) / length;
     this.stretches = explanation ? [[start, end]] : this.#betweenOffers();
   }

@@ -85,12 +85,10 @@ export async function send(writer, step, work, relabelled, labelOf) {
     await writer.turnTo(around([source, target]));
     await writer.link(source, target, link.type);
   }
-  for (const [, place] of changesIn(step, "rejected").filter(
-    ([, key, , now]) => now && !key.includes(","),
-  )) {
-    const span = /** @type {Span} */ (place.split("-").map(Number));
-    await writer.turnTo(span);
-    await writer.reject(span);
+  for (const [, , , rejected] of changesIn(step, "rejected")) {
+    if (rejected?.spans.length !== 1) continue;
+    await writer.turnTo(rejected.spans[0]);
+    await writer.reject(rejected.spans[0]);
   }
   return isWidened;
 }

@@ -2,7 +2,7 @@
 
 import { inTextOrder, joined, keyOf } from "../state/spans.js";
 import { EXPLETIVE, MENTION, PIECE } from "./client.js";
-import { wordOf } from "./labels.js";
+import { wordOf } from "./labeller.js";
 
 /** @import {OwnMention, Span, Tables} from "../state/types.js" */
 /** @import {Work} from "../state/work.js" */

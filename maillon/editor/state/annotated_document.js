@@ -1,7 +1,7 @@
 // What is on screen: a person's work, and the suggestions that it leaves room for. A change
 // recomputes only the passages that it touches, so a gesture costs the same in a long text.
 
-import { countBefore, cross, hull, inTextOrder, keyOf } from "./spans.js";
+import { cross, hull, inTextOrder, keyOf, passageAt } from "./spans.js";
 import { Work } from "./work.js";
 
 /** @import {Answer, Layout, OwnMention, Mention, Span, Step, SuggestedLink, Suggestion, Tables} from "./types.js" */
@@ -66,9 +66,9 @@ export class AnnotatedDocument {
     const reopens = step.some(([table, , , after]) => table === "confirmed" && !after);
     this.work.apply(step);
     for (const [table, key, before, after] of step) {
-      for (const record of [before, after]) if (record?.spans) this.#note(key, record.spans);
-      if (table === "mentions" && reopens && !after)
-        this.#restored.set(key, asSuggestion(key, before));
+      if (table !== "mentions") continue;
+      for (const own of [before, after]) if (own) this.#note(key, own.spans);
+      if (reopens && !after) this.#restored.set(key, asSuggestion(key, before));
     }
     this.#refresh(this.passagesOf(step));
   }
@@ -78,11 +78,8 @@ export class AnnotatedDocument {
    * @param {Step} step
    */
   passagesOf(step) {
-    return step.flatMap(([table, key, before, after]) => {
-      if (table === "confirmed") return [Number(key)];
-      if (table === "rejected") return [this.passageAt(Number.parseInt(key, 10))];
-      return [before, after].flatMap((record) => (record?.spans ? this.#range(record.spans) : []));
-    });
+    const records = step.flatMap(([, , before, after]) => [before, after]);
+    return records.flatMap((record) => (record?.spans ? this.#range(record.spans) : []));
   }
 
   /**
@@ -92,14 +89,14 @@ export class AnnotatedDocument {
   receive({ is_whole, is_near, changed, removed, links }, isFresh) {
     this.suggestedLinks = new Map(links.map((link) => [keyOf([link.source]), link]));
     const gone = is_whole ? [...this.#suggestions.keys()] : removed;
-    const touched = gone.flatMap((id) => this.#whereShown(id));
+    const touched = gone.flatMap((id) => this.#passageOfId(id));
     for (const id of gone) this.#suggestions.delete(id);
     for (const suggestion of changed) {
       this.#suggestions.set(suggestion.id, suggestion);
       touched.push(this.#note(suggestion.id, suggestion.spans));
     }
     if (isFresh) {
-      touched.push(...[...this.#restored.keys()].flatMap((id) => this.#whereShown(id)));
+      touched.push(...[...this.#restored.keys()].flatMap((id) => this.#passageOfId(id)));
       this.#restored.clear();
     }
     this.#refresh(touched);
@@ -125,7 +122,7 @@ export class AnnotatedDocument {
 
   /** @param {number} offset */
   passageAt(offset) {
-    return Math.max(0, countBefore(this.passages, (passage) => passage.start > offset) - 1);
+    return passageAt(this.passages, offset);
   }
 
   /** @param {{spans: Span[]}} mention */
@@ -158,6 +155,12 @@ export class AnnotatedDocument {
   /** @param {string | null} entity */
   mentionsOf(entity) {
     return [...(this.entities.get(entity ?? "") ?? [])].sort(inTextOrder);
+  }
+
+  /** @param {string} entity One that has mentions. */
+  firstOf(entity) {
+    const mentions = [...(this.entities.get(entity) ?? [])];
+    return mentions.reduce((first, other) => (inTextOrder(other, first) < 0 ? other : first));
   }
 
   /**
@@ -217,7 +220,7 @@ export class AnnotatedDocument {
   }
 
   /** @param {string} id */
-  #whereShown(id) {
+  #passageOfId(id) {
     const mention = this.mentions.get(id);
     return mention ? [this.passageOf(mention)] : [];
   }

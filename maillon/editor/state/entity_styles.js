@@ -18,15 +18,14 @@ export class EntityStyles {
    * @param {AnnotatedDocument} doc
    * @param {Opening} opening
    */
-  constructor(doc, { palette, distinct, pronouns }) {
+  constructor(doc, { palette, distances, distinct, pronouns, possessives }) {
     this.doc = doc;
     this.palette = palette;
     // Suggestions are pale, so they need more room between their colours.
     this.distinct = 1.5 * distinct;
     this.pronouns = new Set(pronouns);
-    this.distances = palette.map((a) =>
-      palette.map((b) => Math.hypot(...a.lab.map((value, axis) => value - b.lab[axis]))),
-    );
+    this.possessives = new Set(possessives);
+    this.distances = distances;
   }
 
   /**
@@ -37,7 +36,7 @@ export class EntityStyles {
     if (!entity || this.doc.sizeOf(entity) < 2) return null;
     const colour = this.#colours.get(entity) ?? this.#clearest(entity, []);
     this.#colours.set(entity, colour);
-    return this.palette[colour].colour;
+    return this.palette[colour];
   }
 
   /** @param {string | null} entity */
@@ -104,7 +103,10 @@ export class EntityStyles {
   isPronoun(mention) {
     const words = this.doc.text.slice(...hull(mention.spans));
     const plain = words.toLowerCase().replace("’", "'").replace(/^-/, "");
-    return (mention.own ?? mention.suggestion)?.type === "PR" || this.pronouns.has(plain);
+    const type = (mention.own ?? mention.suggestion)?.type;
+    return (
+      type === "PR" || this.possessives.has(plain) || (type !== "N" && this.pronouns.has(plain))
+    );
   }
 
   /** @param {Iterable<number>} passages */

@@ -3,7 +3,7 @@
 import { hull, keyOf } from "./spans.js";
 
 /** @import {AnnotatedDocument} from "./annotated_document.js" */
-/** @import {RelationTypes, Mention, Span} from "./types.js" */
+/** @import {RelationTypes, Mention} from "./types.js" */
 
 /**
  * The links from or to a mention, each with its id.
@@ -18,19 +18,14 @@ export const linkTypes = ({ bridging, pronoun_bridging, member, other }) =>
   [...new Set([bridging, pronoun_bridging, member, ...other])].filter(Boolean);
 
 /**
- * In the table of what was proposed and declined.
- * @param {Span[]} spans
- */
-export const declinedLink = (spans) => `link:${keyOf([hull(spans)])}`;
-
-/**
  * The bridging link that the model is sure of, unless the person has settled the matter.
  * @param {AnnotatedDocument} doc
  * @param {Mention} mention
  */
 export function suggestedLink(doc, mention) {
-  const link = doc.suggestedLinks.get(keyOf([hull(mention.spans)]));
-  if (!link || doc.work.table("apart").has(declinedLink(mention.spans))) return undefined;
+  const place = keyOf([hull(mention.spans)]);
+  const link = doc.suggestedLinks.get(place);
+  if (!link || doc.work.table("declined_links").has(place)) return undefined;
   const anchor = doc.between(link.anchor);
   const isLinked = linksOf(doc, mention.id).some(([, { source }]) => source === mention.id);
   const isOther = anchor?.entity && mention.entity && anchor.entity !== mention.entity;

@@ -4,8 +4,8 @@
 // or its entity. Where a gesture says something of other suggestions, as a merge does, it leaves
 // hints: those stay suggestions, and are not saved as mentions.
 
-import { declinedLink, linksOf } from "./links.js";
-import { inTextOrder, joined, keyOf } from "./spans.js";
+import { linksOf } from "./links.js";
+import { hull, inTextOrder, joined, keyOf, pairKey } from "./spans.js";
 import { Edit } from "./work.js";
 
 /** @import {AnnotatedDocument} from "./annotated_document.js" */
@@ -43,7 +43,8 @@ export class Operation extends Edit {
   /** @param {number} passage */
   confirmPassage(passage) {
     for (const mention of this.doc.starting[passage]) this.confirm(mention);
-    this.set("confirmed", String(passage), true);
+    const { start, end } = this.doc.passages[passage];
+    this.set("confirmed", String(passage), { spans: [[start, end]] });
   }
 
   /** @param {number} passage */
@@ -145,7 +146,8 @@ export class Operation extends Edit {
 
   /** @param {Span[]} spans */
   declineLink(spans) {
-    this.set("apart", declinedLink(spans), true);
+    const place = [hull(spans)];
+    this.set("declined_links", keyOf(place), { spans: place });
   }
 
   /**
@@ -205,7 +207,7 @@ export class Operation extends Edit {
   /** @param {[string, string]} entities */
   declineMerge(entities) {
     for (const entity of entities) this.#pin(entity);
-    this.set("apart", pairKey(entities), true);
+    this.set("declined_merges", pairKey(entities), { entities: entities.toSorted() });
   }
 
   /**
@@ -218,7 +220,7 @@ export class Operation extends Edit {
     const hasTwin = neighbours.some(
       (other) => other.id !== mention.id && keyOf(other.spans) === key,
     );
-    if (!hasTwin) this.set("rejected", key, true);
+    if (!hasTwin) this.set("rejected", key, { spans: mention.spans });
   }
 
   /**
@@ -228,10 +230,7 @@ export class Operation extends Edit {
   #pin(entity) {
     if (!entity || this.#pinned.has(entity)) return;
     this.#pinned.add(entity);
-    let first;
-    for (const mention of this.doc.entities.get(entity) ?? []) {
-      if (!first || inTextOrder(mention, first) < 0) first = mention;
-    }
+    const first = this.doc.sizeOf(entity) ? this.doc.firstOf(entity) : undefined;
     if (first && !this.get("mentions", first.id)?.entity) this.#move(first, entity);
   }
 
@@ -282,9 +281,6 @@ export class Operation extends Edit {
     });
   }
 }
-
-/** @param {string[]} entities */
-export const pairKey = (entities) => [...entities].sort().join(" ");
 
 /**
  * @param {string | null} type

@@ -1,6 +1,7 @@
 // One open document, apart from its page: the work, its history, saving, and fresh suggestions.
 
 import { AnnotatedDocument } from "./annotated_document.js";
+import { currentMemory } from "./migrations.js";
 import { Operation } from "./operations.js";
 import { Saving } from "./saving.js";
 import { entitiesIn, inverse } from "./work.js";
@@ -11,6 +12,7 @@ import { entitiesIn, inverse } from "./work.js";
  * @typedef {{passage: number, mention: string | null}} Place
  * @typedef {{step: Step, place: Place}} Gesture
  * @typedef {{count: number, passages: number[], cause: string}} Refusal
+ * @typedef {{sending: Step[], waiting: Step[], past: Gesture[], future: Gesture[], refusal: Refusal | null}} Memory
  * @typedef {object} Listener
  * @property {(cause: "work" | "suggestions" | "status") => void} onChange
  * @property {(kind: "cannotUndo" | "newModel" | "noSuggestions", detail: string) => void} onNotice
@@ -147,8 +149,9 @@ export class Session {
     return { sending, waiting, past, future, refusal: this.refusal };
   }
 
-  /** @param {ReturnType<Session["memory"]>} memory */
-  recall({ sending, waiting, past, future, refusal }) {
+  /** @param {Memory} memory */
+  recall(memory) {
+    const { sending, waiting, past, future, refusal } = currentMemory(memory, this.doc.passages);
     Object.assign(this, { past, future, refusal });
     Object.assign(this.saving, { sending, waiting });
     for (const step of [...sending, ...waiting]) {

@@ -1,5 +1,8 @@
 /** @import {Span} from "./types.js" */
 
+/** @param {string[]} entities */
+export const pairKey = (entities) => entities.toSorted().join(" ");
+
 /** @param {Span[]} spans */
 export const keyOf = (spans) => spans.map(([start, end]) => `${start}-${end}`).join(",");
 
@@ -57,6 +60,13 @@ export function countBefore(items, isPast) {
   }
   return low;
 }
+
+/**
+ * @param {{start: number}[]} passages
+ * @param {number} offset
+ */
+export const passageAt = (passages, offset) =>
+  Math.max(0, countBefore(passages, ({ start }) => start > offset) - 1);
 
 /**
  * The whole words that a selection touches.

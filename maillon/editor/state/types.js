@@ -20,15 +20,17 @@
  */
 
 /**
- * All of a person's work. `maillon/web/work.py` describes each table.
+ * All of a person's work. `maillon/web/tables.py` describes each table. A key only finds its
+ * record: all that there is to know is in the record.
  * @typedef {object} Records
  * @property {OwnMention} mentions
  * @property {{type: string, source: string, target: string}} links
  * @property {string} names
  * @property {{spans: Span[], entity: string}} hints
- * @property {true} rejected
- * @property {true} apart
- * @property {true} confirmed
+ * @property {{spans: Span[]}} rejected
+ * @property {{spans: Span[]}} declined_links
+ * @property {{entities: string[]}} declined_merges
+ * @property {{spans: Span[]}} confirmed
  * @typedef {keyof Records} Table
  * @typedef {{[T in Table]: Record<string, Records[T]>}} Tables
  * @typedef {[Table, string, any, any]} Change A record's place, and its value before and after.
@@ -77,7 +79,9 @@
  * @property {Record<string, string[]>} values Those that the type and each feature can have.
  * @property {RelationTypes} relations
  * @property {string[]} pronouns
- * @property {{colour: string, lab: number[]}[]} palette
+ * @property {string[]} possessives
+ * @property {string[]} palette
+ * @property {number[][]} distances Between each two of its colours.
  * @property {number} distinct The distance from which two colours clearly differ.
  * @property {string[]} formats
  *

@@ -1,6 +1,6 @@
 // The list of entities with the likely merges, or one entity's mentions in context.
 
-import { pairKey } from "../state/operations.js";
+import { inTextOrder, pairKey } from "../state/spans.js";
 import { strings } from "../strings.js";
 import { rename } from "./dialogs.js";
 import { button, fill, h, plain } from "./dom.js";
@@ -151,10 +151,9 @@ export class EntityPanel {
       doc.mentionsOf(entity).some((mention) => plain(doc.wordsOf(mention)).includes(query));
     const entities = [...doc.entities.keys()]
       .filter((entity) => (query ? matches(entity) : doc.sizeOf(entity) > 1 || names.has(entity)))
-      .sort(
-        (a, b) => doc.sizeOf(b) - doc.sizeOf(a) || Number.parseInt(a, 10) - Number.parseInt(b, 10),
-      );
-    const rows = entities.slice(0, this.#rows).map((entity) => this.#entityRow(entity));
+      .map((entity) => ({ entity, size: doc.sizeOf(entity), first: doc.firstOf(entity) }))
+      .sort((a, b) => b.size - a.size || inTextOrder(a.first, b.first));
+    const rows = entities.slice(0, this.#rows).map(({ entity }) => this.#entityRow(entity));
     fill(this.top, h("h2", {}, `${strings.entities} (${entities.length})`));
     fill(this.list, ...(query ? [] : this.#proposals()), ...rows, this.#more(entities.length));
   }
@@ -163,7 +162,7 @@ export class EntityPanel {
     const { editor } = this;
     const isOpen = (/** @type {Merge} */ { entities }) =>
       entities.every((entity) => editor.doc.sizeOf(entity)) &&
-      !editor.doc.work.table("apart").has(pairKey(entities));
+      !editor.doc.work.table("declined_merges").has(pairKey(entities));
     const merges = this.#merges.filter(isOpen);
     const showAll = () => {
       this.#showsAllMerges = true;

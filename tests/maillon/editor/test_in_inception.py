@@ -2,7 +2,6 @@
 
 from playwright.sync_api import expect
 
-from glozz_io.text.tokeniser import hyphens_apart, tokenise
 from recommender.inception.focus import IN_PART
 
 OFFERS = [
@@ -232,18 +231,6 @@ def test_work_goes_on_after_another_editor_and_a_new_visit(inception):
     assert (again.marks(".suggested"), again.chain("elle")) == (["cela"], ["la gare", "elle"])
 
 
-def test_its_words_are_the_tokens_that_inception_snaps_to(inception):
-    text = (
-        "Qu’a-t-il dit aujourd'hui ? Est-ce peut-être 3,5 [rire] ? "
-        "Voyez-vous, donne-le-moi, ce jour-là jusqu'au rendez-vous..."
-    )
-    module = "/plugin/maillon/editor/inception/text_layout.js"
-    script = f"async (text) => (await import('{module}')).wordsOf(text)"
-    assert list(map(tuple, inception.page.evaluate(script, text))) == hyphens_apart(
-        text, tokenise(text)
-    )
-
-
 def test_bridging_begins_with_the_anchors_that_maillon_explained(inception):
     inception.add("la gare", Entity="gare #4")
     inception.add("Paul", Entity="Paul #9")
@@ -293,14 +280,6 @@ def test_a_document_that_was_reset_has_no_confirmed_passage(inception):
     tab = inception.open()
     expect(tab.frame.locator(".progress")).to_contain_text("0 of")
     assert len(tab.marks(".suggested")) == len(OFFERS)
-
-
-def test_a_note_without_counts_holds_until_every_mention_is_gone(inception):
-    confirmed(inception)
-    inception.run("for (const note of Object.values(inception.preferences)) delete note.counts")
-    expect(inception.open().frame.locator(".progress")).to_contain_text("1 of")
-    inception.run("inception.annotations = []; inception.selected = null")
-    expect(inception.open().frame.locator(".progress")).to_contain_text("0 of")
 
 
 def test_saving_goes_on_after_a_reload_in_the_middle_of_a_passage(inception):

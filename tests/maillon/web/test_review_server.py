@@ -37,6 +37,19 @@ class Review:
     def step(self, name, *changes):
         return self.client.post(f"/documents/{name}/steps", json={"steps": [changes]})
 
+    def passage(self, name, number):
+        opening = self.client.get(f"/documents/{name}/opening").json
+        passage = opening["layout"]["passages"][number]
+        return {"spans": [[passage["start"], passage["end"]]]}
+
+    def confirm(self, name, number, *changes):
+        return self.step(
+            name, ["confirmed", str(number), None, self.passage(name, number)], *changes
+        )
+
+    def reopen(self, name, number):
+        return self.step(name, ["confirmed", str(number), self.passage(name, number), None])
+
     def suggestions(self, name, **question):
         return self.client.post(f"/documents/{name}/suggestions", json={"focus": 0} | question).json
 
@@ -98,7 +111,7 @@ def test_an_edit_is_answered_near_the_focus_first_and_exactly(review):
     running = review(Document("t", "\n".join([DIALOGUE] * 50)), learning=False)
     while not running.suggestions("t", read_on=True)["is_finished"]:
         pass
-    running.step("t", ["rejected", "19-26", None, True])
+    running.step("t", ["rejected", "19-26", None, {"spans": [[19, 26]]}])
     near = running.suggestions("t")
     whole = running.suggestions("t", read_on=True)
     assert (near["is_near"], whole["is_near"]) == (True, False)
@@ -121,7 +134,7 @@ def test_a_long_text_is_answered_before_it_is_read_whole(review):
 
 
 def test_work_outlives_a_changed_input_and_other_commands(review, maillon, tmp_path):
-    review(Document("t", DIALOGUE)).step("t", ["confirmed", "0", None, True])
+    review(Document("t", DIALOGUE)).confirm("t", 0)
     work = (tmp_path / "out/t.json").read_bytes()
     assert review(Document("t", "autre chose")).saved("t").text == DIALOGUE
     assert maillon("annotate", "in", "-o", "out")[0] == 1
@@ -147,7 +160,7 @@ def test_somebody_elses_file_is_kept_and_one_folder_takes_one_review(review, tmp
 )
 def test_another_site_can_neither_read_nor_change(review, headers):
     client = review(Document("t", DIALOGUE)).client
-    body = {"steps": [[["confirmed", "0", None, True]]]}
+    body = {"steps": [[["names", "a", None, "Léa"]]]}
     assert client.post("/documents/t/steps", json=body, headers=headers).status_code == 403
     reply = client.get("/documents/t/opening", headers=headers)
     assert reply.status_code == 403 or "Origin" in headers
@@ -158,20 +171,26 @@ def test_another_site_can_neither_read_nor_change(review, headers):
 def test_a_malformed_step_changes_nothing(review):
     running = review(Document("t", DIALOGUE))
     outside = {"spans": [[0, 10_000]], "entity": "a"}
-    for change in (["hints", "m", None, outside], ["text", "", None, ""], ["names", "a", None, 3]):
-        assert running.step("t", ["confirmed", "0", None, True], change).status_code == 400
+    for change in (
+        ["hints", "m", None, outside],
+        ["text", "", None, ""],
+        ["names", "a", None, 3],
+        ["rejected", "0-1", None, True],
+        ["confirmed", "1", None, {"spans": [[0, 3]]}],
+    ):
+        assert running.confirm("t", 0, change).status_code == 400
     assert running.saved("t").annotated.ranges == []
 
 
 def test_only_confirmed_stretches_are_stored_for_learning(review, tmp_path):
     (story,) = campaign(1)
     running, store = review(story), Store(tmp_path / "data")
-    running.step(story.id, ["confirmed", "1", True, None])
+    running.reopen(story.id, 1)
     wait_for(lambda: store.document_count(Scope("out")), 30)
     (stored,) = project_documents(store.folder, "out", print)
     ((_, end),) = stored.annotated.ranges
     assert [m.id for m in stored.mentions] == [m.id for m in story.mentions if m.start < end]
-    running.step(story.id, ["confirmed", "0", True, None])
+    running.reopen(story.id, 0)
     wait_for(lambda: not store.document_count(Scope("out")), 30)
 
 
@@ -186,9 +205,7 @@ def test_a_better_model_takes_over(review):
 
 
 def test_the_list_shows_what_failed_and_work_without_its_input(review, tmp_path):
-    review([Document("t", DIALOGUE), Document("u", "il pleut")]).step(
-        "t", ["confirmed", "0", None, True]
-    )
+    review([Document("t", DIALOGUE), Document("u", "il pleut")]).confirm("t", 0)
     (tmp_path / "in/t.json").unlink()
     (tmp_path / "in/a&b.eaf").write_text("<ANNOTATION_DOCUMENT>", "utf-8")
     page = review(Document("u", "il pleut")).client.get("/").text

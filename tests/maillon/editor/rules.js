@@ -1,0 +1,27 @@
+// The plugin's side of the rules that Python has too.
+
+import { Labeller, wordOf } from "../../../maillon/editor/inception/labeller.js";
+import { layoutOf } from "../../../maillon/editor/inception/passages.js";
+import { tokensOf, wordsOf } from "../../../maillon/editor/inception/tokens.js";
+import { AnnotatedDocument } from "../../../maillon/editor/state/annotated_document.js";
+import { EntityStyles } from "../../../maillon/editor/state/entity_styles.js";
+
+export const tokens = (rules, text) => tokensOf(text, rules);
+export const words = (rules, text) => wordsOf(text, tokensOf(text, rules));
+export const layout = (rules, text, lineStarts) => layoutOf(text, lineStarts, new Map(), rules);
+export const areMade = (_, labels) => labels.map((label) => Boolean(wordOf(label)));
+
+export function labels(rules, text, spans, taken) {
+  const labeller = new Labeller(text, tokensOf(text, rules), rules);
+  return spans.map((span) => labeller.label(span, (label) => taken.includes(label)));
+}
+
+export function styles(rules, layout, tables) {
+  const doc = new AnnotatedDocument(layout, tables);
+  const styles = new EntityStyles(doc, rules);
+  styles.settle([...doc.passages.keys()]);
+  return doc.starting.flat().map((mention) => ({
+    colour: styles.colourOf(mention.entity),
+    isPronoun: styles.isPronoun(mention),
+  }));
+}
