@@ -116,17 +116,6 @@ def consistent_relations(document: Document) -> list[Relation]:
     ]
 
 
-def as_confirmed_by_source(document: Document, relations: list[Relation]) -> list[Relation]:
-    """A predicted link marks its mention as doubtful. Whoever clears that has seen the link."""
-    doubts = {mention.id for mention in document.mentions if mention.doubtful}
-    return [
-        replace(link, score=None, doubtful=False, suggested=False)
-        if link.doubtful and link.source not in doubts
-        else link
-        for link in relations
-    ]
-
-
 def complete_relations(document: Document) -> list[Relation]:
     """Relations that imply exactly the chains. As in ANCOR, new ones go to the first mention."""
     relations = consistent_relations(document)

@@ -23,6 +23,11 @@ def is_predicted(document: Document) -> bool:
     return has_found_none or any(mention.suggested for mention in document.mentions)
 
 
+def has_suggestions(document: Document) -> bool:
+    """Whether any of its mentions, or the chain of any, is a model's."""
+    return any(mention.has_a_models_chain for mention in document.mentions)
+
+
 def worked_stretches(document: Document) -> list[Span] | None:
     """Where a person has marked every mention. None is the whole text."""
     stated = document.annotated
@@ -59,7 +64,7 @@ def persons_work(document: Document) -> Document:
     unknown = {mention.id for mention in mentions if mention.chain_unknown}
     set_chains(work, ([name for name in chain if name not in unknown] for chain in document.chains))
     work.relations = consistent_relations(work)
-    if any(mention.has_a_models_chain for mention in document.mentions):
+    if has_suggestions(document):
         work.stored_entities = _with_the_same_ids(document)
     return work
 

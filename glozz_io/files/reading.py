@@ -19,18 +19,15 @@ from glozz_io.document import Document
 from glozz_io.errors import Diagnostic, FormatError
 from glozz_io.files.discovery import STANDARD_INPUT, discover
 from glozz_io.files.document_ids import assign_ids
-from glozz_io.files.model_record import recorded_model
 from glozz_io.files.originals import Originals
 from glozz_io.files.registry import FORMATS, ZIP, detect
 from glozz_io.files.source_limits import check_source
 from glozz_io.files.unsealed import sealed
 from glozz_io.formats.inception.export import read_export
-from glozz_io.formats.migrations import mark_suggestions
 from glozz_io.limits import Limits
 from glozz_io.privacy.seal import checksums, seal_of, without_old_words, without_values_quoting
 
 _FROM_INCEPTION = (ZIP, "xmi", "tsv", "cas-json")
-_SAYING_WHO_MADE_WHAT = ("json", "jsonl", "tsv", "cas-json")
 _WITH_A_SOURCE = ("json", "jsonl", *_FROM_INCEPTION)
 """The formats that carry a document's `source`, and do not make it."""
 
@@ -129,9 +126,6 @@ def _read_file(source: Source, format: str) -> list[Document]:
         documents = reader(source)
     for document in documents:
         source.options.limits.check_words(source.name, document.text)
-        if format not in _SAYING_WHO_MADE_WHAT:
-            document.model = document.model or recorded_model(source.head)
-            mark_suggestions(document)
         if stale := len(document.relations) - len(consistent_relations(document)):
             source.warn(None, f"{stale} of its relations contradict its chains; the chains win")
     return documents

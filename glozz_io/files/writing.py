@@ -15,7 +15,6 @@ from glozz_io.document import Document, set_chains
 from glozz_io.editing.authorship import holds_work
 from glozz_io.errors import FormatError, UsageError
 from glozz_io.files.document_ids import safe_id
-from glozz_io.files.model_record import with_model
 from glozz_io.files.reading import read
 from glozz_io.files.registry import FORMATS, WRITABLE, by_extension, known_format
 from glozz_io.files.unsealed import sealed
@@ -149,9 +148,6 @@ class Destination:
                 f"{document.id}: {self.name} cannot hold {summary(written.losses)}. "
                 "Write JSON, which holds everything, or leave out --strict."
             )
-        if document.model:
-            main, content = next(iter(written.files.items()))
-            written.files[main] = with_model(content, document.model)
         if ordered.source != unedited.source:
             written.losses[OUTDATED_SOURCE] = 1
         return written

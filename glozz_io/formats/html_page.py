@@ -11,7 +11,7 @@ from glozz_io.text.plurals import counted
 
 _SHOWN = {
     *(Aspect.SPEAKERS, Aspect.TYPES, Aspect.FEATURES, Aspect.EXPLETIVES),
-    *(Aspect.DISCONTINUOUS, Aspect.SCORES, Aspect.LABELS),
+    *(Aspect.DISCONTINUOUS, Aspect.SCORES, Aspect.LABELS, Aspect.SUGGESTIONS, Aspect.MODEL),
 }
 
 
@@ -40,6 +40,8 @@ def page_of(document: Document, home: str = "") -> str:
         f"{counted(len(document.chains) - len(entries), 'singleton')} (grey). "
         "Expletives have a dotted edge."
     )
+    if suggestions := sum(mention.has_a_models_chain for mention in document.mentions):
+        summary += f" A dashed edge marks {counted(suggestions, 'suggestion')}, not confirmed yet."
     if doubts := sum(mention.doubtful for mention in document.mentions):
         summary += f" A red line marks the {counted(doubts, 'doubtful mention')}."
     if document.model:
@@ -52,8 +54,11 @@ def _mark(mention: Mention, entry: Entry) -> Mark:
     scores = {"mention": mention.score, "chain": mention.chain_score}
     known = {name: score for name, score in scores.items() if score is not None}
     classes = {"expletive": not mention.referring, "doubtful": mention.doubtful}
+    classes["suggested"] = mention.has_a_models_chain
     tag = entry.tag + "…" * (len(mention.spans) > 1) + "?" * mention.doubtful
     details = [
+        *["suggested"] * mention.suggested,
+        *["its chain is suggested"] * mention.chain_suggested,
         *filter(None, (mention.type, mention.entity)),
         *(f"{name} {score:.0%}" for name, score in known.items()),
         *(f"{name}={value}" for name, value in mention.features.items()),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from urllib.parse import unquote
 
 import msgspec
 
@@ -16,14 +17,17 @@ from glozz_io.document import (
     is_within,
     unused_id,
 )
+from glozz_io.editing.authorship import has_suggestions
 from glozz_io.editing.derived import relations_of
 from glozz_io.errors import FormatError
+from glozz_io.formats.stored_names import ANONYMOUS, LAST_MODIFIER, NOBODY, PROGRAM
 from glozz_io.text.coverage import stopping_point
 from glozz_io.text.offsets import Utf16
 
 REVIEW_NOTES = "review"
 _PIECE = re.compile(r"(\d+)-(\d+)")
 _DECLINED_LINK = "link:"
+_MODEL_COMMENT = re.compile(r"\A\s*<\?xml[^>]*>\s*<!-- Predicted by Maillon's model (\S+) -->")
 
 
 class _ReviewNotes(msgspec.Struct):
@@ -38,17 +42,24 @@ class _ReviewNotes(msgspec.Struct):
     apart: list[str] = []
 
 
-def mark_suggestions(document: Document) -> None:
+def mark_exported_suggestions(document: Document, head: str) -> None:
+    """For another tool's format. XML named the model in a comment, in the file's `head`."""
+    if comment := _MODEL_COMMENT.match(head):
+        document.model = unquote(comment[1])
+    mark_suggestions(document, _credited_to_the_program(document))
+
+
+def mark_suggestions(document: Document, known: list[Mention] | None = None) -> None:
     """Those files do not say who made a mention, but for scores and the name of a model."""
-    if any(mention.has_a_models_chain for mention in document.mentions):
+    if has_suggestions(document):
         return
-    for mention in _predicted_mentions(document):
+    for mention in _predicted_mentions(document) if known is None else known:
         mention.suggested = True
     for mention in document.mentions:
         mention.chain_suggested = not mention.suggested and mention.chain_score is not None
     for link in document.relations:
         link.suggested = link.doubtful and link.type not in COREFERENCE_TYPES
-    if any(mention.has_a_models_chain for mention in document.mentions):
+    if has_suggestions(document):
         document.relations = relations_of(document, completes=False, settled=())
 
 
@@ -81,6 +92,14 @@ def take_review_notes(document: Document, file: str) -> None:
     is_finished = document.annotated.mentions and document.annotated.ranges is None
     if is_finished and (not document.mentions or stopping_point(document) is not None):
         document.annotated.ranges = [(0, len(document.text))]
+
+
+def _credited_to_the_program(document: Document) -> list[Mention] | None:
+    """In Glozz, the units that nobody has changed since. None if the file credits nobody."""
+    if all(m.metadata.get("author", ANONYMOUS) == ANONYMOUS for m in document.mentions):
+        return None
+    credited = (m for m in document.mentions if m.metadata.get("author") == PROGRAM)
+    return [m for m in credited if m.metadata.get(LAST_MODIFIER, NOBODY) == NOBODY]
 
 
 def _predicted_mentions(document: Document) -> list[Mention]:

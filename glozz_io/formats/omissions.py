@@ -29,8 +29,14 @@ class Aspect(Enum):
     COREFERENCE_LINKS = "typed coreference relations"
     OTHER_LINKS = "bridging relations"
     COVERAGE = "which parts are not annotated yet"
+    SUGGESTIONS = "which annotations are only a model's suggestions"
+    MODEL = "the model's name"
+    REJECTED_MENTIONS = "which suggested mentions were rejected"
+    DECISIONS = "choices about suggested links and entities"
 
 
+WORK = {Aspect.COVERAGE, Aspect.SUGGESTIONS, Aspect.MODEL, Aspect.REJECTED_MENTIONS}
+"""What a format holds through `formats/work`."""
 _SOURCES = {
     "tei": "the TEI header and markup",
     "markup": "the transcript's markup",
@@ -59,7 +65,13 @@ def losses_of(document: Document, kept: set[Aspect], sources: tuple[str, ...] = 
     """How many of each part the document has that a format which holds `kept` does not."""
     mentions, utterances, relations = document.mentions, document.utterances, document.relations
     links = sum(relation.type in COREFERENCE_TYPES for relation in relations)
-    is_partial = bool(mentions) and document.annotated != Coverage()
+    rejected = document.rejected
+    is_partial = not mentions or document.annotated not in (
+        Coverage(),
+        Coverage(ranges=[(0, len(document.text))]),
+    )
+    suggestions = sum(m.has_a_models_chain or bool(m.still_predicted()) for m in mentions)
+    suggestions += sum(r.suggested and r.type not in COREFERENCE_TYPES for r in relations)
     present = {
         Aspect.SPEAKERS: len({utterance.speaker for utterance in utterances} - {None}),
         Aspect.TIMING: sum(utterance.start_time is not None for utterance in utterances),
@@ -74,6 +86,10 @@ def losses_of(document: Document, kept: set[Aspect], sources: tuple[str, ...] = 
         Aspect.COREFERENCE_LINKS: links,
         Aspect.OTHER_LINKS: len(relations) - links,
         Aspect.COVERAGE: is_partial + sum(mention.chain_unknown for mention in mentions),
+        Aspect.SUGGESTIONS: suggestions,
+        Aspect.MODEL: int(bool(document.model)),
+        Aspect.REJECTED_MENTIONS: len(rejected.mentions),
+        Aspect.DECISIONS: len(document.hints) + len(rejected.links) + len(rejected.merges),
     }
     losses = Counter({part.value: n for part, n in present.items() if n and part not in kept})
     for name, payload in document.source.items():

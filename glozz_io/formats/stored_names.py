@@ -7,15 +7,17 @@ from dataclasses import replace
 
 from glozz_io.chains.labels import chain_labels
 from glozz_io.disk.safe_xml import xml_safe
-from glozz_io.document import Document, Mention, Relation
+from glozz_io.document import COREFERENCE_TYPES, Document, Mention, Relation
 from glozz_io.formats.omissions import Losses
 from glozz_io.text.escaping import percent_escaped
 
 ENTITY = "ENTITY"
 """An entity's name."""
 PREDICTED = "PREDICTED"
-"""The values that a model filled in: "GENRE=M NB=SG". On a relation, YES says that it made it."""
+"""The values that a model filled in: "GENRE=M NB=SG". On a relation, YES asks for a look."""
 YES = "YES"
+STATUS, SUGGESTED = "MAILLON_STATUS", "suggested"
+"""Whose a mention or a link is. See `work/statuses.py`."""
 TYPE = "type"
 """The type of a mention or of a relation, in TEI, TXM, ELAN and CorefUD."""
 OWN_TYPE, REFERRING = "MENTION_TYPE", "REFERRING"
@@ -26,6 +28,10 @@ REFERENT = "REF"
 """In Democrat's files, the name that makes mentions one entity."""
 NO_REFERENT = ("", "SI")
 """Democrat gives every singleton the name SI."""
+PROGRAM, ANONYMOUS = "maillon", "anonymous"
+"""In Glozz, the author of what no person made, and of the work of someone who gave no name."""
+LAST_MODIFIER, NOBODY = "lastModifier", "n/a"
+"""In Glozz, who has changed an item, and what it says until somebody has."""
 
 _OWN = "own_"
 _NEEDED = ENTITY, PREDICTED, TYPE, OWN_TYPE, REFERRING, EXPLETIVE, REFERENT
@@ -35,9 +41,10 @@ _RESERVED = re.compile(r"[%=\s]")
 
 def stored_features(mention: Mention, *needed: str) -> dict[str, str]:
     """`needed` are the names that the format has a use for, besides ENTITY and PREDICTED."""
+    predicted = mention.values() if mention.suggested else mention.still_predicted()
     listed = " ".join(
         f"{percent_escaped(name, _RESERVED)}={percent_escaped(value, _RESERVED)}"
-        for name, value in mention.still_predicted().items()
+        for name, value in predicted.items()
     )
     features = _set_apart(mention.features, (ENTITY, PREDICTED, *needed))
     return features | ({PREDICTED: listed} if listed else {})
@@ -56,6 +63,8 @@ def referent_features(mention: Mention, label: str | None, *needed: str) -> dict
 
 def relation_features(relation: Relation, *needed: str) -> dict[str, str]:
     features = _set_apart(relation.features, (PREDICTED, *needed))
+    if relation.suggested and relation.type not in COREFERENCE_TYPES:  # those follow their mentions
+        features[STATUS] = SUGGESTED
     return features | ({PREDICTED: YES} if relation.doubtful else {})
 
 

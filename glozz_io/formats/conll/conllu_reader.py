@@ -13,13 +13,15 @@ from glozz_io.document import Document, Mention, Relation, join_touching, unanno
 from glozz_io.formats.building import AnnotationBuilder
 from glozz_io.formats.conll.columns import Bracket, Brackets, Table
 from glozz_io.formats.speech.transcriber_markup import seconds
-from glozz_io.formats.stored_names import TYPE
+from glozz_io.formats.stored_names import STATUS, SUGGESTED, TYPE
+from glozz_io.formats.work.record import PREFIX, take_record
 
 FIELDS = "eid-etype-head-other"
 LINK_TYPES = {"Bridge": "ASSOC", "SplitAnte": "SPLIT_ANTECEDENT"}
-MODEL_COMMENT = "maillon_model"
+SUGGESTED_LINKS = "SuggestedLinks"
+"""In MISC, those of the row's links that are only suggested."""
 _COMMENT = re.compile(
-    rf"#\s*(newdoc(?: id)?|global\.Entity|speaker(?:_id)?|{MODEL_COMMENT})\s*(?:=\s*(.*))?$"
+    rf"#\s*(newdoc(?: id)?|global\.Entity|speaker(?:_id)?|{PREFIX}\w+)\s*(?:=\s*(.*))?$"
 )
 _BRACKET = re.compile(r"\(([^()]+)(\))?|([^()]+)\)")
 _OTHER_NOTATION = re.compile(r"clusterid|coref\w*|mentionspan|chain\w*", re.IGNORECASE)
@@ -39,7 +41,8 @@ class _Draft:
     links: list[tuple[str, str, int, int]] = field(default_factory=list)
     """Attribute, value, row and line of each Bridge and SplitAnte."""
     speaker: str | None = None
-    model: str | None = None
+    record: dict[str, str] = field(default_factory=dict)
+    suggested_links: set[tuple[int, str]] = field(default_factory=set)
     times: list[float] = field(default_factory=list)
     fields: list[str] | None = None
     """The names of what an opening bracket holds, from `global.Entity`."""
@@ -64,8 +67,8 @@ def read(source: Source) -> list[Document]:
             drafts.append(_Draft(value or source.stem, Brackets(source), fields=drafts[-1].fields))
         elif key == "global.Entity":
             drafts[-1].fields = value.split("-")
-        elif key == MODEL_COMMENT:
-            drafts[-1].model = value
+        elif key.startswith(PREFIX):
+            drafts[-1].record[key] = value
         elif not line.strip():
             drafts[-1].end_sentence()
         elif line.startswith("#"):
@@ -103,6 +106,8 @@ def _read_row(draft: _Draft, row: list[str], line: int, source: Source) -> None:
             _read_brackets(value, position, line, draft)
         elif key in LINK_TYPES:
             draft.links.append((key, value, position, line))
+        elif key == SUGGESTED_LINKS:
+            draft.suggested_links.update((position, ends) for ends in value.split(","))
         elif entry != "_":
             kept.append(entry)
             if _OTHER_NOTATION.fullmatch(key):
@@ -162,9 +167,9 @@ def _finish(draft: _Draft, source: Source) -> Document:
         builder.add_chain([name for _, name in members], entity, None)
     _read_links(draft, entities, builder)
     document = builder.finish()
-    document.model = draft.model
     if draft.fields is None and not document.mentions:
         document.annotated = unannotated()
+    take_record(document, draft.record, source)
     if draft.has_more:
         document.source["conllu"] = {
             "lines": draft.lines,
@@ -236,4 +241,6 @@ def _read_links(
             name = f"r{len(builder.document.relations) + 1}"
             relation = Relation(name, LINK_TYPES[key], latest(entity, row), latest(anchor, row))
             relation.features = {"relation": unquote(kind)} if kind else {}
+            if (row, ends) in draft.suggested_links:
+                relation.features[STATUS] = SUGGESTED
             builder.add_relation(relation, line)

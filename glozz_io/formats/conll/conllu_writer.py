@@ -20,16 +20,18 @@ from glozz_io.formats.conll.columns import (
     one_field,
     stored_layout,
 )
-from glozz_io.formats.conll.conllu_reader import FIELDS, LINK_TYPES, MODEL_COMMENT, linked_mention
+from glozz_io.formats.conll.conllu_reader import FIELDS, LINK_TYPES, SUGGESTED_LINKS, linked_mention
 from glozz_io.formats.conll.conllu_trees import completed, head_of
-from glozz_io.formats.omissions import Aspect, Losses, WrittenFiles, losses_of, unsaid_lines
+from glozz_io.formats.omissions import WORK, Aspect, Losses, WrittenFiles, losses_of, unsaid_lines
 from glozz_io.formats.stored_names import TYPE, named_features
+from glozz_io.formats.work.record import record_of
+from glozz_io.formats.work.statuses import statuses
 from glozz_io.scheme.usage import scheme_of
 from glozz_io.text.escaping import percent_escaped
 from glozz_io.text.segmentation import words_by_utterance
 
 _KEPT = {Aspect.SPEAKERS, Aspect.TYPES, Aspect.FEATURES, Aspect.DISCONTINUOUS, Aspect.OTHER_LINKS}
-_KEPT |= {Aspect.LABELS}
+_KEPT |= {Aspect.LABELS, *WORK}
 _RESERVED = re.compile(r"[%\-(),:|=<\[\]\s\0]")
 
 
@@ -47,10 +49,10 @@ def write(document: Document) -> WrittenFiles:
     placed.sort(key=lambda pair: (pair[1][0][0], -pair[1][0][1]))  # as their brackets open
     added = _links(document, entities, {m.id: rows[0][0] for m, rows in placed}, losses)
     for row, cell in bracket_cells(
-        _brackets(placed, entities, table, body, finder, losses)
+        _brackets(placed, entities, statuses(document), table, body, finder, losses)
     ).items():
         added[row].append("Entity=" + "".join(cell))
-    lines = [*_header(document), *_with_misc(body, added), ""]
+    lines = [*_header(document, words), *_with_misc(body, added), ""]
     return WrittenFiles({".conllu": "\n".join(lines).encode()}, losses)
 
 
@@ -81,6 +83,7 @@ def _placed_mentions(
 def _brackets(
     placed: list[tuple[Mention, list[Rows]]],
     entities: dict[str, str],
+    status_of: dict[str, dict[str, str]],
     table: RowLayout,
     body: list[str],
     finder: RowFinder,
@@ -98,19 +101,20 @@ def _brackets(
             losses["which mentions of an entity had no etype"] += 1
         main = finder.pieces(Mention("", [mention.head])) if mention.head else []
         main_row = cells[main[0][1]] if main else None
-        details = _details(mention, kind, head or str(head_of(rows, cells, main_row)))
+        head = head or str(head_of(rows, cells, main_row))
+        details = _details(mention, kind, head, status_of[mention.id])
         for rank, piece in enumerate(rows, 1):
             label = f"{entity}[{rank}/{len(rows)}]" if len(rows) > 1 else entity
             brackets.append((piece, label + details, label))
     return brackets
 
 
-def _header(document: Document) -> Iterator[str]:
+def _header(document: Document, words: list[Span]) -> Iterator[str]:
     yield f"# newdoc id = {one_field(document.id)}"
     if document.mentions or document.annotated.mentions:
         yield f"# global.Entity = {FIELDS}"
-    if document.model:
-        yield f"# {MODEL_COMMENT} = {one_field(document.model)}"
+    for name, value in record_of(document, words).items():
+        yield f"# {name} = {' '.join(value.split())}"
 
 
 def _with_misc(body: list[str], added: dict[int, list[str]]) -> Iterator[str]:
@@ -131,9 +135,10 @@ def _escape(text: str) -> str:
     return percent_escaped(text, _RESERVED)
 
 
-def _details(mention: Mention, kind: str, head: str) -> str:
+def _details(mention: Mention, kind: str, head: str, status: dict[str, str]) -> str:
     """`kind` is the entity's type, which all its mentions have to share."""
     features = ({TYPE: mention.type} if mention.type else {}) | named_features(mention, TYPE)
+    features |= status
     if kind and features.get("etype") == kind:
         del features["etype"]
     other = ",".join(f"{_escape(name)}:{_escape(value)}" for name, value in features.items())
@@ -164,6 +169,8 @@ def _links(
     members: defaultdict[str, list[tuple[int, str]]] = defaultdict(list)
     for name, row in first_rows.items():
         members[entities[name]].append((row, name))
+    suggested: list[tuple[int, str]] = []
+    confirmed: set[tuple[int, str]] = set()
     for relation in links:
         ends = [entities[name] for name in (relation.target, relation.source) if name in first_rows]
         if len(set(ends)) < 2:
@@ -181,6 +188,13 @@ def _links(
         if read_as != [relation.target, relation.source]:
             losses["which mention of an entity a link points at"] += 1
         values[row, key].append("<".join(ends) + (kind and f":{_escape(kind)}"))
+        if relation.suggested:
+            suggested.append((row, "<".join(ends)))
+        else:
+            confirmed.add((row, "<".join(ends)))
+    for row, link in suggested:
+        if (row, link) not in confirmed:
+            values[row, SUGGESTED_LINKS].append(link)
     added: defaultdict[int, list[str]] = defaultdict(list)
     for (row, key), own in values.items():
         added[row].append(f"{key}={','.join(dict.fromkeys(own))}")

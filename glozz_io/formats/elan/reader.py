@@ -16,6 +16,7 @@ from glozz_io.formats.elan.mention_tiers import ENTITIES, FEATURES, MENTIONS, Cl
 from glozz_io.formats.speech.cues import Cue, document_of
 from glozz_io.formats.speech.tier import Tier
 from glozz_io.formats.speech.tiers import speaker_code, speech_of
+from glozz_io.formats.work.record import PREFIX, take_record
 from glozz_io.privacy.seal import checksums, without_values_quoting
 
 SCHEMA = "{http://www.w3.org/2001/XMLSchema-instance}noNamespaceSchemaLocation"
@@ -26,7 +27,11 @@ _PLACES = f"HEADER/PROPERTY[@NAME='{places.PROPERTY}']"
 
 def read(source: Source) -> list[Document]:
     root = source.xml()
+    kept = root.xpath(f"HEADER/PROPERTY[starts-with(@NAME, '{PREFIX}')]")
+    for entry in kept:
+        entry.getparent().remove(entry)
     document, tiers = read_tree(root, source)
+    take_record(document, {entry.get("NAME"): entry.text or "" for entry in kept}, source)
     document.source["eaf"] = {"xml": serialise(root, pretty=False).decode(), "tiers": tiers}
     return [document]
 

@@ -19,15 +19,17 @@ from glozz_io.disk.source import Source
 from glozz_io.document import Document, Mention
 from glozz_io.formats.elan import places, reader
 from glozz_io.formats.elan.mention_tiers import ENTITIES, FEATURES, MENTIONS, Clock
-from glozz_io.formats.omissions import Aspect, Losses, WrittenFiles, losses_of, unsaid_lines
+from glozz_io.formats.omissions import WORK, Aspect, Losses, WrittenFiles, losses_of, unsaid_lines
 from glozz_io.formats.payloads import payload_of, same_times
 from glozz_io.formats.stored_names import EXPLETIVE, TYPE, distinct_labels, stored_features
+from glozz_io.formats.work.record import record_of
+from glozz_io.formats.work.statuses import statuses
 from glozz_io.limits import CHECKED_ON_ARRIVAL, Limits
 from glozz_io.text.escaping import percent_escaped
 from glozz_io.text.segmentation import utterances_of
 
 _KEPT = {Aspect.SPEAKERS, Aspect.TIMING, Aspect.TYPES, Aspect.FEATURES, Aspect.EXPLETIVES}
-_KEPT |= {Aspect.DISCONTINUOUS, Aspect.LABELS}
+_KEPT |= {Aspect.DISCONTINUOUS, Aspect.LABELS, *WORK}
 _SPEECH, _ASSOCIATION = "speech", "Symbolic_Association"
 _MILLISECONDS_A_LETTER = 60
 _escape = partial(percent_escaped, reserved=re.compile(r"[%=\s]"))
@@ -58,6 +60,9 @@ def write(document: Document) -> WrittenFiles:
         tree, clock = _Tree(root), reader.clock_of(document)
     if document.utterances:
         _add_mentions(tree, clock, losses)
+    said = [(utterance.start, utterance.end) for utterance in document.utterances]
+    for name, value in record_of(document, said).items():
+        tree.keep(name, xml_safe(value))
     return WrittenFiles({".eaf": tree.serialise()}, losses)
 
 
@@ -106,7 +111,7 @@ def _orderly_clock(document: Document, losses: Losses) -> Clock:
 def _add_mentions(tree: _Tree, clock: Clock, losses: Losses) -> None:
     """A mention goes on its speaker's first tier that is free at that time."""
     document = clock.document
-    labels = distinct_labels(document, losses)
+    labels, status_of = distinct_labels(document, losses), statuses(document)
     busy_until: defaultdict[str | None, list[int]] = defaultdict(list)
     finder, found = places.Finder(clock), {}
     for mention in document.mentions:
@@ -125,7 +130,8 @@ def _add_mentions(tree: _Tree, clock: Clock, losses: Losses) -> None:
         name = tree.align(tier, (start, end), document.text_of(mention))
         found[name] = finder.place_of(mention)
         entity = None if mention.chain_unknown else labels.get(mention.id)
-        for kind, value in ((ENTITIES, entity), (FEATURES, _features(mention))):
+        features = _features(mention, status_of[mention.id])
+        for kind, value in ((ENTITIES, entity), (FEATURES, features)):
             if value:
                 tree.attach(tree.tier(kind + suffix, kind, MENTIONS + suffix), name, value)
     if found:
@@ -143,9 +149,9 @@ def _is_said(mention: Mention, clock: Clock) -> bool:
     return True
 
 
-def _features(mention: Mention) -> str:
+def _features(mention: Mention, status: dict[str, str]) -> str:
     values = {TYPE: mention.type} if mention.type else {}
-    values |= stored_features(mention, TYPE, EXPLETIVE)
+    values |= stored_features(mention, TYPE, EXPLETIVE) | status
     entries = [f"{_escape(name)}={_escape(value)}" for name, value in values.items()]
     return " ".join(entries if mention.referring else [EXPLETIVE, *entries])
 

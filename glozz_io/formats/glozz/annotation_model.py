@@ -8,12 +8,13 @@ from glozz_io.disk import safe_xml
 from glozz_io.disk.source import Source
 from glozz_io.document import COREFERENCE_TYPES, RelationTypes, Scheme
 from glozz_io.formats.glozz.items import ANY_MENTION, MENTION_TYPES, Item
-from glozz_io.formats.stored_names import ENTITY, OWN_TYPE, PREDICTED, REFERRING
+from glozz_io.formats.stored_names import ENTITY, OWN_TYPE, PREDICTED, REFERRING, STATUS
+from glozz_io.formats.work.record import UNIT
 from glozz_io.scheme.bookkeeping import NEW, is_bookkeeping
 from glozz_io.scheme.usage import relation_types_of
 
 _Features = dict[str, list[str]]
-_NO_MENTIONS = "paragraph", "NULL"
+_NO_MENTIONS = "paragraph", "NULL", UNIT
 
 
 def has_own_types(scheme: Scheme) -> bool:
@@ -57,9 +58,12 @@ def read_annotation_model(source: Source) -> Scheme:
     own = {
         name: values
         for name, values in features.items()
-        if name == NEW or not (is_bookkeeping(name) or name in (ENTITY, PREDICTED, REFERRING))
+        if name == NEW
+        or not (is_bookkeeping(name) or name in (ENTITY, PREDICTED, REFERRING, STATUS))
     }
-    return Scheme(types, features=own, relations=kinds, relation_features=_features_of(relations))
+    of_relations = _features_of(relations)
+    of_relations.pop(STATUS, None)
+    return Scheme(types, features=own, relations=kinds, relation_features=of_relations)
 
 
 def _types_by_kind(scheme: Scheme) -> dict[str, dict[str, _Features]]:

@@ -16,7 +16,7 @@ from glozz_io.disk.source import Source
 from glozz_io.document import COREFERENCE_TYPES, Document, Mention, Relation, Span, join_touching
 from glozz_io.formats.building import AnnotationBuilder
 from glozz_io.formats.speech.transcriber_markup import Transcript
-from glozz_io.formats.stored_names import OWN_TYPE, REFERENT, REFERRING
+from glozz_io.formats.stored_names import OWN_TYPE, PROGRAM, REFERENT, REFERRING
 from glozz_io.scheme.bookkeeping import EXPLETIVE
 from glozz_io.scheme.declaration import SAME_ENTITY, shipped_scheme
 from glozz_io.text.offsets import integer
@@ -27,8 +27,6 @@ MENTION_TYPES = ("N", "PR")
 ANY_MENTION = "MENTION"
 """The unit for the types of any other scheme."""
 CHAIN = "CHAINE"
-PROGRAM = "maillon"
-"""The author of what no person made."""
 DEFINITENESS = "DEF"
 """The feature by which ANCOR marks an expletive."""
 LINE_END = {"line": "end"}

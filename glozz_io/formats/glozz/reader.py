@@ -19,6 +19,7 @@ from glozz_io.formats.glozz.items import (
     said_span,
 )
 from glozz_io.formats.speech.transcriber_markup import Transcript
+from glozz_io.formats.work.record import UNIT, take_record
 from glozz_io.text.offsets import Utf16
 from glozz_io.text.segmentation import segmented
 
@@ -48,7 +49,9 @@ def _read_pair(ac: Source, aa: Source) -> Document:
     root = aa.xml()
     if root.tag != "annotations":
         raise aa.error(root.sourceline, "the root is not <annotations>. Is this a Glozz .aa file?")
-    items = parse_items(root)
+    parsed = parse_items(root)
+    items = [(item, line) for item, line in parsed if item.type != UNIT]
+    record = next((item.features for item, _ in parsed if item.type == UNIT), {})
     header = root.find("metadata")
     stated = None if header is None else header.get("corpusHashcode")
     markup, data = _as_annotated(ac, stated)
@@ -87,6 +90,7 @@ def _read_pair(ac: Source, aa: Source) -> Document:
     document.source["glozz"] = payload
     if not document.mentions:
         document.annotated = unannotated()
+    take_record(document, record, aa)
     return document
 
 

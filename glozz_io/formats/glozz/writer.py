@@ -21,7 +21,6 @@ from glozz_io.formats.glozz.items import (
     LINE_END,
     MENTION_TYPES,
     NAMED_UNITS,
-    PROGRAM,
     Item,
     Member,
     add_item,
@@ -43,19 +42,25 @@ from glozz_io.formats.omissions import (
 from glozz_io.formats.payloads import edited_payload, payload_of, same_times
 from glozz_io.formats.speech.transcriber_markup import Transcript, mark_up
 from glozz_io.formats.stored_names import (
+    ANONYMOUS,
+    LAST_MODIFIER,
+    NOBODY,
     OWN_TYPE,
+    PROGRAM,
     REFERRING,
     named_features,
     referent_features,
     referents,
     relation_features,
 )
+from glozz_io.formats.work.record import FINISHED, UNIT, record_of
+from glozz_io.formats.work.statuses import statuses
 from glozz_io.scheme.bookkeeping import EXPLETIVE
 from glozz_io.scheme.usage import scheme_of
 from glozz_io.text.offsets import Utf16
 from glozz_io.text.segmentation import utterances_of
 
-_KEPT = set(Aspect) - {Aspect.SCORES, Aspect.COVERAGE}
+_KEPT = set(Aspect) - {Aspect.SCORES, Aspect.DECISIONS}
 _TURNS = {Aspect.SPEAKERS, Aspect.TIMING, Aspect.SECTIONS}
 # Glozz rebuilds an id from the author and the creation date, so the three have to agree.
 _GLOZZ_ID = re.compile(r"([^_\s]+)_(-?\d+)")
@@ -158,12 +163,13 @@ class _ItemBuilder:
         self.taken = {item.id for item in self.items + self.payload.chains}
         self.ours = {m.id for m in document.mentions} | {r.id for r in document.relations}
         self.dates = count(_FIRST_DATE)
-        self.person = re.sub(r"[\W_]+", "-", document.annotator or document.author or "anonymous")
+        self.person = re.sub(r"[\W_]+", "-", document.annotator or document.author or ANONYMOUS)
         self.is_ours = not payload or is_from_maillon(payload.others)
         self.by_referent = bool(self.payload.unit_type) and is_chained_by_referent(
             self.is_ours, self.payload.chains
         )
         self.labels = referents(document, losses) if self.by_referent else {}
+        self.statuses = statuses(document)
 
     def build(self) -> list[Item]:
         self._drop_orphans()
@@ -181,7 +187,16 @@ class _ItemBuilder:
                 item = self._add("relation", relation.type, author, relation.id, relation.metadata)
                 item.features = relation_features(relation)
                 item.members = [["term", self.ids[n]] for n in (relation.source, relation.target)]
+        if record := record_of(self.document):
+            self._add_record(record)
         return self.items
+
+    def _add_record(self, record: dict[str, str]) -> None:
+        """Glozz saves nothing but its items, so this is a unit, on the first word."""
+        first_word = self._offsets(self.document.tokens[0]) if self.document.tokens else []
+        unit = self._add("unit", UNIT, PROGRAM)
+        unit.offsets = first_word or [0, 0]
+        unit.features = {FINISHED: "NO"} | record
 
     def _harmless_relations(self) -> list[Relation]:
         """All but those between two entities whose name a reader takes for coreference."""
@@ -253,7 +268,10 @@ class _ItemBuilder:
         else:
             item = self._add("unit", kind, author, mention.id, mention.metadata)
             item.offsets = self._own_offsets(mention) or pieces[0]
-        item.features = features
+        item.features = features | self.statuses[mention.id]
+        is_unmodified = item.metadata.get(LAST_MODIFIER, NOBODY) == NOBODY
+        if is_unmodified and item.metadata.get("author") == PROGRAM != author:
+            item.metadata[LAST_MODIFIER] = author  # who confirmed it. Its id follows its author
         self.ids[mention.id] = item.id
 
     def _unit_type(self, mention: Mention) -> str:
@@ -269,7 +287,7 @@ class _ItemBuilder:
         return "PR" if looks_like_pronoun(self.document.text_of(mention)) else "N"
 
     def _features(self, mention: Mention, unit_type: str) -> dict[str, str]:
-        if not mention.type and unit_type in MENTION_TYPES and not self.document.model:
+        if not mention.type and unit_type in MENTION_TYPES:
             # Glozz needs a type, and this guess must not come back as the annotator's choice.
             guess = mention.predicted | {"type": unit_type}
             mention = replace(mention, type=unit_type, predicted=guess)
@@ -325,6 +343,6 @@ class _ItemBuilder:
         metadata = {k: v for k, v in (metadata or {}).items() if re.fullmatch(r"[A-Za-z][\w-]*", k)}
         if not metadata and (parts := _GLOZZ_ID.fullmatch(name)):
             metadata = {"author": parts[1], "creation-date": parts[2]}
-            metadata |= {"lastModifier": "n/a", "lastModificationDate": "0"}
+            metadata |= {LAST_MODIFIER: NOBODY, "lastModificationDate": "0"}
         self.items.append(Item(kind, name, type_, metadata=metadata))
         return self.items[-1]

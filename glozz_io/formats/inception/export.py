@@ -17,8 +17,8 @@ import msgspec
 from glozz_io.disk.archive import ZIP_SIGNATURE, Archive
 from glozz_io.disk.source import Source
 from glozz_io.document import Document
+from glozz_io.editing.authorship import has_suggestions
 from glozz_io.formats.inception import example
-from glozz_io.formats.inception.pre_annotation import take_as_finished
 from glozz_io.formats.inception.reader import CURATOR, document_of, parse_cas
 from glozz_io.text.coverage import guessed_ranges, stopping_point
 
@@ -113,23 +113,22 @@ class ProjectExport:
         return sorted(found - {CURATOR})
 
     def read(self, version: Copy) -> list[Document]:
-        """A finished version counts whole, unless it is pre-annotation that nobody has touched."""
         source = self._unzipped(version.path)
         if source.suffix in _CAS_FORMATS:
             imported = self._sources.get(version.document)
             is_ours = imported and imported.suffix == ".xmi"
             before = parse_cas(self.archive.open(imported)) if imported and is_ours else None
-            documents = [document_of(parse_cas(source), source, before)]
+            documents = [document_of(parse_cas(source), source, before, version.is_finished)]
         else:
             documents = self._read_other(source)
         for document in documents:
             document.id = PurePosixPath(version.document).stem
             document.annotator = version.annotator
-            stated = document.annotated.ranges
-            if not version.is_finished:
-                document.annotated.ranges = guessed_ranges(document) if stated is None else stated
-            elif stated != []:
-                take_as_finished(document)
+            if has_suggestions(document):
+                continue
+            if not version.is_finished and document.annotated.ranges is None:
+                document.annotated.ranges = guessed_ranges(document)
+            elif version.is_finished:
                 # Where it could be taken for unfinished, say in so many words that it is not.
                 whole = [(0, len(document.text))]
                 document.annotated.ranges = None if stopping_point(document) is None else whole
@@ -184,7 +183,7 @@ class ProjectExport:
         worked = {
             annotator: documents
             for annotator, documents in read.items()
-            if any(document.annotated.ranges != [] for document in documents)
+            if not all(map(has_suggestions, documents))
         }
         if not worked:
             note(f"{name}: nobody has changed its pre-annotation, so it counts as not annotated")

@@ -14,6 +14,7 @@ from glozz_io.formats.building import AnnotationBuilder
 from glozz_io.formats.inception import feature_names, layers
 from glozz_io.formats.inception.cas.structures import Annotation, Cas
 from glozz_io.formats.inception.layers import RELATION_TYPE, SOURCE, TARGET, confirmed
+from glozz_io.formats.stored_names import STATUS
 from glozz_io.text.segmentation import trim
 
 
@@ -124,11 +125,7 @@ class LayerReader:
                 self.builder.add_relation(relation, item.line)
         return types
 
-    def read_chains(self, layer: str) -> None:
-        notes = {
-            (note.features.get("key"), note.span): note.features.get("value")
-            for note in self.cas.select(layers.NOTE)
-        }
+    def read_chains(self, layer: str, notes: dict[tuple[str, Span], str]) -> None:
         for chain in self.cas.select(layer):
             members: dict[str, Mention | None] = {}
             link = self.cas.get(chain.features.get("first"))
@@ -141,6 +138,8 @@ class LayerReader:
                     )
                     if not mention.type and (kind := notes.get((layers.PREDICTED_TYPE, link.span))):
                         mention.type = mention.predicted["type"] = kind
+                    if status := notes.get((STATUS, link.span)):
+                        mention.features[STATUS] = status
                     mention.chain_unknown = False
                 following = link.features.get("next", "0")
                 if not (link := self.cas.get(following)) and following != "0":

@@ -6,7 +6,7 @@ import re
 from bisect import bisect_right
 from functools import lru_cache
 
-from glozz_io.document import COREFERENCE_TYPES, Utterance
+from glozz_io.document import COREFERENCE_TYPES, Span, Utterance
 from glozz_io.formats.inception.cas import structures
 from glozz_io.formats.inception.cas.structures import Annotation, Cas
 from glozz_io.scheme import declaration
@@ -136,6 +136,12 @@ def titles_of(cas: Cas) -> tuple[str, str]:
     """The names of the project and of the document, as INCEpTION's screens show them."""
     origin = next((item.features for item in cas.select(_ORIGIN)), {})
     return origin.get("projectName", ""), origin.get("sourceDocumentName", "")
+
+
+def notes_of(cas: Cas) -> dict[tuple[str, Span], str]:
+    """By key and span, what Maillon's XMI says beside the chain layer."""
+    notes = cas.select(NOTE)
+    return {(n.features.get("key", ""), n.span): n.features.get("value", "") for n in notes}
 
 
 def confirmed(cas: Cas, type_name: str) -> list[Annotation]:

@@ -11,12 +11,11 @@ from collections import Counter
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 
-from glozz_io.document import Document, Span, is_within
-from glozz_io.editing.derived import relations_of
+from glozz_io.document import Document, Span
+from glozz_io.editing.authorship import has_suggestions
 from glozz_io.formats.inception import layers
 from glozz_io.formats.inception.cas.structures import Cas
 from glozz_io.formats.inception.original import shown_links, shown_mentions, shown_values
-from glozz_io.scheme.bookkeeping import new_value
 from glozz_io.text.coverage import worked_ranges
 
 LONGEST_GAP_BETWEEN_EDITS = 100
@@ -45,8 +44,11 @@ class PreAnnotation:
     @classmethod
     def of(cls, original: Document) -> PreAnnotation | None:
         """None if the original's annotations are a person's."""
-        if not any(mention.has_a_models_chain for mention in original.mentions):
-            return None
+        return cls.shown_in(original) if has_suggestions(original) else None
+
+    @classmethod
+    def shown_in(cls, original: Document) -> PreAnnotation:
+        """Whoever made its annotations."""
         values = shown_values(original)
         spans = {mention.id: mention.spans[0] for mention in shown_mentions(original)}
         items = Counter[_Item](
@@ -80,41 +82,3 @@ def _items(cas: Cas) -> Iterator[_Item]:
         for arc in layers.confirmed(cas, layer):
             ends = (cas.get(arc.features.get(end)) for end in (layers.SOURCE, layers.TARGET))
             yield tuple(end.span for end in ends if end), arc.features.get(feature or "")
-
-
-def keep_suggestions(corrected: Document, original: Document, edits: Edits) -> None:
-    """What the model made stays its own, unless it was edited or lies in a worked stretch."""
-    before = {mention.id: mention for mention in original.mentions}
-    for mention in corrected.mentions:
-        is_seen = mention.spans[0] in edits.spans or is_within(mention.spans[0], edits.worked)
-        known = None if is_seen else before.get(mention.id)
-        mention.suggested = bool(known and known.suggested)
-        mention.chain_suggested = bool(known and known.chain_suggested)
-    corrected.relations = relations_of(corrected, completes=False, settled=())
-
-
-def take_as_finished(document: Document) -> None:
-    """Whoever finishes a document agrees with the mentions and chains that they left standing."""
-    for mention in document.mentions:
-        mention.suggested = mention.chain_suggested = False
-    document.relations = relations_of(document, completes=False, settled=())
-
-
-def forget_outdated(
-    corrected: Document, original: Document, edits: Edits, relation_types: dict[Span, str]
-) -> None:
-    """The model's NEW and relation type follow from its chains, and go when those are corrected.
-
-    A mention that was edited is no longer in doubt, whether or not its mark was cleared.
-    """
-    shown = shown_values(original)
-    entities_before = original.entity_by_mention()
-    for entity in corrected.entities:
-        for mention in (mention for mention in entity.mentions if mention.id in shown):
-            span, before = mention.spans[0], shown[mention.id]
-            mention.doubtful &= span not in edits.spans
-            if entities_before[mention.id].first.id != entity.first.id:
-                if relation_types.get(span) == before.get(layers.RELATION_TYPE):
-                    relation_types.pop(span, None)
-                if "NEW" in before and mention.features.get("NEW") == before["NEW"]:
-                    mention.derive("NEW", new_value(mention is entity.first, mention.type))

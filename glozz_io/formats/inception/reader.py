@@ -6,20 +6,19 @@ import re
 
 from glozz_io.chains.relations import set_relation_types
 from glozz_io.disk.source import Source
-from glozz_io.document import Document, Utterance, unannotated
+from glozz_io.document import Document, Span, Utterance, unannotated
+from glozz_io.editing.authorship import has_suggestions
 from glozz_io.formats.building import AnnotationBuilder
 from glozz_io.formats.inception import layers, original
 from glozz_io.formats.inception.cas.cas_json import parse_cas_json
 from glozz_io.formats.inception.cas.cas_tsv import parse_tsv
 from glozz_io.formats.inception.cas.cas_xmi import parse_xmi
 from glozz_io.formats.inception.cas.structures import Cas
+from glozz_io.formats.inception.correction import with_corrections
 from glozz_io.formats.inception.layer_choice import span_layer
 from glozz_io.formats.inception.layer_reader import LayerReader
-from glozz_io.formats.inception.pre_annotation import (
-    PreAnnotation,
-    forget_outdated,
-    keep_suggestions,
-)
+from glozz_io.formats.inception.pre_annotation import PreAnnotation
+from glozz_io.formats.work.record import take_as_finished, take_record
 from glozz_io.text.offsets import require_same_accents
 from glozz_io.text.segmentation import segmented
 
@@ -51,15 +50,18 @@ def read_tsv(source: Source) -> list[Document]:
     return [document_of(parse_tsv(source), source)]
 
 
-def document_of(cas: Cas, source: Source, imported: Cas | None = None) -> Document:
+def document_of(
+    cas: Cas, source: Source, imported: Cas | None = None, is_finished: bool = False
+) -> Document:
     """`imported` is the document as it went into INCEpTION, with the layers that curation drops.
 
-    In a pre-annotated document, `annotated.ranges` says where a person has been at work.
+    A finished one counts whole, unless it is a project's pre-annotation that nobody has touched.
     """
     require_same_accents(source.name, cas.text, [token.span for token in cas.select(layers.TOKEN)])
     document = _read_text(cas, source.stem)
     reader = LayerReader(cas, AnnotationBuilder(document, source))
-    used = _read_annotations(cas, reader, source)
+    notes = layers.notes_of(cas) or (layers.notes_of(imported) if imported else {})
+    used = _read_annotations(cas, reader, notes, source)
     reader.finish()
     if not document.mentions:
         document.annotated = unannotated()
@@ -80,19 +82,20 @@ def document_of(cas: Cas, source: Source, imported: Cas | None = None) -> Docume
             source.note(message)
     packed = original.carried_by(cas) or (imported and original.carried_by(imported))
     if packed and (before := original.unpack_for(document, packed, source)):
-        document = original.restore(document, before)
-        if pre_annotation := PreAnnotation.of(before):
-            edits = pre_annotation.edits(cas)
-            document.annotated.ranges = edits.worked
-            forget_outdated(document, before, edits, reader.relation_types)
-            keep_suggestions(document, before, edits)
-    elif not packed and imported is None and _is_our_curation(cas):
+        edits = PreAnnotation.shown_in(before).edits(cas)
+        document = with_corrections(before, document, edits, reader.relation_types, source)
+        is_finished &= bool(edits.spans) or not has_suggestions(before)
+    else:
+        take_record(document, {key: value for (key, _), value in notes.items()}, source)
+    if not packed and imported is None and _is_our_curation(cas):
         source.warn(
             None,
             "curation has dropped the original's timing, markup and ids. To get them back, "
             "export the whole project, and give that ZIP",
         )
     set_relation_types(document, reader.relation_types)
+    if is_finished and (document.mentions or document.annotated.mentions):
+        take_as_finished(document)
     return document
 
 
@@ -122,13 +125,15 @@ def _apart(cas: Cas, layer: str) -> list[tuple[int, int]]:
     return spans
 
 
-def _read_annotations(cas: Cas, reader: LayerReader, source: Source) -> set[str]:
+def _read_annotations(
+    cas: Cas, reader: LayerReader, notes: dict[tuple[str, Span], str], source: Source
+) -> set[str]:
     """Returns the names of the layers that it used."""
     chains = [name for name in cas.types if "first" in cas.feature_names(name)]
     used = {layers.ORIGINAL, layers.EXPLETIVE, layers.PIECE, layers.TURN}
     if chains and not source.options.layer:
         for name in chains:
-            reader.read_chains(name)
+            reader.read_chains(name, notes)
             used |= {name, name.removesuffix("Chain") + "Link"}
     elif chosen := span_layer(cas, source):
         layer, entity = chosen.name, chosen.entity

@@ -7,13 +7,15 @@ from glozz_io.document import Document, Span
 from glozz_io.formats.inception import layers
 from glozz_io.formats.inception.cas.cas_xmi import CasWriter
 from glozz_io.formats.inception.sentences import write_text
-from glozz_io.formats.omissions import Aspect, WrittenFiles, losses_of
+from glozz_io.formats.omissions import WORK, Aspect, WrittenFiles, losses_of
+from glozz_io.formats.work.record import record_of
+from glozz_io.formats.work.statuses import statuses
 from glozz_io.text.segmentation import utterances_of
 
 
 def write(document: Document) -> WrittenFiles:
     """Only built-in types, so that any INCEpTION project imports the file as it is."""
-    kept = {Aspect.TYPES}
+    kept = {Aspect.TYPES, *WORK}
     if [u.speaker for u in utterances_of(document.text)] == [
         u.speaker for u in document.utterances
     ]:
@@ -38,7 +40,12 @@ def write(document: Document) -> WrittenFiles:
         if types.setdefault(mention.spans[0], mention.type) != mention.type:
             losses["types of mentions that share a span"] += 1
         elif mention.type:
-            is_predicted = "type" in mention.still_predicted()
+            is_predicted = mention.suggested or "type" in mention.still_predicted()
             key = layers.PREDICTED_TYPE if is_predicted else layers.MENTION_TYPE
             cas.add(layers.NOTE, mention.spans[0], {"key": key, "value": mention.type})
+    status_of = statuses(document)
+    notes = [(m.spans[0], status_of[m.id]) for m in continuous.values() if m.referring]
+    for span, values in [*notes, ((0, 0), record_of(document))]:
+        for key, value in values.items():
+            cas.add(layers.NOTE, span, {"key": key, "value": value})
     return WrittenFiles({".xmi": cas.to_bytes()}, losses)

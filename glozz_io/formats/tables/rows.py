@@ -39,6 +39,8 @@ _KEPT = {
     Aspect.FEATURES,
     Aspect.DISCONTINUOUS,
     Aspect.LABELS,
+    Aspect.SUGGESTIONS,
+    Aspect.MODEL,
 }
 
 

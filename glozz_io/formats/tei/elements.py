@@ -58,6 +58,12 @@ def add_header(root: Element, title: str, corpus: Description | None = None) -> 
     return header
 
 
+def add_values(parent: Element, name: str, values: dict[str, str]) -> None:
+    structure = add(parent, "fs", id=name)
+    for feature, value in values.items():
+        add(add(structure, "f", name=feature), "string", value)
+
+
 def spelt_seconds(time: float) -> str:
     return f"{time:f}".rstrip("0").rstrip(".")
 

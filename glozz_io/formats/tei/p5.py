@@ -22,6 +22,7 @@ from glozz_io.formats.tei.elements import (
 )
 from glozz_io.formats.tei.standoff_writer import StandoffWriter, StoredTei
 from glozz_io.formats.tei.urs import Turns, identifier
+from glozz_io.formats.work.record import record_of
 from glozz_io.text.segmentation import WordIndex, with_tokens, words_by_utterance
 
 CORPUS = "corpus"
@@ -30,7 +31,7 @@ _XML = "{http://www.w3.org/XML/1998/namespace}"
 _AS_TYPED = "text-as-typed"
 _OUTSIDE = "outside"
 """The type of a block that is no utterance: a speaker's name, or a book's licence."""
-_KEPT = set(Aspect) - {Aspect.AUTHORS, Aspect.COVERAGE}
+_KEPT = set(Aspect) - {Aspect.AUTHORS, Aspect.DECISIONS}
 
 
 def write(document: Document) -> WrittenFiles:
@@ -43,8 +44,9 @@ def write(document: Document) -> WrittenFiles:
     text = add(root, "text", type=_AS_TYPED)
     text.set(_XML + "lang", "fr")
     words = _Body(document.text, add(text, "body"), people).write(with_tokens(document))
-    if document.mentions or document.annotated.mentions:
-        StandoffWriter(document, StoredTei(), root, WordIndex(words), losses, True).write()
+    record = record_of(document)
+    if document.mentions or record:
+        StandoffWriter(document, StoredTei(), root, WordIndex(words), losses, True).write(record)
     root.text = "\n"
     for part in root:
         part.tail = "\n"

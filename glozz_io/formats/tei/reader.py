@@ -13,6 +13,7 @@ from glozz_io.formats.building import AnnotationBuilder
 from glozz_io.formats.tei.p5 import is_as_typed, read_as_typed
 from glozz_io.formats.tei.untokenised import is_untokenised, loose_text, read_untokenised
 from glozz_io.formats.tei.urs import ID_PREFIX, Standoff, attribute, identifier, read_text
+from glozz_io.formats.work.record import UNIT, take_record
 
 
 def read(source: Source) -> list[Document]:
@@ -42,6 +43,7 @@ def read(source: Source) -> list[Document]:
     standoff.builder.finish()
     if len(foreign) == len(groups):
         document.annotated = unannotated()
+    take_record(document, standoff.structures.pop(UNIT, {}), source)
     for group in foreign:
         kind = attribute(group, "subtype") or attribute(group, "type")
         source.note(f'the group "{kind}" is not coreference, so only TEI output keeps it')

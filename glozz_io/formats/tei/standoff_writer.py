@@ -10,8 +10,10 @@ from glozz_io.disk.safe_xml import XML_ID, Element
 from glozz_io.document import COREFERENCE_TYPES, Document, Mention
 from glozz_io.formats.omissions import Losses, moved_boundaries
 from glozz_io.formats.stored_names import TYPE, named_features, relation_features
-from glozz_io.formats.tei.elements import add, set_attributes
+from glozz_io.formats.tei.elements import add, add_values, set_attributes
 from glozz_io.formats.tei.urs import DOUBTFUL, attribute, identifier, words_in
+from glozz_io.formats.work.record import UNIT
+from glozz_io.formats.work.statuses import statuses
 from glozz_io.text.segmentation import WordIndex
 
 _NO_XML_NAME = re.compile(r"\A(?=[\d.-]|\Z)|[^A-Za-z0-9_.À-ÖØ-öø-ÿ-]")
@@ -55,8 +57,11 @@ class StandoffWriter:
         elif holder is None:
             holder = add(add(root, "standOff"), "annotation", type="coreference")
         self.holder = holder
+        self.statuses = statuses(document)
 
-    def write(self) -> None:
+    def write(self, record: dict[str, str]) -> None:
+        if record:
+            add_values(self._structures("record-fs"), UNIT, record)
         kinds = ("mention", "expletive", "mention.discontinuous")
         groups = {kind: add(self.holder, "spanGrp", type="unit", subtype=kind) for kind in kinds}
         structures = self._structures("unit-fs")
@@ -100,7 +105,8 @@ class StandoffWriter:
         if self.is_standard:
             score = None if mention.score is None else str(min(max(mention.score, 0), 1))
             set_attributes(span, cert=score, type=DOUBTFUL if mention.doubtful else None)
-        self._write_features(span, structures, mention.type, named_features(mention, TYPE))
+        features = named_features(mention, TYPE) | self.statuses[mention.id]
+        self._write_features(span, structures, mention.type, features)
 
     def _write_relations(self, kind: str, prefix: str) -> None:
         relations = [

@@ -17,10 +17,11 @@ from glozz_io.formats.tei.urs import (
     TEI,
     read_text,
 )
+from glozz_io.formats.work.record import record_of
 from glozz_io.limits import CHECKED_ON_ARRIVAL, Limits
 from glozz_io.text.segmentation import WordIndex, words_by_utterance
 
-_KEPT = set(Aspect) - {Aspect.SCORES, Aspect.AUTHORS, Aspect.COVERAGE}
+_KEPT = set(Aspect) - {Aspect.SCORES, Aspect.AUTHORS, Aspect.DECISIONS}
 
 
 def write(document: Document) -> WrittenFiles:
@@ -34,8 +35,9 @@ def write(document: Document) -> WrittenFiles:
             losses["spacing and characters outside words"] = 1
     else:
         spans = document.tokens
-    if document.mentions or document.annotated.mentions:
-        StandoffWriter(document, payload, root, WordIndex(spans), losses).write()
+    record = record_of(document, spans)
+    if document.mentions or record:
+        StandoffWriter(document, payload, root, WordIndex(spans), losses).write(record)
     etree.indent(root)
     return WrittenFiles({".tei": safe_xml.serialise(root)}, losses)
 

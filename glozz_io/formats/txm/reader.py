@@ -10,6 +10,7 @@ from glozz_io.disk.source import Source
 from glozz_io.document import Document, unannotated
 from glozz_io.formats.building import AnnotationBuilder
 from glozz_io.formats.tei.urs import Standoff, attribute, read_text
+from glozz_io.formats.work.record import UNIT, take_record
 
 
 def read(source: Source) -> list[Document]:
@@ -66,11 +67,14 @@ def _read_pair(text: Source, urs: Source | None) -> Document:
                 standoff.read_chain(item)
             elif kind == "Relation":
                 standoff.read_relation(item, name)
-            else:
+            elif name != UNIT:
                 message = f'the {kind} group "{name}" is left out. --mention-type names the units'
                 urs.leave_out(group.sourceline, message)
                 break
     standoff.builder.chain_by_referent()
     if not standoff.builder.finish().mentions:
         document.annotated = unannotated()
+    # TXM gives its units new ids when it saves them, so the record is known by its names.
+    features = (pair for values in standoff.structures.values() for pair in values.items())
+    take_record(document, dict(features), text)
     return document
