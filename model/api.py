@@ -9,12 +9,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from glozz_io.document import Document
+from glozz_io.editing.authorship import has_worked_stretch, persons_work
 from glozz_io.errors import UsageError
+from glozz_io.text.coverage import all_words, worked_words
 from model.choice import choose_model, model_for_kind
 from model.errors import ModelError, require_torch
 from model.inference.loaded_model import Model
 from model.scoring.comparison import as_list
 from model.scoring.evaluation import Evaluation, run_evaluation
+from model.scoring.key import as_key
 from model.shipped import FOLDERS, Location, locate, models_by_corpus, shipped_from
 from model.storage import require_free
 
@@ -45,14 +48,16 @@ def evaluate(
 
     Without `model`, speech and writing each get the shipped one that fits their annotations.
     """
-    documents = as_list(gold)
+    documents, annotated_by = as_key(as_list(gold))
     for document in documents:
         if not document.annotated.mentions:
             raise ModelError(f"{document.id}: has no annotations to score against. Leave it out.")
     by_kind: defaultdict[str | None, list[Document]] = defaultdict(list)
     for document in documents:
         by_kind[None if model else model_for_kind(document)].append(document)
-    result = Evaluation()
+    result = Evaluation(key_annotated_by=annotated_by)
+    result.words = sum(map(all_words, documents))
+    result.scored_words = sum(map(worked_words, documents))
     for group in by_kind.values():
         loaded = as_model(model or FOLDERS[choose_model(group)])
         run_evaluation(loaded.predictor, group, into=result)
@@ -92,7 +97,7 @@ def train(
     learned, judges = (c if isinstance(c, Mapping) else {"": c} for c in (documents, dev))
     _check_names(learned, judges)
     folder, trained = Path(output), models_by_corpus(locate(model), learned) if model else ()
-    corpora = [Corpus(n, list(learned[n]), list(judges[n]), folder / n) for n in learned]
+    corpora = [Corpus(n, _work_in(learned[n]), _work_in(judges[n]), folder / n) for n in learned]
     is_resuming = (folder / checkpoint.NAME).exists()
     for corpus in corpora:
         require_free(corpus.output, overwrite, inputs=trained, is_resuming=is_resuming)
@@ -100,6 +105,10 @@ def train(
     recipe = Recipe(preset, seed, epochs, encoder, layers, words, trained, rank)
     train_models(corpora, folder, recipe, _console(quiet), device, max_minutes)
     return load(corpora[0].output)
+
+
+def _work_in(documents: Iterable[Document]) -> list[Document]:
+    return [persons_work(document) for document in documents if has_worked_stretch(document)]
 
 
 def _check_names(learned: Mapping[str, object], judges: Mapping[str, object]) -> None:
@@ -131,7 +140,7 @@ def retrain(
     from model.retraining.from_corrections import retrain_model
     from model.retraining.tuning_run import TuningRun
 
-    documents = list(documents)
+    documents = _work_in(documents)
     if model:
         base, others = model.folder if isinstance(model, Model) else locate(model), []
     else:

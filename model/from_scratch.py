@@ -11,6 +11,7 @@ import torch
 from rich.console import Console
 
 from glozz_io.document import Document
+from glozz_io.editing.authorship import WHAT_COUNTS
 from glozz_io.errors import UsageError
 from glozz_io.scheme.usage import following, scheme_of
 from model import engines, storage
@@ -106,9 +107,9 @@ def _digest(examples: list[Example]) -> str:
 
 def _check(documents: list[Document], examples: list[Example], dev: list[Document]) -> None:
     if not any(example.targets for example in examples):
-        raise ModelError("The training documents hold no mention. Give annotated files.")
+        raise ModelError(f"The training documents hold no mention to learn. {WHAT_COUNTS}")
     if not any(document.mentions for document in dev):
-        raise ModelError("The dev documents hold no mention. Give --dev annotated files.")
+        raise ModelError(f"The dev documents hold no mention to score. {WHAT_COUNTS}")
     learned = {document.text for document in documents}
     if both := [document.id for document in dev if document.text in learned]:
         raise UsageError(

@@ -12,9 +12,17 @@ from glozz_io.document import (
     Rejections,
     Span,
     StoredEntity,
+    is_within,
     set_chains,
 )
 from glozz_io.text.coverage import stopping_point, without_ranges
+
+PERSON, MODEL = "person", "model"
+"""Whose annotations a figure counts."""
+WHAT_COUNTS = (
+    "Only a person's work counts, on the stretches that were worked through, and never a model's "
+    'suggestions. Confirm some passages in "maillon review".'
+)
 
 
 def is_predicted(document: Document) -> bool:
@@ -37,6 +45,10 @@ def worked_stretches(document: Document) -> list[Span] | None:
         return [] if is_predicted(document) else None
     suggested = [span for m in document.mentions if m.suggested for span in m.spans]
     return without_ranges(stated.ranges, suggested)
+
+
+def has_worked_stretch(document: Document) -> bool:
+    return worked_stretches(document) != []
 
 
 def is_plainly_whole(document: Document) -> bool:
@@ -69,6 +81,15 @@ def persons_work(document: Document) -> Document:
     return work
 
 
+def worked_part(document: Document) -> Document:
+    """A person's work on the stretches that they worked through, which is what figures count."""
+    work, stretches = persons_work(document), worked_stretches(document)
+    work.mentions = [m for m in work.mentions if is_within(m.spans[0], stretches)]
+    set_chains(work, work.chains)
+    work.relations = consistent_relations(work)
+    return work
+
+
 def confirmed(mention: Mention) -> Mention:
     """As it is once a person agrees with its words and its chain. Its values stay the model's."""
     return replace(
@@ -85,10 +106,13 @@ def confirmed(mention: Mention) -> Mention:
 def _with_the_same_ids(document: Document) -> list[StoredEntity]:
     """An entity keeps its id when its suggestions go."""
     stored = [entity for entity in document.stored_entities if entity.mention is None]
+    hinted = {hint.entity for hint in document.hints}
     for entity in document.entities:
         own = next((m.id for m in entity.mentions if not m.has_a_models_chain), None)
         if own and own != entity.id:
             stored.append(StoredEntity(entity.id, own))
+        elif not own and entity.name and entity.id in hinted:
+            stored.append(StoredEntity(entity.id, name=entity.name))
     return stored
 
 

@@ -29,7 +29,7 @@ def check(document: Document, before: Records, after: Records) -> None:
         if mention is not (old := before.mentions.get(name)):
             check_spans(document, mention.spans)
             if document.scheme:
-                _check_values(document, document.scheme, old, mention)
+                check_values(document, document.scheme, old, mention)
     for name, link in after.relations.items():
         if link.type not in COREFERENCE_TYPES:
             _check_link(document, link, before.relations.get(name), before, after)
@@ -58,7 +58,7 @@ def outside_scheme(document: Document, scheme: Scheme) -> Iterator[tuple[Mention
             yield mentions[link.source], "relation", link.type
 
 
-def _check_values(document: Document, scheme: Scheme, old: Mention | None, new: Mention) -> None:
+def check_values(document: Document, scheme: Scheme, old: Mention | None, new: Mention) -> None:
     known = old.values() if old else {}
     changed = {name: value for name, value in new.values().items() if known.get(name) != value}
     for name, value in _misfits(scheme, changed).items():

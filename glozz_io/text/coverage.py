@@ -78,6 +78,10 @@ def without_ranges(ranges: list[Span], removed: list[Span]) -> list[Span]:
     return [(start, end) for start, end in left if start < end]
 
 
+def all_words(document: Document) -> int:
+    return len(with_tokens(document).tokens)
+
+
 def worked_words(document: Document) -> int:
     """As in every report, a word is a token, and so is a punctuation mark."""
     if not document.annotated.mentions:

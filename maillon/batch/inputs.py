@@ -27,12 +27,20 @@ def say(message: object) -> None:
     print(message, file=sys.stderr, flush=True)
 
 
-def names_of(paths: list[Path]) -> list[str]:
+def sole_author(documents: Iterable[Document]) -> str:
+    """Empty unless they all name the same person."""
+    names = {document.annotator or document.author or "" for document in documents}
+    return names.pop() if len(names) == 1 else ""
+
+
+def names_of(paths: list[Path], authors: list[str]) -> list[str]:
     """A different name for whoever annotated each of these files or folders."""
-    for names in ([p.absolute().stem for p in paths], [p.absolute().parent.name for p in paths]):
+    stems = [path.absolute().stem for path in paths]
+    signed = [author or stem for author, stem in zip(authors, stems, strict=True)]
+    for names in (signed, stems, [path.absolute().parent.name for path in paths]):
         if len(set(names)) == len(names):
             return names
-    return [f"{path.stem}-{rank}" for rank, path in enumerate(paths, 1)]
+    return [f"{stem}-{rank}" for rank, stem in enumerate(stems, 1)]
 
 
 @dataclass
@@ -139,26 +147,41 @@ class Batch:
         change: Callable[[Iterator[Document]], Iterable[Document]] = iter,
         selection: Selection | None = None,
         table: Path | None = None,
-    ) -> None:
-        """`table` is one whose edits `change` applies."""
+    ) -> set[str]:
+        """`table` is one whose edits `change` applies. Returns the ids of what was written."""
         tables = [table] if table else []
         destination = Destination(output, [*self.inputs.protected, *tables])
         documents = self.distinct_documents(output.strict)
         if selection:
             documents = selection.apply(documents, destination)
-        for document in change(documents):
+        written = self.write_to(destination, change(documents), selection, tables)
+        if selection and selection.skipped:
+            say(f"note: {output.path}: already had {selection.skipped} of the documents; skipped")
+        return written
+
+    def write_to(
+        self,
+        destination: Destination,
+        documents: Iterable[Document],
+        selection: Selection | None = None,
+        tables: Iterable[Path] = (),
+    ) -> set[str]:
+        """Returns the ids of those that it wrote."""
+        written = set()
+        for document in documents:
             origin = selection.origins[document.id] if selection else None
+            made_from = [self.file_of[document.id], *tables] if self.file_of else []
             try:
-                destination.add(document, origin, [self.file_of[document.id], *tables])
+                destination.add(document, origin, made_from)
+                written.add(document.id)
             except FormatError as error:
                 self.fail(error)
         destination.close()
         for copy in destination.guard.copies:
             say(f"note: {copy}: keeps the file that was replaced")
-        if selection and selection.skipped:
-            say(f"note: {output.path}: already had {selection.skipped} of the documents; skipped")
         if destination.losses:
             say(f"note: left out of {destination.name}: {summary(destination.losses)}")
+        return written
 
 
 def _with_progress(files: Iterator[LoadedFile], total: int) -> Iterator[LoadedFile]:

@@ -43,9 +43,13 @@ def print_table(
     Console(width=width, markup=False, emoji=False, highlight=False).print(table)
 
 
+def print_paragraph(text: str) -> None:
+    print(textwrap.fill(text, _SCREEN))
+
+
 def print_section(section: Section) -> None:
     print(f"\n{section.title}")
-    print(textwrap.fill(section.legend, _SCREEN))
+    print_paragraph(section.legend)
     print_table(section.header, section.rows, width=max(_SCREEN, get_terminal_size().columns))
 
 

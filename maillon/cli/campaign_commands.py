@@ -60,12 +60,10 @@ def agree(
     overwrite: Overwrite = False,
 ) -> None:
     """Measure agreement between annotators."""
-    from maillon.campaign.team import read_team
-    from maillon.cli.campaign_reports import report_agreement
+    from maillon.cli.campaign_reports import TeamFiles, report_agreement
 
-    report_agreement(
-        team := read_team(inputs, options), model, as_json, Output(html, overwrite=overwrite)
-    )
+    team = TeamFiles(inputs, options)
+    report_agreement(team, model, as_json, Output(html, overwrite=overwrite))
     finish(*team.batches)
 
 
@@ -84,10 +82,9 @@ def merge(
     overwrite: Overwrite = False,
 ) -> None:
     """Make one annotation from several, and mark what was not unanimous."""
-    from maillon.campaign.team import read_team
-    from maillon.cli.campaign_reports import write_merge
+    from maillon.cli.campaign_reports import TeamFiles, write_merge
 
-    team = read_team(inputs, options)
+    team = TeamFiles(inputs, options)
     project = NewProject(
         output, url, Settings(model), options.data_folder, overwrite, selects_editor=not no_plugin
     )
@@ -111,7 +108,7 @@ def stats(
     overwrite: Overwrite = False,
 ) -> None:
     """Count a corpus's mentions and chains, and write its tables."""
-    from maillon.campaign.statistics.corpus_figures import report_figures
+    from maillon.cli.campaign_reports import report_figures
 
     batch = Batch(inputs, options)
     report_figures(batch, Output(output, overwrite=overwrite), as_json, by or (), not no_model)

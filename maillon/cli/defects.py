@@ -7,6 +7,8 @@ from pathlib import Path
 
 from glozz_io import Diagnostic, MaillonError
 from glozz_io.disk.source import Options
+from glozz_io.editing.authorship import holds_work
+from glozz_io.text.plurals import counted
 from maillon.batch.inputs import Batch, say
 from model.choice import tally
 
@@ -43,13 +45,22 @@ def list_defects(
     annotator = Annotator(Settings(model)) if use_model else None
     models: Counter[str] = Counter()
     found = []
+    has_work = False
+    suggested = 0
     for document in documents:
         loaded = annotator.model_for(document) if annotator and document.mentions else None
         models.update([loaded.name] if loaded else [])
         found.append(find_slips(document, loaded))
+        has_work |= holds_work(document)
+        suggested += sum(mention.suggested for mention in document.mentions)
     if models and not model:
         say(tally(models))
     slips = sorted((slip for own in found for slip in own), key=lambda slip: -slip.weight)
+    if suggested and has_work:
+        slips = [slip for slip in slips if not slip.mention.suggested]
+        say(f"note: left out {counted(suggested, 'suggestion')} that nobody has confirmed")
+    elif suggested:
+        say("note: only a model annotated these documents, so the slips are its own")
     for slip in slips:
         print(slip)
     say(f"Documents read: {len(found)}. Defects: {len(defects)}. Likely slips: {len(slips)}.")

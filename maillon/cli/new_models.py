@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import model
+from glozz_io import Document, MaillonError
 from glozz_io.disk.source import Options
+from glozz_io.editing.authorship import WHAT_COUNTS, has_worked_stretch
 from glozz_io.text.plurals import counted
 from maillon.batch.inputs import Batch, say
 from maillon.batch.tables import percent, print_table
@@ -32,12 +35,19 @@ def train_from_files(
     corpora: dict[str, Batch], dev: dict[str, Batch], output: Path, **recipe: Any
 ) -> None:
     learned, judges = (
-        {name: batch.annotated_documents() for name, batch in side.items()}
-        for side in (corpora, dev)
+        {name: _worked_documents(batch) for name, batch in side.items()} for side in (corpora, dev)
     )
     model.train(learned, judges, output, **recipe)
     for name in corpora:
         say(f"Wrote {output / name}. Use it with --model {output / name}")
+
+
+def _worked_documents(batch: Batch) -> Iterator[Document]:
+    for document in batch.annotated_documents():
+        if has_worked_stretch(document):
+            yield document
+        else:
+            say(f"warning: {document.id}: nobody has worked through any of it, so it is left out")
 
 
 def retrain_from_files(
@@ -53,6 +63,8 @@ def retrain_from_files(
     if batch.failures and not documents:
         return False
     result = model.retrain(documents, output, **settings)
+    if not result.learned:
+        raise MaillonError(f"{output}: not written, since there is nothing to learn. {WHAT_COUNTS}")
     if unused := len(documents) - len(result.learned) - len(result.held_out):
         say(f"note: {counted(unused, 'document')} left out, as copies or for lack of corrections")
     if result.after:

@@ -8,13 +8,17 @@ from pathlib import Path
 import model
 from glozz_io import Document, MaillonError
 from glozz_io.disk.guard import Guard
+from glozz_io.editing.authorship import PERSON
 from glozz_io.editing.transfer import carried_onto
 from glozz_io.files.writing import Output
 from glozz_io.formats.omissions import summary
 from glozz_io.pages.differences import differences_page
-from maillon.batch.inputs import Batch, names_of, say
+from glozz_io.text.plurals import counted
+from maillon.batch.inputs import Batch, names_of, say, sole_author
 from maillon.batch.tables import print_scores
 from model.choice import tally
+from model.scoring.comparison import Comparison
+from model.scoring.evaluation import Evaluation
 
 
 def report_evaluation(gold: Batch, folder: Path | None, as_json: bool) -> None:
@@ -32,6 +36,7 @@ def report_evaluation(gold: Batch, folder: Path | None, as_json: bool) -> None:
         print_scores("End to end", result["end_to_end"])
         print()
         print_scores("Gold mentions", result["gold_mentions"], with_mentions=False)
+        print(_scope(evaluation))
 
 
 def report_comparison(key: Batch, response: Batch, as_json: bool, html: Output) -> None:
@@ -51,11 +56,15 @@ def report_comparison(key: Batch, response: Batch, as_json: bool, html: Output) 
     for remark in remarks:
         say(remark)
     if as_json:
-        print(json.dumps(result.as_dict()))
+        keys = ("key_annotated_by", "words", "scored_words")
+        print(json.dumps(result.as_dict() | {name: getattr(result, name) for name in keys}))
     else:
         print_scores("", result.as_dict())
+        print(_scope(result))
     if html.path:
-        first, second = _annotators(expected, found) or names_of([key.paths[0], response.paths[0]])
+        first, second = names_of(
+            [*key.paths, *response.paths], [*map(sole_author, (expected, found))]
+        )
         headline = (
             f"Key: {first}. Response: {second}. "
             f"CoNLL {100 * result.scores.conll:.1f}, "
@@ -63,17 +72,15 @@ def report_comparison(key: Batch, response: Batch, as_json: bool, html: Output) 
             f"Choose a mention: its chain for {first} gets a bar below, "
             f"and that for {second} a blue one above."
         )
-        headline = "\n".join([headline, *remarks])
+        headline = "\n".join([headline, _scope(result), *remarks])
         guard = Guard([*key.inputs.protected, *response.inputs.protected], html.overwrite)
         pairs = [(ours, _on_text_of(ours, theirs)) for ours, theirs in result.pairs]
         guard.write({html.path: differences_page(pairs, (first, second), headline).encode()})
 
 
-def _annotators(*sides: list[Document]) -> list[str]:
-    """If each side is the work of one person, whom its documents name."""
-    named = [{document.annotator or document.author for document in side} for side in sides]
-    names = [name for own in named if len(own) == 1 for name in own if name]
-    return names if len(set(names)) == len(sides) else []
+def _scope(result: Comparison | Evaluation) -> str:
+    key = "a person's work" if result.key_annotated_by == PERSON else "a model's suggestions"
+    return f"Scored against {key}, on {result.scored_words:,} of {counted(result.words, 'word')}."
 
 
 def _on_text_of(key: Document, response: Document | None) -> Document:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from glozz_io.document import Document, Scheme, is_within
+from glozz_io.editing.authorship import WHAT_COUNTS
 from glozz_io.scheme.bookkeeping import learned_features
 from glozz_io.scheme.usage import following, scheme_of, scheme_of_labels
 from glozz_io.text.coverage import worked_words
@@ -76,7 +77,7 @@ def retrain_model(
     if not parts.held_out and not run.force:
         return result
     if not parts.learned:
-        raise ModelError("No document has a stretch of annotated mentions to learn from.")
+        raise ModelError(f"No document has a stretch of mentions to learn from. {WHAT_COUNTS}")
     start = _choose_start(baselines, parts.learned, run, result)
     tuned = tune(start.model, parts.learned, run, brief=result.continued)
     if parts.held_out:

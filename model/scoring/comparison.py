@@ -8,11 +8,12 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from glozz_io.document import Chains, Coverage, Document
+from glozz_io.editing.authorship import PERSON
 from glozz_io.editing.transfer import carried_onto
 from glozz_io.text.alignment import Alignment
-from glozz_io.text.coverage import shared_ranges
+from glozz_io.text.coverage import all_words, shared_ranges, worked_words
 from glozz_io.text.pairing import pair_by_text
-from model.scoring.key import Key, left_out, scored_chains
+from model.scoring.key import Key, as_key, as_response, left_out, scored_chains
 from model.scoring.metrics import Scores
 
 
@@ -30,6 +31,11 @@ class Comparison:
     """For each side, what the protocol did not score, by cause."""
     paired: int = 0
     """How many texts both sides have."""
+    key_annotated_by: str = PERSON
+    """A model, if nobody has worked through any stretch of the key."""
+    words: int = 0
+    scored_words: int = 0
+    """Those of the key's words that both sides have annotated."""
 
     def as_dict(self) -> dict[str, Any]:
         return self.scores.as_dict()
@@ -40,7 +46,13 @@ def score(
 ) -> Comparison:
     """Documents are paired by their text. One that has no partner counts against."""
     result = Comparison()
-    for ours, theirs in _pairs(as_list(key), as_list(response)):
+    given = as_list(key)
+    expected, result.key_annotated_by = as_key(given)
+    suggestions = sum(len(own.mentions) for own in given) - sum(
+        len(own.mentions) for own in expected
+    )
+    result.left_out["key"] += Counter(suggestions=suggestions)
+    for ours, theirs in _pairs(expected, list(map(as_response, as_list(response)))):
         result.paired += bool(ours and theirs)
         if ours:
             _compare(ours, theirs, result)
@@ -60,6 +72,8 @@ def _compare(ours: Document, theirs: Document | None, result: Comparison) -> Non
         result.warnings.append(f"{ours.id}: no stretch is annotated in both, so it is not scored")
     elif theirs is None:
         result.warnings.append(f"{ours.id}: text not in the response; its mentions are missed")
+    result.words += all_words(ours)
+    result.scored_words += worked_words(ours)
     key.score(found, into=result.scores)
     result.left_out["key"] += left_out(ours, key, scored_chains(ours))
     result.left_out["key"] += Counter({"chains of mentions that have none yet": len(key.unchained)})

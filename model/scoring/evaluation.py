@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from glozz_io.document import Chains, Document, Span
+from glozz_io.editing.authorship import PERSON
 from model.inference.decoding import as_chains
 from model.inference.prediction import GivenMention, Prediction, Predictor, ScoredText
 from model.scoring.key import Key
@@ -21,6 +22,10 @@ class Evaluation:
     gold_mentions: Scores = field(default_factory=Scores)
     end_to_end: Scores = field(default_factory=Scores)
     documents: int = 0
+    key_annotated_by: str = PERSON
+    """A model, if nobody has worked through any stretch of the documents."""
+    words: int = 0
+    scored_words: int = 0
     models: Counter[str] = field(default_factory=Counter)
     """How many of them each model was scored on."""
 
@@ -31,6 +36,9 @@ class Evaluation:
     def as_dict(self) -> dict[str, Any]:
         return {
             "documents": self.documents,
+            "key_annotated_by": self.key_annotated_by,
+            "words": self.words,
+            "scored_words": self.scored_words,
             "mentions": dict(vars(self.mentions)),
             "gold_mentions": self.gold_mentions.as_dict(),
             "end_to_end": self.end_to_end.as_dict(),

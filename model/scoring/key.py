@@ -2,6 +2,7 @@
 
 - Mentions are continuous and referring, with exact boundaries, and singletons count: Grobol (2019).
 - A hyphen at either end of a mention does not count: corpora write both "-il" and "il".
+- A response's suggestions count, and a key's do not, unless the key is wholly a model's.
 - Only what the key has annotated counts. Outside its ranges, a mention of either side is left out.
 - A mention whose chain the key leaves open counts as a mention, and in no measure of chains.
 """
@@ -10,9 +11,17 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from glozz_io.document import Chains, Document, Span, is_within, span_order
+from glozz_io.editing.authorship import (
+    MODEL,
+    PERSON,
+    has_worked_stretch,
+    holds_work,
+    is_predicted,
+    persons_work,
+)
 from glozz_io.text.tokeniser import without_hyphens
 from model.scoring.metrics import Scores
 
@@ -61,6 +70,20 @@ class Key:
         found = [span for chain in self.within(response) for span in chain]
         into.add_mentions(self.spans, found)
         into.add_chains(self.linked(self.chains), self.linked(response))
+
+
+def as_key(documents: list[Document]) -> tuple[list[Document], str]:
+    """With whose they are: a person's work, or a model's if nobody has worked through any of it."""
+    has_work = any(holds_work(own) and has_worked_stretch(own) for own in documents)
+    if any(map(is_predicted, documents)) and not has_work:
+        return list(map(as_response, documents)), MODEL
+    return list(map(persons_work, documents)), PERSON
+
+
+def as_response(document: Document) -> Document:
+    """A model's suggestions fill what a person has not reached."""
+    ranges = None if is_predicted(document) else document.annotated.ranges
+    return replace(document, annotated=replace(document.annotated, ranges=ranges))
 
 
 def scored_chains(document: Document) -> Chains:

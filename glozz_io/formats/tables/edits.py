@@ -3,16 +3,20 @@
 Every edit is applied or reported. Mentions with the same `entity` become one chain. Types, features
 and doubts are taken, and an added column is a feature. A mention without a row stays as it is,
 since a table may have been filtered. The other columns follow from the text, and cannot be edited.
+To edit a suggestion's row confirms it, and to delete it rejects it.
 """
 
 from __future__ import annotations
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
+from dataclasses import replace
 
-from glozz_io.chains.relations import complete_relations
 from glozz_io.disk.source import Source
-from glozz_io.document import COREFERENCE_TYPES, Document, Mention, Scheme, set_chains
+from glozz_io.document import COREFERENCE_TYPES, Document, Mention, Scheme
+from glozz_io.editing.draft import Draft
+from glozz_io.editing.sense import check_values
+from glozz_io.errors import EditError
 from glozz_io.formats.tables.csv_files import NUMBER_OR_DATE, meant, spelt
 from glozz_io.formats.tables.edited_rows import EditedRow, edited_rows
 from glozz_io.formats.tables.rows import (
@@ -23,19 +27,20 @@ from glozz_io.formats.tables.rows import (
     feature_columns,
     mention_columns,
 )
-from glozz_io.scheme.bookkeeping import new_value
 from glozz_io.scheme.usage import scheme_of
 from glozz_io.text.plurals import counted
 
-_EDITABLE = {"entity", "type", "other_features", "predicted", "doubtful", DELETE}
+_EDITABLE = {"entity", "type", "other_features", "predicted", "doubtful"}
+_SUGGESTED = {"suggested", "chain_suggested"}
 _YES_OR_NO = {"1": True, "true": True, "vrai": True, "0": False, "false": False, "faux": False}
 _DATE = re.compile(r"\d+[/-]\d+[/-]\d+|\d+-[^\W\d]+|[^\W\d]+-\d+")
 _NO = {"", "0", "false", "faux", "no", "non", "n"}
+_YES = {"x", "1", "true", "vrai", "yes", "oui", "y", "o", DELETE, "supprimer"}
 _SAME_INPUT = "Give the documents that the table was made from."
 
 
-def apply_table(table: Source, documents: list[Document]) -> None:
-    """Changes the documents. What it does not apply is in the table's diagnostics."""
+def apply_table(table: Source, documents: list[Document]) -> list[tuple[Document, Counter[str]]]:
+    """Each document as edited, and its changes by kind. The table's diagnostics have the rest."""
     scheme = scheme_of(documents)
     rows = edited_rows(table, feature_columns(scheme))
     # In a table whose ids are not marked as text, a spreadsheet turns 007 into 7.
@@ -47,10 +52,13 @@ def apply_table(table: Source, documents: list[Document]) -> None:
             remedy = " If a spreadsheet rewrote the id, type it again." if is_rewritten else ""
             raise table.error(row.line, f'no document is called "{name}". {_SAME_INPUT}{remedy}')
         rows_of[by_id[name].id].append(row)
-    for document in documents:
+    edited = [
         _DocumentEdit(table, document, scheme).apply(rows_of[document.id], table_ends_at=rows[-1])
+        for document in documents
+    ]
     if added := [name for name in rows[0].added if any(row.added[name] for row in rows)]:
         table.note(f"took the added columns as features: {', '.join(added)}")
+    return edited
 
 
 class _DocumentEdit:
@@ -65,20 +73,33 @@ class _DocumentEdit:
             name: {column: meant(spelt(row.get(column))) for column in mention_columns(scheme)}
             for name, row in zip(self.mentions, Tables(document).mentions(scheme), strict=True)
         }
+        self.draft = Draft(document, scheme)
+        self.changes = Counter[str]()
 
-    def apply(self, rows: list[EditedRow], table_ends_at: EditedRow) -> None:
+    def apply(
+        self, rows: list[EditedRow], table_ends_at: EditedRow
+    ) -> tuple[Document, Counter[str]]:
         row_of = self._matched(rows)
         self._report_missing(row_of, table_ends_at)
+        labels, deleted = {}, []
         for name, row in row_of.items():
             edits = {
                 column: cell
                 for column, cell in row.cells.items()
-                if _plain(cell) != _plain(self.unedited[name].get(column, ""))
+                if _plain(cell) != _plain(self.unedited[name].get(column, "")) and column != DELETE
             }
             self._refuse_outdated(name, row, edits)
-            self._report_fixed_columns(name, row, edits)
-            self._set_features(self.mentions[name], row, edits)
-        self._set_entities(row_of)
+            if self._is_deleted(row):
+                deleted.append(self.mentions[name])
+                continue
+            self._edit_mention(self.mentions[name], row, edits)
+            if "entity" in edits:
+                labels[name] = edits["entity"]
+        self._delete(deleted)
+        self._set_entities(labels)
+        if all(self.draft.mentions.get(m.id) is m for m in self.mentions.values()):
+            return self.document, +self.changes
+        return self.draft.finish(with_relations=bool(labels or deleted)).document, +self.changes
 
     def _matched(self, rows: list[EditedRow]) -> dict[str, EditedRow]:
         row_of: dict[str, EditedRow] = {}
@@ -111,58 +132,78 @@ class _DocumentEdit:
 
     def _refuse_outdated(self, name: str, row: EditedRow, edits: dict[str, str]) -> None:
         """A cell that differs from the document is an edit only if the document is as it was."""
-        if edits.get("checksum") and edits.keys() & {*_EDITABLE, *self.features} - {DELETE}:
+        if edits.get("checksum") and edits.keys() & {*_EDITABLE, *self.features}:
             raise self.table.error(
                 row.line,
                 f'the mention "{name}" of {self.document.id} has changed since this table was '
                 f"made, and this row would undo that. {_SAME_INPUT} Or make the table again.",
             )
 
-    def _report_fixed_columns(self, name: str, row: EditedRow, edits: dict[str, str]) -> None:
-        # `stats` runs the parser, and this does not.
-        parsed = () if self.mentions[name].head else SYNTAX_COLUMNS
-        for column in edits.keys() - {
-            *_EDITABLE,
-            *self.features,
-            *parsed,
-            "document",
-            "start",
-            "end",
-            "checksum",
-        }:
-            if not _may_be_rewritten(self.unedited[name][column], edits[column]):
-                self.table.leave_out(
-                    row.line, f"the column {column} follows from the document; its edit is left out"
-                )
+    def _is_deleted(self, row: EditedRow) -> bool:
+        cell = row.cells.get(DELETE, "")
+        if cell.lower() not in _YES | _NO:
+            message = f'"{cell}" in the column {DELETE} is no yes, so the mention stays. Write x'
+            self.table.leave_out(row.line, message)
+        return cell.lower() in _YES
 
-    def _set_features(self, mention: Mention, row: EditedRow, edits: dict[str, str]) -> None:
-        for column in edits.keys() & {"type", *self.features}:
-            before = self.unedited[mention.id][column]
-            if _is_respelt(before, edits[column]):
-                after = edits.pop(column)
-                message = f'a spreadsheet seems to have made "{after}" of "{before}", which stays'
-                self.table.leave_out(row.line, message)
-        if "type" in edits:
-            mention.type = edits["type"] or None
-        values = {name: edits[column] for column, name in self.features.items() if column in edits}
-        if "other_features" in edits:
-            values |= {name: "" for name in mention.features if name not in self.features.values()}
-            values |= self._listed_features(edits["other_features"], row.line)
-        values |= {name: cell for name, cell in row.added.items() if cell}
-        for name, value in values.items():
-            if value:
-                mention.features[name] = value
-            else:
-                mention.features.pop(name, None)
+    def _edit_mention(self, old: Mention, row: EditedRow, edits: dict[str, str]) -> None:
+        confirming = {column for column in _SUGGESTED if edits.get(column, "1").lower() in _NO}
+        self._report_fixed_columns(old, row, {k: edits[k] for k in edits.keys() - confirming})
+        values = self._changed_values(old, row, edits)
+        if not (values or confirming or edits.keys() & {"entity", "predicted", "doubtful"}):
+            return
+        if old.has_a_models_chain:
+            self.draft.confirm(old.id)
+            self.draft.hint(old.spans, None)
+            self.changes["confirmed"] += 1
+        mention = self.draft.mentions[old.id]
+        features = {name: value for name, value in (old.values() | values).items() if value}
+        mention = replace(mention, type=features.pop("type", None), features=features)
         if "predicted" in edits:
             still = f" {_plain(edits['predicted'])} "  # A feature's name may have spaces.
             mention.predicted = {k: x for k, x in mention.predicted.items() if f" {k} " in still}
         if "doubtful" in edits:
-            if (
-                mark := _digits(cell := edits["doubtful"]) or cell.lower() or "0"
-            ) not in _YES_OR_NO:
-                raise self.table.error(row.line, f'"{cell}" is no value of doubtful. Write 1 or 0.')
-            mention.doubtful = _YES_OR_NO[mark]
+            mention.doubtful = self._is_doubtful(edits["doubtful"], row.line)
+        if self.document.scheme:
+            try:
+                check_values(self.document, self.document.scheme, old, mention)
+            except EditError as error:
+                raise self.table.error(row.line, str(error)) from error
+        self.changes["values"] += len(values) + len(edits.keys() & {"predicted", "doubtful"})
+        self.draft.put(mention)
+
+    def _is_doubtful(self, cell: str, line: int) -> bool:
+        mark = _digits(cell) or cell.lower() or "0"
+        if mark not in _YES_OR_NO:
+            raise self.table.error(line, f'"{cell}" is no value of doubtful. Write 1 or 0.')
+        return _YES_OR_NO[mark]
+
+    def _report_fixed_columns(self, old: Mention, row: EditedRow, edits: dict[str, str]) -> None:
+        checked = {"document", "start", "end", "checksum"}
+        parsed = () if old.head else SYNTAX_COLUMNS  # `stats` runs the parser, and this does not.
+        for column in edits.keys() - {*_EDITABLE, *self.features, *checked, *parsed}:
+            if not _may_be_rewritten(self.unedited[old.id][column], edits[column]):
+                self.table.leave_out(
+                    row.line, f"the column {column} follows from the document; its edit is left out"
+                )
+
+    def _changed_values(
+        self, old: Mention, row: EditedRow, edits: dict[str, str]
+    ) -> dict[str, str]:
+        """By feature, or under "type". An empty one is removed."""
+        values = {}
+        for column, name in ({"type": "type"} | self.features).items():
+            before, after = self.unedited[old.id][column], edits.get(column)
+            if after and _is_respelt(before, after):
+                message = f'a spreadsheet seems to have made "{after}" of "{before}", which stays'
+                self.table.leave_out(row.line, message)
+            elif after is not None:
+                values[name] = after
+        if "other_features" in edits:
+            values |= {name: "" for name in old.features if name not in self.features.values()}
+            values |= self._listed_features(edits["other_features"], row.line)
+        values |= {name: cell for name, cell in row.added.items() if cell}
+        return {name: x for name, x in values.items() if x != old.values().get(name, "")}
 
     def _listed_features(self, cell: str, line: int) -> dict[str, str]:
         features = {}
@@ -174,34 +215,51 @@ class _DocumentEdit:
             features[name] = value
         return features
 
-    def _set_entities(self, row_of: dict[str, EditedRow]) -> None:
-        document = self.document
-        before = {name: cells["entity"] for name, cells in self.unedited.items()}
-        labels = before | {name: row.cells["entity"] for name, row in row_of.items()}
-        deleted = {
-            name for name, row in row_of.items() if row.cells.get(DELETE, "").lower() not in _NO
-        }
-        if labels == before and not deleted:
-            return
-        # Two entities that have one name have different labels in the table.
-        names = {before[entity.first.id]: entity.name for entity in document.entities}
-        were_first = {chain[0] for chain in document.chains}
-        chains: defaultdict[object, list[str]] = defaultdict(list)
+    def _delete(self, mentions: list[Mention]) -> None:
+        for mention in mentions:
+            self.draft.remove(mention.id)
+            self.draft.hint(mention.spans, None)
+            if mention.suggested or self.unedited[mention.id]["worked_through"] == "0":
+                self.draft.reject_mention(mention.spans)
+        self.changes["deleted"] = len(mentions)
+        names = {mention.id for mention in mentions}
+        links = (link for link in self.document.relations if link.type not in COREFERENCE_TYPES)
+        if lost := sum(bool({link.source, link.target} & names) for link in links):
+            owner = f"{self.document.id}'s deleted mentions"
+            self.table.note(f"removed {counted(lost, 'link')} of {owner}")
+
+    def _set_entities(self, labels: dict[str, str]) -> None:
+        """`labels` has the edited cells, by mention. Two entities of one name have two labels."""
+        draft, entities = self.draft, self.document.entities
+        by_label = {name: entity for entity, name in draft.names.items()}
+        by_label |= {self.unedited[entity.first.id]["entity"]: entity.id for entity in entities}
+        wanted = set(labels.values())
+        for entity in entities:
+            own = {labels.get(m.id) for m in entity.mentions if m.id in draft.mentions}
+            is_joined = self.unedited[entity.first.id]["entity"] in wanted
+            label = own.pop() if len(own) == 1 and not is_joined else None
+            if label and label not in by_label:
+                by_label[label] = entity.id
+                self._rename(entity.id, label)
+        went_to = {}
         for name, label in labels.items():
-            self.mentions[name].chain_unknown &= not label
-            self.mentions[name].entity = names.get(label, label) if label else None
-            chains[label or (name,)].append(name)
-        document.mentions = [mention for mention in document.mentions if mention.id not in deleted]
-        set_chains(document, chains.values())
-        are_first = {chain[0] for chain in document.chains}
-        for name in were_first ^ are_first:
-            self.mentions[name].derive(
-                "NEW", new_value(name in are_first, self.mentions[name].type)
-            )
-        links = (link for link in document.relations if link.type not in COREFERENCE_TYPES)
-        if lost := sum(bool({link.source, link.target} & deleted) for link in links):
-            self.table.note(f"removed {counted(lost, 'link')} of {document.id}'s deleted mentions")
-        document.relations = complete_relations(document)
+            if label and label not in by_label:
+                by_label[label] = draft.new_entity(name)
+                self._rename(by_label[label], label)
+            before, was_doubtful = draft.entity_of[name], draft.mentions[name].doubtful
+            draft.assign(name, by_label[label] if label else None)
+            draft.put(replace(draft.mentions[name], doubtful=was_doubtful))
+            went_to[before] = draft.entity_of[name]
+            self.changes["moved"] += went_to[before] != before
+        for gone in {entity.id for entity in entities} - set(draft.entity_of.values()):
+            self._rename(gone, None)
+            for hint in self.document.hints:
+                if hint.entity == gone:
+                    draft.hint(hint.spans, went_to.get(gone))
+
+    def _rename(self, entity: str, name: str | None) -> None:
+        self.changes["names"] += self.draft.names.get(entity) != name
+        self.draft.rename(entity, name)
 
 
 def _plain(cell: str) -> str:

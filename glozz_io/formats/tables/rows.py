@@ -6,13 +6,25 @@ import zlib
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import pairwise
 
 from glozz_io.chains.labels import chain_labels
 from glozz_io.chains.relations import is_pronoun, main_stem, main_word_of
-from glozz_io.document import COREFERENCE_TYPES, Document, Entity, Mention, Scheme
+from glozz_io.document import (
+    COREFERENCE_TYPES,
+    Coverage,
+    Document,
+    Entity,
+    Mention,
+    Scheme,
+    is_within,
+)
+from glozz_io.editing.authorship import MODEL, PERSON, is_predicted, worked_part, worked_stretches
 from glozz_io.formats.omissions import Aspect, WrittenFiles, losses_of
 from glozz_io.formats.tables.csv_files import Cell, Row, csv_bytes
 from glozz_io.scheme.usage import scheme_of
+from glozz_io.text.coverage import worked_words
 from glozz_io.text.segmentation import WordIndex, with_tokens
 from glozz_io.text.structure import Structure
 
@@ -23,13 +35,14 @@ _AFTER_FEATURES = [
     *"doubtful predicted model".split(),
     *SYNTAX_COLUMNS,
     *"distance_in_sentences distance_in_paragraphs links checksum".split(),
+    *"suggested chain_suggested worked_through".split(),
 ]
 FIXED_COLUMNS = *_BEFORE_FEATURES, *_AFTER_FEATURES
 CHAIN_COLUMNS = (
     "document entity length extent_in_words first_mention pronoun_share stability categories"
 ).split()
 DELETE = "delete"
-"""A column to add. Any value in it but a no removes the row's mention."""
+"""A column to add. A yes in it removes the row's mention."""
 FEATURE_SEPARATOR = " | "
 _CONTEXT = 60
 _KEPT = {
@@ -63,66 +76,91 @@ def feature_columns(scheme: Scheme) -> dict[str, str]:
 
 
 class Tables:
-    """One document's rows, each by column."""
+    """One document's rows, each by column.
+
+    Every mention has a row. Totals and chains are those of a person's work on the stretches that
+    were worked through, or else those of the model that annotated the document.
+    """
 
     def __init__(self, document: Document) -> None:
         self.document = document
         self._labels = chain_labels(document)
         self._words = WordIndex(with_tokens(document).tokens)
-        self._links = [link for link in document.relations if link.type not in COREFERENCE_TYPES]
+        self._stretches = worked_stretches(document)
+        self.annotated_by = _annotated_by(document)
 
     def mentions(self, scheme: Scheme) -> Iterator[Row]:
         document, columns = self.document, feature_columns(scheme)
-        referring = [mention for mention in document.mentions if mention.referring]
-        order = {mention.id: rank for rank, mention in enumerate(referring)}
-        places = {
-            m.id: (e.mentions, n) for e in document.entities for n, m in enumerate(e.mentions)
-        }
-        structure, starts = Structure(document), [turn.start for turn in document.utterances]
-        links: defaultdict[str, list[str]] = defaultdict(list)
-        for link in self._links:
-            links[link.source].append(f"{link.type} {link.target}")
-        for mention in referring:
-            chain, rank = places[mention.id]
-            row = self._own_cells(mention, columns)
-            if self._is_chained(mention):
-                row |= {"rank": rank + 1, "chain_length": len(chain)}
-            row["links"] = FEATURE_SEPARATOR.join(links[mention.id])
+        starts = [turn.start for turn in document.utterances]
+        measures = self._measures(self._counted())
+        if len(measures) < sum(mention.referring for mention in document.mentions):
+            measures = self._measures(document) | measures
+        for mention in (mention for mention in document.mentions if mention.referring):
+            row = self._own_cells(mention, columns) | measures[mention.id]
             if starts:
                 turn = document.utterances[max(0, bisect_right(starts, mention.start) - 1)]
                 row |= {"speaker": turn.speaker, "time": turn.start_time}
-            if rank:
-                before = chain[rank - 1]
+            yield row
+
+    def chain_rows(self) -> Iterator[Row]:
+        return (self._chain_row(e) for e in self._counted().entities if e.mentions[1:])
+
+    def totals(self) -> dict[str, int]:
+        counted = self._counted()
+        entities = counted.entities
+        lengths = [len(entity.mentions) for entity in entities]
+        return {
+            "words": len(self._words.starts),
+            "speakers": len({utterance.speaker for utterance in counted.utterances} - {None}),
+            "mentions": sum(lengths),
+            "chains": len(lengths) - lengths.count(1),
+            "singletons": sum(not e.mentions[1:] and self._is_chained(e.first) for e in entities),
+            "expletives": len(counted.mentions) - sum(lengths),
+            "longest_chain": max(lengths, default=0),
+            "chained_mentions": sum(lengths) - lengths.count(1),
+            "links": sum(link.type not in COREFERENCE_TYPES for link in counted.relations),
+        }
+
+    def progress(self) -> dict[str, int]:
+        """How far the work has got, in all of the document."""
+        referring = [mention for mention in self.document.mentions if mention.referring]
+        suggested = sum(mention.suggested for mention in referring)
+        worked = replace(self.document, annotated=Coverage(ranges=self._stretches))
+        return {
+            "worked_words": worked_words(worked),
+            "confirmed_mentions": len(referring) - suggested,
+            "suggested_mentions": suggested,
+        }
+
+    def _counted(self) -> Document:
+        return self.document if self.annotated_by == MODEL else worked_part(self.document)
+
+    def _measures(self, document: Document) -> dict[str, Row]:
+        """By the id of each referring mention, its links and its place in its chain."""
+        referring = (mention for mention in document.mentions if mention.referring)
+        order = {mention.id: rank for rank, mention in enumerate(referring)}
+        structure = Structure(document)
+        links: defaultdict[str, list[str]] = defaultdict(list)
+        for link in document.relations:
+            if link.type not in COREFERENCE_TYPES:
+                links[link.source].append(f"{link.type} {link.target}")
+        rows: dict[str, Row] = {}
+        for chain in (entity.mentions for entity in document.entities):
+            for rank, mention in enumerate(chain, 1):
+                rows[mention.id] = {"links": FEATURE_SEPARATOR.join(links[mention.id])}
+                if self._is_chained(mention):
+                    rows[mention.id] |= {"rank": rank, "chain_length": len(chain)}
+            for before, mention in pairwise(chain):
                 ends = before.start, mention.start
-                row |= {
+                words_between = self._span(mention).start - self._span(before).stop
+                rows[mention.id] |= {
                     "antecedent": before.id,
-                    "distance_in_words": max(
-                        0, self._span(mention).start - self._span(before).stop
-                    ),
+                    "distance_in_words": max(0, words_between),
                     "distance_in_mentions": order[mention.id] - order[before.id],
                     "distance_in_sentences": structure.sentences_between(*ends),
                     "distance_in_paragraphs": structure.paragraphs_between(*ends),
                 }
-            yield row
-
-    def chain_rows(self) -> Iterator[Row]:
-        return (self._chain_row(entity) for entity in self.document.entities if entity.mentions[1:])
-
-    def totals(self) -> dict[str, int]:
-        document = self.document
-        entities = document.entities
-        lengths = [len(entity.mentions) for entity in entities]
-        return {
-            "words": len(self._words.starts),
-            "speakers": len({utterance.speaker for utterance in document.utterances} - {None}),
-            "mentions": sum(lengths),
-            "chains": len(lengths) - lengths.count(1),
-            "singletons": sum(len(e.mentions) == 1 and self._is_chained(e.first) for e in entities),
-            "expletives": len(document.mentions) - sum(lengths),
-            "longest_chain": max(lengths, default=0),
-            "chained_mentions": sum(lengths) - lengths.count(1),
-            "links": len(self._links),
-        }
+        return rows
 
     def _is_chained(self, mention: Mention) -> bool:
         """A mention whose entity nobody has chosen is not known to be a singleton."""
@@ -150,11 +188,14 @@ class Tables:
             "end": mention.end,
             "doubtful": int(mention.doubtful),
             "predicted": " ".join(predicted),
-            "model": document.model if mention.suggested or predicted else None,
+            "model": document.model if mention.has_a_models_chain or predicted else None,
             "main_word": main_word_of(document, mention),
             "category": mention.category,
             "function": mention.function,
             "checksum": self._checksum(mention),
+            "suggested": int(mention.suggested),
+            "chain_suggested": int(mention.has_a_models_chain),
+            "worked_through": int(is_within(mention.spans[0], self._stretches)),
         }
 
     def _chain_row(self, entity: Entity) -> Row:
@@ -177,6 +218,16 @@ class Tables:
 
     def _span(self, mention: Mention) -> range:
         return self._words.touched((mention.start, mention.end))
+
+
+def _annotated_by(document: Document) -> str | None:
+    """A model's, too, if it chose every chain of a person's mentions."""
+    chained = [mention for mention in document.mentions if mention.referring]
+    if chained and all(mention.has_a_models_chain for mention in chained):
+        return MODEL
+    if worked_stretches(document) != []:
+        return PERSON
+    return MODEL if is_predicted(document) else None
 
 
 def _one_line(text: str) -> str:

@@ -8,8 +8,8 @@ from typing import Any
 
 from glozz_io import Document
 from glozz_io.privacy.blind import is_blind
-from maillon.campaign.agreement.figures import Documents, PairComparison, compare, pooled
-from maillon.campaign.team import AnnotatorVersion
+from maillon.campaign.agreement.figures import PairComparison, compare, pooled
+from maillon.campaign.agreement.versions import AnnotatorVersion, Documents
 from model.annotator import Annotator
 from model.inference.settings import Settings
 
@@ -25,8 +25,12 @@ def model_bias(documents: Documents, folder: Path | None) -> dict[str, Any]:
     model, result = Annotator(Settings(folder)).model_for(*versions), {}
     for name, group in groups.items():
         people = [compare(*pair) for works in group for pair in combinations(works, 2)]
-        opinions = (AnnotatorVersion(model.annotate(_bare(works[0].document))) for works in group)
-        machine = [compare(w, o) for works, o in zip(group, opinions, strict=True) for w in works]
+        predictions = (
+            AnnotatorVersion(model.annotate(_bare(works[0].document))) for works in group
+        )
+        machine = [
+            compare(w, o) for works, o in zip(group, predictions, strict=True) for w in works
+        ]
         figures = {"between_people": _figures(people), "with_model": _figures(machine)}
         result[name] = {"documents": len(group), **figures}
     return result

@@ -13,7 +13,7 @@ import numpy as np
 
 from glozz_io.comparison.disagreements import matches
 from glozz_io.comparison.values import differing_values, skipped_features
-from glozz_io.document import is_within
+from glozz_io.document import Coverage, is_within
 from glozz_io.scheme.bookkeeping import is_bookkeeping
 from glozz_io.text.coverage import shared_ranges, worked_words
 from maillon.campaign.agreement.coefficients import alpha, alpha_row, kappa
@@ -23,14 +23,14 @@ from maillon.campaign.agreement.links import (
     coreference_types,
     link_figures,
 )
-from maillon.campaign.team import AnnotatorVersion
+from maillon.campaign.agreement.versions import AnnotatorVersion, Documents
+from maillon.campaign.team import Team
 from model.scoring.metrics import Scores
 
 KINDS = ("missing", "boundary", "link", "feature", "relation")
 MEASURES = ("mention_f1", "conll", "lea", "conll_without_singletons", "lea_without_singletons")
 RESAMPLES = 1000
 Figures = dict[str, float | None]
-Documents = dict[str, dict[str, AnnotatorVersion]]
 
 
 @dataclass
@@ -43,6 +43,8 @@ class PairComparison:
     values: Counter[tuple[str, str, str]]
     """How often they gave these two values to this feature of a mention."""
     links: Counter[tuple[str, str]]
+    words: int
+    """Those that both have worked through."""
 
 
 def compare(one: AnnotatorVersion, other: AnnotatorVersion) -> PairComparison | None:
@@ -56,7 +58,8 @@ def compare(one: AnnotatorVersion, other: AnnotatorVersion) -> PairComparison | 
     linked.add_chains((c for c in ours if c[1:]), (c for c in theirs if c[1:]))
     links, disputed = compare_links(one, other, ranges)
     row = whole.as_row() + linked.as_row()
-    found = PairComparison(row, Counter(relation=disputed), Counter(), links)
+    words = worked_words(replace(one.document, annotated=Coverage(ranges=ranges)))
+    found = PairComparison(row, Counter(relation=disputed), Counter(), links, words)
     types, their_types = coreference_types(one), coreference_types(other)
     skipped = set[str]().union(*skipped_features([one.document.mentions, other.document.mentions]))
     for match in matches(key.chains, response):
@@ -100,8 +103,9 @@ def pooled(comparisons: Sequence[PairComparison]) -> Figures:
     return measures(np.sum([comparison.row for comparison in comparisons], axis=0).tolist())
 
 
-def agreement(annotators: list[str], documents: Documents) -> dict[str, Any]:
+def agreement(team: Team, documents: Documents) -> dict[str, Any]:
     """What `agree --json` prints."""
+    annotators = team.annotators
     by_pair: defaultdict[tuple[str, str], list[PairComparison]] = defaultdict(list)
     by_document, rows = [], []
     for name, works in documents.items():
@@ -125,7 +129,7 @@ def agreement(annotators: list[str], documents: Documents) -> dict[str, Any]:
         "kappa": {name: _mean(values) for name, values in kappas.items()},
         "disagreements": _kinds([c for comparisons in by_pair.values() for c in comparisons]),
         "by_document": by_document,
-        "progress": {name: _progress(name, documents) for name in annotators},
+        "progress": {name: _progress(name, team, documents) for name in annotators},
     }
 
 
@@ -137,6 +141,7 @@ def _pair(names: tuple[str, str], comparisons: list[PairComparison]) -> dict[str
     return {
         "annotators": list(names),
         "documents": len(comparisons),
+        "words": sum(comparison.words for comparison in comparisons),
         **pooled(comparisons),
         "intervals": _intervals([comparison.row for comparison in comparisons], measures),
         "kappa": {feature: kappa(counts) for feature, counts in values.items()},
@@ -176,11 +181,13 @@ def _mean(values: list[float | None]) -> float | None:
     return fmean(known) if known else None
 
 
-def _progress(annotator: str, documents: Documents) -> dict[str, int]:
+def _progress(annotator: str, team: Team, documents: Documents) -> dict[str, int]:
     own = [works[annotator].document for works in documents.values() if annotator in works]
+    given = (works[annotator] for works in team.documents.values() if annotator in works)
     return {
         "documents": len(own),
         "whole": sum(d.annotated.ranges in (None, [(0, len(d.text))]) for d in own),
         "words": sum(map(worked_words, own)),
         "mentions": sum(m.referring for document in own for m in document.mentions),
+        "suggested": sum(m.referring and m.suggested for d in given for m in d.mentions),
     }

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from glozz_io.chains.relations import consistent_relations, first_relations
 from glozz_io.document import COREFERENCE_TYPES, Span, is_within
-from maillon.campaign.team import AnnotatorVersion
+from maillon.campaign.agreement.versions import AnnotatorVersion
 
 FIRST, SECOND, BOTH = "first", "second", "both"
 RELATION_TYPE = "relation type"
@@ -72,5 +72,5 @@ def _links(version: AnnotatorVersion, ranges: list[Span] | None) -> Iterator[_Li
     for link in consistent_relations(document):
         source, target = places[link.source], places[link.target]
         is_reached = is_within(source, ranges) and is_within(target, ranges)
-        if link.type not in COREFERENCE_TYPES and is_reached and not link.doubtful:
+        if link.type not in COREFERENCE_TYPES and is_reached and not link.suggested:
             yield _Link(link.type, source, chains[link.source], target, chains[link.target])

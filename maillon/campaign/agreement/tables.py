@@ -5,15 +5,17 @@ from __future__ import annotations
 from typing import Any
 
 from glozz_io.pages.report import NOT_APPLICABLE, Section
+from glozz_io.text.plurals import counted
 from maillon.campaign.agreement.figures import KINDS, MEASURES
 from maillon.campaign.agreement.links import BOTH, FIRST, SECOND
 
 Figures = dict[str, Any]
 _TITLES = ["Mention F1", "CoNLL", "LEA", "CoNLL, no singletons", "LEA, no singletons"]
-_PROGRESS = ["documents", "whole", "words", "mentions"]
+_PROGRESS = ["documents", "whole", "words", "mentions", "suggested"]
 _LEGENDS = {
     "By pair": "From 0 to 100, which is full agreement. In brackets, the 95% interval from "
-    "documents drawn again at random. n/a: neither annotator has anything to compare.",
+    "documents drawn again at random. n/a: neither annotator has anything to compare. Only the "
+    "words that both have worked through are compared.",
     "Cohen's κ": "1 is full agreement, and 0 is chance. It is on the mentions to which both gave a "
     "value. n/a: there are none, or all have the same value.",
     "Relations": "The links other than coreference that the first annotator drew, the second, and "
@@ -23,10 +25,22 @@ _LEGENDS = {
     "Blind and assisted documents": "In brackets, the number of documents. Higher agreement with "
     "the model on assisted ones is a sign that it sways the annotators.",
     "Progress": "The documents begun, and those finished (whole). The words worked through, "
-    "punctuation included, and the mentions, without expletives.",
+    "punctuation included, and the mentions, without expletives. Those that a model only "
+    "suggested are not a person's, and are counted apart.",
     "By document, the worst first": "α is Krippendorff's, with MASI. The last columns count "
     "disagreements, as above.",
 }
+
+
+def headline_of(result: Figures) -> str:
+    headline = (
+        f"{counted(len(result['annotators']), 'annotator')}, "
+        f"{counted(result['documents'], 'shared document')}. "
+        f"Krippendorff's α with MASI: {figure(result, 'alpha', 1)}."
+    )
+    if models := " and ".join(result["models"]):
+        headline += f" This is no agreement between people: only a model annotated for {models}."
+    return headline
 
 
 def sections_of(result: Figures) -> list[Section]:
@@ -49,7 +63,7 @@ def sections_of(result: Figures) -> list[Section]:
     ]
     done = [[name, *(f"{own[k]:,}" for k in _PROGRESS)] for name, own in result["progress"].items()]
     tables = [
-        (_TITLES, [_scores(name, pair) for name, pair in pairs.items()]),
+        ([*_TITLES, "Words"], [[*_scores(k, x), f"{x['words']:,}"] for k, x in pairs.items()]),
         (["κ"], _kappas(result, pairs)),
         ([FIRST, SECOND, BOTH, "F1"], relations),
         (KINDS, [[name, *_kinds(pair)] for name, pair in pairs.items()]),

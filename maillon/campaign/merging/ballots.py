@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from collections import Counter
+from dataclasses import replace
 from typing import NamedTuple
 
 from glozz_io import Document, Mention
-from glozz_io.document import Span, is_within, mention_order
+from glozz_io.document import Span, is_within, mention_order, unused_id
+from glozz_io.editing.authorship import persons_work
+from glozz_io.editing.draft import Draft
 
 
 class Place(NamedTuple):
@@ -36,10 +39,39 @@ class Ballot:
             for entity in entities
         ]
         self.labels = [entity.name for entity in entities]
+        self.entities = [entity.id for entity in entities]
         self.chain_at = {place: n for n, chain in enumerate(self.chains) for place in chain}
+        self.doubts = {place for place, mention in self.mentions.items() if mention.doubtful}
+        self._rejected = set(map(tuple, document.rejected.mentions))
+
+    @classmethod
+    def of_person(cls, name: str, document: Document) -> Ballot:
+        """No suggestion votes, but for those that she put in an entity: they vote on chains."""
+        work = persons_work(document)
+        if not work.hints:
+            return cls(name, work)
+        draft = Draft(work)
+        own = {tuple(mention.spans): mention for mention in work.mentions}
+        for hint in work.hints:
+            if not (mention := own.get(tuple(hint.spans))):
+                key = unused_id(f"hint{len(draft.mentions)}", draft.mentions)
+                draft.put(Mention(key, hint.spans, suggested=True), hint.entity)
+            elif mention.chain_unknown:
+                draft.assign(mention.id, hint.entity)
+        return cls(name, replace(draft.finish().document, annotated=work.annotated))
 
     def covers(self, place: Place) -> bool:
-        return place in self.mentions or is_within(place.spans[0], self.document.annotated.ranges)
+        """Whether she has decided if these words are a mention."""
+        is_decided = place in self.mentions or place.spans in self._rejected
+        return is_decided or is_within(place.spans[0], self.document.annotated.ranges)
+
+    def has_marked(self, place: Place) -> bool:
+        return place in self.mentions and not self.mentions[place].suggested
+
+    def covers_link(self, source: Place, target: Place) -> bool:
+        is_declined = source.spans[0] in self.document.rejected.links
+        is_hinted = any(p in self.mentions and not self.has_marked(p) for p in (source, target))
+        return is_declined or (self.covers(source) and self.covers(target) and not is_hinted)
 
 
 def _places(document: Document) -> dict[str, Place]:

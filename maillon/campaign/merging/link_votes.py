@@ -7,7 +7,7 @@ from collections.abc import Container, Iterator
 from dataclasses import dataclass
 
 from glozz_io import Relation
-from glozz_io.document import COREFERENCE_TYPES, Span
+from glozz_io.document import COREFERENCE_TYPES
 from maillon.campaign.merging.ballots import Ballot, Place
 from maillon.campaign.merging.votes import Disputes, Linked, LinkValued, Valued
 
@@ -49,10 +49,11 @@ def elect_links(
 
 def elect_coreference(
     ballots: list[Ballot], chains: list[list[Place]], disputes: Disputes
-) -> tuple[list[Drawn], dict[Span, str]]:
-    """The typed relations that fit the merged chains, and the types of those that do not."""
+) -> list[Drawn]:
+    """A typed relation that does not fit the merged chains is led to its chain's first mention."""
     chain_at = {place: number for number, chain in enumerate(chains) for place in chain}
-    relations, types = [], {}
+    relations: list[Drawn] = []
+    redirected: dict[Place, Drawn] = {}
     for (place, _), own in _coreference_votes(ballots).items():
         if place not in chain_at:
             continue
@@ -70,10 +71,10 @@ def elect_coreference(
             described = {name: link for name, link in fitting.items() if link.relation.features}
             relations.append(next(iter((described or fitting).values())))
             _note_features(relations[-1], described, disputes)
-        else:
-            types[place] = winner
+        elif place != (first := chains[chain_at[place]][0]):
+            redirected[place] = Drawn(place, first, Relation("", winner, "", ""))
     sources = {link.source for link in relations}
-    return relations, {p.spans[0]: kind for p, kind in types.items() if p not in sources}
+    return relations + [link for place, link in redirected.items() if place not in sources]
 
 
 def _coreference_votes(ballots: list[Ballot]) -> dict[tuple[Place, int], _Votes]:
@@ -91,12 +92,12 @@ def _coreference_votes(ballots: list[Ballot]) -> dict[tuple[Place, int], _Votes]
 
 def _links(ballot: Ballot) -> Iterator[Drawn]:
     relations = ballot.document.relations
-    return _drawn(ballot, [r for r in relations if not (r.type in COREFERENCE_TYPES or r.doubtful)])
+    return _drawn(ballot, [link for link in relations if link.type not in COREFERENCE_TYPES])
 
 
 def _drawn(ballot: Ballot, relations: list[Relation]) -> Iterator[Drawn]:
     for link in relations:
-        if link.source in ballot.places and link.target in ballot.places:
+        if link.source != link.target:
             yield Drawn(ballot.places[link.source], ballot.places[link.target], link)
 
 
@@ -107,9 +108,7 @@ def _winners(
     won, tied = [], []
     for votes in links:
         link = next(iter(votes.values()))
-        voters = sum(
-            b.name in votes or (b.covers(link.source) and b.covers(link.target)) for b in ballots
-        )
+        voters = sum(b.name in votes or b.covers_link(link.source, link.target) for b in ballots)
         has_ends = link.source in kept and link.target in kept
         if len(votes) < voters or not has_ends:
             disputes.add(link.source, Linked(link.relation.type, link.target, list(votes)))

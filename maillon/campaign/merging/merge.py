@@ -11,9 +11,11 @@ from dataclasses import replace
 from functools import cached_property
 
 from glozz_io import Coverage, Document, Mention, Relation
-from glozz_io.chains.relations import complete_relations, set_relation_types
-from glozz_io.document import VOTES, Rejections, join_touching, set_chains
-from glozz_io.scheme.bookkeeping import NEW, new_value
+from glozz_io.document import VOTES, Span, join_touching, without_annotations
+from glozz_io.editing.authorship import holds_work
+from glozz_io.editing.derived import with_new
+from glozz_io.editing.draft import Draft
+from glozz_io.scheme.usage import scheme_of
 from maillon.campaign.merging.ballots import Ballot, Place
 from maillon.campaign.merging.chain_disputes import Anchors, note_chain_disputes, settled_mentions
 from maillon.campaign.merging.chain_votes import elect_chains
@@ -26,15 +28,30 @@ from model.inference.loaded_model import Model
 
 
 def merge_versions(versions: dict[str, Document], model: Callable[[], Model] | None) -> Document:
-    """`model` loads a model, and is called only if there is a tie."""
-    return _Merge(versions, model).run()
+    """`model` loads a model, and is called only if there is a tie.
+
+    Suggestions have no vote, unless no version holds anything else. The result is then suggested.
+    """
+    if any(map(holds_work, versions.values())):
+        return _Merge(versions, model).run()
+    voting = {name: _with_authorship(own, suggested=False) for name, own in versions.items()}
+    return _with_authorship(_Merge(voting, model).run(), suggested=True)
+
+
+def _with_authorship(document: Document, suggested: bool) -> Document:
+    mentions = [
+        replace(m, suggested=suggested, doubtful=m.doubtful and suggested)
+        for m in document.mentions
+    ]
+    relations = [replace(link, suggested=suggested) for link in document.relations]
+    return replace(document, mentions=mentions, relations=relations, annotated=Coverage())
 
 
 class _Merge:
     """The state of one merging, which is run once."""
 
     def __init__(self, versions: dict[str, Document], model: Callable[[], Model] | None) -> None:
-        self.ballots = [Ballot(name, document) for name, document in versions.items()]
+        self.ballots = [Ballot.of_person(name, document) for name, document in versions.items()]
         self.first = self.ballots[0].document
         self._model = model
         self.places = sorted({place for ballot in self.ballots for place in ballot.mentions})
@@ -49,31 +66,70 @@ class _Merge:
         settled = settled_mentions(chains, self.ballots)
         anchors = Anchors(settled, self.disputes)
         note_chain_disputes(self.ballots, anchors, set(self.kept), self.disputes)
-        self._name(chains, anchors)
-        self._update_new(chains)
+        labels = elect_labels(chains, self.ballots, settled)
+        label_at = {p: label for chain, label in zip(chains, labels, strict=True) for p in chain}
+        note_name_disputes(self.ballots, anchors, label_at, self.disputes)
         referring = {place for place, mention in self.kept.items() if mention.referring}
         self.disputes.expletives = self.kept.keys() - referring
         links = list(elect_links(self.ballots, referring, settled, self.disputes))
-        coreference, types = elect_coreference(self.ballots, chains, self.disputes)
+        coreference = elect_coreference(self.ballots, chains, self.disputes)
+
+        # The annotators may have used what their scheme lacks. `check` lists that.
+        draft = Draft(replace(without_annotations(self.first), scheme=None, annotator=None))
+        entity_at = {place: self.kept[chain[0]].id for chain in chains for place in chain}
+        for chain, label in zip(chains, labels, strict=True):
+            draft.rename(entity_at[chain[0]], label)
+        self._put_mentions(draft, entity_at, firsts={chain[0] for chain in chains})
+        for relation in (*self._relations(links, "b"), *self._relations(coreference, "r")):
+            draft.link(relation)
+        self._keep_rejections(draft, entity_at, {link.source.spans[0] for link in links})
+        model = next(filter(None, (ballot.document.model for ballot in self.ballots)), None)
+        draft.set(annotated=self._coverage(), model=model)
+        return replace(draft.finish(with_relations=True).document, scheme=self.first.scheme)
+
+    def _put_mentions(self, draft: Draft, entity_at: dict[Place, str], firsts: set[Place]) -> None:
+        """A suggestion that was only put in an entity stays so, unless a dispute involves it."""
+        hinted = {p for p in self.kept if not any(b.has_marked(p) for b in self.ballots)}
+        for place in sorted((hinted & self.disputes.cited()) - self.disputes.by_host.keys()):
+            self.disputes.add(place, Marked(*self._marking(place)))
+        scheme = scheme_of([self.first])
         sentences = VoteSentences(self.first.text)
-        for place, cast in self.disputes.by_host.items():
-            self.kept[place].doubtful = True
-            self.kept[place].metadata[VOTES] = sentences.on(place, cast)
-        merged = replace(
-            self.first,
-            mentions=list(self.kept.values()),
-            relations=[*self._relations(links, "b"), *self._relations(coreference, "r")],
-            annotated=self._coverage(),
-            stored_entities=[],
-            hints=[],
-            rejected=Rejections(),
-            author=None,
-            annotator=None,
-        )
-        set_chains(merged, [[self.kept[place].id for place in chain] for chain in chains])
-        merged.relations = complete_relations(merged)
-        set_relation_types(merged, types)
-        return merged
+        for place, mention in self.kept.items():
+            if cast := self.disputes.by_host.get(place):
+                mention.doubtful = True
+                mention.metadata[VOTES] = sentences.on(place, cast)
+            elif place in hinted:
+                draft.hint(mention.spans, entity_at.get(place))
+                continue
+            is_first = place in firsts
+            has_moved = any(
+                (ballot.chains[ballot.chain_at[place]][0] == place) != is_first
+                for ballot in self.ballots
+                if place in ballot.chain_at
+            )
+            derived = with_new(self.first, mention, scheme, is_first, has_moved)
+            draft.put(derived, entity_at.get(place))
+
+    def _keep_rejections(
+        self, draft: Draft, entity_at: dict[Place, str], linked: set[Span]
+    ) -> None:
+        """Those that nobody contradicts. The others have made doubts."""
+        marked = {place.spans for place in self.places}
+        for ballot in self.ballots:
+            rejected = ballot.document.rejected
+            for spans in rejected.mentions:
+                if tuple(spans) not in marked:
+                    draft.reject_mention(spans)
+            for source in set(rejected.links) - linked:
+                draft.reject_link(source)
+            merged = {
+                own: entity_at.get(chain[0])
+                for own, chain in zip(ballot.entities, ballot.chains, strict=True)
+                if chain
+            }
+            for one, other in (map(merged.get, pair) for pair in rejected.merges):
+                if one and other and one != other:
+                    draft.reject_merge((one, other))
 
     def _coverage(self) -> Coverage:
         stated = [ballot.document.annotated.ranges for ballot in self.ballots]
@@ -100,7 +156,7 @@ class _Merge:
             marking, against = self._marking(place)
             if against:
                 self.disputes.add(place, Marked(marking, against))
-            if doubting := [b.name for b in self.ballots if _is_doubted(b.mentions.get(place))]:
+            if doubting := [b.name for b in self.ballots if place in b.doubts]:
                 self.disputes.add(place, Doubted(doubting))
             self.kept[place] = replace(values.elect(place), id=f"m{number}")
         for place in self.places:
@@ -118,26 +174,6 @@ class _Merge:
                 chained.append(place)
         return elect_chains(chained, self.ballots, (lambda: self._linked) if self._model else None)
 
-    def _name(self, chains: list[list[Place]], anchors: Anchors) -> None:
-        labels = elect_labels(chains, self.ballots, anchors.settled)
-        label_at = {p: label for chain, label in zip(chains, labels, strict=True) for p in chain}
-        for place, label in label_at.items():
-            self.kept[place].entity = label
-        note_name_disputes(self.ballots, anchors, label_at, self.disputes)
-
-    def _update_new(self, chains: list[list[Place]]) -> None:
-        """The annotators' value stands, unless the mention has moved to or from a chain's head."""
-        for chain in chains:
-            for place in chain:
-                mention, is_first = self.kept[place], place == chain[0]
-                has_moved = any(
-                    (ballot.chains[ballot.chain_at[place]][0] == place) != is_first
-                    for ballot in self.ballots
-                    if place in ballot.chain_at
-                )
-                if has_moved and mention.features.get(NEW) != "UNK":
-                    mention.derive(NEW, new_value(is_first, mention.type))
-
     def _relations(self, elected: list[Drawn], prefix: str) -> Iterable[Relation]:
         for number, link in enumerate(elected, 1):
             ends = self.kept[link.source].id, self.kept[link.target].id
@@ -145,18 +181,13 @@ class _Merge:
 
     @cached_property
     def _detected(self) -> Ballot:
-        return self._opinion([])
+        return self._prediction([])
 
     @cached_property
     def _linked(self) -> Ballot:
-        return self._opinion(self.kept.values())
+        return self._prediction(self.kept.values())
 
-    def _opinion(self, mentions: Iterable[Mention]) -> Ballot:
+    def _prediction(self, mentions: Iterable[Mention]) -> Ballot:
         assert self._model is not None
         given = replace(self.first, mentions=list(mentions), chains=[], relations=[])
         return Ballot("model", self._model().annotate(given, keep_mentions=bool(given.mentions)))
-
-
-def _is_doubted(mention: Mention | None) -> bool:
-    """By a person."""
-    return bool(mention and mention.doubtful and not mention.has_a_models_chain)

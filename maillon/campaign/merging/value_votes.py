@@ -22,7 +22,8 @@ class ValueVotes:
         self._disputes = disputes
         self._model = model
         self._scheme = ballots[0].document.scheme
-        skipped = skipped_features([ballot.document.mentions for ballot in ballots])
+        marked = [[m for m in ballot.document.mentions if not m.suggested] for ballot in ballots]
+        skipped = skipped_features(marked)
         self._skipped = {ballot.name: own for ballot, own in zip(ballots, skipped, strict=True)}
 
     def elect(self, place: Place) -> Mention:
@@ -63,7 +64,7 @@ class ValueVotes:
 
     def _abstains(self, annotator: str, mention: Mention, name: str) -> bool:
         is_skipped = name in self._skipped[annotator] or is_bookkeeping(name, self._scheme)
-        return is_skipped or name in mention.still_predicted()
+        return is_skipped or mention.suggested or name in mention.still_predicted()
 
     def _winner(
         self, place: Place, name: str, votes: dict[str, str], read: Callable[[Mention], str]
@@ -72,9 +73,9 @@ class ValueVotes:
         if len(counts) > 1:
             self._note(place, name, votes)
         best = [value for value in counts if value and counts[value] == max(counts.values())]
-        opinion = self._model().mentions.get(place) if best[1:] and self._model else None
-        if opinion and read(opinion) in best:
-            return read(opinion)
+        predicted = self._model().mentions.get(place) if best[1:] and self._model else None
+        if predicted and read(predicted) in best:
+            return read(predicted)
         return best[0] if best else ""
 
     def _note(self, place: Place, name: str, votes: dict[str, str]) -> None:

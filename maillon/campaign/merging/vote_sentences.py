@@ -28,6 +28,8 @@ class VoteSentences:
 
     def _sentence(self, place: Place, vote: votes.Vote) -> str:
         match vote:
+            case votes.Marked(by, []):
+                return f"marked by {', '.join(by)}"
             case votes.Marked(by, not_by):
                 return f"marked by {', '.join(by)}; not marked by {', '.join(not_by)}"
             case votes.LeftOut(marked_by):

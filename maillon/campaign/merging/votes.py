@@ -102,6 +102,11 @@ class Disputes:
             host = max(host, self._host(vote.target))
         self.by_host[host].append((place, vote))
 
+    def cited(self) -> set[Place]:
+        """The mentions that a vote points at."""
+        votes = (vote for cast in self.by_host.values() for _, vote in cast)
+        return {x for vote in votes for x in vars(vote).values() if isinstance(x, Place)}
+
     def turn(self, place: Place) -> tuple[Place, bool, Place]:
         """Sorts mentions in the order in which an adjudicator meets them."""
         host = self._host(place)

@@ -1,78 +1,107 @@
-"""`maillon stats`: a corpus in figures and in tables."""
+"""A corpus in figures and in tables. A person's work and a model's are never counted together."""
 
 from __future__ import annotations
 
-import itertools
-import json
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections import Counter
+from collections.abc import Collection, Iterator
+from itertools import chain
 from statistics import fmean
 
-from glozz_io import Document, MaillonError
-from glozz_io.disk.guard import Guard
-from glozz_io.document import Scheme
-from glozz_io.files.writing import Output
+from glozz_io import Document
+from glozz_io.editing.authorship import MODEL, PERSON, holds_work
 from glozz_io.formats.tables.csv_files import Row, csv_bytes
 from glozz_io.formats.tables.rows import CHAIN_COLUMNS, Tables, mention_columns
 from glozz_io.scheme.usage import scheme_of
-from maillon.batch.inputs import Batch, say
-from maillon.batch.tables import print_section, print_table
-from maillon.campaign.statistics.figure_page import contrasts, figure_page
-from maillon.campaign.statistics.groups import Groups, groups_of
+from glozz_io.text.plurals import counted
+from maillon.campaign.statistics.figure_page import figure_page
+from maillon.campaign.statistics.groups import Groups
 
 TOTALS = ("words", "mentions", "chains", "singletons", "expletives")
+_PROGRESS = ("worked_words", "counted_words", "confirmed_mentions", "suggested_mentions")
 _DISTANCES = ("words", "mentions", "sentences", "paragraphs")
 _LONGEST_SEQUENCE = 3
 
 
-@dataclass
-class Corpus:
-    """The rows of its tables."""
+class CorpusFigures:
+    """Those of a person's work, or of a model's if nobody has worked through any stretch."""
 
-    scheme: Scheme
-    counts: dict[str, dict[str, int]] = field(default_factory=dict)
-    """By document."""
-    mentions: defaultdict[str, list[Row]] = field(default_factory=lambda: defaultdict(list))
-    chains: defaultdict[str, list[Row]] = field(default_factory=lambda: defaultdict(list))
-
-    @classmethod
-    def of(cls, documents: list[Document], with_rows: bool, use_model: bool = False) -> Corpus:
-        corpus = cls(scheme_of(documents))
-        for document in documents:
-            tables = Tables(document)  # before the parser, so a chain has its name of elsewhere
-            corpus.counts[document.id] = tables.totals()
-            if with_rows and use_model:
+    def __init__(self, documents: list[Document], with_rows: bool, use_model: bool) -> None:
+        self.scheme = scheme_of(documents)
+        tables = list(map(Tables, documents))  # before the parser, which would rename chains
+        by_model = [own.document.id for own in tables if own.annotated_by == MODEL]
+        has_work = any(own.annotated_by == PERSON and holds_work(own.document) for own in tables)
+        self.annotated_by = MODEL if by_model and not has_work else PERSON
+        self.left_out = by_model if has_work else []
+        """The documents that only a model annotated, if a person worked on others."""
+        self.counts = {own.document.id: self._counts(own) for own in tables}
+        self._mentions: dict[str, list[Row]] = {}
+        self._chains: list[Row] = []
+        for own in tables if with_rows else ():
+            if use_model:
                 from model.engines.parsing import fill_in_syntax
 
-                fill_in_syntax(document)
-            if with_rows:
-                corpus.mentions[document.id] += tables.mentions(corpus.scheme)
-                corpus.chains[document.id] += tables.chain_rows()
-        return corpus
+                fill_in_syntax(own.document)
+            self._mentions[own.document.id] = list(own.mentions(self.scheme))
+            if own.annotated_by == self.annotated_by:
+                self._chains += own.chain_rows()
+
+    def _counts(self, tables: Tables) -> dict[str, int]:
+        totals, progress = tables.totals(), tables.progress()
+        words = totals["words"] if self.annotated_by == MODEL else progress["worked_words"]
+        counts = totals | {"counted_words": words}
+        if tables.annotated_by != self.annotated_by:
+            counts = {k: n if k in ("words", "speakers") else 0 for k, n in counts.items()}
+        return counts | progress
 
     def totals(self, names: Collection[str]) -> dict[str, int]:
-        sums = {total: sum(self.counts[name][total] for name in names) for total in TOTALS}
+        sums = {key: sum(self.counts[n][key] for n in names) for key in (*TOTALS, *_PROGRESS)}
         return {"documents": len(names), **sums}
+
+    def scope(self) -> str:
+        """Whose work the figures count, and how much of the text, in words."""
+        totals = self.totals(self.counts)
+        words = f"{totals['counted_words']:,} of {counted(totals['words'], 'word')}"
+        if self.annotated_by == MODEL:
+            return (
+                f"These figures are a model's, on {words}. Of its mentions, a person has marked "
+                f"or confirmed {totals['confirmed_mentions']:,}, and "
+                f"{totals['suggested_mentions']:,} are only suggested."
+            )
+        left_out = {
+            "suggested mention": totals["suggested_mentions"],
+            "confirmed mention": totals["confirmed_mentions"] - totals["mentions"],
+        }
+        scope = f"These figures count a person's work, on the {words} that were worked through."
+        if parts := [counted(number, noun) for noun, number in left_out.items() if number]:
+            scope += f" Left out, in the rest of the text: {' and '.join(parts)}."
+        if self.left_out:
+            scope += (
+                f" Only a model annotated {counted(len(self.left_out), 'document')}, such as "
+                f'"{self.left_out[0]}". Give those alone to get their figures.'
+            )
+        return scope
 
     def densities(self, names: Collection[str]) -> dict[str, float | None]:
         def rate(part: str, whole: str, scale: int = 1) -> float | None:
             above, below = (sum(self.counts[n][key] for n in names) for key in (part, whole))
             return scale * above / below if below else None
 
-        chained, chains = (rate(key, "words", 100) for key in ("chained_mentions", "chains"))
         return {
-            "mentions_per_100_words": rate("mentions", "words", 100),
-            "chains_per_100_words": chains,
-            "chained_mentions_per_100_words": chained,
+            "mentions_per_100_words": rate("mentions", "counted_words", 100),
+            "chains_per_100_words": rate("chains", "counted_words", 100),
+            "chained_mentions_per_100_words": rate("chained_mentions", "counted_words", 100),
             "links_per_100_mentions": rate("links", "mentions", 100),
             "mean_chain_length": rate("chained_mentions", "chains"),
         }
 
+    def _counted_mentions(self, names: Collection[str]) -> list[Row]:
+        rows = (row for n in names if self.counts[n]["counted_words"] for row in self._mentions[n])
+        return [row for row in rows if row["worked_through"] or self.annotated_by == MODEL]
+
     def figures(self, names: Collection[str]) -> Row:
         """Of a group of documents."""
         found: Row = {**self.totals(names), **self.densities(names)}
-        rows = [row for name in names for row in self.mentions[name]]
+        rows = self._counted_mentions(names)
         for unit in _DISTANCES:
             known = [x for row in rows if isinstance(x := row.get(f"distance_in_{unit}"), int)]
             found[f"mean_distance_in_{unit}"] = fmean(known) if known else None
@@ -84,11 +113,11 @@ class Corpus:
     def sequences(self) -> Iterator[Row]:
         """How often categories follow each other in a chain, anywhere and at its start."""
         anywhere, opening = Counter[tuple[str, ...]](), Counter[tuple[str, ...]]()
-        for row in (row for rows in self.chains.values() for row in rows):
-            chain = tuple(str(row["categories"] or "").split())
-            for length in range(2, min(len(chain), _LONGEST_SEQUENCE) + 1):
-                anywhere.update(chain[n : n + length] for n in range(len(chain) - length + 1))
-                opening[chain[:length]] += 1
+        for row in self._chains:
+            run = tuple(str(row["categories"] or "").split())
+            for length in range(2, min(len(run), _LONGEST_SEQUENCE) + 1):
+                anywhere.update(run[n : n + length] for n in range(len(run) - length + 1))
+                opening[run[:length]] += 1
         for sequence, count in anywhere.most_common():
             yield {
                 "sequence": " > ".join(sequence),
@@ -97,52 +126,33 @@ class Corpus:
                 "opening_a_chain": opening[sequence],
             }
 
+    def group_rows(self, groups: Groups) -> list[Row]:
+        rows: list[Row] = []
+        for criterion, group_of in groups.items():
+            for group in sorted(set(group_of.values())):
+                names = [name for name in self.counts if group_of[name] == group]
+                rows.append({"by": criterion, "group": group, **self.figures(names)})
+        return rows
 
-def report_figures(
-    batch: Batch, output: Output, as_json: bool, criteria: Sequence[str], use_model: bool
-) -> None:
-    if not (documents := list(batch.distinct_documents())):
-        raise MaillonError(f"{batch.paths[0]}: no document was read. Check the path.")
-    groups = groups_of(batch, criteria)
-    corpus = Corpus.of(documents, bool(output.path or groups), use_model)
-    totals, by_group = corpus.totals(corpus.counts), list(_group_rows(corpus, groups))
-    if as_json:
-        densities = corpus.densities(corpus.counts)
-        print(json.dumps(totals | ({"groups": by_group, **densities} if groups else {})))
-    else:
-        print_table(list(map(str.capitalize, totals)), [[f"{n:,}" for n in totals.values()]], 0)
-        for section in contrasts(by_group):
-            print_section(section)
-    if output.path:
-        files = _files(corpus, groups, by_group)
-        guard = Guard(batch.inputs.protected, output.overwrite)
-        guard.write({output.path / name: data for name, data in files.items()})
-        say(f"Wrote {', '.join(files)} to {output.path}.")
-
-
-def _group_rows(corpus: Corpus, groups: Groups) -> Iterator[Row]:
-    for criterion, group_of in groups.items():
-        for group in sorted(set(group_of.values())):
-            names = [name for name in corpus.counts if group_of[name] == group]
-            yield {"by": criterion, "group": group, **corpus.figures(names)}
-
-
-def _files(corpus: Corpus, groups: Groups, by_group: list[Row]) -> dict[str, bytes]:
-    documents: list[Row] = [
-        {"document": name, **counts, **corpus.densities([name])}
-        | {f"by_{criterion}": group_of[name] for criterion, group_of in groups.items()}
-        for name, counts in corpus.counts.items()
-    ]
-    mentions, chains = ([*itertools.chain(*x.values())] for x in (corpus.mentions, corpus.chains))
-    sequences = list(corpus.sequences())
-    files = {
-        "mentions.csv": csv_bytes(mention_columns(corpus.scheme), mentions),
-        "chains.csv": csv_bytes(CHAIN_COLUMNS, chains),
-        "documents.csv": csv_bytes(list(documents[0]), documents),
-    }
-    for name, rows in (("sequences.csv", sequences), ("groups.csv", by_group)):
-        if rows:
-            files[name] = csv_bytes(list(dict.fromkeys(itertools.chain(*rows))), rows)
-    tables = {"mentions": mentions, "chains": chains, "documents": documents}
-    tables |= {"sequences": sequences, "groups": by_group}
-    return files | {"index.html": figure_page(corpus.figures(corpus.counts), corpus.scheme, tables)}
+    def files(self, groups: Groups) -> dict[str, bytes]:
+        """The tables and their page, by name."""
+        documents: list[Row] = [
+            {"document": name, **counts, **self.densities([name])}
+            | {f"by_{criterion}": group_of[name] for criterion, group_of in groups.items()}
+            for name, counts in self.counts.items()
+        ]
+        tables = {
+            "chains": self._chains,
+            "documents": documents,
+            "sequences": list(self.sequences()),
+            "groups": self.group_rows(groups),
+        }
+        every_mention = chain(*self._mentions.values())
+        files = {"mentions.csv": csv_bytes(mention_columns(self.scheme), every_mention)}
+        for name, rows in tables.items():
+            if columns := CHAIN_COLUMNS if name == "chains" else list(dict.fromkeys(chain(*rows))):
+                labelled = (row | {"annotated_by": self.annotated_by} for row in rows)
+                files[f"{name}.csv"] = csv_bytes([*columns, "annotated_by"], labelled)
+        tables["mentions"] = self._counted_mentions(self.counts)
+        page = figure_page(self.scope(), self.figures(self.counts), self.scheme, tables)
+        return files | {"index.html": page}

@@ -18,17 +18,22 @@ _TERMS = (
     "Words include punctuation. Mentions exclude expletives. A chain has two mentions or more. "
     "A link is a relation other than coreference, such as bridging."
 )
-_FIGURES = "Distances are to the mention before, in the same chain. Percentages are of mentions."
+_FIGURES = (
+    "Densities are over the counted words. Distances are to the mention before, in the same "
+    "chain. Percentages are of mentions."
+)
 _DISTANCES = {
     "words": "The words between a mention and the one before it in its chain.",
     "sentences": "0 is the same sentence as the mention before it in its chain, and 1 the next.",
     "paragraphs": "Likewise. In a dialogue, a paragraph is a speaker's turn.",
 }
 _BY_THE_PARSER = "As Maillon's parser has it, which is sometimes wrong."
-_SHOWN_OF_A_DOCUMENT = "words speakers mentions chains singletons expletives longest_chain links"
+_SHOWN_OF_A_DOCUMENT = (
+    "words counted_words speakers mentions chains singletons expletives longest_chain links"
+)
 
 
-def figure_page(figures: Row, scheme: Scheme, tables: dict[str, list[Row]]) -> bytes:
+def figure_page(scope: str, figures: Row, scheme: Scheme, tables: dict[str, list[Row]]) -> bytes:
     """`figures` are those of the whole corpus."""
     columns = ["document", *_SHOWN_OF_A_DOCUMENT.split()]
     documents = [[_spelt(row[name]) for name in columns] for row in tables["documents"]]
@@ -44,7 +49,7 @@ def figure_page(figures: Row, scheme: Scheme, tables: dict[str, list[Row]]) -> b
             documents,
         ),
     ]
-    return report_page("The corpus", _TERMS, sections)
+    return report_page("The corpus", f"{scope} {_TERMS}", sections)
 
 
 def contrasts(groups: list[Row]) -> Iterator[Section]:

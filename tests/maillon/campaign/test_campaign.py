@@ -14,6 +14,7 @@ from simulated import simulated_version
 import glozz_io
 from glozz_io import Coverage, Document, Mention
 from glozz_io.document import set_chains
+from glozz_io.editing.authorship import confirmed
 from glozz_io.formats.inception import layers
 from glozz_io.text.segmentation import segmented
 from maillon.campaign.agreement.coefficients import kappa
@@ -129,6 +130,7 @@ def test_the_majority_decides_and_says_who_differed():
 
 def test_a_tied_mention_is_kept_as_doubtful_and_the_model_breaks_tied_links(shipped):
     right, extra = shipped.annotate(DIALOGUE), span_of(DIALOGUE, "cherche")
+    right.mentions = list(map(confirmed, right.mentions))
     wrong = replace(right, mentions=[*right.mentions, Mention("w", [extra])])
     set_chains(wrong, [])
     merged = merge_versions({"x": wrong, "y": right}, lambda: shipped)

@@ -42,7 +42,11 @@ def apply(maillon, tmp_path):
 
 def test_an_id_that_a_spreadsheet_would_rewrite_is_marked_as_text(rows, apply, tmp_path):
     assert rows[0]["document"] == f"'{DATE}"
-    assert apply(as_text(rows)) == (0, "", glozz_io.read(tmp_path / "d.json")[0])
+    assert apply(as_text(rows)) == (
+        0,
+        "e.csv: changes nothing.\n",
+        glozz_io.read(tmp_path / "d.json")[0],
+    )
 
 
 @pytest.mark.parametrize(
@@ -146,7 +150,7 @@ def test_confirming_one_predicted_feature_confirms_no_other(rows_of, apply):
     mention.predicted = dict(mention.features)
     rows = rows_of(document)
     rows[1]["predicted"] = "degré d'animation"
-    assert apply(as_text(rows))[2].mentions[1].predicted == {"degré d'animation": "animé"}
+    assert apply(as_text(rows))[2].mentions[1].confirmed_values().keys() == {"type", "GENRE"}
 
 
 @pytest.mark.parametrize(

@@ -167,7 +167,8 @@ def test_the_tables_have_syntax_features_distances_and_groups(maillon, tmp_path)
     assert [row["entity"] for row in rows_of(tmp_path / "all.csv")] == [
         row["entity"] for row in rows_of(tmp_path / "t/mentions.csv")
     ]
-    assert maillon("convert", "corpus", "--apply", "t/mentions.csv", "-o", "same")[::2] == (0, "")
+    applied = maillon("convert", "corpus", "--apply", "t/mentions.csv", "-o", "same")
+    assert applied[::2] == (0, "t/mentions.csv: changes nothing.\n")
 
 
 def test_a_plot_that_is_cut_says_so(maillon, tmp_path):

@@ -95,7 +95,16 @@ def test_score_compares_formats_and_draws_the_differences(maillon, tmp_path):
     maillon("convert", "rich.json", "-o", "rich.conllu")
     code, out, err = maillon("score", "rich.json", "rich.conllu", "--json", "--html", "d.html")
     scores = json.loads(out)
-    assert list(scores) == ["mentions", "muc", "bcub", "ceafm", "ceafe", "blanc", "lea", "conll"]
+    assert list(scores)[:8] == [
+        "mentions",
+        "muc",
+        "bcub",
+        "ceafm",
+        "ceafe",
+        "blanc",
+        "lea",
+        "conll",
+    ]
     assert (code, scores["lea"], scores["conll"]) == (0, {"precision": 1, "recall": 1, "f1": 1}, 1)
     assert "left out of the key's score: expletives (1), discontinuous mentions (1)" in err
     assert "Linked differently" in (tmp_path / "d.html").read_text("utf-8")

@@ -8,6 +8,7 @@ import glozz_io
 import model
 from glozz_io import Coverage, Document, Mention
 from glozz_io.document import set_chains
+from glozz_io.editing.authorship import confirmed
 from glozz_io.text.segmentation import segmented
 from model.retraining.verdict import CONLL, Trial
 from model.scoring.metrics import METRICS, Scores
@@ -94,7 +95,7 @@ def test_a_document_without_a_partner_counts_against():
 def test_score_evaluate_and_the_verdict_agree_on_a_partly_annotated_key(shipped):
     response = shipped.annotate(DIALOGUE)
     end = DIALOGUE.index("derrière")
-    key = replace(response, mentions=[replace(m) for m in response.mentions if m.end < end])
+    key = replace(response, mentions=[confirmed(m) for m in response.mentions if m.end < end])
     key.annotated, key.mentions[-1].chain_unknown = Coverage(ranges=[(0, end)]), True
     set_chains(
         key, [[name for name in chain if name != key.mentions[-1].id] for chain in key.chains]
