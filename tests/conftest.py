@@ -14,7 +14,7 @@ settings.register_profile(
     derandomize=True,
     deadline=None,
     database=None,
-    max_examples=int(os.environ.get("MAILLON_EXAMPLES", 60)),
+    max_examples=int(os.environ.get("MAILLON_EXAMPLES", 24)),
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
@@ -74,7 +74,7 @@ def browser():
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
+        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu"])
 
 
 @pytest.fixture

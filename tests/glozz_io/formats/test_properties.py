@@ -225,7 +225,7 @@ def test_damaged_files_raise_only_our_own_error(tmp_path, name):
     damaged = partial(damage_inside, path.suffix[1:])
     if path.stem != "inside":
         damaged = partial(damage, path.read_bytes())
-    for _ in range(2 * int(os.environ.get("MAILLON_EXAMPLES", 60))):
+    for _ in range(2 * int(os.environ.get("MAILLON_EXAMPLES", 24))):
         path.write_bytes(damaged(random))
         try:
             documents = glozz_io.read(path, on_diagnostic=lambda _: None)

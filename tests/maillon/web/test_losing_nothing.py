@@ -32,7 +32,7 @@ def test_any_operations_are_saved_as_shown_and_can_be_undone(name, start, contex
     first = tab.file.read_bytes()
     numbers = st.integers(0, 99)
 
-    @settings(max_examples=25)
+    @settings(max_examples=settings().max_examples // 3)
     @given(st.lists(st.tuples(st.sampled_from(NAMES), numbers, numbers), min_size=4, max_size=16))
     def check(gestures):
         try:

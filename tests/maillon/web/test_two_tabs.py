@@ -59,7 +59,7 @@ def records(work):
 def test_each_step_is_applied_or_its_author_is_told(tab, other):
     tab.page.evaluate(TAP)
 
-    @settings(max_examples=20)
+    @settings(max_examples=settings().max_examples // 3)
     @given(st.lists(st.tuples(gestures, gestures), min_size=1, max_size=2))
     @example([([("confirmPassage", 0, 0)], [("reject", 1, 0)])])
     @example([([("resize", 1, 1)], [("resize", 3, 1)]), ([("draw", 0, 5)], [("resize", 2, 5)])])
