@@ -106,13 +106,6 @@ class Mention:
             name: value for name, value in values if value and self.predicted.get(name) != value
         }
 
-    def derive(self, feature: str, value: str) -> None:
-        """Bring a feature that follows from the chains up to date, if the mention has it."""
-        if feature in self.still_predicted():
-            self.predicted[feature] = value
-        if feature in self.features:
-            self.features[feature] = value
-
 
 @dataclass(slots=True)
 class StoredEntity:

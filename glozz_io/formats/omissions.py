@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from enum import Enum
 
 from glozz_io.document import COREFERENCE_TYPES, Coverage, Document, Mention
-from glozz_io.text.segmentation import WordIndex
+from glozz_io.text.segmentation import WordIndex, utterances_of
 
 
 class Aspect(Enum):
@@ -96,6 +96,12 @@ def losses_of(document: Document, kept: set[Aspect], sources: tuple[str, ...] = 
         if name not in sources and (description := described_source(name, payload)):
             losses[description] = 1
     return losses
+
+
+def names_its_speakers(document: Document) -> bool:
+    """Whether a format that holds only the text still gives them."""
+    in_text = [line.speaker for line in utterances_of(document.text)]
+    return in_text == [utterance.speaker for utterance in document.utterances]
 
 
 def moved_boundaries(mentions: Iterable[Mention], index: WordIndex) -> Losses:

@@ -38,6 +38,7 @@ from glozz_io.formats.omissions import (
     Losses,
     WrittenFiles,
     losses_of,
+    names_its_speakers,
 )
 from glozz_io.formats.payloads import edited_payload, payload_of, same_times
 from glozz_io.formats.speech.transcriber_markup import Transcript, mark_up
@@ -58,7 +59,6 @@ from glozz_io.formats.work.statuses import statuses
 from glozz_io.scheme.bookkeeping import EXPLETIVE
 from glozz_io.scheme.usage import scheme_of
 from glozz_io.text.offsets import Utf16
-from glozz_io.text.segmentation import utterances_of
 
 _KEPT = set(Aspect) - {Aspect.SCORES, Aspect.DECISIONS}
 _TURNS = {Aspect.SPEAKERS, Aspect.TIMING, Aspect.SECTIONS}
@@ -105,10 +105,8 @@ def write(document: Document) -> WrittenFiles:
     if payload and not all(map(is_writable, payload.others + payload.chains)):
         raise edited_payload(document, "under glozz, an item has a name that XML forbids")
     kept = _KEPT if transcript.utterances else _KEPT - _TURNS
-    if [u.speaker for u in utterances_of(document.text)] == [
-        u.speaker for u in document.utterances
-    ]:
-        kept = kept | {Aspect.SPEAKERS}  # the text names them itself
+    if names_its_speakers(document):
+        kept = kept | {Aspect.SPEAKERS}
     losses = losses_of(document, kept, ("glozz", "markup") if is_own else ())
     data = source.bytes if is_own and source.bytes else markup.encode()
     builder = _ItemBuilder(document, transcript, markup, payload, losses)

@@ -7,18 +7,15 @@ from glozz_io.document import Document, Span
 from glozz_io.formats.inception import layers
 from glozz_io.formats.inception.cas.cas_xmi import CasWriter
 from glozz_io.formats.inception.sentences import write_text
-from glozz_io.formats.omissions import WORK, Aspect, WrittenFiles, losses_of
+from glozz_io.formats.omissions import WORK, Aspect, WrittenFiles, losses_of, names_its_speakers
 from glozz_io.formats.work.record import record_of
 from glozz_io.formats.work.statuses import statuses
-from glozz_io.text.segmentation import utterances_of
 
 
 def write(document: Document) -> WrittenFiles:
     """Only built-in types, so that any INCEpTION project imports the file as it is."""
     kept = {Aspect.TYPES, *WORK}
-    if [u.speaker for u in utterances_of(document.text)] == [
-        u.speaker for u in document.utterances
-    ]:
+    if names_its_speakers(document):
         kept.add(Aspect.SPEAKERS)
     losses = losses_of(document, kept)
     if forbidden := len(FORBIDDEN.findall(document.text)):

@@ -9,6 +9,7 @@ from typing import Any
 import msgspec
 
 from glozz_io.document import Document, Rejections
+from glozz_io.editing.authorship import has_suggestions
 from glozz_io.privacy.seal import seal_of
 
 FORMAT = "maillon/1"
@@ -38,7 +39,7 @@ def to_json(document: Document) -> str:
     for key in (ENTITIES, "hints", "rejected"):
         if not values[key]:
             del values[key]
-    if document.model or any(mention.has_a_models_chain for mention in mentions):
+    if document.model or has_suggestions(document):
         values[MARKED] = True
     return json.dumps({"format": FORMAT, **values}, ensure_ascii=False, check_circular=False)
 

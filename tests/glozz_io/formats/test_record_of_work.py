@@ -9,9 +9,18 @@ from lxml import etree
 
 import glozz_io
 from glozz_io import FormatError, Mention, Relation
-from glozz_io.document import COREFERENCE_TYPES, Coverage, Hint, set_chains, unannotated
+from glozz_io.document import (
+    COREFERENCE_TYPES,
+    Coverage,
+    Hint,
+    Rejections,
+    Scheme,
+    is_within,
+    set_chains,
+    unannotated,
+)
 from glozz_io.editing.authorship import worked_stretches
-from glozz_io.formats.inception.project import project_zip
+from glozz_io.formats.inception.project import project_xmi, project_zip
 from glozz_io.formats.omissions import Aspect
 from glozz_io.text.segmentation import segmented
 
@@ -188,10 +197,32 @@ def test_a_person_can_finish_a_document_in_glozz(tmp_path):
     document = read(tmp_path)
     assert suggested_words(document) == []
     assert worked_stretches(document) == [(0, len(document.text))]
-    document = replace(
-        document, model=None, annotated=Coverage(), rejected=type(document.rejected)()
-    )
+    document = replace(document, model=None, annotated=Coverage(), rejected=Rejections())
     assert suggested_words(read(written(document, tmp_path / "again", "glozz"))) == []
+
+
+def corrected_in_inception(document, folder, pattern, replacement):
+    (folder / "essai.xmi").write_bytes(project_xmi(document))
+    rewrite(folder, pattern, replacement)
+    return read(folder)
+
+
+def test_work_in_a_project_adds_to_what_was_confirmed_before(tmp_path):
+    document = half_confirmed()
+    document.scheme = Scheme(["N", "PR"], features={"GENRE": ["F", "UNK"]})
+    document = corrected_in_inception(document, tmp_path, 'GENRE="UNK"', 'GENRE="neutre"')
+    assert document.mentions[3].confirmed_values()["GENRE"] == "neutre"
+    assert is_within(span_of("Zoé voit le chat"), worked_stretches(document))
+    assert is_within(span_of("ici"), worked_stretches(document))
+
+
+def test_a_mention_that_became_an_expletive_in_a_project_loses_its_link(tmp_path):
+    document = half_confirmed()
+    start, end = span_of("ici")
+    mention = rf'Mention( [^>]*begin="{start}" end="{end}")[^>]*/>'
+    document = corrected_in_inception(document, tmp_path, mention, r"Expletive\1/>")
+    assert not document.mentions[3].referring
+    assert [link for link in document.relations if link.type == "ASSOC"] == []
 
 
 def test_stretches_follow_speech_that_was_edited_in_elan(tmp_path):
