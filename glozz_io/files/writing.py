@@ -66,7 +66,7 @@ class Destination:
         format = output.format
         self.strict = output.strict
         inputs = list(inputs)
-        self.guard = Guard(inputs, output.overwrite, _is_json_with_work)
+        self.guard = Guard(inputs, output.overwrite, is_json_with_work)
         self._input_folders = {place.parent for place in inputs}
         self._origin = origin
         self.losses: Losses = Counter()
@@ -159,7 +159,7 @@ def provenance(inputs: Iterable[Path], output: Path, annotator: str | None) -> s
     return short_hash(ascii([places, annotator]).encode())
 
 
-def _is_json_with_work(path: Path) -> bool:
+def is_json_with_work(path: Path) -> bool:
     return path.suffix == ".json" and any(map(holds_work, read(path, on_diagnostic=lambda _: None)))
 
 

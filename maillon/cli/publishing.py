@@ -16,8 +16,9 @@ from glozz_io.text.plurals import counted
 from maillon.batch.inputs import Batch, say
 from maillon.publishing.name_list import COLUMNS, name_rows
 from maillon.publishing.name_table import read_names
-from maillon.publishing.publication import Publication, publish
+from maillon.publishing.publication import publish
 from maillon.publishing.readme import CHECKSUMS, README
+from maillon.publishing.search import Search
 
 _CAVEAT = (
     "A list of names can miss some: a name in lower case, a nickname, or what gives a person away "
@@ -47,6 +48,10 @@ def publish_corpus(
         raise MaillonError(f"{output.path}: not written, since not every input could be read.")
     done = publish(documents, destination, names, about, with_free_text)
     say(f"{output.path}: {counted(len(documents), 'document')}, with {README} and {CHECKSUMS}.")
+    say(" ".join(done.state.sentences()))
+    if done.fused_mentions:
+        fused = counted(done.fused_mentions, "mention")
+        say(f"warning: left out {fused} that a replacement put on the very words of another")
     if destination.losses:
         say(f"note: left out of {destination.name}: {summary(destination.losses)}")
     if features := ", ".join(done.features_left_out):
@@ -55,22 +60,31 @@ def publish_corpus(
         say(f"note: for {README} to be whole, give --title, --author and --licence")
     if contacts := ", ".join(done.contacts):
         say(f"warning: no row replaces these addresses and telephone numbers: {contacts}")
-    for line in _counts(names, done):
+    for line in (*_places(done.search), *_counts(names, done.search)):
         say(line)
 
 
-def _counts(names: dict[str, str], done: Publication) -> Iterator[str]:
+def _places(search: Search) -> Iterator[str]:
+    for (written, name), places in sorted(search.places_left.items()):
+        yield f'"{written}" was taken for an ordinary word, and not for {name}. Check it:'
+        yield from (f"  {place}" for place in places)
+    if search.unsure_elisions:
+        yield "The word before may not fit the new name. To change it, give both words one row:"
+        yield from (f"  {place}" for place in search.unsure_elisions)
+
+
+def _counts(names: dict[str, str], search: Search) -> Iterator[str]:
     to_go = [name for name, replacement in names.items() if name != replacement]
     if not to_go:
         yield 'warning: no name was replaced. "maillon names" lists them, for --names.'
         return
     for name, replacement in names.items():
         if name == replacement:
-            yield f"  {name}: {done.left[name]:,} kept"
+            yield f"  {name}: {search.left[name]:,} kept"
         else:
-            left = f", {counted(done.left[name], 'ordinary word')} left" * bool(done.left[name])
-            yield f"  {name} → {replacement}: {done.replaced[name]:,} replaced{left}"
-    if unseen := [name for name in to_go if not done.replaced[name]]:
+            left = f", {counted(search.left[name], 'ordinary word')} left" * bool(search.left[name])
+            yield f"  {name} → {replacement}: {search.replaced[name]:,} replaced{left}"
+    if unseen := [name for name in to_go if not search.replaced[name]]:
         yield f"warning: replaced nowhere, so check their spelling: {', '.join(unseen)}"
     yield f"All that was published was searched for the {counted(len(to_go), 'name')} to replace."
     yield _CAVEAT

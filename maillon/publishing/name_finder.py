@@ -11,16 +11,24 @@ from itertools import accumulate, pairwise
 
 from glozz_io.chains.relations import TITLES
 from glozz_io.text.marks import MARK, without_marks
-from maillon.publishing.spelling import EMAIL, PIECE, as_typed, diallings, letters, outline
+from maillon.publishing.spelling import (
+    EMAIL,
+    PIECE,
+    as_typed,
+    diallings,
+    is_french_word,
+    letters,
+    outline,
+)
 from model.inputs.prose import NO_NAMES
 
 _ADDRESS = re.compile(rf"{EMAIL.pattern}|(?:https?://|www\.|(?<!\S)@)\S+")
 _BEFORE_A_WORD = frozenset(
     "un une le la l du au ce cet cette ma ta sa son en très je j tu il elle on ils elles".split()
 )
-"""After these, a word in lower case is no name. "les" is not here, because of "les dupont"."""
+"""After these, a French word in lower case is no name. Not after "les": "les boulanger"."""
 _BEFORE_A_PLURAL = frozenset("les des aux ces deux trois".split())
-_WORDS_OF_GRAMMAR = NO_NAMES.union(
+WORDS_OF_GRAMMAR = NO_NAMES.union(
     _BEFORE_A_WORD, _BEFORE_A_PLURAL, "de par sur et ou or ni car si ne pas oui non".split()
 )
 _NO_PARTS = TITLES | {"les", "des", "saint", "sainte"}
@@ -83,6 +91,11 @@ class _Stretch:
     is_common: bool
     """The corpus also has it in lower case, or it is a word of grammar."""
 
+    @property
+    def is_french(self) -> bool:
+        word = "".join(self.pieces)
+        return word.lower() in WORDS_OF_GRAMMAR or is_french_word(word)
+
     def spells(self, form: _Form) -> bool:
         return as_typed(self.written) == as_typed(form.spelling)
 
@@ -96,7 +109,7 @@ class NameFinder:
         speakers: Collection[str] = (),
         common_words: Collection[str] = (),
     ) -> None:
-        self._common_words = {*common_words, *_WORDS_OF_GRAMMAR}
+        self._common_words = {*common_words, *WORDS_OF_GRAMMAR}
         self._forms: defaultdict[str, list[_Form]] = defaultdict(list)
         self._beginnings: dict[str, _Form] = {}
         for form in _forms(table, set(map(letters, speakers))):
@@ -247,14 +260,15 @@ def _by_gaps(stretch: _Stretch, form: _Form) -> Verdict | None:
     listed = letters(form.spelling)
     if listed.isdigit():  # a telephone number is spaced in many ways
         return Verdict.NAME if listed[5:] or not stretch.gaps else None
-    joints = set(accumulate(len(letters(piece)) for piece in PIECE.findall(form.spelling)))
+    joints = set(accumulate(len(letters(piece)) for piece in PIECE.findall(form.spelling)[:-1]))
     places = accumulate(len(letters(piece)) for piece in stretch.pieces)
+    if stretch.pieces[2:] and all(len(piece) == 1 for piece in stretch.pieces):
+        return Verdict.DOUBT  # it is spelt out
     for place, gap in zip(places, stretch.gaps, strict=False):
         if place not in joints and _APART.search(_CUT.sub("", gap)):
-            is_spelt_out = stretch.pieces[2:] and all(len(piece) == 1 for piece in stretch.pieces)
             is_name_like = not stretch.written.islower() and stretch.pieces[0][0].isupper()
             is_whole = letters(stretch.written) == listed and len(listed) >= _SHORTEST_ALIKE
-            return Verdict.DOUBT if is_spelt_out or (is_name_like and is_whole) else None
+            return Verdict.DOUBT if is_name_like and is_whole else None
         is_two_sentences = _SENTENCE_END.search(gap) and " " in gap and "." not in form.spelling
         if is_two_sentences and len(words_of(stretch.written)) != len(form.replacement.split()):
             return Verdict.DOUBT  # the full stop would go with the name
@@ -262,7 +276,7 @@ def _by_gaps(stretch: _Stretch, form: _Form) -> Verdict | None:
 
 
 def _by_case(stretch: _Stretch, form: _Form, is_exact: bool) -> Verdict | None:
-    """A capital tells a name from a word. Without one, the word before may."""
+    """A capital tells a name from a word. Without one, a dictionary and the word before may."""
     is_lower = stretch.written.islower()
     if is_lower and not is_exact and not letters(form.spelling)[2:]:
         return None
@@ -270,7 +284,7 @@ def _by_case(stretch: _Stretch, form: _Form, is_exact: bool) -> Verdict | None:
         return Verdict.NAME
     if stretch.word_before.rstrip(".") in TITLES:
         return Verdict.NAME
-    if stretch.names_have_capitals and (form.is_part or stretch.word_before in _BEFORE_A_WORD):
+    if stretch.names_have_capitals and stretch.word_before in _BEFORE_A_WORD and stretch.is_french:
         return Verdict.WORD
     return Verdict.NAME if is_exact else Verdict.DOUBT
 
@@ -280,14 +294,16 @@ def _as_a_code(stretch: _Stretch, form: _Form, is_exact: bool) -> Verdict | None
     written = stretch.written
     if letters(written) != letters(form.spelling):
         return None
+    is_common = stretch.is_common and stretch.is_french
     if stretch.in_identifier:
-        return Verdict.NAME if is_exact or not stretch.is_common else Verdict.WORD
+        return Verdict.NAME if is_exact or not is_common else Verdict.WORD
     if written.isdigit():
         return Verdict.WORD
     if written.islower():
-        is_surely_a_word = stretch.names_have_capitals or stretch.word_before in _BEFORE_A_WORD
-        return Verdict.WORD if form.spelling.isupper() or is_surely_a_word else Verdict.DOUBT
-    if not stretch.is_common:
+        lacks_a_capital = form.spelling.isupper() or stretch.names_have_capitals
+        reads_as_a_word = lacks_a_capital or stretch.word_before in _BEFORE_A_WORD
+        return Verdict.WORD if reads_as_a_word and stretch.is_french else Verdict.DOUBT
+    if not is_common:
         return Verdict.NAME if is_exact else Verdict.DOUBT
     is_named = written.istitle() and stretch.word_before.isalpha()
     return Verdict.DOUBT if is_named else Verdict.WORD

@@ -3,34 +3,49 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect_left, bisect_right
 from dataclasses import replace
-from itertools import accumulate
 
 from glozz_io import Document, Mention, Relation
 from glozz_io.chains.labels import is_made_label
-from glozz_io.chains.relations import consistent_relations
-from glozz_io.document import Scheme, Span, Utterance, set_chains
+from glozz_io.document import Scheme, Utterance, set_chains
+from glozz_io.editing.draft import Draft
 from glozz_io.text.segmentation import with_tokens
-from glozz_io.text.tokeniser import tokenise
-from maillon.publishing.search import Replacement, Search
+from glozz_io.text.text_change import TextChange
+from maillon.publishing.search import Search
 
 
 def pseudonymised(document: Document, search: Search) -> Document:
-    """Without the markup of its source, and without who annotated what and when."""
     document = with_tokens(document)
     search.begin(document)
-    edit = _Edit(document.text, search.in_text())
+    change = search.in_text()
+    draft = Draft(document)
+    draft.set(utterances=_joined_where_cut(document.utterances, change))
+    draft.replace_text(change)
+    return _public_part(draft.finish().document, search, has_new_words=bool(change))
+
+
+def _joined_where_cut(utterances: list[Utterance], change: TextChange) -> list[Utterance]:
+    """Two lines become one where a name was cut between them."""
+    joined: list[Utterance] = []
+    for turn in utterances:
+        start, _ = change.carry((turn.start, turn.end))
+        if joined and start < change.carry((joined[-1].start, joined[-1].end))[1]:
+            joined[-1] = replace(joined[-1], end=turn.end, end_time=turn.end_time)
+        else:
+            joined.append(turn)
+    return joined
+
+
+def _public_part(document: Document, search: Search, has_new_words: bool) -> Document:
+    """Only what is named here goes out: no source, author, vote, hint, rejection or entity's id."""
     ids = _new_ids([mention.id for mention in document.mentions], search)
     links = _new_ids([relation.id for relation in document.relations], search)
-    labels = _new_labels(document, edit, search)
+    labels = _new_labels(document, search, has_new_words)
 
     def mention_of(old: Mention) -> Mention:
         return replace(
             old,
             id=ids[old.id],
-            spans=edit.spans(old.spans),
-            head=old.head and edit.span(old.head),
             type=old.type and search.term(old.type),
             entity=labels.get(old.entity or ""),
             features=_values(old.features, search),
@@ -49,18 +64,17 @@ def pseudonymised(document: Document, search: Search) -> Document:
             metadata={},
         )
 
-    ranges = document.annotated.ranges
     result = Document(
         search.identifier(document.id, "its id"),
-        edit.text,
+        document.text,
         [
             replace(turn, speaker=turn.speaker and search.speaker(turn.speaker))
-            for turn in edit.utterances(document.utterances)
+            for turn in document.utterances
         ],
-        edit.tokens(document.tokens),
+        document.tokens,
         list(map(mention_of, document.mentions)),
-        relations=list(map(relation_of, consistent_relations(document))),
-        annotated=replace(document.annotated, ranges=ranges and edit.spans(ranges)),
+        relations=list(map(relation_of, document.relations)),
+        annotated=document.annotated,
         model=document.model and search.identifier(document.model, "its model"),
         scheme=document.scheme and _new_scheme(document.scheme, search),
     )
@@ -88,13 +102,12 @@ def _values(features: dict[str, str], search: Search) -> dict[str, str]:
     return {search.term(name): search.value(name, value) for name, value in features.items()}
 
 
-def _new_labels(document: Document, edit: _Edit, search: Search) -> dict[str, str]:
+def _new_labels(document: Document, search: Search, has_new_words: bool) -> dict[str, str]:
     wordings: dict[str, list[str]] = {}
     for mention in document.mentions:
         # Maillon's own labels have a word and its place, so it makes them again.
-        if mention.entity and not (edit.text != document.text and is_made_label(mention.entity)):
-            own = wordings.setdefault(mention.entity, [])
-            own += [edit.text[start:end] for start, end in edit.spans(mention.spans)]
+        if mention.entity and not (has_new_words and is_made_label(mention.entity)):
+            wordings.setdefault(mention.entity, []).append(document.text_of(mention))
     renamed = {label: search.label(label, " ".join(own)) for label, own in wordings.items()}
     return _distinct(renamed)
 
@@ -113,58 +126,3 @@ def _distinct(renamed: dict[str, str]) -> dict[str, str]:
         taken.add(new)
         distinct[old] = new
     return distinct
-
-
-class _Edit:
-    """A text with its names replaced, and where each old offset has gone."""
-
-    def __init__(self, text: str, replacements: list[Replacement]) -> None:
-        self._starts = [own.start for own in replacements]
-        self._ends = [own.end for own in replacements]
-        self._shifts = [0, *accumulate(len(own.text) - own.end + own.start for own in replacements)]
-        kept = zip([0, *self._ends], [*self._starts, len(text)], strict=True)
-        added = [*(own.text for own in replacements), ""]
-        self.text = "".join(text[a:b] + new for (a, b), new in zip(kept, added, strict=True))
-
-    def span(self, span: Span) -> Span:
-        """One that begins or ends inside a name takes all of its replacement."""
-        (start, end), first = span, bisect_right(self._ends, span[0])
-        stop = bisect_left(self._starts, end)
-        if first < stop:
-            start, end = min(start, self._starts[first]), max(end, self._ends[stop - 1])
-        return start + self._shifts[first], end + self._shifts[max(first, stop)]
-
-    def spans(self, spans: list[Span]) -> list[Span]:
-        moved: list[Span] = []
-        for start, end in map(self.span, sorted(spans)):
-            if moved and start < moved[-1][1]:
-                start, end = moved[-1][0], max(end, moved.pop()[1])
-            moved.append((start, end))
-        return moved
-
-    def utterances(self, utterances: list[Utterance]) -> list[Utterance]:
-        """Two lines become one where a name was cut between them."""
-        moved: list[Utterance] = []
-        for old in utterances:
-            start, end = self.span((old.start, old.end))
-            if moved and start < moved[-1].end:
-                moved[-1] = replace(moved[-1], end=end, end_time=old.end_time)
-            else:
-                moved.append(replace(old, start=start, end=end))
-        return moved
-
-    def tokens(self, tokens: list[Span]) -> list[Span]:
-        """A replacement of several words is cut into them."""
-        starts = {self.span(token)[0] for token in tokens if self._touches(token)}
-        return [
-            word
-            for span in self.spans(tokens)
-            for word in (
-                tokenise(self.text, *span) or [span]
-                if span[0] in starts and " " in self.text[slice(*span)]
-                else [span]
-            )
-        ]
-
-    def _touches(self, span: Span) -> bool:
-        return bisect_right(self._ends, span[0]) < bisect_left(self._starts, span[1])

@@ -3,21 +3,20 @@
 from __future__ import annotations
 
 import hashlib
-from collections import Counter
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from glozz_io import Document, FormatError, UsageError
 from glozz_io.disk.guard import LEDGER, Guard
 from glozz_io.files.document_ids import assign_ids
-from glozz_io.files.writing import Destination
+from glozz_io.files.writing import Destination, is_json_with_work
 from glozz_io.formats.tei import p5
 from glozz_io.formats.tei.elements import Description
 from glozz_io.scheme.declaration import to_toml
 from glozz_io.scheme.usage import scheme_of
 from maillon.publishing.free_text import without_free_text
 from maillon.publishing.pseudonyms import pseudonymised
-from maillon.publishing.readme import CHECKSUMS, README, SCHEME_FILE, readme
+from maillon.publishing.readme import CHECKSUMS, README, SCHEME_FILE, WorkState, readme, work_state
 from maillon.publishing.search import Search
 from maillon.publishing.spelling import EMAIL, TELEPHONE
 
@@ -26,10 +25,11 @@ from maillon.publishing.spelling import EMAIL, TELEPHONE
 class Publication:
     """What a run did."""
 
-    replaced: Counter[str]
-    """By row of the table of names, like the next."""
-    left: Counter[str]
-    """Ordinary words that look like the name, and what a row says to keep."""
+    search: Search
+    """With the count of each row of the table of names, and the places to look at."""
+    state: WorkState
+    fused_mentions: int
+    """Those that went, since a replacement put them on the words of another."""
     features_left_out: list[str]
     contacts: list[str]
     """The e-mail addresses and telephone numbers that were published as they were."""
@@ -46,6 +46,7 @@ def publish(
     folder = destination.path
     if not (folder and destination.is_folder):
         raise UsageError(f"{folder}: a published corpus is a folder. Give -o one.")
+    _refuse_work_folder(folder)
     documents, left_out = (originals, []) if with_free_text else without_free_text(originals)
     search = Search(names, originals)
     documents = [pseudonymised(document, search) for document in documents]
@@ -60,28 +61,41 @@ def publish(
         search.refuse_leftovers(document.id, document)
     search.refuse_leftovers(README, about)
 
-    files = _files(documents, destination, about, any(search.replaced.values()))
+    state = work_state(originals, documents)
+    files = _files(documents, destination, about)
+    scheme = scheme_of(documents)
+    is_replaced = any(search.replaced.values())
+    files[README] = readme(about, documents, state, scheme, destination.name, is_replaced).encode()
+    files[SCHEME_FILE] = to_toml(scheme).encode()
+    sums = (f"{hashlib.sha256(files[name]).hexdigest()}  {name}\n" for name in sorted(files))
+    files[CHECKSUMS] = "".join(sums).encode()
     outdated = _outdated(folder, files, destination.guard)
     destination.guard.write({folder / name: content for name, content in files.items()})
     for path in outdated:
         path.unlink()
     contacts = _contacts(originals) & _contacts(documents)
-    return Publication(search.replaced, search.left, left_out, sorted(contacts))
+    fused = sum(len(own.mentions) for own in originals) - sum(len(d.mentions) for d in documents)
+    return Publication(search, state, fused, left_out, sorted(contacts))
+
+
+def _refuse_work_folder(folder: Path) -> None:
+    if not (folder / CHECKSUMS).is_file():
+        for path in filter(is_json_with_work, sorted(folder.glob("*.json"))):
+            raise FormatError(
+                f"{folder}: is an annotator's work folder, since {path.name} holds a person's "
+                "annotations. Nothing was written. Give -o a new folder."
+            )
 
 
 def _files(
-    documents: list[Document], destination: Destination, about: Description, is_replaced: bool
+    documents: list[Document], destination: Destination, about: Description
 ) -> dict[str, bytes]:
     files: dict[str, bytes] = {}
     for document in documents:
         if destination.name == "tei-p5":
             document.source = {p5.CORPUS: asdict(about)}
         files |= destination.files_of(document)
-    scheme = scheme_of(documents)
-    files[README] = readme(about, documents, scheme, destination.name, is_replaced).encode()
-    files[SCHEME_FILE] = to_toml(scheme).encode()
-    sums = (f"{hashlib.sha256(files[name]).hexdigest()}  {name}\n" for name in sorted(files))
-    return files | {CHECKSUMS: "".join(sums).encode()}
+    return files
 
 
 def _contacts(documents: list[Document]) -> set[str]:

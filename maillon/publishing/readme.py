@@ -2,23 +2,79 @@
 
 from __future__ import annotations
 
+from collections import Counter
+from typing import NamedTuple
+
 from glozz_io import Document
-from glozz_io.document import COREFERENCE_TYPES, Scheme
+from glozz_io.document import COREFERENCE_TYPES, VOTES, Scheme
+from glozz_io.editing.authorship import has_worked_stretch, worked_part
 from glozz_io.formats.tables.rows import Tables
 from glozz_io.formats.tei.elements import Description
 from glozz_io.pages.report import NOT_APPLICABLE
+from glozz_io.text.coverage import all_words
+from glozz_io.text.plurals import counted
 
 README = "README.md"
 SCHEME_FILE = "scheme.toml"
 CHECKSUMS = "SHA256SUMS"
-_FIGURES = "words", "mentions", "chains", "singletons", "expletives", "links"
+_FIGURES = "mentions", "chains", "singletons", "expletives", "links"
+
+
+class WorkState(NamedTuple):
+    """How far the annotation of a corpus has got."""
+
+    words: int
+    worked_words: int
+    suggested: int
+    """Mentions, of which the corpus has `mentions`."""
+    mentions: int
+    disputes: int
+
+    def sentences(self) -> list[str]:
+        if self.worked_words:
+            worked = (
+                f"A person worked through {self.worked_words:,} of {counted(self.words, 'word')}."
+            )
+            if self.worked_words < self.words:
+                worked += " In the rest, the lack of a mention means nothing."
+        elif self.mentions and self.suggested == self.mentions:
+            worked = "Only a model annotated this corpus: nobody has worked through its text."
+        else:
+            worked = "Nobody has worked through any stretch of the text."
+        sentences = [worked]
+        if self.suggested:
+            total = counted(self.mentions, "mention")
+            sentences.append(
+                f"Suggested by a model, and not confirmed: {self.suggested:,} of {total}."
+            )
+        if self.disputes:
+            disputed = counted(self.disputes, "mention")
+            sentences.append(f"The annotators disagreed on {disputed}, which nobody has settled.")
+        return sentences
+
+
+def work_state(originals: list[Document], published: list[Document]) -> WorkState:
+    """Only the originals still have the votes of a merge."""
+    progress: Counter[str] = Counter()
+    for document in published:
+        progress.update(Tables(document).progress())
+    return WorkState(
+        words=sum(map(all_words, published)),
+        worked_words=progress["worked_words"],
+        suggested=progress["suggested_mentions"],
+        mentions=progress["suggested_mentions"] + progress["confirmed_mentions"],
+        disputes=sum(m.doubtful and VOTES in m.metadata for own in originals for m in own.mentions),
+    )
 
 
 def readme(
-    about: Description, documents: list[Document], scheme: Scheme, format: str, is_replaced: bool
+    about: Description,
+    documents: list[Document],
+    state: WorkState,
+    scheme: Scheme,
+    format: str,
+    is_replaced: bool,
 ) -> str:
-    totals = [Tables(document).totals() for document in documents]
-    figures = {"documents": len(documents)} | {k: sum(own[k] for own in totals) for k in _FIGURES}
     lists = {"Mention types": scheme.types}
     lists |= {
         f"Feature {name}": values or ["free text"] for name, values in scheme.features.items()
@@ -41,6 +97,8 @@ def readme(
         f"- Format: {format}. {CHECKSUMS} has the checksums, for `sha256sum -c {CHECKSUMS}`.",
         "",
         names,
+        "\n## How far the work has got\n",
+        " ".join(state.sentences()),
         "\n## Scheme\n",
         f"Mentions and coreference chains, as {SCHEME_FILE} declares them.\n",
         *(f"- {title}: {', '.join(values)}" for title, values in lists.items() if values),
@@ -48,13 +106,25 @@ def readme(
         "\n## Figures\n",
         "Words include punctuation, and mentions exclude expletives. A chain has two mentions or "
         "more. A link is a relation other than coreference.\n",
-        *(f"- {name.capitalize()}: {count:,}" for name, count in figures.items()),
+        f"- Documents: {len(documents):,}",
+        f"- Words: {state.words:,}\n",
+        *_figures(documents),
         "\n## What a model predicted\n",
         "These shares are a model's predictions that nobody has confirmed. What annotators "
         "confirmed counts as theirs, even if a model suggested it first.\n",
         *_predicted_shares(documents),
     ]
     return "\n".join(lines) + "\n"
+
+
+def _figures(documents: list[Document]) -> list[str]:
+    whose = "Nobody has checked the annotations that these figures count"
+    if any(map(has_worked_stretch, documents)):
+        whose = "These count a person's work, on the stretches that were worked through"
+        documents = list(map(worked_part, documents))
+    totals = [Tables(document).totals() for document in documents]
+    lines = (f"- {name.capitalize()}: {sum(own[name] for own in totals):,}" for name in _FIGURES)
+    return [f"{whose}:\n", *lines]
 
 
 def _predicted_shares(documents: list[Document]) -> list[str]:

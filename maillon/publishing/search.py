@@ -6,30 +6,25 @@ import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, fields, is_dataclass, replace
+from dataclasses import fields, is_dataclass, replace
 
 from glozz_io import Document, FormatError
 from glozz_io.comparison.versions import in_context
 from glozz_io.scheme.bookkeeping import is_bookkeeping
 from glozz_io.scheme.declaration import shipped_scheme
 from glozz_io.text.plurals import counted
-from maillon.publishing.name_finder import Hit, NameFinder, Verdict, words_of
+from glozz_io.text.text_change import Replacement, TextChange
+from maillon.publishing.elision import elision
+from maillon.publishing.name_finder import WORDS_OF_GRAMMAR, Hit, NameFinder, Verdict, words_of
 from maillon.publishing.spelling import PIECE, letters
 
+Places = defaultdict[tuple[str, str], list[str]]
+"""By a spelling and the listed name that it resembles."""
 _CAPITAL_IN_A_SENTENCE = re.compile(r"[a-zà-ÿ][ '’][A-ZÀ-Þ][a-zà-ÿ]")
 _HOW_TO_SETTLE = """Settle each spelling with a row in the table of names, and publish again:
   - if it is the name, give it a replacement;
   - if it is not, repeat it as its own replacement, and it stays;
   - if it is the name in some places only, give those rows of their own, with the word before."""
-
-
-@dataclass(frozen=True)
-class Replacement:
-    """New words for a stretch of a text."""
-
-    start: int
-    end: int
-    text: str
 
 
 class Search:
@@ -39,11 +34,14 @@ class Search:
         speakers = {turn.speaker or "" for document in documents for turn in document.utterances}
         self.replaced: Counter[str] = Counter()
         self.left: Counter[str] = Counter()
+        self.places_left: Places = defaultdict(list)
+        """Of the words that were taken for ordinary ones."""
+        self.unsure_elisions: list[str] = []
         self._names = names
         self._by_letters = {letters(name): name for name in names if names[name] != name}
         words = {word for document in documents for word in PIECE.findall(document.text)}
         self._finder = NameFinder(names, speakers, set(filter(str.islower, words)))
-        self._doubts: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
+        self._doubts: Places = defaultdict(list)
         self._terms: dict[str, str] = {}
         self._usual = set(_strings(shipped_scheme()))
         self.begin(Document("", ""))
@@ -53,20 +51,28 @@ class Search:
         self._has_capitals = bool(_CAPITAL_IN_A_SENTENCE.search(document.text))
         self._values: dict[tuple[str, bool], str] = {}
 
-    def in_text(self) -> list[Replacement]:
-        """In order, and none overlaps another."""
+    def in_text(self) -> TextChange:
         text = self._document.text
         line_ends = [found.start() for found in re.finditer("\n", text)]
+        apostrophe = max("'’", key=text.count)
         replacements: list[Replacement] = []
         for hit in self._text_hits(self._document):
-            if self._settle(hit, text, f"line {bisect_left(line_ends, hit.start) + 1}"):
-                replacements += _word_by_word(text, hit)
-        return replacements
+            place = f"line {bisect_left(line_ends, hit.start) + 1}"
+            if not self._settle(hit, text, place):
+                continue
+            words = _word_by_word(text, hit)
+            fitting = elision(text, words[0], apostrophe)
+            if fitting is None:
+                self.unsure_elisions.append(f"{self._place(hit, text, place)} → {hit.replacement}")
+            elif fitting and not (replacements and fitting[0].start < replacements[-1].end):
+                replacements += fitting
+            replacements += words
+        return TextChange(replacements)
 
     def speaker(self, speaker: str) -> str:
         if self._names.get(speaker) == speaker:
             return speaker
-        if name := speaker if speaker in self._names else self._by_letters.get(letters(speaker)):
+        if name := self._row_of(speaker):
             self.replaced[name] += 1
             return self._names[name]
         return self.identifier(speaker, "a speaker")
@@ -131,7 +137,7 @@ class Search:
         for start, end, speaker in _stretches(document):
             hits = list(self._hits(text[start:end], is_identifier=False))
             # Before a turn, its speaker is surely the speaker, even as a code or a mere letter.
-            name = speaker if speaker in self._names else self._by_letters.get(letters(speaker))
+            name = self._row_of(speaker)
             if name and self._names[name] != name:
                 for label in re.finditer(rf"(?<!\w){re.escape(speaker)}(?!\w)", text[start:end]):
                     hits = [h for h in hits if h.end <= label.start() or h.start >= label.end()]
@@ -139,27 +145,35 @@ class Search:
             for hit in sorted(hits, key=lambda hit: hit.start):
                 yield replace(hit, start=start + hit.start, end=start + hit.end)
 
+    def _row_of(self, speaker: str) -> str | None:
+        return speaker if speaker in self._names else self._by_letters.get(letters(speaker))
+
     def _hits(self, text: str, is_identifier: bool) -> Iterator[Hit]:
         return self._finder.hits(text, is_identifier, self._has_capitals)
 
     def _renamed(self, value: str, place: str, is_identifier: bool) -> str:
         if (value, is_identifier) not in self._values:
-            new = value
-            for hit in reversed(list(self._hits(value, is_identifier))):
-                if self._settle(hit, value, place):
-                    new = new[: hit.start] + hit.replacement + new[hit.end :]
-            self._values[value, is_identifier] = new
+            change = TextChange(
+                Replacement(hit.start, hit.end, hit.replacement)
+                for hit in self._hits(value, is_identifier)
+                if self._settle(hit, value, place)
+            )
+            self._values[value, is_identifier] = change.apply(value)
         return self._values[value, is_identifier]
 
     def _settle(self, hit: Hit, text: str, place: str) -> bool:
         """Counts it or notes the doubt, and says whether it is to be replaced."""
+        written = " ".join(text[hit.start : hit.end].split())
         if hit.verdict is Verdict.DOUBT:
-            written = " ".join(text[hit.start : hit.end].split())
-            context = in_context(text, (hit.start, hit.end))
-            self._doubts[written, hit.name].append(f"{self._document.id}, {place}: {context}")
+            self._doubts[written, hit.name].append(self._place(hit, text, place))
         else:
             (self.replaced if hit.verdict is Verdict.NAME else self.left)[hit.name] += 1
+        if hit.verdict is Verdict.WORD and written.lower() not in WORDS_OF_GRAMMAR:
+            self.places_left[written, hit.name].append(self._place(hit, text, place))
         return hit.verdict is Verdict.NAME
+
+    def _place(self, hit: Hit, text: str, place: str) -> str:
+        return f"{self._document.id}, {place}: {in_context(text, (hit.start, hit.end))}"
 
 
 def _stretches(document: Document) -> Iterator[tuple[int, int, str]]:

@@ -55,7 +55,7 @@ def test_marks_inside_a_name_go_with_it(spelling):
         ("Émile, ÉMILE, Irene", "Paul, PAUL, Anne"),
         (unicodedata.normalize("NFD", "Irène dort"), "Anne dort"),
         ("chez madame morand", "chez madame vidal"),
-        ("d'Emile {Morand rit} Rose-Marie Morand::", "d'Paul {Vidal rit} Rose-Lou Vidal::"),
+        ("d'Emile {Morand rit} Rose-Marie Morand::", "de Paul {Vidal rit} Rose-Lou Vidal::"),
         ("irene.morand45@exemple.fr", "anne.vidal45@exemple.fr"),
         ("https://exemple.fr/~morand @morand", "https://exemple.fr/~vidal @vidal"),
         ("Odile. Blanc part", "Eva. Noir part"),
@@ -74,7 +74,7 @@ def test_what_is_surely_the_name_is_replaced(before, after):
 
 @pytest.mark.parametrize(
     "words",
-    ["une pierre", "il aime son mari, marié", "du vin blanc", "Marion et Pierrette", "06 12 ans"],
+    ["une pierre", "il aime son mari, marié", "du blanc", "Marion et Pierrette", "06 12 ans"],
 )
 def test_ordinary_words_are_left(words):
     assert said(words) == words
@@ -92,6 +92,12 @@ def test_ordinary_words_are_left(words):
         ("vu Mo rand", "Mo rand"),
         ("ça s'écrit m o r a n d", "m o r a n d"),
         ("vu Odile", "Odile"),
+        ("ça s'écrit M-O-R-A-N-D", "M-O-R-A-N-D"),
+        ("I-R-E-N-E et lui", "I-R-E-N-E"),
+        ("la morand", "morand"),
+        ("je morand", "morand"),
+        ("une odile", "odile"),
+        ("chez blanc", "blanc"),
         ("vu madame blanc", "blanc"),
         ("jmorand@exemple.fr", "jmorand"),
     ],
@@ -103,6 +109,38 @@ def test_what_may_be_the_name_stops_until_a_row_settles_it(words, spelling):
         said(words)
     assert said(words, NAMES | {spelling: spelling}) == words
     assert said(words, NAMES | {spelling: "X"}) == words.replace(spelling, "X")
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("le fils d'Emile et d’ Emile", "le fils de Paul et de Paul"),
+        ("le fils de Zoé, parce que Zoé rit", "le fils d'Yvonne, parce qu'Yvonne rit"),
+        ("lorsqu'Emile part. D'Emile", "lorsque Paul part. De Paul"),
+        ("de Irène, d'Irène, aide Zoé", "de Anne, d'Anne, aide Yvonne"),
+    ],
+)
+def test_the_word_before_fits_the_new_name(before, after):
+    assert said(before, NAMES | {"Zoé": "Yvonne"}) == after
+
+
+def test_an_elision_keeps_tokens_and_mentions_whole():
+    document = segmented("d", "Emile : la fille d'Emile et de Zoé")
+    document.mentions = [
+        Mention("a", [(8, 24)]),
+        Mention("b", [(19, 24)]),
+        Mention("c", [(31, 34)]),
+    ]
+    result = published(document, {"Emile": "Paul", "Zoé": "Ida"})
+    assert list(map(result.text_of, result.mentions)) == ["la fille de Paul", "Paul", "Ida"]
+    words = [result.text[start:end] for start, end in result.tokens]
+    assert words[-7:] == "la fille de Paul et d' Ida".split()
+
+
+def test_a_speaker_who_is_named_in_lower_case_is_no_ordinary_word():
+    document = segmented("d", "EVA : oui\nLUC : bonjour eva\nEVA : non\nLUC : ah")
+    with pytest.raises(FormatError, match='"eva" may be EVA'):
+        published(document, {"EVA": "L1"})
 
 
 def test_a_word_can_be_the_name_in_one_place_only():

@@ -13,7 +13,7 @@ from samples import rich_document, through
 
 import glozz_io
 from glozz_io import Document, Mention
-from glozz_io.document import Scheme, Utterance, set_chains
+from glozz_io.document import VOTES, Coverage, Hint, Scheme, StoredEntity, Utterance, set_chains
 from glozz_io.files.registry import WRITABLE
 from glozz_io.text.segmentation import segmented
 from maillon.publishing.free_text import without_free_text
@@ -33,6 +33,12 @@ def publish(maillon, tmp_path):
     document.mentions[0].metadata["author"] = "Secret"
     document.relations[0].id = "zoe_1"
     document.source["markup"] = {"text": "Secret"}
+    document.author = "Secret"
+    document.mentions[0].metadata[VOTES] = "Secret: no mention"
+    document.stored_entities = [StoredEntity("secret", name="Secret")]
+    document.stored_entities.append(StoredEntity("secret-zoe", document.mentions[0].id))
+    document.hints = [Hint([(0, 6)], "secret")]
+    document.rejected.merges = [("secret", "secret-zoe")]
     glozz_io.write(document, tmp_path / "d.json")
 
     def run(*options, names=NAMES):
@@ -149,6 +155,62 @@ def test_free_text_is_published_only_when_asked_for(maillon, tmp_path, is_declar
     maillon(*command, "--free-text")
     (published,) = glozz_io.read(tmp_path / "out")
     assert published.mentions[0].features["NOTE"] in ("boulangère", "voisine de Luc")
+
+
+def run_on(maillon, tmp_path, document, rows=""):
+    glozz_io.write(document, tmp_path / "d.json")
+    (tmp_path / "n.csv").write_text(f"name;replacement\n{rows}", "utf-8")
+    code, _, said = maillon("publish", "d.json", "-o", "out", "--names", "n.csv")
+    assert code == 0
+    return said, (tmp_path / "out/README.md").read_text("utf-8")
+
+
+def test_the_run_shows_the_words_that_it_left_and_the_unsure_elisions(maillon, tmp_path):
+    document = segmented("d", "voilà une rose pour la Rose")
+    said, _ = run_on(maillon, tmp_path, document, "Rose;Anne")
+    assert re.search(r'"rose" was taken for an ordinary word.*\n  d, line 1: .*une « rose »', said)
+    assert re.search(r"may not fit the new name.*\n  d, line 1: .*la « Rose ».* → Anne", said)
+
+
+def test_two_mentions_in_one_replaced_address_become_one(maillon, tmp_path):
+    document = segmented("d", "à lea.roy@exemple.fr")
+    document.mentions = [Mention("a", [(2, 5)]), Mention("b", [(6, 9)])]
+    set_chains(document, [])
+    said, _ = run_on(maillon, tmp_path, document, "lea.roy@exemple.fr;COURRIEL")
+    assert "left out 1 mention" in said
+    assert maillon("check", "out")[0] == 0
+
+
+def test_it_says_how_far_the_work_has_got(maillon, tmp_path):
+    document = segmented("d", "il dort\nelle rit\non part")
+    disputed = Mention("a", [(0, 2)], doubtful=True, metadata={VOTES: "Ana: no mention"})
+    document.mentions = [
+        disputed,
+        Mention("b", [(8, 12)], suggested=True),
+        Mention("c", [(17, 19)]),
+    ]
+    document.annotated = Coverage(ranges=[(0, 7)])
+    set_chains(document, [])
+    said, readme = run_on(maillon, tmp_path, document)
+    for fact in ("through 2 of 6 words", "confirmed: 1 of 3 mentions", "disagreed on 1 mention"):
+        assert fact in said and fact in readme
+    assert "- Mentions: 1\n" in readme
+
+
+def test_a_corpus_that_only_a_model_annotated_is_labelled(maillon, tmp_path):
+    document = segmented("d", "il dort")
+    document.mentions = [Mention("a", [(0, 2)], suggested=True)]
+    document.annotated = Coverage()
+    set_chains(document, [])
+    said, readme = run_on(maillon, tmp_path, document)
+    assert "Only a model annotated" in said and "Only a model annotated" in readme
+    assert "- Mentions: 1\n" in readme
+
+
+def test_a_work_folder_is_called_so(publish, tmp_path):
+    glozz_io.write(annotated(), tmp_path / "out/work.json")
+    code, _, said = publish("--overwrite")
+    assert code == 1 and "out: is an annotator's work folder" in said
 
 
 def test_numbers_are_no_free_text():
