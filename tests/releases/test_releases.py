@@ -2,12 +2,14 @@
 
 Each ZIP was written by the commit that it is named after. The first holds a document, two tiny
 models with random weights, their predictions, and a data folder in which one of them serves. The
-second holds documents with their markup, an export, and such a data folder.
+second holds documents with their markup, an export, and such a data folder. The third holds two
+reviews of one made-up dialogue, the first one's data folder and exports, and their merge.
 """
 
 import json
 import sqlite3
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -18,6 +20,11 @@ import glozz_io
 import model
 import recommender
 from glozz_io.disk.data_home import default_folder
+from glozz_io.disk.source import Options
+from glozz_io.editing.authorship import persons_work, worked_stretches
+from glozz_io.files.writing import Output
+from maillon.batch.inputs import Batch
+from maillon.corpus.corpus import Corpus
 from recommender.store.records import Scope
 from recommender.store.store import Store
 
@@ -41,7 +48,10 @@ def second(tmp_path):
 def test_a_document_opens_whole(stored):
     expected = rich_document()
     expected.mentions[1].score, expected.mentions[1].metadata = 0.5, {"author": "a"}
-    assert glozz_io.read(stored / "document.json") == [expected]
+    expected.mentions[1].suggested = True
+    (found,) = glozz_io.read(stored / "document.json")
+    found.relations = [replace(link, suggested=False) for link in found.relations]
+    assert found == expected
 
 
 @pytest.mark.parametrize("preset", ["default", "paper"])
@@ -132,3 +142,52 @@ def test_markup_is_kept_until_a_speaker_is_renamed(second, maillon, name, format
 def test_mentions_in_elan_tiers_that_name_participants_are_found(second):
     (document,) = glozz_io.read(second / "annotated.eaf", on_diagnostic=lambda _: None)
     assert ["la gare", "elle"] in chains_of(document)
+
+
+@pytest.fixture
+def third(tmp_path):
+    return unpacked("0eb8352", tmp_path)
+
+
+def test_a_review_goes_on_with_all_of_its_work(third):
+    corpus = Corpus(Batch([third / "texts"], Options()), Output(third / "anna"))
+    talk, untouched = corpus.open()
+    corpus.close()
+    assert (corpus.failures, corpus.notes, untouched.mentions) == ([], [], [])
+    assert (corpus.entries["talk"].progress, talk.author) == ((1, 2), "anna")
+    assert len(talk.mentions) == len(persons_work(talk).mentions) == 11
+    entities = {entity.id: entity for entity in talk.entities}
+    (hint,) = talk.hints
+    assert talk.text[slice(*hint.spans[0])] == "les enfants"
+    assert entities[hint.entity].name == "la gare"
+    ((rejected,),), (declined,) = talk.rejected.mentions, talk.rejected.links
+    assert (talk.text[slice(*rejected)], talk.text[slice(*declined)]) == ("vous", "le musée")
+    (apart,) = talk.rejected.merges
+    assert {talk.text_of(entities[key].first) for key in apart} == {"la gare", "le musée"}
+    assert [link.type for link in talk.relations] == ["ASSOC"]
+
+
+@pytest.mark.parametrize("export", ["completed", "glozz"])
+def test_an_export_with_suggestions_says_whose_each_mention_is(third, export):
+    (work,), (found,) = glozz_io.read(third / "anna/talk.json"), glozz_io.read(third / export)
+    assert [m.spans for m in found.mentions if not m.suggested] == [m.spans for m in work.mentions]
+    assert sum(mention.suggested for mention in found.mentions) == 3
+    assert worked_stretches(found) is not None
+
+
+def test_a_models_tei_stays_the_models(third):
+    (found,) = glozz_io.read(third / "annotated")
+    assert (found.model, {mention.suggested for mention in found.mentions}) == ("ancor", {True})
+
+
+def test_a_merge_keeps_its_doubts_and_its_scheme_file_reads(third, maillon):
+    assert maillon("convert", "merged", "--scheme", "scheme.toml", "-o", "out")[0] == 0
+    (merged,) = glozz_io.read(third / "out")
+    assert [merged.text_of(m) for m in merged.mentions if m.doubtful] == ["elle", "le guichet"]
+    assert "bob" in (third / "out/talk.json").read_text("utf-8")
+
+
+def test_a_reviews_data_folder_gives_back_its_confirmed_passage(third, maillon):
+    assert maillon("models", "export", "anna", "-o", "out", "--data-dir", "data")[0] == 0
+    (stored,) = glozz_io.read(third / "out")
+    assert sum(not mention.suggested for mention in stored.mentions) == 10
