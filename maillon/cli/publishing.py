@@ -48,7 +48,7 @@ def publish_corpus(
         raise MaillonError(f"{output.path}: not written, since not every input could be read.")
     done = publish(documents, destination, names, about, with_free_text)
     say(f"{output.path}: {counted(len(documents), 'document')}, with {README} and {CHECKSUMS}.")
-    say(" ".join(done.state.sentences()))
+    say(done.work_state)
     if done.fused_mentions:
         fused = counted(done.fused_mentions, "mention")
         say(f"warning: left out {fused} that a replacement put on the very words of another")

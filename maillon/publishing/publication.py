@@ -16,7 +16,7 @@ from glozz_io.scheme.declaration import to_toml
 from glozz_io.scheme.usage import scheme_of
 from maillon.publishing.free_text import without_free_text
 from maillon.publishing.pseudonyms import pseudonymised
-from maillon.publishing.readme import CHECKSUMS, README, SCHEME_FILE, WorkState, readme, work_state
+from maillon.publishing.readme import CHECKSUMS, README, SCHEME_FILE, readme, work_state
 from maillon.publishing.search import Search
 from maillon.publishing.spelling import EMAIL, TELEPHONE
 
@@ -27,7 +27,7 @@ class Publication:
 
     search: Search
     """With the count of each row of the table of names, and the places to look at."""
-    state: WorkState
+    work_state: str
     fused_mentions: int
     """Those that went, since a replacement put them on the words of another."""
     features_left_out: list[str]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections import Counter
-from typing import NamedTuple
 
 from glozz_io import Document
 from glozz_io.document import COREFERENCE_TYPES, VOTES, Scheme
@@ -20,57 +19,34 @@ CHECKSUMS = "SHA256SUMS"
 _FIGURES = "mentions", "chains", "singletons", "expletives", "links"
 
 
-class WorkState(NamedTuple):
-    """How far the annotation of a corpus has got."""
-
-    words: int
-    worked_words: int
-    suggested: int
-    """Mentions, of which the corpus has `mentions`."""
-    mentions: int
-    disputes: int
-
-    def sentences(self) -> list[str]:
-        if self.worked_words:
-            worked = (
-                f"A person worked through {self.worked_words:,} of {counted(self.words, 'word')}."
-            )
-            if self.worked_words < self.words:
-                worked += " In the rest, the lack of a mention means nothing."
-        elif self.mentions and self.suggested == self.mentions:
-            worked = "Only a model annotated this corpus: nobody has worked through its text."
-        else:
-            worked = "Nobody has worked through any stretch of the text."
-        sentences = [worked]
-        if self.suggested:
-            total = counted(self.mentions, "mention")
-            sentences.append(
-                f"Suggested by a model, and not confirmed: {self.suggested:,} of {total}."
-            )
-        if self.disputes:
-            disputed = counted(self.disputes, "mention")
-            sentences.append(f"The annotators disagreed on {disputed}, which nobody has settled.")
-        return sentences
-
-
-def work_state(originals: list[Document], published: list[Document]) -> WorkState:
-    """Only the originals still have the votes of a merge."""
+def work_state(originals: list[Document], published: list[Document]) -> str:
+    """How far the annotation has got. Only the originals still have the votes of a merge."""
     progress: Counter[str] = Counter()
     for document in published:
         progress.update(Tables(document).progress())
-    return WorkState(
-        words=sum(map(all_words, published)),
-        worked_words=progress["worked_words"],
-        suggested=progress["suggested_mentions"],
-        mentions=progress["suggested_mentions"] + progress["confirmed_mentions"],
-        disputes=sum(m.doubtful and VOTES in m.metadata for own in originals for m in own.mentions),
-    )
+    words = sum(map(all_words, published))
+    worked = progress["worked_words"]
+    suggested = progress["suggested_mentions"]
+    mentions = suggested + progress["confirmed_mentions"]
+    disputes = sum(m.doubtful and VOTES in m.metadata for own in originals for m in own.mentions)
+    state = f"A person worked through {worked:,} of {counted(words, 'word')}."
+    if 0 < worked < words:
+        state += " In the rest, the lack of a mention means nothing."
+    if not worked and 0 < suggested == mentions:
+        state += " Only a model annotated this corpus."
+    if suggested:
+        total = counted(mentions, "mention")
+        state += f" Suggested by a model, and not confirmed: {suggested:,} of {total}."
+    if disputes:
+        disputed = counted(disputes, "mention")
+        state += f" The annotators disagreed on {disputed}, which nobody has settled."
+    return state
 
 
 def readme(
     about: Description,
     documents: list[Document],
-    state: WorkState,
+    state: str,
     scheme: Scheme,
     format: str,
     is_replaced: bool,
@@ -98,7 +74,7 @@ def readme(
         "",
         names,
         "\n## How far the work has got\n",
-        " ".join(state.sentences()),
+        state,
         "\n## Scheme\n",
         f"Mentions and coreference chains, as {SCHEME_FILE} declares them.\n",
         *(f"- {title}: {', '.join(values)}" for title, values in lists.items() if values),
@@ -107,7 +83,7 @@ def readme(
         "Words include punctuation, and mentions exclude expletives. A chain has two mentions or "
         "more. A link is a relation other than coreference.\n",
         f"- Documents: {len(documents):,}",
-        f"- Words: {state.words:,}\n",
+        f"- Words: {sum(map(all_words, documents)):,}\n",
         *_figures(documents),
         "\n## What a model predicted\n",
         "These shares are a model's predictions that nobody has confirmed. What annotators "

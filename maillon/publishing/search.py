@@ -135,7 +135,7 @@ class Search:
     def _text_hits(self, document: Document) -> Iterator[Hit]:
         text = document.text
         for start, end, speaker in _stretches(document):
-            hits = list(self._hits(text[start:end], is_identifier=False))
+            hits = list(self._finder.hits(text[start:end], names_have_capitals=self._has_capitals))
             # Before a turn, its speaker is surely the speaker, even as a code or a mere letter.
             name = self._row_of(speaker)
             if name and self._names[name] != name:
@@ -148,14 +148,11 @@ class Search:
     def _row_of(self, speaker: str) -> str | None:
         return speaker if speaker in self._names else self._by_letters.get(letters(speaker))
 
-    def _hits(self, text: str, is_identifier: bool) -> Iterator[Hit]:
-        return self._finder.hits(text, is_identifier, self._has_capitals)
-
     def _renamed(self, value: str, place: str, is_identifier: bool) -> str:
         if (value, is_identifier) not in self._values:
             change = TextChange(
                 Replacement(hit.start, hit.end, hit.replacement)
-                for hit in self._hits(value, is_identifier)
+                for hit in self._finder.hits(value, is_identifier, self._has_capitals)
                 if self._settle(hit, value, place)
             )
             self._values[value, is_identifier] = change.apply(value)
