@@ -157,6 +157,44 @@ class Rejections:
     """The ids of two entities that are to stay apart."""
 
 
+VoteKind = Literal[
+    "marked",
+    "not-marked",
+    "left-out",
+    "doubted",
+    "joined",
+    "apart",
+    "alone",
+    "opened",
+    "value",
+    "name",
+    "link",
+    "remark",
+]
+
+
+@dataclass(slots=True)
+class Vote:
+    """What some annotators chose, where a merge was not unanimous. See docs/formats.md."""
+
+    mention: str
+    """The id of the doubt that shows it."""
+    kind: VoteKind
+    by: list[str] = field(default_factory=list)
+    spans: list[Span] = field(default_factory=list)
+    """The mention that it is about, if that is a neighbour which was left out."""
+    target: list[Span] = field(default_factory=list)
+    """The mention that they joined it to, kept it apart from, or drew a link to."""
+    link: str = ""
+    """The type of that link."""
+    feature: str = ""
+    """Or "type", "referring" or "relation"."""
+    values: dict[str, str] = field(default_factory=dict)
+    """By annotator, the feature's value or the entity's name."""
+    text: str = ""
+    """A remark's. It has the votes that came from a file in words."""
+
+
 @dataclass(slots=True)
 class Relation:
     """A typed link from a mention (`source`) to its antecedent or anchor (`target`)."""
@@ -260,6 +298,7 @@ class Document:
     rejected: Rejections = field(default_factory=Rejections)
     author: str | None = field(default=None, compare=False)
     """Who is credited with the work, if they gave their name."""
+    votes: list[Vote] = field(default_factory=list)
 
     @property
     def entities(self) -> list[Entity]:
@@ -286,7 +325,7 @@ class Document:
 COREFERENCE_TYPES = frozenset({"DIRECTE", "INDIRECTE", "ANAPHORE", "COREFERENCE"})
 """The relation types that join chains. Any other type, bridging included, does not."""
 VOTES = "votes"
-"""In a merged mention's metadata: who said what, where the annotators differed."""
+"""In a mention's metadata, for other tools than Maillon: its votes, in words."""
 
 
 def unannotated() -> Coverage:
@@ -302,6 +341,7 @@ def without_annotations(document: Document) -> Document:
         annotated=unannotated(),
         stored_entities=[],
         hints=[],
+        votes=[],
         rejected=Rejections(),
         model=None,
         author=None,

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from glozz_io.document import Mention, Span, is_within
+from glozz_io.document import Mention, Span, Vote, is_within
 from glozz_io.editing.records import Records
 from glozz_io.text.segmentation import trim
 from glozz_io.text.text_change import TextChange
@@ -36,6 +36,7 @@ def carry_records(records: Records, change: TextChange) -> list[Mention]:
         mentions=list(filter(None, map(carrier.pieces, parts["rejected"].mentions))),
         links=[span for old in parts["rejected"].links for span in carrier.pieces([old])],
     )
+    parts["votes"] = list(filter(None, map(carrier.vote, parts["votes"])))
     disturbed = []
     before = dict(records.mentions)
     for old in before.values():
@@ -78,6 +79,12 @@ class _Carrier:
         if (spans, head) == (old.spans, old.head):
             return old
         return replace(old, spans=spans, head=head)
+
+    def vote(self, old: Vote) -> Vote | None:
+        """None if a mention that it names has lost its words."""
+        spans, target = self.pieces(old.spans), self.pieces(old.target)
+        is_whole = bool(spans) == bool(old.spans) and bool(target) == bool(old.target)
+        return replace(old, spans=spans, target=target) if is_whole else None
 
     def pieces(self, spans: Iterable[Span]) -> list[Span]:
         carried = []

@@ -15,6 +15,7 @@ from glozz_io.document import (
     Relation,
     Scheme,
     Span,
+    Vote,
     join_touching,
     unused_id,
 )
@@ -139,6 +140,14 @@ class Draft:
     def reject_merge(self, entities: tuple[str, str], is_rejected: bool = True) -> None:
         self._reject("merges", tuple(sorted(entities)), is_rejected)
 
+    def put_votes(self, votes: list[Vote]) -> None:
+        """In place of those that their mentions had. They go when their mention goes."""
+        for spans in (spans for vote in votes for spans in (vote.spans, vote.target) if spans):
+            sense.check_spans(self._document, spans)
+        replaced = {vote.mention for vote in votes}
+        others = [vote for vote in self._records.parts["votes"] if vote.mention not in replaced]
+        self._records.parts["votes"] = [*others, *votes]
+
     def work_through(self, stretch: Span, is_worked: bool = True) -> None:
         """Says that a person has marked every mention there, or takes that back."""
         text = self._records.parts["text"]
@@ -173,7 +182,7 @@ class Draft:
     def finish(self, with_relations: bool = False) -> Edited:
         """`with_relations` gives each chain the typed relations that it lacks."""
         records = self._records
-        self._drop_dangling_links()
+        self._drop_dangling()
         self._name_mentions()
         document = records.document()
         sense.check(document, self._before, records)
@@ -194,13 +203,16 @@ class Draft:
         listed = sorted([*others, record]) if is_rejected else others
         self._records.parts["rejected"] = replace(rejected, **{kind: listed})
 
-    def _drop_dangling_links(self) -> None:
+    def _drop_dangling(self) -> None:
         records = self._records
         records.relations = {
             key: link
             for key, link in records.relations.items()
             if link.source in records.mentions and link.target in records.mentions
         }
+        votes = [vote for vote in records.parts["votes"] if vote.mention in records.mentions]
+        if len(votes) < len(records.parts["votes"]):
+            records.parts["votes"] = votes
 
     def _name_mentions(self) -> None:
         """JSON and programs read an entity's name on its mentions."""

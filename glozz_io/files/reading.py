@@ -24,6 +24,7 @@ from glozz_io.files.registry import FORMATS, ZIP, detect
 from glozz_io.files.source_limits import check_source
 from glozz_io.files.unsealed import sealed
 from glozz_io.formats.inception.export import read_export
+from glozz_io.formats.migrations import take_votes_in_words
 from glozz_io.limits import Limits
 from glozz_io.privacy.seal import checksums, seal_of, without_old_words, without_values_quoting
 
@@ -144,6 +145,7 @@ def _without_masked_words(document: Document, source: Source, format: str) -> Do
             f"the words or speakers of {document.id} have changed, so whatever repeats the old "
             "ones is left out: the original's markup, rejections, and some labels and features"
         )
+    take_votes_in_words(document)
     document.seal = seal_of(document)
     return document
 

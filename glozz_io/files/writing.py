@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from glozz_io.chains.relations import consistent_relations
+from glozz_io.comparison.votes_in_words import with_votes_in_words
 from glozz_io.disk.guard import BY_A_COMMAND, BY_A_PROGRAM, NO_WORK, Guard, short_hash
 from glozz_io.document import Document, set_chains
 from glozz_io.editing.authorship import holds_work
@@ -139,6 +140,7 @@ class Destination:
         unedited = sealed(document)
         ordered = _in_order(without_old_words(unedited))
         if self.name != "json":
+            ordered = with_votes_in_words(ordered)
             ordered.relations = consistent_relations(ordered)
         written = self.format.write(ordered)
         if stale := len(document.relations) - len(ordered.relations):

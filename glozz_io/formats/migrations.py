@@ -9,11 +9,13 @@ import msgspec
 
 from glozz_io.document import (
     COREFERENCE_TYPES,
+    VOTES,
     Document,
     Hint,
     Mention,
     Span,
     StoredEntity,
+    Vote,
     is_within,
     unused_id,
 )
@@ -100,6 +102,13 @@ def _credited_to_the_program(document: Document) -> list[Mention] | None:
         return None
     credited = (m for m in document.mentions if m.metadata.get("author") == PROGRAM)
     return [m for m in credited if m.metadata.get(LAST_MODIFIER, NOBODY) == NOBODY]
+
+
+def take_votes_in_words(document: Document) -> None:
+    """Other tools' files still have them so. Each mention's become one remark."""
+    for mention in document.mentions:
+        if said := mention.metadata.pop(VOTES, None):
+            document.votes.append(Vote(mention.id, "remark", text=said))
 
 
 def _predicted_mentions(document: Document) -> list[Mention]:

@@ -40,7 +40,7 @@ def fits_seal(document: Document) -> bool:
 def without_old_words(document: Document) -> Document:
     """The document itself if it fits its seal, and else a copy.
 
-    Nobody who edits a text by hand moves its hints and rejections, so those go too.
+    Nobody who edits a text by hand moves its hints, rejections and votes, so those go too.
     """
     if document.seal is None or fits_seal(document):
         return document
@@ -50,6 +50,7 @@ def without_old_words(document: Document) -> Document:
         seal=None,
         stored_entities=[],
         hints=[],
+        votes=[],
         rejected=Rejections(),
     )
 
@@ -84,7 +85,8 @@ def without_values_quoting(document: Document, old_words: set[int]) -> Document:
             for name, values in scheme.features.items()
         }
         scheme = replace(scheme, features=lists)
-    return replace(document, mentions=mentions, relations=relations, scheme=scheme)
+    votes = [v for v in document.votes if not any(map(is_old, (v.text, *v.values.values())))]
+    return replace(document, mentions=mentions, relations=relations, scheme=scheme, votes=votes)
 
 
 def checksums(text: str, with_codes: bool = True) -> set[int]:

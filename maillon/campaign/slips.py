@@ -10,7 +10,8 @@ from dataclasses import dataclass
 from glozz_io import Document, Mention
 from glozz_io.chains.relations import is_pronoun, words_of
 from glozz_io.comparison.versions import in_context
-from glozz_io.document import VOTES, Scheme
+from glozz_io.comparison.votes_in_words import votes_in_words
+from glozz_io.document import Scheme
 from glozz_io.editing import sense
 from glozz_io.scheme.declaration import shipped_scheme
 from glozz_io.scheme.usage import scheme_of
@@ -79,8 +80,9 @@ def _slips(document: Document, findings: Iterable[_Finding]) -> list[Slip]:
 
 
 def _open_disputes(document: Document) -> Iterator[_Finding]:
+    said = votes_in_words(document)
     for mention in document.mentions:
-        if mention.doubtful and (votes := mention.metadata.get(VOTES)):
+        if mention.doubtful and (votes := said.get(mention.id)):
             yield mention, 1.0, f"nobody has settled the annotators' dispute ({votes})"
 
 

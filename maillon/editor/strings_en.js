@@ -129,6 +129,14 @@ export const english = {
     onAnother: (words, sentence) => `On « ${words} »: ${sentence}`,
     bridge: (type, words, names) => `Only ${names} drew the link ${type} to « ${words} ».`,
     values: (name, votes) => `${name === "referring" ? "Does it refer?" : `${name}:`} ${votes}.`,
+    entity: (who, label) => `${who} voted for the entity « ${label} ».`,
+    noEntity: (who) => `${who} voted for a mention with no entity.`,
+    expletive: (who) => `${who} voted that it does not refer.`,
+    crossing: (who, words) => `${who} voted for the mention « ${words} », which crosses this one.`,
+    features: () => "Votes for one entity differ on a type or a feature. Check it with T.",
+    nothing: () => "nothing",
+    yes: () => "yes",
+    no: () => "no",
   },
 
   pickEntity: "Which entity is it?",
@@ -229,17 +237,8 @@ export const english = {
     noFeature: (title) => `INCEpTION’s panel shows no field “${title}”, so it could not be set.`,
     cannotLink:
       "In INCEpTION, a mention in several pieces cannot be an expletive, and neither can have a link.",
-    /** @type {Record<string, Phrase>} */
-    vote: {
-      entity: (who, label) => `${who} voted for the entity « ${label} ».`,
-      noEntity: (who) => `${who} voted for a mention with no entity.`,
-      expletive: (who) => `${who} voted that it does not refer.`,
-      link: (who, type, words) => `${who} voted for a link “${type}” to « ${words} ».`,
-      crossing: (who, words) =>
-        `${who} voted for the mention « ${words} », which crosses this one.`,
-      features: () => "Votes for one entity differ on a type or a feature. Check it with T.",
-      onCards: (places) => `Click on these to see further votes: ${places}`,
-    },
+    /** @type {Phrase} */
+    votesOnCards: (places) => `Click on these to see further votes: ${places}`,
     /** @type {Phrase} */
     partlyRead: (share) => `The model has read ${share} so far. Each change takes it further`,
     featuresThere:

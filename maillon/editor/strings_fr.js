@@ -103,14 +103,21 @@ export const french = {
     alone: (name) => `${name} la laisse seule dans sa chaîne.`,
     opens: (name) => `${name} en fait le début d’une nouvelle chaîne.`,
     doubted: (names) => `Marquée comme douteuse par ${names}.`,
-    names: (votes) => `Nom de l’entité : ${votes.replaceAll("nothing (", "aucun (")}.`,
+    names: (votes) => `Nom de l’entité : ${votes}.`,
     onAnother: (words, sentence) => `Pour « ${words} » : ${sentence}`,
     bridge: (type, words, names) =>
       `Le lien ${type} vers « ${words} » n’a été tracé que par ${names}.`,
     values: (name, votes) =>
-      name === "referring"
-        ? `Réfère-t-elle ? ${votes.replaceAll("yes (", "oui (").replaceAll("no (", "non (")}.`
-        : `${name} : ${votes.replaceAll("nothing (", "rien (")}.`,
+      name === "referring" ? `Réfère-t-elle ? ${votes}.` : `${name} : ${votes}.`,
+    entity: (who, label) => `Vote de ${who} pour l’entité « ${label} ».`,
+    noEntity: (who) => `Vote de ${who} pour une mention sans entité.`,
+    expletive: (who) => `Vote de ${who} pour un explétif.`,
+    crossing: (who, words) => `Vote de ${who} pour la mention « ${words} », qui croise celle-ci.`,
+    features: () =>
+      "Des votes pour une même entité diffèrent sur un type ou un trait. Vérifiez avec T.",
+    nothing: () => "rien",
+    yes: () => "oui",
+    no: () => "non",
   },
 
   pickEntity: "De quelle entité s’agit-il ?",
@@ -209,16 +216,7 @@ export const french = {
     noFeature: (title) => `Le panneau d’INCEpTION n’a pas de champ « ${title} » à remplir.`,
     cannotLink:
       "Dans INCEpTION, une mention en plusieurs morceaux ne peut pas être explétive, et ni l’une ni l’autre ne peut porter de lien associatif.",
-    vote: {
-      entity: (who, label) => `Vote de ${who} pour l’entité « ${label} ».`,
-      noEntity: (who) => `Vote de ${who} pour une mention sans entité.`,
-      expletive: (who) => `Vote de ${who} pour un explétif.`,
-      link: (who, type, words) => `Vote de ${who} pour un lien « ${type} » vers « ${words} ».`,
-      crossing: (who, words) => `Vote de ${who} pour la mention « ${words} », qui croise celle-ci.`,
-      features: () =>
-        "Des votes pour une même entité diffèrent sur un type ou un trait. Vérifiez avec T.",
-      onCards: (places) => `Cliquez sur ces mentions pour voir d’autres votes : ${places}`,
-    },
+    votesOnCards: (places) => `Cliquez sur ces mentions pour voir d’autres votes : ${places}`,
     partlyRead: (share) => `Le modèle a lu ${share} du texte. Chaque modification le fait avancer`,
     featuresThere:
       "Son type et ses traits sont dans le panneau d’INCEpTION. Cliquez dans le texte pour revenir.",

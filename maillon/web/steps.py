@@ -15,7 +15,7 @@ import msgspec
 from cachetools import LRUCache
 
 from glozz_io import Document, Mention, Relation
-from glozz_io.document import VOTES, Span
+from glozz_io.document import Span, Vote
 from glozz_io.editing.draft import Draft
 from glozz_io.editing.edit import Edit
 from glozz_io.editing.sense import check_spans
@@ -170,6 +170,12 @@ class _Gesture:
         mention = _mention(key, spans, new, None if known and known.suggested else known)
         is_unchained = mention.chain_unknown and not (known and known.chain_unknown)
         self.draft.put(mention, self.draft.new_entity(key) if is_unchained else new.entity)
+        if new.votes and old is None:  # its removal is undone
+            self.draft.put_votes([self._vote(key, vote) for vote in new.votes])
+
+    def _vote(self, mention: str, vote: Vote) -> Vote:
+        spans, target = (own and self._to_points(own) for own in (vote.spans, vote.target))
+        return replace(vote, mention=mention, spans=spans, target=target)
 
     def set_links(self, key: str, old: Link | None, new: Link | None) -> None:
         if new is None:
@@ -237,14 +243,12 @@ def _mention(key: str, spans: list[Span], own: OwnMention, known: Mention | None
         known = replace(kept, spans=spans, head=None, category=None, function=None)
     is_open = own.referring and own.entity is None
     stays_suggested = is_open and known.chain_suggested
-    metadata = {name: value for name, value in known.metadata.items() if name != VOTES}
     return replace(
         known,
         type=own.type,
         referring=own.referring,
         features=own.features | _only_new(known.features),
         predicted=own.predicted | _only_new(known.still_predicted()),
-        metadata=metadata | ({VOTES: own.votes} if own.votes else {}),
         doubtful=own.doubtful,
         chain_unknown=is_open and not stays_suggested,
         chain_suggested=stays_suggested,

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cached_property
 from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
 from glozz_io import Document, Mention
-from glozz_io.document import COREFERENCE_TYPES, VOTES, Span
+from glozz_io.document import COREFERENCE_TYPES, Span, Vote
 from glozz_io.editing.records import Records
 from glozz_io.scheme.bookkeeping import NEW
 from maillon.corpus.passages import Passages
@@ -28,7 +29,7 @@ class OwnMention(Struct):
     features: dict[str, str]
     predicted: dict[str, str]
     doubtful: bool
-    votes: str
+    votes: list[Vote]
 
 
 class Link(Struct):
@@ -164,6 +165,14 @@ class Tables:
     def _records(self) -> Records:
         return Records.of(self.document)
 
+    @cached_property
+    def _votes(self) -> dict[str, list[Vote]]:
+        found: dict[str, list[Vote]] = {}
+        for vote in self.document.votes:
+            spans, target = self._to_units(vote.spans), self._to_units(vote.target)
+            found.setdefault(vote.mention, []).append(replace(vote, spans=spans, target=target))
+        return found
+
     def _by_place(self, places: Iterable[list[Span]]) -> dict[str, Place]:
         return {key_of(spans): Place(spans) for spans in map(self._to_units, places)}
 
@@ -177,5 +186,5 @@ class Tables:
             features=without_new(mention.features),
             predicted=without_new(mention.still_predicted()),
             doubtful=mention.doubtful,
-            votes=mention.metadata.get(VOTES, ""),
+            votes=self._votes.get(mention.id, []),
         )

@@ -10,6 +10,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from glozz_io.chains.labels import chain_labels
+from glozz_io.comparison.votes_in_words import with_votes_in_words
 from glozz_io.document import Document, Span
 from glozz_io.formats.inception import layers
 from glozz_io.formats.inception.cas.cas_xmi import CasWriter
@@ -27,7 +28,7 @@ def project_zip(
     documents: Iterable[Document], name: str, url: str, selects_editor: bool = True
 ) -> bytes:
     """`url` is the address of the `/chains` recommender."""
-    documents = [_labelled(document) for document in documents]
+    documents = [_labelled(with_votes_in_words(document)) for document in documents]
     scheme = scheme_of(documents)
     if not any(mention.referring for document in documents for mention in document.mentions):
         documents.append(example_document(scheme.relations.bridging))

@@ -26,7 +26,7 @@ def to_json(document: Document) -> str:
     seal = seal_of(document)
     has_records = document.hints or document.stored_entities or document.rejected != Rejections()
     is_named = any(mention.entity for mention in document.mentions)
-    needs_seal = document.source or seal.quoted_words or is_named or has_records
+    needs_seal = document.source or seal.quoted_words or is_named or has_records or document.votes
     mentions = [
         replace(m, predicted=m.still_predicted()) if m.predicted else m for m in document.mentions
     ]
@@ -36,7 +36,8 @@ def to_json(document: Document) -> str:
     for key in (*ITEMS, ENTITIES):
         values[key] = list(map(_without_empty, values[key]))
     values["rejected"] = {kind: listed for kind, listed in values["rejected"].items() if listed}
-    for key in (ENTITIES, "hints", "rejected"):
+    values["votes"] = [{key: x for key, x in vote.items() if x} for vote in values["votes"]]
+    for key in (ENTITIES, "hints", "rejected", "votes"):
         if not values[key]:
             del values[key]
     if document.model or has_suggestions(document):

@@ -65,6 +65,7 @@ def from_values(values: Any, file: str, default_id: str = "document") -> Documen
     for mention in (mention for mention in document.mentions if not mention.suggested):
         mention.score = None  # somebody has confirmed it by hand
     migrations.take_review_notes(document, file)
+    migrations.take_votes_in_words(document)
     return document
 
 
@@ -121,6 +122,9 @@ class _SenseCheck:
             self._spans(f"hints[{n}].spans", hint.spans)
         for n, spans in enumerate(document.rejected.mentions):
             self._spans(f"rejected.mentions[{n}]", spans)
+        for n, vote in enumerate(document.votes):
+            self._spans(f"votes[{n}].spans", vote.spans)
+            self._spans(f"votes[{n}].target", vote.target)
         self._spans("rejected.links", document.rejected.links, apart=False)
         for part in ("id", "mention"):
             counts = Counter(getattr(entity, part) for entity in document.stored_entities)

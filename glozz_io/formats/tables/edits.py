@@ -13,7 +13,7 @@ from collections import Counter, defaultdict
 from dataclasses import replace
 
 from glozz_io.disk.source import Source
-from glozz_io.document import COREFERENCE_TYPES, Document, Mention, Scheme
+from glozz_io.document import COREFERENCE_TYPES, Document, Mention, Scheme, Vote
 from glozz_io.editing.draft import Draft
 from glozz_io.editing.sense import check_values
 from glozz_io.errors import EditError
@@ -256,10 +256,18 @@ class _DocumentEdit:
             for hint in self.document.hints:
                 if hint.entity == gone:
                     draft.hint(hint.spans, went_to.get(gone))
+        if old_names := {entity.name for entity in entities if entity.name} - {
+            *draft.names.values()
+        }:
+            draft.set(votes=[v for v in self.document.votes if not _quotes(v, old_names)])
 
     def _rename(self, entity: str, name: str | None) -> None:
         self.changes["names"] += self.draft.names.get(entity) != name
         self.draft.rename(entity, name)
+
+
+def _quotes(vote: Vote, names: set[str]) -> bool:
+    return any(name in vote.text or name in vote.values.values() for name in names)
 
 
 def _plain(cell: str) -> str:

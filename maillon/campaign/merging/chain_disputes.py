@@ -12,7 +12,7 @@ from functools import cache
 from glozz_io.chains.relations import is_pronoun
 from maillon.campaign.merging.ballots import Ballot, Place
 from maillon.campaign.merging.chain_votes import voting_groups
-from maillon.campaign.merging.votes import Disputes, Joined, Opened, nearest
+from maillon.campaign.merging.votes import Disputes, nearest
 
 
 def settled_mentions(chains: list[list[Place]], ballots: list[Ballot]) -> dict[Place, int]:
@@ -78,10 +78,15 @@ def note_chain_disputes(
         for ballot, target in targets.items():
             own = ballot.chain_at[place]
             if target != place:
-                disputes.add(place, Joined(ballot.name, target))
+                disputes.add(place, "joined", target, by=[ballot.name])
             elif place in kept:  # Otherwise it opens a chain as soon as it is marked.
                 strangers = (
                     other for other in targets.values() if ballot.chain_at.get(other) != own
                 )
-                is_alone = len(ballot.chains[own]) == 1
-                disputes.add(place, Opened(ballot.name, is_alone, next(strangers, None)))
+                if len(ballot.chains[own]) == 1:
+                    disputes.add(place, "alone", by=[ballot.name])
+                else:
+                    stranger = next(strangers, None)
+                    disputes.add(
+                        place, "apart" if stranger else "opened", stranger, by=[ballot.name]
+                    )

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from glozz_io import Relation
 from glozz_io.document import COREFERENCE_TYPES
 from maillon.campaign.merging.ballots import Ballot, Place
-from maillon.campaign.merging.votes import Disputes, Linked, LinkValued, Valued
+from maillon.campaign.merging.votes import Disputes
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ def elect_coreference(
             continue
         kinds = {annotator: link.relation.type for annotator, link in own.items()}
         if len(set(kinds.values())) > 1:
-            disputes.add(place, Valued("relation", kinds))
+            disputes.add(place, "value", feature="relation", values=kinds)
         winner = Counter(kinds.values()).most_common(1)[0][0]
         fitting = {
             annotator: link
@@ -111,7 +111,7 @@ def _winners(
         voters = sum(b.name in votes or b.covers_link(link.source, link.target) for b in ballots)
         has_ends = link.source in kept and link.target in kept
         if len(votes) < voters or not has_ends:
-            disputes.add(link.source, Linked(link.relation.type, link.target, list(votes)))
+            disputes.add(link.source, "link", link.target, link=link.relation.type, by=list(votes))
         _note_features(link, votes, disputes)
         if has_ends and 2 * len(votes) > voters:
             won.append(votes)
@@ -126,4 +126,11 @@ def _note_features(link: Drawn, votes: _Votes, disputes: Disputes) -> None:
     for name in sorted({name for own in features.values() for name in own}):
         values = {annotator: own.get(name, "") for annotator, own in features.items()}
         if len(set(values.values())) > 1:
-            disputes.add(link.source, LinkValued(link.relation.type, link.target, name, values))
+            disputes.add(
+                link.source,
+                "value",
+                link.target,
+                link=link.relation.type,
+                feature=name,
+                values=values,
+            )

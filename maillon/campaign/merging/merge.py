@@ -11,7 +11,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from glozz_io import Coverage, Document, Mention, Relation
-from glozz_io.document import VOTES, Span, join_touching, without_annotations
+from glozz_io.document import Span, Vote, join_touching, without_annotations
 from glozz_io.editing.authorship import holds_work
 from glozz_io.editing.derived import with_new
 from glozz_io.editing.draft import Draft
@@ -22,8 +22,7 @@ from maillon.campaign.merging.chain_votes import elect_chains
 from maillon.campaign.merging.link_votes import Drawn, elect_coreference, elect_links
 from maillon.campaign.merging.name_votes import elect_labels, note_name_disputes
 from maillon.campaign.merging.value_votes import ValueVotes
-from maillon.campaign.merging.vote_sentences import VoteSentences
-from maillon.campaign.merging.votes import Disputes, Doubted, LeftOut, Marked
+from maillon.campaign.merging.votes import Disputes
 from model.inference.loaded_model import Model
 
 
@@ -90,14 +89,14 @@ class _Merge:
     def _put_mentions(self, draft: Draft, entity_at: dict[Place, str], firsts: set[Place]) -> None:
         """A suggestion that was only put in an entity stays so, unless a dispute involves it."""
         hinted = {p for p in self.kept if not any(b.has_marked(p) for b in self.ballots)}
-        for place in sorted((hinted & self.disputes.cited()) - self.disputes.by_host.keys()):
-            self.disputes.add(place, Marked(*self._marking(place)))
+        for place in sorted((hinted & self.disputes.targets) - self.disputes.by_host.keys()):
+            self.disputes.add(place, "marked", by=self._marking(place)[0])
         scheme = scheme_of([self.first])
-        sentences = VoteSentences(self.first.text)
+        votes: list[Vote] = []
         for place, mention in self.kept.items():
             if cast := self.disputes.by_host.get(place):
                 mention.doubtful = True
-                mention.metadata[VOTES] = sentences.on(place, cast)
+                votes += (replace(vote, mention=mention.id) for vote in cast)
             elif place in hinted:
                 draft.hint(mention.spans, entity_at.get(place))
                 continue
@@ -109,6 +108,7 @@ class _Merge:
             )
             derived = with_new(self.first, mention, scheme, is_first, has_moved)
             draft.put(derived, entity_at.get(place))
+        draft.put_votes(votes)
 
     def _keep_rejections(
         self, draft: Draft, entity_at: dict[Place, str], linked: set[Span]
@@ -155,13 +155,14 @@ class _Merge:
         for number, place in enumerate(self.kept_places, 1):
             marking, against = self._marking(place)
             if against:
-                self.disputes.add(place, Marked(marking, against))
+                self.disputes.add(place, "marked", by=marking)
+                self.disputes.add(place, "not-marked", by=against)
             if doubting := [b.name for b in self.ballots if place in b.doubts]:
-                self.disputes.add(place, Doubted(doubting))
+                self.disputes.add(place, "doubted", by=doubting)
             self.kept[place] = replace(values.elect(place), id=f"m{number}")
         for place in self.places:
             if place not in self.kept:
-                self.disputes.add(place, LeftOut(self._marking(place)[0]))
+                self.disputes.add(place, "left-out", by=self._marking(place)[0])
                 values.describe(place)
 
     def _chains(self) -> list[list[Place]]:

@@ -8,7 +8,7 @@ from collections import Counter
 from glozz_io.chains.labels import is_made_label
 from maillon.campaign.merging.ballots import Ballot, Place
 from maillon.campaign.merging.chain_disputes import Anchors
-from maillon.campaign.merging.votes import Disputes, Named
+from maillon.campaign.merging.votes import Disputes
 
 _CODE = re.compile(r"\w{0,2}|\w*\d")
 
@@ -45,7 +45,7 @@ def note_name_disputes(
                 disputed.add(place)
     for place in sorted(disputed):
         votes = {b.name: _name(b.labels[b.chain_at[place]]) for b in voters if place in b.chain_at}
-        disputes.add(place, Named(votes))
+        disputes.add(place, "name", values=votes)
 
 
 def _labels(place: Place, ballots: list[Ballot]) -> list[str]:

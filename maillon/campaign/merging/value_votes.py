@@ -9,7 +9,7 @@ from glozz_io import Mention
 from glozz_io.comparison.values import skipped_features
 from glozz_io.scheme.bookkeeping import is_bookkeeping
 from maillon.campaign.merging.ballots import Ballot, Place
-from maillon.campaign.merging.votes import Disputes, Valued
+from maillon.campaign.merging.votes import Disputes
 
 
 class ValueVotes:
@@ -43,7 +43,9 @@ class ValueVotes:
         """For a mention that is left out, all that was said of it."""
         versions = self._versions(place)
         if not all(mention.referring for mention in versions.values()):
-            self._disputes.add(place, Valued("referring", _referring_votes(versions)))
+            self._disputes.add(
+                place, "value", feature="referring", values=_referring_votes(versions)
+            )
         for name, votes in self._votes(versions).items():
             self._note(place, name, votes)
 
@@ -80,7 +82,7 @@ class ValueVotes:
 
     def _note(self, place: Place, name: str, votes: dict[str, str]) -> None:
         if not is_bookkeeping(name, self._scheme):
-            self._disputes.add(place, Valued(name, votes))
+            self._disputes.add(place, "value", feature=name, values=votes)
 
 
 def _referring_votes(versions: dict[str, Mention]) -> dict[str, str]:

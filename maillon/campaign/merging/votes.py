@@ -7,105 +7,34 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections import defaultdict
-from dataclasses import dataclass
+from typing import Any
 
+from glozz_io.document import Vote, VoteKind
 from maillon.campaign.merging.ballots import Place
-
-
-@dataclass
-class Marked:
-    """Some annotators marked the mention, and others passed over it."""
-
-    by: list[str]
-    not_by: list[str]
-
-
-@dataclass
-class LeftOut:
-    """Only a minority marked the mention."""
-
-    marked_by: list[str]
-
-
-@dataclass
-class Doubted:
-    by: list[str]
-
-
-@dataclass
-class Joined:
-    """An annotator put the mention in the chain of another."""
-
-    annotator: str
-    other: Place
-
-
-@dataclass
-class Opened:
-    """An annotator began a chain with the mention."""
-
-    annotator: str
-    is_alone: bool
-    apart_from: Place | None
-    """Where a colleague put it."""
-
-
-@dataclass
-class Valued:
-    """By annotator, the value of a feature, of "type", of "referring" or of "relation"."""
-
-    feature: str
-    values: dict[str, str]
-
-
-@dataclass
-class Named:
-    """By annotator, the name of the mention's entity."""
-
-    names: dict[str, str]
-
-
-@dataclass
-class Linked:
-    """Only some annotators drew this link from the mention."""
-
-    type: str
-    target: Place
-    by: list[str]
-
-
-@dataclass
-class LinkValued:
-    """By annotator, the value of a feature of this link."""
-
-    type: str
-    target: Place
-    feature: str
-    values: dict[str, str]
-
-
-Vote = Marked | LeftOut | Doubted | Joined | Opened | Valued | Named | Linked | LinkValued
 
 
 class Disputes:
     """The votes on a mention that is left out stand on its nearest neighbour, which is its host."""
 
     def __init__(self, kept: list[Place]) -> None:
-        self.by_host: defaultdict[Place, list[tuple[Place, Vote]]] = defaultdict(list)
-        """Each vote, after the mention that it is about."""
+        self.by_host: defaultdict[Place, list[Vote]] = defaultdict(list)
+        """They have yet to be given their host's id."""
+        self.targets: set[Place] = set()
         self.expletives: set[Place] = set()
         self._kept = kept
 
-    def add(self, place: Place, vote: Vote) -> None:
+    def add(self, place: Place, kind: VoteKind, target: Place | None = None, **parts: Any) -> None:
+        """`parts` are further fields of the vote."""
         host = self._host(place)
-        if isinstance(vote, Linked | LinkValued) and not self._can_be_linked(vote.target):
-            host = max(host, self._host(vote.target))
-        self.by_host[host].append((place, vote))
-
-    def cited(self) -> set[Place]:
-        """The mentions that a vote points at."""
-        votes = (vote for cast in self.by_host.values() for _, vote in cast)
-        return {x for vote in votes for x in vars(vote).values() if isinstance(x, Place)}
+        vote = Vote("", kind, **parts)
+        if target:
+            self.targets.add(target)
+            vote.target = list(target.spans)
+            if vote.link and not self._can_be_linked(target):
+                host = max(host, self._host(target))
+        if place != host:
+            vote.spans = list(place.spans)
+        self.by_host[host].append(vote)
 
     def turn(self, place: Place) -> tuple[Place, bool, Place]:
         """Sorts mentions in the order in which an adjudicator meets them."""

@@ -13,7 +13,7 @@ import { annotationsOf, JOINING, tablesOf } from "./tables.js";
 import { Writer } from "./writer.js";
 
 /** @import {Session} from "../state/session.js" */
-/** @import {Adapter, Span, Step, Tables} from "../state/types.js" */
+/** @import {Adapter, Span, Step, Tables, Vote} from "../state/types.js" */
 /** @import {Client, Snapshot} from "./client.js" */
 /** @import {Labels} from "./labels.js" */
 /** @import {Notes} from "./notes.js" */
@@ -186,6 +186,7 @@ export class InceptionAdapter {
     const prediction = this.#disputes.prediction(spans) ?? (await this.#offers.prediction(spans));
     this.#session.takeNews();
     const mention = this.#session.doc.on(spans);
+    /** @type {Promise<Vote | Vote[]>[]} */
     const remarks = mention ? this.#disputes.remarksOn(mention) : [];
     const annotation =
       mention?.own?.doubtful &&
@@ -195,12 +196,12 @@ export class InceptionAdapter {
     if (annotation)
       remarks.push(
         this.client.details(annotation).then(
-          (details) => details.get("votes") ?? "",
-          () => "",
+          (details) => (details.get("votes") ? { kind: "remark", text: details.get("votes") } : []),
+          () => [],
         ),
       );
     if (!remarks.length) return prediction;
-    return { ...prediction, votes: Promise.all(remarks).then((all) => all.join("; ")) };
+    return { ...prediction, votes: Promise.all(remarks).then((all) => all.flat()) };
   }
 
   async merges() {

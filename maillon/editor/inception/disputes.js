@@ -8,13 +8,13 @@ import { nearestMate } from "./guesses.js";
 import { groupedBy } from "./tables.js";
 
 /** @import {AnnotatedDocument} from "../state/annotated_document.js" */
-/** @import {Layout, Prediction, Mention, Span, Suggestion, Tables} from "../state/types.js" */
+/** @import {Layout, Prediction, Mention, Span, Suggestion, Tables, Vote} from "../state/types.js" */
 /** @import {Annotation, Client, Snapshot} from "./client.js" */
 /** @import {Labels} from "./labels.js" */
 
 /**
- * @typedef {Annotation & {spans: Span[]}} Vote For a mention, in one piece or in several.
- * @typedef {{vid: string, layerId: number, phrase: (who: string) => string}} Remark
+ * @typedef {Annotation & {spans: Span[]}} Version An annotator's, of a mention, in one piece or in several.
+ * @typedef {{vid: string, layerId: number, vote: Vote}} Remark Its voters have yet to be asked for.
  */
 
 /** One of those who cast it. A vote's vid is `cur:12-anna!12`. */
@@ -31,7 +31,7 @@ function votesByPlace({ votes }, text) {
     votes.filter(({ layer }) => [MENTION, EXPLETIVE, PIECE].includes(layer)),
     ({ vid, number }) => (number ? `${voterOf(vid)} ${number}` : vid),
   );
-  /** @type {Vote[]} */
+  /** @type {Version[]} */
   const all = [...mentions.values()].map((pieces) => {
     const spans = pieces.map(({ span }) => span);
     return { ...pieces[0], spans: joined(text, spans) };
@@ -64,7 +64,7 @@ export function passagesHidingVotes(snapshot, { mentions, rejected, confirmed },
 export class Disputes {
   /** Whether this document has had any. */
   haveArisen = false;
-  /** @type {Map<string, Vote[]>} */
+  /** @type {Map<string, Version[]>} */
   #byPlace = new Map();
   /** @type {Snapshot["arcVotes"]} */
   #arcs = [];
@@ -129,15 +129,15 @@ export class Disputes {
     const votes = this.#byPlace.get(keyOf(mention.spans)) ?? [];
     const undrawn = this.#undrawn().filter(({ host }) => host.id === mention.id);
     const remarks = [...votes.map(remarkOf), ...undrawn];
-    const sentences = remarks.map(async (remark) => {
+    const records = remarks.map(async (remark) => {
       const details = await this.client.details(remark).catch(() => null);
-      return remark.phrase(details?.get("Annotators") || voterOf(remark.vid));
+      return { ...remark.vote, by: [details?.get("Annotators") || voterOf(remark.vid)] };
     });
     // INCEpTION does not tell a vote's type and features, but it keeps votes apart by them.
     const kinds = new Set(votes.map(({ layer, label }) => `${layer} ${label}`));
     if (kinds.size < votes.length && mention.spans.length === 1)
-      sentences.push(Promise.resolve(strings.inception.vote.features()));
-    return sentences;
+      records.push(Promise.resolve({ kind: "features", by: [] }));
+    return records;
   }
 
   /** For the bar: the mentions whose cards have votes that the text has no way to show. */
@@ -154,7 +154,7 @@ export class Disputes {
     const places = [...hosts]
       .sort(inTextOrder)
       .map((mention) => `« ${doc.wordsOf(mention)} » (passage ${doc.passageOf(mention) + 1})`);
-    return places.length ? strings.inception.vote.onCards(places.join(", ")) : "";
+    return places.length ? strings.inception.votesOnCards(places.join(", ")) : "";
   }
 
   /**
@@ -164,12 +164,11 @@ export class Disputes {
    */
   #undrawn() {
     const { doc } = this;
-    const { link, crossing } = strings.inception.vote;
     const links = this.#arcs.flatMap(({ vid, layerId, type, source, target }) => {
       const host = doc.on([source]);
-      const anchor = doc.wordsOf({ spans: [target] });
-      const phrase = (/** @type {string} */ who) => link(who, type || "ASSOC", anchor);
-      return host ? [{ vid, layerId, host, phrase }] : [];
+      /** @type {Vote} */
+      const vote = { kind: "link", link: type || "ASSOC", target: [target] };
+      return host ? [{ vid, layerId, host, vote }] : [];
     });
     const crossed = [...this.#byPlace]
       .filter(([place]) => !doc.work.table("rejected").has(place))
@@ -178,25 +177,27 @@ export class Disputes {
         const host = [...doc.touching[doc.passageOf(vote)]].find(
           ({ own, spans }) => own && spans.some((span) => cross(span, vote.spans[0])),
         );
-        const phrase = (/** @type {string} */ who) => crossing(who, doc.wordsOf(vote));
-        return host ? [{ ...vote, host, phrase }] : [];
+        /** @type {Vote} */
+        const crossing = { kind: "crossing", target: vote.spans };
+        return host ? [{ ...vote, host, vote: crossing }] : [];
       });
     return [...links, ...crossed];
   }
 
-  /** @param {Vote} vote */
+  /** @param {Version} vote */
   #entityOf({ label, layer }) {
     return label && layer !== EXPLETIVE ? this.labels.keyOf(label) : null;
   }
 }
 
 /**
- * @param {Vote} vote
+ * @param {Version} vote
  * @returns {Remark}
  */
 function remarkOf({ vid, layerId, layer, label }) {
-  const { entity, noEntity, expletive } = strings.inception.vote;
-  if (layer === EXPLETIVE) return { vid, layerId, phrase: expletive };
-  const phrase = label ? entity : noEntity;
-  return { vid, layerId, phrase: (who) => phrase(who, label) };
+  return {
+    vid,
+    layerId,
+    vote: { kind: layer === EXPLETIVE ? "expletive" : "entity", text: label },
+  };
 }

@@ -49,7 +49,7 @@ export function tablesOf(snapshot, known, labels) {
       type: null,
       features: {},
       predicted: {},
-      votes: "",
+      votes: [],
     };
     for (const { vid } of annotations) idByVid.set(vid, id);
   }

@@ -2,6 +2,7 @@
 // held the offsets. This is the only place that reads a key.
 
 import { keyOf } from "./spans.js";
+import { BLANK_VOTE } from "./votes.js";
 
 /** @import {Change, Layout, Span, Step} from "./types.js" */
 /** @import {Memory} from "./session.js" */
@@ -41,12 +42,24 @@ export function currentMemory(memory, passages) {
 }
 
 /**
+ * A mention's votes were sentences. They become a remark, as in `formats/migrations.py`.
+ * @param {string} mention
+ * @param {any} record
+ */
+function withVotes(mention, record) {
+  if (typeof record?.votes !== "string") return record;
+  const remark = { mention, kind: "remark", ...BLANK_VOTE, text: record.votes };
+  return { ...record, votes: record.votes ? [remark] : [] };
+}
+
+/**
  * @param {Change} change
  * @param {Layout["passages"]} passages
  * @returns {Change}
  */
 function currentChange(change, passages) {
   const [table, key, before, after] = change;
+  if (table === "mentions") return [table, key, withVotes(key, before), withVotes(key, after)];
   if (before !== true && after !== true) return change;
   const states = (/** @type {object} */ record) =>
     /** @type {[unknown, unknown]} */ ([before && record, after && record]);

@@ -31,7 +31,7 @@ export class Operation extends Edit {
       ...predictedValues(suggestion?.type ?? null, suggestion?.features ?? {}),
       spans,
       referring,
-      votes: "",
+      votes: [],
     };
     const own = { ...before, entity: mention.entity, doubtful: false, ...changes };
     if (own.referring) own.entity ??= this.#newEntity(own.spans);
@@ -77,7 +77,7 @@ export class Operation extends Edit {
       entity: isGuess ? null : (entity ?? this.#newEntity(spans)),
       referring: true,
       doubtful: false,
-      votes: "",
+      votes: [],
     });
     return id;
   }

@@ -16,7 +16,19 @@
  * @property {Values} features
  * @property {Values} predicted The values that the model filled in, and nobody has confirmed.
  * @property {boolean} doubtful
- * @property {string} votes In a merged document, who chose what.
+ * @property {Vote[]} votes In a merged document, who chose what.
+ *
+ * @typedef {object} Vote As in `glozz_io/document.py`. Only INCEpTION makes the last four kinds.
+ * @property {"marked" | "not-marked" | "left-out" | "doubted" | "joined" | "apart" | "alone"
+ *   | "opened" | "value" | "name" | "link" | "remark"
+ *   | "entity" | "expletive" | "crossing" | "features"} kind
+ * @property {string[]} [by]
+ * @property {Span[]} [spans]
+ * @property {Span[]} [target]
+ * @property {string} [link]
+ * @property {string} [feature]
+ * @property {Values} [values]
+ * @property {string} [text] A remark, or an entity's label.
  */
 
 /**
@@ -101,7 +113,7 @@
  * @property {[Span, number][]} antecedents
  * @property {Span[] | Promise<Span[] | undefined>} [anchors] The likeliest first, should it be bridging.
  * @property {boolean} [isGuess] The model has yet to see it, so its figures are not to be shown.
- * @property {Promise<string>} [votes] Who chose what, if the work does not hold that.
+ * @property {Promise<Vote[]>} [votes] Who chose what, if the work does not hold that.
  *
  * @typedef {object} Outcome
  * @property {number} refused How many of the steps were not taken.

@@ -1,131 +1,133 @@
-// Who chose what, from the remarks that `maillon merge` leaves on a mention, and how to follow them.
+// Who chose what, in words, and how to follow them.
 
 import { strings } from "../strings.js";
 import { linksOf } from "./links.js";
 
 /** @import {Operation} from "./operations.js" */
 /** @import {AnnotatedDocument} from "./annotated_document.js" */
-/** @import {Mention, Span} from "./types.js" */
+/** @import {Mention, Span, Vote} from "./types.js" */
 
 /**
  * @typedef {{label: string, act: (operation: Operation) => unknown}} Offer
- * @typedef {{sentence: string, offer?: Offer | false}} Vote
- * @typedef {object} Remark
+ * @typedef {object} Context
  * @property {AnnotatedDocument} doc
+ * @property {Required<Vote>} vote
  * @property {Mention | undefined} subject The mention that it is about, if that is marked.
- * @property {Record<string, string>} parts
- * @property {Span[]} quoted The place of the words that it quotes.
+ * @property {Mention | undefined} target Likewise, the one that it points at.
  */
 
-const QUOTE = "« (?<words>.*?) »(?: at (?<starts>[\\d+]+))?";
-const ON_ANOTHER = new RegExp(`^on ${QUOTE}, (?<rest>.*)$`, "s");
 const NO_VALUES = { type: null, features: {}, new: 1, antecedents: [] };
+export const BLANK_VOTE = {
+  by: [],
+  spans: [],
+  target: [],
+  link: "",
+  feature: "",
+  values: {},
+  text: "",
+};
 
-/** @type {[string, (parts: Record<string, string>) => string, ((remark: Remark) => Offer | false)?][]} */
-const REMARKS = [
-  ["marked by (?<names>.*)", ({ names }) => strings.votes.marked(names)],
-  ["not marked by (?<names>.*)", ({ names }) => strings.votes.notMarked(names)],
-  ["doubted by (?<names>.*)", ({ names }) => strings.votes.doubted(names)],
-  [
-    `left out ${QUOTE}, marked by (?<names>.*)`,
-    (x) => strings.votes.leftOut(x.words, x.names),
-    mark,
-  ],
-  [`(?<name>.*?) links it to ${QUOTE}`, (x) => strings.votes.links(x.name, x.words), join],
-  [
-    `(?<name>.*?) keeps it apart from ${QUOTE}`,
-    (x) => strings.votes.apart(x.name, x.words),
-    detach,
-  ],
-  ["(?<name>.*) leaves it alone", ({ name }) => strings.votes.alone(name), detach],
-  ["(?<name>.*) opens a chain with it", ({ name }) => strings.votes.opens(name), detach],
-  [
-    `(?<type>.*?) to ${QUOTE}: only (?<names>.*)`,
-    (x) => strings.votes.bridge(x.type, x.words, x.names),
-    link,
-  ],
-  ["entity name: (?<votes>.*)", ({ votes }) => strings.votes.names(votes)],
-  ["(?<name>[^«]+?): (?<votes>.*)", ({ name, votes }) => strings.votes.values(name, votes)],
-];
+/** @type {Partial<Record<Vote["kind"], (context: Context) => Offer | undefined>>} */
+const OFFERS = {
+  "left-out": mark,
+  joined: join,
+  apart: detach,
+  alone: detach,
+  opened: detach,
+  link,
+};
 
 /**
- * A remark that names a place comes with an offer to do the same, since words may come many times.
+ * A vote that names a place comes with an offer to do the same, since words may come many times.
  * @param {AnnotatedDocument} doc
  * @param {Mention} mention
- * @param {string} votes
- * @returns {Vote[]}
+ * @param {Vote[]} votes
  */
 export function votesOf(doc, mention, votes) {
-  const remarks = votes.split(/; (?![^«]*»)/).filter(Boolean);
-  return remarks.map((remark) => {
-    const other = ON_ANOTHER.exec(remark)?.groups;
-    if (!other) return voteOf(doc, mention, remark);
-    const subject = mentionAt(doc, placeOf(doc, other));
-    const { sentence, offer } = voteOf(doc, subject, other.rest);
-    return { sentence: strings.votes.onAnother(other.words, sentence), offer };
+  return votes.map((given) => {
+    const vote = { ...BLANK_VOTE, ...given };
+    const subject = vote.spans.length ? mentionAt(doc, vote.spans) : mention;
+    const offer = OFFERS[vote.kind]?.({ doc, vote, subject, target: mentionAt(doc, vote.target) });
+    return { sentence: sentenceOf(doc, vote), offer };
   });
 }
 
 /**
  * @param {AnnotatedDocument} doc
- * @param {Mention | undefined} subject
- * @param {string} remark
- * @returns {Vote}
+ * @param {Required<Vote>} vote
  */
-function voteOf(doc, subject, remark) {
-  for (const [pattern, phrase, offerFor] of REMARKS) {
-    const parts = new RegExp(`^${pattern}$`, "s").exec(remark)?.groups;
-    if (!parts) continue;
-    const quoted = parts.words ? placeOf(doc, parts) : [];
-    return { sentence: phrase(parts), offer: offerFor?.({ doc, subject, parts, quoted }) };
-  }
-  return { sentence: remark };
+function sentenceOf(doc, { kind, by, spans, target, link, feature, values, text }) {
+  const phrases = strings.votes;
+  const names = by.join(", ");
+  if (kind === "remark") return text;
+  if (kind === "left-out") return phrases.leftOut(doc.wordsOf({ spans }), names);
+  const spelt = (/** @type {string} */ value) =>
+    feature === "referring"
+      ? phrases[value === "yes" ? "yes" : "no"]()
+      : value || phrases.nothing();
+  const choices = Object.entries(values).map(([name, value]) => `${spelt(value)} (${name})`);
+  const words = doc.wordsOf({ spans: target });
+  const sentences = {
+    marked: () => phrases.marked(names),
+    "not-marked": () => phrases.notMarked(names),
+    doubted: () => phrases.doubted(names),
+    joined: () => phrases.links(names, words),
+    apart: () => phrases.apart(names, words),
+    alone: () => phrases.alone(names),
+    opened: () => phrases.opens(names),
+    link: () => phrases.bridge(link, words, names),
+    name: () => phrases.names(choices.join(", ")),
+    value: () =>
+      phrases.values(link ? `${link} → « ${words} », ${feature}` : feature, choices.join(", ")),
+    entity: () => (text ? phrases.entity(names, text) : phrases.noEntity(names)),
+    expletive: () => phrases.expletive(names),
+    crossing: () => phrases.crossing(names, words),
+    features: () => phrases.features(),
+  };
+  const sentence = sentences[kind]();
+  return spans.length ? phrases.onAnother(doc.wordsOf({ spans }), sentence) : sentence;
 }
 
 /**
- * It comes alone and bare: the next remarks say what its annotator made of it.
- * @param {Remark} remark
- * @returns {Offer | false}
+ * It comes alone and bare: the next votes say what its annotator made of it.
+ * @param {Context} context
+ * @returns {Offer | undefined}
  */
-function mark({ doc, quoted }) {
-  if (!quoted.length || mentionAt(doc, quoted)) return false;
-  return { label: strings.markIt, act: (operation) => operation.draw(quoted, null, NO_VALUES) };
+function mark({ vote, subject }) {
+  if (subject) return undefined;
+  return { label: strings.markIt, act: (operation) => operation.draw(vote.spans, null, NO_VALUES) };
 }
 
 /**
- * @param {Remark} remark
- * @returns {Offer | false}
+ * @param {Context} context
+ * @returns {Offer | undefined}
  */
-function join({ doc, subject, quoted }) {
-  const entity = mentionAt(doc, quoted)?.entity;
-  if (!subject || !entity) return false;
-  return { label: strings.doSo, act: (operation) => operation.assign(subject, entity) };
+function join({ subject, target }) {
+  if (!subject || !target?.entity) return undefined;
+  return { label: strings.doSo, act: (operation) => operation.assign(subject, target.entity) };
 }
 
 /**
- * @param {Remark} remark
- * @returns {Offer | false}
+ * @param {Context} context
+ * @returns {Offer | undefined}
  */
 function detach({ subject }) {
-  if (!subject) return false;
-  return { label: strings.doSo, act: (operation) => operation.assign(subject, null) };
+  return subject && { label: strings.doSo, act: (operation) => operation.assign(subject, null) };
 }
 
 /**
- * @param {Remark} remark
- * @returns {Offer | false}
+ * @param {Context} context
+ * @returns {Offer | undefined}
  */
-function link({ doc, subject, parts, quoted }) {
-  const anchor = mentionAt(doc, quoted);
-  if (!subject || !anchor) return false;
-  const [id, present] =
-    linksOf(doc, subject.id).find(([, { target }]) => target === anchor.id) ?? [];
-  if (id && present?.type === parts.type)
+function link({ doc, vote, subject, target }) {
+  if (!subject || !target) return undefined;
+  const [id, present] = linksOf(doc, subject.id).find(([, own]) => own.target === target.id) ?? [];
+  if (id && present?.type === vote.link)
     return { label: strings.remove, act: (operation) => operation.unlink(id) };
   return {
     label: strings.doSo,
     act: (operation) =>
-      id ? operation.retypeLink(id, parts.type) : operation.link(subject, anchor, parts.type),
+      id ? operation.retypeLink(id, vote.link) : operation.link(subject, target, vote.link),
   };
 }
 
@@ -136,19 +138,5 @@ function link({ doc, subject, parts, quoted }) {
  */
 function mentionAt(doc, spans) {
   const mention = spans.length ? doc.on(spans) : undefined;
-  return mention?.own && mention;
-}
-
-/**
- * Empty unless the place is certain.
- * @param {AnnotatedDocument} doc
- * @param {Record<string, string>} quote
- * @returns {Span[]}
- */
-function placeOf({ text }, { words, starts }) {
-  if (!starts && text.indexOf(words) !== text.lastIndexOf(words)) return [];
-  const offsets = starts?.split("+").map(Number) ?? [text.indexOf(words)];
-  const pieces = offsets.length > 1 ? words.split(" … ") : [words];
-  if (!pieces.every((piece, rank) => text.startsWith(piece, offsets[rank]))) return [];
-  return pieces.map((piece, rank) => [offsets[rank], offsets[rank] + piece.length]);
+  return mention?.own ? mention : undefined;
 }

@@ -116,14 +116,16 @@ export class Card {
   /** @param {Mention} mention */
   #reasons(mention) {
     const { editor } = this;
-    const votes = votesOf(editor.doc, mention, mention.own?.votes || editor.votes).map(
-      ({ sentence, offer }) =>
-        h(
-          "p",
-          {},
-          `${sentence} `,
-          offer && this.#button(offer.label, "", () => editor.perform(offer.act)),
-        ),
+    const votes = votesOf(editor.doc, mention, [
+      ...(mention.own?.votes ?? []),
+      ...editor.votes,
+    ]).map(({ sentence, offer }) =>
+      h(
+        "p",
+        {},
+        `${sentence} `,
+        offer && this.#button(offer.label, "", () => editor.perform(offer.act)),
+      ),
     );
     const hasDoubt = mention.doubtful && !mention.suggestion?.isVote;
     const doubts = hasDoubt && mention.suggestion ? this.#doubts(mention, mention.suggestion) : [];

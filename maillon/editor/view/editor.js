@@ -35,7 +35,8 @@ export class Editor {
   /** @type {Choices | null} */
   knownChoices = null;
   /** Who chose what for the chosen mention, where the work does not say. */
-  votes = "";
+  /** @type {import("../state/types.js").Vote[]} */
+  votes = [];
   /** @type {string | null} */
   #selection = null;
   /**
@@ -166,7 +167,7 @@ export class Editor {
     this.isWalking = false;
     this.glance = null;
     this.knownChoices = null;
-    this.votes = "";
+    this.votes = [];
     this.choices = mention ? this.#choicesFor(mention, prediction) : Promise.resolve(null);
     if (!mention) return;
     this.passage = this.doc.passageOf(mention);

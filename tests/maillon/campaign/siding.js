@@ -21,34 +21,25 @@ export function sideWith(name, layout, tables) {
 }
 
 function settle(name, doc, id, perform) {
-  const card = () => votesOf(doc, doc.mentions.get(id), doc.mentions.get(id).own.votes);
-  const leftOut = [];
+  const { votes } = doc.mentions.get(id).own;
   let isRejected = false;
-  for (const rank of card().keys()) {
-    const { sentence: whole, offer } = card()[rank];
-    const [, other, sentence] = /^(?:On « (.*?) »: )?(.*)$/s.exec(whole);
-    const isHers = new RegExp(`\\b${name}\\b`).test(sentence);
-    const [, feature, votes] = /^(.*?)[:?] (.*\))\.$/s.exec(sentence) ?? [];
-    if (sentence.startsWith("Not marked")) isRejected ||= isHers;
-    else if (sentence.startsWith("Nearby") && isHers) perform((o) => leftOut.push(offer.act(o)));
-    else if (sentence.startsWith("Only")) {
+  for (const vote of votes) {
+    const [{ offer }] = votesOf(doc, doc.mentions.get(id), [vote]);
+    const isHers = vote.by.includes(name);
+    if (vote.kind === "not-marked") isRejected = isHers;
+    else if (vote.kind === "link") {
       if (offer && isHers !== (offer.label === "Remove")) perform(offer.act);
-    } else if (feature && isHers) {
-      const marked = leftOut.map((key) => doc.mentions.get(key));
-      const subject = other
-        ? marked.findLast((m) => doc.wordsOf(m) === other.replace(/\s+/g, " "))
-        : doc.mentions.get(id);
-      const [, value] = new RegExp(`([^,]*) \\(${name}\\)`).exec(votes);
-      perform((operation) => setValue(operation, subject, feature, value.trim()));
+    } else if (name in vote.values) {
+      const subject = vote.spans.length ? doc.on(vote.spans) : doc.mentions.get(id);
+      perform((operation) => setValue(operation, subject, vote, vote.values[name]));
     } else if (offer && isHers) perform(offer.act);
   }
   const mention = doc.mentions.get(id);
   perform((operation) => (isRejected ? operation.reject(mention) : operation.confirm(mention)));
 }
 
-function setValue(operation, subject, feature, said) {
-  const value = said === "nothing" ? "" : said;
-  if (feature === "Name of the entity") operation.rename(subject.entity, value);
-  else if (feature !== "Does it refer") operation.setValues(subject, { [feature]: value });
+function setValue(operation, subject, { kind, feature }, value) {
+  if (kind === "name") operation.rename(subject.entity, value);
+  else if (feature !== "referring") operation.setValues(subject, { [feature]: value });
   else if (subject.referring !== (value === "yes")) operation.toggleExpletive(subject);
 }

@@ -13,7 +13,8 @@ from simulated import simulated_version
 
 import glozz_io
 from glozz_io import Coverage, Document, Mention
-from glozz_io.document import set_chains
+from glozz_io.comparison.votes_in_words import votes_in_words
+from glozz_io.document import Vote, set_chains
 from glozz_io.editing.authorship import confirmed
 from glozz_io.formats.inception import layers
 from glozz_io.text.segmentation import segmented
@@ -121,11 +122,11 @@ def test_the_majority_decides_and_says_who_differed():
     versions = {"x": version("acd", "b"), "y": version("b", "acd"), "z": version("ac", "bd")}
     merged = merge_versions(versions, None)
     assert chains_of(merged) == [["=Léa", "elle", "elle"], ["Zoé"]]
-    doubts = {m.start: m.metadata["votes"] for m in merged.mentions if m.doubtful}
+    doubts = {m.start: votes_in_words(merged)[m.id] for m in merged.mentions if m.doubtful}
     assert doubts[27] == "x links it to « =Léa »; y links it to « =Léa »; z links it to « Zoé »"
     assert not doubts.keys() & {0, 15}
     merged = merge_versions({"x": version("a"), "y": version("a"), "z": version("a", "b")}, None)
-    assert [m.metadata["votes"] for m in merged.mentions] == ["left out « Zoé », marked by z"]
+    assert merged.votes == [Vote("m1", "left-out", ["z"], [WORDS["b"]])]
 
 
 def test_a_tied_mention_is_kept_as_doubtful_and_the_model_breaks_tied_links(shipped):
@@ -216,7 +217,7 @@ def test_merging_names_the_link_that_is_disputed():
         return Document("t", text, mentions=mentions, chains=list(map(list, chains)))
 
     merged = merge_versions({"x": version("0123"), "y": version("01", "23")}, None)
-    notes = [mention.metadata["votes"] for mention in merged.mentions if mention.doubtful]
+    notes = votes_in_words(merged).values()
     assert "x links it to « Anne »; y keeps it apart from « Anne »" in notes
 
 

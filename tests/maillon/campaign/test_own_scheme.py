@@ -45,7 +45,8 @@ def export_of(project_file, target, annotators):
     target.write_bytes(project.export(gold.id, dict.fromkeys(annotators, cas)))
 
 
-def test_the_manuals_campaign_loses_nothing(maillon, tmp_path):
+@pytest.mark.parametrize("home", ["editor", "INCEpTION"])
+def test_the_manuals_campaign_loses_nothing(maillon, tmp_path, home):
     gold = annotated()
     (tmp_path / "transcripts").mkdir()
     (tmp_path / f"transcripts/{gold.id}.txt").write_text(TEXT, "utf-8")
@@ -67,8 +68,16 @@ def test_the_manuals_campaign_loses_nothing(maillon, tmp_path):
         ),
         "names.csv": fill_in_names,
     }
-    for command in re.findall(r"^maillon (?!serve)(.*)", MANUAL, re.MULTILINE):
+    steps, in_inception, publishing = re.split(r"(?m)^## In INCEpTION$|^(?=# )", MANUAL)[1:]
+    if home == "INCEpTION":
+        steps = steps[: steps.index("## 2.")] + in_inception + steps[steps.index("## 5.") :]
+    else:
+        del by_people["campaign.zip"], by_people["adjudication.zip"]
+    for command in re.findall(r"^maillon (?!serve)(.*)", steps + publishing, re.MULTILINE):
         arguments = shlex.split(command, comments=True)
+        if arguments[0] == "review":
+            glozz_io.write(gold, tmp_path / "done", overwrite=True)
+            arguments[:2] = "convert", "done" if arguments[1] == "transcripts" else arguments[1]
         code, out, said = maillon(*arguments)
         assert code == 0 or "--chains" in arguments, (command, said)
         assert "scheme has no" not in out and "left out" not in said, (command, out, said)
@@ -124,7 +133,9 @@ def test_links_are_merged_by_vote_and_never_mixed(maillon, tmp_path, votes, memb
     assert maillon("merge", *team, "-o", "m.json", "--no-model")[0] == 0
     (merged,) = glozz_io.read(tmp_path / "m.json")
     assert content_of(merged)[2] == [(5, member) for member in members]
-    assert merged.mentions[5].doubtful and "MEMBRE to" in merged.mentions[5].metadata["votes"]
+    assert merged.mentions[5].doubtful and (merged.mentions[5].id, "MEMBRE") in [
+        (v.mention, v.link) for v in merged.votes
+    ]
 
 
 def test_the_majority_types_a_coreference_relation(maillon, tmp_path):

@@ -15,6 +15,7 @@ from samples import chains_of, span_of
 
 import glozz_io
 from glozz_io import Coverage, Mention, Relation
+from glozz_io.comparison.votes_in_words import votes_in_words
 from glozz_io.document import COREFERENCE_TYPES, Rejections, is_within, set_chains
 from glozz_io.text.segmentation import segmented
 from maillon.campaign.merging.merge import merge_versions
@@ -136,7 +137,7 @@ def tie_breaker(opinion):
 
 
 def doubts_of(merged):
-    return {merged.text_of(m): m.metadata["votes"] for m in merged.mentions if m.doubtful}
+    return {merged.text_of(m): votes_in_words(merged)[m.id] for m in merged.mentions if m.doubtful}
 
 
 @pytest.mark.parametrize("seed", range(6))

@@ -63,7 +63,7 @@ def test_a_vote_that_the_text_cannot_draw_is_announced_and_on_a_card(inception):
     tab.click("Paul")
     expect(reasons(tab)).to_contain_text(["anna voted for the mention « la connaît »"])
     tab.click("toit")
-    expect(reasons(tab)).to_contain_text(["bob voted for a link “ASSOC” to « la gare »"])
+    expect(reasons(tab)).to_contain_text(["Only bob drew the link ASSOC to « la gare »"])
 
 
 def test_votes_that_differ_on_a_feature_alone_say_so(inception):

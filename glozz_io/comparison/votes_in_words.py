@@ -1,0 +1,68 @@
+"""Votes as sentences, for people to read: in a report, and in the files of other tools."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache
+
+from glozz_io.document import VOTES, Document, Span, Vote
+
+_SENTENCES = {
+    "marked": "marked by {by}",
+    "not-marked": "not marked by {by}",
+    "left-out": "left out {subject}, marked by {by}",
+    "doubted": "doubted by {by}",
+    "joined": "{by} links it to {target}",
+    "apart": "{by} keeps it apart from {target}",
+    "alone": "{by} leaves it alone",
+    "opened": "{by} opens a chain with it",
+    "value": "{feature}: {values}",
+    "name": "entity name: {values}",
+    "link": "{link} to {target}: only {by}",
+    "remark": "{text}",
+}
+
+
+def votes_in_words(document: Document) -> dict[str, str]:
+    """By the id of each mention that has any."""
+    text = document.text
+    is_unique = cache(lambda words: text.find(words, text.find(words) + 1) < 0)
+
+    def quote(spans: list[Span]) -> str:
+        words = " … ".join(text[start:end] for start, end in spans)
+        is_plain = len(spans) < 2 and is_unique(words)
+        return f"« {words} »" + ("" if is_plain or not spans else f" at {spans[0][0]}")
+
+    sentences = defaultdict[str, list[str]](list)
+    for vote in document.votes:
+        sentences[vote.mention].append(_sentence(vote, quote))
+    return {mention: "; ".join(own) for mention, own in sentences.items()}
+
+
+def with_votes_in_words(document: Document) -> Document:
+    """Each mention has them in its metadata."""
+    said = votes_in_words(document)
+    mentions = [
+        replace(m, metadata=m.metadata | {VOTES: said[m.id]}) if m.id in said else m
+        for m in document.mentions
+    ]
+    return replace(document, mentions=mentions, votes=[])
+
+
+def _sentence(vote: Vote, quote: Callable[[list[Span]], str]) -> str:
+    subject, target = quote(vote.spans), quote(vote.target)
+    values = ", ".join(f"{value or 'nothing'} ({name})" for name, value in vote.values.items())
+    sentence = _SENTENCES[vote.kind].format(
+        by=", ".join(vote.by),
+        subject=subject,
+        target=target,
+        link=vote.link,
+        feature=vote.feature,
+        values=values,
+        text=vote.text,
+    )
+    if vote.kind == "value" and vote.link:
+        sentence = f"{vote.link} to {target}, {sentence}"
+    return f"on {subject}, {sentence}" if vote.spans and vote.kind != "left-out" else sentence
