@@ -32,7 +32,6 @@ class Alignment:
     """Matches the letters of words, so that spacing and tokenisation do not matter."""
 
     def __init__(self, origin: Document, target: Document) -> None:
-        self.same_words = True
         self.share = 1.0
         """Of the letters of both documents, the share that found a match."""
         self.change = TextChange()
@@ -44,6 +43,10 @@ class Alignment:
         self._marked = {mention.spans[0] for mention in target.mentions}
         if origin.text != target.text:
             self._find_change(origin.text, target.text, self._pairs(_words(origin), _words(target)))
+
+    @property
+    def same_words(self) -> bool:
+        return self.share == 1
 
     def carry(self, span: Span) -> Span | None:
         """None if its first or last word has no counterpart."""
@@ -65,8 +68,7 @@ class Alignment:
 
     def _pairs(self, ours: list[_Word], theirs: list[_Word]) -> list[tuple[Span, Span]]:
         """The places that correspond, in order."""
-        self.same_words = _spelt(ours) == _spelt(theirs)
-        if self.same_words:
+        if _spelt(ours) == _spelt(theirs):
             return _by_letter(ours, theirs)
         pairs = []
         matched = 0
