@@ -8,6 +8,7 @@ import glozz_io
 import model
 from glozz_io import Coverage, Document, Mention
 from glozz_io.document import set_chains
+from glozz_io.editing.authorship import confirmed
 from glozz_io.text.resemblance import fingerprint
 from model import storage
 from model.engines.numpy_network import load_network
@@ -119,15 +120,18 @@ def test_a_mention_layer_leaves_the_chains_working(tmp_path, epochs):
 
 
 @pytest.mark.parametrize(
-    "documents",
-    [campaign(1), [replace(d, mentions=[], chains=[]) for d in campaign(5)]],
+    ("documents", "advice"),
+    [
+        (campaign(1), ["too little data to judge", "--force"]),
+        ([replace(d, mentions=[], chains=[]) for d in campaign(5)], ["nothing to learn"]),
+    ],
     ids=["one", "empty"],
 )
-def test_too_little_data_is_said_and_nothing_is_written(maillon, tmp_path, documents):
+def test_too_little_data_is_said_and_nothing_is_written(maillon, tmp_path, documents, advice):
     glozz_io.write(documents, tmp_path / "corrected")
     code, _, err = maillon("retrain", "corrected", "-o", "m")
     assert (code, (tmp_path / "m").exists()) == (1, False)
-    assert "too little data to judge" in err and "--force" in err
+    assert all(words in err for words in advice)
 
 
 def test_a_text_counts_once_and_never_on_both_sides():
@@ -179,7 +183,9 @@ def test_retraining_starts_from_the_nearest_conventions_and_says_so(
 ):
     epochs(1)
     glozz_io.write(campaign(2), tmp_path / "written")
-    glozz_io.write(shipped.annotate(DIALOGUE), tmp_path / "spoken")
+    spoken = shipped.annotate(DIALOGUE)
+    spoken.mentions = list(map(confirmed, spoken.mentions))
+    glozz_io.write(spoken, tmp_path / "spoken")
     for folder, name in (("written", "characters"), ("spoken", "ancor")):
         code, _, err = maillon("retrain", folder, "-o", f"{folder}-model", "--force")
         assert code == 0 and f"Starting from {name}" in err
