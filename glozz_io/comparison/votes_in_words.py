@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 
-from glozz_io.document import VOTES, Document, Span, Vote
+from glozz_io.document import VOTES, Document, Mention, Span, Vote
 
 _SENTENCES = {
     "marked": "marked by {by}",
@@ -39,6 +39,12 @@ def votes_in_words(document: Document) -> dict[str, str]:
     for vote in document.votes:
         sentences[vote.mention].append(_sentence(vote, quote))
     return {mention: "; ".join(own) for mention, own in sentences.items()}
+
+
+def open_disputes(document: Document) -> list[Mention]:
+    """The doubts of a merge that nobody has settled."""
+    disputed = {vote.mention for vote in document.votes}
+    return [mention for mention in document.mentions if mention.doubtful and mention.id in disputed]
 
 
 def with_votes_in_words(document: Document) -> Document:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from glozz_io import Document, Mention
 from glozz_io.chains.relations import is_pronoun, words_of
 from glozz_io.comparison.versions import in_context
-from glozz_io.comparison.votes_in_words import votes_in_words
+from glozz_io.comparison.votes_in_words import open_disputes, votes_in_words
 from glozz_io.document import Scheme
 from glozz_io.editing import sense
 from glozz_io.scheme.declaration import shipped_scheme
@@ -81,9 +81,8 @@ def _slips(document: Document, findings: Iterable[_Finding]) -> list[Slip]:
 
 def _open_disputes(document: Document) -> Iterator[_Finding]:
     said = votes_in_words(document)
-    for mention in document.mentions:
-        if mention.doubtful and (votes := said.get(mention.id)):
-            yield mention, 1.0, f"nobody has settled the annotators' dispute ({votes})"
+    for mention in open_disputes(document):
+        yield mention, 1.0, f"nobody has settled the annotators' dispute ({said[mention.id]})"
 
 
 def _cut_words(document: Document) -> Iterator[_Finding]:

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections import Counter
 
 from glozz_io import Document
-from glozz_io.document import COREFERENCE_TYPES, VOTES, Scheme
+from glozz_io.comparison.votes_in_words import open_disputes
+from glozz_io.document import COREFERENCE_TYPES, Scheme
 from glozz_io.editing.authorship import has_worked_stretch, worked_part
 from glozz_io.formats.tables.rows import Tables
 from glozz_io.formats.tei.elements import Description
@@ -28,7 +29,7 @@ def work_state(originals: list[Document], published: list[Document]) -> str:
     worked = progress["worked_words"]
     suggested = progress["suggested_mentions"]
     mentions = suggested + progress["confirmed_mentions"]
-    disputes = sum(m.doubtful and VOTES in m.metadata for own in originals for m in own.mentions)
+    disputes = sum(len(open_disputes(document)) for document in originals)
     state = f"A person worked through {worked:,} of {counted(words, 'word')}."
     if 0 < worked < words:
         state += " In the rest, the lack of a mention means nothing."

@@ -14,14 +14,13 @@ _TITLES = ["Mention F1", "CoNLL", "LEA", "CoNLL, no singletons", "LEA, no single
 _PROGRESS = ["documents", "whole", "words", "mentions", "suggested"]
 _LEGENDS = {
     "By pair": "From 0 to 100, which is full agreement. In brackets, the 95% interval from "
-    "documents drawn again at random. n/a: neither annotator has anything to compare. Only the "
-    "words that both have worked through are compared.",
+    "documents drawn again at random. n/a: neither annotator has anything to compare.",
     "Cohen's κ": "1 is full agreement, and 0 is chance. It is on the mentions to which both gave a "
     "value. n/a: there are none, or all have the same value.",
     "Relations": "The links other than coreference that the first annotator drew, the second, and "
     "both. Two links are the same if they have one type, and join the same entities.",
-    "Disagreements": "The mentions that one annotator lacks, or to which the two gave other "
-    "boundaries, antecedents (link), features or relations.",
+    "Disagreements": "The words that both have worked through. Among them, the mentions that one "
+    "lacks, or to which they gave other boundaries, antecedents (link), features or relations.",
     "Blind and assisted documents": "In brackets, the number of documents. Higher agreement with "
     "the model on assisted ones is a sign that it sways the annotators.",
     "Progress": "The documents begun, and those finished (whole). The words worked through, "
@@ -63,10 +62,10 @@ def sections_of(result: Figures) -> list[Section]:
     ]
     done = [[name, *(f"{own[k]:,}" for k in _PROGRESS)] for name, own in result["progress"].items()]
     tables = [
-        ([*_TITLES, "Words"], [[*_scores(k, x), f"{x['words']:,}"] for k, x in pairs.items()]),
+        (_TITLES, [_scores(name, pair) for name, pair in pairs.items()]),
         (["κ"], _kappas(result, pairs)),
         ([FIRST, SECOND, BOTH, "F1"], relations),
-        (KINDS, [[name, *_kinds(pair)] for name, pair in pairs.items()]),
+        (["words", *KINDS], [[k, f"{x['words']:,}", *_kinds(x)] for k, x in pairs.items()]),
         (_TITLES, bias),
         (_PROGRESS, done),
         ([*_TITLES[:2], "α", *KINDS], by_document),
