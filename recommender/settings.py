@@ -5,9 +5,11 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from glozz_io import Limits
+from glozz_io.disk.data_home import default_folder
 
 if TYPE_CHECKING:
     from model.inference.loaded_model import Model
@@ -36,3 +38,12 @@ class ServerSettings:
     local_only: bool = False
     """Whether it answers only to this machine's own names, and to that of `public_url`."""
     chain_speakers: bool = False
+
+    @property
+    def data_folder(self) -> Path:
+        return default_folder() if self.data_dir is None else Path(self.data_dir)
+
+    @property
+    def may_write(self) -> bool:
+        """Whether anything that was made from a text may go to the data folder."""
+        return self.learning or bool(self.prepare)

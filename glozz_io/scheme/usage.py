@@ -75,10 +75,6 @@ class Usage:
         for document in documents:
             self.add(document)
 
-    @property
-    def is_declared(self) -> bool:
-        return self._declared is not None
-
     def declare(self, scheme: Scheme | None) -> None:
         self._declared = scheme
 

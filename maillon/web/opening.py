@@ -2,27 +2,27 @@
 
 from __future__ import annotations
 
-import re
-
 from glozz_io import Document
-from glozz_io.document import Scheme, Span
+from glozz_io.document import Scheme
 from glozz_io.files.registry import WRITABLE
 from glozz_io.pages.layout import editor_constants
 from glozz_io.scheme.bookkeeping import EXPLETIVE, NEW, is_bookkeeping
 from glozz_io.scheme.usage import MOST_VALUES
-from glozz_io.text.tokeniser import hyphens_apart, tokenise
+from glozz_io.text.tokeniser import hyphens_apart, word_spans
 from maillon.corpus.corpus import Entry
 from maillon.corpus.document_file import State
 from maillon.web.tables import Tables
 
 
 def opening(entry: Entry, state: State, tables: Tables, scheme: Scheme) -> dict[str, object]:
+    text = state.document.text
+    words = word_spans(text, state.document.tokens)
     return {
         "id": entry.id,
         "text_hash": entry.keys[entry.id],
         "revision": state.revision,
         "layout": state.passages.layout,
-        "words": state.passages.units.spans_to_units(_words(state.document)),
+        "words": state.passages.units.spans_to_units(hyphens_apart(text, words)),
         "work": tables.whole(),
         "values": _values(state.document, scheme),
         **editor_constants(),
@@ -30,19 +30,6 @@ def opening(entry: Entry, state: State, tables: Tables, scheme: Scheme) -> dict[
         "formats": WRITABLE,
         "has_recording": entry.recording is not None,
     }
-
-
-def _words(document: Document) -> list[Span]:
-    """What a selection snaps to. Other tokenisers keep "qu'il" whole, which hides its pronoun."""
-    text = document.text
-    words = (
-        word
-        for start, end in document.tokens or tokenise(text)
-        for word in (
-            tokenise(text, start, end) if re.search("['’].", text[start:end]) else [(start, end)]
-        )
-    )
-    return hyphens_apart(text, words)
 
 
 def _values(document: Document, scheme: Scheme) -> dict[str, list[str]]:

@@ -19,7 +19,7 @@ from glozz_io.files.registry import WRITABLE
 from glozz_io.limits import MEGABYTE
 from glozz_io.pages.marked_text import STATIC
 from maillon.corpus.corpus import Corpus, Entry
-from maillon.web.assistant import Assistant, Question
+from maillon.web.assistant import PageAssistant, Question
 from maillon.web.editing import Editing
 from maillon.web.exporting import Download, export
 from maillon.web.opening import opening
@@ -55,7 +55,7 @@ class _Place(msgspec.Struct):
     spans: Spans
 
 
-def application(corpus: Corpus, assistant: Assistant, limits: Limits) -> Flask:
+def application(corpus: Corpus, assistant: PageAssistant, limits: Limits) -> Flask:
     app = Flask(__name__, static_folder=None)
     app.config["MAX_CONTENT_LENGTH"] = limits.megabytes * MEGABYTE
     app.before_request(_refuse_other_sites)
@@ -135,7 +135,7 @@ def application(corpus: Corpus, assistant: Assistant, limits: Limits) -> Flask:
         entry, spans = entry_of(name), _body(_Place).spans
         state = entry.file.state()
         check_spans(state.document, state.passages.units.spans_to_points(spans))
-        return _json(assistant.opinion(entry, spans))
+        return _json(assistant.assess(entry, spans))
 
     @app.get("/documents/<name>/merges")
     def merges(name: str) -> Response:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count, groupby
@@ -14,7 +14,7 @@ import numpy as np
 from glozz_io.document import Document, Span
 from glozz_io.text.boilerplate import body_of
 from glozz_io.text.marks import without_marks
-from glozz_io.text.tokeniser import normalise, tokenise, without_hyphens
+from glozz_io.text.tokeniser import normalise, without_hyphens, word_spans
 from model.arrays import Integers
 from model.inputs import prose
 
@@ -40,7 +40,7 @@ class View:
     @classmethod
     def of(cls, document: Document) -> View:
         text = without_marks(document.text)
-        tokens = _parted(text, document.tokens) if document.tokens else tokenise(text)
+        tokens = word_spans(text, document.tokens)
         beginnings = [utterance.start for utterance in document.utterances]
         view = cls([], [], [], [], [], [])
         numbers: dict[str | None, int] = {None: 0}
@@ -125,15 +125,6 @@ class View:
         first = np.arange(stop - start)[:, None]
         first, widths = np.nonzero(utterances[first] == utterances[first + np.arange(MAX_WIDTH)])
         return np.stack([first, first + widths], axis=1) + start  # (spans, 2)
-
-
-def _parted(text: str, tokens: list[Span]) -> Iterator[Span]:
-    """Other tokenisers keep "qu'il" whole, which would hide its pronoun, and "il(s)" too."""
-    for start, end in tokens:
-        if "\0" in text[start:end] or "'" in normalise(text[start : end - 1]):
-            yield from tokenise(text, start, end)
-        else:
-            yield start, end
 
 
 def _is_one_word(text: str, end: int, start: int) -> bool:

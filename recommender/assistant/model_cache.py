@@ -60,7 +60,8 @@ class ModelCache:
     def text(
         self, model: Model, document: Document, chain_speakers: bool, states: StateCache | None
     ) -> CachedText:
-        key = model, chain_speakers, digest(f"{document.utterances}{document.text}")
+        wording = digest(f"{document.utterances}{document.tokens}{document.text}")
+        key = model, chain_speakers, wording
         with self._lock:
             if key not in self._texts:
                 predictor = replace(model.predictor, cache=states, chains_speakers=chain_speakers)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 from glozz_io import Document, FormatError, Limits, Utterance
@@ -15,7 +15,7 @@ from glozz_io.formats.inception.layer_reader import LayerReader
 from glozz_io.formats.inception.pre_annotation import PreAnnotation
 from glozz_io.privacy.blind import is_blind
 from glozz_io.scheme.declaration import shipped_scheme
-from glozz_io.text.coverage import worked_ranges
+from glozz_io.text.coverage import guessed_ranges, worked_ranges
 from recommender.inception.layer_check import RequestedLayer
 from recommender.inception.protocol import Task
 
@@ -40,6 +40,18 @@ class AnnotatorState:
     offers_bridging: bool = False
     removed_labels: dict[Span, str] = field(default_factory=dict)
     """What each mention without a label had in an earlier request."""
+
+    def work(self) -> Document:
+        """The document, saying what is only pre-annotation, and how far the work has got."""
+        document = self.document
+        mentions = [
+            replace(mention, suggested=True) if mention.id in self.untouched else mention
+            for mention in document.mentions
+        ]
+        ranges = document.annotated.ranges
+        ranges = guessed_ranges(document) if ranges is None else ranges
+        annotated = replace(document.annotated, ranges=ranges)
+        return replace(document, mentions=mentions, annotated=annotated)
 
     def recall(self, earlier: dict[Span, str]) -> dict[Span, str]:
         """Notes what has been removed from those labels. Returns the ones for the next request."""

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left
 from dataclasses import replace
 
 from glozz_io.document import Span
@@ -19,7 +18,7 @@ IN_PART = (
 """INCEpTION passes on nothing but explanations, so the editor reads the JSON at the end of one."""
 
 
-def focus_word(scored_text: ScoredText, state: AnnotatorState, asked: Span | None) -> int:
+def focus_of(state: AnnotatorState, asked: Span | None) -> int:
     """The end of the work so far, moved into the range that was `asked` for."""
     document = state.document
     done = [m.spans[0] for m in document.mentions if not m.chain_unknown or m.type or m.features]
@@ -30,7 +29,7 @@ def focus_word(scored_text: ScoredText, state: AnnotatorState, asked: Span | Non
     offset = max(ends, default=0)
     if asked and not asked[0] <= offset <= asked[1]:
         offset = asked[0]
-    return bisect_left(scored_text.view.starts, offset)
+    return offset
 
 
 def with_notice(

@@ -1,4 +1,4 @@
-"""From what /train was sent to documents that can be learned, one per annotator and text."""
+"""From what is stored to documents that can be learned, one per annotator and text."""
 
 from __future__ import annotations
 
@@ -7,16 +7,17 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
-from glozz_io import Document, MaillonError
-from glozz_io.document import set_chains
+from glozz_io import Coverage, Document, MaillonError
+from glozz_io.document import is_within, set_chains, without_annotations
+from glozz_io.editing.authorship import persons_work
 from glozz_io.formats.inception.cas.cas_xmi import parse_xmi
 from glozz_io.formats.maillon_json.validation import from_values
 from glozz_io.limits import CHECKED_ON_ARRIVAL
-from glozz_io.text.coverage import guessed_ranges, worked_words
+from glozz_io.text.coverage import worked_words
 from recommender.inception.annotator_state import read_state
 from recommender.inception.layer_check import usable_layer
 from recommender.inception.type_system import parse_types
-from recommender.store.records import FROM_REVIEW, StoredDocument
+from recommender.store.records import StoredDocument
 
 
 def corrected_documents(
@@ -29,18 +30,30 @@ def corrected_documents(
         except MaillonError as error:
             warn(f"document {item.name} is left out: {error}")
         else:
-            if document.annotated.ranges is None:  # a request does not say how far the work has got
-                document.annotated.ranges = guessed_ranges(document)
-            by_layer[item.sent.document, item.sent.user, document.text].append(document)
+            by_layer[item.document, item.user, document.text].append(persons_work(document))
     return [_merge(versions) for versions in by_layer.values()]
 
 
 def stored_document(item: StoredDocument) -> Document:
-    if item.task.form == FROM_REVIEW:
-        return replace(from_values(json.loads(item.sent.xmi), item.name), id=item.name)
+    if item.task is None:
+        return replace(from_values(json.loads(item.content), item.name), id=item.name)
     layer = usable_layer(item.task, parse_types(item.type_system))
-    cas = parse_xmi(item.sent.xmi, item.name, CHECKED_ON_ARRIVAL)
-    return read_state(cas, item.task, layer).document
+    cas = parse_xmi(item.content, item.name, CHECKED_ON_ARRIVAL)
+    return read_state(cas, item.task, layer).work()
+
+
+def confirmed_work(document: Document) -> Document:
+    """A person's mentions on the stretches that were worked through, with their chains."""
+    work = persons_work(document)
+    ranges = work.annotated.ranges
+    confirmed = replace(
+        without_annotations(work),
+        mentions=[m for m in work.mentions if is_within((m.start, m.start + 1), ranges)],
+        source={},
+        annotated=Coverage(ranges=[(0, len(document.text))] if ranges is None else ranges),
+    )
+    set_chains(confirmed, work.chains)
+    return confirmed
 
 
 def _merge(layers: list[Document]) -> Document:

@@ -16,7 +16,7 @@ from glozz_io.formats.inception.withheld import Safe
 from glozz_io.text.resemblance import fingerprint
 from recommender.learning.corrections import stored_document
 from recommender.learning.versions import available, drop_unused_trunks, manifest_of, remove_model
-from recommender.store.records import Copy, Scope, StoredDocument, Version, digest
+from recommender.store.records import Copy, Scope, StoredDocument, Version
 from recommender.store.store import Store
 
 _WORKER_SECONDS = 5
@@ -50,9 +50,7 @@ def forget(store: Store, project: str, annotator: str | None, document: str | No
             erased.versions += [(scope, number) for number in numbers]
 
     remove_files()
-    store.erase_copies(
-        project, copies, {digest(i.sent.xmi) for i in stored} if annotator else texts
-    )
+    store.erase_copies(project, copies, {item.sha256 for item in stored} if annotator else texts)
     _wait_for_worker(store)
     remove_files()
     for scope in scopes:

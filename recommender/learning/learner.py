@@ -24,7 +24,8 @@ from recommender.learning.training_set import (
 )
 from recommender.learning.versions import prune
 from recommender.store.records import RoundRecord, Scope, ScopeRecord, ServerSetup
-from recommender.store.store import LAST_ROUND, Store
+from recommender.store.store import Store
+from recommender.store.versions import LAST_ROUND
 
 LONGEST_WAIT_SECONDS = 1800.0
 """A team whose edits never pause still gets a new attempt this often, and so does a failing one."""
@@ -79,15 +80,11 @@ class Learner:
 
     def _check_versions(self) -> None:
         """At the start: a scope whose version cannot answer, as under a new base, learns again."""
-        for scope, changed in self._last_changes().items():
+        for scope in self._last_changes():
             try:
                 last, base = recorded_training_set(self.store, scope, LAST_ROUND), self._base(scope)
                 if (last and last.base != base) or serving(self.store, scope, self.setup).remark:
                     self.store.set_learned(scope, 0, TrainingSet().packed())
-                elif last is None and changed <= self.store.scope_record(scope).learned_until:
-                    # The first release learned it, and kept no record of what from.
-                    learned = current_training_set(self.store, scope, base)
-                    self.store.set_learned(scope, changed, learned.packed())
             except MaillonError as error:
                 _log.error("%s: learning is held up: %s", scope, error)
 

@@ -12,7 +12,7 @@ from glozz_io.text.coverage import worked_words
 from glozz_io.text.plurals import counted
 from recommender.errors import StoreError
 from recommender.learning.corrections import corrected_documents
-from recommender.store.records import FROM_REVIEW, Scope
+from recommender.store.records import Scope
 from recommender.store.store import Store
 
 
@@ -53,11 +53,12 @@ def export(
     destination = Destination(Output(folder, "json", overwrite=overwrite))
     stored = list(store.documents(scope, warn))
     for number, item in enumerate([*stored, *store.documents(scope, warn, withdrawn=True)], 1):
-        name = safe_id(f"{number}-{item.sent.document}-{item.sent.user}-{item.task.layer}")
-        name += "-withdrawn" * (number > len(stored))
-        files = {"document.xmi": item.sent.xmi, "TypeSystem.xml": item.type_system}
-        if item.task.form == FROM_REVIEW:
-            files = {"document.json": item.sent.xmi}
+        name = f"{number}-{item.document}-{item.user}"
+        files = {"document.json": item.content}
+        if item.task:
+            name += f"-{item.task.layer}"
+            files = {"document.xmi": item.content, "TypeSystem.xml": item.type_system}
+        name = safe_id(name) + "-withdrawn" * (number > len(stored))
         destination.guard.write(
             {
                 folder / ".sent" / name / k: text.encode("utf-8", "replace")

@@ -110,7 +110,7 @@ def current_training_set(store: Store, scope: Scope, base: str = "") -> Training
 
 
 def recorded_training_set(store: Store, scope: Scope, number: int) -> TrainingSet | None:
-    """What a version learned from. The first release kept no such record."""
+    """What a version learned from. None if there is no record of it."""
     return _decoded(store.training_set(scope, number), TrainingSet)
 
 

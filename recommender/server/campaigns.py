@@ -16,7 +16,6 @@ from dataclasses import dataclass, field, replace
 
 from glozz_io import Document
 from glozz_io.formats.inception import example
-from glozz_io.text.coverage import guessed_ranges
 from glozz_io.text.resemblance import Sketch, are_alike, sketch_of
 from model.choice import choose_model
 from recommender.errors import StoreError
@@ -91,11 +90,7 @@ class Campaigns:
 
     def with_model(self, campaign: Campaign, documents: Sequence[Document]) -> Campaign:
         """Behind a plain URL, the first documents choose the model, and the campaign keeps it."""
-        if campaign.model:
-            return campaign
-        documents = [
-            _as_worked(document) for document in documents if document.text != example.TEXT
-        ]
+        documents = [document for document in documents if document.text != example.TEXT]
         if not documents:
             return campaign
         campaign = replace(campaign, model=CHOSEN_BY_MAILLON + (name := choose_model(documents)))
@@ -147,13 +142,6 @@ class Campaigns:
         opened[sent.document] = sent
         self._unsaved[key] = campaign, opened
         return campaign
-
-
-def _as_worked(document: Document) -> Document:
-    """A request does not say how far the work has got."""
-    if document.annotated.ranges is not None:
-        return document
-    return replace(document, annotated=replace(document.annotated, ranges=guessed_ranges(document)))
 
 
 def _following(campaign: Campaign, address: Address) -> Campaign:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 import threading
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from cachetools import LRUCache
 
@@ -19,7 +19,7 @@ from recommender.inception.type_system import parse_types
 from recommender.learning.corrections import corrected_documents
 from recommender.server.campaigns import Campaigns, SentText
 from recommender.server.traffic import Traffic
-from recommender.store.records import Scope, digest
+from recommender.store.records import Scope, StoredDocument, digest
 from recommender.store.store import Store
 
 _log = logging.getLogger("maillon")
@@ -64,12 +64,12 @@ class Intake:
                 errors[sent.user, sent.document] = str(error)
         recognisable = [arrival.text for arrival in arrivals.values()]
         campaign = self.campaigns.for_training(request.address, request.task.project, recognisable)
-        task = replace(request.task, project=campaign.name)
+        project, task = campaign.name, request.task
         untouched = sum(not a.has_work and not a.text.is_example for a in arrivals.values())
         self.traffic.note_training(campaign.name, untouched)
 
         users = sorted({sent.user for sent in request.documents})
-        known = {user: self.store.hashes(task, user) for user in users}
+        known = {user: self.store.hashes(project, task, user) for user in users}
         gone = {(user, document) for user in users for document in known[user]} - errors.keys()
         forgotten = self.store.forgotten(campaign.name)
         changed = []
@@ -79,14 +79,15 @@ class Intake:
                 gone.discard((sent.user, name))
                 if known[sent.user].get(name) != arrival.xmi_sha256:
                     text = texts[sent] or parse_sent(sent, self.limits).text
-                    changed.append((replace(sent, document=name), text))
+                    stored = StoredDocument(sent.user, name, sent.xmi, task, request.type_system)
+                    changed.append((stored, text))
         if changed or gone:
-            self.store.update(task, request.type_system, changed, gone)
+            self.store.update(project, task, changed, gone)
             counts = counted(len(changed), "document"), len(gone), ", ".join(users)
-            _log.info("project %s: stored %s and withdrew %d, from %s", task.project, *counts)
+            _log.info("project %s: stored %s and withdrew %d, from %s", project, *counts)
         if changed and not campaign.model:
-            stored = self.store.documents(Scope(campaign.name))
-            self.campaigns.with_model(campaign, corrected_documents(stored, _log.debug))
+            documents = corrected_documents(self.store.documents(Scope(project)), _log.debug)
+            self.campaigns.with_model(campaign, documents)
         if errors:
             causes = " ".join(list(errors.values())[:5])
             raise RequestError(f"{causes} The other documents were stored.")

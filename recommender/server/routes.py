@@ -87,7 +87,9 @@ def application(settings: ServerSettings) -> Flask:
         text = request.form.get("text", "").replace("\r\n", "\n")
         if not text.strip() or len(text) > LONGEST_TRIAL:
             raise RequestError(f"Type a French text of up to {LONGEST_TRIAL:,} characters.")
-        return trial_page(service.annotate(Document("Your text", text), _chosen_model()), g.root)
+        return trial_page(
+            service.assistant.annotate(Document("Your text", text), _chosen_model()), g.root
+        )
 
     @app.post("/api/annotate")
     def annotate() -> Response:
@@ -98,7 +100,9 @@ def application(settings: ServerSettings) -> Flask:
                 f'Send JSON in UTF-8, such as {{"text": "Il pleut."}}: {error}.'
             ) from error
         settings.limits.check_words("text", asked.text)
-        document = service.annotate(Document(asked.id, asked.text), _shipped_name(asked.model))
+        document = service.assistant.annotate(
+            Document(asked.id, asked.text), _shipped_name(asked.model)
+        )
         return Response(to_json(document), mimetype="application/json")
 
     @app.get(_PLAIN, strict_slashes=False)

@@ -141,7 +141,7 @@ class Server:
             _say(ready.replace(f"/{self._secret}/", "/<secret>/") if self._secret else ready)
             if service.store and service.settings.learning:
                 _say(f"Corrections are kept in {service.store.folder}")
-                if not service.learner:
+                if not service.assistant.learner:
                     _say(f"note: nothing is learned from them here. {NEEDS_TORCH}")
             self._waitress.run()
         finally:

@@ -36,6 +36,7 @@ class _Project:
 
 def status_page(service: Service, root: str) -> str:
     store, traffic = service.store, service.traffic
+    learner = service.assistant.learner
     projects = []
     for overview in overviews(store, service.setup) if store else []:
         requests = traffic.requests(overview.scope.project)
@@ -52,7 +53,7 @@ def status_page(service: Service, root: str) -> str:
         model=service.model,
         shipped=USES,
         is_learning=service.setup.is_learning,
-        installation=service.learner.installation.status if service.learner else "",
+        installation=learner.installation.status if learner else "",
         projects=projects,
         started=traffic.started,
         refusals=traffic.refusals(),
@@ -76,7 +77,8 @@ def _path_of(root: str) -> str:
 def _stored_title(store: Store, scope: Scope) -> str:
     with suppress(MaillonError):
         for item in islice(store.documents(scope), 1):
-            return titles_of(parse_xmi(item.sent.xmi, item.name, CHECKED_ON_ARRIVAL))[0]
+            if item.task:
+                return titles_of(parse_xmi(item.content, item.name, CHECKED_ON_ARRIVAL))[0]
     return ""
 
 

@@ -6,6 +6,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from filelock import BaseFileLock, FileLock, Timeout
 
@@ -83,6 +84,10 @@ class DataFolder:
                 f"{self.folder}: cannot use the data folder: {error}. Check its free space and "
                 "its rights, or give another --data-dir."
             ) from error
+
+    def _run(self, statement: str, *values: object) -> list[Any]:
+        with self._transaction() as database:
+            return database.execute(statement, values).fetchall()
 
     def _upgrade(self, database: sqlite3.Connection) -> None:
         if version_of(database) > LATEST:

@@ -103,7 +103,22 @@ def _note_inheritance(database: Connection) -> None:
             )
 
 
-_STEPS: list[Callable[[Connection], None]] = [_documents_and_versions, _campaigns]
+def _documents_without_layers(database: Connection) -> None:
+    """A review's documents are Maillon's JSON, which needs no layer and no type system."""
+    for table in ("documents", "withdrawn"):
+        database.execute(f"ALTER TABLE {table} RENAME COLUMN xmi TO content")
+        database.execute(
+            f"UPDATE {table} SET form = '', layer = '', feature = '', anchoring = '', "
+            "type_system = '' WHERE form = 'review'"
+        )
+    database.execute("DELETE FROM summaries WHERE task = 'review review review'")
+
+
+_STEPS: list[Callable[[Connection], None]] = [
+    _documents_and_versions,
+    _campaigns,
+    _documents_without_layers,
+]
 LATEST = len(_STEPS)
 
 

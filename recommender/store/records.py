@@ -6,13 +6,13 @@ import hashlib
 from dataclasses import dataclass
 from typing import Any
 
-from recommender.inception.protocol import SentDocument, Task
+from recommender.inception.protocol import Task
 from recommender.settings import CACHE_MEGABYTES
 
 BASE = 0
 """The version number of the model that answers until something is learned."""
 FROM_REVIEW = "review"
-"""The form of the documents that the editor stores. They are Maillon's JSON, and not XMI."""
+"""How the identity of a folder under review begins."""
 
 
 @dataclass(frozen=True)
@@ -69,16 +69,23 @@ class ServerSetup:
 
 @dataclass(frozen=True)
 class StoredDocument:
-    """A document that /train was sent, with the layer that it was sent for."""
+    """One annotator's version of a document."""
 
-    task: Task
-    type_system: str
-    sent: SentDocument
-    received: float
+    user: str
+    document: str
+    content: str
+    """Maillon's JSON, or else the XMI that INCEpTION sent for `task`, just as it came."""
+    task: Task | None = None
+    type_system: str = ""
+    received: float = 0.0
 
     @property
     def name(self) -> str:
-        return document_name(self.sent.document, self.sent.user)
+        return document_name(self.document, self.user)
+
+    @property
+    def sha256(self) -> str:
+        return digest(self.content)
 
 
 @dataclass(frozen=True)

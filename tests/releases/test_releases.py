@@ -94,7 +94,9 @@ def test_the_second_data_folder_is_migrated_and_goes_on_serving(second, maillon)
     application = recommender.create_app(data_dir=second / "data", learn_after=1e9)
     found = ask(application.test_client(), predict_request(make_cas(DIALOGUE), user="carl"))
     service = application.extensions["maillon"]
-    swayed = service.models.for_annotator(service.store.campaign("1"), "carl", campaign(1)[0])
+    swayed = service.assistant.models.for_annotator(
+        service.store.campaign("1"), "carl", campaign(1)[0]
+    )
     service.close()
     expected = json.loads((second / "suggestions.json").read_text("utf-8"))
     assert {(s.begin, s.end) for s in found} == set(map(tuple, expected))

@@ -10,7 +10,7 @@ from glozz_io.disk.source import Options
 from glozz_io.files.writing import Output
 from maillon.batch.inputs import Batch
 from maillon.corpus.corpus import Corpus
-from maillon.web.assistant import Assistant
+from maillon.web.assistant import PageAssistant
 from maillon.web.routes import application
 from model.choice import choose_model
 from recommender.learning.stored_projects import project_documents
@@ -27,7 +27,7 @@ class Review:
         self.batch = Batch([home / "in"], Options())
         self.folder = Corpus(self.batch, Output(home / "out", "json"))
         settings = ServerSettings(data_dir=home / "data", **{"learn_after": 1e9} | settings)
-        self.assistant = Assistant(self.folder, settings, choose_model(self.folder.open()))
+        self.assistant = PageAssistant(self.folder, settings, choose_model(self.folder.open()))
         self.client = application(self.folder, self.assistant, settings.limits).test_client()
 
     def close(self):

@@ -26,7 +26,7 @@ def held(running):
 
 def folder_that_answers(running, user, document, project="1"):
     chosen = running.store.campaign(project)
-    return running.service.models.for_annotator(chosen, user, document).folder
+    return running.service.assistant.models.for_annotator(chosen, user, document).folder
 
 
 @pytest.fixture

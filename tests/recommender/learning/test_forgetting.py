@@ -23,7 +23,7 @@ def test_what_the_latest_train_lacks_is_withdrawn_until_it_comes_back(running):
     running.send(STORIES, user="bob")
     running.send(STORIES)
     running.send(STORIES[:1])
-    held = [(item.sent.user, item.sent.document) for item in running.store.documents(ONE)]
+    held = [(item.user, item.document) for item in running.store.documents(ONE)]
     assert sorted(held) == [("anna", "0"), ("bob", "0"), ("bob", "1"), ("bob", "2")]
     running.send(STORIES)
     assert running.store.document_count(ONE, withdrawn=True) == 0
@@ -58,13 +58,13 @@ def test_forget_erases_rows_states_and_versions(running, models, whose):
         0,
         "project 1: version 2 learned from it, and is erased\n",
     )
-    assert [item.sent.user for item in running.store.documents(ONE)] == ["anna"]
+    assert [item.user for item in running.store.documents(ONE)] == ["anna"]
     assert [folder.name for folder in running.store.states.glob("*/")] == [digest(STORIES[0].text)]
     assert not tainted.exists()
     assert "Serving version 1" in models()[1]
     assert b"bob" not in (running.folder / DATABASE).read_bytes()
     running.client.post("/chains/train", json=request)
-    assert [item.sent.user for item in running.store.documents(ONE)] == ["anna"]
+    assert [item.user for item in running.store.documents(ONE)] == ["anna"]
 
 
 def test_forgetting_a_document_reaches_every_annotators_own_versions(running, models):
@@ -151,7 +151,7 @@ def test_a_project_deleted_during_a_round_gets_no_model(running, models):
 def test_a_damaged_row_stops_nothing_and_is_mended_by_sending_it_again(running, models):
     running.send(STORIES)
     with closing(sqlite3.connect(running.folder / DATABASE)) as database, database:
-        database.execute("UPDATE documents SET xmi = x'00ff' WHERE document = '1'")
+        database.execute("UPDATE documents SET content = x'00ff' WHERE document = '1'")
     assert len(current_training_set(running.store, ONE).mentions) == 2
     code, _, said = models("export", "1", "-o", "out")
     assert (code, "1-anna is left out" in said, "Wrote 2 documents" in said) == (0, True, True)

@@ -93,9 +93,7 @@ def test_every_acknowledged_document_survives_kill_9(tmp_path):
             last = f"{round_}-{Random(round_).randint(3, 20)}"
             wait_for(lambda last=last: last in acknowledged)
         sender.join()
-        assert acknowledged <= {
-            item.sent.document for item in Store(tmp_path / "data").documents(ONE)
-        }
+        assert acknowledged <= {item.document for item in Store(tmp_path / "data").documents(ONE)}
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="limits another process's file size")
@@ -141,7 +139,7 @@ def test_annotators_can_be_kept_apart(running):
         Scope("1", "anna"),
         Scope("1", "../bob"),
     ]
-    assert [item.sent.user for item in store.documents(Scope("1", "anna"))] == ["anna"]
+    assert [item.user for item in store.documents(Scope("1", "anna"))] == ["anna"]
     assert ".." not in str(store.model_folder(Scope("../..", "../bob"), 1))
 
 

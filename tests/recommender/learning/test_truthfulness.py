@@ -37,7 +37,7 @@ TROUBLES = {
 
 def model_that_predicts(running):
     campaign = running.store.campaign("1")
-    return running.service.models.for_annotator(campaign, "anna", STORIES[0])
+    return running.service.assistant.models.for_annotator(campaign, "anna", STORIES[0])
 
 
 @pytest.mark.parametrize("cause", TROUBLES)

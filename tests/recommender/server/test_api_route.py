@@ -3,7 +3,7 @@ from samples import DIALOGUE, chains_of
 
 import glozz_io
 import recommender
-from recommender.server.service import MOST_TRIALS
+from recommender.assistant.assistant import MOST_TRIALS
 
 ROUTE = "/a-long-secret/api/annotate"
 
@@ -40,5 +40,5 @@ def test_a_refusal_names_its_cause(app, body, status, cause):
 
 def test_it_is_refused_while_too_many_texts_wait(app):
     for _ in range(MOST_TRIALS):
-        app.extensions["maillon"]._trials.acquire()
+        app.extensions["maillon"].assistant._trials.acquire()
     assert app.test_client().post(ROUTE, json={"text": DIALOGUE}).status_code == 503

@@ -47,7 +47,7 @@ def test_a_prepared_text_is_not_read_again(running, computed, tmp_path, caplog):
 def test_a_learned_version_shares_the_trunk_and_can_be_tried(running):
     running.send(campaign(1))
     pretend_to_learn(running.store, Scope("1"))
-    learned = running.service.models.for_trial(Scope("1"), None)
+    learned = running.service.assistant.models.for_trial(Scope("1"), None)
     assert learned is not running.model
     assert learned.predictor.engine.shares_trunk_with(running.model.predictor.engine)
     assert 'value="/1"' in running.client.get("/").text

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from maillon.web.suggesting import Suggester
+from model.inference.suggesting import Suggester
 from model.inputs.view import View, WordSpan
 
 LIKELY = 0.25
@@ -19,7 +19,7 @@ _MOST = 40
 
 
 class Merge(Struct):
-    """Two entities, by their keys, and the name that they share if that is the reason."""
+    """Two entities, by their ids, and the name that they share if that is the reason."""
 
     entities: tuple[str, str]
     name: str | None = None

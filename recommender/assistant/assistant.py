@@ -1,0 +1,248 @@
+"""The one service that suggests, for `maillon review`, the server and the classifier alike."""
+
+from __future__ import annotations
+
+import threading
+import time
+from bisect import bisect_left
+from collections.abc import Callable, Hashable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TypeVar
+
+from cachetools import LRUCache
+
+from glozz_io.document import Document, Scheme, Span
+from glozz_io.privacy.blind import is_blind
+from model.engines.state_cache import StateCache
+from model.inference.annotation import Progress
+from model.inference.assisted_text import AssistedText
+from model.inference.completing import with_suggestions
+from model.inference.loaded_model import Model
+from model.inference.merges import Merge, likely_merges
+from model.inference.prediction import ScoredText
+from model.inference.settings import Settings
+from model.inference.suggesting import Assessment, Suggester
+from recommender.assistant.forms.entity_names import EntityNames
+from recommender.assistant.model_cache import CachedText, ModelCache
+from recommender.assistant.open_document import OpenDocument, Suggested
+from recommender.assistant.preparation import Preparation
+from recommender.assistant.serving_models import ServingModels
+from recommender.assistant.work_queue import WORDS_AT_A_TIME, WorkQueue
+from recommender.errors import BusyError, StoreError
+from recommender.learning.installation import Installation
+from recommender.learning.learner import Learner
+from recommender.settings import ServerSettings
+from recommender.store.records import Scope, ServerSetup, digest
+from recommender.store.store import Store
+
+Result = TypeVar("Result")
+OPEN_IN_EDITORS = 4
+MOST_TRIALS = 6
+"""Whole texts that may wait for their turn. With the queue's requests, they fit the threads."""
+TRIAL_PATIENCE = 5.0
+"""In seconds. On a server that is never idle, a trial goes on a little after that long."""
+
+
+@dataclass
+class _InEditor:
+    """What is kept of a document between one gesture and the next."""
+
+    model: Model
+    suggester: Suggester
+    seconds: float = 0.0
+    """What the last prediction for all that was read took."""
+
+
+class Assistant:
+    """Any thread may call it. Predictions run one at a time."""
+
+    def __init__(
+        self,
+        settings: ServerSettings,
+        setup: ServerSetup,
+        store: Store | None,
+        first: Model,
+        only: str | None = None,
+    ) -> None:
+        """`first` stays loaded. It learns INCEpTION's projects, or else `only` that campaign."""
+        self.settings = settings
+        self.setup = setup
+        self.store = store
+        self.first = first
+        self._cache = ModelCache(first)
+        self.models = ServingModels(self._cache, store, setup, settings.data_folder.absolute())
+        self._queue = WorkQueue()
+        self._in_editors: LRUCache[Hashable, _InEditor] = LRUCache(OPEN_IN_EDITORS)
+        self._trials = threading.BoundedSemaphore(MOST_TRIALS)
+        self._trial_turn = threading.Lock()
+        self._states: StateCache | None = None
+        self._preparation: Preparation | None = None
+        self.learner: Learner | None = None
+        if store and settings.may_write:
+            self._states = StateCache(store.states, settings.cache_megabytes)
+        if store and setup.is_learning:
+            self.learner = Learner(store, setup, settings.learn_after, Installation(), only)
+        if prepared := [Path(path) for path in settings.prepare]:
+            self._preparation = Preparation(
+                prepared, settings.limits, self.models, self._states, self._queue
+            )
+
+    def suggest(self, opened: OpenDocument, focus: int, read_on: bool = False) -> Suggested:
+        """Near the focus, which is quick. With `read_on`, it reads more and answers for all."""
+
+        def job(kept: _InEditor) -> Suggested:
+            suggester = kept.suggester
+            whole = 0, len(opened.document.text)
+            reads = read_on or not suggester.has_read(focus)
+            if reads and suggester.stretch != whole:
+                # Predicting grows with the text, and must not take most of the time from reading.
+                deadline = time.monotonic() + 2 * kept.seconds
+                suggester.read(focus, lambda: not self._queue and time.monotonic() < deadline)
+            start, end = suggester.stretch
+            horizon = end if reads else suggester.horizon(focus)
+            began = time.monotonic()
+            mentions = suggester.suggest(horizon)
+            if reads:
+                kept.seconds = time.monotonic() - began
+            is_finished = suggester.stretch == whole
+            return Suggested(
+                (start, horizon), mentions, suggester.links(), is_finished, horizon < end
+            )
+
+        return self._for_editor(opened, job, if_blind=Suggested((0, 0), [], [], is_finished=True))
+
+    def assess(self, opened: OpenDocument, spans: list[Span]) -> Assessment:
+        """What the model makes of a mention on these spans."""
+
+        def job(kept: _InEditor) -> Assessment:
+            if not kept.suggester.has_read(spans[0][0]):
+                kept.suggester.read(spans[0][0], lambda: False)
+                kept.suggester.suggest()
+            return kept.suggester.assess(spans)
+
+        return self._for_editor(opened, job, if_blind=Assessment())
+
+    def merges(self, opened: OpenDocument) -> list[Merge]:
+        return self._for_editor(opened, lambda kept: likely_merges(kept.suggester), if_blind=[])
+
+    def completed(self, opened: OpenDocument) -> Document:
+        """The work, with suggestions for all the rest."""
+
+        def job(kept: _InEditor) -> Document:
+            return with_suggestions(opened.document, self.first, kept.suggester)
+
+        return self._for_editor(opened, job, if_blind=opened.document)
+
+    def suggest_in_form(
+        self,
+        opened: OpenDocument,
+        focus: int,
+        form: Callable[[AssistedText, range, EntityNames], Result],
+        key: Hashable,
+        deadline: float,
+    ) -> Result:
+        """It reads around the focus until the deadline, and gives `form` the words that are read.
+
+        A waiting call with the same `key` gets this one's result.
+        """
+        states = self.note_opened(opened)
+
+        def job() -> Result:
+            cached = self._read(opened, self._model_for(opened), states)
+            word = bisect_left(cached.scored_text.view.starts, focus)
+            has_time = self._queue.fair_share(deadline)
+            words = cached.scored_text.span_scores.read_around(word, has_time)
+            return form(self._assisted(opened, cached.scored_text), words, cached.names)
+
+        return self._queue.submit(key, job).result()
+
+    def annotate(self, document: Document, choice: Scope | str = "") -> Document:
+        """A whole document, outside any campaign. The annotators' requests go first."""
+        if not self._trials.acquire(blocking=False):
+            raise BusyError("Maillon has too many texts waiting. Send yours again in a moment.")
+        try:
+            progress = Progress(lambda _: self._queue.give_way(TRIAL_PATIENCE), WORDS_AT_A_TIME)
+            settings = Settings(chain_speakers=self.settings.chain_speakers)
+            with self._trial_turn:
+                progress.report(0)
+                annotated = self.models.for_trial(choice, document).run(
+                    document, settings, progress
+                )
+        finally:
+            self._trials.release()
+        if isinstance(choice, Scope):
+            annotated.model = f"of {choice}"
+        return annotated
+
+    def note_opened(self, opened: OpenDocument) -> StateCache | None:
+        """States go to disk only where erasing can find them, and not for a forgotten text."""
+        project, text = opened.campaign.name, opened.document.text
+        if self.store and self._states and project:
+            with suppress(StoreError):  # a full disk must not stop suggestions
+                if digest(text) not in self.store.forgotten(project):
+                    self.store.note_opened(project, opened.user, opened.name, text)
+                    return self._states
+        return None
+
+    def close(self) -> None:
+        self._queue.close()
+        for background in (self._preparation, self.learner):
+            if background:
+                background.stop()
+
+    def _assisted(self, opened: OpenDocument, scored_text: ScoredText) -> AssistedText:
+        """Every suggestion, in every home, is made from what this returns."""
+        return AssistedText(scored_text, opened.document)
+
+    def _model_for(self, opened: OpenDocument) -> Model:
+        return self.models.for_annotator(opened.campaign, opened.user, opened.document)
+
+    def _read(self, opened: OpenDocument, model: Model, states: StateCache | None) -> CachedText:
+        chain_speakers = (
+            self.settings.chain_speakers
+            or opened.campaign.chain_speakers
+            or bool(opened.scheme and opened.scheme.chain_speakers)
+        )
+        return self._cache.text(model, opened.document, chain_speakers, states)
+
+    def _for_editor(
+        self, opened: OpenDocument, job: Callable[[_InEditor], Result], if_blind: Result
+    ) -> Result:
+        if is_blind(opened.document):
+            return if_blind
+        return self._queue.submit(object(), lambda: job(self._in_editor(opened))).result()
+
+    def _in_editor(self, opened: OpenDocument) -> _InEditor:
+        key = opened.campaign.name, opened.user, opened.name, opened.document.text
+        model = self._model_for(opened)
+        kept = self._in_editors.get(key)
+        if kept and kept.model is model:
+            kept.suggester.text = self._assisted(opened, kept.suggester.scored_text)
+            return kept
+        scored_text = self._read(opened, model, self.note_opened(opened)).scored_text
+        # The same model would only say the same again, and can follow the person's edits too.
+        proposed = None if _is_just_as_made_by(self.first, opened.proposed) else opened.proposed
+        text = self._assisted(opened, scored_text)
+        suggester = Suggester(text, self._scheme_for(opened, model), proposed, opened.id_at)
+        self._in_editors[key] = kept = _InEditor(model, suggester)
+        return kept
+
+    def _scheme_for(self, opened: OpenDocument, model: Model) -> Scheme:
+        """Unless it was declared, it grows with what the model learns from the person."""
+        base = self.first.predictor.scheme
+        in_use = opened.scheme or opened.document.scheme or base
+        if opened.document.scheme or model is self.first:
+            return in_use
+        learned = model.predictor.scheme
+        features = in_use.features | {k: x for k, x in learned.features.items() if x}
+        has_new_types = not set(learned.types) <= set(base.types)
+        types = learned.types if has_new_types else in_use.types
+        return replace(in_use, types=types, features=features)
+
+
+def _is_just_as_made_by(model: Model, document: Document | None) -> bool:
+    if document is None or document.model != model.name:
+        return False
+    return all(m.suggested and m.score and not m.entity for m in document.mentions)

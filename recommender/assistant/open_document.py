@@ -1,0 +1,39 @@
+"""What the assistant is asked about, and what it answers to an editor."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from glozz_io.document import Document, Scheme, Span
+from model.inference.settled import IdAt, plain_id
+from model.inference.suggesting import SuggestedLink, Suggestion
+from recommender.store.records import Campaign
+
+
+@dataclass(frozen=True)
+class OpenDocument:
+    """A document as it now stands, with whose it is. Offsets count code points."""
+
+    document: Document
+    campaign: Campaign
+    user: str
+    name: str
+    """What the campaign calls it."""
+    proposed: Document | None = None
+    """The same text, with suggestions that came in a file."""
+    scheme: Scheme | None = None
+    """The one in use, for a document that declares none."""
+    id_at: IdAt = plain_id
+
+
+@dataclass(frozen=True)
+class Suggested:
+    """All the suggestions that begin in one stretch of a text."""
+
+    stretch: Span
+    mentions: list[Suggestion]
+    links: list[SuggestedLink]
+    is_finished: bool
+    """Whether the model has read all that it is going to. It reads nothing of a blind document."""
+    is_near: bool = False
+    """Whether the stretch stops short of what has been read."""
