@@ -30,7 +30,8 @@ def corrected_documents(
         except MaillonError as error:
             warn(f"document {item.name} is left out: {error}")
         else:
-            by_layer[item.document, item.user, document.text].append(persons_work(document))
+            work = _with_chain_beginnings(persons_work(document), document)
+            by_layer[item.document, item.user, document.text].append(work)
     return [_merge(versions) for versions in by_layer.values()]
 
 
@@ -53,7 +54,25 @@ def confirmed_work(document: Document) -> Document:
         annotated=Coverage(ranges=[(0, len(document.text))] if ranges is None else ranges),
     )
     set_chains(confirmed, work.chains)
-    return confirmed
+    return _with_chain_beginnings(confirmed, document)
+
+
+def _with_chain_beginnings(work: Document, whole: Document) -> Document:
+    """A chain that began outside the work keeps its first mention, or it would seem to be new.
+
+    That mention lies outside the worked stretches, so it teaches nothing else.
+    """
+    kept = {mention.id: mention for mention in work.mentions}
+    beginnings = []
+    ties = []
+    for entity in whole.entities:
+        own = [m.id for m in entity.mentions if m.id in kept and not kept[m.id].chain_unknown]
+        if own and entity.first.id not in kept:
+            beginnings.append(entity.first)
+            ties.append([entity.first.id, own[0]])
+    result = replace(work, mentions=[*work.mentions, *beginnings])
+    set_chains(result, [*work.chains, *ties])
+    return result
 
 
 def _merge(layers: list[Document]) -> Document:

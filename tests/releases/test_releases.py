@@ -9,6 +9,7 @@ reviews of one made-up dialogue, the first one's data folder and exports, and th
 import json
 import sqlite3
 import zipfile
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
@@ -23,9 +24,13 @@ from glozz_io.disk.data_home import default_folder
 from glozz_io.disk.source import Options
 from glozz_io.editing.authorship import persons_work, worked_stretches
 from glozz_io.files.writing import Output
+from glozz_io.formats.maillon_json.serialisation import to_json
 from maillon.batch.inputs import Batch
 from maillon.corpus.corpus import Corpus
-from recommender.store.records import Scope
+from recommender.learning.stored_projects import project_documents
+from recommender.store import migrations
+from recommender.store.blobs import pack
+from recommender.store.records import Scope, digest
 from recommender.store.store import Store
 
 
@@ -105,6 +110,27 @@ def test_the_second_data_folder_is_migrated_and_goes_on_serving(second, maillon)
     assert "project 1: 3 documents stored" in listed
     assert "1 withdrawn" in listed
     assert maillon("models", "delete", "2", "--yes", "--data-dir", "data")[0] == 0
+
+
+def test_a_reviews_documents_are_migrated_and_still_teach(tmp_path, monkeypatch):
+    story = campaign(1)[0]
+    with monkeypatch.context() as second_layout:
+        second_layout.setattr(migrations, "_STEPS", migrations._STEPS[:2])
+        second_layout.setattr(migrations, "LATEST", 2)
+        with closing(sqlite3.connect(tmp_path / "maillon.sqlite3")) as database, database:
+            migrations.migrate(database)
+            content, review = to_json(story), "review"
+            database.execute("INSERT INTO campaigns VALUES ('out', 'review-1', '', '', 0, 0)")
+            database.execute("INSERT INTO type_systems VALUES (?, ?)", (digest(""), pack("")))
+            for table, name in (("documents", "kept"), ("withdrawn", "gone")):
+                key = "out", review, review, "reviewer", name
+                row = *key, review, "characters", digest(""), digest(content), 1, pack(content)
+                database.execute(f"INSERT INTO {table} VALUES ({', '.join('?' * 11)})", row)
+    store = Store(tmp_path)
+    assert store.hashes("out", None, "reviewer") == {"kept": digest(content)}
+    assert [item.content for item in store.documents(Scope("out"), withdrawn=True)] == [content]
+    (learned,) = project_documents(tmp_path, "out", print)
+    assert spans_by_chain(learned) == spans_by_chain(story)
 
 
 def test_a_migration_that_cannot_be_written_changes_nothing_and_reads(second, monkeypatch):

@@ -13,6 +13,7 @@ from maillon.corpus.corpus import Corpus
 from maillon.web.assistant import PageAssistant
 from maillon.web.routes import application
 from model.choice import choose_model
+from model.training.examples import Example
 from recommender.learning.stored_projects import project_documents
 from recommender.settings import ServerSettings
 from recommender.store.records import Scope
@@ -192,6 +193,45 @@ def test_only_confirmed_stretches_are_stored_for_learning(review, tmp_path):
     assert [m.id for m in stored.mentions] == [m.id for m in story.mentions if m.start < end]
     running.reopen(story.id, 0)
     wait_for(lambda: not store.document_count(Scope("out")), 30)
+
+
+def test_a_chain_from_an_unconfirmed_passage_is_not_learned_as_new(review, tmp_path):
+    story = campaign(1)[0]
+    running = review(story)
+    running.reopen(story.id, 0)
+    running.close()
+    (stored,) = project_documents(tmp_path / "data", "out", print)
+    ((start, _),) = stored.annotated.ranges
+    crossing = [e for e in story.entities if e.first.start < start <= e.mentions[-1].start]
+    unseen = [target for target in Example.of(stored).targets if target.has_unseen_antecedent]
+    assert len(unseen) == len(crossing) > 0
+
+
+def test_a_first_feed_asks_once_what_is_stored(review, tmp_path, monkeypatch):
+    asked = []
+    monkeypatch.setattr(Store, "hashes", lambda *arguments: asked.append(arguments) or {})
+    running = review(campaign(40))
+    running.step("story0-0", ["names", "0-1", None, "a first edit"])
+    running.close()
+    assert Store(tmp_path / "data").document_count(Scope("out")) == 40
+    assert len(asked) == 1
+
+
+def test_the_page_gets_offsets_in_utf_16(review):
+    text = f"😀😀 {DIALOGUE}"
+    running, units = review(Document("t", text)), text.encode("utf-16-le")
+    found = running.suggestions("t")["changed"]
+    words = {
+        s["id"]: units[2 * a : 2 * b].decode("utf-16-le") for s in found for a, b in s["spans"]
+    }
+    assert words["m24-31"] == "la gare"
+    assert [words[s["id"]] for s in found if s["entity"] == "24-31"] == [
+        "la gare",
+        "elle",
+        "la gare",
+    ]
+    asked = running.client.post("/documents/t/opinion", json={"spans": found[-1]["spans"]}).json
+    assert {f"m{a}-{b}" for (a, b), _ in asked["antecedents"]} <= words.keys()
 
 
 def test_a_better_model_takes_over(review):
