@@ -17,7 +17,7 @@ MENTIONS, CHAINS = FORMS = ("mentions", "chains")
 OWN_FEATURE = "feature"
 """The form of a request for one of the scheme's features, in a project that Maillon made."""
 _ATTRIBUTES = {name.upper(): name for name in (*shipped_scheme().features, layers.RELATION_TYPE)}
-_REMEDY = "Send what INCEpTION's external recommender sends: see docs/inception.md."
+_REMEDY = "Send what INCEpTION's external recommender sends: see docs/protocol.md."
 
 
 @dataclass(frozen=True)
