@@ -115,10 +115,12 @@ def _present(document: Document, with_codes: bool) -> set[int]:
 def _free_values(document: Document) -> Iterator[str]:
     """All that its annotations say in words of their own."""
     yield from (mention.entity for mention in document.mentions if mention.entity)
+    features: set[tuple[str, str]] = set()
     for items in (document.mentions, document.relations):
         for item in items:
             yield from item.metadata.values()
-            yield from (x for name, x in item.features.items() if not _is_listed(document, name, x))
+            features.update(item.features.items())
+    yield from (value for name, value in features if not _is_listed(document, name, value))
 
 
 def _is_listed(document: Document, feature: str, value: str) -> bool:

@@ -28,7 +28,10 @@ def to_json(document: Document) -> str:
     is_named = any(mention.entity for mention in document.mentions)
     needs_seal = document.source or seal.quoted_words or is_named or has_records or document.votes
     mentions = [
-        replace(m, predicted=m.still_predicted()) if m.predicted else m for m in document.mentions
+        m
+        if m.predicted.items() <= m.values().items()
+        else replace(m, predicted=m.still_predicted())
+        for m in document.mentions
     ]
     stored = replace(document, mentions=mentions, annotator=None, seal=seal if needs_seal else None)
     values = _without_empty(msgspec.to_builtins(stored))
