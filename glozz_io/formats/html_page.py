@@ -12,6 +12,7 @@ from glozz_io.text.plurals import counted
 _SHOWN = {
     *(Aspect.SPEAKERS, Aspect.TYPES, Aspect.FEATURES, Aspect.EXPLETIVES),
     *(Aspect.DISCONTINUOUS, Aspect.SCORES, Aspect.LABELS, Aspect.SUGGESTIONS, Aspect.MODEL),
+    Aspect.DOUBTS,
 }
 
 

@@ -32,10 +32,11 @@ class Aspect(Enum):
     SUGGESTIONS = "which annotations are only a model's suggestions"
     MODEL = "the model's name"
     REJECTED_MENTIONS = "which suggested mentions were rejected"
+    DOUBTS = "which mentions are in doubt or in dispute"
     DECISIONS = "choices about suggested links and entities"
 
 
-WORK = {Aspect.COVERAGE, Aspect.SUGGESTIONS, Aspect.MODEL, Aspect.REJECTED_MENTIONS}
+WORK = {Aspect.COVERAGE, Aspect.SUGGESTIONS, Aspect.MODEL, Aspect.REJECTED_MENTIONS, Aspect.DOUBTS}
 """What a format holds through `formats/work`."""
 _SOURCES = {
     "tei": "the TEI header and markup",
@@ -80,7 +81,8 @@ def losses_of(document: Document, kept: set[Aspect], sources: tuple[str, ...] = 
         Aspect.FEATURES: sum(len(mention.features) for mention in mentions),
         Aspect.EXPLETIVES: sum(not mention.referring for mention in mentions),
         Aspect.DISCONTINUOUS: sum(len(mention.spans) > 1 for mention in mentions),
-        Aspect.SCORES: sum(m.score is not None or m.doubtful for m in mentions),
+        Aspect.SCORES: sum(m.score is not None or m.chain_score is not None for m in mentions),
+        Aspect.DOUBTS: sum(m.doubtful and not m.has_a_models_chain for m in mentions),
         Aspect.LABELS: len({mention.entity for mention in mentions} - {None}),
         Aspect.AUTHORS: sum(bool(item.metadata) for part in (mentions, relations) for item in part),
         Aspect.COREFERENCE_LINKS: links,

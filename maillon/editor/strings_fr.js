@@ -189,6 +189,7 @@ export const french = {
     "which parts are not annotated yet": "l’indication de ce qui reste à annoter",
     "which annotations are only a model's suggestions": "l’indication de ce qui n’est que suggéré",
     "the model's name": "le nom du modèle",
+    "which mentions are in doubt or in dispute": "les doutes et les désaccords",
     "which suggested mentions were rejected": "la liste des suggestions rejetées",
     "choices about suggested links and entities": "les choix sur les liens et entités suggérés",
     "the transcript's markup": "le balisage de la transcription",

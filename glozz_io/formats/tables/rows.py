@@ -46,6 +46,7 @@ DELETE = "delete"
 FEATURE_SEPARATOR = " | "
 _CONTEXT = 60
 _KEPT = {
+    Aspect.DOUBTS,
     Aspect.SPEAKERS,
     Aspect.TIMING,
     Aspect.TYPES,

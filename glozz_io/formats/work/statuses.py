@@ -20,7 +20,8 @@ from glozz_io.formats.work.letters import LETTER
 _CHAIN_SUGGESTED = "chain_suggested"
 _CHAIN_UNKNOWN = "chain_unknown"
 _CONFIRMED = "confirmed"
-_SPELT = re.compile(r"\s*(\w*)(?:/(\d{1,9})?(?:/(\d{1,9}))?)?")
+_DOUBT = "?"
+_SPELT = re.compile(r"\s*(\w*)(\??)(?:/(\d{1,9})?(?:/(\d{1,9}))?)?")
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,7 @@ class _Status:
     """What the feature says."""
 
     word: str
+    doubt: str
     chain: str | None
     letters: str | None
 
@@ -45,7 +47,8 @@ def statuses(document: Document) -> dict[str, dict[str, str]]:
     edges = {edge for token in document.tokens for edge in token}
     features: dict[str, dict[str, str]] = {}
     for mention in document.mentions:
-        parts = [_word_for(mention)]
+        is_disputed = mention.doubtful and not mention.has_a_models_chain
+        parts = [_word_for(mention) + _DOUBT * is_disputed]
         if numbers_chains:
             parts.append(chains.get(mention.id, ""))
         if mention.suggested and _has_firm_edges(document.text, mention, edges):
@@ -74,6 +77,7 @@ def take_statuses(document: Document) -> None:
             document.mentions[rank] = confirmed(mention)
         else:
             mention.score = None
+            mention.doubtful |= bool(status.doubt)
             mention.chain_suggested = status.word == _CHAIN_SUGGESTED and mention.id not in moved
             if status.word == _CHAIN_UNKNOWN and mention.id in alone:
                 mention.chain_unknown = True

@@ -270,3 +270,12 @@ def test_the_releases_predicted_tei_is_known_by_its_comment(tmp_path):
 def test_the_page_draws_suggestions_as_such(tmp_path):
     page = (written(half_confirmed(), tmp_path, "html") / "essai.html").read_text("utf-8")
     assert len(re.findall(r'"classes": ?"suggested"', page)) == 4
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_a_dispute_stays_a_doubt(tmp_path, format):
+    document = segmented("t", "Léa dort et elle rêve")
+    document.mentions = [Mention("a", [(0, 3)]), Mention("b", [(12, 16)], doubtful=True)]
+    assert Aspect.DOUBTS.value not in glozz_io.write(document, tmp_path, format)
+    (found,) = glozz_io.read(tmp_path, on_diagnostic=lambda _: None)
+    assert [mention.doubtful for mention in found.mentions] == [False, True]
