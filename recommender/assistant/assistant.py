@@ -31,7 +31,6 @@ from recommender.assistant.preparation import Preparation
 from recommender.assistant.serving_models import ServingModels
 from recommender.assistant.work_queue import WORDS_AT_A_TIME, WorkQueue
 from recommender.errors import BusyError, StoreError
-from recommender.learning.installation import Installation
 from recommender.learning.learner import Learner
 from recommender.settings import ServerSettings
 from recommender.store.records import Scope, ServerSetup, digest
@@ -83,7 +82,7 @@ class Assistant:
         if store and settings.may_write:
             self._states = StateCache(store.states, settings.cache_megabytes)
         if store and setup.is_learning:
-            self.learner = Learner(store, setup, settings.learn_after, Installation(), only)
+            self.learner = Learner(store, setup, settings.learn_after, only)
         if prepared := [Path(path) for path in settings.prepare]:
             self._preparation = Preparation(
                 prepared, settings.limits, self.models, self._states, self._queue

@@ -48,17 +48,12 @@ class Learner:
     It learns the projects of INCEpTION, or else `only` the one that is under review.
     """
 
-    def __init__(
-        self,
-        store: Store,
-        setup: ServerSetup,
-        pause: float,
-        installation: Installation,
-        only: str | None = None,
-    ) -> None:
+    def __init__(self, store: Store, setup: ServerSetup, pause: float, only: str | None) -> None:
+        self.store = store
+        self.setup = setup
+        self.pause = pause
+        self.installation = Installation()
         self._only = only
-        self.installation = installation
-        self.store, self.setup, self.pause = store, setup, pause
         self._stopping = threading.Event()
         self._waiting_since: dict[Scope, float] = {}
         self._chosen = {scope: record.chosen for scope, record in store.scope_records().items()}

@@ -17,14 +17,18 @@ from model.api import as_model
 from model.inference.assisted_text import AssistedText
 from model.inference.prediction import Extent
 from recommender.assistant.assistant import Assistant
-from recommender.assistant.forms.choosing import form_for, is_for_bridging
+from recommender.assistant.forms.arcs import ArcForm
+from recommender.assistant.forms.bridging_arcs import BridgingForm
+from recommender.assistant.forms.entities import EntityForm
 from recommender.assistant.forms.entity_names import EntityNames
+from recommender.assistant.forms.feature_values import FeatureForm
+from recommender.assistant.forms.form import Form
 from recommender.assistant.open_document import OpenDocument
 from recommender.errors import StoreError
 from recommender.inception.annotator_state import AnnotatorState, read_state
 from recommender.inception.focus import focus_of, with_notice
 from recommender.inception.layer_check import RequestedLayer, usable_layer
-from recommender.inception.protocol import Request
+from recommender.inception.protocol import Request, Task
 from recommender.inception.reply import fit_to_layer
 from recommender.inception.suggestions import Suggestion
 from recommender.inception.type_system import parse_types
@@ -102,7 +106,7 @@ class Service:
             copy = request.address, task.project, task.layer, sent.user, recognisable.sha256
             self._labels[copy] = state.recall(self._labels.get(copy, {}))
             extent = Extent(words, asked[1] if asked else len(cas.text))
-            suggestions = form_for(task, layer)(text, extent, names, task, state).suggest()
+            suggestions = _form_for(task, layer)(text, extent, names, task, state).suggest()
             suggestions = with_notice(suggestions, text.scored_text, words, cas)
             return Answer(fit_to_layer(suggestions, cas, task, state, asked), layer, state)
 
@@ -112,7 +116,7 @@ class Service:
     def train(self, request: Request) -> None:
         features = parse_types(request.type_system).get(request.task.layer, {})
         # INCEpTION asks again only of a recommender that trains, but bridging is not learned.
-        if self._intake and not (layers.SOURCE in features and is_for_bridging(request.task)):
+        if self._intake and not (layers.SOURCE in features and _is_for_bridging(request.task)):
             self._intake.take(request)
 
     def close(self) -> None:
@@ -120,3 +124,13 @@ class Service:
         if self._claim:
             self._claim.release()
             self._claim = None
+
+
+def _form_for(task: Task, layer: RequestedLayer) -> type[Form]:
+    if layer.is_relation:
+        return BridgingForm if _is_for_bridging(task) else ArcForm
+    return EntityForm if task.wants_entities else FeatureForm
+
+
+def _is_for_bridging(task: Task) -> bool:
+    return not layers.is_coreference(task.layer.rpartition(".")[2])

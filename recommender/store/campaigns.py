@@ -14,12 +14,7 @@ import msgspec
 from glozz_io.text.resemblance import Sketch
 from recommender.store.blobs import packed_sketch, unpacked_sketch
 from recommender.store.data_folder import DataFolder
-from recommender.store.records import (
-    Campaign,
-    Copy,
-    ServerSetup,
-    digest,
-)
+from recommender.store.records import Campaign, Copy, ServerSetup, digest
 
 OF_COPY = "project = ? AND user = ? AND document = ?"
 

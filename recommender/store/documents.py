@@ -16,12 +16,7 @@ from recommender.inception.protocol import Task
 from recommender.store.blobs import pack, unpack
 from recommender.store.campaigns import add_sketch
 from recommender.store.data_folder import DataFolder
-from recommender.store.records import (
-    Scope,
-    StoredDocument,
-    digest,
-    document_name,
-)
+from recommender.store.records import Scope, StoredDocument, digest, document_name
 
 _OF_ANNOTATOR = "project = ? AND layer = ? AND feature = ? AND user = ?"
 _IN_SCOPE = "project = ? AND ? IN ('', user)"

@@ -8,11 +8,7 @@ from recommender.errors import StoreError
 from recommender.store.campaigns import OF_COPY, CampaignTables
 from recommender.store.data_folder import is_lack_of_room
 from recommender.store.documents import DOCUMENT_TABLES, DocumentTables, sweep
-from recommender.store.records import (
-    Copy,
-    Scope,
-    Version,
-)
+from recommender.store.records import Copy, Scope, Version
 from recommender.store.versions import LAST_ROUND, OF_SCOPE, Statement, VersionTables, version_row
 
 _SCOPE_TABLES = ("scopes", "versions", "training_sets", "rounds")

@@ -8,13 +8,7 @@ from pathlib import Path
 from sqlite3 import Connection
 
 from recommender.store.data_folder import DataFolder
-from recommender.store.records import (
-    RoundRecord,
-    RoundResult,
-    Scope,
-    ScopeRecord,
-    Version,
-)
+from recommender.store.records import RoundRecord, RoundResult, Scope, ScopeRecord, Version
 
 LAST_ROUND = -1
 """In place of a version's number: the latest round, whatever came of it."""

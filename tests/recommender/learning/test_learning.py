@@ -19,6 +19,7 @@ from recommender.learning import versions
 from recommender.learning.rounds import Round
 from recommender.learning.stored_projects import project_documents
 from recommender.server.curve import learning_curve
+from recommender.store.migrations import LATEST
 from recommender.store.records import RoundResult, Scope, Version
 from recommender.store.store import Store
 
@@ -201,6 +202,6 @@ def test_a_project_is_exported_retrained_from_and_deleted(running, maillon, tmp_
 
 def test_a_newer_data_folder_is_left_alone(tmp_path):
     with closing(sqlite3.connect(tmp_path / DATABASE)) as database:
-        database.execute("PRAGMA user_version = 3")
+        database.execute(f"PRAGMA user_version = {LATEST + 1}")
     with pytest.raises(recommender.StoreError, match="Upgrade Maillon"):
         Store(tmp_path)
