@@ -38,6 +38,8 @@ export const english = {
   lookAt: (passages) =>
     passages.length ? `Check passage${passages[1] ? "s" : ""} ${passages.join(", ")}.` : "",
   /** @type {Phrase} */
+  concerns: (mentions) => `It concerns ${mentions}.`,
+  /** @type {Phrase} */
   cannotUndo: () => "That cannot be undone or redone, since the same thing has changed meanwhile.",
   gone: "Nothing was changed, since that mention or entity is no longer there.",
   /** @type {Counting} */
@@ -79,6 +81,7 @@ export const english = {
   suggested: "suggested",
   yours: "confirmed",
   doubt: "doubtful",
+  disputed: "disputed",
   expletive: "expletive",
   right: "Right",
   reject: "Reject",
@@ -100,6 +103,14 @@ export const english = {
   newEntity: "A new entity",
   /** @type {Phrase} */
   rejected: (words) => `Rejected « ${words} ». Ctrl+Z brings it back.`,
+  chooseFirst: "No mention is chosen. Click one, or press →.",
+  notOffered: "The card offers no such choice.",
+  edgeCannotMove: "That edge can move no further.",
+  lastPiece: "That is its only piece. Del rejects the mention.",
+  placeTaken: "Those words are a mention already.",
+  expletiveHasNoLink: "An expletive refers to nothing, so it can have no link.",
+  linkToItself: "A link needs two different mentions.",
+  alreadyLinked: "It has a link to that mention already. Click the link’s type to change it.",
   hasNoEntity: "That mention has no entity.",
   noAntecedent: "This mention opens its chain.",
   noDoubts: "No doubt is left.",
@@ -139,6 +150,8 @@ export const english = {
     no: () => "no",
   },
 
+  pickMention: "No mention is chosen yet. Which one do you want?",
+  escapeCloses: "Press Esc to go back",
   pickEntity: "Which entity is it?",
   pickAnchor: "Through which mention is it understood?",
   pickMember: "Who or what is a member of this group?",
@@ -200,6 +213,9 @@ export const english = {
     mentions: (count, total) => `Documents without any mention: ${count} of ${total}.`,
     /** @type {Counting} */
     links: (count) => `Suggested bridging links are left out (${count}).`,
+    /** @type {Counting} */
+    decisions: (count) =>
+      `Disputes still open: ${count}. They are exported as the merge left them. Press D in the document to settle them.`,
     /** @type {Counting} */
     unopened: (count) => `The files that could not be opened are left out (${count}).`,
     /** @type {Phrase} */

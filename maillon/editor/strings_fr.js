@@ -28,6 +28,7 @@ export const french = {
     passages.length
       ? `Vérifiez ${passages[1] ? "les passages" : "le passage"} ${passages.join(", ")}.`
       : "",
+  concerns: (mentions) => `Cela concerne ${mentions}.`,
   cannotUndo: () => "Impossible d’annuler ou de rétablir ce geste, car son objet a changé depuis.",
   gone: "Rien n’a été modifié, car cette mention ou cette entité n’existe plus.",
   progress: (done, total) => `Passages confirmés : ${done} sur ${total}`,
@@ -63,6 +64,7 @@ export const french = {
   suggested: "suggérée",
   yours: "confirmée",
   doubt: "douteuse",
+  disputed: "disputée",
   expletive: "explétif",
   right: "Juste",
   reject: "Rejeter",
@@ -82,6 +84,14 @@ export const french = {
   entity: "Entité",
   newEntity: "Une nouvelle entité",
   rejected: (words) => `Mention rejetée : « ${words} ». Ctrl+Z la rétablit.`,
+  chooseFirst: "Aucune mention n’est choisie. Cliquez sur une mention, ou appuyez sur →.",
+  notOffered: "La fiche ne propose pas ce choix.",
+  edgeCannotMove: "Cette borne ne peut pas aller plus loin.",
+  lastPiece: "C’est son seul morceau. Suppr rejette la mention.",
+  placeTaken: "Ces mots forment déjà une mention.",
+  expletiveHasNoLink: "Un explétif ne réfère à rien, et ne peut donc pas avoir de lien.",
+  linkToItself: "Un lien demande deux mentions différentes.",
+  alreadyLinked: "Elle est déjà liée à cette mention. Cliquez sur le type du lien pour le changer.",
   hasNoEntity: "Cette mention n’a pas d’entité.",
   noAntecedent: "Cette mention ouvre sa chaîne.",
   noDoubts: "Il ne reste aucun doute.",
@@ -120,6 +130,8 @@ export const french = {
     no: () => "non",
   },
 
+  pickMention: "Aucune mention n’est choisie. Laquelle voulez-vous ?",
+  escapeCloses: "Appuyez sur Échap pour revenir",
   pickEntity: "De quelle entité s’agit-il ?",
   pickMember: "Qui, ou quoi, fait partie de ce groupe ?",
   pickLink: (type) => `${type} : vers quelle mention ?`,
@@ -169,6 +181,8 @@ export const french = {
       `Passages non confirmés : ${count} sur ${total}. Leurs suggestions sont exportées, non vérifiées.`,
     mentions: (count, total) => `Documents sans aucune mention : ${count} sur ${total}.`,
     links: (count) => `Les anaphores associatives suggérées ne sont pas exportées (${count}).`,
+    decisions: (count) =>
+      `Désaccords non tranchés : ${count}. Ils sont exportés tels que la fusion les a laissés. Appuyez sur D dans le document pour les trancher.`,
     unopened: (count) =>
       `Les fichiers qui n’ont pas pu être ouverts ne sont pas exportés (${count}).`,
     byFormat: (parts) => `Ce format ne garde pas : ${parts}.`,

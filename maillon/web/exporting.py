@@ -26,6 +26,8 @@ class Contents(Struct):
     passages: int = 0
     unconfirmed_passages: int = 0
     has_suggestions: bool = False
+    open_disputes: int = 0
+    """Mentions on which annotators disagreed, and which nobody has settled."""
     losses: dict[str, int] = {}
     """What the format cannot hold."""
 
@@ -35,6 +37,8 @@ class Contents(Struct):
         self.empty_documents += not document.mentions
         self.passages += passages
         self.unconfirmed_passages += passages - len(state.passages.confirmed(state.document))
+        voted_on = {vote.mention for vote in document.votes}
+        self.open_disputes += sum(m.doubtful and m.id in voted_on for m in document.mentions)
         self.has_suggestions |= any(mention.suggested for mention in document.mentions)
 
 

@@ -17,6 +17,7 @@ from maillon.web.tables import Tables
 def opening(entry: Entry, state: State, tables: Tables, scheme: Scheme) -> dict[str, object]:
     text = state.document.text
     words = word_spans(text, state.document.tokens)
+    declared = state.document.scheme
     return {
         "id": entry.id,
         "text_hash": entry.keys[entry.id],
@@ -25,19 +26,22 @@ def opening(entry: Entry, state: State, tables: Tables, scheme: Scheme) -> dict[
         "words": state.passages.units.spans_to_units(hyphens_apart(text, words)),
         "work": tables.whole(),
         "values": _values(state.document, scheme),
+        "is_scheme_declared": declared is not None,
+        "is_expletive_a_value": not declared or EXPLETIVE in declared.features.get("DEF", ()),
         **editor_constants(),
-        "relations": scheme.relations,
+        "relations": (declared or scheme).relations,
         "formats": WRITABLE,
         "has_recording": entry.recording is not None,
     }
 
 
 def _values(document: Document, scheme: Scheme) -> dict[str, list[str]]:
-    """For the type and each feature: the scheme's values, and those that the document adds."""
+    """For the type and each feature: a declared scheme's values, or else the document's too."""
+    scheme = document.scheme or scheme
     values = {"type": scheme.types} | scheme.features
     values = {name: [x for x in listed if x != EXPLETIVE] for name, listed in values.items()}
     is_free = {name for name, listed in scheme.features.items() if not listed}
-    for mention in document.mentions:
+    for mention in () if document.scheme else document.mentions:
         for name, value in mention.values().items():
             if name not in is_free and not is_bookkeeping(name, scheme):
                 listed = values.setdefault(name, [])

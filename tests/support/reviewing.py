@@ -2,7 +2,9 @@
 
 import json
 from contextlib import contextmanager
+from pathlib import Path
 
+from node import javascript
 from processes import running
 
 import glozz_io
@@ -22,36 +24,13 @@ LETTER = """(offset) => {
   range.setEnd(walker.currentNode, rest + 1);
   return range.getBoundingClientRect().toJSON();
 }"""
-OPERATE = """(gestures) => {
-  const { doc, opening } = editor;
-  for (const [name, one, two] of gestures) {
-    const all = doc.starting.flat(), pick = (items, n) => items[n % items.length];
-    const [a, b] = [pick(all, one), pick(all, two)];
-    const word = pick(opening.words, two), passage = one % doc.passages.length;
-    const act = {
-      confirmPassage: (o) => o.confirmPassage(passage),
-      reopenPassage: (o) => o.reopenPassage(passage),
-      draw: (o) => doc.on([word]) || o.draw([word], a?.entity, { type: "N", features: {} }),
-      reject: (o) => a && o.reject(a),
-      resize: (o) => a && o.resize(a, [...a.spans.slice(two % 2), word]),
-      assign: (o) => a && o.assign(a, b.entity),
-      expletive: (o) => a && o.toggleExpletive(a),
-      link: (o) => a && o.link(a, b, pick(["ASSOC", "MEMBRE"], two)),
-      declineLink: (o) => a && o.declineLink(a.spans),
-      values: (o) => a && o.setValues(a, { GENRE: pick(["", "F"], two), type: "X" }),
-      merge: (o) => a?.entity && b.entity && o.merge(a.entity, b.entity),
-      split: (o) => a?.entity && o.split([a]),
-      rename: (o) => a?.entity && o.rename(a.entity, pick(["", "Zoé"], two)),
-      confirmEntity: (o) => a?.entity && o.confirmEntity(a.entity),
-    }[name];
-    editor.inTurn(() => (act ? editor.perform(act) : editor[name]()));
-  }
-}"""
 
 
-def operate(tab, gestures):
-    """Each is a name, and two numbers that choose what it acts on."""
-    tab.page.evaluate(OPERATE, gestures)
+@contextmanager
+def sessions():
+    """Gives a function that calls `sessions.js`."""
+    with javascript(Path(__file__).with_name("sessions.js")) as call:
+        yield call
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 // What is on screen: a person's work, and the suggestions that it leaves room for. A change
 // recomputes only the passages that it touches, so a gesture costs the same in a long text.
+// Only `EditorState` changes it.
 
 import { cross, hull, inTextOrder, keyOf, passageAt } from "./spans.js";
 import { Work } from "./work.js";
@@ -169,9 +170,9 @@ export class AnnotatedDocument {
    * @param {string | null} entity
    */
   track(entity) {
-    const ids = this.mentionsOf(entity).map(({ id }) => id);
-    const heir = () => ids.map((id) => this.mentions.get(id)?.entity).find(Boolean) ?? null;
-    return () => (this.sizeOf(entity) ? entity : heir());
+    const mentions = [...(this.entities.get(entity ?? "") ?? [])];
+    const heirs = () => mentions.sort(inTextOrder).map(({ id }) => this.mentions.get(id)?.entity);
+    return () => (this.sizeOf(entity) ? entity : (heirs().find(Boolean) ?? null));
   }
 
   /**

@@ -13,6 +13,19 @@ import { hull, keyOf } from "./spans.js";
 export const linksOf = (doc, id) =>
   [...doc.work.table("links")].filter(([, link]) => link.source === id || link.target === id);
 
+/**
+ * Why no link can be drawn between them, as the name of a message.
+ * @param {AnnotatedDocument} doc
+ * @param {Mention} source
+ * @param {Mention} anchor
+ */
+export function obstacleToLink(doc, source, anchor) {
+  if (!source.referring || !anchor.referring) return "expletiveHasNoLink";
+  if (source.id === anchor.id) return "linkToItself";
+  const isLinked = linksOf(doc, source.id).some(([, link]) => link.target === anchor.id);
+  return isLinked ? "alreadyLinked" : null;
+}
+
 /** @param {RelationTypes} relations */
 export const linkTypes = ({ bridging, pronoun_bridging, member, other }) =>
   [...new Set([bridging, pronoun_bridging, member, ...other])].filter(Boolean);

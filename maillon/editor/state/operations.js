@@ -4,7 +4,7 @@
 // or its entity. Where a gesture says something of other suggestions, as a merge does, it leaves
 // hints: those stay suggestions, and are not saved as mentions.
 
-import { linksOf } from "./links.js";
+import { linksOf, obstacleToLink } from "./links.js";
 import { hull, inTextOrder, joined, keyOf, pairKey } from "./spans.js";
 import { Edit } from "./work.js";
 
@@ -16,9 +16,10 @@ export class Operation extends Edit {
   #pinned = new Set();
 
   /** @param {AnnotatedDocument} doc */
-  constructor(doc) {
+  constructor(doc, isExpletiveAValue = true) {
     super(doc.work);
     this.doc = doc;
+    this.isExpletiveAValue = isExpletiveAValue;
   }
 
   /**
@@ -109,7 +110,7 @@ export class Operation extends Edit {
     if (!mention.referring) return this.assign(mention, null);
     this.confirm(mention, { entity: null, referring: false });
     for (const [id] of linksOf(this.doc, mention.id)) this.set("links", id, null);
-    this.#setDefiniteness(mention.id, "EXPL");
+    if (this.isExpletiveAValue) this.#setDefiniteness(mention.id, "EXPL");
   }
 
   /**
@@ -128,8 +129,7 @@ export class Operation extends Edit {
    * @param {string} type
    */
   link(source, anchor, type) {
-    const isLinked = linksOf(this.doc, source.id).some(([, link]) => link.target === anchor.id);
-    if (isLinked || source.id === anchor.id || !source.referring || !anchor.referring) return;
+    if (obstacleToLink(this.doc, source, anchor)) return;
     this.confirm(source);
     if (!anchor.own) this.confirm(anchor);
     const name = `b${keyOf(source.spans)}_${keyOf(anchor.spans)}`;

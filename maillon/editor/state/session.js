@@ -1,6 +1,7 @@
 // One open document, apart from its page: the work, its history, saving, and fresh suggestions.
 
-import { AnnotatedDocument } from "./annotated_document.js";
+import { conflictsIn } from "./conflicts.js";
+import { EditorState } from "./editor_state.js";
 import { currentMemory } from "./migrations.js";
 import { Operation } from "./operations.js";
 import { Saving } from "./saving.js";
@@ -9,14 +10,13 @@ import { entitiesIn, inverse } from "./work.js";
 /** @import {Adapter, Opening, Span, Status, Step} from "./types.js" */
 
 /**
- * @typedef {{passage: number, mention: string | null}} Place
+ * @typedef {{passage: number, mention: string | null}} Place Where an undoing goes back to.
  * @typedef {{step: Step, place: Place}} Gesture
- * @typedef {{count: number, passages: number[], cause: string}} Refusal
+ * @typedef {{count: number, passages: number[], words: string[], cause: string}} Refusal
  * @typedef {{sending: Step[], waiting: Step[], past: Gesture[], future: Gesture[], refusal: Refusal | null}} Memory
  * @typedef {object} Listener
  * @property {(cause: "work" | "suggestions" | "status") => void} onChange
  * @property {(kind: "cannotUndo" | "newModel" | "noSuggestions", detail: string) => void} onNotice
- * @property {() => number} focus The offset around which suggestions are wanted first.
  */
 
 const POLL_MS = 2000;
@@ -47,6 +47,11 @@ export class Session {
   hasFailed = false;
   /** Whether only those near the focus do. The others follow at the next pause. */
   isPartial = false;
+  /**
+   * Until the work is reloaded, which shows what stood in their way.
+   * @type {Step[]}
+   */
+  #refused = [];
   #steps = 0;
   #pause = 0;
   #hasPaused = false;
@@ -63,7 +68,9 @@ export class Session {
    * @param {Listener} listener
    */
   constructor(opening, adapter, listener) {
-    this.doc = new AnnotatedDocument(opening.layout, opening.work);
+    this.state = new EditorState(opening.layout, opening.work);
+    this.doc = this.state.doc;
+    this.opening = opening;
     this.adapter = adapter;
     this.listener = listener;
     this.saving = new Saving(adapter, {
@@ -85,16 +92,16 @@ export class Session {
   /**
    * Does one gesture, and returns what `act` returned.
    * @template T
-   * @param {Place} place Where an undoing goes back to.
    * @param {(operation: Operation) => T} act
    */
-  perform(place, act) {
-    const operation = new Operation(this.doc);
+  perform(act) {
+    const { passage, mention } = this.state.selection;
+    const operation = new Operation(this.doc, this.opening.is_expletive_a_value);
     const result = act(operation);
     const { step } = operation;
     if (step.length) {
       this.#check(step);
-      this.past.push({ step, place });
+      this.past.push({ step, place: { passage, mention } });
       this.future = [];
       this.#apply(step);
     }
@@ -120,7 +127,7 @@ export class Session {
   /** Whether the passage in focus has changed by itself too lately for anyone to have seen it. */
   get hasJustChanged() {
     const { focus, time } = this.#surprise;
-    return focus === this.listener.focus() && performance.now() - time < NOTICING_MS;
+    return focus === this.#focus && performance.now() - time < NOTICING_MS;
   }
 
   /** @param {number} passage */
@@ -151,11 +158,11 @@ export class Session {
 
   /** @param {Memory} memory */
   recall(memory) {
-    const { sending, waiting, past, future, refusal } = currentMemory(memory, this.doc.passages);
+    const { sending, waiting, past, future, refusal } = currentMemory(memory, this.doc);
     Object.assign(this, { past, future, refusal });
     Object.assign(this.saving, { sending, waiting });
     for (const step of [...sending, ...waiting]) {
-      if (this.doc.work.fits(step)) this.doc.apply(step);
+      if (this.doc.work.fits(step)) this.state.apply({ type: "step", step });
     }
     this.#isStale = this.saving.count > 0;
     this.saving.run();
@@ -177,7 +184,7 @@ export class Session {
       return null;
     }
     to.push(gesture);
-    this.doc.forgetMerges();
+    this.state.apply({ type: "forgetMerges" });
     this.#apply(step);
     return gesture;
   }
@@ -187,9 +194,11 @@ export class Session {
    * @param {string} cause
    */
   #noteRefusal(steps, cause) {
-    const { count = 0, passages = [] } = this.refusal ?? {};
+    const { count = 0, passages = [], words = [] } = this.refusal ?? {};
     const all = new Set([...passages, ...steps.flatMap((step) => this.doc.passagesOf(step))]);
-    this.refusal = { count: count + steps.length, passages: [...all].sort((a, b) => a - b), cause };
+    const sorted = [...all].sort((a, b) => a - b);
+    this.refusal = { count: count + steps.length, passages: sorted, words, cause };
+    this.#refused.push(...steps);
   }
 
   /** @param {Step} step */
@@ -209,7 +218,7 @@ export class Session {
     }, PAUSE_MS);
     this.isFresh = false;
     const neededEntities = this.#neededEntities(step);
-    this.doc.apply(step);
+    this.state.apply({ type: "step", step });
     this.saving.add(step, neededEntities);
     this.listener.onChange("work");
     // The gesture may not be over, as a merge is not.
@@ -249,6 +258,11 @@ export class Session {
     this.#isAsking = false;
   }
 
+  /** The offset around which suggestions are wanted first. */
+  get #focus() {
+    return this.doc.passages[this.state.selection.passage]?.start ?? 0;
+  }
+
   #hasToAsk() {
     const isFarDue = this.isPartial && (this.#hasPaused || !this.#steps);
     return !this.isFresh || this.isReading || isFarDue;
@@ -257,7 +271,7 @@ export class Session {
   async #ask() {
     const steps = this.#steps;
     const knowsAll = !this.saving.count || Boolean(this.adapter.join);
-    const answer = await this.adapter.suggestions(this.listener.focus(), this.isFresh);
+    const answer = await this.adapter.suggestions(this.#focus, this.isFresh);
     const [seen, isUnasked] = [this.#inFocus(), this.#hasNews];
     this.#hasNews = false;
     this.isFresh = knowsAll && steps === this.#steps;
@@ -265,14 +279,14 @@ export class Session {
     this.isPartial = answer.is_near;
     this.hasFailed = false;
     this.read = answer.read;
-    this.doc.receive(answer, this.isFresh);
+    this.state.apply({ type: "suggestions", answer, isFresh: this.isFresh });
     if (isUnasked && this.#inFocus() !== seen)
-      this.#surprise = { focus: this.listener.focus(), time: performance.now() };
+      this.#surprise = { focus: this.#focus, time: performance.now() };
     this.listener.onChange("suggestions");
   }
 
   #inFocus() {
-    const mentions = this.doc.starting[this.doc.passageAt(this.listener.focus())] ?? [];
+    const mentions = this.doc.starting[this.state.selection.passage] ?? [];
     return mentions.map(({ id, entity }) => `${id} ${entity}`).join();
   }
 
@@ -282,7 +296,12 @@ export class Session {
     if (steps !== this.#steps || this.saving.count) return;
     this.#isStale = false;
     this.isFresh = false;
-    this.doc.replaceWork(tables);
+    this.state.apply({ type: "work", tables });
+    const conflicts = this.#refused.splice(0).flatMap((step) => conflictsIn(this.doc, step));
+    if (this.refusal && conflicts.length) {
+      const words = new Set([...this.refusal.words, ...conflicts.map((m) => this.doc.wordsOf(m))]);
+      this.refusal = { ...this.refusal, words: [...words] };
+    }
     this.listener.onChange("suggestions");
   }
 

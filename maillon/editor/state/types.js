@@ -89,6 +89,8 @@
  * @property {Span[]} words
  * @property {Tables} work
  * @property {Record<string, string[]>} values Those that the type and each feature can have.
+ * @property {boolean} [is_scheme_declared] If so, a mention can have no other feature or value.
+ * @property {boolean} [is_expletive_a_value] Whether the feature DEF can have the value EXPL.
  * @property {RelationTypes} relations
  * @property {string[]} pronouns
  * @property {string[]} possessives
@@ -126,6 +128,7 @@
  * @property {number} passages
  * @property {number} unconfirmed_passages
  * @property {boolean} has_suggestions
+ * @property {number} open_disputes
  * @property {Record<string, number>} losses
  * @typedef {{file: File, contents: Contents}} Export
  *

@@ -1,11 +1,13 @@
 // What a person can ask for, by whatever key, click or button. Most act on the chosen mention.
 
 import { choicesOf } from "../state/choices.js";
-import { suggestedLink } from "../state/links.js";
-import { hull, inTextOrder, stretched } from "../state/spans.js";
+import { obstacleToLink, suggestedLink } from "../state/links.js";
+import { hull, joined, stretched } from "../state/spans.js";
 import { strings } from "../strings.js";
-import { editFeatures } from "./dialogs.js";
+import { editFeatures, rename } from "./dialogs.js";
 
+/** @import {Search} from "../state/editor_state.js" */
+/** @import {Operation} from "../state/operations.js" */
 /** @import {Editor} from "./editor.js" */
 /** @import {Prediction, Mention, Span} from "../state/types.js" */
 
@@ -40,18 +42,18 @@ export class Actions {
 
   /** In a walk through the doubts, it goes on to the next. */
   confirmMention() {
-    const { selected, isWalking } = this.editor;
-    if (selected) this.editor.perform((operation) => operation.confirm(selected));
+    const { isWalking } = this.editor.state.selection;
+    if (this.editor.selected || !isWalking) this.#onChosen((operation, m) => operation.confirm(m));
     if (isWalking) this.nextDoubt(1);
   }
 
-  reject(mention = this.editor.selected) {
-    if (!mention) return;
-    const { isWalking } = this.editor;
-    this.editor.select(mention);
-    this.editor.perform((operation) => operation.reject(mention));
-    this.editor.isWalking = isWalking;
-    this.editor.tell(strings.rejected(this.doc.wordsOf(mention)));
+  reject(mention = this.#chosen()) {
+    const { editor } = this;
+    const { isWalking } = editor.state.selection;
+    editor.select(mention);
+    editor.perform((operation) => operation.reject(mention));
+    if (isWalking) editor.state.apply({ type: "walk" });
+    editor.tell(strings.rejected(this.doc.wordsOf(mention)));
   }
 
   /** @param {Span} span */
@@ -66,7 +68,7 @@ export class Actions {
     const entity = doc.mentions.get(likeliest)?.entity ?? null;
     editor.goTo(doc.passageAt(span[0]), false);
     const id = editor.perform((operation) => operation.draw([span], entity, prediction));
-    editor.select(doc.mentions.get(id), prediction);
+    editor.select(doc.mentions.get(id), { prediction });
   }
 
   /**
@@ -75,22 +77,32 @@ export class Actions {
    * @param {number} direction
    */
   moveEdge(edge, direction) {
-    let spans = this.editor.selected?.spans ?? null;
+    /** @type {Span[] | null} */
+    let spans = this.#chosen().spans;
     do {
       spans &&= stretched(this.editor.opening.words, spans, edge, direction);
     } while (spans && this.doc.on(spans));
     if (spans) this.resize(spans);
+    else this.editor.tell(strings.edgeCannotMove);
   }
 
   /** @param {Span[]} spans */
   resize(spans) {
-    const { selected } = this.editor;
-    if (selected) this.editor.perform((operation) => operation.resize(selected, spans));
+    const pieces = joined(this.doc.text, spans);
+    if (!pieces.length) return this.editor.tell(strings.lastPiece);
+    if (this.doc.on(pieces)?.own) return this.editor.tell(strings.placeTaken);
+    this.#onChosen((operation, mention) => operation.resize(mention, spans));
   }
 
   takeOtherBoundaries() {
-    const other = this.editor.selected?.suggestion?.other_span;
+    const other = this.#chosen().suggestion?.other_span;
     if (other) this.resize([other]);
+    else this.editor.tell(strings.notOffered);
+  }
+
+  addPiece() {
+    this.#chosen();
+    this.editor.cursor.open(true);
   }
 
   /**
@@ -98,7 +110,7 @@ export class Actions {
    * @param {Span} piece
    */
   togglePiece(piece) {
-    const spans = this.editor.selected?.spans ?? [];
+    const { spans } = this.#chosen();
     const others = spans.filter(([start, end]) => start !== piece[0] || end !== piece[1]);
     this.resize(others.length < spans.length ? others : [...spans, piece]);
   }
@@ -106,38 +118,39 @@ export class Actions {
   /** @param {number} digit Of one of the choices. 0 is a new entity. */
   async choose(digit) {
     const { editor } = this;
-    const choice = digit ? (await editor.choices)?.choices[digit - 1] : undefined;
-    const { selected } = editor;
+    if (!digit) return this.#onChosen((operation, mention) => operation.assign(mention, null));
+    this.#chosen();
+    const choice = (await editor.choices)?.choices[digit - 1];
     const antecedent = this.doc.mentions.get(choice?.antecedent ?? "");
     if (antecedent) this.joinTo(antecedent);
-    else if (selected && !digit) editor.perform((operation) => operation.assign(selected, null));
+    else editor.tell(strings.notOffered);
   }
 
   /**
    * Gives a mention the entity of another.
    * @param {Mention} target
    */
-  joinTo(target, mention = this.editor.selected) {
-    if (!mention || mention === target) return;
+  joinTo(target, mention = this.#chosen()) {
+    if (mention === target) return;
     if (!target.entity) return this.editor.tell(strings.hasNoEntity);
     if (mention !== this.editor.selected) this.editor.select(mention);
     this.editor.perform((operation) => operation.assign(mention, target.entity));
   }
 
   searchEntity() {
-    if (!this.editor.selected) return;
-    this.editor.picker.open(strings.pickEntity, "entities", (target) => this.joinTo(target));
+    if (!this.editor.selected) return this.#askForMention();
+    this.#search({ kind: "assign", title: strings.pickEntity });
   }
 
   toggleExpletive() {
-    const { selected } = this.editor;
-    if (selected) this.editor.perform((operation) => operation.toggleExpletive(selected));
+    this.#onChosen((operation, mention) => operation.toggleExpletive(mention));
   }
 
   editFeatures() {
     const { editor } = this;
-    const { selected, session } = editor;
-    if (!selected || !session.adapter.showFeatures) return editFeatures(editor);
+    const { session } = editor;
+    const selected = this.#chosen();
+    if (!session.adapter.showFeatures) return editFeatures(editor);
     if (!selected.isSettled) editor.perform((operation) => operation.confirm(selected));
     editor.tell(strings.inception.featuresThere);
     session.adapter.showFeatures(selected.spans).catch((error) => editor.tell(error.message));
@@ -145,15 +158,14 @@ export class Actions {
 
   /** @param {string} type */
   setType(type) {
-    const { selected } = this.editor;
-    if (selected) this.editor.perform((operation) => operation.setValues(selected, { type }));
+    this.#onChosen((operation, mention) => operation.setValues(mention, { type }));
   }
 
   /** The model's likeliest anchors come first. */
   bridge() {
     const { editor, doc } = this;
     const { selected, picker } = editor;
-    if (!selected) return;
+    if (!selected) return this.#askForMention();
     const { bridging, pronoun_bridging } = editor.opening.relations;
     this.#pickLink(
       strings.pickAnchor,
@@ -183,22 +195,45 @@ export class Actions {
    * @param {string} type
    */
   #pickLink(title, type) {
-    const { editor } = this;
-    if (!editor.selected) return;
-    if (!type) return editor.tell(strings.notInScheme);
-    editor.picker.open(title, "mentions", (target) => {
-      const { selected } = editor;
-      if (selected) editor.perform((operation) => operation.link(selected, target, type));
-    });
+    const { selected } = this.editor;
+    if (!selected) this.#askForMention();
+    else if (!type) this.#search({ kind: "refused", title: strings.notInScheme });
+    else if (!selected.referring)
+      this.#search({ kind: "refused", title: strings.expletiveHasNoLink });
+    else this.#search({ kind: "link", title, linkType: type });
   }
 
   pickMerge(entity = this.editor.entity) {
-    if (!entity) return;
-    const title = strings.pickMerge(this.editor.styles.titleOf(entity));
-    const present = this.doc.track(entity);
-    const onChoice = (/** @type {Mention} */ { entity: other }) =>
-      other && this.merge([present() ?? entity, other]);
-    this.editor.picker.open(title, "entities", onChoice, entity);
+    if (!entity) return this.#askForMention();
+    this.#search({
+      kind: "merge",
+      title: strings.pickMerge(this.editor.styles.titleOf(entity)),
+      entity,
+    });
+  }
+
+  rename() {
+    if (this.editor.entity) rename(this.editor, this.editor.entity);
+    else this.#askForMention();
+  }
+
+  /**
+   * @param {Search} search
+   * @param {Mention} picked
+   */
+  finish({ kind, entity, linkType = "" }, picked) {
+    const { editor } = this;
+    const { selected } = editor;
+    if (kind === "find" || kind === "refused") return editor.show(picked);
+    if (kind === "merge") {
+      if (!picked.entity) return editor.tell(strings.hasNoEntity);
+      return entity ? this.merge([entity, picked.entity]) : editor.tell(strings.gone);
+    }
+    if (!selected) return editor.tell(strings.gone);
+    if (kind === "assign") return this.joinTo(picked);
+    const obstacle = obstacleToLink(this.doc, selected, picked);
+    if (obstacle) return editor.tell(strings[obstacle]);
+    editor.perform((operation) => operation.link(selected, picked, linkType));
   }
 
   /**
@@ -214,29 +249,25 @@ export class Actions {
     if (from === into) return;
     if (!doc.sizeOf(from) || !doc.sizeOf(into)) return editor.tell(strings.gone);
     editor.perform((operation) => operation.merge(from, into));
-    doc.showAsMerged(from, into);
+    editor.state.apply({ type: "merged", from, into });
     editor.panel.draw();
     editor.tell(strings.merged(editor.styles.titleOf(into), doc.sizeOf(into)));
   }
 
-  splitFromHere() {
-    const { selected } = this.editor;
-    if (!selected) return;
-    const mentions = this.doc.mentionsOf(selected.entity);
-    this.split(mentions.filter((mention) => inTextOrder(mention, selected) >= 0));
-  }
-
-  /** @param {Mention[]} mentions */
-  split(mentions) {
-    if (!mentions.length) return;
+  split() {
+    const { state } = this.editor;
+    const mentions = state.splitting;
+    if (!mentions.length) return this.#lacksEntity();
     if (mentions.length === this.doc.sizeOf(mentions[0].entity))
       return this.editor.tell(strings.nothingStays);
     this.editor.perform((operation) => operation.split(mentions));
+    this.editor.panel.draw();
     this.editor.tell(strings.splitOff(mentions.length));
   }
 
   confirmEntity(entity = this.editor.entity) {
     if (entity) this.editor.perform((operation) => operation.confirmEntity(entity));
+    else this.#lacksEntity();
   }
 
   /** @param {number} direction */
@@ -255,18 +286,47 @@ export class Actions {
       doc.next({ spans: [[edge, edge]] }, direction, isDoubt);
     if (!found) return editor.tell(strings.noDoubts);
     editor.show(found);
-    editor.isWalking = true;
+    editor.state.apply({ type: "walk" });
   }
 
   /** Shows the mention before this one in its chain, and then comes back. */
   glance() {
     const { editor, doc } = this;
-    const { selected } = editor;
-    if (editor.glance) return editor.endGlance();
-    const isKin = (/** @type {Mention} */ mention) => mention.entity === selected?.entity;
-    const antecedent = selected?.entity && doc.next(selected, -1, isKin);
-    if (!antecedent) return selected && editor.tell(strings.noAntecedent);
-    editor.glance = { mention: antecedent.id, scrollTop: editor.view.element.scrollTop };
+    if (editor.state.selection.glance) return editor.endGlance();
+    const selected = this.#chosen();
+    const isKin = (/** @type {Mention} */ mention) => mention.entity === selected.entity;
+    const antecedent = selected.entity && doc.next(selected, -1, isKin);
+    if (!antecedent) return editor.tell(strings.noAntecedent);
+    const glance = { mention: antecedent.id, scrollTop: editor.view.element.scrollTop };
+    editor.state.apply({ type: "glance", glance });
     editor.view.reveal(doc.passageAt(hull(antecedent.spans)[0]));
+  }
+
+  /** Without one, the gesture ends here, and the person is told why. */
+  #chosen() {
+    if (!this.editor.selected) throw new RangeError(strings.chooseFirst);
+    return this.editor.selected;
+  }
+
+  /** @param {(operation: Operation, mention: Mention) => void} act */
+  #onChosen(act) {
+    const mention = this.#chosen();
+    this.editor.perform((operation) => act(operation, mention));
+  }
+
+  #lacksEntity() {
+    this.editor.tell(this.editor.selected ? strings.hasNoEntity : strings.chooseFirst);
+  }
+
+  /** A word comes next. It needs a field to go to, or its letters would run as commands. */
+  #askForMention() {
+    if (this.editor.selected) this.#search({ kind: "refused", title: strings.hasNoEntity });
+    else this.#search({ kind: "find", title: strings.pickMention });
+  }
+
+  /** @param {Search} pending */
+  #search(pending) {
+    this.editor.state.apply({ type: "pending", pending });
+    this.editor.picker.draw();
   }
 }

@@ -7,6 +7,7 @@ import { button, fill, h } from "./dom.js";
 /** @import {Editor} from "./editor.js" */
 
 const NOTICE_MS = 7000;
+const MOST_NAMED = 5;
 
 export class Bars {
   progress = h("span.progress");
@@ -109,10 +110,19 @@ export class Bars {
     if (parts.every((part, rank) => part === this.#drawnNotice[rank])) return;
     this.#drawnNotice = parts;
     const places = refusal?.passages.map((passage) => passage + 1) ?? [];
+    const words = refusal?.words.map((one) => `« ${one} »`) ?? [];
+    if (words.length > MOST_NAMED) words.splice(MOST_NAMED, Infinity, "…");
     fill(
       this.notice,
       refusal &&
-        h("p", {}, refusal.cause || strings.refused(refusal.count), " ", strings.lookAt(places)),
+        h(
+          "p",
+          {},
+          refusal.cause || strings.refused(refusal.count),
+          " ",
+          strings.lookAt(places),
+          words.length > 0 && ` ${strings.concerns(words.join(", "))}`,
+        ),
       this.#report,
       (refusal || this.#report) && button(strings.close, strings.escapeKey, () => this.dismiss()),
       saving.trouble && h("p", {}, strings.willRetry(saving.trouble)),

@@ -20,9 +20,9 @@ export class Card {
   }
 
   draw() {
-    const { selected, knownChoices } = this.editor;
+    const { selected } = this.editor;
+    const { choices } = this.editor.state.selection;
     if (!selected) return fill(this.element, ...this.#onPassage());
-    const state = selected.isSettled ? strings.yours : strings.suggested;
     const values = selected.own ?? selected.suggestion;
     return fill(
       this.element,
@@ -33,12 +33,12 @@ export class Card {
         h(
           "small",
           {},
-          [values?.type, selected.referring ? "" : strings.expletive, state]
+          [values?.type, selected.referring ? "" : strings.expletive, this.#status(selected)]
             .filter(Boolean)
             .join(" · "),
         ),
       ),
-      h("div.buttons", {}, ...this.#buttons()),
+      h("div.buttons", {}, ...this.#buttons(selected)),
       h(
         "div.scrolling",
         {},
@@ -46,7 +46,7 @@ export class Card {
         this.#types(),
         ...this.#links(selected),
         this.#suggestedLink(selected),
-        knownChoices ? this.#choices(selected, knownChoices) : h("p.soft", {}, "…"),
+        choices ? this.#choices(selected, choices) : h("p.soft", {}, "…"),
       ),
     );
   }
@@ -58,6 +58,14 @@ export class Card {
    */
   #button(label, key, action) {
     return button(label, key, () => this.editor.inTurn(action));
+  }
+
+  /** @param {Mention} mention */
+  #status({ own, suggestion, doubtful, isSettled }) {
+    const hasVotes = own?.votes.length || this.editor.state.selection.votes.length;
+    if (doubtful && (hasVotes || suggestion?.isVote)) return strings.disputed;
+    if (!isSettled) return strings.suggested;
+    return doubtful ? strings.doubt : strings.yours;
   }
 
   #onPassage() {
@@ -95,18 +103,20 @@ export class Card {
     ];
   }
 
-  #buttons() {
-    const { actions, cursor } = this.editor;
+  /** @param {Mention} mention */
+  #buttons({ referring }) {
+    const { actions } = this.editor;
     const { bridging, member, other } = this.editor.opening.relations;
     return [
       this.#button(strings.right, strings.spaceKey, () => actions.confirmMention()),
       this.#button(strings.reject, strings.deleteKey, () => actions.reject()),
       this.#button(strings.search, "F", () => actions.searchEntity()),
       this.#button(strings.expletiveButton, "X", () => actions.toggleExpletive()),
-      this.#button(strings.piece, "A", () => cursor.open(true)),
-      bridging && this.#button(strings.bridge, "B", () => actions.bridge()),
-      member && this.#button(strings.member, "G", () => actions.addMember()),
-      other[0] &&
+      this.#button(strings.piece, "A", () => actions.addPiece()),
+      referring && bridging && this.#button(strings.bridge, "B", () => actions.bridge()),
+      referring && member && this.#button(strings.member, "G", () => actions.addMember()),
+      referring &&
+        other[0] &&
         this.#button(other[1] ? strings.otherLink : other[0], "L", () => actions.addLink()),
       this.#button(strings.features, "T", () => actions.editFeatures()),
       this.#button(strings.entity, "E", () => this.editor.panel.enter(this.editor.entity)),
@@ -116,10 +126,8 @@ export class Card {
   /** @param {Mention} mention */
   #reasons(mention) {
     const { editor } = this;
-    const votes = votesOf(editor.doc, mention, [
-      ...(mention.own?.votes ?? []),
-      ...editor.votes,
-    ]).map(({ sentence, offer }) =>
+    const all = [...(mention.own?.votes ?? []), ...editor.state.selection.votes];
+    const votes = votesOf(editor.doc, mention, all).map(({ sentence, offer }) =>
       h(
         "p",
         {},
@@ -142,7 +150,8 @@ export class Card {
    * @param {Suggestion} suggestion
    */
   #doubts(mention, { score, chain_score, other_span }) {
-    const { doc, actions, knownChoices } = this.editor;
+    const { doc, actions } = this.editor;
+    const known = this.editor.state.selection.choices;
     if (score < chain_score) {
       const other = other_span && !doc.on([other_span]) && doc.wordsOf({ spans: [other_span] });
       return [
@@ -155,13 +164,11 @@ export class Card {
         ),
       ];
     }
-    const entities = knownChoices?.choices.map(
-      ({ antecedent }) => doc.mentions.get(antecedent)?.entity,
-    );
+    const entities = known?.choices.map(({ antecedent }) => doc.mentions.get(antecedent)?.entity);
     const rank = entities?.findIndex((entity) => entity && entity !== mention.entity) ?? -1;
     const opensChain = doc.mentionsOf(mention.entity)[0] === mention;
-    const rival = knownChoices?.choices[rank];
-    const isNewLikelier = !opensChain && (knownChoices?.alone ?? 0) > (rival?.probability ?? 0);
+    const rival = known?.choices[rank];
+    const isNewLikelier = !opensChain && (known?.alone ?? 0) > (rival?.probability ?? 0);
     const alternative = isNewLikelier
       ? strings.orNew
       : rival && strings.orEntity(this.editor.styles.titleOf(entities?.[rank] ?? ""), rank + 1);
@@ -250,7 +257,7 @@ export class Card {
     const figure = h(
       "small",
       {},
-      `${isCurrent ? "✓ " : ""}${this.editor.knownChoices?.isGuess ? "" : percent(probability)}`,
+      `${isCurrent ? "✓ " : ""}${this.editor.state.selection.choices?.isGuess ? "" : percent(probability)}`,
     );
     row.className = "row";
     row.dataset.digit = String(digit);

@@ -73,33 +73,40 @@ export function editFeatures(editor) {
   const known = editor.opening.values;
   const isPredicted = (/** @type {string} */ name) =>
     Boolean(present[name]) && (!mention.own || name in mention.own.predicted);
-  const names = [...new Set([...Object.keys(known), ...Object.keys(present)])];
+  const isDeclared = editor.opening.is_scheme_declared;
+  const held = Object.keys(present).filter((name) => present[name] || !isDeclared);
+  const names = [...new Set([...Object.keys(known), ...held])];
+  // What a declared scheme lacks can be kept or removed, but not set.
+  const isClosed = (/** @type {string} */ name) =>
+    known[name]?.length || (isDeclared && (name === "type" || !known[name]));
   const rows = names.map((name) =>
     h(
       "label",
       {},
       h("span", {}, name === "type" ? strings.type : name),
-      known[name]?.length
-        ? menu(`value ${name}`, ["", ...known[name]], present[name] ?? "")
+      isClosed(name)
+        ? menu(`value ${name}`, ["", ...(known[name] ?? [])], present[name] ?? "")
         : h("input", { "data-name": `value ${name}`, value: present[name] ?? "" }),
       h("small", {}, isPredicted(name) && strings.predicted),
     ),
   );
-  const added = h(
-    "label",
-    {},
-    h("input", {
-      "data-name": "name",
-      placeholder: strings.otherFeature,
-      "aria-label": strings.otherFeature,
-      pattern: "[\\p{L}_][\\p{L}\\p{N}_]*",
-    }),
-    h("input", {
-      "data-name": "value",
-      placeholder: strings.itsValue,
-      "aria-label": strings.itsValue,
-    }),
-  );
+  const added =
+    !isDeclared &&
+    h(
+      "label",
+      {},
+      h("input", {
+        "data-name": "name",
+        placeholder: strings.otherFeature,
+        "aria-label": strings.otherFeature,
+        pattern: "[\\p{L}_][\\p{L}\\p{N}_]*",
+      }),
+      h("input", {
+        "data-name": "value",
+        placeholder: strings.itsValue,
+        "aria-label": strings.itsValue,
+      }),
+    );
   const vouch = h(
     "label.tick",
     {},
@@ -110,7 +117,7 @@ export function editFeatures(editor) {
     const chosen = names
       .map((name) => [name, values[`value ${name}`]])
       .filter(([name, value]) => values.all || value !== (present[name] ?? ""));
-    const [name, value] = [values.name.replace(/^type$/i, "type"), values.value.trim()];
+    const [name, value] = [values.name?.replace(/^type$/i, "type"), values.value?.trim()];
     if (name && value) {
       chosen.push([name, value]);
       known[name] = [...new Set([...(known[name] ?? []), value])];
@@ -123,9 +130,11 @@ export function editFeatures(editor) {
   });
 }
 
-/** @param {Editor} editor */
-export function rename(editor, entity = editor.entity) {
-  if (!entity) return;
+/**
+ * @param {Editor} editor
+ * @param {string} entity
+ */
+export function rename(editor, entity) {
   const input = /** @type {HTMLInputElement} */ (
     h("input", {
       "data-name": "name",

@@ -1,4 +1,5 @@
-// The editor: where the person is, and the parts of the page. Its adapter says where the work goes.
+// The editor: the parts of the page, which draw its state and send it changes. Its adapter says where
+// the work goes.
 
 import { choicesOf } from "../state/choices.js";
 import { EntityStyles } from "../state/entity_styles.js";
@@ -22,28 +23,11 @@ import { WordCursor } from "./word_cursor.js";
 /** @import {Adapter, Opening, Prediction, Mention, Span} from "../state/types.js" */
 
 export class Editor {
-  /** The passage in focus. */
-  passage = 0;
-  isWalking = false;
-  /** @type {{mention: string, scrollTop: number} | null} */
-  glance = null;
   /**
-   * For the chosen mention. They stay as they are while it is chosen, so a digit keeps its meaning.
+   * For a digit that is pressed before the model has given the chosen mention's choices.
    * @type {Promise<Choices | null>}
    */
   choices = Promise.resolve(null);
-  /** @type {Choices | null} */
-  knownChoices = null;
-  /** Who chose what for the chosen mention, where the work does not say. */
-  /** @type {import("../state/types.js").Vote[]} */
-  votes = [];
-  /** @type {string | null} */
-  #selection = null;
-  /**
-   * The last mention that was chosen in this passage. The arrows and the doubts go on from it.
-   * @type {Span[] | null}
-   */
-  #bookmark = null;
   /** @type {Promise<unknown> | null} */
   #underWay = null;
   #isInGesture = false;
@@ -59,10 +43,10 @@ export class Editor {
     this.session = new Session(opening, adapter, {
       onChange: (cause) => this.#onChange(cause),
       onNotice: (kind, detail) => this.tell(strings[kind](detail)),
-      focus: () => this.doc.passages[this.passage]?.start ?? 0,
     });
     this.doc = this.session.doc;
-    this.passage = this.firstUndone(0) ?? 0;
+    this.state = this.session.state;
+    this.state.apply({ type: "focus", passage: this.firstUndone(0) ?? 0 });
     this.session.start();
     this.styles = new EntityStyles(this.doc, opening);
     this.actions = new Actions(this);
@@ -87,7 +71,11 @@ export class Editor {
   }
 
   get selected() {
-    return this.doc.mentions.get(this.#selection ?? "");
+    return this.state.chosen;
+  }
+
+  get passage() {
+    return this.state.selection.passage;
   }
 
   /** Whether a gesture waits for the model, so that any other would have to wait its turn. */
@@ -98,7 +86,8 @@ export class Editor {
   /** The one that the keys for entities act on. */
   get entity() {
     const isInPanel = this.panel.element.contains(document.activeElement);
-    return (isInPanel && this.panel.entity) || (this.selected?.entity ?? this.panel.entity);
+    const listed = this.state.selection.entity;
+    return (isInPanel && listed) || (this.selected?.entity ?? listed);
   }
 
   /**
@@ -126,7 +115,7 @@ export class Editor {
    * @param {(operation: Operation) => T} act
    */
   perform(act) {
-    return this.session.perform({ passage: this.passage, mention: this.#selection }, act);
+    return this.session.perform(act);
   }
 
   undo() {
@@ -148,35 +137,24 @@ export class Editor {
   /** @param {number} passage */
   goTo(passage, scrolls = true) {
     if (!this.doc.passages[passage]) return;
-    this.select(undefined);
-    this.passage = passage;
-    this.#bookmark = null;
+    this.state.apply({ type: "focus", passage });
     this.session.adapter.prepare?.(passage);
     if (scrolls) this.view.reveal(passage);
   }
 
   /**
    * @param {Mention | undefined} mention
-   * @param {Prediction} [prediction] The model's, if it is known already.
+   * @param {{prediction?: Prediction, keepsTicks?: boolean}} options The model's, if it is known.
    */
-  select(mention, prediction) {
-    const isSame = mention && mention.id === this.#selection;
-    this.#selection = mention?.id ?? null;
-    this.panel.untick();
-    if (isSame) return;
-    this.isWalking = false;
-    this.glance = null;
-    this.knownChoices = null;
-    this.votes = [];
-    this.choices = mention ? this.#choicesFor(mention, prediction) : Promise.resolve(null);
-    if (!mention) return;
-    this.passage = this.doc.passageOf(mention);
-    this.#bookmark = mention.spans;
+  select(mention, { prediction, keepsTicks } = {}) {
+    const isNew = mention && mention.id !== this.state.selection.mention;
+    this.state.apply({ type: "choose", mention: mention?.id ?? null, keepsTicks });
+    if (isNew) this.choices = this.#choicesFor(mention, prediction);
   }
 
   /** @param {Mention} mention */
-  show(mention) {
-    this.select(mention);
+  show(mention, keepsTicks = false) {
+    this.select(mention, { keepsTicks });
     this.view.reveal(this.passage);
   }
 
@@ -188,18 +166,20 @@ export class Editor {
   place(direction) {
     const { start = 0, end = 0 } = this.doc.passages[this.passage] ?? {};
     const edge = direction > 0 ? start - 1 : end;
-    return { spans: this.selected?.spans ?? this.#bookmark ?? [[edge, edge]] };
+    return { spans: this.selected?.spans ?? this.state.selection.bookmark ?? [[edge, edge]] };
   }
 
   endGlance() {
-    if (this.glance) this.view.element.scrollTop = this.glance.scrollTop;
-    this.glance = null;
+    const { glance } = this.state.selection;
+    if (glance) this.view.element.scrollTop = glance.scrollTop;
+    this.state.apply({ type: "glance", glance: null });
   }
 
   escape() {
-    if (this.glance) return this.endGlance();
+    const { glance, entity } = this.state.selection;
+    if (glance) return this.endGlance();
     this.bars.dismiss();
-    if (!this.selected && this.panel.entity) this.panel.open(null);
+    if (!this.selected && entity) this.panel.open(null);
     this.select(undefined);
     this.view.reveal(this.passage);
   }
@@ -212,7 +192,8 @@ export class Editor {
   draw() {
     this.view.draw();
     this.card.draw();
-    this.panel.drawIfGone();
+    this.panel.drawIfStale();
+    this.picker.draw();
     this.bars.draw();
     document.body.ariaBusy = String(this.isWaiting || !this.session.isFresh);
   }
@@ -237,14 +218,15 @@ export class Editor {
   async #choicesFor(mention, known) {
     const prediction = await (known ??
       this.session.adapter.prediction(mention.spans).catch(() => null));
-    if (!prediction || mention.id !== this.#selection) return null;
-    this.knownChoices = choicesOf(this.doc, prediction);
+    if (!prediction || mention.id !== this.state.selection.mention) return null;
+    const choices = choicesOf(this.doc, prediction);
+    this.state.apply({ type: "choices", mention: mention.id, choices });
     this.card.draw();
     prediction.votes?.then((votes) => {
-      if (mention.id === this.#selection) this.votes = votes;
+      this.state.apply({ type: "votes", mention: mention.id, votes });
       this.card.draw();
     });
-    return this.knownChoices;
+    return choices;
   }
 
   /** @param {"work" | "suggestions" | "status"} cause */

@@ -14,21 +14,16 @@ const PAUSE_MS = 300;
 const CONTROLS = "button, input";
 
 export class EntityPanel {
-  /**
-   * The one whose mentions are listed.
-   * @type {string | null}
-   */
-  entity = null;
-  /** @type {Set<string>} */
-  ticked = new Set();
   /** @type {Merge[]} */
   #merges = [];
   #rows = ROWS_AT_A_TIME;
   #showsAllMerges = false;
   #timer = 0;
   #isDue = false;
-  /** @type {() => string | null} */
-  #tracked = () => null;
+  /** The part of the selection that it was last drawn for. */
+  #drawnFor = "";
+  /** @type {string[]} */
+  #listed = [];
 
   /** @param {Editor} editor */
   constructor(editor) {
@@ -62,15 +57,20 @@ export class EntityPanel {
     }, PAUSE_MS);
   }
 
-  /** Not even under the pointer may it stay on an entity that is gone. */
-  drawIfGone() {
-    if (this.entity && !this.editor.doc.sizeOf(this.entity)) this.draw();
+  /** Not even under the pointer may it show an entity that is gone. */
+  drawIfStale() {
+    const isGone = (/** @type {string} */ entity) => !this.editor.doc.sizeOf(entity);
+    if (this.#drawnFor !== this.#selection || this.#listed.some(isGone)) this.draw();
   }
 
-  /** A mention has been chosen, and S is now about that one. */
-  untick() {
-    this.ticked = new Set();
-    if (this.entity) this.draw();
+  /** The one whose mentions are listed. */
+  get entity() {
+    return this.editor.state.selection.entity;
+  }
+
+  get #selection() {
+    const { entity, mention, ticked } = this.editor.state.selection;
+    return entity ? JSON.stringify([entity, mention, ticked]) : "";
   }
 
   /**
@@ -90,31 +90,19 @@ export class EntityPanel {
     const rank = this.editor.doc
       .mentionsOf(entity)
       .findIndex(({ id }) => id === this.editor.selected?.id);
-    this.entity = entity;
-    this.#tracked = this.editor.doc.track(entity);
-    this.ticked.clear();
+    this.editor.state.apply({ type: "open", entity });
     this.#rows = Math.max(0, rank) + ROWS_AT_A_TIME;
     this.draw();
     this.list.scrollTop = 0;
     if (!entity) this.drawSoon();
   }
 
-  splitTicked() {
-    const mentions = this.editor.doc
-      .mentionsOf(this.entity)
-      .filter(({ id }) => this.ticked.has(id));
-    this.ticked.clear();
-    this.editor.actions.split(mentions);
-    this.draw();
-  }
-
   draw() {
     const focused = this.element.contains(document.activeElement) ? document.activeElement : null;
     const key = focused?.getAttribute("data-key") ?? "";
     this.#isDue = false;
-    if (this.#tracked() !== this.entity) this.ticked.clear();
-    this.entity = this.#tracked();
-    this.#tracked = this.editor.doc.track(this.entity);
+    this.#drawnFor = this.#selection;
+    this.#listed = [];
     this.filter.hidden = Boolean(this.entity);
     if (this.entity) this.#drawEntity(this.entity);
     else this.#drawList();
@@ -192,6 +180,7 @@ export class EntityPanel {
   #entityRow(entity) {
     const { editor } = this;
     const row = this.#button("", "", () => this.open(entity));
+    this.#listed.push(entity);
     row.className = "row head";
     row.dataset.key = entity;
     return fill(
@@ -220,10 +209,10 @@ export class EntityPanel {
         this.#button(strings.confirmAll, "C", () => editor.actions.confirmEntity(entity)),
         this.#button(strings.rename, "R", () => rename(editor, entity)),
         this.#button(strings.mergeWith, "M", () => editor.actions.pickMerge(entity)),
-        this.ticked.size
-          ? this.#button(strings.splitTicked, "S", () => this.splitTicked())
+        editor.state.selection.ticked.length
+          ? this.#button(strings.splitTicked, "S", () => editor.actions.split())
           : editor.selected?.entity === entity &&
-              this.#button(strings.splitHere, "S", () => editor.actions.splitFromHere()),
+              this.#button(strings.splitHere, "S", () => editor.actions.split()),
       ),
     );
     const rows = mentions.slice(0, this.#rows).map((mention) => this.#mentionRow(mention));
@@ -236,11 +225,11 @@ export class EntityPanel {
     const { id } = mention;
     const tick = h("input", {
       type: "checkbox",
-      checked: this.ticked.has(id),
+      checked: editor.state.selection.ticked.includes(id),
       "aria-label": editor.doc.wordsOf(mention),
       "data-key": id,
       onchange: () => {
-        if (!this.ticked.delete(id)) this.ticked.add(id);
+        editor.state.apply({ type: "tick", mention: id });
         this.draw();
       },
     });
@@ -253,10 +242,7 @@ export class EntityPanel {
   #showInText(id) {
     this.editor.inTurn(() => {
       const mention = this.editor.doc.mentions.get(id);
-      const { ticked } = this;
-      if (mention) this.editor.show(mention);
-      this.ticked = ticked;
-      this.draw();
+      if (mention) this.editor.show(mention, true);
     });
   }
 

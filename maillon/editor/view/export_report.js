@@ -21,6 +21,7 @@ export function exportReport({ file, contents }, alsoLeftOut) {
   const lines = [
     unconfirmed_passages > 0 && unconfirmed(unconfirmed_passages, passages),
     documents > 1 && empty_documents > 0 && strings.leftOut.mentions(empty_documents, documents),
+    contents.open_disputes > 0 && strings.leftOut.decisions(contents.open_disputes),
     ...alsoLeftOut,
     losses.length > 0 && strings.leftOut.byFormat(losses.join(", ")),
   ].filter(Boolean);

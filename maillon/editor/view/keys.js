@@ -1,6 +1,6 @@
 // The keyboard. Digits go by their place, since a French keyboard needs Shift for them.
 
-import { rename, showHelp } from "./dialogs.js";
+import { showHelp } from "./dialogs.js";
 import { typeKeys } from "./type_keys.js";
 import { isCharacter, typeLate } from "./typing_ahead.js";
 
@@ -66,7 +66,7 @@ function inText(editor) {
     "ctrl+arrowleft": () => actions.moveEdge(0, -1),
     o: () => actions.takeOtherBoundaries(),
     w: () => editor.cursor.open(false),
-    a: () => editor.selected && editor.cursor.open(true),
+    a: () => actions.addPiece(),
     f: () => actions.searchEntity(),
     x: () => actions.toggleExpletive(),
     b: () => actions.bridge(),
@@ -75,8 +75,8 @@ function inText(editor) {
     t: () => actions.editFeatures(),
     e: () => editor.panel.enter(editor.selected?.entity ?? null),
     m: () => actions.pickMerge(),
-    s: () => (editor.panel.ticked.size ? editor.panel.splitTicked() : actions.splitFromHere()),
-    r: () => rename(editor),
+    s: () => actions.split(),
+    r: () => actions.rename(),
     c: () => actions.confirmEntity(),
     d: () => actions.nextDoubt(1),
     "shift+d": () => actions.nextDoubt(-1),

@@ -4,6 +4,7 @@ import { strings } from "../strings.js";
 import { fill, h, plain } from "./dom.js";
 import { entityLabel, inContext } from "./quoting.js";
 
+/** @import {Search} from "../state/editor_state.js" */
 /** @import {Editor} from "./editor.js" */
 /** @import {Mention} from "../state/types.js" */
 
@@ -11,15 +12,12 @@ const MOST_ROWS = 30;
 const MOST_LIKELY = 3;
 
 export class Picker {
-  isOpen = false;
   /** @type {Mention[]} */
   #found = [];
   #current = 0;
   /** @type {Mention[]} */
   #likeliest = [];
-  /** @type {{kind: string, onChoice: (mention: Mention) => unknown}} */
-  #request = { kind: "", onChoice: () => {} };
-  /** @type {{mention: Mention, words: string}[]} */
+  /** @type {{id: string, words: string}[]} */
   #nearestFirst = [];
 
   /** @param {Editor} editor */
@@ -29,7 +27,6 @@ export class Picker {
     this.input = /** @type {HTMLInputElement} */ (
       h("input", {
         type: "search",
-        placeholder: strings.searchHint,
         "aria-label": strings.searchHint,
       })
     );
@@ -43,35 +40,48 @@ export class Picker {
     });
   }
 
-  /**
-   * @param {string} title
-   * @param {"entities" | "mentions"} kind
-   * @param {(mention: Mention) => unknown} onChoice
-   * @param {string | null} except An entity that is not offered.
-   */
-  open(title, kind, onChoice, except = this.editor.selected?.entity ?? null) {
+  get #request() {
+    const { pending } = this.editor.state.selection;
+    return pending?.kind === "words" ? null : pending;
+  }
+
+  get isOpen() {
+    return Boolean(this.#request);
+  }
+
+  draw() {
+    const request = this.#request;
+    const hasChanged = (/** @type {Mention} */ { id, entity }) =>
+      this.editor.doc.mentions.get(id)?.entity !== entity;
+    if (!request) {
+      if (this.element.hidden) return;
+      this.element.hidden = true;
+      this.editor.view.element.focus({ preventScroll: true });
+    } else if (this.element.hidden || this.title.textContent !== request.title)
+      this.#begin(request);
+    else if (this.#found.some(hasChanged)) this.#search(this.#found[this.#current]?.id);
+  }
+
+  /** @param {Search} request */
+  #begin({ kind, title }) {
     const { doc } = this.editor;
     const here = this.editor.place(1).spans[0][0];
     // What comes later is a less likely antecedent than what came as long before.
     const distance = (/** @type {Mention} */ { spans: [[start]] }) =>
       start < here ? here - start : 4 * (start - here);
     const names = doc.work.table("names");
-    this.#nearestFirst = [...doc.mentions.values()]
-      .filter((mention) => mention.entity && mention.entity !== except)
+    this.#nearestFirst = (kind === "refused" ? [] : [...doc.mentions.values()])
       .sort((a, b) => distance(a) - distance(b))
       .map((mention) => {
         const name = names.get(mention.entity ?? "") ?? "";
-        return {
-          mention,
-          words: plain(` ${doc.wordsOf(mention)} ${name}`).replace(/['-]/g, "$& "),
-        };
+        const words = plain(` ${doc.wordsOf(mention)} ${name}`).replace(/['-]/g, "$& ");
+        return { id: mention.id, words };
       });
-    this.#request = { kind, onChoice };
     this.#likeliest = [];
-    this.isOpen = true;
     this.element.hidden = false;
     this.title.textContent = title;
     this.input.value = "";
+    this.input.placeholder = kind === "refused" ? strings.escapeCloses : strings.searchHint;
     this.input.focus();
     this.#search();
   }
@@ -93,36 +103,45 @@ export class Picker {
 
   close() {
     if (!this.isOpen) return;
-    this.isOpen = false;
-    this.element.hidden = true;
-    this.editor.view.element.focus({ preventScroll: true });
+    this.editor.state.apply({ type: "pending", pending: null });
     this.editor.draw();
   }
 
   /** @param {Mention} mention */
   choose(mention) {
+    const request = this.#request;
     this.close();
     const present = this.editor.doc.mentions.get(mention.id);
-    if (present) this.#request.onChoice(present);
-    else this.editor.tell(strings.gone);
+    if (!present) this.editor.tell(strings.gone);
+    else if (request) this.editor.actions.finish(request, present);
   }
 
-  #search() {
+  /** @param {string} [current] The id of the mention that is to stay the current one. */
+  #search(current) {
+    const { doc, styles, selected } = this.editor;
+    const { kind, entity: own = selected?.entity } = this.#request ?? {};
     const query = plain(this.input.value.trim()).replace(/['-]/g, "$& ").trim();
-    const isMatch = (/** @type {{mention: Mention, words: string}} */ { mention, words }) =>
-      words.includes(` ${query}`) || this.editor.styles.hasNumber(mention.entity, query);
-    this.#found = query ? [] : [...this.#likeliest];
-    const seen = new Set(this.#found.map(({ id }) => /** @type {string | null} */ (id)));
-    for (const { mention } of this.#nearestFirst.filter(isMatch)) {
-      const key = this.#request.kind === "entities" ? mention.entity : mention.id;
-      if (!seen.has(key) && this.#found.length < MOST_ROWS) this.#found.push(mention);
-      seen.add(key);
+    const likeliest = query ? [] : this.#likeliest.map(({ id }) => ({ id, words: " " }));
+    const isOfEntities = kind === "assign" || kind === "merge";
+    /** @type {Map<string, Mention>} */
+    const found = new Map();
+    for (const { id, words } of [...likeliest, ...this.#nearestFirst]) {
+      const mention = doc.mentions.get(id);
+      if (!mention?.entity || mention.entity === own) continue;
+      const isMatch = words.includes(` ${query}`) || styles.hasNumber(mention.entity, query);
+      const key = isOfEntities ? mention.entity : id;
+      if (isMatch && !found.has(key)) found.set(key, mention);
+      if (found.size === MOST_ROWS) break;
     }
-    this.#current = 0;
-    this.#draw();
+    this.#found = [...found.values()];
+    this.#current = Math.max(
+      0,
+      this.#found.findIndex(({ id }) => id === current),
+    );
+    this.#drawRows();
   }
 
-  #draw() {
+  #drawRows() {
     const { editor } = this;
     const rows = this.#found.map((mention, rank) =>
       h(
@@ -140,7 +159,7 @@ export class Picker {
           h(
             "small",
             {},
-            this.#likeliest.includes(mention)
+            this.#likeliest.some(({ id }) => id === mention.id)
               ? strings.likely
               : String(editor.doc.sizeOf(mention.entity)),
           ),
@@ -148,7 +167,8 @@ export class Picker {
         inContext(editor, mention),
       ),
     );
-    fill(this.rows, ...rows, !rows.length && h("p", {}, strings.nothingFound));
+    const isInVain = !rows.length && this.#request?.kind !== "refused";
+    fill(this.rows, ...rows, isInVain && h("p", {}, strings.nothingFound));
     rows[this.#current]?.scrollIntoView({ block: "nearest" });
   }
 
@@ -158,8 +178,12 @@ export class Picker {
     const chosen = this.#found[this.#current];
     if (step) {
       this.#current = Math.max(0, Math.min(this.#found.length - 1, this.#current + step));
-      this.#draw();
-    } else if (event.key === "Escape") this.close();
+      this.#drawRows();
+    } else if (
+      event.key === "Escape" ||
+      (event.key === "Enter" && this.#request?.kind === "refused")
+    )
+      this.close();
     else if (event.key === "Enter" && chosen) this.editor.inTurn(() => this.choose(chosen));
     else return;
     event.preventDefault();

@@ -64,7 +64,7 @@ export function listenToPointer(editor) {
     pressed = null;
     view.isHeld = false;
     getSelection()?.removeAllRanges();
-    editor.inTurn(() => actions.reject(doc.mentions.get(id)));
+    editor.inTurn(() => doc.mentions.has(id) && actions.reject(doc.mentions.get(id)));
   });
 
   /**

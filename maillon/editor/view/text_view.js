@@ -101,7 +101,7 @@ export class TextView {
    * @returns {Mark}
    */
   #mark(mention, linked) {
-    const { styles, selected, glance } = this.editor;
+    const { styles, selected, state } = this.editor;
     const states = {
       suggested: !mention.isSettled,
       expletive: !mention.referring,
@@ -109,7 +109,7 @@ export class TextView {
       here: mention === selected,
       kin: mention !== selected && Boolean(mention.entity) && mention.entity === selected?.entity,
       anchor: mention !== selected && linked.ends.has(mention.id),
-      glance: mention.id === glance?.mention,
+      glance: mention.id === state.selection.glance?.mention,
     };
     const signs = [
       styles.numberOf(mention.entity),

@@ -6,30 +6,35 @@ import { countBefore } from "../state/spans.js";
 /** @import {Span} from "../state/types.js" */
 
 export class WordCursor {
-  isOpen = false;
-  isForPiece = false;
-  #anchor = 0;
-  #head = 0;
-
   /** @param {Editor} editor */
   constructor(editor) {
     this.editor = editor;
     this.words = editor.opening.words;
   }
 
+  get #choice() {
+    const { pending } = this.editor.state.selection;
+    return pending?.kind === "words" ? pending : null;
+  }
+
+  get isOpen() {
+    return Boolean(this.#choice);
+  }
+
+  get isForPiece() {
+    return Boolean(this.#choice?.isForPiece);
+  }
+
   /** @param {boolean} isForPiece */
   open(isForPiece) {
     const { selected, doc, passage } = this.editor;
     const start = selected?.spans[0][0] ?? doc.passages[passage]?.start ?? 0;
-    this.isOpen = this.words.length > 0;
-    this.isForPiece = isForPiece;
-    this.#head = countBefore(this.words, (word) => word[1] > start);
-    this.move(0, false);
+    const head = countBefore(this.words, (word) => word[1] > start);
+    if (this.words.length) this.#moveTo(head, null, isForPiece);
   }
 
   close() {
-    this.isOpen = false;
-    this.isForPiece = false;
+    if (this.isOpen) this.editor.state.apply({ type: "pending", pending: null });
   }
 
   /**
@@ -37,10 +42,24 @@ export class WordCursor {
    * @param {boolean} takesMore
    */
   move(words, takesMore) {
-    if (!this.isOpen) return;
-    this.#head = Math.max(0, Math.min(this.words.length - 1, this.#head + words));
-    if (!takesMore) this.#anchor = this.#head;
-    this.editor.view.reveal(this.editor.doc.passageAt(this.words[this.#head][0]));
+    const choice = this.#choice;
+    if (choice)
+      this.#moveTo(choice.head + words, takesMore ? choice.anchor : null, choice.isForPiece);
+  }
+
+  /**
+   * @param {number} word
+   * @param {number | null} anchor Null takes that word alone.
+   * @param {boolean} isForPiece
+   */
+  #moveTo(word, anchor, isForPiece) {
+    const { state, view, doc } = this.editor;
+    const head = Math.max(0, Math.min(this.words.length - 1, word));
+    state.apply({
+      type: "pending",
+      pending: { kind: "words", anchor: anchor ?? head, head, isForPiece },
+    });
+    view.reveal(doc.passageAt(this.words[head][0]));
   }
 
   finish() {
@@ -51,12 +70,12 @@ export class WordCursor {
 
   /** @returns {Span} */
   get span() {
-    const first = this.words[Math.min(this.#anchor, this.#head)];
-    return [first[0], this.words[Math.max(this.#anchor, this.#head)][1]];
+    const { anchor = 0, head = 0 } = this.#choice ?? {};
+    return [this.words[Math.min(anchor, head)][0], this.words[Math.max(anchor, head)][1]];
   }
 
   marks() {
-    const look = { id: "", classes: "cursor", colour: null, tag: "", title: "" };
-    return this.isOpen ? [{ ...look, spans: [this.span] }] : [];
+    const style = { id: "", classes: "cursor", colour: null, tag: "", title: "" };
+    return this.isOpen ? [{ ...style, spans: [this.span] }] : [];
   }
 }

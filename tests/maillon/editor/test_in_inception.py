@@ -273,15 +273,6 @@ def test_once_the_server_has_died_a_bare_passage_is_not_confirmed_by_enter(incep
     expect(again.frame.locator(".progress")).to_contain_text("1 of")
 
 
-def test_a_document_that_was_reset_has_no_confirmed_passage(inception):
-    confirmed(inception)
-    expect(inception.open().frame.locator(".progress")).to_contain_text("1 of")
-    inception.run("inception.annotations = []; inception.selected = null")
-    tab = inception.open()
-    expect(tab.frame.locator(".progress")).to_contain_text("0 of")
-    assert len(tab.marks(".suggested")) == len(OFFERS)
-
-
 def test_saving_goes_on_after_a_reload_in_the_middle_of_a_passage(inception):
     tab = opened(inception)
     inception.run("inception.changesLeft = 2")

@@ -1,7 +1,7 @@
 from contextlib import ExitStack
 
 import pytest
-from reviewing import Tab, reviewing
+from reviewing import Tab, reviewing, sessions
 
 TALK = (
     """Léa : bonjour je cherche la gare vous savez elle est loin
@@ -37,6 +37,12 @@ def context(browser):
 @pytest.fixture
 def server(start, talk):
     return start(talk, "--no-learning")
+
+
+@pytest.fixture
+def editor():
+    with sessions() as call:
+        yield call
 
 
 @pytest.fixture

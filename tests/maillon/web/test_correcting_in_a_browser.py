@@ -137,6 +137,7 @@ def test_a_merge_is_adjudicated_in_french_without_losing_ones_place(start, brows
         reasons = tab.page.inner_text(".reasons")
         assert "anna la relie à « Léa »" in reasons
         assert "bob la relie à « Zoé »" in reasons
+        assert "disputée" in tab.page.inner_text(".card h2")
         place = tab.point("elle")
         tab.press("v")
         assert tab.point("elle") != place
@@ -145,6 +146,10 @@ def test_a_merge_is_adjudicated_in_french_without_losing_ones_place(start, brows
         tab.press("Space")
         assert "Non marquée par bob" in tab.page.inner_text(".reasons")
         assert not mention_on(tab.saved(), "elle").doubtful
+        disputes = sum(mention.doubtful for mention in tab.saved().mentions)
+        tab.page.get_by_role("button", name="Exporter").click()
+        tab.page.keyboard.press("Enter")
+        assert f"non tranchés\xa0: {disputes}." in tab.page.inner_text(".report")
 
 
 def test_the_page_exports_and_plays_the_turn(start, context, tmp_path):

@@ -30,7 +30,8 @@ def test_a_scheme_gives_the_fields_the_keys_and_the_links(context, start, tmp_pa
     tab.press("Shift+P", "t")
     assert tab.page.locator("[data-name='value GENRE']").count() == 0
     tab.page.select_option("[data-name='value FONCTION']", "sujet")
-    tab.page.locator("[data-name=name]").press("Enter")
+    assert tab.page.locator("[data-name=name]").count() == 0
+    tab.page.locator("[data-name='value FONCTION']").press("Enter")
     for member in ("Zoé", "Marc"):
         tab.press("g")
         tab.click(member)
@@ -38,4 +39,4 @@ def test_a_scheme_gives_the_fields_the_keys_and_the_links(context, start, tmp_pa
     assert links_of(saved) == [("MEMBRE", "ils", "Marc"), ("MEMBRE", "ils", "Zoé")]
     assert [m.values() for m in saved.mentions] == [{}, {}, {"type": "PER", "FONCTION": "sujet"}]
     tab.press("b")
-    assert "no such link" in tab.page.inner_text(".notice")
+    assert "no such link" in tab.page.inner_text(".picker")

@@ -5,17 +5,15 @@ import psutil
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from reviewing import Tab, operate
+from reviewing import Tab
 from samples import rich_document
 
 import glozz_io
 
 NAMES = (
     "confirmPassage reopenPassage draw reject resize assign expletive link values merge split "
-    "rename confirmEntity declineLink undo redo"
+    "rename confirmEntity declineLink declineMerge undo redo"
 ).split()
-OWN = """() => [...editor.doc.mentions.values()].filter((mention) => mention.own)
-  .map(({ id, own }) => [id, editor.doc.wordsOf(own), own.referring, own.entity])"""
 
 
 def groups(pairs):
@@ -26,10 +24,12 @@ def groups(pairs):
 
 
 @pytest.mark.parametrize("name", ["talk", "école"])
-def test_any_operations_are_saved_as_shown_and_can_be_undone(name, start, context, talk, tmp_path):
+def test_any_operations_are_saved_as_shown_and_can_be_undone(name, start, editor, talk, tmp_path):
     glozz_io.write(rich_document(), tmp_path / "rich.json")
-    tab = Tab(context, start(talk, "rich.json", "--no-learning"), name)
-    first = tab.file.read_bytes()
+    server = start(talk, "rich.json", "--no-learning")
+    tab = editor("open", f"http://127.0.0.1:{server.port}/documents/{name}/")
+    file = tmp_path / "out" / f"{name}.json"
+    first = file.read_bytes()
     numbers = st.integers(0, 99)
 
     @settings(max_examples=settings().max_examples // 3)
@@ -37,22 +37,19 @@ def test_any_operations_are_saved_as_shown_and_can_be_undone(name, start, contex
     def check(gestures):
         try:
             for half in (gestures[::2], gestures[1::2]):
-                operate(tab, half)
-                tab.wait()
-            assert tab.page.inner_text(".notice") == ""
-            shown, saved = tab.page.evaluate(OWN), tab.saved()
+                editor("operate", tab, half)
+                editor("wait", tab)
+            assert editor("told", tab) == {"refused": 0, "notices": []}
+            shown = editor("ownMentions", tab)
+            (saved,) = glozz_io.read(file)
             assert sorted(row[:3] for row in shown) == sorted(
                 [m.id, " ".join(saved.text_of(m).split()), m.referring] for m in saved.mentions
             )
             chains = groups((row[0], row[3]) for row in shown if row[2])
             assert chains == sorted(map(sorted, saved.chains))
         finally:
-            tab.page.evaluate(
-                "() => { while (editor.session.past.length) editor.inTurn(() => editor.undo()); "
-                "editor.session.future = []; }"
-            )
-            tab.wait()
-        assert tab.file.read_bytes() == first
+            editor("undoAll", tab)
+        assert file.read_bytes() == first
 
     check()
 

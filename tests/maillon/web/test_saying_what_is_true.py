@@ -82,14 +82,27 @@ def test_the_panel_follows_a_merge_under_the_pointer_and_renames_what_is_left(ta
     assert {mention.entity for mention in tab.saved().mentions} == {"Orsay"}
 
 
-@pytest.mark.parametrize("first_chosen", [0, 1])
-def test_s_splits_at_the_chosen_mention_whatever_was_ticked_before(tab, first_chosen):
-    tab.click("la gare", first_chosen)
-    tab.press("e")
-    tab.page.get_by_role("checkbox", name="elle").check()
-    tab.click("la gare", 1)
-    tab.press("s")
-    assert tab.chain("la gare") == ["la gare", "elle"]
+def test_a_gesture_that_cannot_be_made_says_why_and_its_letters_are_no_commands(tab):
+    first = tab.file.read_bytes()
+    tab.press("x")
+    assert "No mention is chosen" in tab.notice
+    for key in "fmbr":
+        tab.press(key, *"muse", "Enter")
+        assert tab.marks(".here") == ["le musée"]
+        tab.press("Escape")
+    assert tab.file.read_bytes() == first
+    tab.click("je")
+    tab.press("x")
+    expletive = tab.file.read_bytes()
+    assert tab.page.get_by_role("button", name="Bridging").count() == 0
+    tab.press("b", *"xu")
+    assert "can have no link" in tab.page.inner_text(".picker")
+    tab.press("Enter")
+    tab.click("la gare")
+    tab.press("b")
+    tab.click("je")
+    assert "can have no link" in tab.notice
+    assert tab.file.read_bytes() == expletive
 
 
 def test_a_doubt_gives_the_probability_of_what_it_names(tab):

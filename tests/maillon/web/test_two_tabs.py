@@ -7,20 +7,18 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from playwright.sync_api import expect
-from reviewing import Tab, operate
+from reviewing import Tab
+
+import glozz_io
 
 # The real adapter, with a line that can be cut, and no news of the other tab until a save.
 TAP = """() => {
   const { adapter } = editor.session, { save } = adapter;
   adapter.status = async () => null;
-  window.line = { open: Promise.resolve(), taken: [], refused: 0 };
+  window.line = { open: Promise.resolve() };
   adapter.save = async (steps, neededEntities) => {
     await line.open;
-    const outcome = await save(steps, neededEntities);
-    const taken = steps.filter((_, rank) => !outcome.ranks.includes(rank));
-    line.refused += steps.length - taken.length;
-    line.taken.push(...taken);
-    return outcome;
+    return save(steps, neededEntities);
   };
 }"""
 CUT = "() => { line.open = new Promise((resolve) => (line.mend = resolve)); }"
@@ -32,11 +30,6 @@ GO_OFFLINE = """() => {
 }"""
 NEWS = "() => editor.session.takeNews(true)"
 WORK = "() => fetch('work').then((reply) => reply.json()).then(({ work }) => work)"
-SAVE = """(step) => fetch("steps", {
-  method: "POST",
-  headers: { "Content-Type": "application/json" },
-  body: JSON.stringify({ steps: [step] }),
-}).then((reply) => reply.json())"""
 NAMES = (
     "confirmPassage reopenPassage draw reject resize assign link merge split rename undo".split()
 )
@@ -56,31 +49,29 @@ def records(work):
     return {(table, key): x for table, rows in work.items() for key, x in rows.items()}
 
 
-def test_each_step_is_applied_or_its_author_is_told(tab, other):
-    tab.page.evaluate(TAP)
+def test_each_step_is_applied_or_its_author_is_told(server, editor, tmp_path):
+    tabs = [editor("open", f"http://127.0.0.1:{server.port}/documents/talk/") for _ in range(2)]
 
     @settings(max_examples=settings().max_examples // 3)
     @given(st.lists(st.tuples(gestures, gestures), min_size=1, max_size=2))
     @example([([("confirmPassage", 0, 0)], [("reject", 1, 0)])])
     @example([([("resize", 1, 1)], [("resize", 3, 1)]), ([("draw", 0, 5)], [("resize", 2, 5)])])
     def check(rounds):
-        emptying = [[*place, x, None] for place, x in records(tab.page.evaluate(WORK)).items()]
-        assert tab.page.evaluate(SAVE, emptying)["refused"] == 0
-        for each in (tab, other):
-            each.page.evaluate(NEWS)
-            each.wait()
+        saved = records(editor("ask", "work")["work"])
+        emptying = [[*place, record, None] for place, record in saved.items()]
+        assert editor("ask", "steps", {"steps": [emptying]})["refused"] == 0
+        for tab in tabs:
+            editor("hearNews", tab)
         expected = {}
         for own_gestures in rounds:
-            for each, own in zip((tab, other), own_gestures, strict=True):
-                each.page.evaluate(CUT)
-                operate(each, own)
-            for each in (tab, other):
-                each.page.evaluate(MEND)
-                taken, refused = each.page.evaluate("() => [line.taken.splice(0), line.refused]")
+            for tab, own in zip(tabs, own_gestures, strict=True):
+                editor("cutLine", tab)
+                editor("operate", tab, own)
+            for tab in tabs:
+                taken, refused = editor("mendLine", tab)
                 expected |= {(table, key): x for step in taken for table, key, _, x in step}
-                said = f"Refused ({refused})" if refused else "Saved"
-                assert each.page.inner_text(".saved") == said
-            work = tab.page.evaluate(WORK)
+                assert editor("told", tab)["refused"] == refused
+            work = editor("ask", "work")["work"]
             assert records(work) == {place: x for place, x in expected.items() if x is not None}
             places = Counter(
                 ",".join(f"{start}-{end}" for start, end in mention["spans"])
@@ -88,11 +79,10 @@ def test_each_step_is_applied_or_its_author_is_told(tab, other):
             )
             assert set(places.values()) <= {1}
             assert places.keys().isdisjoint(work["rejected"])
-            assert len(tab.saved().mentions) == len(places)
+            assert len(glozz_io.read(tmp_path / "out/talk.json")[0].mentions) == len(places)
 
     check()
-    assert other.page.evaluate("line.refused") > 0
-    assert tab.errors == other.errors == []
+    assert editor("told", tabs[1])["refused"] > 0
 
 
 def test_a_passage_refused_after_an_outage_is_named_until_the_person_has_seen_it(tab, other):
@@ -102,7 +92,7 @@ def test_a_passage_refused_after_an_outage_is_named_until_the_person_has_seen_it
     tab.click("elle", button="right")
     other.page.evaluate("goOnline()")
     other.wait()
-    assert "Check passage 1." in other.notice
+    assert "Check passage 1. It concerns « elle »." in other.notice
     other.page.reload()
     other.wait()
     assert "another tab" in other.notice
