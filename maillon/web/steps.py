@@ -70,22 +70,24 @@ class Steps:
             raise EditError("")
         if any(before.record(table, key) not in records for table, key, *records in step):
             raise EditError("")
-        document, edit = self._undone(before, step) or _drafted(before, step)
-        after = Tables(document, self._passages)
+        after, edit = self._undone(before, step) or _drafted(before, step)
         if not self._is_sound(before, after, step):
             raise EditError("")
         self._edits[msgspec.json.encode(step)] = edit
         return after
 
-    def _undone(self, tables: Tables, step: Step) -> tuple[Document, Edit] | None:
+    def _undone(self, tables: Tables, step: Step) -> tuple[Tables, Edit] | None:
         inverse = [(table, key, after, before) for table, key, before, after in step]
         if (done := self._edits.pop(msgspec.json.encode(inverse), None)) is None:
             return None
         edit = done.inverted()
         try:
-            return edit.apply(tables.document), edit
+            undone = Tables(edit.apply(tables.document), self._passages)
         except EditError:
             return None
+        # If another tab had made the same change first, the edit that is remembered did less.
+        is_whole = all(undone.record(table, key) == after for table, key, _, after in step)
+        return (undone, edit) if is_whole else None
 
     def _is_sound(self, before: Tables, after: Tables, step: Step) -> bool:
         """False if another tab has decided otherwise about the same words or link."""
@@ -136,14 +138,14 @@ def _is_passage(place: Place, passages: Passages) -> bool:
     return bool(passages) and spans == [passages.spans[passages.number_at(spans[0][0])]]
 
 
-def _drafted(tables: Tables, step: Step) -> tuple[Document, Edit]:
+def _drafted(tables: Tables, step: Step) -> tuple[Tables, Edit]:
     gesture = _Gesture(tables)
     order = list(RECORDS)
     # A hint that moves is taken away before another takes its place.
     for table, key, old, new in sorted(step, key=lambda c: (order.index(c[0]), c[3] is not None)):
         getattr(gesture, f"set_{table}")(key, old, new)
     edited = gesture.draft.finish()
-    return edited.document, edited.edit
+    return Tables(edited.document, tables.passages), edited.edit
 
 
 class _Gesture:

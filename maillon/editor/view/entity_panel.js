@@ -267,6 +267,9 @@ export class EntityPanel {
       const next = controls[controls.indexOf(target) + step];
       next?.focus();
       if (next?.matches("[type=checkbox]")) this.#showInText(next.dataset.key ?? "");
+    } else if (event.key === " " && target.matches("[type=checkbox]")) {
+      // The browser waits for the key's release, by when the row may have been drawn anew.
+      if (!event.repeat) target.click();
     } else if (event.key === "ArrowLeft" && this.entity && !event.shiftKey) this.enter(null);
     else if (
       event.key === "Escape" ||

@@ -169,6 +169,16 @@ def test_another_site_can_neither_read_nor_change(review, headers):
     assert "frame-ancestors 'none'" in reply.headers["Content-Security-Policy"]
 
 
+def test_a_change_that_two_tabs_made_is_undone_by_either(review):
+    running = review(Document("t", DIALOGUE))
+    rejection = ["rejected", "19-26", None, {"spans": [[19, 26]]}]
+    running.step("t", rejection)
+    other_tab = {"steps": [[rejection], [["names", "a", None, "Léa"]]]}
+    running.client.post("/documents/t/steps", json=other_tab)
+    assert running.step("t", ["rejected", "19-26", rejection[3], None]).json["refused"] == 0
+    assert running.saved("t").rejected.mentions == []
+
+
 def test_a_malformed_step_changes_nothing(review):
     running = review(Document("t", DIALOGUE))
     outside = {"spans": [[0, 10_000]], "entity": "a"}
