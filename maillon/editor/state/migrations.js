@@ -4,8 +4,7 @@
 import { keyOf } from "./spans.js";
 import { BLANK_VOTE } from "./votes.js";
 
-/** @import {Change, Span, Step} from "./types.js" */
-/** @import {AnnotatedDocument} from "./annotated_document.js" */
+/** @import {Change, Layout, Span, Step} from "./types.js" */
 /** @import {Memory} from "./session.js" */
 
 const DECLINED_LINK = "link:";
@@ -28,11 +27,11 @@ export function declinedIn(key) {
 
 /**
  * @param {Memory} memory
- * @param {AnnotatedDocument} doc
+ * @param {Layout["passages"]} passages
  * @returns {Memory}
  */
-export function currentMemory(memory, doc) {
-  const current = (/** @type {Step} */ step) => step.map((one) => currentChange(one, doc));
+export function currentMemory(memory, passages) {
+  const current = (/** @type {Step} */ step) => step.map((one) => currentChange(one, passages));
   return {
     sending: memory.sending.map(current),
     waiting: memory.waiting.map(current),
@@ -55,25 +54,18 @@ function withVotes(mention, record) {
 
 /**
  * @param {Change} change
- * @param {AnnotatedDocument} doc
+ * @param {Layout["passages"]} passages
  * @returns {Change}
  */
-function currentChange(change, doc) {
+function currentChange(change, passages) {
   const [table, key, before, after] = change;
   if (table === "mentions") return [table, key, withVotes(key, before), withVotes(key, after)];
-  if (table === "mentions") {
-    // Votes were sentences. No gesture changes them, so those that are saved take their place.
-    const votes = doc.work.table("mentions").get(key)?.votes ?? [];
-    const current = (/** @type {any} */ own) =>
-      typeof own?.votes === "string" ? { ...own, votes } : own;
-    return [table, key, current(before), current(after)];
-  }
   if (before !== true && after !== true) return change;
   const states = (/** @type {object} */ record) =>
     /** @type {[unknown, unknown]} */ ([before && record, after && record]);
   if (table === "rejected") return [table, key, ...states({ spans: spansIn(key) })];
   if (table === "confirmed") {
-    const { start = 0, end = 0 } = doc.passages[Number(key)] ?? {};
+    const { start = 0, end = 0 } = passages[Number(key)] ?? {};
     return [table, key, ...states({ spans: [[start, end]] })];
   }
   const declined = declinedIn(key);

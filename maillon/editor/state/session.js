@@ -158,7 +158,7 @@ export class Session {
 
   /** @param {Memory} memory */
   recall(memory) {
-    const { sending, waiting, past, future, refusal } = currentMemory(memory, this.doc);
+    const { sending, waiting, past, future, refusal } = currentMemory(memory, this.doc.passages);
     Object.assign(this, { past, future, refusal });
     Object.assign(this.saving, { sending, waiting });
     for (const step of [...sending, ...waiting]) {

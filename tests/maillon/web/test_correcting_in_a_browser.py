@@ -132,7 +132,7 @@ def test_a_merge_is_adjudicated_in_french_without_losing_ones_place(start, brows
     assert maillon("merge", "anna.json", "bob.json", "-o", "merged", "--no-model")[0] == 0
     with browser.new_context(locale="fr-FR") as context:
         tab = Tab(context, start("merged", "--no-learning"), "t")
-        tab.press("Shift+D", "Shift+D", "Shift+D")
+        tab.press("Shift+D", "Shift+D")
         assert tab.marks(".here") == ["elle"]
         reasons = tab.page.inner_text(".reasons")
         assert "anna la relie à « Léa »" in reasons
