@@ -66,6 +66,9 @@ class _EagerStates(WordStates):
         own: Tensor | None = self.engine.network.detection_states(self.view)
         return self._states if own is None else own
 
+    def of_words(self, words: range) -> Floats:
+        return self._states[words.start : words.stop].detach().float().cpu().numpy()
+
     def detect(self, spans: Integers) -> Floats:
         with self.engine.inferring():
             log_odds: Tensor = self.engine.network.detect(self._detection_states, spans)

@@ -30,6 +30,10 @@ class WordStates(ABC):
         """Encode these words, unless that is done."""
 
     @abstractmethod
+    def of_words(self, words: range) -> Floats:
+        """(words, state). They must be prepared."""
+
+    @abstractmethod
     def detect(self, spans: Integers) -> Floats:
         """The log-odds that each is a mention. The spans lie close together.
 

@@ -69,6 +69,9 @@ class _FastStates(WordStates):
         self.engine.map(self._encode, missing)
         self._done.update(missing)
 
+    def of_words(self, words: range) -> Floats:
+        return self._states[words.start : words.stop].astype(np.float32)
+
     def detect(self, spans: Integers) -> Floats:
         log_odds: Floats = self.engine.network.detect(self._states, spans)
         return log_odds

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -36,6 +36,22 @@ class AttributeScores(Mapping[str, list[tuple[str, float]]]):
 
     def __len__(self) -> int:
         return len(self._layout)
+
+    def probability(self, name: str, value: str) -> float:
+        columns, values = self._layout[name]
+        return float(self._probabilities[columns.start + values.index(value)])
+
+    def replaced(
+        self, layout: Layout, probabilities: Floats, without: Collection[str]
+    ) -> AttributeScores:
+        """These scores, with others for the attributes in `layout`, and none for some."""
+        start = len(probabilities)
+        kept = {
+            name: (slice(start + columns.start, start + columns.stop), values)
+            for name, (columns, values) in self._layout.items()
+        }
+        joined = {name: own for name, own in (kept | layout).items() if name not in without}
+        return AttributeScores(joined, np.concatenate([probabilities, self._probabilities]))
 
     @property
     def is_referring(self) -> bool:

@@ -35,6 +35,16 @@ class Links:
     new: float
     antecedents: Sequence[tuple[int, float]]
 
+    @property
+    def opening(self) -> float:
+        """The share of starting an entity, which holds after rules have added antecedents."""
+        return self.new / (self.new + sum(map(_PROBABILITY, self.antecedents)) or 1.0)
+
+    def with_opening(self, share: float) -> Links:
+        """It must have antecedents. They share the rest, in the same proportions."""
+        scale = (1 - share) / (sum(map(_PROBABILITY, self.antecedents)) or 1.0)
+        return Links(share, [(position, p * scale) for position, p in self.antecedents])
+
     def before(self, others: Links) -> Links:
         """These links, with the others as alternatives that keep their order and cannot win."""
         faint = [(position, p * _ALTERNATIVE_WEIGHT) for position, p in others.antecedents]

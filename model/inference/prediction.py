@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Protocol
 
 from glozz_io.document import Document, Entity, Mention, Scheme, Span, is_within, span_order
 from glozz_io.scheme.usage import scheme_of_labels
@@ -13,7 +14,7 @@ from model.engines.engine import Engine
 from model.engines.state_cache import StateCache
 from model.heads.attributes import TYPE, AttributeScores
 from model.inference.bridge_scores import BridgeScores
-from model.inference.decoding import LOOKBACK, Choice, EntityKey, choose_spans, decode_chains
+from model.inference.decoding import LOOKBACK, Choice, EntityKey, Links, choose_spans, decode_chains
 from model.inference.grammar import Constraints
 from model.inference.link_scores import LinkScores
 from model.inference.span_scores import Candidate, SpanScores
@@ -51,6 +52,8 @@ class PredictedMention:
     choices: list[Choice] = field(default_factory=list)
     antecedents: Sequence[tuple[int, float]] = ()
     """The scorer's own probabilities, by position, whatever has been decided."""
+    is_relinked: bool = False
+    """Whether corrections reversed the model's view on its opening an entity."""
 
     @property
     def type(self) -> str | None:
@@ -79,6 +82,19 @@ class Extent:
     """The offset in the text beyond which no mention is asked for."""
     admits: Callable[[Span], bool] | None = None
     """Whether a mention may be found on this span."""
+
+
+class Teaching(Protocol):
+    """What a person's corrections change in the scores. `model.memory` makes one."""
+
+    def candidates(self, words: range, floor: float) -> list[Candidate]:
+        """The spans inside `words` whose log-odds are above `floor`, best first."""
+
+    def relabel(self, mentions: Sequence[PredictedMention]) -> None:
+        """Gives them their new labels, and says again whether they refer."""
+
+    def links(self, spans: Sequence[WordSpan], links: Mapping[int, Links]) -> dict[int, Links]:
+        """New links for the mentions at these positions."""
 
 
 @dataclass
@@ -125,12 +141,13 @@ class ScoredText:
         floor: float | None = None,
         extent: Extent | None = None,
         adopts: bool = True,
+        taught: Teaching | None = None,
     ) -> Prediction:
         """Decode around `given`. Suggestions inside `worked` count as passed over.
 
         Unless it `adopts`, a labelled mention draws no earlier suggestion into its entity.
         """
-        found = self.mentions(given, detect, floor, extent)
+        found = self.mentions(given, detect, floor, extent, taught)
         mentions = [mention for mention in found if mention.referring]
         labels, follows, passed_over, in_full = {}, {}, set(), []
         latest: dict[Entity, int] = {}
@@ -151,6 +168,11 @@ class ScoredText:
         spans = [mention.words for mention in mentions]
         links, constraints = self.link_scores.links(spans, labels, in_full), self.constraints(spans)
         links = constraints.added_to(links)
+        if taught:
+            unlabelled = {n: link for n, link in enumerate(links) if n not in labels}
+            for position, link in taught.links(spans, unlabelled).items():
+                mentions[position].is_relinked = (link.new > 0.5) != (links[position].opening > 0.5)
+                links[position] = link
         if self.chains_speakers:
             for position, tied in speaker_links(self.view, spans, passed_over).items():
                 links[position] = tied.before(links[position]) if position in in_full else tied
@@ -162,12 +184,15 @@ class ScoredText:
         return Prediction(mentions, expletives, decoded.look_alikes)
 
     def constraints(self, spans: Sequence[WordSpan]) -> Constraints:
+        if self._constraints[0] != spans:  # most edits change no span
+            self._constraints = list(spans), self.rules_on(spans)
+        return self._constraints[1]
+
+    def rules_on(self, spans: Sequence[WordSpan]) -> Constraints:
         if self.span_scores.engine.is_paper_preset:
             return Constraints()
-        if self._constraints[0] != spans:  # most edits change no span
-            phrases, overruled = self.span_scores.phrases(spans), self.calibration.overruled
-            self._constraints = list(spans), Constraints.of(self.view, phrases, overruled)
-        return self._constraints[1]
+        phrases = self.span_scores.phrases(spans)
+        return Constraints.of(self.view, phrases, self.calibration.overruled)
 
     def parsed(self, mention: PredictedMention) -> Mention:
         """Its span, type, main word, category and function."""
@@ -185,13 +210,15 @@ class ScoredText:
         floor: float | None = None,
         fixed: Iterable[WordSpan] = (),
         admits: Callable[[Span], bool] | None = None,
+        taught: Teaching | None = None,
     ) -> list[tuple[WordSpan, float]]:
         """The spans whose log-odds are above `floor`, or else the model's threshold.
 
         None crosses another, or a `fixed` one.
         """
         floor = self.calibration.threshold if floor is None else floor
-        likely = (found for found in self.span_scores.candidates(words) if found[1] > floor)
+        ranked = taught.candidates(words, floor) if taught else self.span_scores.candidates(words)
+        likely = (found for found in ranked if found[1] > floor)
         if admits:
             likely = (found for found in likely if admits(self.view.character_span(found[0])))
         return choose_spans(likely, fixed)
@@ -202,11 +229,14 @@ class ScoredText:
         detect: bool = True,
         floor: float | None = None,
         extent: Extent | None = None,
+        taught: Teaching | None = None,
     ) -> list[PredictedMention]:
         """The given mentions, and those found around them, with their labels, in text order."""
         view, extent = self.view, extent or self.whole
         marked = {n: words for n, item in enumerate(given) if (words := view.word_span(item.spans))}
-        chosen = self.detect(extent.words, floor, marked.values(), extent.admits) if detect else []
+        chosen = []
+        if detect:
+            chosen = self.detect(extent.words, floor, marked.values(), extent.admits, taught)
         # Decoding looks back, except that a given mention can hand its label to earlier ones.
         horizon = max([extent.horizon, *(item.spans[-1][1] for item in given)])
         chosen = _as_far_as(horizon, chosen, view)
@@ -226,6 +256,8 @@ class ScoredText:
             found.append(
                 PredictedMention(span, words, score, None, profile.referring, profile.labels)
             )
+        if taught:
+            taught.relabel(found)
         if not self.span_scores.engine.is_paper_preset:
             phrases = self.span_scores.phrases([mention.words for mention in found])
             for mention, phrase in zip(found, phrases, strict=True):

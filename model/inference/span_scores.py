@@ -7,8 +7,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, cast
 
+import numpy as np
+
 from model.architectures.interface import span_array
-from model.arrays import Floats, batched, blocks
+from model.arrays import Floats, Integers, batched, blocks
 from model.engines.engine import Engine
 from model.engines.parsing import parse_alone
 from model.engines.state_cache import KeptStates
@@ -18,6 +20,8 @@ from model.syntax.parse import Parse
 from model.syntax.phrases import Phrase, phrase_of, words_read_for
 
 LOWEST_LOG_ODDS = -3.0
+LOWEST_TEACHABLE = -8.0
+"""Corrections can raise a span to a mention from these log-odds."""
 BLOCK_WORDS = 256
 SPANS_AT_ONCE = 128
 _FORWARD_STEPS = 3
@@ -51,16 +55,26 @@ class SpanScores:
         self._states = engine.open(view, kept)
         self._blocks = blocks(0, len(view), BLOCK_WORDS)
         self._candidates: dict[range, list[Candidate]] = {}
+        self._teachable: dict[range, tuple[Integers, Floats]] = {}
         self._descriptions: dict[WordSpan, MentionProfile] = {}
         self._phrases: dict[WordSpan, Phrase] = {}
 
     def candidates(self, words: range | None = None) -> list[Candidate]:
         """The plausible spans inside `words`, with their log-odds, best first."""
         words = range(len(self.view)) if words is None else words
-        chosen = self._blocks[words.start // BLOCK_WORDS : -(-words.stop // BLOCK_WORDS)]
-        self._scan(chosen)
+        chosen = self._scanned(words)
         found = [c for block in chosen for c in self._candidates[block] if c[0][1] < words.stop]
         return sorted(found, key=lambda candidate: -candidate[1])
+
+    def teachable(self, words: range) -> tuple[Integers, Floats]:
+        """The spans of the blocks that hold these words, unlikely ones too, and their log-odds."""
+        found = [self._teachable[block] for block in self._scanned(words)]
+        spans = np.concatenate([span_array([]), *(spans for spans, _ in found)])
+        return spans, np.concatenate([np.zeros(0, np.float32), *(logits for _, logits in found)])
+
+    def word_states(self, words: range) -> Floats:
+        self._states.prepare([words] if words else [])
+        return self._states.of_words(words)
 
     def encode(self, words: range) -> None:
         """Run the encoder alone, which is most of the work."""
@@ -106,6 +120,11 @@ class SpanScores:
     def parse(self) -> Parse:
         return self._states.parse or parse_alone(self.view, self.kept)
 
+    def _scanned(self, words: range) -> list[range]:
+        chosen = self._blocks[words.start // BLOCK_WORDS : -(-words.stop // BLOCK_WORDS)]
+        self._scan(chosen)
+        return chosen
+
     def _scan(self, chosen: list[range]) -> None:
         if missing := [block for block in chosen if block not in self._candidates]:
             self._states.prepare([range(max(0, b.start - 1), b.stop + MAX_WIDTH) for b in missing])
@@ -115,6 +134,8 @@ class SpanScores:
     def _detect(self, block: range) -> list[Candidate]:
         spans = self.view.candidates(block.start, block.stop)
         logits = self._states.detect(spans)
+        is_teachable = logits > LOWEST_TEACHABLE
+        self._teachable[block] = spans[is_teachable], logits[is_teachable]
         kept = logits > LOWEST_LOG_ODDS
         pairs = zip(spans[kept].tolist(), logits[kept].tolist(), strict=True)
         return [((first, last), logit) for (first, last), logit in pairs]

@@ -1,0 +1,146 @@
+"""A text's scores as corrections have changed them, and the correction behind each change."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from model.architectures.interface import span_array
+from model.heads.attributes import REFERRING, AttributeScores, Layout
+from model.inference.decoding import Links
+from model.inference.prediction import PredictedMention
+from model.inference.span_scores import Candidate
+from model.inputs.view import WordSpan
+from model.memory.examples import MENTION, NO, OPENS_ENTITY, YES, YES_OR_NO, Claim, Correction
+from model.memory.learned import Learned
+from model.memory.learning import SUREST, log_odds_of, probability_of
+from model.memory.reading import Reading
+
+
+@dataclass(frozen=True)
+class Reason:
+    """A suggestion gives this answer to this question, unlike the model, after this correction."""
+
+    question: str
+    answer: str
+    correction: Correction
+
+
+class Taught:
+    """What one state of the work teaches. Spans that begin on a confirmed word stay as they are."""
+
+    def __init__(
+        self, reading: Reading, is_confirmed: NDArray[np.bool_], spans: Learned, mentions: Learned
+    ) -> None:
+        self._reading, self._is_confirmed = reading, is_confirmed
+        self._spans, self._mentions = spans, mentions
+
+    def __bool__(self) -> bool:
+        """False while there is nothing to learn from."""
+        return bool(self._spans or self._mentions)
+
+    def candidates(self, words: range, floor: float) -> list[Candidate]:
+        """The spans inside `words` whose log-odds are above `floor`, best first."""
+        spans, scores = self._reading.candidates(words)
+        is_inside = spans[:, 1] < words.stop
+        spans, scores = spans[is_inside], scores[is_inside]
+        if (scale := self._reading.calibration.mention_scale) > 0:
+            is_open = ~self._is_confirmed[spans[:, 0]]
+            shifts = self._spans.shifts(spans[is_open], self._reading.span_odds(scores[is_open]))
+            scores[is_open] += shifts[:, 0] / scale
+        kept = np.flatnonzero(scores > floor)
+        ranked = kept[np.argsort(-scores[kept], kind="stable")]
+        return list(zip(map(tuple, spans[ranked].tolist()), scores[ranked].tolist(), strict=True))
+
+    def relabel(self, mentions: Sequence[PredictedMention]) -> None:
+        """Gives them their new labels, and says again whether they refer."""
+        unsettled = [mention for mention in mentions if not self._is_confirmed[mention.words[0]]]
+        labels = self.labels([mention.words for mention in unsettled])
+        for mention, own in zip(unsettled, labels, strict=True):
+            mention.labels = own
+            if mention.given is None:
+                mention.referring = own.is_referring
+
+    def labels(self, spans: Sequence[WordSpan]) -> list[AttributeScores]:
+        """A feature that the model lacks is there only where one of its values is likely."""
+        claims = self._mentions.claims
+        log_odds = claims.log_odds(self._reading.mention_odds(spans))
+        probabilities = probability_of(
+            log_odds + self._mentions.shifts(span_array(list(spans)), log_odds)
+        )
+        refers = probabilities[:, claims.columns_of(REFERRING)]
+        tables = {REFERRING: ([YES, NO], np.hstack([refers, 1 - refers]))}
+        is_shown = {}
+        for question in dict.fromkeys(q for q, _ in claims.listed if q not in YES_OR_NO):
+            columns = claims.columns_of(question)
+            own = probabilities[:, columns]
+            if not claims.is_known[columns].any():
+                is_shown[question] = (own.max(axis=1) > 0.5).tolist()
+            values = [claims.listed[column][1] for column in columns]
+            tables[question] = values, own / (own.sum(axis=1, keepdims=True) + 1e-9)
+        layout: Layout = {}
+        start = 0
+        for question, (values, _) in tables.items():
+            layout[question] = slice(start, start + len(values)), values
+            start += len(values)
+        rows = np.hstack([table for _, table in tables.values()])
+        profiles = self._reading.span_scores.describe(spans)
+        return [
+            profile.labels.replaced(layout, row, [q for q in is_shown if not is_shown[q][rank]])
+            for rank, (profile, row) in enumerate(zip(profiles, rows, strict=True))
+        ]
+
+    def links(self, spans: Sequence[WordSpan], links: Mapping[int, Links]) -> dict[int, Links]:
+        """New links for the mentions at these positions. Their antecedents keep their order."""
+        open_links = {position: link for position, link in links.items() if link.antecedents}
+        claims, own = self._mentions.claims, span_array([spans[n] for n in open_links])
+        (column,) = claims.columns_of(OPENS_ENTITY)
+        log_odds = np.zeros((len(own), len(claims)), np.float32)
+        log_odds[:, column] = log_odds_of(np.array([link.opening for link in open_links.values()]))
+        log_odds += self._mentions.shifts(own, log_odds)
+        shares = probability_of(log_odds[:, column].clip(-SUREST, SUREST)).tolist()
+        pairs = zip(open_links.items(), shares, strict=True)
+        return {position: link.with_opening(share) for (position, link), share in pairs}
+
+    def reasons(
+        self, mentions: Sequence[PredictedMention], floor: float | None = None
+    ) -> list[Reason | None]:
+        """For each mention of a prediction made with this and `floor`: why the model's differs."""
+        floor = self._reading.calibration.threshold if floor is None else floor
+        was_found = self._reading.scores([mention.words for mention in mentions]) > floor
+        changes = list(map(self._change, mentions, was_found.tolist()))
+        reasons: list[Reason | None] = [None] * len(mentions)
+        for learned in (self._spans, self._mentions):
+            asked = {
+                rank: change
+                for rank, change in enumerate(changes)
+                if change and (change[0] == MENTION) == (learned is self._spans)
+            }
+            if not asked:
+                continue
+            is_denial = [q in YES_OR_NO and answer == NO for q, answer in asked.values()]
+            affirmed = [(q, YES if q in YES_OR_NO else answer) for q, answer in asked.values()]
+            columns = np.array([learned.claims.listed.index(claim) for claim in affirmed])
+            spans = span_array([mentions[rank].words for rank in asked])
+            found = learned.strongest(spans, columns, np.where(is_denial, -1.0, 1.0))
+            for (rank, change), correction in zip(asked.items(), found, strict=True):
+                reasons[rank] = correction and Reason(*change, correction)
+        return reasons
+
+    def _change(self, mention: PredictedMention, was_found: bool) -> Claim | None:
+        """The first thing that it says otherwise than the model alone."""
+        if mention.given is None and not was_found:
+            return MENTION, YES
+        (untaught,) = self._reading.span_scores.describe([mention.words])
+        if mention.given is None and mention.referring != untaught.referring:
+            return REFERRING, YES if mention.referring else NO
+        if mention.is_relinked:
+            return OPENS_ENTITY, YES if mention.choices[0].antecedent is None else NO
+        for question, ranked in mention.labels.items():
+            was = untaught.labels[question][0][0] if question in untaught.labels else None
+            if question != REFERRING and ranked[0][0] != was:
+                return question, ranked[0][0]
+        return None
