@@ -169,7 +169,9 @@ class _Decoder:
 
     def run(self) -> Decoded:
         for position in range(len(self.links)):
-            if position in self.labels:
+            if not self.adopts and self.labels.get(position) in self.seen:
+                self._add([self._with_its_label(position)], 1.0)
+            elif position in self.labels:
                 self._add(self._as_labelled(self.labels[position], self._ranked(position)), 1.0)
             elif (refused := self._decide(position)) is not None:
                 self._weigh_again(position, refused)
@@ -252,6 +254,13 @@ class _Decoder:
         self.seen.add(label)
         own = next((choice.antecedent for choice in ranked if choice.entity == label), None)
         return [Choice(label, 1.0, own)]
+
+    def _with_its_label(self, position: int) -> Choice:
+        """Most mentions of a text under way have nothing left to decide, and need no ranking."""
+        label, followed = self.labels[position], self.follows.get(position)
+        earlier = (n for n, _ in self.links[position].antecedents if n not in self.passed_over)
+        options = earlier if followed is None else [followed]
+        return Choice(label, 1.0, next((n for n in options if self.entities[n] == label), None))
 
     def _add(self, choices: list[Choice], weight: float) -> None:
         self.entities.append(choices[0].entity)

@@ -20,7 +20,7 @@ from model.syntax.parse import Parse
 from model.syntax.phrases import Phrase, phrase_of, words_read_for
 
 LOWEST_LOG_ODDS = -3.0
-LOWEST_TEACHABLE = -8.0
+LOWEST_TEACHABLE = -7.0
 """Corrections can raise a span to a mention from these log-odds."""
 BLOCK_WORDS = 256
 SPANS_AT_ONCE = 128

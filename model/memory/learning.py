@@ -19,7 +19,7 @@ STATE_SCALE = 3.0
 _LIKENESS_STEPS, _WEIGHT_STEPS = 32, 256
 """These are rounded too, so that a sum of effects is exact, in whatever order it is made."""
 SUREST = 9.0
-LEAST_WEIGHT = 0.025
+LEAST_WEIGHT = 0.035
 BATCH = 96
 _NEWTON_STEPS = 6
 HALF_LIFE = 2000

@@ -23,9 +23,9 @@ from model.memory.taught import Taught
 from model.memory.work import PlacedWork, Work
 
 CHAPTER_WORDS = 32 * STEP_WORDS
-MOST_WORDS = 12 * CHAPTER_WORDS
+MOST_WORDS = 10 * CHAPTER_WORDS
 """The memory holds this many confirmed words at most, beside the chapter under way."""
-FEWEST_WORDS = 6 * CHAPTER_WORDS
+FEWEST_WORDS = 5 * CHAPTER_WORDS
 """It keeps at least this many when it forgets."""
 MOST_LONE = 128
 _KEPT_CHAPTERS = 32
@@ -120,10 +120,10 @@ class TextMemory:
 
     def _chapter(self, words: range, placed: PlacedWork) -> Chapter:
         if (key := placed.key_of(words)) not in self._chapters:
-            steps = self._steps_of(words, placed)
+            whole = self._evidence(words, words.start, placed)
             evidence = Evidence(
-                _instructive([step.spans for step in steps], self._span_effects.claims),
-                _instructive([step.mentions for step in steps], self._claims(steps)),
+                _instructive(whole.spans, self._span_effects.claims),
+                _instructive(whole.mentions, self._claims([whole])),
             )
             number = words.start // CHAPTER_WORDS
             self._chapters[key] = Chapter(number, placed.count(words), evidence)
@@ -136,14 +136,15 @@ class TextMemory:
                 continue
             key = digest(key, placed.key_of(words))
             if key not in self._steps:
-                own = placed.mentions_in(words)
-                earlier = placed.mentions_in(range(chapter.start, words.start))
-                self._steps[key] = Evidence(
-                    self._reading.confirmed_spans(words, placed.is_confirmed, own),
-                    self._reading.confirmed_mentions(own, earlier),
-                )
+                self._steps[key] = self._evidence(words, chapter.start, placed)
             steps.append(self._steps[key])
         return steps
+
+    def _evidence(self, words: range, chapter_start: int, placed: PlacedWork) -> Evidence:
+        own = placed.mentions_in(words)
+        earlier = placed.mentions_in(range(chapter_start, words.start))
+        spans = self._reading.confirmed_spans(words, placed.is_confirmed, own)
+        return Evidence(spans, self._reading.confirmed_mentions(own, earlier))
 
     def _lone_evidence(self, placed: PlacedWork) -> tuple[Evidence, Evidence]:
         """That of this text; and the same after that of the others."""
@@ -192,9 +193,9 @@ def _row(effects: Effects, chapters: list[Examples], steps: list[Examples]) -> l
     return row
 
 
-def _instructive(steps: Sequence[Examples], claims: Claims) -> Examples:
+def _instructive(examples: Examples, claims: Claims) -> Examples:
     """Those that a blank memory keeps, as it learns them in turn."""
-    return Stages().after([], claims, Examples.joined(steps)).remembered.examples
+    return Stages().after([], claims, examples).remembered.examples
 
 
 def _latest(lone: Sequence[Evidence]) -> Evidence:
