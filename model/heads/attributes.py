@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -41,17 +41,14 @@ class AttributeScores(Mapping[str, list[tuple[str, float]]]):
         columns, values = self._layout[name]
         return float(self._probabilities[columns.start + values.index(value)])
 
-    def replaced(
-        self, layout: Layout, probabilities: Floats, without: Collection[str]
-    ) -> AttributeScores:
-        """These scores, with others for the attributes in `layout`, and none for some."""
+    def replaced(self, layout: Layout, probabilities: Floats) -> AttributeScores:
+        """These scores, with others for the attributes in `layout`."""
         start = len(probabilities)
         kept = {
             name: (slice(start + columns.start, start + columns.stop), values)
             for name, (columns, values) in self._layout.items()
         }
-        joined = {name: own for name, own in (kept | layout).items() if name not in without}
-        return AttributeScores(joined, np.concatenate([probabilities, self._probabilities]))
+        return AttributeScores(kept | layout, np.concatenate([probabilities, self._probabilities]))
 
     @property
     def is_referring(self) -> bool:

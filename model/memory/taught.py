@@ -65,33 +65,27 @@ class Taught:
                 mention.referring = own.is_referring
 
     def labels(self, spans: Sequence[WordSpan]) -> list[AttributeScores]:
-        """A feature that the model lacks is there only where one of its values is likely."""
+        """Values that the model lacks are given only where one of them is likely."""
         claims = self._mentions.claims
         log_odds = claims.log_odds(self._reading.mention_odds(spans))
-        probabilities = probability_of(
-            log_odds + self._mentions.shifts(span_array(list(spans)), log_odds)
-        )
-        refers = probabilities[:, claims.columns_of(REFERRING)]
-        tables = {REFERRING: ([YES, NO], np.hstack([refers, 1 - refers]))}
-        is_shown = {}
+        log_odds += self._mentions.shifts(span_array(list(spans)), log_odds)
+        chances = probability_of(log_odds)  # (spans, claims)
+        refers = chances[:, claims.columns_of(REFERRING)]
+        layout: Layout = {REFERRING: (slice(0, 2), [YES, NO])}
+        probabilities = np.hstack([refers, 1 - refers])
+        is_given = {REFERRING: np.ones(len(spans), bool)}
         for question in dict.fromkeys(q for q, _ in claims.listed if q not in YES_OR_NO):
-            columns = claims.columns_of(question)
-            own = probabilities[:, columns]
-            if not claims.is_known[columns].any():
-                is_shown[question] = (own.max(axis=1) > 0.5).tolist()
+            columns, start = claims.columns_of(question), probabilities.shape[1]
             values = [claims.listed[column][1] for column in columns]
-            tables[question] = values, own / (own.sum(axis=1, keepdims=True) + 1e-9)
-        layout: Layout = {}
-        start = 0
-        for question, (values, _) in tables.items():
+            own = chances[:, columns]
             layout[question] = slice(start, start + len(values)), values
-            start += len(values)
-        rows = np.hstack([table for _, table in tables.values()])
-        profiles = self._reading.span_scores.describe(spans)
-        return [
-            profile.labels.replaced(layout, row, [q for q in is_shown if not is_shown[q][rank]])
-            for rank, (profile, row) in enumerate(zip(profiles, rows, strict=True))
-        ]
+            probabilities = np.hstack([probabilities, own / (own.sum(1, keepdims=True) + 1e-9)])
+            is_given[question] = (own.max(axis=1) > 0.5) | claims.is_known[columns].any()
+        labels = []
+        for rank, profile in enumerate(self._reading.span_scores.describe(spans)):
+            given = {question: own for question, own in layout.items() if is_given[question][rank]}
+            labels.append(profile.labels.replaced(given, probabilities[rank]))
+        return labels
 
     def links(self, spans: Sequence[WordSpan], links: Mapping[int, Links]) -> dict[int, Links]:
         """New links for the mentions at these positions. Their antecedents keep their order."""
