@@ -21,8 +21,8 @@ MENTION, OPENS_ENTITY = "(mention)", "(opens an entity)"
 YES, NO = "yes", "no"
 YES_OR_NO = MENTION, OPENS_ENTITY, REFERRING
 MOST_VALUES = 32
-UNKNOWN_LOG_ODDS = -1.5
-"""Of a value that the model does not have."""
+_UNHEARD_OF = -3.0
+"""The log-odds of a value that the model lacks, beside some that it has. Alone, they are 0."""
 Claim = tuple[str, str]
 """A question and one of its answers. The memory learns the log-odds of each claim."""
 Vectors = NDArray[np.int8]
@@ -95,6 +95,8 @@ class Claims:
         self.listed = sorted(chosen)
         self.key = msgpack.encode(self.listed)
         self.is_known = np.array([claim in of_model for claim in self.listed])
+        known = {question for question, answer in self.listed if (question, answer) in of_model}
+        self._priors = np.array([_UNHEARD_OF * (q in known) for q, _ in self.listed], np.float32)
         self._columns = [of_model.index(claim) for claim in self.listed if claim in of_model]
 
     def __len__(self) -> int:
@@ -105,7 +107,7 @@ class Claims:
 
     def log_odds(self, of_model: Floats) -> Floats:
         """(spans, the model's claims) -> (spans, claims)"""
-        log_odds = np.full((len(of_model), len(self)), UNKNOWN_LOG_ODDS, np.float32)
+        log_odds = np.tile(self._priors, (len(of_model), 1))
         log_odds[:, self.is_known] = of_model[:, self._columns]
         return log_odds
 

@@ -13,6 +13,8 @@ from model.memory.examples import Correction, Examples
 from model.memory.learning import KINDS, NARROW, Remembered
 from model.memory.stages import Effects, Stage
 
+_MARGIN = 3.0
+"""A lone gesture is learned as if the model were this much further off, to reach like spans."""
 _BORNE_OUT = 0.1
 """As a reason, an example on which the model was right counts this much."""
 
@@ -48,7 +50,7 @@ class Learned:
             pushes: list[Floats] = [np.zeros((len(vectors), 1))]  # (spans, corrections)
             for examples, push in self._pushes(vectors, columns[batch]):
                 model_said = self.claims.log_odds(examples.log_odds)[:, columns[batch]].T
-                was_wrong = model_said * signs[batch, None] < 0
+                was_wrong = model_said * signs[batch, None] <= 0
                 corrections += examples.corrections
                 pushes.append(push * signs[batch, None] * np.where(was_wrong, 1, _BORNE_OUT))
             yield from (corrections[rank] for rank in np.hstack(pushes).argmax(axis=1).tolist())
@@ -76,4 +78,6 @@ class Learned:
         log_odds = self.claims.log_odds(lone.log_odds)
         effects = self._effects.of_examples(self._row, lone)
         before = self._trusted(log_odds, effects)[None]
-        return learning.learn([NARROW], lone, log_odds, self.claims.truths(lone), before)[0]
+        truths = self.claims.truths(lone)
+        log_odds += _MARGIN * np.nan_to_num(1 - 2 * truths)
+        return learning.learn([NARROW], lone, log_odds, truths, before)[0]

@@ -19,6 +19,8 @@ from model.memory.learned import Learned
 from model.memory.learning import SUREST, log_odds_of, probability_of
 from model.memory.reading import Reading
 
+_LIKELY = 0.55
+
 
 @dataclass(frozen=True)
 class Reason:
@@ -80,7 +82,7 @@ class Taught:
             own = chances[:, columns]
             layout[question] = slice(start, start + len(values)), values
             probabilities = np.hstack([probabilities, own / (own.sum(1, keepdims=True) + 1e-9)])
-            is_given[question] = (own.max(axis=1) > 0.5) | claims.is_known[columns].any()
+            is_given[question] = (own.max(axis=1) > _LIKELY) | claims.is_known[columns].any()
         labels = []
         for rank, profile in enumerate(self._reading.span_scores.describe(spans)):
             given = {question: own for question, own in layout.items() if is_given[question][rank]}
