@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from model.architectures.default.transformer import Transformer
 from model.arrays import Floats, Integers, batched
 from model.engines import threads
 from model.engines.engine import Engine, Item, Result, WordStates
-from model.engines.int8_transformer import Int8Transformer
+from model.engines.int8_transformer import Int8Transformer, weights_digest
 from model.engines.numpy_network import load_network
 from model.engines.parsing import parse_beside
 from model.engines.state_cache import KeptStates
@@ -33,6 +34,7 @@ class FastEngine(Engine):
         super().__init__(load_network(stored), threads.usable_cores())
         self.vector_key = short_hash(stored.tensors["encoder.project.1.weight"].tobytes())
         self.transformer = Int8Transformer(self.network.encoder.transformer)
+        self.detector_key = weights_digest(self.transformer.key, [self.network.detector])
 
     def open(self, view: View, kept: KeptStates | None = None) -> WordStates:
         return _FastStates(self, view, kept)
@@ -73,8 +75,13 @@ class _FastStates(WordStates):
         return self._states[words.start : words.stop].astype(np.float32)
 
     def detect(self, spans: Integers) -> Floats:
-        log_odds: Floats = self.engine.network.detect(self._states, spans)
-        return log_odds
+        detect: Callable[[], Floats] = partial(self.engine.network.detect, self._states, spans)
+        if self._kept is None:
+            return detect()
+        windows = windows_over(self._windows, [range(spans.min() - 1, spans.max() + 2)])
+        places = spans - windows[0].core.start
+        key = f"{self.engine.detector_key} {short_hash(places.tobytes())}"
+        return self._kept.get(key, windows, np.empty(len(spans), np.float32), detect)
 
     def describe(self, spans: Integers) -> tuple[Floats, Floats]:
         return self.engine.network.describe(self._states, spans)

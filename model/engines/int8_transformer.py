@@ -33,7 +33,7 @@ class Int8Trunk:
         if kept is None:
             return self._layers(hidden=self._embed(window))
         like = np.empty((len(window.subwords), self.weights.settings.width), np.float32)
-        return kept.get(self.key, window, like, lambda: self(window))
+        return kept.get(self.key, [window], like, lambda: self(window))
 
     def _embed(self, window: Window) -> Floats:
         weights, subwords = self.weights, np.array(window.subwords)
@@ -49,7 +49,9 @@ def shared_trunk(weights: Transformer) -> Int8Trunk:
     """If an equal trunk is loaded, `weights` lets go of its own copy, and takes that one."""
     count = weights.trunk_layers
     lower = [weights.subwords, weights.positions, weights.speakers]
-    key = _digest(repr(weights.settings), [weights.norm, *weights.layers.parts[:count]], lower)
+    key = weights_digest(
+        repr(weights.settings), [weights.norm, *weights.layers.parts[:count]], lower
+    )
     trunk = _trunks[key] = _trunks.get(key) or Int8Trunk(weights, key)
     weights.subwords = trunk.weights.subwords
     weights.layers.parts[:count] = trunk.weights.layers.parts[:count]
@@ -61,7 +63,7 @@ class Int8Transformer:
 
     def __init__(self, weights: Transformer) -> None:
         self.trunk, self.settings = shared_trunk(weights), weights.settings
-        self._key = _digest(self.trunk.key, weights.layers.parts[weights.trunk_layers :])
+        self.key = weights_digest(self.trunk.key, weights.layers.parts[weights.trunk_layers :])
         self._top = _GraphBuilder(weights, hidden=np.float32, wanted=np.int64).top()
 
     def __call__(
@@ -71,7 +73,7 @@ class Int8Transformer:
         if kept is None:
             return self._words(window, None, on_trunk)
         like = np.empty((len(window.core), self.settings.width), np.float16)
-        return kept.get(self._key, window, like, lambda: self._words(window, kept, on_trunk))
+        return kept.get(self.key, [window], like, lambda: self._words(window, kept, on_trunk))
 
     def _words(self, window: Window, kept: KeptStates | None, on_trunk: Listener | None) -> Floats:
         hidden = self.trunk(window, kept)
@@ -85,7 +87,7 @@ class Int8Transformer:
         return states
 
 
-def _digest(start: str, parts: Sequence[Part], others: Sequence[Weight] = ()) -> str:
+def weights_digest(start: str, parts: Sequence[Part], others: Sequence[Weight] = ()) -> str:
     digest = hashlib.sha256(start.encode())
     for weight in (*others, *(weight for each in parts for weight in each.weights().values())):
         arrays = (weight.values, weight.scales) if isinstance(weight, EightBitMatrix) else (weight,)

@@ -31,17 +31,24 @@ def shipped_trunk() -> tuple[Int8Trunk, Tokenizer]:
 
 def parse_beside(trunk: Int8Trunk, windows: list[Window], kept: KeptStates | None) -> Parse | None:
     """None unless this is the trunk that the parser learned on."""
-    network, key = _parser()
-    if trunk.key != key:
-        return None
-    return Parse(network, windows, partial(trunk, kept=kept), bridging_network()[0])
+    return _parse(trunk, windows, kept) if trunk.key == _parser()[1] else None
 
 
 def parse_alone(view: View, kept: KeptStates | None = None) -> Parse:
     """It runs the shipped trunk, which takes about as long as a model does."""
     trunk, tokenizer = shipped_trunk()
     windows = cut_windows(view, tokenizer, trunk.weights.settings.special_tokens)
-    return Parse(_parser()[0], windows, partial(trunk, kept=kept), bridging_network()[0])
+    return _parse(trunk, windows, kept)
+
+
+def _parse(trunk: Int8Trunk, windows: list[Window], kept: KeptStates | None) -> Parse:
+    keep = partial(kept.get, trunk.key + _weights_key()) if kept else None
+    return Parse(_parser()[0], windows, partial(trunk, kept=kept), bridging_network()[0], keep)
+
+
+@cache
+def _weights_key() -> str:
+    return "".join(map(storage.weights_sha256, (PARSER, BRIDGING)))
 
 
 def fill_in_syntax(document: Document) -> None:

@@ -1,4 +1,4 @@
-"""What the encoder made of each window, kept on disk across versions, rounds and restarts.
+"""What the network made of each window, kept on disk across versions, rounds and restarts.
 
 Several processes may use the cache. What cannot be read or written is computed again.
 """
@@ -9,20 +9,23 @@ import hashlib
 import shutil
 import sqlite3
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
+from typing import Any
 from uuid import uuid4
 
 import diskcache
 import numpy as np
+from numpy.typing import NDArray
 
 from glozz_io.limits import MEGABYTE
-from model.arrays import Floats
 from model.inputs.windows import Window
 
+Array = NDArray[Any]
 SPARE_BYTES = 500 * MEGABYTE
 """Left free on the disk, where corrections matter more."""
 _FAILURES = OSError, sqlite3.Error, diskcache.Timeout
@@ -74,10 +77,11 @@ class KeptStates:
     text_sha256: str
 
     def get(
-        self, layers: str, window: Window, like: Floats, compute: Callable[[], Floats]
-    ) -> Floats:
+        self, layers: str, windows: Sequence[Window], like: Array, compute: Callable[[], Array]
+    ) -> Array:
         """`layers` identifies the weights that the states come from. They are shaped as `like`."""
-        inputs = (layers, window.subwords, window.speakers, window.firsts, window.lasts, window.own)
+        read = ((w.subwords, w.speakers, w.firsts, w.lasts, w.own) for w in windows)
+        inputs = (layers, *chain.from_iterable(read))
         key = f"{self.text_sha256}/{hashlib.sha256(repr(inputs).encode()).hexdigest()}"
         try:
             content, checksum = self.cache.entries.get(key, tag=True)

@@ -23,6 +23,8 @@ LOWEST_LOG_ODDS = -3.0
 LOWEST_TEACHABLE = -7.0
 """Corrections can raise a span to a mention from these log-odds."""
 BLOCK_WORDS = 256
+_MOST_TEACHABLE = 4 * BLOCK_WORDS
+"""In a block. Only a model that has hardly been trained finds that many."""
 SPANS_AT_ONCE = 128
 _FORWARD_STEPS = 3
 """For each step back, which only adds antecedents."""
@@ -75,10 +77,6 @@ class SpanScores:
     def word_states(self, words: range) -> Floats:
         self._states.prepare([words] if words else [])
         return self._states.of_words(words)
-
-    def encode(self, words: range) -> None:
-        """Run the encoder alone, which is most of the work."""
-        self._states.prepare([words])
 
     def read_around(self, focus: int, has_time: Callable[[], bool], step: int = 0) -> range:
         """Read around the word `focus` while there is time, and a little in any case.
@@ -134,8 +132,9 @@ class SpanScores:
     def _detect(self, block: range) -> list[Candidate]:
         spans = self.view.candidates(block.start, block.stop)
         logits = self._states.detect(spans)
-        is_teachable = logits > LOWEST_TEACHABLE
-        self._teachable[block] = spans[is_teachable], logits[is_teachable]
+        likely = np.flatnonzero(logits > LOWEST_TEACHABLE)
+        best = np.sort(likely[np.argsort(-logits[likely], kind="stable")[:_MOST_TEACHABLE]])
+        self._teachable[block] = spans[best], logits[best]
         kept = logits > LOWEST_LOG_ODDS
         pairs = zip(spans[kept].tolist(), logits[kept].tolist(), strict=True)
         return [((first, last), logit) for (first, last), logit in pairs]

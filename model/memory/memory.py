@@ -60,6 +60,8 @@ class TextMemory:
         )
         self._chapters: LRUCache[bytes, Chapter] = LRUCache(_KEPT_CHAPTERS)
         self._steps: LRUCache[bytes, Evidence] = LRUCache(2 * CHAPTER_WORDS // STEP_WORDS)
+        self._in_use: list[Stage] = []
+        """Held, so that work on other texts cannot push them out of the memory."""
         self._lone = b"", self._carried_lone, self._carried_lone
         """What stands for the lone gestures here, their examples, and those with the carried."""
 
@@ -77,6 +79,7 @@ class TextMemory:
         mentions = _row(
             self._mention_effects, [c.mentions for c in chapters], [s.mentions for s in steps]
         )
+        self._in_use = [*spans, *mentions]
         return Taught(
             self._reading,
             placed.is_confirmed,

@@ -59,7 +59,8 @@ class Reading:
     def __init__(self, scored_text: ScoredText, document: str, text: str) -> None:
         self.view, self.calibration = scored_text.view, scored_text.calibration
         self.scored_text, self.span_scores = scored_text, scored_text.span_scores
-        self.document, self._text = document, text
+        self.document = document
+        self._text = text.encode(errors="replace").decode()  # a lone surrogate cannot be stored
         labels = self.span_scores.engine.labels
         self._knows_expletives = NO in labels.get(REFERRING, ())
         self._values = [(name, v) for name in labels if name != REFERRING for v in labels[name]]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from weakref import WeakValueDictionary
 
 import numpy as np
 from cachetools import LRUCache
@@ -36,9 +37,8 @@ class Stages:
     """Learns stages, and keeps those that were needed last."""
 
     def __init__(self) -> None:
-        self.kept: LRUCache[int, Stage] = LRUCache(
-            KEPT_EXAMPLES, lambda stage: len(stage.remembered.examples) + _STAGE_OVERHEAD
-        )
+        self.alive: WeakValueDictionary[int, Stage] = WeakValueDictionary()
+        self._kept: LRUCache[int, Stage] = LRUCache(KEPT_EXAMPLES, _room_for)
 
     def after(
         self,
@@ -51,14 +51,14 @@ class Stages:
         previous = row[-1].key if row else _BLANK
         sources = previous.to_bytes(8, signed=True), claims.key, examples.key
         key = int.from_bytes(digest(*sources)[:8], signed=True)
-        if (stage := self.kept.get(key)) is None:
+        if (stage := self.alive.get(key)) is None:
             before = effects() if effects else summed(row, claims, as_floats(examples.vectors))
             log_odds, truths = claims.log_odds(examples.log_odds), claims.truths(examples)
             remembered, said = learning.learn(KINDS, examples, log_odds, truths, before)
             record = row[-1].record if row else learning.blank_record(len(claims))
             record = learning.with_losses(record, log_odds, said, truths)
             stage = Stage(key, previous, remembered, record)
-            self.kept[key] = stage
+        self.alive[key] = self._kept[key] = stage
         return stage
 
 
@@ -124,7 +124,7 @@ class Effects:
         lengths = {stage.key: length for length, stage in enumerate(row, 1)}
         undone = []
         while key not in lengths:
-            if (stage := self.stages.kept.get(key)) is None:
+            if (stage := self.stages.alive.get(key)) is None:
                 return None, row
             undone.append(stage)
             key = stage.previous
@@ -144,6 +144,10 @@ class Effects:
             self._sums = np.pad(self._sums, ((0, 0), (0, count), (0, 0)))
         slots: Integers = self._slots[first, widths]
         return slots
+
+
+def _room_for(stage: Stage) -> int:
+    return min(KEPT_EXAMPLES, _size([stage]) + _STAGE_OVERHEAD)
 
 
 def _size(stages: list[Stage]) -> int:

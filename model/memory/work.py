@@ -5,7 +5,6 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
-from operator import attrgetter
 
 import numpy as np
 from msgspec import Struct, msgpack
@@ -54,7 +53,7 @@ class PlacedWork:
         """For each word."""
         for stretch in work.stretches:
             self.is_confirmed[self._word_at(stretch[0]) : bisect_left(view.starts, stretch[1])] = 1
-        self._mentions = sorted(work.mentions, key=attrgetter("spans"))
+        self._mentions = sorted(work.mentions, key=lambda mention: tuple(mention.spans))
         self._rejections = sorted(work.rejections)
         self._first_words = self._words_at([mention.spans[0][0] for mention in self._mentions])
 

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from functools import partial
 
 import numpy as np
+from numpy.typing import NDArray
 
 from model.arrays import Floats, softmax
 from model.heads.bridging import SIZE, BridgingNetwork
@@ -14,6 +16,18 @@ from model.syntax.network import SyntaxNetwork
 
 CANDIDATES = 3
 _TAGS, _ROLES = list(Tag), list(Role)
+_WORD = np.dtype(
+    [
+        ("tag", np.int8),
+        ("role", np.int8),
+        ("candidates", np.int32, CANDIDATES),  # its likeliest governors, counted in the window
+        ("probabilities", np.float32, CANDIDATES),
+        ("sketch", np.float16, 3 * SIZE),
+    ]
+)
+Words = NDArray[np.void]
+Keep = Callable[[list[Window], Words, Callable[[], Words]], Words]
+"""Gives what was kept for a window, or else computes and keeps it."""
 
 
 def word_states(hidden: Floats, window: Window) -> Floats:
@@ -31,7 +45,9 @@ class Parse:
         windows: list[Window],
         trunk: Callable[[Window], Floats],
         bridging: BridgingNetwork,
+        keep: Keep | None = None,
     ) -> None:
+        self._keep = keep
         self._network, self._windows, self._trunk = network, windows, trunk
         self._done: set[Window] = set()
         count = windows[-1].core.stop if windows else 0
@@ -50,17 +66,29 @@ class Parse:
         """Whoever has just run the trunk on this window gives its states."""
         if window in self._done:
             return
+        words = np.zeros(len(window.core), _WORD)
+        compute = partial(self._parsed, window, hidden, words)
+        words = self._keep([window], words, compute) if self._keep else compute()
+        core = slice(window.core.start, window.core.stop)
+        self.tags[core] = [_TAGS[n] for n in words["tag"].tolist()]
+        self.roles[core] = [_ROLES[n] for n in words["role"].tolist()]
+        self._candidates[core] = words["candidates"] + window.words.start
+        self.governors[core] = self._candidates[core, 0].tolist()
+        self._probabilities[core] = words["probabilities"]
+        self.sketches[core] = words["sketch"]
+        self._done.add(window)
+
+    def _parsed(self, window: Window, hidden: Floats | None, words: Words) -> Words:
         states = word_states(self._trunk(window) if hidden is None else hidden, window)
         tags, roles, governors = (scores[window.own] for scores in self._network(states))
-        core, probabilities = slice(window.core.start, window.core.stop), softmax(governors)
+        probabilities = softmax(governors)
         best = np.argsort(-probabilities, axis=1)[:, :CANDIDATES]
-        self.tags[core] = [_TAGS[n] for n in tags.argmax(axis=1).tolist()]
-        self.roles[core] = [_ROLES[n] for n in roles.argmax(axis=1).tolist()]
-        self.governors[core] = (best[:, 0] + window.words.start).tolist()
-        self._candidates[core, : best.shape[1]] = best + window.words.start
-        self._probabilities[core, : best.shape[1]] = np.take_along_axis(probabilities, best, 1)
-        self.sketches[core] = self._bridging.sketch(states[window.own])
-        self._done.add(window)
+        words["tag"] = tags.argmax(axis=1)
+        words["role"] = roles.argmax(axis=1)
+        words["candidates"][:, : best.shape[1]] = best
+        words["probabilities"][:, : best.shape[1]] = np.take_along_axis(probabilities, best, 1)
+        words["sketch"] = self._bridging.sketch(states[window.own])
+        return words
 
     def inwardness(self, first: int, last: int) -> list[float]:
         """For each of these words, the probability that another of them governs it."""

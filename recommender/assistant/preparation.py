@@ -59,6 +59,6 @@ class Preparation:
                 self._queue.give_way()
                 if self._stopping.is_set():
                     return
-                span_scores.encode(range(start, start + WORDS_AT_A_TIME))
+                span_scores.candidates(range(start, start + WORDS_AT_A_TIME))
             count += 1
         _log.info("prepared %s", counted(count, "document"))

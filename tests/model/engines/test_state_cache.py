@@ -17,7 +17,7 @@ def cache(tmp_path):
 
 def is_computed(cache, text):
     calls = []
-    found = cache.of_text(text).get("layers", WINDOW, STATES, lambda: calls.append(1) or STATES)
+    found = cache.of_text(text).get("layers", [WINDOW], STATES, lambda: calls.append(1) or STATES)
     assert np.array_equal(found, STATES)
     return bool(calls)
 

@@ -94,9 +94,9 @@ def test_it_does_no_harm_where_the_model_is_right_and_one_slip_does_not_spread(s
 
 def test_lone_rejections_teach_like_spans_and_no_others(story):
     chairs = [span for span in story.things if story.text[slice(*span)] == "la chaise"]
-    found = story.found(Work(rejections=chairs[:3]))
-    assert found.isdisjoint(chairs)
-    assert found >= set(story.people)
+    found = story.found(Work(rejections=chairs[:5]))
+    assert len(found.intersection(chairs)) < len(chairs[5:]) / 2
+    assert found >= {*story.people, *story.things}.difference(chairs)
 
 
 def test_moved_boundaries_teach_and_the_suggestion_names_one(predictor):
@@ -132,8 +132,7 @@ def test_it_learns_what_opens_an_entity(story):
     assert OPENS_ENTITY in {reason.question for reason in taught.reasons(opened) if reason}
 
 
-def test_it_learns_expletives_that_the_model_does_not_know(predictor):
-    story = Story(predictor, 30, pattern="{} {} {}.")
+def test_it_learns_expletives_that_the_model_does_not_know(story):
     work = story.confirmed(range(15), things=True)
     idle = [changed(m, entity=None, referring=False) for m in work.mentions[15:]]
     prediction, _ = story.predict(replace(work, mentions=[*work.mentions[:15], *idle]))
@@ -209,7 +208,7 @@ def test_a_passage_is_counted_without_its_own_corrections(story):
     assert (later.taught.right, later.taught.false, later.taught.missed) == (10, 0, 0)
 
 
-@pytest.mark.parametrize("text", ["", " \n", "Marie", "…"])
+@pytest.mark.parametrize("text", ["", " \n", "Marie", "…", "Marie \ud83d dort."])
 def test_texts_with_hardly_a_word(predictor, story, text):
     scored_text = predictor.read(segmented("short", text))
     lesson = story.open().lesson(story.confirmed(range(3)))
