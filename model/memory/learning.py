@@ -19,8 +19,11 @@ STATE_SCALE = 3.0
 _LIKENESS_STEPS, _WEIGHT_STEPS = 32, 256
 """These are rounded too, so that a sum of effects is exact, in whatever order it is made."""
 SUREST = 9.0
+"""In log-odds."""
 LEAST_WEIGHT = 0.035
+"""An example that weighs less is not remembered."""
 BATCH = 96
+"""About this many examples get their weights together."""
 _NEWTON_STEPS = 6
 HALF_LIFE = 2000
 """After this many examples, a past success counts half."""
@@ -84,7 +87,8 @@ def cosines(some: Floats, others: Floats) -> Floats:
 
 
 def probability_of(log_odds: Floats) -> Floats:
-    return (1 + np.tanh(log_odds / 2)) / 2
+    probabilities: Floats = (1 + np.tanh(log_odds / 2)) / 2
+    return probabilities
 
 
 def log_odds_of(probabilities: Floats) -> Floats:
@@ -96,7 +100,8 @@ def log_odds_of(probabilities: Floats) -> Floats:
 
 def shifts(kinds: Sequence[Kind], log_odds: Floats, effects: Floats) -> Floats:
     """All that each kind of memory would change in the model's log-odds."""
-    return effects + np.array([kind.shift(log_odds) for kind in kinds])
+    total: Floats = effects + np.array([kind.shift(log_odds) for kind in kinds])
+    return total
 
 
 def learn(
@@ -117,7 +122,8 @@ def learn(
             said[rank, batch] += likeness[:, :start] @ weights[rank, :start]
             guesses = log_odds[batch] + said[rank, batch]
             weights[rank, batch] = _weights(likeness[:, start:], guesses, truths[batch])
-        weights[:, batch] *= (np.abs(weights[:, batch]) > LEAST_WEIGHT).any(axis=(0, 2))[:, None]
+        heaviest = np.abs(weights[:, batch]).max(axis=(0, 2))
+        weights[:, batch] *= heaviest[:, None] > LEAST_WEIGHT
     rows = np.flatnonzero(weights.any(axis=(0, 2)))
     return Remembered(examples[rows], vectors[rows], weights[:, rows]), said
 

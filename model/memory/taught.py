@@ -123,7 +123,7 @@ class Taught:
             spans = span_array([mentions[rank].words for rank in asked])
             found = learned.strongest(spans, columns, np.where(is_denial, -1.0, 1.0))
             for (rank, change), correction in zip(asked.items(), found, strict=True):
-                reasons[rank] = correction and Reason(*change, correction)
+                reasons[rank] = Reason(*change, correction) if correction else None
         return reasons
 
     def _change(self, mention: PredictedMention, was_found: bool) -> Claim | None:
