@@ -10,7 +10,7 @@ import numpy as np
 from model.arrays import Floats, Integers
 from model.memory import learning
 from model.memory.examples import Correction, Examples
-from model.memory.learning import KINDS, NARROW, Remembered
+from model.memory.learning import KINDS, LONE, Remembered
 from model.memory.stages import Effects, Stage
 
 _MARGIN = 3.0
@@ -38,7 +38,7 @@ class Learned:
         shifts = self._trusted(log_odds, self._effects.of(self._row, spans))
         if self._from_lone:
             for batch, vectors in self._effects.vectors_of(spans):
-                shifts[batch] += self._from_lone.effects([NARROW], vectors)[0]
+                shifts[batch] += self._from_lone.effects([LONE], vectors)[0]
         return shifts
 
     def strongest(
@@ -58,7 +58,7 @@ class Learned:
     def _pushes(self, vectors: Floats, columns: Integers) -> Iterator[tuple[Examples, Floats]]:
         sources = [(stage.remembered, KINDS, self.trust) for stage in self._row]
         if self._from_lone:
-            sources.append((self._from_lone, (NARROW,), np.ones_like(self.trust[:1])))
+            sources.append((self._from_lone, (LONE,), np.ones_like(self.trust[:1])))
         for remembered, kinds, trust in sources:
             alike = learning.cosines(vectors, remembered.vectors)
             weights = (remembered.weights * trust[:, None])[..., columns]
@@ -80,4 +80,4 @@ class Learned:
         before = self._trusted(log_odds, effects)[None]
         truths = self.claims.truths(lone)
         log_odds += _MARGIN * np.nan_to_num(1 - 2 * truths)
-        return learning.learn([NARROW], lone, log_odds, truths, before)[0]
+        return learning.learn([LONE], lone, log_odds, truths, before)[0]

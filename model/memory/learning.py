@@ -29,6 +29,8 @@ HALF_LIFE = 2000
 """After this many examples, a past success counts half."""
 PACE = 0.3
 """How quickly trust follows success."""
+LEAST_GAIN = 0.03
+"""Full trust must lower the model's loss by this share: a smaller gain is as likely to harm."""
 
 
 @dataclass(frozen=True)
@@ -54,8 +56,9 @@ class Kind:
         return np.minimum(self.surest - np.minimum(log_odds, SUREST), 0)
 
 
-BROAD, NARROW = Kind(2.0, 25.0, surest=3.0), Kind(4.5, 20.0)
+BROAD, NARROW = Kind(2.5, 25.0, surest=3.0), Kind(6.0, 15.0)
 KINDS: tuple[Kind, ...] = BROAD, NARROW
+LONE = Kind(4.5, 20.0)
 _SHARES = np.array([mix for mix in product(range(5), repeat=len(KINDS)) if sum(mix) <= 4]) / 4
 """(mixtures, kinds). The first mixture is the model alone."""
 
@@ -163,5 +166,6 @@ def blank_record(claims: int) -> Floats:
 
 def trust_from(record: Floats) -> Floats:
     """(kinds, claims): the share of each kind's shift that counts. The rest is the model's."""
-    trust: Floats = (softmax(-PACE * record.T) @ _SHARES).T.astype(np.float32)
+    losses = record.T * (1 + LEAST_GAIN * _SHARES.sum(axis=1))  # (claims, mixtures)
+    trust: Floats = (softmax(-PACE * losses) @ _SHARES).T.astype(np.float32)
     return trust
