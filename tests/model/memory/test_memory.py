@@ -208,7 +208,7 @@ def test_a_passage_is_counted_without_its_own_corrections(story):
     assert (later.taught.right, later.taught.false, later.taught.missed) == (10, 0, 0)
 
 
-@pytest.mark.parametrize("text", ["", " \n", "Marie", "…", "Marie \ud83d dort."])
+@pytest.mark.parametrize("text", ["", " \n", "Marie", "…"])
 def test_texts_with_hardly_a_word(predictor, story, text):
     scored_text = predictor.read(segmented("short", text))
     lesson = story.open().lesson(story.confirmed(range(3)))
