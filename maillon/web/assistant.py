@@ -16,8 +16,8 @@ from maillon.corpus.corpus import Corpus, Entry
 from maillon.corpus.document_file import State
 from maillon.web.learning import Feeder
 from maillon.web.tables import key_of
-from model.inference.merges import Merge
-from model.inference.suggesting import Assessment, SuggestedLink, Suggestion
+from model.assisting.merges import Merge
+from model.assisting.suggesting import Assessment, SuggestedLink, Suggestion
 from recommender.assistant.assistant import OPEN_IN_EDITORS
 from recommender.assistant.open_document import OpenDocument, Suggested
 from recommender.assistant.reviewed_folder import USER, ReviewedFolder

@@ -15,15 +15,15 @@ from cachetools import LRUCache
 
 from glozz_io.document import Document, Scheme, Span
 from glozz_io.privacy.blind import is_blind
+from model.assisting.assisted_text import AssistedText
+from model.assisting.completing import with_suggestions
+from model.assisting.merges import Merge, likely_merges
+from model.assisting.suggesting import Assessment, Suggester
 from model.engines.state_cache import StateCache
 from model.inference.annotation import Progress
-from model.inference.assisted_text import AssistedText
-from model.inference.completing import with_suggestions
 from model.inference.loaded_model import Model
-from model.inference.merges import Merge, likely_merges
 from model.inference.prediction import ScoredText
 from model.inference.settings import Settings
-from model.inference.suggesting import Assessment, Suggester
 from recommender.assistant.forms.entity_names import EntityNames
 from recommender.assistant.model_cache import CachedText, ModelCache
 from recommender.assistant.open_document import OpenDocument, Suggested

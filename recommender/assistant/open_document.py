@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from glozz_io.document import Document, Scheme, Span
-from model.inference.settled import IdAt, plain_id
-from model.inference.suggesting import SuggestedLink, Suggestion
+from model.assisting.settled import IdAt, plain_id
+from model.assisting.suggesting import SuggestedLink, Suggestion
 from recommender.store.records import Campaign
 
 

@@ -14,7 +14,7 @@ from glozz_io import UsageError
 from glozz_io.document import Span
 from glozz_io.formats.inception import layers
 from model.api import as_model
-from model.inference.assisted_text import AssistedText
+from model.assisting.assisted_text import AssistedText
 from model.inference.prediction import Extent
 from recommender.assistant.assistant import Assistant
 from recommender.assistant.forms.arcs import ArcForm

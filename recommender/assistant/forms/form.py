@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from glozz_io import Mention
 from glozz_io.chains.relations import relation_type
-from model.inference.assisted_text import AssistedText
+from model.assisting.assisted_text import AssistedText
 from model.inference.decoding import Choice
 from model.inference.prediction import Extent, PredictedMention, ScoredText
 from recommender.assistant.forms.entity_names import EntityNames

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
-from model.inference.suggesting import Suggester
+from model.assisting.suggesting import Suggester
 from model.inputs.view import View, WordSpan
 
 LIKELY = 0.25

@@ -3,7 +3,7 @@ from samples import DIALOGUE, chains_of
 from glozz_io import Document, Mention
 from glozz_io.editing.authorship import persons_work
 from glozz_io.editing.draft import Draft
-from model.inference.completing import with_suggestions
+from model.assisting.completing import with_suggestions
 
 GARE = 19, 26
 

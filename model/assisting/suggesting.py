@@ -11,11 +11,8 @@ from msgspec import Struct
 
 from glozz_io.document import Document, Scheme, Span, span_order
 from glozz_io.scheme.bookkeeping import NEW
-from model.inference.annotation import DOUBT, features_of, is_doubtful, type_of
-from model.inference.assisted_text import AssistedText
-from model.inference.decoding import Links
-from model.inference.prediction import Extent, PredictedMention, placed
-from model.inference.settled import (
+from model.assisting.assisted_text import AssistedText
+from model.assisting.settled import (
     IdAt,
     SettledMention,
     open_places,
@@ -24,6 +21,9 @@ from model.inference.settled import (
     settled_mentions,
     suggestion_id,
 )
+from model.inference.annotation import DOUBT, features_of, is_doubtful, type_of
+from model.inference.decoding import Links
+from model.inference.prediction import Extent, PredictedMention, placed
 from model.inputs.view import MAX_WIDTH, WordSpan
 
 _MOST_ANTECEDENTS = 60

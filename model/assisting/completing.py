@@ -5,9 +5,9 @@ from __future__ import annotations
 from glozz_io.document import Document, Mention
 from glozz_io.editing.authorship import persons_work
 from glozz_io.editing.draft import Draft
-from model.inference.assisted_text import AssistedText
+from model.assisting.assisted_text import AssistedText
+from model.assisting.suggesting import Suggester
 from model.inference.loaded_model import Model
-from model.inference.suggesting import Suggester
 
 
 def with_suggestions(
