@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from glozz_io.document import Document, Span
+from model.assisting.evidence import work_of
 from model.inference.prediction import (
     Extent,
     GivenMention,
@@ -13,6 +15,7 @@ from model.inference.prediction import (
     Prediction,
     ScoredText,
 )
+from model.memory import Reason, Taught, TextMemory, Work
 
 
 @dataclass(frozen=True)
@@ -24,6 +27,17 @@ class AssistedText:
 
     scored_text: ScoredText
     document: Document
+    memory: TextMemory | None = None
+    """The person's own, opened on these scores. Without it, nothing is learned."""
+
+    @cached_property
+    def work(self) -> Work:
+        return work_of(self.document)
+
+    @cached_property
+    def taught(self) -> Taught | None:
+        """None while there is nothing to learn from."""
+        return (self.memory and self.memory.taught(self.work)) or None
 
     def predict(
         self,
@@ -35,10 +49,16 @@ class AssistedText:
         floor: float | None = None,
         adopts: bool = True,
     ) -> Prediction:
-        return self.scored_text.predict(given, detect, worked, floor, extent, adopts)
+        return self.scored_text.predict(given, detect, worked, floor, extent, adopts, self.taught)
 
     def mentions(
         self, given: Sequence[GivenMention], extent: Extent, floor: float
     ) -> list[PredictedMention]:
         """Without their entities."""
-        return self.scored_text.mentions(given, floor=floor, extent=extent)
+        return self.scored_text.mentions(given, floor=floor, extent=extent, taught=self.taught)
+
+    def reasons(
+        self, mentions: Sequence[PredictedMention], floor: float | None = None
+    ) -> list[Reason | None]:
+        """For each mention of a prediction with this `floor`, the correction that changed it."""
+        return self.taught.reasons(mentions, floor) if self.taught else [None] * len(mentions)
