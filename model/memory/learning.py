@@ -27,9 +27,9 @@ BATCH = 96
 _NEWTON_STEPS = 6
 HALF_LIFE = 2000
 """After this many examples, a past success counts half."""
-PACE = 0.3
+PACE = 1.0
 """How quickly trust follows success."""
-LEAST_GAIN = 0.03
+LEAST_GAIN = 0.06
 """Full trust must lower the model's loss by this share: a smaller gain is as likely to harm."""
 
 
@@ -152,9 +152,12 @@ def _weights(likeness: Floats, log_odds: Floats, truths: Floats) -> Floats:
 
 
 def with_losses(record: Floats, log_odds: Floats, said: Floats, truths: Floats) -> Floats:
-    """The record, (mixtures, claims), with each mixture's loss on these examples."""
+    """The record, (mixtures, claims), with each mixture's squared errors on these examples.
+
+    Log loss would reward a memory for making the model less sure, which mends no suggestion.
+    """
     mixed = log_odds + np.tensordot(_SHARES, said, 1)  # (mixtures, spans, claims)
-    losses = np.nansum(np.logaddexp(0, mixed) - truths * mixed, axis=1)
+    losses = np.nansum(np.square(probability_of(mixed) - truths), axis=1)
     answered = (~np.isnan(truths)).sum(axis=0)
     faded: Floats = record * 0.5 ** (answered / HALF_LIFE) + losses
     return faded
