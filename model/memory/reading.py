@@ -60,7 +60,7 @@ class Reading:
         self.view, self.calibration = scored_text.view, scored_text.calibration
         self.scored_text, self.span_scores = scored_text, scored_text.span_scores
         self.document = document
-        self._text = text.encode(errors="replace").decode()  # a lone surrogate cannot be stored
+        self._text = text
         labels = self.span_scores.engine.labels
         self._knows_expletives = NO in labels.get(REFERRING, ())
         self._values = [(name, v) for name in labels if name != REFERRING for v in labels[name]]
