@@ -171,9 +171,10 @@ def test_the_same_work_gives_the_same_suggestions_whatever_came_before(story, de
 
 
 def test_a_lesson_carries_over_as_bytes_and_can_be_dropped(predictor, story):
-    other, person = Story(predictor, 70, seed=1), Memory("m")
-    stored = other.open().lesson(other.confirmed(range(70))).to_bytes()
-    assert story.found(Work(), story.open([Lesson.from_bytes(stored)], person)) == set(story.people)
+    others, person = [Story(predictor, 20, seed) for seed in (1, 2)], Memory("m")
+    stored = [other.open().lesson(other.confirmed(range(20))).to_bytes() for other in others]
+    memory = story.open(map(Lesson.from_bytes, stored), person)
+    assert story.found(Work(), memory) == set(story.people)
     assert story.said(Work(), story.open([], person)) == story.said(Work())
 
 
