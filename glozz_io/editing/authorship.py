@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import replace
 
+from glozz_io.chains.labels import is_made_label
 from glozz_io.chains.relations import consistent_relations
 from glozz_io.document import (
     Coverage,
     Document,
+    Hint,
     Mention,
     Rejections,
     Span,
@@ -77,7 +80,8 @@ def persons_work(document: Document) -> Document:
     set_chains(work, ([name for name in chain if name not in unknown] for chain in document.chains))
     work.relations = consistent_relations(work)
     if has_suggestions(document):
-        work.stored_entities = _with_the_same_ids(document)
+        work.hints = [*document.hints, *_hints_for_names(document)]
+        work.stored_entities = _with_the_same_ids(document, work.hints)
     return work
 
 
@@ -103,10 +107,20 @@ def confirmed(mention: Mention) -> Mention:
     )
 
 
-def _with_the_same_ids(document: Document) -> list[StoredEntity]:
+def _hints_for_names(document: Document) -> Iterator[Hint]:
+    """No model names an entity, so a name is work, even where only suggestions bear it."""
+    hinted = {hint.entity for hint in document.hints}
+    for entity in document.entities:
+        is_named = entity.name and not is_made_label(entity.name)
+        is_suggested = all(mention.has_a_models_chain for mention in entity.mentions)
+        if is_named and is_suggested and entity.id not in hinted:
+            yield Hint(entity.first.spans, entity.id)
+
+
+def _with_the_same_ids(document: Document, hints: list[Hint]) -> list[StoredEntity]:
     """An entity keeps its id when its suggestions go."""
     stored = [entity for entity in document.stored_entities if entity.mention is None]
-    hinted = {hint.entity for hint in document.hints}
+    hinted = {hint.entity for hint in hints}
     for entity in document.entities:
         own = next((m.id for m in entity.mentions if not m.has_a_models_chain), None)
         if own and own != entity.id:

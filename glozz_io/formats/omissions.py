@@ -82,7 +82,7 @@ def losses_of(document: Document, kept: set[Aspect], sources: tuple[str, ...] = 
         Aspect.EXPLETIVES: sum(not mention.referring for mention in mentions),
         Aspect.DISCONTINUOUS: sum(len(mention.spans) > 1 for mention in mentions),
         Aspect.SCORES: sum(m.score is not None or m.chain_score is not None for m in mentions),
-        Aspect.DOUBTS: sum(m.doubtful and not m.has_a_models_chain for m in mentions),
+        Aspect.DOUBTS: sum(mention.doubtful for mention in mentions),
         Aspect.LABELS: len({mention.entity for mention in mentions} - {None}),
         Aspect.AUTHORS: sum(bool(item.metadata) for part in (mentions, relations) for item in part),
         Aspect.COREFERENCE_LINKS: links,

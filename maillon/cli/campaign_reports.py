@@ -158,6 +158,8 @@ def report_figures(
         raise MaillonError(f"{batch.paths[0]}: no document was read. Check the path.")
     groups = _groups(batch, criteria)
     corpus = CorpusFigures(documents, bool(output.path or groups), use_model)
+    if corpus.disputes:
+        say(f"warning: {counted(corpus.disputes, 'dispute')} of a merge, not settled yet")
     totals, by_group = corpus.totals(corpus.counts), corpus.group_rows(groups)
     if as_json:
         result = {"annotated_by": corpus.annotated_by, **totals, **corpus.densities(corpus.counts)}

@@ -190,7 +190,7 @@ export const english = {
   otherFeature: "Another feature, or type",
   itsValue: "Its value",
   confirmValues: "Confirm the predicted values too",
-  exportsYours: "The export holds what you have confirmed.",
+  exportsYours: "The export holds what you have confirmed, and suggestions only if you add them.",
   addSuggestions: "Add the remaining suggestions, as the model’s predictions",
   saveFirst: "Wait until your changes are saved, and export again.",
   nothingIsYours: "You have confirmed no mention yet. Without the suggestions, it would be empty.",

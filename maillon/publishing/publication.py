@@ -10,6 +10,7 @@ from glozz_io import Document, FormatError, UsageError
 from glozz_io.disk.guard import LEDGER, Guard
 from glozz_io.files.document_ids import assign_ids
 from glozz_io.files.writing import Destination, is_json_with_work
+from glozz_io.formats.omissions import Aspect
 from glozz_io.formats.tei import p5
 from glozz_io.formats.tei.elements import Description
 from glozz_io.scheme.declaration import to_toml
@@ -63,6 +64,8 @@ def publish(
 
     state = work_state(originals, documents)
     files = _files(documents, destination, about)
+    if destination.losses.keys() & {Aspect.SUGGESTIONS.value, Aspect.COVERAGE.value}:
+        state += f" Files in {destination.name} cannot show what is unfinished or only suggested."
     scheme = scheme_of(documents)
     is_replaced = any(search.replaced.values())
     files[README] = readme(about, documents, state, scheme, destination.name, is_replaced).encode()

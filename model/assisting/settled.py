@@ -45,7 +45,7 @@ def proposals_in(document: Document, id_at: IdAt) -> list[Proposal]:
     entity_ids: dict[str, str] = {}
     for entity in document.entities:
         is_own = not all(member.has_a_models_chain for member in entity.mentions)
-        entity_id = entity.id if is_own else id_at(entity.first.spans)
+        entity_id = entity.id if is_own or entity.name else id_at(entity.first.spans)
         entity_ids |= {member.id: entity_id for member in entity.mentions}
     return [Proposal(m, entity_ids.get(m.id)) for m in document.mentions if m.suggested]
 

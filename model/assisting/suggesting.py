@@ -235,7 +235,8 @@ class Suggester:
             features=features,
             score=round(score, 2),
             chain_score=round(chain_score, 2),
-            doubtful=mention.referring and is_doubtful(score, chain_score),
+            doubtful=(mention.referring and is_doubtful(score, chain_score))
+            or bool(settled and settled.proposal and settled.proposal.mention.doubtful),
             fixed=bool(settled and settled.proposal),
             other_span=self._other_span(mention.words) if score < DOUBT else None,
         )

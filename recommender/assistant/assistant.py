@@ -231,7 +231,7 @@ class Assistant:
     def _scheme_for(self, opened: OpenDocument, model: Model) -> Scheme:
         """Unless it was declared, it grows with what the model learns from the person."""
         base = self.first.predictor.scheme
-        in_use = opened.scheme or opened.document.scheme or base
+        in_use = opened.document.scheme or opened.scheme or base
         if opened.document.scheme or model is self.first:
             return in_use
         learned = model.predictor.scheme

@@ -47,8 +47,7 @@ def statuses(document: Document) -> dict[str, dict[str, str]]:
     edges = {edge for token in document.tokens for edge in token}
     features: dict[str, dict[str, str]] = {}
     for mention in document.mentions:
-        is_disputed = mention.doubtful and not mention.has_a_models_chain
-        parts = [_word_for(mention) + _DOUBT * is_disputed]
+        parts = [_word_for(mention) + _DOUBT * mention.doubtful]
         if numbers_chains:
             parts.append(chains.get(mention.id, ""))
         if mention.suggested and _has_firm_edges(document.text, mention, edges):
@@ -70,6 +69,7 @@ def take_statuses(document: Document) -> None:
     alone = {chain[0] for chain in document.chains if len(chain) == 1}
     for rank, mention in enumerate(document.mentions):
         status = stated[mention.id]
+        mention.doubtful |= bool(status.doubt)
         is_untouched = mention.id not in moved and not _is_edited(document, mention, status)
         if status.word == SUGGESTED and is_untouched:
             document.mentions[rank] = replace(mention, suggested=True, predicted={})
@@ -77,7 +77,6 @@ def take_statuses(document: Document) -> None:
             document.mentions[rank] = confirmed(mention)
         else:
             mention.score = None
-            mention.doubtful |= bool(status.doubt)
             mention.chain_suggested = status.word == _CHAIN_SUGGESTED and mention.id not in moved
             if status.word == _CHAIN_UNKNOWN and mention.id in alone:
                 mention.chain_unknown = True

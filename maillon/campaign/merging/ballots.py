@@ -63,7 +63,10 @@ class Ballot:
     def covers(self, place: Place) -> bool:
         """Whether she has decided if these words are a mention."""
         is_decided = place in self.mentions or place.spans in self._rejected
-        return is_decided or is_within(place.spans[0], self.document.annotated.ranges)
+        return is_decided or self.has_worked_through(place)
+
+    def has_worked_through(self, place: Place) -> bool:
+        return is_within(place.spans[0], self.document.annotated.ranges)
 
     def has_marked(self, place: Place) -> bool:
         return place in self.mentions and not self.mentions[place].suggested

@@ -83,7 +83,8 @@ def note_chain_disputes(
                 strangers = (
                     other for other in targets.values() if ballot.chain_at.get(other) != own
                 )
-                if len(ballot.chains[own]) == 1:
+                # Outside her confirmed passages, she may have seen suggestions in its chain.
+                if len(ballot.chains[own]) == 1 and ballot.has_worked_through(place):
                     disputes.add(place, "alone", by=[ballot.name])
                 else:
                     stranger = next(strangers, None)

@@ -8,6 +8,7 @@ from itertools import chain
 from statistics import fmean
 
 from glozz_io import Document
+from glozz_io.comparison.votes_in_words import open_disputes
 from glozz_io.editing.authorship import MODEL, PERSON, holds_work
 from glozz_io.formats.tables.csv_files import Row, csv_bytes
 from glozz_io.formats.tables.rows import CHAIN_COLUMNS, Tables, mention_columns
@@ -34,6 +35,8 @@ class CorpusFigures:
         self.left_out = by_model if has_work else []
         """The documents that only a model annotated, if a person worked on others."""
         self.counts = {own.document.id: self._counts(own) for own in tables}
+        self._authors = {own.document.id: own.annotated_by for own in tables}
+        self.disputes = sum(len(open_disputes(document)) for document in documents)
         self._mentions: dict[str, list[Row]] = {}
         self._chains: list[Row] = []
         for own in tables if with_rows else ():
@@ -138,6 +141,7 @@ class CorpusFigures:
         """The tables and their page, by name."""
         documents: list[Row] = [
             {"document": name, **counts, **self.densities([name])}
+            | {"annotated_by": self._authors[name]}
             | {f"by_{criterion}": group_of[name] for criterion, group_of in groups.items()}
             for name, counts in self.counts.items()
         ]
@@ -151,8 +155,9 @@ class CorpusFigures:
         files = {"mentions.csv": csv_bytes(mention_columns(self.scheme), every_mention)}
         for name, rows in tables.items():
             if columns := CHAIN_COLUMNS if name == "chains" else list(dict.fromkeys(chain(*rows))):
-                labelled = (row | {"annotated_by": self.annotated_by} for row in rows)
-                files[f"{name}.csv"] = csv_bytes([*columns, "annotated_by"], labelled)
+                labelled = ({"annotated_by": self.annotated_by} | row for row in rows)
+                others = [column for column in columns if column != "annotated_by"]
+                files[f"{name}.csv"] = csv_bytes([*others, "annotated_by"], labelled)
         tables["mentions"] = self._counted_mentions(self.counts)
         page = figure_page(self.scope(), self.figures(self.counts), self.scheme, tables)
         return files | {"index.html": page}

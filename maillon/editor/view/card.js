@@ -152,6 +152,7 @@ export class Card {
   #doubts(mention, { score, chain_score, other_span }) {
     const { doc, actions } = this.editor;
     const known = this.editor.state.selection.choices;
+    if (score === 1 && chain_score === 1) return []; // it came from a file that holds no scores
     if (score < chain_score) {
       const other = other_span && !doc.on([other_span]) && doc.wordsOf({ spans: [other_span] });
       return [

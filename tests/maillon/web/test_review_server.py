@@ -7,6 +7,7 @@ from samples import DIALOGUE, campaign, chains_of, rich_document, spans_by_chain
 import glozz_io
 from glozz_io import Coverage, Document, MaillonError
 from glozz_io.disk.source import Options
+from glozz_io.document import Scheme
 from glozz_io.files.writing import Output
 from maillon.batch.inputs import Batch
 from maillon.corpus.corpus import Corpus
@@ -271,3 +272,26 @@ def test_a_page_that_stayed_open_saves_after_its_input_is_renamed(review, tmp_pa
     body = {"steps": [[["names", "e", None, "Léa"]]]}
     assert renamed.client.post(f"/documents/t/steps?text={key}", json=body).json["refused"] == 0
     assert [entity.name for entity in renamed.saved("u").stored_entities] == ["Léa"]
+
+
+def test_names_and_doubts_on_suggestions_come_back_from_another_format(review, shipped):
+    predicted = shipped.annotate(Document("t", DIALOGUE))
+    named = next(entity for entity in predicted.entities if len(entity.mentions) > 1)
+    for mention in predicted.mentions:
+        mention.doubtful = mention is named.first
+        mention.entity = "la nôtre" if mention in named.mentions else None
+    running = review(predicted, "glozz")
+    ((entity, name),) = running.client.get("/documents/t/work").json["work"]["names"].items()
+    found = running.suggestions("t")["changed"]
+    assert name == "la nôtre"
+    assert sum(suggestion["entity"] == entity for suggestion in found) == len(named.mentions)
+    assert sum(suggestion["doubtful"] for suggestion in found) == 1
+
+
+def test_after_a_change_of_scheme_no_suggestion_has_a_value_of_the_old_one(review):
+    worked = replace(rich_document(), scheme=Scheme(["PER", "LIEU"]))
+    running = review([worked, Document("t", DIALOGUE)])
+    found = running.suggestions("t")["changed"]
+    assert {(suggestion["type"], len(suggestion["features"])) for suggestion in found} == {
+        (None, 0)
+    }
