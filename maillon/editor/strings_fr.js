@@ -164,7 +164,8 @@ export const french = {
   otherFeature: "Autre trait, ou type",
   itsValue: "Sa valeur",
   confirmValues: "Confirmer aussi les valeurs prédites",
-  exportsYours: "L’export contient ce que vous avez confirmé, et les suggestions seulement si vous les ajoutez.",
+  exportsYours:
+    "L’export contient ce que vous avez confirmé, et les suggestions seulement si vous les ajoutez.",
   addSuggestions: "Ajouter les suggestions restantes, comme prédictions du modèle",
   saveFirst: "Attendez que vos modifications soient enregistrées, puis exportez de nouveau.",
   nothingIsYours: "Aucune mention n’est encore confirmée. Sans les suggestions, il serait vide.",
