@@ -1,6 +1,6 @@
 """The gestures with which a simulated annotator turns the editor's suggestions into the gold.
 
-Give `ancor` or `democrat`, and perhaps documents' ids.
+Give `ancor`, `democrat` or `litbank`, which `democrat` does not know, and perhaps documents' ids.
 """
 
 from __future__ import annotations
@@ -14,14 +14,15 @@ from simulated_annotator import Annotator, chain_by_place, partition, report
 
 import glozz_io
 
-NOVEL = "ventredeparis"
+CORPORA = {"ancor": "ancor-tei/dev", "democrat": "democrat-txm/dev", "litbank": "litbank-dev"}
+STORIES = {"democrat": "ventredeparis", "litbank": "Bouvard_et_Pecuchet"}
 
 
 def main() -> None:
     corpus, *names = sys.argv[1:] or ["ancor"]
-    dev = read({"ancor": "ancor-tei/dev", "democrat": "democrat-txm/dev"}[corpus])
+    dev = read(CORPORA[corpus])
     long = [document.id for document in dev if len(document.tokens) > 2000]
-    names = names or (long[:5] if corpus == "ancor" else [NOVEL])
+    names = names or (long[:5] if corpus == "ancor" else [STORIES[corpus]])
     documents = [document for document in dev if document.id in names]
     gestures, mentions = Counter[str](), 0
     with reviewing(documents) as review:

@@ -245,6 +245,7 @@ def test_the_page_gets_offsets_in_utf_16(review):
     assert {f"m{a}-{b}" for (a, b), _ in asked["antecedents"]} <= words.keys()
 
 
+@pytest.mark.long
 def test_a_better_model_takes_over(review):
     (unseen,) = campaign(1, seed=9)
     running = review([*campaign(8), Document("new", unseen.text)], learn_after=0)

@@ -53,6 +53,7 @@ def test_what_a_model_has_learned_is_never_held_out(tiny_model, tmp_path, epochs
     assert held_out and learned and not held_out & learned
 
 
+@pytest.mark.long
 def test_a_new_version_has_to_beat_the_current_one_too(tmp_path, epochs):
     epochs(2)
 
@@ -93,6 +94,7 @@ def test_a_finished_document_counts_whole_however_sparse_and_one_that_stops_dead
     assert len(said) == 1 and "its mentions stop 20% of the way in" in said[0]
 
 
+@pytest.mark.long
 def test_shuffled_chains_promote_nothing(tmp_path):
     documents = campaign(8)
     for document in documents:
@@ -105,6 +107,7 @@ def test_shuffled_chains_promote_nothing(tmp_path):
     assert not result.improved and not (tmp_path / "m").exists()
 
 
+@pytest.mark.long
 def test_a_mention_layer_leaves_the_chains_working(tmp_path, epochs):
     epochs(2)
     documents = [
@@ -178,6 +181,7 @@ def test_swapping_leaves_unworked_words_unworked(monkeypatch):
     assert swapping.phrases_by_first_word([donor]) == {}
 
 
+@pytest.mark.long
 def test_retraining_starts_from_the_nearest_conventions_and_says_so(
     maillon, shipped, tmp_path, epochs
 ):

@@ -27,6 +27,7 @@ def without_possessives(documents):
 
 @pytest.mark.usefixtures("quick_training")
 @pytest.mark.parametrize("options", [[], ["--rank", "4"]], ids=["whole", "low rank"])
+@pytest.mark.long
 def test_each_corpus_keeps_its_conventions_on_one_trunk(maillon, tiny_encoder, tmp_path, options):
     for name, documents in {
         "a": campaign(40, 1, sentences=4),

@@ -89,6 +89,7 @@ def test_a_time_limit_runs_through_the_whole_schedule(tiny_encoder, tmp_path, mo
     assert trained.provenance["history"][-1]["epochs"] < 1
 
 
+@pytest.mark.long
 def test_a_killed_run_resumes(tiny_encoder, tmp_path):
     glozz_io.write(campaign(20, sentences=3), tmp_path / "train")
     glozz_io.write(campaign(1, seed=1), tmp_path / "dev")

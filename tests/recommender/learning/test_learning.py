@@ -43,6 +43,7 @@ def assert_that_it_shares_its_trunk(store):
     assert storage.files_of(store.model_folder(ONE, 1))[storage.TRUNK].name in stored
 
 
+@pytest.mark.long
 def test_corrections_reach_predictions_through_kills(tmp_path, maillon):
     (tmp_path / "model.py").write_text("raise SystemExit('shadowed')", "utf-8")
     store = Store(tmp_path / "data")
