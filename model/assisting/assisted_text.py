@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
-from glozz_io.document import Document, Span
+from glozz_io.document import Document, Scheme, Span
+from glozz_io.scheme.bookkeeping import is_bookkeeping
 from model.assisting.evidence import work_of
+from model.heads.attributes import TYPE
 from model.inference.prediction import (
     Extent,
     GivenMention,
@@ -39,6 +41,17 @@ class AssistedText:
         """None while there is nothing to learn from."""
         return (self.memory and self.memory.taught(self.work)) or None
 
+    def with_her_values(self, scheme: Scheme) -> Scheme:
+        """Unless the document declares one, the scheme grows with the values that she has used."""
+        if self.document.scheme or not self.taught:
+            return scheme
+        lists = {TYPE: scheme.types} | scheme.features
+        for name, value in self.taught.values:
+            is_free_text = name in scheme.features and not scheme.features[name]
+            if not (is_free_text or is_bookkeeping(name, scheme) or value in lists.get(name, ())):
+                lists[name] = [*lists.get(name, ()), value]
+        return replace(scheme, types=lists.pop(TYPE), features=lists)
+
     def predict(
         self,
         given: Sequence[GivenMention],
@@ -47,9 +60,8 @@ class AssistedText:
         detect: bool = True,
         worked: Sequence[Span] = (),
         floor: float | None = None,
-        adopts: bool = True,
     ) -> Prediction:
-        return self.scored_text.predict(given, detect, worked, floor, extent, adopts, self.taught)
+        return self.scored_text.predict(given, detect, worked, floor, extent, taught=self.taught)
 
     def mentions(
         self, given: Sequence[GivenMention], extent: Extent, floor: float

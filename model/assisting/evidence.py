@@ -20,7 +20,7 @@ def work_of(document: Document) -> Work:
     mentions = []
     for mention, answers in zip(own, values, strict=True):
         entity = None if mention.lacks_a_persons_chain else entities.get(mention.id)
-        kept = {name: value for name, value in answers.items() if name in learned}
+        kept = answers and {name: value for name, value in answers.items() if name in learned}
         mentions.append(Confirmed(mention.spans, entity and entity.id, mention.referring, kept))
     rejections = [spans[0] for spans in document.rejected.mentions if len(spans) == 1]
     return Work(stretches_of(document), mentions, rejections)
@@ -37,7 +37,8 @@ def stretches_of(document: Document) -> list[Span]:
 
 def _own_values(mention: Mention) -> dict[str, str]:
     """Where she took a predicted value away, she has said that there is none."""
-    held = mention.values()
+    if (held := mention.values()) == mention.predicted:
+        return {}
     cleared = {name: "" for name in mention.predicted if not held.get(name)}
     chosen = mention.confirmed_values()
     return cleared | {name: value for name, value in chosen.items() if value != EXPLETIVE}

@@ -10,10 +10,14 @@ from dataclasses import replace
 from msgspec import Struct
 
 from glozz_io.document import Document, Scheme, Span, span_order
+from glozz_io.editing.authorship import worked_stretches
 from glozz_io.scheme.bookkeeping import NEW
 from model.assisting.assisted_text import AssistedText
+from model.assisting.detections import Detections
+from model.assisting.record import Record
 from model.assisting.settled import (
     IdAt,
+    Proposal,
     SettledMention,
     open_places,
     plain_id,
@@ -21,14 +25,38 @@ from model.assisting.settled import (
     settled_mentions,
     suggestion_id,
 )
+from model.heads.attributes import TYPE
 from model.inference.annotation import DOUBT, features_of, is_doubtful, type_of
 from model.inference.decoding import Links
 from model.inference.prediction import Extent, PredictedMention, placed
+from model.inference.span_scores import LOWEST_LOG_ODDS
 from model.inputs.view import MAX_WIDTH, WordSpan
+from model.memory import Reason, Tally
+from model.memory.examples import YES_OR_NO
 
 _MOST_ANTECEDENTS = 60
 _NEAR_WORDS = 600
 """How far past the focus suggestions follow at once. That is more than a screen."""
+
+
+class Explanation(Struct):
+    """Why a suggestion is not the model's own: what it now says, and after which correction."""
+
+    question: str
+    """`MENTION` or `OPENS_ENTITY` of `model.memory`, "referring", "type", or a feature's name."""
+    answer: str
+    document: str
+    span: Span
+    """The correction's, in that document."""
+    before: str
+    wording: str
+    after: str
+
+    @classmethod
+    def of(cls, reason: Reason) -> Explanation:
+        said = reason.correction
+        quotation = said.before, said.wording, said.after
+        return cls(reason.question, reason.answer, said.document, said.span, *quotation)
 
 
 class Suggestion(Struct):
@@ -47,6 +75,7 @@ class Suggestion(Struct):
     """Its entity came with the input, and does not follow the others."""
     other_span: Span | None
     """The likeliest other boundaries."""
+    reason: Explanation | None = None
 
 
 class Assessment(Struct):
@@ -80,7 +109,7 @@ class Suggester:
     ) -> None:
         """The suggested mentions of `proposed` stand in for the model's own, as far as they go."""
         self.text = text
-        self.scheme = scheme
+        self._scheme = scheme
         self.scored_text = text.scored_text
         self.view = text.scored_text.view
         self.words = range(0)
@@ -94,8 +123,12 @@ class Suggester:
         self._id_at = id_at
         self._proposals = proposals_in(proposed, id_at) if proposed else []
         self._log_odds: dict[WordSpan, float] = {}
-        self._features: dict[WordSpan, dict[str, str]] = {}
-        self._other_spans: dict[WordSpan, Span | None] = {}
+        """The model's own. Nothing that is kept here follows from the work."""
+        self._record: Record | None = None
+
+    @property
+    def scheme(self) -> Scheme:
+        return self.text.with_her_values(self._scheme)
 
     def read(self, focus: int, has_time: Callable[[], bool]) -> None:
         """A little at a time, since the person waits for whatever is under way."""
@@ -126,18 +159,28 @@ class Suggester:
         """Up to the horizon, or for all that is read. Nothing after a mention bears on it."""
         horizon = self.stretch[1] if horizon is None else horizon
         is_whole = horizon >= self.stretch[1]
-        is_open = open_places(self.text.document)
-        settled = settled_mentions(self.text.document, self._proposals, is_open, self._id_at)
+        stop = min(self.words.stop, bisect_right(self.view.starts, horizon - 1) + 4 * MAX_WIDTH)
+        words, document = range(self.words.start, stop), self.text.document
+        extent = Extent(words, horizon - 1, first_open=self._first_open_word())
+        detections, is_open = self._detections(extent.open_words), open_places(document)
+        proposals, released = self._standing_proposals(detections, extent.open_words)
+        settled = settled_mentions(document, proposals, is_open, self._id_at)
         known = [mention for mention in settled if mention.given.spans[0][0] < horizon]
         proposed_until = max((proposal.mention.end for proposal in self._proposals), default=0)
-        stop = min(self.words.stop, bisect_right(self.view.starts, horizon - 1) + 4 * MAX_WIDTH)
-        extent = Extent(
-            range(self.words.start, stop),
-            horizon - 1,
-            admits=lambda span: proposed_until <= span[0] < horizon and is_open([span]),
+
+        def admits(span: Span) -> bool:
+            if span[0] >= horizon or not is_open([span]):
+                return False
+            if span[0] >= proposed_until or span in released:
+                return True
+            return not detections.was_found(self.view.word_span([span]))
+
+        found = (self.scored_text if is_whole else self._near).predict(
+            [mention.given for mention in known],
+            extent=replace(extent, admits=admits),
+            adopts=False,
+            taught=self.text.taught,
         )
-        text = self.text if is_whole else replace(self.text, scored_text=self._near)
-        found = text.predict([mention.given for mention in known], extent, adopts=False)
 
         def place_of(mention: PredictedMention) -> list[Span]:
             if mention.given is None:
@@ -156,19 +199,35 @@ class Suggester:
             self._near = copy(self.scored_text)
             self._near.link_scores = copy(self.scored_text.link_scores)
         entities = [*entity_ids, *[None] * len(found.expletives)]
-        suggestions = []
+        scheme, suggestions, unsettled = self.scheme, [], []
         for mention, entity in zip([*found.mentions, *found.expletives], entities, strict=True):
             own = None if mention.given is None else known[mention.given]
             if not (own and own.is_complete):
-                suggestions.append(self._suggestion(place_of(mention), entity, mention, own))
+                unsettled.append(mention)
+                suggestions.append(
+                    self._suggestion(place_of(mention), entity, mention, own, detections, scheme)
+                )
+        for suggestion, reason in zip(suggestions, self.text.reasons(unsettled), strict=True):
+            if reason and _shows(suggestion, reason):
+                suggestion.reason = Explanation.of(reason)
         return suggestions
+
+    def record(self) -> Tally | None:
+        """How many suggestions were right in the last confirmed passages, and how many of the
+        model's own. None without a memory, or before any passage is confirmed."""
+        if (memory := self.text.memory) is None:
+            return None
+        if self._record is None or self._record.memory is not memory:
+            self._record = Record(memory)
+        return self._record.of(self.text.work)
 
     def assess(self, spans: list[Span]) -> Assessment:
         """Its antecedents are among the mentions of the latest prediction."""
         if (words := self.view.word_span(spans)) is None:
             return Assessment()
         (profile,) = self.scored_text.span_scores.describe([words])
-        own = PredictedMention((spans[0][0], spans[-1][1]), words, 1.0, 0, True, profile.labels)
+        labels = self.text.taught.labels([words])[0] if self.text.taught else profile.labels
+        own = PredictedMention((spans[0][0], spans[-1][1]), words, 1.0, 0, True, labels)
         near = self._near_mentions
         earlier = [
             mention
@@ -207,7 +266,43 @@ class Suggester:
         """Those of the last of these mentions."""
         labelled = {n for n, mention in enumerate(mentions[:-1]) if mention.given is not None}
         spans = [mention.words for mention in mentions]
-        return self.scored_text.link_scores.links_of(spans, len(spans) - 1, labelled)
+        last, taught = len(spans) - 1, self.text.taught
+        links = self.scored_text.link_scores.links_of(spans, last, labelled)
+        return taught.links(spans, {last: links}).get(last, links) if taught else links
+
+    def _first_open_word(self) -> int:
+        """Most people work from the start, and all that is confirmed there needs no detecting."""
+        worked = worked_stretches(self.text.document) or [(0, 0)]
+        start, end = worked[0]
+        is_from_the_start = bisect_right(self.view.ends, start) == 0
+        return bisect_right(self.view.ends, end) if is_from_the_start else 0
+
+    def _detections(self, words: range) -> Detections:
+        untaught, taught = self._log_odds, self.text.taught
+        threshold = self.scored_text.calibration.threshold
+        if not taught:
+            return Detections(untaught, untaught, threshold, 0)
+        scores = dict(taught.candidates(words, LOWEST_LOG_ODDS))
+        return Detections(untaught, scores, threshold, words.start)
+
+    def _standing_proposals(
+        self, detections: Detections, words: range
+    ) -> tuple[list[Proposal], set[Span]]:
+        """Those that her corrections leave, and the places where the model speaks instead."""
+        if not (taught := self.text.taught):
+            return self._proposals, set()
+        spans = [self.view.word_span(proposal.mention.spans) for proposal in self._proposals]
+        judged = [span for span in spans if span and span[0] in words and span[1] in words]
+        profiles = self.scored_text.span_scores.describe(judged)
+        overruled = {
+            span
+            for span, profile, labels in zip(judged, profiles, taught.labels(judged), strict=True)
+            if detections.is_unlearned(span)
+            or (detections.was_found(span) and labels.is_referring != profile.referring)
+        }
+        pairs = zip(self._proposals, spans, strict=True)
+        standing = [proposal for proposal, span in pairs if span not in overruled]
+        return standing, set(map(self.view.character_span, overruled))
 
     def _suggestion(
         self,
@@ -215,47 +310,47 @@ class Suggester:
         entity: str | None,
         mention: PredictedMention,
         settled: SettledMention | None,
+        detections: Detections,
+        scheme: Scheme,
     ) -> Suggestion:
         score, chain_score = mention.score, mention.choices[0].probability if entity else 1.0
-        kind, features = type_of(mention, self.scheme), self._features_of(mention)
+        features = _values_of(mention, scheme)
         if settled and settled.proposal:
             proposed = settled.proposal.mention
             score, chain_score = proposed.score or 1.0, proposed.chain_score or 1.0
-            features = self.scheme.admitted(proposed.values())
+            features = scheme.admitted(proposed.values()) | self._taught_values(mention, scheme)
             features.pop(NEW, None)  # it follows from the chains
-            kind = features.pop("type", None)
-        elif settled and mention.words in self._log_odds:
-            score = self.scored_text.calibration.mention_probability(self._log_odds[mention.words])
+        elif settled and (log_odds := detections.log_odds(mention.words)) is not None:
+            score = self.scored_text.calibration.mention_probability(log_odds)
+        near_miss = detections.near_miss(mention.words) if score < DOUBT else None
         return Suggestion(
             id=settled.id if settled else suggestion_id(spans, self._id_at),
             spans=spans,
             entity=entity,
             referring=mention.referring,
-            type=kind,
+            type=features.pop(TYPE, None),
             features=features,
             score=round(score, 2),
             chain_score=round(chain_score, 2),
             doubtful=(mention.referring and is_doubtful(score, chain_score))
             or bool(settled and settled.proposal and settled.proposal.mention.doubtful),
             fixed=bool(settled and settled.proposal),
-            other_span=self._other_span(mention.words) if score < DOUBT else None,
+            other_span=near_miss and self.view.character_span(near_miss),
         )
 
-    def _features_of(self, mention: PredictedMention) -> dict[str, str]:
-        if not mention.referring:
-            return features_of(mention, self.scheme)
-        if mention.words not in self._features:
-            self._features[mention.words] = features_of(mention, self.scheme)
-        return self._features[mention.words]
+    def _taught_values(self, mention: PredictedMention, scheme: Scheme) -> dict[str, str]:
+        """Those that the model alone would not give."""
+        (profile,) = self.scored_text.span_scores.describe([mention.words])
+        untaught = _values_of(replace(mention, labels=profile.labels), scheme)
+        return {k: x for k, x in _values_of(mention, scheme).items() if untaught.get(k) != x}
 
-    def _other_span(self, words: WordSpan) -> Span | None:
-        """A near miss that begins or ends on the same word."""
-        if words not in self._other_spans:
-            (first, last), calibration = words, self.scored_text.calibration
-            nearby = range(first - MAX_WIDTH, last + MAX_WIDTH)
-            sharing = [span for n in nearby for span in ((first, n), (n, last))]
-            scores = {span: self._log_odds[span] for span in sharing if span in self._log_odds}
-            missed = (span for span in scores if scores[span] <= calibration.threshold)
-            best = max(missed, key=scores.__getitem__, default=None)
-            self._other_spans[words] = best and self.view.character_span(best)
-        return self._other_spans[words]
+
+def _values_of(mention: PredictedMention, scheme: Scheme) -> dict[str, str]:
+    kind = type_of(mention, scheme)
+    return features_of(mention, scheme) | ({TYPE: kind} if kind else {})
+
+
+def _shows(suggestion: Suggestion, reason: Reason) -> bool:
+    """A value that the scheme lacks is not suggested, and needs no reason."""
+    value = suggestion.type if reason.question == TYPE else suggestion.features.get(reason.question)
+    return reason.question in YES_OR_NO or value == reason.answer

@@ -21,10 +21,11 @@ _UNLABELLED = -100
 class AttributeScores(Mapping[str, list[tuple[str, float]]]):
     """For each attribute, its labels with their probabilities, likeliest first."""
 
-    __slots__ = ("_layout", "_probabilities")
+    __slots__ = ("_layout", "_likeliest", "_probabilities")
 
     def __init__(self, layout: Layout, probabilities: Floats) -> None:
         self._layout, self._probabilities = layout, probabilities
+        self._likeliest: dict[str, str] | None = None
 
     def __getitem__(self, name: str) -> list[tuple[str, float]]:
         columns, values = self._layout[name]
@@ -36,6 +37,17 @@ class AttributeScores(Mapping[str, list[tuple[str, float]]]):
 
     def __len__(self) -> int:
         return len(self._layout)
+
+    @property
+    def likeliest(self) -> dict[str, str]:
+        """The first label of each attribute, without ranking the others."""
+        if self._likeliest is None:
+            row = self._probabilities.tolist()
+            self._likeliest = {
+                name: values[row.index(max(row[columns]), columns.start) - columns.start]
+                for name, (columns, values) in self._layout.items()
+            }
+        return self._likeliest
 
     def probability(self, name: str, value: str) -> float:
         columns, values = self._layout[name]
@@ -52,7 +64,7 @@ class AttributeScores(Mapping[str, list[tuple[str, float]]]):
 
     @property
     def is_referring(self) -> bool:
-        return REFERRING not in self._layout or self[REFERRING][0][0] == "yes"
+        return self.likeliest.get(REFERRING, "yes") == "yes"
 
 
 class AttributeHeads(MentionHead):

@@ -179,10 +179,9 @@ def type_of(predicted: PredictedMention, scheme: Scheme) -> str | None:
 
 def features_of(predicted: PredictedMention, scheme: Scheme) -> dict[str, str]:
     """Those that the scheme has. In one that lists EXPL, that is the value of an expletive."""
-    features = {}
-    for name, ranked in predicted.labels.items():
-        if name in scheme.features:
-            features[name] = next((value for value, _ in ranked if value != EXPLETIVE), "UNK")
+    features = {k: x for k, x in predicted.labels.likeliest.items() if k in scheme.features}
+    for name in [name for name, value in features.items() if value == EXPLETIVE]:
+        features[name] = next((x for x, _ in predicted.labels[name] if x != EXPLETIVE), "UNK")
     if not predicted.referring:
         features |= {
             name: EXPLETIVE for name in scheme.features if EXPLETIVE in scheme.features[name]

@@ -123,6 +123,7 @@ def decode_chains(
     """Left to right, give each mention the entity whose antecedents weigh most together.
 
     A mention in `labels` keeps its label, and if it `adopts`, may hand it to an earlier entity.
+    Only then are its antecedent and look-alikes sought.
     One in `follows` stays with that earlier mention. One in `passed_over` was seen and not
     accepted, so nothing links to it. Unless it is labelled, a mention avoids the entities of the
     earlier mentions that grammar makes `disjoint` from it.
@@ -169,8 +170,8 @@ class _Decoder:
 
     def run(self) -> Decoded:
         for position in range(len(self.links)):
-            if not self.adopts and self.labels.get(position) in self.seen:
-                self._add([self._with_its_label(position)], 1.0)
+            if not self.adopts and position in self.labels:
+                self._add([_as_choice((self.labels[position], 1.0, None))], 1.0)
             elif position in self.labels:
                 self._add(self._as_labelled(self.labels[position], self._ranked(position)), 1.0)
             elif (refused := self._decide(position)) is not None:
@@ -245,7 +246,7 @@ class _Decoder:
         if isinstance(best.entity, int):
             is_linked = best.antecedent is not None and best.probability > ADOPTED_ABOVE
             decided = (n for n in self.disjoint_by_label.get(label, ()) if n < len(self.entities))
-            if self.adopts and is_linked and all(self.entities[n] != best.entity for n in decided):
+            if is_linked and all(self.entities[n] != best.entity for n in decided):
                 self.adopted[best.entity] = label
                 self.last_adoption = len(self.entities)
         elif label not in self.seen and best.probability > LOOK_ALIKE_ABOVE:
@@ -254,13 +255,6 @@ class _Decoder:
         self.seen.add(label)
         own = next((choice.antecedent for choice in ranked if choice.entity == label), None)
         return [Choice(label, 1.0, own)]
-
-    def _with_its_label(self, position: int) -> Choice:
-        """Most mentions of a text under way have nothing left to decide, and need no ranking."""
-        label, followed = self.labels[position], self.follows.get(position)
-        earlier = (n for n, _ in self.links[position].antecedents if n not in self.passed_over)
-        options = earlier if followed is None else [followed]
-        return Choice(label, 1.0, next((n for n in options if self.entities[n] == label), None))
 
     def _add(self, choices: list[Choice], weight: float) -> None:
         self.entities.append(choices[0].entity)

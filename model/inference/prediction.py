@@ -57,7 +57,7 @@ class PredictedMention:
 
     @property
     def type(self) -> str | None:
-        kind = self.labels[TYPE][0][0] if TYPE in self.labels else None
+        kind = self.labels.likeliest.get(TYPE)
         # ANCOR, which the types come from, has neither of these to learn from.
         is_unknown = self.phrase and self.phrase.category in ("possessive", "zero-subject")
         return "PR" if kind == "N" and is_unknown else kind
@@ -82,6 +82,12 @@ class Extent:
     """The offset in the text beyond which no mention is asked for."""
     admits: Callable[[Span], bool] | None = None
     """Whether a mention may be found on this span."""
+    first_open: int = 0
+    """No span that begins before this word is admitted, so none is looked at."""
+
+    @property
+    def open_words(self) -> range:
+        return range(max(self.words.start, self.first_open), self.words.stop)
 
 
 class Teaching(Protocol):
@@ -236,7 +242,7 @@ class ScoredText:
         marked = {n: words for n, item in enumerate(given) if (words := view.word_span(item.spans))}
         chosen = []
         if detect:
-            chosen = self.detect(extent.words, floor, marked.values(), extent.admits, taught)
+            chosen = self.detect(extent.open_words, floor, marked.values(), extent.admits, taught)
         # Decoding looks back, except that a given mention can hand its label to earlier ones.
         horizon = max([extent.horizon, *(item.spans[-1][1] for item in given)])
         chosen = _as_far_as(horizon, chosen, view)

@@ -44,6 +44,11 @@ class Taught:
         """False while there is nothing to learn from."""
         return bool(self._spans or self._mentions)
 
+    @property
+    def values(self) -> list[Claim]:
+        """The types and the features' values that it can give."""
+        return [claim for claim in self._mentions.claims.listed if claim[0] not in YES_OR_NO]
+
     def candidates(self, words: range, floor: float) -> list[Candidate]:
         """The spans inside `words` whose log-odds are above `floor`, best first."""
         spans, scores = self._reading.candidates(words)
@@ -135,8 +140,7 @@ class Taught:
             return REFERRING, YES if mention.referring else NO
         if mention.is_relinked:
             return OPENS_ENTITY, YES if mention.choices[0].antecedent is None else NO
-        for question, ranked in mention.labels.items():
-            was = untaught.labels[question][0][0] if question in untaught.labels else None
-            if question != REFERRING and ranked[0][0] != was:
-                return question, ranked[0][0]
+        for question, answer in mention.labels.likeliest.items():
+            if question != REFERRING and answer != untaught.labels.likeliest.get(question):
+                return question, answer
         return None
