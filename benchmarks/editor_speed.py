@@ -24,6 +24,9 @@ _STOPWATCH = """() => addEventListener("keydown", async (event) => {
   const moments = [() => true, () => !session.saving.count, () => session.isFresh];
   window.times = Promise.all(moments.map(when));
 }, true)"""
+_CONFIRM_AT_ONCE = """(count) => editor.inTurn(() => {
+  for (let n = 0; n < count; n++) editor.actions.confirmPassage();
+})"""
 _FIRST_SCREEN = """() => {
   const { bottom } = window.editor?.view.element.getBoundingClientRect() ?? {};
   const above = window.editor?.view.passages.filter((p) => p.getBoundingClientRect().top < bottom);
@@ -36,8 +39,7 @@ def gestures(review: Review, document: Document, passages: int) -> list[float]:
     """After that many passages: rejecting a mention and confirming, in turn. Medians, in ms."""
     page = review.page
     review.open(document)
-    for _ in range(passages):
-        page.keyboard.press("Enter")
+    page.evaluate(_CONFIRM_AT_ONCE, passages)
     review.wait()
     page.wait_for_function("() => !editor.session.isPartial")
     page.wait_for_timeout(2000)
@@ -47,6 +49,7 @@ def gestures(review: Review, document: Document, passages: int) -> list[float]:
         page.keyboard.press("ArrowRight")
         page.evaluate("editor.choices")
         for key in ("Delete", "Enter"):
+            review.wait()
             page.keyboard.press(key)
             times.append(page.evaluate("window.times"))
     return [median(column) for column in zip(*times, strict=True)]

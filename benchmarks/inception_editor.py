@@ -32,7 +32,7 @@ _STOPWATCH = """() => {
   window.delays = [];
   const time = async ({timeStamp}) => {
     do await new Promise((drawn) => requestAnimationFrame(() => setTimeout(drawn)));
-    while (document.body.ariaBusy === "true");
+    while (editor.isWaiting || !editor.session.isFresh);
     delays.push(performance.now() - timeStamp);
   };
   for (const kind of ["keydown", "mouseup"]) addEventListener(kind, time, true);

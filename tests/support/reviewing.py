@@ -139,7 +139,7 @@ class PluginTab(Tab):
 
     def confirm(self):
         """Enter, once the passage has stopped changing by itself."""
-        self.frame.wait_for_function("() => !editor.session.hasJustChanged", polling=20)
+        self.wait()
         self.press("Enter")
 
     def rename(self, name):

@@ -22,6 +22,8 @@ import { Writer } from "./writer.js";
 
 /** INCEpTION says when suggestions are added, but not when they only change. */
 const LOOK_AGAIN_MS = [2000, 6000, 20_000];
+/** What the first two of those looks bring is the answer to the gesture. The rest is held back. */
+const ANSWER_MS = 8000;
 const BETWEEN_LOOKS_MS = 1500;
 const STEPS_BETWEEN_NOTES = 10;
 
@@ -52,6 +54,7 @@ export class InceptionAdapter {
   #writes = 0;
   #stepsSinceNotes = 0;
   #nextLook = 0;
+  #answersUntil = 0;
   #isLooking = false;
   #mustLookAgain = false;
   /** @type {number[]} */
@@ -154,6 +157,7 @@ export class InceptionAdapter {
       throw error;
     } finally {
       this.#writes += 1;
+      this.#answersUntil = performance.now() + ANSWER_MS;
       this.#expectPredictions();
       if (performance.now() > this.#nextLook) this.look();
     }
@@ -173,7 +177,8 @@ export class InceptionAdapter {
     // Asking again would not make the model read on: only a change does.
     const state = { read, is_whole: false, is_finished: true, is_near: false };
     const changes = this.#offers.changes(this.#disputes.suggestions());
-    return { ...changes, links: this.#snapshot.links, ...state };
+    const follows_gesture = performance.now() < this.#answersUntil;
+    return { ...changes, links: this.#snapshot.links, ...state, follows_gesture };
   }
 
   /** @param {number} passage */

@@ -2,9 +2,11 @@
 // recomputes only the passages that it touches, so a gesture costs the same in a long text.
 // Only `EditorState` changes it.
 
+import { HeldBack } from "./held_back.js";
 import { cross, hull, inTextOrder, keyOf, passageAt } from "./spans.js";
 import { Work } from "./work.js";
 
+/** @import {Holding} from "./held_back.js" */
 /** @import {Answer, Layout, OwnMention, Mention, Span, Step, SuggestedLink, Suggestion, Tables} from "./types.js" */
 
 export class AnnotatedDocument {
@@ -19,6 +21,7 @@ export class AnnotatedDocument {
   suggestedLinks = new Map();
   /** @type {Map<string, Suggestion>} */
   #suggestions = new Map();
+  #heldBack = new HeldBack();
   /**
    * Until the model answers: what an undoing has made a suggestion again.
    * @type {Map<string, Suggestion>}
@@ -86,22 +89,27 @@ export class AnnotatedDocument {
   /**
    * @param {Answer} answer
    * @param {boolean} isFresh Whether it knows of every step so far.
+   * @param {Holding} holds
    */
-  receive({ is_whole, is_near, changed, removed, links }, isFresh) {
-    this.suggestedLinks = new Map(links.map((link) => [keyOf([link.source]), link]));
-    const gone = is_whole ? [...this.#suggestions.keys()] : removed;
-    const touched = gone.flatMap((id) => this.#passageOfId(id));
-    for (const id of gone) this.#suggestions.delete(id);
-    for (const suggestion of changed) {
-      this.#suggestions.set(suggestion.id, suggestion);
-      touched.push(this.#note(suggestion.id, suggestion.spans));
-    }
+  receive(answer, isFresh, holds = () => false) {
+    this.suggestedLinks = new Map(answer.links.map((link) => [keyOf([link.source]), link]));
+    const touched = this.#take(this.#heldBack.admitted(this.#suggestions, answer, holds));
     if (isFresh) {
       touched.push(...[...this.#restored.keys()].flatMap((id) => this.#passageOfId(id)));
       this.#restored.clear();
     }
     this.#refresh(touched);
-    if (isFresh && !is_near) this.forgetMerges();
+    if (isFresh && !answer.is_near) this.forgetMerges();
+  }
+
+  get holdsBack() {
+    return !this.#heldBack.isEmpty;
+  }
+
+  /** Shows all that was held back. */
+  release() {
+    const nothing = { is_whole: false, changed: [], removed: [] };
+    this.#refresh(this.#take(this.#heldBack.admitted(this.#suggestions, nothing, () => false)));
   }
 
   /**
@@ -208,6 +216,22 @@ export class AnnotatedDocument {
       if (found.length) return found.at(direction > 0 ? 0 : -1);
     }
     return undefined;
+  }
+
+  /**
+   * Returns the passages that this changes.
+   * @param {Map<string, Suggestion | undefined>} news
+   */
+  #take(news) {
+    const touched = [];
+    for (const [id, suggestion] of news) {
+      touched.push(...this.#passageOfId(id));
+      if (suggestion) {
+        this.#suggestions.set(id, suggestion);
+        touched.push(this.#note(id, suggestion.spans));
+      } else this.#suggestions.delete(id);
+    }
+    return touched;
   }
 
   /**

@@ -2,10 +2,10 @@
 // `apply`, which leaves nothing that names a mention or an entity that is gone. Views only read it.
 
 import { AnnotatedDocument } from "./annotated_document.js";
-import { inTextOrder } from "./spans.js";
+import { hull, inTextOrder } from "./spans.js";
 
 /** @import {Choices} from "./choices.js" */
-/** @import {Answer, Layout, Span, Step, Tables, Vote} from "./types.js" */
+/** @import {Answer, Layout, Span, Step, Suggestion, Tables, Vote} from "./types.js" */
 
 /**
  * A gesture that has begun, and waits for words to be chosen, or for a mention to be picked.
@@ -34,7 +34,7 @@ import { inTextOrder } from "./spans.js";
 /**
  * @typedef {{type: "step", step: Step}
  *   | {type: "work", tables: Tables}
- *   | {type: "suggestions", answer: Answer, isFresh: boolean}
+ *   | {type: "suggestions", answer: Answer, isFresh: boolean, isBackground?: boolean}
  *   | {type: "merged", from: string, into: string}
  *   | {type: "forgetMerges"}
  *   | {type: "focus", passage: number}
@@ -94,6 +94,7 @@ export class EditorState {
     const listedNow = doc.track(wanted.entity);
     const mergingNow = doc.track(merging?.entity ?? null);
     this.#changeDocument(transaction);
+    if (wanted.passage !== this.#selection.passage) doc.release();
 
     const entity = listedNow();
     const isListed = (/** @type {string} */ id) => doc.mentions.get(id)?.entity === entity;
@@ -117,12 +118,36 @@ export class EditorState {
       case "work":
         return this.doc.replaceWork(transaction.tables);
       case "suggestions":
-        return this.doc.receive(transaction.answer, transaction.isFresh);
+        return this.doc.receive(transaction.answer, transaction.isFresh, (shown, next) =>
+          transaction.isBackground
+            ? this.#isInFocus(shown ?? next)
+            : this.#isChosen(shown) && !next,
+        );
       case "merged":
         return this.doc.showAsMerged(transaction.from, transaction.into);
       case "forgetMerges":
         return this.doc.forgetMerges();
     }
+  }
+
+  /**
+   * Whether any of it is drawn in the passage in focus, while that is still to be confirmed.
+   * @param {Suggestion | undefined} suggestion
+   */
+  #isInFocus(suggestion) {
+    const { passage } = this.#selection;
+    if (!suggestion || this.doc.done.has(passage)) return false;
+    const [start, end] = hull(suggestion.spans);
+    return this.doc.passageAt(start) <= passage && passage <= this.doc.passageAt(end - 1);
+  }
+
+  /**
+   * She may have chosen it before the answer to her last gesture came, and be about to act on it.
+   * @param {Suggestion | undefined} suggestion
+   */
+  #isChosen(suggestion) {
+    const { chosen } = this;
+    return Boolean(chosen && !chosen.own && chosen.id === suggestion?.id);
   }
 
   /**

@@ -7,6 +7,7 @@ import { Operation } from "./operations.js";
 import { Saving } from "./saving.js";
 import { entitiesIn, inverse } from "./work.js";
 
+/** @import {Transaction} from "./editor_state.js" */
 /** @import {Adapter, Opening, Span, Status, Step} from "./types.js" */
 
 /**
@@ -57,8 +58,10 @@ export class Session {
   #hasPaused = false;
   #isAsking = false;
   #isStale = false;
-  #hasNews = false;
-  #surprise = { focus: -1, time: 0 };
+  /** Whether the suggestions have yet to follow a change of the work. */
+  #isAnswerDue = false;
+  /** @type {{passage: number} | null} */
+  #unnoticed = null;
   /** @type {Set<string>} */
   #unsavedEntities = new Set();
 
@@ -119,19 +122,19 @@ export class Session {
   /** The adapter has other suggestions than it last gave, and if `isStale`, other work. */
   takeNews(isStale = false) {
     this.#isStale ||= isStale;
-    this.#hasNews = true;
     this.isFresh = false;
     this.#follow();
   }
 
   /** Whether the passage in focus has changed by itself too lately for anyone to have seen it. */
   get hasJustChanged() {
-    const { focus, time } = this.#surprise;
-    return focus === this.#focus && performance.now() - time < NOTICING_MS;
+    return this.#unnoticed?.passage === this.state.selection.passage;
   }
 
   /** @param {number} passage */
   hasRead(passage) {
+    // Its suggestions stay on screen even if the model has stopped.
+    if (passage === this.state.selection.passage && this.doc.holdsBack) return true;
     const { start, end } = this.doc.passages[passage];
     return this.read.some((read) => read[0] <= start && end <= read[1]);
   }
@@ -217,6 +220,7 @@ export class Session {
       this.#follow();
     }, PAUSE_MS);
     this.isFresh = false;
+    this.#isAnswerDue = true;
     const neededEntities = this.#neededEntities(step);
     this.state.apply({ type: "step", step });
     this.saving.add(step, neededEntities);
@@ -272,22 +276,39 @@ export class Session {
     const steps = this.#steps;
     const knowsAll = !this.saving.count || Boolean(this.adapter.join);
     const answer = await this.adapter.suggestions(this.#focus, this.isFresh);
-    const [seen, isUnasked] = [this.#inFocus(), this.#hasNews];
-    this.#hasNews = false;
+    const isAwaited = this.#isAnswerDue || answer.follows_gesture;
+    const isBackground = !isAwaited && this.hasRead(this.state.selection.passage);
     this.isFresh = knowsAll && steps === this.#steps;
+    this.#isAnswerDue &&= !this.isFresh;
     this.isReading = !answer.is_finished;
     this.isPartial = answer.is_near;
     this.hasFailed = false;
     this.read = answer.read;
-    this.state.apply({ type: "suggestions", answer, isFresh: this.isFresh });
-    if (isUnasked && this.#inFocus() !== seen)
-      this.#surprise = { focus: this.#focus, time: performance.now() };
+    this.#takeIn({ type: "suggestions", answer, isFresh: this.isFresh, isBackground });
     this.listener.onChange("suggestions");
   }
 
+  /**
+   * Applies a change that comes after the gesture, if there was one, and leaves time to notice it.
+   * @param {Transaction} transaction
+   */
+  #takeIn(transaction) {
+    const seen = this.#inFocus();
+    this.state.apply(transaction);
+    if (this.#inFocus() === seen) return;
+    const change = { passage: this.state.selection.passage };
+    this.#unnoticed = change;
+    setTimeout(() => {
+      if (this.#unnoticed === change) this.#unnoticed = null;
+      this.listener.onChange("status");
+    }, NOTICING_MS);
+  }
+
+  /** What Enter would confirm. A chain that only has a new key is the same chain. */
   #inFocus() {
     const mentions = this.doc.starting[this.state.selection.passage] ?? [];
-    return mentions.map(({ id, entity }) => `${id} ${entity}`).join();
+    const opener = (/** @type {string | null} */ entity) => entity && this.doc.firstOf(entity).id;
+    return mentions.map(({ spans, entity }) => `${spans} ${opener(entity)}`).join();
   }
 
   async #reloadWork() {
@@ -296,7 +317,8 @@ export class Session {
     if (steps !== this.#steps || this.saving.count) return;
     this.#isStale = false;
     this.isFresh = false;
-    this.state.apply({ type: "work", tables });
+    this.#isAnswerDue = true;
+    this.#takeIn({ type: "work", tables });
     const conflicts = this.#refused.splice(0).flatMap((step) => conflictsIn(this.doc, step));
     if (this.refusal && conflicts.length) {
       const words = new Set([...this.refusal.words, ...conflicts.map((m) => this.doc.wordsOf(m))]);

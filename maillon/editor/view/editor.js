@@ -194,8 +194,13 @@ export class Editor {
     this.card.draw();
     this.panel.drawIfStale();
     this.picker.draw();
+    this.#drawStatus();
+  }
+
+  #drawStatus() {
+    const { isFresh, hasJustChanged } = this.session;
     this.bars.draw();
-    document.body.ariaBusy = String(this.isWaiting || !this.session.isFresh);
+    document.body.ariaBusy = String(this.isWaiting || !isFresh || hasJustChanged);
   }
 
   /** @param {() => unknown} gesture */
@@ -231,7 +236,7 @@ export class Editor {
 
   /** @param {"work" | "suggestions" | "status"} cause */
   #onChange(cause) {
-    if (cause === "status") return this.bars.draw();
+    if (cause === "status") return this.#drawStatus();
     this.panel.drawSoon();
     // After a gesture, `inTurn` draws.
     if (cause === "suggestions") this.draw();

@@ -262,8 +262,11 @@ def test_a_passage_that_the_model_has_not_reached_is_not_confirmed_by_enter(ince
 
 def test_once_the_server_has_died_a_bare_passage_is_not_confirmed_by_enter(inception):
     tab = opened(inception)
+    seen = tab.frame.locator(".focus .m").all_text_contents()
     inception.predict()
-    expect(tab.frame.locator("main .m")).to_have_count(0)
+    expect(tab.frame.locator("main .m")).to_have_text(seen)
+    tab.press("ArrowDown", "ArrowUp")
+    assert tab.marks() == []
     tab.confirm()
     assert "has not read this passage" in tab.notice
     again = inception.open()
