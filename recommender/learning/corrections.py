@@ -14,7 +14,9 @@ from glozz_io.formats.inception.cas.cas_xmi import parse_xmi
 from glozz_io.formats.maillon_json.validation import from_values
 from glozz_io.limits import CHECKED_ON_ARRIVAL
 from glozz_io.text.coverage import worked_words
-from recommender.inception.annotator_state import read_state
+from recommender.errors import StoreError
+from recommender.inception.annotator_state import AnnotatorState, read_state
+from recommender.inception.evident_work import evident_work
 from recommender.inception.layer_check import usable_layer
 from recommender.inception.type_system import parse_types
 from recommender.store.records import StoredDocument
@@ -35,12 +37,22 @@ def corrected_documents(
     return [_merge(versions) for versions in by_layer.values()]
 
 
-def stored_document(item: StoredDocument) -> Document:
+def stored_document(
+    item: StoredDocument, work: Callable[[AnnotatorState], Document] = AnnotatorState.work
+) -> Document:
     if item.task is None:
         return replace(from_values(json.loads(item.content), item.name), id=item.name)
     layer = usable_layer(item.task, parse_types(item.type_system))
     cas = parse_xmi(item.content, item.name, CHECKED_ON_ARRIVAL)
-    return read_state(cas, item.task, layer).work()
+    return work(read_state(cas, item.task, layer))
+
+
+def teaching_document(layers: list[StoredDocument]) -> Document:
+    """One person's stored layers of one document, as the memory of corrections takes them."""
+    documents = [persons_work(stored_document(item, evident_work)) for item in layers]
+    if not documents:
+        raise StoreError("its stored copy is damaged. The next edit stores it again.")
+    return _merge([document for document in documents if document.text == documents[0].text])
 
 
 def confirmed_work(document: Document) -> Document:

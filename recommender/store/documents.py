@@ -14,7 +14,7 @@ from sqlite3 import Connection
 
 from recommender.inception.protocol import Task
 from recommender.store.blobs import pack, unpack
-from recommender.store.campaigns import add_sketch
+from recommender.store.campaigns import OF_COPY, add_sketch
 from recommender.store.data_folder import DataFolder
 from recommender.store.records import Scope, StoredDocument, digest, document_name
 
@@ -84,6 +84,8 @@ class DocumentTables(DataFolder):
                     f"INSERT OR REPLACE INTO withdrawn SELECT * FROM documents WHERE {one}", key
                 )
                 database.execute(f"DELETE FROM documents WHERE {one}", key)
+            for names in [*withdrawn, *((item.user, item.document) for item, _ in changed)]:
+                database.execute(f"DELETE FROM lessons WHERE {OF_COPY}", (project, *names))
 
     def documents(
         self,
@@ -91,15 +93,17 @@ class DocumentTables(DataFolder):
         on_damage: Callable[[str], None] = lambda message: None,
         withdrawn: bool = False,
         hashes: Collection[str] | None = None,
+        name: str | None = None,
     ) -> Iterator[StoredDocument]:
-        """Those that teach, or else the withdrawn ones. `hashes` chooses among them."""
+        """Those that teach, or else the withdrawn ones. `hashes` and `name` choose among them."""
         query = (
             "SELECT form, layer, feature, anchoring, document, user, d.sha256, content, xml, "
             f"received FROM {DOCUMENT_TABLES[withdrawn]} d "
             "LEFT JOIN type_systems ON type_systems.sha256 = type_system "
-            f"WHERE {_IN_SCOPE} ORDER BY document, user, layer, feature"
+            f"WHERE {_IN_SCOPE} AND document = coalesce(?, document) "
+            "ORDER BY document, user, layer, feature"
         )
-        for row in self._run(query, *scope.key):
+        for row in self._run(query, *scope.key, name):
             form, layer, feature, anchoring, document, user, sha256, *blobs, received = row
             if hashes is not None and sha256 not in hashes:
                 continue

@@ -114,10 +114,18 @@ def _documents_without_layers(database: Connection) -> None:
     database.execute("DELETE FROM summaries WHERE task = 'review review review'")
 
 
+def _lessons(database: Connection) -> None:
+    database.execute(
+        "CREATE TABLE lessons (project TEXT, user TEXT, document TEXT, work TEXT, model TEXT, "
+        "lesson BLOB, PRIMARY KEY (project, user, document, model))"
+    )
+
+
 _STEPS: list[Callable[[Connection], None]] = [
     _documents_and_versions,
     _campaigns,
     _documents_without_layers,
+    _lessons,
 ]
 LATEST = len(_STEPS)
 

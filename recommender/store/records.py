@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from recommender.inception.protocol import Task
 from recommender.settings import CACHE_MEGABYTES
@@ -101,6 +101,22 @@ class Copy:
     @property
     def name(self) -> str:
         return document_name(self.document, self.user)
+
+
+class Person(NamedTuple):
+    """An annotator or a curator in one campaign, whoever shares their model."""
+
+    project: str
+    user: str
+
+
+class LessonKey(NamedTuple):
+    """All that a lesson follows from."""
+
+    person: Person
+    document: str
+    work: str
+    model: str
 
 
 @dataclass(frozen=True)

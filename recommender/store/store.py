@@ -8,20 +8,21 @@ from recommender.errors import StoreError
 from recommender.store.campaigns import OF_COPY, CampaignTables
 from recommender.store.data_folder import is_lack_of_room
 from recommender.store.documents import DOCUMENT_TABLES, DocumentTables, sweep
+from recommender.store.lessons import LessonTables
 from recommender.store.records import Copy, Scope, Version
 from recommender.store.versions import LAST_ROUND, OF_SCOPE, Statement, VersionTables, version_row
 
 _SCOPE_TABLES = ("scopes", "versions", "training_sets", "rounds")
 
 
-class Store(CampaignTables, DocumentTables, VersionTables):
+class Store(CampaignTables, DocumentTables, LessonTables, VersionTables):
     """Each method is one transaction."""
 
     def erase_copies(self, project: str, copies: Collection[Copy], hashes: Collection[str]) -> None:
         """Whatever has one of these `hashes` is not stored again. The project learns anew."""
         statements: list[Statement] = [
             (f"DELETE FROM {table} WHERE {OF_COPY}", (project, copy.user, copy.document))
-            for table in (*DOCUMENT_TABLES, "copies")
+            for table in (*DOCUMENT_TABLES, "copies", "lessons")
             for copy in copies
         ]
         statements += [
@@ -52,7 +53,7 @@ class Store(CampaignTables, DocumentTables, VersionTables):
         self._erase([(f"DELETE FROM {t} WHERE {OF_SCOPE}", scope.key) for t in _SCOPE_TABLES])
 
     def erase_project(self, project: str) -> None:
-        tables = (*DOCUMENT_TABLES, *_SCOPE_TABLES, "copies", "forgotten")
+        tables = (*DOCUMENT_TABLES, *_SCOPE_TABLES, "copies", "lessons", "forgotten")
         statements = [f"DELETE FROM {table} WHERE project = ?" for table in tables]
         statements.append("DELETE FROM campaigns WHERE name = ?")
         self._erase([(statement, (project,)) for statement in statements])
