@@ -12,12 +12,13 @@ from cachetools import LRUCache
 
 from glozz_io import Document, MaillonError
 from model.errors import ModelError
+from model.inference.loaded_model import Model
 from model.memory import Lesson
-from model.memory.memory import MOST_WORDS
+from model.memory.memory import CHAPTER_WORDS, MOST_WORDS
 from model.memory.reading import STEP_WORDS
 from recommender.errors import StoreError
 from recommender.learning.corrections import teaching_document
-from recommender.store.records import LessonKey, Person, Scope
+from recommender.store.records import LessonKey, Person, Scope, digest
 from recommender.store.store import Store
 
 KEPT_WORDS = 8 * MOST_WORDS
@@ -31,16 +32,21 @@ class Lessons:
 
     def __init__(self, store: Store) -> None:
         self._store = store
+        self.arrivals = 0
+        """How many times lessons have been added."""
         self._lock = threading.Lock()
         self._kept: LRUCache[LessonKey, Lesson] = LRUCache(KEPT_WORDS, words_of)
         self._failed: LRUCache[LessonKey, bool] = LRUCache(_KEPT_FAILURES)
 
     def keys(self, person: Person, model: str) -> list[LessonKey]:
         """One for each of her documents that teaches, whether its lesson has been made or not."""
-        with suppress(StoreError):
+        try:
             works = self._store.works(person)
-            return [LessonKey(person, document, work, model) for document, work in works.items()]
-        return []
+        except StoreError:
+            return []
+        keys = (LessonKey(person, document, work, model) for document, work in works.items())
+        with self._lock:
+            return [key for key in keys if key not in self._failed]
 
     def find(self, key: LessonKey) -> Lesson | None:
         """A damaged one counts as missing."""
@@ -54,10 +60,6 @@ class Lessons:
                     self._kept[key] = lesson
                 return lesson
         return None
-
-    def has_failed(self, key: LessonKey) -> bool:
-        with self._lock:
-            return key in self._failed
 
     def make(self, key: LessonKey, learn: Callable[[Document], Lesson | None]) -> Lesson | None:
         """From the stored work, and never from a request's, so that it is always the same."""
@@ -79,6 +81,7 @@ class Lessons:
         packed = [(key, lesson.to_bytes()) for key, lesson in lessons.items()]
         with self._lock:
             self._kept.update(lessons)
+            self.arrivals += 1
         with suppress(StoreError):  # a full disk must not stop suggestions
             self._store.add_lessons(packed)
 
@@ -91,16 +94,20 @@ def nearest_first(keys: Iterable[LessonKey], document: str) -> list[LessonKey]:
     return before[::-1] + [key for own, key in placed if own > place]
 
 
-def until_full(keys: Iterable[LessonKey], find: Find) -> dict[LessonKey, Lesson]:
-    """No more are asked for than a memory can hold."""
+def until_full(keys: Iterable[LessonKey], find: Find) -> dict[LessonKey, Lesson | None]:
+    """No more are asked for than a memory can hold. A missing one is taken for a chapter."""
     lessons, words = {}, 0
     for key in keys:
-        if lesson := find(key):
-            lessons[key] = lesson
-            words += words_of(lesson)
+        lessons[key] = lesson = find(key)
+        words += words_of(lesson) if lesson else CHAPTER_WORDS
         if words > MOST_WORDS:
             break
     return lessons
+
+
+def identity_of(model: Model) -> str:
+    """A lesson holds the model's calibrated scores."""
+    return digest(f"{model.sha256} {model.predictor.calibration}")
 
 
 def words_of(lesson: Lesson) -> int:
