@@ -81,6 +81,10 @@ class DocumentFile:
             self._stamp = _stamp_of(self.path)
             return before, self._state
 
+    def stamp(self) -> tuple[int, ...] | None:
+        """It changes with the file, whoever changes that."""
+        return _stamp_of(self.path)
+
     def unload(self) -> None:
         with self._lock:
             self._state = None

@@ -50,10 +50,12 @@ export const english = {
   reading: (share) => `reading, ${share}%`,
   /** @type {Record<string, string>} */
   learning: {
-    learning: "learning from your work",
-    installing: "getting what learning needs",
-    failing: "learning failed: see the terminal",
-    impossible: "cannot learn on this machine",
+    learning: "learns from each correction, and is training",
+    installing: "learns from each correction, and is getting ready to train",
+    failing: "learns from each correction, but training failed: see the terminal",
+    impossible: "learns from each correction",
+    waiting: "learns from each correction",
+    off: "learns from this document only",
   },
   /** @type {Phrase} */
   newModel: (version) =>

@@ -35,10 +35,12 @@ export const french = {
   model: (base, version) => (version ? `Votre modèle, version ${version}` : `Modèle ${base}`),
   reading: (share) => `lecture, ${share} %`,
   learning: {
-    learning: "apprend de votre travail",
-    installing: "installe de quoi apprendre",
-    failing: "échec de l’apprentissage : voir le terminal",
-    impossible: "ne peut pas apprendre sur cette machine",
+    learning: "apprend de chaque correction, et s’entraîne",
+    installing: "apprend de chaque correction, et installe de quoi s’entraîner",
+    failing: "apprend de chaque correction, mais l’entraînement a échoué : voir le terminal",
+    impossible: "apprend de chaque correction",
+    waiting: "apprend de chaque correction",
+    off: "n’apprend que de ce document",
   },
   newModel: (version) =>
     `Un meilleur modèle a pris le relais : la version ${version}, apprise de votre travail.`,

@@ -48,6 +48,8 @@ class Answer(Struct):
     is_near: bool = False
     """Whether the suggestions far past the focus have yet to follow."""
     links: list[SuggestedLink] = []
+    follows_gesture: bool = False
+    """Whether the work has changed since the answer before. If not, the background has spoken."""
 
 
 @dataclass
@@ -55,16 +57,20 @@ class _Told:
     """What a page has been told of a document, in code points."""
 
     token: str = ""
+    revision: str = ""
+    """Of the document."""
     suggestions: dict[str, Suggestion] = field(default_factory=dict)
     links: list[SuggestedLink] = field(default_factory=list)
     read: list[Span] = field(default_factory=list)
 
-    def with_news(self, news: Suggested, text: str) -> _Told:
+    def with_news(self, news: Suggested, state: State) -> _Told:
         """Elsewhere, what was suggested before stands until the model gets that far."""
         start, end = news.stretch
+        text = state.document.text
         elsewhere = {k: s for k, s in self.suggestions.items() if not start <= s.spans[0][0] < end}
         return _Told(
             secrets.token_hex(4),
+            state.revision,
             elsewhere | {suggestion.id: suggestion for suggestion in news.mentions},
             [link for link in self.links if not start <= link.source[0] < end] + news.links,
             join_touching(text, [*self.read, news.stretch]) if start < end else self.read,
@@ -85,8 +91,8 @@ class PageAssistant:
         self.base = self._assistant.first.name
         self.scheme = corpus.usage.scheme(self._assistant.first.predictor.scheme)
 
-    def status(self) -> dict[str, object]:
-        return self.folder.status()
+    def status(self, entry: Entry) -> dict[str, object]:
+        return self.folder.status(entry.id)
 
     def suggest(self, entry: Entry, question: Question) -> Answer:
         state = entry.file.state()
@@ -95,7 +101,7 @@ class PageAssistant:
         news = self._assistant.suggest(self._opened(entry, state), focus, question.read_on)
         with self._lock:
             before = self._told.get((entry.id, text), _Told())
-            self._told[entry.id, text] = told = before.with_news(news, text)
+            self._told[entry.id, text] = told = before.with_news(news, state)
         is_whole = not before.token or question.since != before.token
         known = {} if is_whole else before.suggestions
         return Answer(
@@ -107,6 +113,7 @@ class PageAssistant:
             news.is_finished,
             news.is_near,
             [_link_in_units(link, units) for link in told.links],
+            follows_gesture=before.revision != state.revision,
         )
 
     def assess(self, entry: Entry, spans: list[Span]) -> Assessment:
@@ -129,6 +136,8 @@ class PageAssistant:
 
     def _opened(self, entry: Entry, state: State) -> OpenDocument:
         units = state.passages.units
+        if self._feeder:
+            self._feeder.note_opened(entry)
         return OpenDocument(
             state.document,
             self.folder.campaign,

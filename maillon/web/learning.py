@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import logging
 import threading
+from contextlib import suppress
 
 from glozz_io import MaillonError
-from maillon.corpus.corpus import Corpus
+from maillon.corpus.corpus import Corpus, Entry
 from recommender.assistant.reviewed_folder import ReviewedFolder
 
 _SECONDS_BETWEEN_FEEDS = 2.0
@@ -19,11 +20,20 @@ class Feeder:
     def __init__(self, corpus: Corpus, folder: ReviewedFolder) -> None:
         self._corpus = corpus
         self._folder = folder
-        self._fed: dict[str, str] = {}
-        """By document, the revision that the store has."""
+        self._fed: dict[str, tuple[int, ...]] = {}
+        """By document, the stamp of the file that the store has."""
+        self._opened: Entry | None = None
+        self._feeding = threading.Lock()
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._run, name="feeder", daemon=True)
         self._thread.start()
+
+    def note_opened(self, entry: Entry) -> None:
+        """The last gestures in the document before teach this one from its first suggestions."""
+        left, self._opened = self._opened, entry
+        if left and left is not entry and self._fed:
+            with suppress(MaillonError, OSError):  # the thread will say what is wrong
+                self._feed()
 
     def stop(self) -> None:
         self._stopping.set()
@@ -31,7 +41,7 @@ class Feeder:
 
     def _run(self) -> None:
         while True:
-            is_last = self._stopping.wait(_SECONDS_BETWEEN_FEEDS)
+            is_last = self._stopping.is_set()
             try:
                 self._feed()
             except (MaillonError, OSError) as error:
@@ -39,14 +49,18 @@ class Feeder:
                 self._stopping.wait(60)
             if is_last:
                 return
+            self._stopping.wait(_SECONDS_BETWEEN_FEEDS)
 
     def _feed(self) -> None:
-        """As in INCEpTION, nothing is sent before a first edit, and then all that is annotated."""
+        """Finished documents that are only being looked at are not stored."""
         entries = list(self._corpus.entries.values())
-        revisions = {entry.id: entry.revision for entry in entries}
-        if revisions == self._fed or not any(entry.is_changed for entry in entries):
+        if not any(entry.is_changed or entry.progress[0] < entry.progress[1] for entry in entries):
             return
-        changed = (entry for entry in entries if revisions[entry.id] != self._fed.get(entry.id))
-        present = {path.stem for path in self._corpus.path.glob("*.json")} | revisions.keys()
-        self._folder.store_work(((e.id, e.file.peek().document) for e in changed), present)
-        self._fed = revisions
+        with self._feeding:
+            stamps = {entry.id: stamp for entry in entries if (stamp := entry.file.stamp())}
+            if stamps == self._fed:
+                return
+            changed = (e for e in entries if stamps.get(e.id) not in (None, self._fed.get(e.id)))
+            present = {path.stem for path in self._corpus.path.glob("*.json")}
+            self._folder.store_work(((e.id, e.file.peek().document) for e in changed), present)
+            self._fed = stamps

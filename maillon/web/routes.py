@@ -119,7 +119,8 @@ def application(corpus: Corpus, assistant: PageAssistant, limits: Limits) -> Fla
 
     @app.get("/documents/<name>/status")
     def status(name: str) -> Response:
-        return _json({"revision": entry_of(name).file.state().revision, **assistant.status()})
+        entry = entry_of(name)
+        return _json({"revision": entry.file.state().revision, **assistant.status(entry)})
 
     @app.post("/documents/<name>/steps")
     def steps(name: str) -> Response:

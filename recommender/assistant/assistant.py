@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import threading
 import time
 from bisect import bisect_left
@@ -25,6 +26,7 @@ from model.inference.loaded_model import Model
 from model.inference.prediction import ScoredText
 from model.inference.settings import Settings
 from recommender.assistant.forms.entity_names import EntityNames
+from recommender.assistant.memories import Memories
 from recommender.assistant.model_cache import CachedText, ModelCache
 from recommender.assistant.open_document import OpenDocument, Suggested
 from recommender.assistant.preparation import Preparation
@@ -42,6 +44,8 @@ MOST_TRIALS = 6
 """Whole texts that may wait for their turn. With the queue's requests, they fit the threads."""
 TRIAL_PATIENCE = 5.0
 """In seconds. On a server that is never idle, a trial goes on a little after that long."""
+WORK_READING_SECONDS = 2.0
+"""How long one request may read the work that a text came with. The next one goes on."""
 
 
 @dataclass
@@ -81,6 +85,7 @@ class Assistant:
         self.learner: Learner | None = None
         if store and settings.may_write:
             self._states = StateCache(store.states, settings.cache_megabytes)
+        self.memories = Memories(store if settings.learning else None, self._queue, self._states)
         if store and setup.is_learning:
             self.learner = Learner(store, setup, settings.learn_after, only)
         if prepared := [Path(path) for path in settings.prepare]:
@@ -105,7 +110,7 @@ class Assistant:
             mentions = suggester.suggest(horizon)
             if reads:
                 kept.seconds = time.monotonic() - began
-            is_finished = suggester.stretch == whole
+            is_finished = suggester.stretch == whole and suggester.text.memory is not None
             return Suggested(
                 (start, horizon), mentions, suggester.links(), is_finished, horizon < end
             )
@@ -132,7 +137,7 @@ class Assistant:
         def job(kept: _InEditor) -> Document:
             return with_suggestions(opened.document, self.first, kept.suggester)
 
-        return self._for_editor(opened, job, if_blind=opened.document)
+        return self._for_editor(opened, job, if_blind=opened.document, seconds=math.inf)
 
     def suggest_in_form(
         self,
@@ -149,11 +154,16 @@ class Assistant:
         states = self.note_opened(opened)
 
         def job() -> Result:
-            cached = self._read(opened, self._model_for(opened), states)
+            model = self._model_for(opened)
+            cached = self._read(opened, model, states)
             word = bisect_left(cached.scored_text.view.starts, focus)
             has_time = self._queue.fair_share(deadline)
+            is_early = _for_seconds(WORK_READING_SECONDS)
+            text = self._assisted(
+                opened, model, cached.scored_text, lambda: is_early() or has_time()
+            )
             words = cached.scored_text.span_scores.read_around(word, has_time)
-            return form(self._assisted(opened, cached.scored_text), words, cached.names)
+            return form(text, words, cached.names)
 
         return self._queue.submit(key, job).result()
 
@@ -186,14 +196,22 @@ class Assistant:
         return None
 
     def close(self) -> None:
+        self.memories.close()
         self._queue.close()
         for background in (self._preparation, self.learner):
             if background:
                 background.stop()
 
-    def _assisted(self, opened: OpenDocument, scored_text: ScoredText) -> AssistedText:
+    def _assisted(
+        self,
+        opened: OpenDocument,
+        model: Model,
+        scored_text: ScoredText,
+        has_time: Callable[[], bool],
+    ) -> AssistedText:
         """Every suggestion, in every home, is made from what this returns."""
-        return AssistedText(scored_text, opened.document)
+        memory = self.memories.of(opened, model, scored_text, has_time)
+        return AssistedText(scored_text, opened.document, memory)
 
     def _model_for(self, opened: OpenDocument) -> Model:
         return self.models.for_annotator(opened.campaign, opened.user, opened.document)
@@ -207,23 +225,28 @@ class Assistant:
         return self._cache.text(model, opened.document, chain_speakers, states)
 
     def _for_editor(
-        self, opened: OpenDocument, job: Callable[[_InEditor], Result], if_blind: Result
+        self,
+        opened: OpenDocument,
+        job: Callable[[_InEditor], Result],
+        if_blind: Result,
+        seconds: float = WORK_READING_SECONDS,
     ) -> Result:
         if is_blind(opened.document):
             return if_blind
-        return self._queue.submit(object(), lambda: job(self._in_editor(opened))).result()
+        return self._queue.submit(object(), lambda: job(self._in_editor(opened, seconds))).result()
 
-    def _in_editor(self, opened: OpenDocument) -> _InEditor:
+    def _in_editor(self, opened: OpenDocument, seconds: float) -> _InEditor:
         key = opened.campaign.name, opened.user, opened.name, opened.document.text
         model = self._model_for(opened)
         kept = self._in_editors.get(key)
         if kept and kept.model is model:
-            kept.suggester.text = self._assisted(opened, kept.suggester.scored_text)
+            scored_text = kept.suggester.scored_text
+            kept.suggester.text = self._assisted(opened, model, scored_text, _for_seconds(seconds))
             return kept
         scored_text = self._read(opened, model, self.note_opened(opened)).scored_text
         # The same model would only say the same again, and can follow the person's edits too.
         proposed = None if _is_just_as_made_by(self.first, opened.proposed) else opened.proposed
-        text = self._assisted(opened, scored_text)
+        text = self._assisted(opened, model, scored_text, _for_seconds(seconds))
         suggester = Suggester(text, self._scheme_for(opened, model), proposed, opened.id_at)
         self._in_editors[key] = kept = _InEditor(model, suggester)
         return kept
@@ -239,6 +262,11 @@ class Assistant:
         has_new_types = not set(learned.types) <= set(base.types)
         types = learned.types if has_new_types else in_use.types
         return replace(in_use, types=types, features=features)
+
+
+def _for_seconds(seconds: float) -> Callable[[], bool]:
+    deadline = time.monotonic() + seconds
+    return lambda: time.monotonic() < deadline
 
 
 def _is_just_as_made_by(model: Model, document: Document | None) -> bool:

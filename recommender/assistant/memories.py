@@ -13,7 +13,7 @@ from weakref import WeakValueDictionary
 from cachetools import LRUCache
 
 from glozz_io import Document
-from model.assisting.work_of import work_of
+from model.assisting.evidence import work_of
 from model.engines.state_cache import StateCache
 from model.inference.loaded_model import Model
 from model.inference.prediction import ScoredText

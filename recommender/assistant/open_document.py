@@ -24,6 +24,8 @@ class OpenDocument:
     scheme: Scheme | None = None
     """The one in use, for a document that declares none."""
     id_at: IdAt = plain_id
+    layer: str = ""
+    """INCEpTION asks about each layer and feature apart, and each shows the work in its own way."""
 
 
 @dataclass(frozen=True)

@@ -23,6 +23,7 @@ from recommender.settings import ServerSettings
 from recommender.store.records import (
     FROM_REVIEW,
     Campaign,
+    Person,
     Scope,
     ServerSetup,
     StoredDocument,
@@ -55,13 +56,19 @@ class ReviewedFolder:
         base = load(base_models(campaign, setup, store.folder)[0])
         self.assistant = Assistant(settings, setup, store, base, only=campaign.name)
 
-    def status(self) -> dict[str, object]:
+    def status(self, document: str) -> dict[str, object]:
+        """`version` and `lessons` tell when its suggestions change without any gesture."""
         scope = Scope(self.campaign.name)
         version, activity = 0, "off"
         with suppress(StoreError):  # the work is in its own files, whatever ails the data folder
             version = serving(self._store, scope, self.assistant.setup).number
             activity = self._activity(scope)
-        return {"base": self.assistant.first.name, "version": version, "learning": activity}
+        return {
+            "base": self.assistant.first.name,
+            "version": version,
+            "learning": activity,
+            "lessons": self.assistant.memories.revision(Person(scope.project, USER), document),
+        }
 
     def store_work(
         self, documents: Iterable[tuple[str, Document]], present: Collection[str]
@@ -87,7 +94,7 @@ class ReviewedFolder:
             self._store.update(project, None, changed, withdrawn)
 
     def _activity(self, scope: Scope) -> str:
-        """One word, which the page translates."""
+        """Of the rounds of training, in one word, which the page translates."""
         if (learner := self.assistant.learner) is None:
             return "impossible" if self.assistant.settings.learning else "off"
         if learner.installation.status and self._store.document_count(scope):

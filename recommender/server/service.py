@@ -26,6 +26,7 @@ from recommender.assistant.forms.form import Form
 from recommender.assistant.open_document import OpenDocument
 from recommender.errors import StoreError
 from recommender.inception.annotator_state import AnnotatorState, read_state
+from recommender.inception.evident_work import evident_work
 from recommender.inception.focus import focus_of, with_notice
 from recommender.inception.layer_check import RequestedLayer, usable_layer
 from recommender.inception.protocol import Request, Task
@@ -94,7 +95,13 @@ class Service:
         found = self._campaigns.for_predicting(request.address, task.project, recognisable)
         self.traffic.note_prediction(found.name, sent.user, *layers.titles_of(cas))
         state = read_state(cas, task, layer)
-        opened = OpenDocument(state.document, found, sent.user, recognisable.document)
+        opened = OpenDocument(
+            evident_work(state),
+            found,
+            sent.user,
+            recognisable.document,
+            layer=f"{task.layer} {task.feature}",
+        )
         if state.is_blind:
             self.assistant.note_opened(opened)
             return Answer([], layer, state)

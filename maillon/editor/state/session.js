@@ -332,6 +332,7 @@ export class Session {
     const wasSaved = !this.saving.count;
     const status = await this.adapter.status().catch(() => null);
     if (status) {
+      if (this.status && status.lessons !== this.status.lessons) this.isFresh = false;
       if (this.status && status.version !== this.status.version) {
         this.isFresh = false;
         if (status.version > this.status.version)

@@ -135,7 +135,14 @@
  * @typedef {{file: File, contents: Contents}} Export
  *
  * @typedef {{entities: [string, string], name: string | null}} Merge
- * @typedef {{base: string, version: number, learning: string, isStale: boolean, remark?: string}} Status
+ *
+ * @typedef {object} Status
+ * @property {string} base
+ * @property {number} version
+ * @property {string} learning What the rounds of training are doing. Corrections teach regardless.
+ * @property {string} [lessons] It changes with what the person's other documents teach this one.
+ * @property {boolean} isStale
+ * @property {string} [remark]
  */
 
 /**

@@ -3,6 +3,16 @@ from contextlib import ExitStack
 import pytest
 from reviewing import Tab, reviewing, sessions
 
+import glozz_io
+from glozz_io.disk.source import Options
+from glozz_io.files.writing import Output
+from maillon.batch.inputs import Batch
+from maillon.corpus.corpus import Corpus
+from maillon.web.assistant import PageAssistant
+from maillon.web.routes import application
+from model.choice import choose_model
+from recommender.settings import ServerSettings
+
 TALK = (
     """Léa : bonjour je cherche la gare vous savez elle est loin
 Agent : oui la gare est derrière le musée
@@ -48,3 +58,56 @@ def editor():
 @pytest.fixture
 def tab(context, server):
     return Tab(context, server, "talk")
+
+
+class Review:
+    """In this process, and without a browser."""
+
+    def __init__(self, home, documents, format="json", **settings):
+        glozz_io.write(documents, home / "in", format, overwrite=True)
+        self.batch = Batch([home / "in"], Options())
+        self.folder = Corpus(self.batch, Output(home / "out", "json"))
+        settings = ServerSettings(data_dir=home / "data", **{"learn_after": 1e9} | settings)
+        self.assistant = PageAssistant(self.folder, settings, choose_model(self.folder.open()))
+        self.client = application(self.folder, self.assistant, settings.limits).test_client()
+
+    def close(self):
+        self.assistant.close()
+        self.folder.close()
+
+    def step(self, name, *changes):
+        return self.client.post(f"/documents/{name}/steps", json={"steps": [changes]})
+
+    def passage(self, name, number):
+        opening = self.client.get(f"/documents/{name}/opening").json
+        passage = opening["layout"]["passages"][number]
+        return {"spans": [[passage["start"], passage["end"]]]}
+
+    def confirm(self, name, number, *changes):
+        return self.step(
+            name, ["confirmed", str(number), None, self.passage(name, number)], *changes
+        )
+
+    def reopen(self, name, number):
+        return self.step(name, ["confirmed", str(number), self.passage(name, number), None])
+
+    def suggestions(self, name, **question):
+        return self.client.post(f"/documents/{name}/suggestions", json={"focus": 0} | question).json
+
+    def saved(self, name):
+        return glozz_io.read(self.folder.path / f"{name}.json")[0]
+
+
+@pytest.fixture
+def review(tmp_path):
+    opened = []
+
+    def start(*arguments, **options):
+        while opened:
+            opened.pop().close()
+        opened.append(Review(tmp_path, *arguments, **options))
+        return opened[0]
+
+    yield start
+    for each in opened:
+        each.close()
