@@ -3,12 +3,13 @@
 import io
 import json
 import zipfile
+from dataclasses import replace
 from random import Random
 
 from lxml import html
 
 import glozz_io
-from glozz_io import Document, Mention, Relation
+from glozz_io import Coverage, Document, Mention, Relation
 from glozz_io.document import COREFERENCE_TYPES, set_chains
 from glozz_io.text.segmentation import segmented
 
@@ -76,6 +77,17 @@ def campaign(count, seed=0, sentences=12):
     """Texts under conventions that are not ANCOR's: possessives are mentions, and types differ."""
     random = Random(seed)
     return [_story(f"story{seed}-{number}", random, sentences) for number in range(count)]
+
+
+def people_only(story, until=None):
+    """Its names and pronouns, up to the end of a line. A model also finds "son livre"."""
+    end = len(story.text) if until is None else story.text.index("\n", until)
+    people = [m for m in story.mentions if m.type == "HUMAIN" and story.text_of(m) != "son"]
+    mentions = [replace(m, type=None) for m in people if m.end <= end]
+    document = Document(story.id, story.text, mentions=mentions)
+    document.annotated = Coverage(ranges=[(0, end)])
+    set_chains(document, story.chains)
+    return document
 
 
 def _story(name, random, sentences):

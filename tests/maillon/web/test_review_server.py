@@ -87,7 +87,7 @@ def test_somebody_elses_file_is_kept_and_one_folder_takes_one_review(review, tmp
     running = review([Document("t", DIALOGUE), Document("u", DIALOGUE)])
     assert (list(running.folder.entries), len(running.batch.failures)) == (["u"], 1)
     with pytest.raises(MaillonError, match="another maillon review"):
-        Review(tmp_path, Document("u", DIALOGUE))
+        type(running)(tmp_path, Document("u", DIALOGUE))
 
 
 @pytest.mark.parametrize(
