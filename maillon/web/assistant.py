@@ -18,6 +18,7 @@ from maillon.web.learning import Feeder
 from maillon.web.tables import key_of
 from model.assisting.merges import Merge
 from model.assisting.suggesting import Assessment, SuggestedLink, Suggestion
+from model.memory import Tally
 from recommender.assistant.assistant import OPEN_IN_EDITORS
 from recommender.assistant.open_document import OpenDocument, Suggested
 from recommender.assistant.reviewed_folder import USER, ReviewedFolder
@@ -50,6 +51,8 @@ class Answer(Struct):
     links: list[SuggestedLink] = []
     follows_gesture: bool = False
     """Whether the work has changed since the answer before. If not, the background has spoken."""
+    record: Tally | None = None
+    """The last confirmed passages' suggestions, with her corrections' help and without."""
 
 
 @dataclass
@@ -62,6 +65,7 @@ class _Told:
     suggestions: dict[str, Suggestion] = field(default_factory=dict)
     links: list[SuggestedLink] = field(default_factory=list)
     read: list[Span] = field(default_factory=list)
+    record: Tally | None = None
 
     def with_news(self, news: Suggested, state: State) -> _Told:
         """Elsewhere, what was suggested before stands until the model gets that far."""
@@ -74,6 +78,7 @@ class _Told:
             elsewhere | {suggestion.id: suggestion for suggestion in news.mentions},
             [link for link in self.links if not start <= link.source[0] < end] + news.links,
             join_touching(text, [*self.read, news.stretch]) if start < end else self.read,
+            self.record if news.is_near else news.record,
         )
 
 
@@ -104,16 +109,18 @@ class PageAssistant:
             self._told[entry.id, text] = told = before.with_news(news, state)
         is_whole = not before.token or question.since != before.token
         known = {} if is_whole else before.suggestions
+        changed = [s for key, s in told.suggestions.items() if known.get(key) != s]
         return Answer(
             told.token,
             is_whole,
-            [_in_units(s, units) for key, s in told.suggestions.items() if known.get(key) != s],
+            [_in_units(suggestion, entry.id, units) for suggestion in changed],
             list(known.keys() - told.suggestions.keys()),
             units.spans_to_units(told.read),
             news.is_finished,
             news.is_near,
             [_link_in_units(link, units) for link in told.links],
             follows_gesture=before.revision != state.revision,
+            record=told.record,
         )
 
     def assess(self, entry: Entry, spans: list[Span]) -> Assessment:
@@ -149,9 +156,12 @@ class PageAssistant:
         )
 
 
-def _in_units(suggestion: Suggestion, units: Utf16) -> Suggestion:
+def _in_units(suggestion: Suggestion, document: str, units: Utf16) -> Suggestion:
     other_span = suggestion.other_span and units.spans_to_units([suggestion.other_span])[0]
-    return replace(suggestion, spans=units.spans_to_units(suggestion.spans), other_span=other_span)
+    if (reason := suggestion.reason) and reason.document == document:
+        reason = replace(reason, span=units.spans_to_units([reason.span])[0])
+    spans = units.spans_to_units(suggestion.spans)
+    return replace(suggestion, spans=spans, other_span=other_span, reason=reason)
 
 
 def _link_in_units(link: SuggestedLink, units: Utf16) -> SuggestedLink:

@@ -111,8 +111,10 @@ class Assistant:
             if reads:
                 kept.seconds = time.monotonic() - began
             is_finished = suggester.stretch == whole and suggester.text.memory is not None
+            is_near = horizon < end
+            record = None if is_near else suggester.record()
             return Suggested(
-                (start, horizon), mentions, suggester.links(), is_finished, horizon < end
+                (start, horizon), mentions, suggester.links(), is_finished, is_near, record
             )
 
         return self._for_editor(opened, job, if_blind=Suggested((0, 0), [], [], is_finished=True))

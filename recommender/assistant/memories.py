@@ -7,17 +7,19 @@ import time
 from collections.abc import Callable, Hashable
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from weakref import WeakValueDictionary
 
 from cachetools import LRUCache
 
 from glozz_io import Document
+from model.assisting.assisted_text import AssistedText
 from model.assisting.evidence import work_of
+from model.assisting.record import Record
 from model.engines.state_cache import StateCache
 from model.inference.loaded_model import Model
 from model.inference.prediction import ScoredText
-from model.memory import Lesson, Memory, TextMemory
+from model.memory import Lesson, Memory, Tally, TextMemory
 from model.memory.memory import CHAPTER_WORDS
 from recommender.assistant.catching_up import CatchingUp, read_work
 from recommender.assistant.lessons import Lessons, identity_of, nearest_first, until_full, words_of
@@ -49,6 +51,10 @@ class _Open:
     """Her other documents' work, and the count of arrivals, when the lessons were chosen."""
     has_read_work: bool = False
 
+    @cached_property
+    def record(self) -> Record:
+        return Record(self.memory)
+
     def lesson(self, stored: Document) -> Lesson | None:
         return self.memory.lesson(work_of(stored)) if stored.text == self.text else None
 
@@ -77,7 +83,7 @@ class Memories:
         has_time: Callable[[], bool],
     ) -> TextMemory | None:
         """None if there was no time to read the work that the text came with. Ask again."""
-        key = opened.campaign, opened.user, opened.name, opened.layer
+        key = _key_of(opened)
         kept = self._open.get(key)
         if kept and kept.memory.scored_text is not scored_text:
             kept = None
@@ -87,6 +93,10 @@ class Memories:
         if not kept.has_read_work:
             kept.has_read_work = read_work(scored_text, work_of(opened.document), has_time)
         return kept.memory if kept.has_read_work else None
+
+    def record(self, opened: OpenDocument, text: AssistedText) -> Tally | None:
+        """How many of the latest suggestions were right, for a text that was just assisted."""
+        return self._open[_key_of(opened)].record.of(text.work) if text.memory else None
 
     def revision(self, person: Person, name: str) -> str:
         """It changes when what the person's other documents teach this one may have."""
@@ -162,6 +172,10 @@ class Memories:
         for key in self._lessons.keys(person, model):
             if key.document == name:
                 self._at_hand(key)
+
+
+def _key_of(opened: OpenDocument) -> Hashable:
+    return opened.campaign, opened.user, opened.name, opened.layer
 
 
 def _weight(kept: _Open) -> int:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from glozz_io.document import Document, Scheme, Span
 from model.assisting.settled import IdAt, plain_id
 from model.assisting.suggesting import SuggestedLink, Suggestion
+from model.memory import Tally
 from recommender.store.records import Campaign
 
 
@@ -39,3 +40,5 @@ class Suggested:
     """Whether the model has read all that it is going to. It reads nothing of a blind document."""
     is_near: bool = False
     """Whether the stretch stops short of what has been read."""
+    record: Tally | None = None
+    """It is left out of an answer that stops short, which has to be quick."""

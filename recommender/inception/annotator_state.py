@@ -38,6 +38,8 @@ class AnnotatorState:
     """The mentions of the pre-annotation that lie outside what was worked through."""
     is_blind: bool = False
     offers_bridging: bool = False
+    has_editor: bool = False
+    """Whether Maillon made the project, so that its own editor may be the one in use."""
     removed_labels: dict[Span, str] = field(default_factory=dict)
     """What each mention without a label had in an earlier request."""
 
@@ -97,6 +99,7 @@ def read_state(cas: Cas, task: Task, layer: RequestedLayer) -> AnnotatorState:
     state.offers_bridging = bool(imported.length and relations.bridging)
     if mention_layer != layers.MENTION:
         imported = _Imported()
+    state.has_editor = bool(imported.length)
     state.undecided = {
         m.id for m in document.mentions if m.chain_unknown and m.spans[0] not in imported.unlabelled
     }

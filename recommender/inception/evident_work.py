@@ -12,6 +12,11 @@ from glozz_io.text import passages
 from glozz_io.text.coverage import shared_ranges, worked_ranges
 from recommender.inception.annotator_state import AnnotatorState
 
+TAG_SYNONYMS = {
+    "N": ("nom", "noun", "np", "gn", "sn", "nominal"),
+    "PR": ("pro", "pron", "pronom", "pronoun", "pronominal"),
+}
+_TYPE_OF_TAG = {tag: kind for kind, tags in TAG_SYNONYMS.items() for tag in (*tags, kind.lower())}
 _LONGEST_GAP_IN_A_KIND = 200
 """In words. Where every kind of mention is marked, none is missing for longer."""
 
@@ -19,12 +24,18 @@ _LONGEST_GAP_IN_A_KIND = 200
 def evident_work(state: AnnotatorState) -> Document:
     """For the memory, which takes all that is unmarked in a stretch to be no mention."""
     work = state.work()
+    work.mentions = [replace(m, type=model_type(m.type)) if m.type else m for m in work.mentions]
     if state.pre_annotation:
         deleted = state.pre_annotation.spans - {mention.spans[0] for mention in work.mentions}
         return replace(work, rejected=Rejections([[span] for span in sorted(deleted)]))
     stretches = _left_behind(work.text, work.annotated.ranges or [])
     ranges = shared_ranges([stretches, *(_reach(work, kind) for kind in _kinds(work))])
     return replace(work, annotated=replace(work.annotated, ranges=ranges))
+
+
+def model_type(tag: str) -> str:
+    """A project's word for one of the model's types corrects nothing."""
+    return _TYPE_OF_TAG.get(tag.lower(), tag)
 
 
 def _left_behind(text: str, stretches: list[Span]) -> list[Span]:

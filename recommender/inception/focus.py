@@ -2,20 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 from glozz_io.document import Span
 from glozz_io.formats.inception.cas.structures import Cas
 from glozz_io.text.coverage import worked_ranges
 from model.inference.prediction import ScoredText
 from recommender.inception.annotator_state import AnnotatorState
-from recommender.inception.suggestions import Suggestion
-
-IN_PART = (
-    ". Suggestions cover characters {0} to {1} for now, and go further after your next edit "
-    '{{"read": [{0}, {1}]}}'
-)
-"""INCEpTION passes on nothing but explanations, so the editor reads the JSON at the end of one."""
 
 
 def focus_of(state: AnnotatorState, asked: Span | None) -> int:
@@ -32,14 +23,11 @@ def focus_of(state: AnnotatorState, asked: Span | None) -> int:
     return offset
 
 
-def with_notice(
-    suggestions: list[Suggestion], scored_text: ScoredText, words: range, cas: Cas
-) -> list[Suggestion]:
-    """Each says which `words` were read, since INCEpTION may hide any one of them."""
+def stretch_read(scored_text: ScoredText, words: range, cas: Cas) -> Span | None:
+    """In UTF-16 units. None if these words are the whole text."""
     starts = scored_text.view.starts
     if len(words) == len(starts):
-        return suggestions
+        return None
     start = starts[words.start] if words.start else 0
     end = starts[words.stop] if words.stop < len(starts) else len(cas.text)
-    notice = IN_PART.format(cas.units.to_units(start), cas.units.to_units(end))
-    return [replace(found, explanation=found.explanation + notice) for found in suggestions]
+    return cas.units.to_units(start), cas.units.to_units(end)

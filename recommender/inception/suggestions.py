@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from glozz_io.document import Span
+from model.memory import Reason
 
 
 @dataclass(frozen=True)
@@ -19,3 +20,5 @@ class Suggestion:
     """For an arc, its other end."""
     is_marked: bool = False
     """Whether the annotator drew this span."""
+    reason: Reason | None = None
+    """The correction that made it differ from the model's own."""

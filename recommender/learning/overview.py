@@ -74,10 +74,10 @@ def _holdings(store: Store, scope: Scope) -> str:
 
 def _activity(store: Store, scope: Scope, setup: ServerSetup, changed: float) -> str:
     if not setup.is_learning:
-        return "Not learning: the server runs with --no-learning, or has no torch"
+        return "Not training: the server runs with --no-learning, or has no torch"
     if not setup.uses(scope):
         owner = "annotator" if setup.per_annotator else "project"
-        return f"Not learning here: there is one model for each {owner}"
+        return f"Not training here: there is one model for each {owner}"
     record = store.round_record(scope)
     trouble = ""
     if record and record.failing_since:

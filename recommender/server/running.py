@@ -142,7 +142,7 @@ class Server:
             if service.store and service.settings.learning:
                 _say(f"Corrections are kept in {service.store.folder}")
                 if not service.assistant.learner:
-                    _say(f"note: nothing is learned from them here. {NEEDS_TORCH}")
+                    _say(f"note: they teach at once, but no model is trained here. {NEEDS_TORCH}")
             self._waitress.run()
         finally:
             service.close()

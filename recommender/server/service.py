@@ -27,7 +27,8 @@ from recommender.assistant.open_document import OpenDocument
 from recommender.errors import StoreError
 from recommender.inception.annotator_state import AnnotatorState, read_state
 from recommender.inception.evident_work import evident_work
-from recommender.inception.focus import focus_of, with_notice
+from recommender.inception.explanations import ending, with_editors_data, with_ending
+from recommender.inception.focus import focus_of, stretch_read
 from recommender.inception.layer_check import RequestedLayer, usable_layer
 from recommender.inception.protocol import Request, Task
 from recommender.inception.reply import fit_to_layer
@@ -114,7 +115,12 @@ class Service:
             self._labels[copy] = state.recall(self._labels.get(copy, {}))
             extent = Extent(words, asked[1] if asked else len(cas.text))
             suggestions = _form_for(task, layer)(text, extent, names, task, state).suggest()
-            suggestions = with_notice(suggestions, text.scored_text, words, cas)
+            read = stretch_read(text.scored_text, words, cas)
+            if state.has_editor and task.wants_entities and not layer.is_relation:
+                record = self.assistant.memories.record(opened, text)
+                suggestions = with_editors_data(suggestions, read, record, opened.name, cas.units)
+            elif notice := ending(read):
+                suggestions = [with_ending(suggestion, notice) for suggestion in suggestions]
             return Answer(fit_to_layer(suggestions, cas, task, state, asked), layer, state)
 
         key = request.address, task, sent.user, sent.document, cas.text

@@ -63,6 +63,29 @@
  * @property {boolean} fixed Its entity does not follow that of its antecedents.
  * @property {Span | null} other_span
  * @property {boolean} [isVote] It is an annotator's, so its scores are no likelihoods.
+ * @property {Reason | null} [reason] If the person's corrections made it differ from the model's.
+ */
+
+/**
+ * What a suggestion now says, and the correction that it follows.
+ * @typedef {object} Reason
+ * @property {string} question "(mention)", "(opens an entity)", "referring", "type" or a feature.
+ * @property {string} answer "yes" or "no" for the first three, and else the value.
+ * @property {string} document Where the correction was made.
+ * @property {Span} span The correction's. It can be used only if that document is the open one.
+ * @property {string} before
+ * @property {string} wording
+ * @property {string} after
+ *
+ * @typedef {{right: number, false: number, missed: number}} Count Of mentions.
+ * @typedef {{taught: Count, untaught: Count}} Tally
+ *   The last confirmed passages' suggestions, and what the model alone would have suggested there.
+ *
+ * @typedef {object} ExplanationData The JSON that ends an explanation in INCEpTION, if any does.
+ * @property {Span} [read] Unless the model has read the whole text.
+ * @property {[question: string, answer: string, wording: string, span: Span | null]} [reason]
+ *   As in `Reason`. A correction in another document has no span.
+ * @property {[taught: number[], untaught: number[]]} [record] Each is right, false and missed.
  */
 
 /**
@@ -109,6 +132,7 @@
  * @property {boolean} is_near Whether the suggestions far past the focus have yet to follow.
  * @property {boolean} [follows_gesture] Whether the work has changed since the answer before.
  *   If not, what has changed comes from the background: more reading, a lesson or a new model.
+ * @property {Tally | null} [record] None before a passage is confirmed.
  *
  * @typedef {object} Prediction
  * @property {string | null} type

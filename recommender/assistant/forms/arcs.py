@@ -8,7 +8,8 @@ from dataclasses import replace
 from glozz_io.document import COREFERENCE_TYPES
 from glozz_io.formats.inception.layers import is_coreference
 from model.inference.prediction import GivenMention
-from recommender.assistant.forms.form import Form, close_choices
+from model.memory import OPENS_ENTITY
+from recommender.assistant.forms.form import Form, close_choices, with_reason
 from recommender.errors import RequestError
 from recommender.inception.suggestions import Suggestion
 
@@ -31,7 +32,7 @@ class ArcForm(Form):
         attached = {max(arc.source, arc.target, key=rank.__getitem__) for arc in arcs}
         seen_chains = set()
         suggestions = []
-        for mention in mentions:
+        for mention, taught in zip(mentions, self._reasons(mentions, [OPENS_ENTITY]), strict=True):
             own = self._own(mention)
             assert own is not None
             is_joined = own.id in attached or (not own.entity and entities[own.id] in seen_chains)
@@ -46,6 +47,7 @@ class ArcForm(Form):
                     arc = self._suggestion(
                         mention, self._arc_tag(label, used), choice.probability, reason
                     )
+                    arc = with_reason(arc, taught if choice is mention.choices[0] else None)
                     suggestions.append(replace(arc, antecedent=self.state.marked[earlier.id]))
         return suggestions
 

@@ -3,13 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import replace
 
 from glozz_io.document import Span
 from glozz_io.text.coverage import worked_ranges
 from model.inference.decoding import Choice, choices_of
 from model.inference.prediction import GivenMention, PredictedMention, placed
-from recommender.assistant.forms.form import MOST_LABELS, Form, close_choices
+from recommender.assistant.forms.form import (
+    MOST_LABELS,
+    ON_ENTITIES,
+    Form,
+    close_choices,
+    with_reason,
+)
+from recommender.inception.explanations import with_ending
 from recommender.inception.suggestions import Suggestion
 
 _MOST_ALTERNATIVES = 5
@@ -29,24 +35,32 @@ class EntityForm(Form):
         )
         mentions, names = prediction.mentions, self._names(prediction.mentions, detected)
         anchors = self._anchors(mentions, names)
+        unlabelled = [n for n, m in enumerate(mentions) if not self._is_labelled(m)]
+        reasons = self._reasons([mentions[n] for n in unlabelled], ON_ENTITIES)
         suggestions: list[Suggestion] = []
-        for position, mention in enumerate(mentions):
+        for position, reason in zip(unlabelled, reasons, strict=True):
+            mention = mentions[position]
             own = self._own(mention)
-            if own and (own.entity or "labels" in own.metadata):
-                continue
             if not own and pre_annotation and mention.span in pre_annotation.spans:
                 continue  # the annotator deleted it
             choices = _by_label(mention.choices, names)
             if own and own.id in state.undecided:
-                suggestions += self._every_option(choices, position, mentions, names)
+                best, *rest = self._every_option(choices, position, mentions, names)
+                is_taught = best.label == choices[0].entity
+                suggestions += [with_reason(best, reason if is_taught else None), *rest]
                 continue
             others = _alternatives(choices[1:], names[position]) + anchors.get(position, "")
             for choice in close_choices(choices):
-                why = self._reason(choice, mentions) + others * (choice is choices[0])
-                suggestions.append(
-                    self._suggestion(mention, str(choice.entity), choice.probability, why)
-                )
+                why = self._reason(choice, mentions)
+                found = self._suggestion(mention, str(choice.entity), choice.probability, why)
+                if choice is choices[0]:
+                    found = with_ending(with_reason(found, reason), others)
+                suggestions.append(found)
         return _with_look_alikes(suggestions, prediction.look_alikes)
+
+    def _is_labelled(self, mention: PredictedMention) -> bool:
+        own = self._own(mention)
+        return bool(own and (own.entity or "labels" in own.metadata))
 
     def _anchors(self, mentions: list[PredictedMention], names: list[str]) -> dict[int, str]:
         """For the editor, in a project that has it: those of each suggestion that opens a chain."""
@@ -159,7 +173,7 @@ def _with_look_alikes(suggestions: list[Suggestion], alike: dict[str, str]) -> l
     offered = {suggestion.label for suggestion in suggestions}
     unsaid = [a for a, b in alike.items() if a < b and not offered & {a, b}]
     return [
-        replace(suggestion, explanation=suggestion.explanation + _remark(labels, alike))
+        with_ending(suggestion, _remark(labels, alike))
         if (labels := [suggestion.label] * (suggestion.label in alike) + unsaid[:3] * (number == 0))
         else suggestion
         for number, suggestion in enumerate(suggestions)

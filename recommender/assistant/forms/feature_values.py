@@ -4,21 +4,27 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from glozz_io.formats.inception.layers import RELATION_TYPE
 from glozz_io.scheme.bookkeeping import NEW, new_value
 from glozz_io.scheme.declaration import shipped_scheme
 from model.heads.attributes import TYPE
 from model.inference.decoding import EntityKey
 from model.inference.prediction import GivenMention, PredictedMention
-from recommender.assistant.forms.form import CLOSE, MOST_LABELS, Form
+from recommender.assistant.forms.form import (
+    CLOSE,
+    MOST_LABELS,
+    ON_ENTITIES,
+    ON_MENTIONS,
+    Form,
+    with_reason,
+)
 from recommender.errors import RequestError
+from recommender.inception.evident_work import TAG_SYNONYMS, model_type
 from recommender.inception.suggestions import Suggestion
 
 _FROM_CHAINS = {NEW: ["YES", "NO"], RELATION_TYPE: shipped_scheme().relations.coreference}
-_TAG_SYNONYMS = {
-    "N": ("nom", "noun", "np", "gn", "sn", "nominal"),
-    "PR": ("pro", "pron", "pronom", "pronoun", "pronominal"),
-}
 
 
 class FeatureForm(Form):
@@ -26,22 +32,46 @@ class FeatureForm(Form):
 
     def suggest(self) -> list[Suggestion]:
         attribute = self.task.attribute or TYPE
-        known = _FROM_CHAINS.get(attribute) or self.scored_text.span_scores.engine.labels.get(
-            attribute, []
-        )
+        known = _FROM_CHAINS.get(attribute) or self._known(attribute)
         if self.task.attribute and not known:
             return []  # until it has been learned
         tags, suggestions = self._type_tags(known), []
-        for mention, values in self._values(attribute):
-            own = self._own(mention)
-            if not (own and (own.features.get(attribute) if self.task.attribute else own.type)):
-                ranked = [(tags[name], p) for name, p in values if name in tags]
-                suggestions += [
-                    self._suggestion(mention, tag, probability, f"{tag}: {probability:.0%} likely")
-                    for tag, probability in ranked[:MOST_LABELS]
-                    if probability >= CLOSE * ranked[0][1]
-                ]
+        valued = [found for found in self._values(attribute) if not self._has_value(found[0])]
+        questions = ON_ENTITIES if attribute in _FROM_CHAINS else [*ON_MENTIONS, attribute]
+        reasons = self._reasons([mention for mention, _ in valued], questions)
+        for (mention, values), reason in zip(valued, reasons, strict=True):
+            ranked = [(tags[name], p) for name, p in values if name in tags]
+            for rank, (tag, probability) in enumerate(ranked[:MOST_LABELS]):
+                if probability >= CLOSE * ranked[0][1]:
+                    why = f"{tag}: {probability:.0%} likely"
+                    found = self._suggestion(mention, tag, probability, why)
+                    suggestions.append(with_reason(found, None if rank else reason))
         return suggestions
+
+    def _known(self, attribute: str) -> list[str]:
+        """The model's values, and those that the annotator has taught."""
+        taught = self.text.taught.values if self.text.taught else []
+        of_model = self.scored_text.span_scores.engine.labels.get(attribute, [])
+        return list(dict.fromkeys([*of_model, *(x for name, x in taught if name == attribute)]))
+
+    def _has_value(self, mention: PredictedMention) -> bool:
+        own, attribute = self._own(mention), self.task.attribute
+        return bool(own and (own.features.get(attribute) if attribute else own.type))
+
+    def _relabel(self, mentions: list[PredictedMention], attribute: str) -> None:
+        """Also in a worked stretch, where values may come later. Its other values stay the
+        model's, or a change in one of those would be given as the reason."""
+        if not self.text.taught:
+            return
+        spans = [mention.words for mention in mentions]
+        profiles = self.scored_text.span_scores.describe(spans)
+        taught = self.text.taught.labels(spans)
+        for mention, profile, labels in zip(mentions, profiles, taught, strict=True):
+            mention.labels = profile.labels
+            if attribute in labels:
+                values, probabilities = zip(*labels[attribute], strict=True)
+                layout = {attribute: (slice(0, len(values)), list(values))}
+                mention.labels = profile.labels.replaced(layout, np.array(probabilities))
 
     def _values(self, attribute: str) -> Iterator[tuple[PredictedMention, list[tuple[str, float]]]]:
         """Each referring mention, with the attribute's possible values, likeliest first."""
@@ -49,6 +79,7 @@ class FeatureForm(Form):
         given = [GivenMention(m.spans, m.entity, m.referring) for m in document.mentions]
         if attribute not in _FROM_CHAINS:
             mentions = self.text.mentions(given, self.extent, self._floor)
+            self._relabel([m for m in mentions if not self._has_value(m)], attribute)
             yield from ((m, m.labels.get(attribute, [])) for m in mentions if m.referring)
             return
         firsts: dict[EntityKey, PredictedMention] = {}
@@ -62,12 +93,13 @@ class FeatureForm(Form):
 
     def _type_tags(self, labels: list[str]) -> dict[str, str]:
         if self.task.tags is None:
-            return {label: label for label in labels}
+            used = sorted({m.type for m in self.state.document.mentions if m.type})
+            return {label: label for label in labels} | {model_type(tag): tag for tag in used}
         tags = {tag.lower(): tag for tag in self.task.tags} | {tag: tag for tag in self.task.tags}
         found = {
             label: tags[name]
             for label in labels
-            for name in (*_TAG_SYNONYMS.get(label, ()), label.lower(), label)
+            for name in (*TAG_SYNONYMS.get(label, ()), label.lower(), label)
             if name in tags
         }
         if not found:

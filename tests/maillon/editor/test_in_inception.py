@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from recommender.inception.focus import IN_PART
+from recommender.inception.explanations import ending
 
 OFFERS = [
     ("Marie", 0, "Marie #1", 0.99),
@@ -246,7 +246,7 @@ def test_bridging_begins_with_the_anchors_that_maillon_explained(inception):
 
 
 def test_a_passage_that_the_model_has_not_reached_is_not_confirmed_by_enter(inception):
-    why = "A new entity" + IN_PART.format(0, 90)
+    why = "A new entity" + ending((0, 90))
     inception.predict(*[(*offer[:4], why) for offer in OFFERS[:5]])
     tab = inception.open()
     expect(tab.frame.locator(".model")).to_contain_text("The model has read 3")

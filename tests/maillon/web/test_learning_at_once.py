@@ -8,7 +8,7 @@ from processes import wait_for
 from samples import campaign, people_only
 
 import glozz_io
-from glozz_io import Document
+from glozz_io import Coverage, Document
 from glozz_io.disk.data_home import DATABASE
 from glozz_io.privacy.blind import BLIND
 from model.inference.prediction import Predictor
@@ -142,3 +142,19 @@ def test_a_lesson_that_cannot_be_stored_still_teaches(review, monkeypatch, tmp_p
     running = review([FINISHED, NEW], model="ancor")
     wait_for(lambda: things(running) < 12, 20)
     assert lessons(tmp_path) == []
+
+
+def test_the_page_is_told_the_record_and_the_correction_behind_a_suggestion(review):
+    story = people_only(SECOND, 600)
+    mentions = [
+        replace(m, type="personne", spans=[(m.start + 2, m.end + 2)]) for m in story.mentions
+    ]
+    ranges = Coverage(ranges=[(0, mentions[-1].end)])
+    text = f"😀 {story.text}"
+    shifted = replace(story, id="b", text=text, mentions=mentions, annotated=ranges)
+    running = review([shifted], model="ancor", learning=False)
+    reason = next(found["reason"] for found in suggested(running, "b") if found["reason"])
+    start, end = reason["span"]
+    assert (reason["document"], reason["wording"]) == ("b", text[start - 1 : end - 1])
+    record = running.suggestions("b")["record"]
+    assert record["taught"]["false"] < record["untaught"]["false"]
