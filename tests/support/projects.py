@@ -28,6 +28,7 @@ class Project:
         self.types.create_feature(layers.MENTION, layers.PREDICTED, "uima.cas.Boolean")
         self.types.create_feature(layers.BRIDGING, layers.PREDICTED, "uima.cas.Boolean")
         self.types.create_feature(layers.MENTION, "entity_score", "uima.cas.Double")
+        self.types.create_feature(layers.MENTION, "entity_score_explanation", "uima.cas.String")
 
     @classmethod
     def of(cls, path):

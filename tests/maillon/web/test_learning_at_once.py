@@ -145,7 +145,7 @@ def test_a_lesson_that_cannot_be_stored_still_teaches(review, monkeypatch, tmp_p
 
 
 def test_the_page_is_told_the_record_and_the_correction_behind_a_suggestion(review):
-    story = people_only(SECOND, 600)
+    story = people_only(FIRST, 2000)
     mentions = [
         replace(m, type="personne", spans=[(m.start + 2, m.end + 2)]) for m in story.mentions
     ]

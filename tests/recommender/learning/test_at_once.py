@@ -204,7 +204,7 @@ def test_the_editor_is_told_the_record_and_the_correction_behind_a_suggestion(ru
 def test_deleted_pre_annotation_is_a_rejection(shipped):
     project = Project(shipped.annotate(segmented("story", NEXT.text)))
     cas = project.open("story")
-    start = NEXT.text.index("son ")
+    start = NEXT.text.index("son ", 300)
     deleted = next(item for item in cas.select(layers.MENTION) if item.begin == start)
     cas.remove(deleted)
     task = Task("chains", "1", layers.MENTION, layers.ENTITY)
