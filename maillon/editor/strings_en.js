@@ -126,6 +126,25 @@ export const english = {
   /** @type {(title: string, digit: number) => string} */
   orEntity: (title, digit) => `It may be « ${title} »: key ${digit}.`,
   cameDoubtful: "It was marked as doubtful in the file that it came from.",
+  /** @type {Record<string, string>} */
+  claims: {
+    "(mention) yes": "A mention",
+    "(opens an entity) yes": "A new entity",
+    "(opens an entity) no": "An entity that was met before",
+    "referring yes": "Not an expletive",
+    "referring no": "An expletive",
+  },
+  /** @type {Phrase} */
+  claimedValue: (name, value) => `${name} = ${value}`,
+  /** @type {Phrase} */
+  learnedHere: (claim) => `* ${claim}, as you decided for`,
+  /** @type {Phrase} */
+  learnedIn: (claim, document) =>
+    `* ${claim}, as you decided in ${document || "another document"} for`,
+  seeIt: "See it",
+  noCorrection: "No correction in this document has changed this mention.",
+  /** @type {Counting} */
+  record: (taught, untaught) => `Mentions right lately: ${taught}% (the model alone: ${untaught}%)`,
   markIt: "Mark it",
   doSo: "Do so",
   /** @type {Record<string, Phrase>} */
@@ -339,6 +358,7 @@ export const english = {
     ["L", "Another link of the scheme"],
     ["T", "Type and features"],
     ["V", "See its antecedent, and come back"],
+    ["Y", "See the correction that changed it, and come back"],
     ["E", "See its entity, or all entities"],
     ["M", "Merge its entity with another"],
     ["S", "Split its entity from here on"],

@@ -103,6 +103,21 @@ export const french = {
   orNew: "C’en est peut-être une nouvelle : touche 0.",
   orEntity: (title, digit) => `C’est peut-être « ${title} » : touche ${digit}.`,
   cameDoubtful: "Elle était marquée comme douteuse dans son fichier d’origine.",
+  claims: {
+    "(mention) yes": "Une mention",
+    "(opens an entity) yes": "Une nouvelle entité",
+    "(opens an entity) no": "Une entité déjà rencontrée",
+    "referring yes": "Pas un explétif",
+    "referring no": "Un explétif",
+  },
+  claimedValue: (name, value) => `${name} = ${value}`,
+  learnedHere: (claim) => `* ${claim}, comme vous l’avez décidé pour`,
+  learnedIn: (claim, document) =>
+    `* ${claim}, comme vous l’avez décidé dans ${document || "un autre document"} pour`,
+  seeIt: "Voir",
+  noCorrection: "Aucune correction de ce document n’a modifié cette mention.",
+  record: (taught, untaught) =>
+    `Mentions justes récemment : ${taught} % (le modèle seul : ${untaught} %)`,
   markIt: "La marquer",
   doSo: "Faire de même",
   votes: {
@@ -313,6 +328,7 @@ export const french = {
     ["L", "Un autre lien du schéma"],
     ["T", "Type et traits"],
     ["V", "Voir son antécédent, puis revenir"],
+    ["Y", "Voir la correction qui l’a modifiée, puis revenir"],
     ["E", "Voir son entité, ou toutes les entités"],
     ["M", "Fusionner son entité avec une autre"],
     ["S", "Scinder son entité à partir d’ici"],

@@ -57,6 +57,7 @@ export class InceptionAdapter {
   #answersUntil = 0;
   #isLooking = false;
   #mustLookAgain = false;
+  #isExplaining = false;
   /** @type {number[]} */
   #timers = [];
 
@@ -82,7 +83,13 @@ export class InceptionAdapter {
   /** @param {Session} session */
   join(session) {
     this.#session = session;
-    this.#offers = new Offers(this.client, this.labels, session.doc, this.#snapshot);
+    this.#offers = new Offers(
+      this.client,
+      this.labels,
+      session.doc,
+      this.#snapshot,
+      session.opening.id,
+    );
     this.#disputes = new Disputes(this.client, this.labels, session.doc);
     this.#disputes.take(this.#snapshot);
     this.#reading = new Reading(session.doc);
@@ -178,12 +185,14 @@ export class InceptionAdapter {
     const state = { read, is_whole: false, is_finished: true, is_near: false };
     const changes = this.#offers.changes(this.#disputes.suggestions());
     const follows_gesture = performance.now() < this.#answersUntil;
-    return { ...changes, links: this.#snapshot.links, ...state, follows_gesture };
+    const { record } = this.#reading;
+    return { ...changes, links: this.#snapshot.links, ...state, follows_gesture, record };
   }
 
   /** @param {number} passage */
   prepare(passage) {
     this.#offers.prepare(passage);
+    if (!this.#isExplaining) this.#explainFocus();
   }
 
   /** @param {Span[]} spans */
@@ -276,6 +285,16 @@ export class InceptionAdapter {
     this.client.isClosed = true;
     this.page.close();
     for (const timer of this.#timers) clearTimeout(timer);
+  }
+
+  /** One suggestion at a time, and never in the way of saving. */
+  async #explainFocus() {
+    const { state } = this.#session;
+    this.#isExplaining = true;
+    let count = 0;
+    while (!this.#isWriting && (await this.#offers.explainNext(state.selection.passage))) count++;
+    this.#isExplaining = false;
+    if (count) this.#session.takeNews();
   }
 
   #remarkOnModel() {

@@ -6,9 +6,10 @@ import { same } from "../state/work.js";
 import { MENTION } from "./client.js";
 import { guessedPrediction, nearestMate } from "./guesses.js";
 import { wordOf } from "./labeller.js";
+import { dataIn } from "./reading.js";
 
 /** @import {AnnotatedDocument} from "../state/annotated_document.js" */
-/** @import {Merge, Prediction, Span, Suggestion} from "../state/types.js" */
+/** @import {Merge, Prediction, Reason, Span, Suggestion} from "../state/types.js" */
 /** @import {Annotation, Client, Snapshot} from "./client.js" */
 /** @import {Labels} from "./labels.js" */
 
@@ -18,6 +19,7 @@ import { wordOf } from "./labeller.js";
  * @property {Annotation} best
  * @property {Alternative[]} others
  * @property {string[]} [anchors] The labels of its likeliest ones, should it be bridging.
+ * @property {Reason} [reason]
  * @property {Promise<void>} [explaining]
  * @property {boolean} isExplained Whether `others` is complete.
  * @property {boolean} opens Whether the best label begins an entity.
@@ -50,8 +52,10 @@ export class Offers {
    * @param {Labels} labels
    * @param {AnnotatedDocument} doc
    * @param {Snapshot} snapshot
+   * @param {string} name The document's.
    */
-  constructor(client, labels, doc, snapshot) {
+  constructor(client, labels, doc, snapshot, name) {
+    this.name = name;
     this.client = client;
     this.labels = labels;
     this.doc = doc;
@@ -93,6 +97,7 @@ export class Offers {
         this.#byPlace.set(place, {
           best,
           others: [],
+          reason: old?.best.label === best.label ? old.reason : undefined,
           isExplained: false,
           opens: false,
           isKept: false,
@@ -161,6 +166,19 @@ export class Offers {
       const offer = this.#byPlace.get(keyOf(spans));
       if (offer && doubtful && !own) this.#explain(offer);
     }
+  }
+
+  /**
+   * Only its explanation tells that a correction has changed a suggestion. Fetches one that a
+   * passage lacks, and says whether it got one.
+   * @param {number} passage
+   */
+  async explainNext(passage) {
+    const suggested = this.doc.starting[passage]?.filter(({ isSettled }) => !isSettled) ?? [];
+    const offers = suggested.map(({ spans }) => this.#byPlace.get(keyOf(spans)));
+    const offer = offers.find((one) => one && !one.explaining);
+    if (offer) await this.#explain(offer);
+    return Boolean(offer?.isExplained);
   }
 
   /**
@@ -242,6 +260,7 @@ export class Offers {
       (details) => {
         const explanation = details.get("Score explanation");
         if (!explanation) return;
+        offer.reason = this.#reasonIn(explanation);
         const [entities, anchors = ""] = explanation.split(". If bridging: ");
         offer.anchors = [...anchors.split(". Your labels")[0].matchAll(/« (.+?) »/g)].map(
           ([, label]) => label,
@@ -260,6 +279,18 @@ export class Offers {
       },
     );
     return offer.explaining;
+  }
+
+  /**
+   * @param {string} explanation
+   * @returns {Reason | undefined}
+   */
+  #reasonIn(explanation) {
+    const { reason } = dataIn(explanation);
+    if (!reason) return undefined;
+    const [question, answer, wording, span] = reason;
+    const document = span ? this.name : null;
+    return { question, answer, document, span: span ?? [0, 0], before: "", wording, after: "" };
   }
 }
 
@@ -284,6 +315,7 @@ function suggestion(id, spans, entity, product, offer) {
     score,
     chain_score,
     doubtful: product < DOUBT,
+    reason: offer?.reason,
     ...nothing,
   };
 }

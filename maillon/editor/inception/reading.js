@@ -1,14 +1,14 @@
-// Which stretch of the text the model has read. INCEpTION passes on nothing but suggestions, so where
-// the model has not read it all, each suggestion's explanation ends with that stretch, in JSON.
+// Which stretch of the text the model has read, and how well it has done. INCEpTION passes on nothing
+// but suggestions, so each one's explanation ends with this, in JSON.
 
 import { keyOf } from "../state/spans.js";
 import { around } from "./sending.js";
 
 /** @import {AnnotatedDocument} from "../state/annotated_document.js" */
-/** @import {Span} from "../state/types.js" */
+/** @import {Count, ExplanationData, Span, Tally} from "../state/types.js" */
 /** @import {Annotation, Client, Snapshot} from "./client.js" */
 
-/** `recommender/inception/focus.py` writes this. */
+/** `recommender/inception/explanations.py` writes this. */
 const DATA = /\{[^{}]*\}$/;
 
 /** @typedef {{offers: Annotation[], explanation: string}} Evidence */
@@ -23,11 +23,22 @@ export async function evidenceIn(client, { offers }) {
   return { offers, explanation: details?.get("Score explanation") ?? "" };
 }
 
+/**
+ * @param {string} explanation
+ * @returns {ExplanationData}
+ */
+export const dataIn = (explanation) => JSON.parse(DATA.exec(explanation)?.[0] ?? "{}");
+
+/** @type {(numbers: number[]) => Count} */
+const countOf = ([right, wrong, missed]) => ({ right, false: wrong, missed });
+
 export class Reading {
   /** @type {Span[]} */
   stretches = [];
   /** Of the text, if the model has said that it has more to read. */
   share = 1;
+  /** @type {Tally | null} */
+  record = null;
   /** @type {Annotation[]} */
   #offers = [];
 
@@ -42,7 +53,8 @@ export class Reading {
     if (!offers.length && this.#offers.every(({ span }) => this.#isSettled(span))) return;
     this.#offers = offers;
     const { length } = this.doc.text;
-    const [start, end] = JSON.parse(DATA.exec(explanation)?.[0] ?? "{}").read ?? [0, length];
+    const { read: [start, end] = [0, length], record } = dataIn(explanation);
+    this.record = record ? { taught: countOf(record[0]), untaught: countOf(record[1]) } : null;
     this.share = (end - start) / length;
     this.stretches = explanation ? [[start, end]] : this.#betweenOffers();
   }

@@ -23,7 +23,8 @@ import { hull, inTextOrder } from "./spans.js";
  * @property {string | null} mention The id of the chosen one.
  * @property {Span[] | null} bookmark Where the last one was chosen. Arrows and doubts go on from it.
  * @property {boolean} isWalking Through the doubts.
- * @property {{mention: string, scrollTop: number} | null} glance At an antecedent.
+ * @property {{mention?: string, span?: Span, scrollTop: number} | null} glance
+ *   At an antecedent, or at the words of a correction.
  * @property {Choices | null} choices They stay while a mention is chosen, so a digit keeps its meaning.
  * @property {Vote[]} votes Who chose what for that mention, where the work does not say.
  * @property {string | null} entity The one whose mentions the panel lists.
@@ -101,7 +102,7 @@ export class EditorState {
     const isGone = (/** @type {string | null | undefined} */ id) => !doc.mentions.has(id ?? "");
     // A walk through the doubts goes on from the bookmark of a mention that was rejected.
     if (isGone(wanted.mention)) Object.assign(wanted, NO_MENTION, { isWalking: wanted.isWalking });
-    if (isGone(wanted.glance?.mention)) wanted.glance = null;
+    if (wanted.glance?.mention && isGone(wanted.glance.mention)) wanted.glance = null;
     this.#selection = Object.freeze({
       ...wanted,
       entity,

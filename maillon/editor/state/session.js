@@ -8,7 +8,7 @@ import { Saving } from "./saving.js";
 import { entitiesIn, inverse } from "./work.js";
 
 /** @import {Transaction} from "./editor_state.js" */
-/** @import {Adapter, Opening, Span, Status, Step} from "./types.js" */
+/** @import {Adapter, Opening, Span, Status, Step, Tally} from "./types.js" */
 
 /**
  * @typedef {{passage: number, mention: string | null}} Place Where an undoing goes back to.
@@ -37,6 +37,8 @@ export class Session {
   read = [];
   /** @type {Status | null} */
   status = null;
+  /** @type {Tally | null} */
+  record = null;
   /**
    * The steps that were not taken, until the person says that they have seen it.
    * @type {Refusal | null}
@@ -284,6 +286,7 @@ export class Session {
     this.isPartial = answer.is_near;
     this.hasFailed = false;
     this.read = answer.read;
+    this.record = answer.record ?? null;
     this.#takeIn({ type: "suggestions", answer, isFresh: this.isFresh, isBackground });
     this.listener.onChange("suggestions");
   }

@@ -71,7 +71,7 @@
  * @typedef {object} Reason
  * @property {string} question "(mention)", "(opens an entity)", "referring", "type" or a feature.
  * @property {string} answer "yes" or "no" for the first three, and else the value.
- * @property {string} document Where the correction was made.
+ * @property {string | null} document Where the correction was made. INCEpTION names no other one.
  * @property {Span} span The correction's. It can be used only if that document is the open one.
  * @property {string} before
  * @property {string} wording

@@ -2,7 +2,7 @@
 
 import { choicesOf } from "../state/choices.js";
 import { obstacleToLink, suggestedLink } from "../state/links.js";
-import { hull, joined, stretched } from "../state/spans.js";
+import { joined, stretched } from "../state/spans.js";
 import { strings } from "../strings.js";
 import { editFeatures, rename } from "./dialogs.js";
 
@@ -297,9 +297,26 @@ export class Actions {
     const isKin = (/** @type {Mention} */ mention) => mention.entity === selected.entity;
     const antecedent = selected.entity && doc.next(selected, -1, isKin);
     if (!antecedent) return editor.tell(strings.noAntecedent);
-    const glance = { mention: antecedent.id, scrollTop: editor.view.element.scrollTop };
-    editor.state.apply({ type: "glance", glance });
-    editor.view.reveal(doc.passageAt(hull(antecedent.spans)[0]));
+    this.#glanceAt({ mention: antecedent.id }, doc.passageOf(antecedent));
+  }
+
+  /** Shows the correction that changed this suggestion, and then comes back. */
+  seeCorrection() {
+    const { editor, doc } = this;
+    if (editor.state.selection.glance) return editor.endGlance();
+    const { document, span } = this.#chosen().suggestion?.reason ?? {};
+    if (span && document === editor.opening.id) this.#glanceAt({ span }, doc.passageAt(span[0]));
+    else editor.tell(strings.noCorrection);
+  }
+
+  /**
+   * @param {{mention: string} | {span: Span}} target
+   * @param {number} passage
+   */
+  #glanceAt(target, passage) {
+    const { state, view } = this.editor;
+    state.apply({ type: "glance", glance: { ...target, scrollTop: view.element.scrollTop } });
+    view.reveal(passage);
   }
 
   /** Without one, the gesture ends here, and the person is told why. */

@@ -1,6 +1,7 @@
 // The panel on the chosen mention: why it is a doubt, its likeliest entities, and what can be done.
 
 import { linksOf, linkTypes, suggestedLink } from "../state/links.js";
+import { sharesRight } from "../state/record.js";
 import { votesOf } from "../state/votes.js";
 import { strings } from "../strings.js";
 import { button, fill, h } from "./dom.js";
@@ -9,7 +10,7 @@ import { typeKeys } from "./type_keys.js";
 
 /** @import {Choices} from "../state/choices.js" */
 /** @import {Editor} from "./editor.js" */
-/** @import {Mention, Suggestion} from "../state/types.js" */
+/** @import {Mention, Reason, Suggestion} from "../state/types.js" */
 
 export class Card {
   element = h("section.card", { "aria-label": strings.mention });
@@ -43,6 +44,7 @@ export class Card {
         "div.scrolling",
         {},
         ...this.#reasons(selected),
+        selected.suggestion?.reason && this.#learned(selected.suggestion.reason),
         this.#types(),
         ...this.#links(selected),
         this.#suggestedLink(selected),
@@ -72,6 +74,7 @@ export class Card {
     const { actions, doc, session, passage } = this.editor;
     const isDone = doc.done.has(passage);
     const isUnread = session.lacksSuggestions(passage);
+    const shares = sharesRight(session.record);
     const confirming = isUnread
       ? this.#button(strings.confirmUnread, `Ctrl+${strings.enterKey}`, () =>
           actions.confirmPassage(true),
@@ -89,6 +92,7 @@ export class Card {
         "div.scrolling",
         {},
         isUnread && h("p.reasons.doubt", {}, strings.notRead),
+        shares && h("p.record", {}, strings.record(shares.taught, shares.untaught)),
         h(
           "p.legend.text",
           {},
@@ -142,6 +146,20 @@ export class Card {
     return reasons.length
       ? [h(`div.reasons${mention.doubtful ? ".doubt" : ""}`, {}, ...reasons)]
       : [];
+  }
+
+  /** @param {Reason} reason */
+  #learned({ question, answer, document, before, wording, after }) {
+    const claim = strings.claims[`${question} ${answer}`] ?? strings.claimedValue(question, answer);
+    const isHere = document === this.editor.opening.id;
+    const quoted = [before && `…${before}`, h("b", {}, wording), after && `${after}…`];
+    return h(
+      "p.reasons.learned",
+      {},
+      isHere ? strings.learnedHere(claim) : strings.learnedIn(claim, document ?? ""),
+      h("span", { lang: "fr" }, " «\u00a0", ...quoted, "\u00a0» "),
+      isHere && this.#button(strings.seeIt, "Y", () => this.editor.actions.seeCorrection()),
+    );
   }
 
   /**

@@ -81,6 +81,7 @@ function inText(editor) {
     d: () => actions.nextDoubt(1),
     "shift+d": () => actions.nextDoubt(-1),
     v: () => actions.glance(),
+    y: () => actions.seeCorrection(),
     p: () => editor.player.toggle(),
     escape: () => editor.escape(),
     "?": () => showHelp(editor),

@@ -51,7 +51,7 @@ export class TextView {
     for (const number of inSight) {
       const element = this.passages[number];
       const marks = [...doc.touching[number]].map((mention) => this.#mark(mention, linked));
-      marks.push(...this.editor.cursor.marks());
+      marks.push(...this.editor.cursor.marks(), ...this.#correction());
       element.classList.toggle("done", doc.done.has(number));
       element.classList.toggle("unread", !isBlind && session.lacksSuggestions(number));
       const signature = JSON.stringify(marks);
@@ -82,6 +82,13 @@ export class TextView {
     const first = countBefore(this.passages, (element) => boxOf(element).bottom > top - MARGIN);
     const stop = countBefore(this.passages, (element) => boxOf(element).top > bottom + MARGIN);
     return Array.from({ length: stop - first }, (_, rank) => first + rank);
+  }
+
+  /** The words of the one that is glanced at. After a rejection, they are no mention. */
+  #correction() {
+    const span = this.editor.state.selection.glance?.span;
+    const style = { id: "", classes: "correction", colour: null, tag: "", title: "" };
+    return span ? [{ ...style, spans: [span] }] : [];
   }
 
   /** The mentions at the other end of the chosen one's links, and all that have one. */
@@ -117,6 +124,7 @@ export class TextView {
       mention.spans.length > 1 ? "…" : "",
       linked.sources.has(mention.id) ? "↶" : "",
       suggestedLink(this.editor.doc, mention) ? "(↶)" : "",
+      mention.suggestion?.reason ? "*" : "",
       mention.doubtful ? "?" : "",
     ];
     return {

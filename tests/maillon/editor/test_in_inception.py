@@ -318,3 +318,19 @@ def test_a_shortcut_is_not_typed_into_the_label_unless_one_clicks_there(inceptio
     expect(field).to_have_value("gare #4")
     field.click()
     expect(field).to_be_focused()
+
+
+def test_an_explanation_gives_the_correction_behind_a_suggestion_and_the_record(inception):
+    record = [[27, 2, 1], [15, 2, 13]]
+    here = ending(None, reason=["(mention)", "yes", "Marie", [0, 5]], record=record)
+    elsewhere = ending(None, reason=["(mention)", "yes", "<b>{le mur}", None], record=record)
+    explained = [(*OFFERS[0], ending(None, record=record)), (*OFFERS[3], here)]
+    inception.predict(*explained, (*OFFERS[4], elsewhere))
+    tab = inception.open()
+    expect(tab.frame.locator(".record")).to_contain_text("90% (the model alone: 50%)")
+    expect(tab.frame.locator(".m:has(> .tag[data-tag*='*'])")).to_have_text(["Paul", "le toit"])
+    tab.click("toit")
+    expect(tab.frame.locator(".learned")).to_contain_text("another document for « <b>{le mur} »")
+    tab.click("Paul")
+    tab.frame.get_by_role("button", name="See it").click()
+    assert tab.marks(".correction") == ["Marie"]
