@@ -14,7 +14,6 @@ from glozz_io.editing.authorship import worked_stretches
 from glozz_io.scheme.bookkeeping import NEW
 from model.assisting.assisted_text import AssistedText
 from model.assisting.detections import Detections
-from model.assisting.record import Record
 from model.assisting.settled import (
     IdAt,
     Proposal,
@@ -31,7 +30,7 @@ from model.inference.decoding import Links
 from model.inference.prediction import Extent, PredictedMention, placed
 from model.inference.span_scores import LOWEST_LOG_ODDS
 from model.inputs.view import MAX_WIDTH, WordSpan
-from model.memory import Reason, Tally
+from model.memory import Reason
 from model.memory.examples import YES_OR_NO
 
 _MOST_ANTECEDENTS = 60
@@ -124,7 +123,6 @@ class Suggester:
         self._proposals = proposals_in(proposed, id_at) if proposed else []
         self._log_odds: dict[WordSpan, float] = {}
         """The model's own. Nothing that is kept here follows from the work."""
-        self._record: Record | None = None
 
     @property
     def scheme(self) -> Scheme:
@@ -211,15 +209,6 @@ class Suggester:
             if reason and _shows(suggestion, reason):
                 suggestion.reason = Explanation.of(reason)
         return suggestions
-
-    def record(self) -> Tally | None:
-        """How many suggestions were right in the last confirmed passages, and how many of the
-        model's own. None without a memory, or before any passage is confirmed."""
-        if (memory := self.text.memory) is None:
-            return None
-        if self._record is None or self._record.memory is not memory:
-            self._record = Record(memory)
-        return self._record.of(self.text.work)
 
     def assess(self, spans: list[Span]) -> Assessment:
         """Its antecedents are among the mentions of the latest prediction."""

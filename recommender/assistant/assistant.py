@@ -112,7 +112,7 @@ class Assistant:
                 kept.seconds = time.monotonic() - began
             is_finished = suggester.stretch == whole and suggester.text.memory is not None
             is_near = horizon < end
-            record = None if is_near else suggester.record()
+            record = None if is_near else self.memories.record(opened, suggester.text)
             return Suggested(
                 (start, horizon), mentions, suggester.links(), is_finished, is_near, record
             )

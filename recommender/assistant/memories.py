@@ -13,8 +13,9 @@ from weakref import WeakValueDictionary
 from cachetools import LRUCache
 
 from glozz_io import Document
+from glozz_io.document import Span
 from model.assisting.assisted_text import AssistedText
-from model.assisting.evidence import work_of
+from model.assisting.evidence import stretches_of, work_of
 from model.assisting.record import Record
 from model.engines.state_cache import StateCache
 from model.inference.loaded_model import Model
@@ -47,13 +48,15 @@ class _Open:
     lessons: list[LessonKey]
     words: int
     """Those of the text, and of the lessons."""
+    trained_on: list[Span]
+    """If the model has learned this text, all that was confirmed when it came to answer for it."""
     chosen_among: tuple[list[LessonKey], int] = [], 0
     """Her other documents' work, and the count of arrivals, when the lessons were chosen."""
     has_read_work: bool = False
 
     @cached_property
     def record(self) -> Record:
-        return Record(self.memory)
+        return Record(self.memory, self.trained_on)
 
     def lesson(self, stored: Document) -> Lesson | None:
         return self.memory.lesson(work_of(stored)) if stored.text == self.text else None
@@ -137,7 +140,8 @@ class Memories:
             memory = shared.open(scored_text, name, text, lessons.values())
             words = len(scored_text.view) + sum(map(words_of, lessons.values()))
             has_read_work = bool(kept and kept.has_read_work)
-            kept = _Open(memory, person, name, text, identity, list(lessons), words)
+            trained_on = kept.trained_on if kept else _trained_on(model, opened.document)
+            kept = _Open(memory, person, name, text, identity, list(lessons), words, trained_on)
             kept.has_read_work = has_read_work
         kept.chosen_among = others, arrivals
         return kept
@@ -172,6 +176,10 @@ class Memories:
         for key in self._lessons.keys(person, model):
             if key.document == name:
                 self._at_hand(key)
+
+
+def _trained_on(model: Model, document: Document) -> list[Span]:
+    return stretches_of(document) if model.has_learned(document) else []
 
 
 def _key_of(opened: OpenDocument) -> Hashable:

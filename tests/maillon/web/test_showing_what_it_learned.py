@@ -1,6 +1,7 @@
 """What the page says of a person's corrections, and how calmly it follows them."""
 
 import re
+from dataclasses import replace
 
 from playwright.sync_api import expect
 from reviewing import Tab
@@ -8,7 +9,7 @@ from stories import Story
 
 import glozz_io
 
-STORY = Story(90, pattern="😀 <i> {} {} {}.")
+STORY = Story(90, pattern="{} {} {}. <i> 😀")
 FIRST_LEARNED = """() => editor.inTurn(() => editor.show(
   editor.doc.next(editor.place(1), 1, (mention) => mention.suggestion?.reason)))"""
 IN_FOCUS = "() => editor.doc.starting[editor.passage].map((mention) => editor.doc.wordsOf(mention))"
@@ -17,13 +18,13 @@ IN_FOCUS = "() => editor.doc.starting[editor.passage].map((mention) => editor.do
 def test_a_changed_suggestion_quotes_its_correction_and_the_record_is_shown(
     start, context, tmp_path
 ):
-    """She takes the things, without their articles."""
-    nouns = [(begin + 3, end) for begin, end in STORY.things[:60]]
-    glozz_io.write([STORY.marked(STORY.people[:60] + nouns, 60)], tmp_path / "in")
+    """She marks only the people, and gives them a type of her own."""
+    work = STORY.marked(STORY.people[:60], 60, lambda mention: replace(mention, type="human"))
+    glozz_io.write([work], tmp_path / "in")
     tab = Tab(context, start("in", "--no-learning", "--model", "democrat"), STORY.name)
     expect(tab.page.locator(".record")).to_contain_text("Mentions right lately")
     taught, alone = map(int, re.findall(r"\d+", tab.page.inner_text(".record")))
-    assert taught > 80 > 50 > alone
+    assert taught > 80 > 60 > alone
 
     tab.page.evaluate(FIRST_LEARNED)
     tab.wait()

@@ -6,7 +6,9 @@ from stories import Story
 import model
 from glozz_io.document import Rejections, Scheme
 from model.assisting.assisted_text import AssistedText
+from model.assisting.record import Record
 from model.assisting.suggesting import Suggester
+from model.inference.annotation import DOUBT
 from model.memory import MENTION, OPENS_ENTITY, Memory
 
 STORY = Story(60)
@@ -34,6 +36,10 @@ class Editor:
         self.suggester.text = self.text(document)
         return {found.spans[0]: found for found in self.suggester.suggest(horizon)}
 
+    def record(self, trained_on=()):
+        text = self.suggester.text
+        return Record(text.memory, trained_on).of(text.work)
+
 
 def with_roles(story, lines):
     def valued(mention):
@@ -54,12 +60,13 @@ def test_confirmed_passages_change_the_suggestions_near_and_far(democrat):
 def test_a_gesture_that_is_undone_leaves_no_trace(democrat):
     start = replace(STORY.people_only(3), rejected=Rejections([[STORY.things[9]]]))
     editor = Editor(democrat)
+    record = Record(editor.suggester.text.memory)
     for detour in (with_roles(STORY, 8), STORY.people_only(30)):
         assert editor.follow(detour) != editor.follow(start)
-        editor.suggester.record()
+        record.of(editor.suggester.text.work)
     fresh = Editor(democrat)
     assert editor.follow(start) == fresh.follow(start)
-    assert editor.suggester.record() == fresh.suggester.record()
+    assert record.of(editor.suggester.text.work) == fresh.record()
     assert editor.suggester.assess([STORY.things[20]]) == fresh.suggester.assess([STORY.things[20]])
 
 
@@ -131,9 +138,21 @@ def test_stored_suggestions_follow_the_expletives_that_she_has_taught(democrat):
 def test_the_record_sets_the_latest_suggestions_against_the_models_own(democrat):
     story = Story(150)
     editor = Editor(democrat, story)
-    assert editor.suggester.record() is None
+    assert editor.record() is None
     editor.follow(story.people_only(140))
-    record = editor.suggester.record()
+    record = editor.record()
     assert record.taught.right == record.untaught.right == record.untaught.false
     assert 40 < record.taught.right < 60
     assert (record.taught.false, record.taught.missed) == (0, 0)
+    assert editor.record(trained_on=[(0, story.lines[139][1])]) is None
+    assert 0 < editor.record(trained_on=[(0, story.lines[119][1])]).taught.right <= 20
+
+
+def test_doubts_follow_what_was_taught(democrat):
+    editor = Editor(democrat)
+    untaught = editor.follow(STORY.marked([]))
+    assert not any(untaught[span].score < DOUBT for span in STORY.things)
+    taught = [editor.follow(STORY.people_only(lines)) for lines in range(1, 8)]
+    waning = [found[span] for found in taught for span in STORY.things if span in found]
+    assert any(thing.score < DOUBT for thing in waning)
+    assert all(thing.doubtful for thing in waning if thing.score < DOUBT - 0.01)
