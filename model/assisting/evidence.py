@@ -21,7 +21,8 @@ def work_of(document: Document) -> Work:
     for mention, answers in zip(own, values, strict=True):
         entity = None if mention.lacks_a_persons_chain else entities.get(mention.id)
         kept = answers and {name: value for name, value in answers.items() if name in learned}
-        mentions.append(Confirmed(mention.spans, entity and entity.id, mention.referring, kept))
+        entity_id = entity.id if entity else None
+        mentions.append(Confirmed(mention.spans, entity_id, mention.referring, kept))
     rejections = [spans[0] for spans in document.rejected.mentions if len(spans) == 1]
     return Work(stretches_of(document), mentions, rejections)
 
