@@ -12,6 +12,8 @@ from glozz_io.chains.labels import chain_labels
 from glozz_io.document import Span
 from maillon.batch.annotating import on_threads
 from model.annotator import Annotator
+from model.assisting.examples import examples_among
+from model.completer import Completer
 from model.inference.settings import Keep, Settings
 from model.shipped import Location, locate
 from model.storage import weights_sha256
@@ -74,6 +76,7 @@ def annotate(  # type: ignore[overload-overlap]
     texts: Text,
     model: Location | None = None,
     *,
+    complete: bool = False,
     keep_mentions: bool = False,
     keep_chains: bool = False,
     chain_speakers: bool = False,
@@ -85,6 +88,7 @@ def annotate(
     texts: Iterable[Text],
     model: Location | None = None,
     *,
+    complete: bool = False,
     keep_mentions: bool = False,
     keep_chains: bool = False,
     chain_speakers: bool = False,
@@ -95,6 +99,7 @@ def annotate(
     texts: Text | Iterable[Text],
     model: Location | None = None,
     *,
+    complete: bool = False,
     keep_mentions: bool = False,
     keep_chains: bool = False,
     chain_speakers: bool = False,
@@ -111,9 +116,11 @@ def annotate(
         _as_document(text, limits or Limits()) for text in ([texts] if many is None else many)
     ]
     folder = locate(model).absolute() if model else None
-    settings = Settings(folder, Keep.of(keep_mentions, keep_chains), chain_speakers, bridging)
+    keep = Keep.of(keep_mentions, keep_chains, complete)
+    settings = Settings(folder, keep, chain_speakers, bridging)
     annotator = _annotator(settings, folder and weights_sha256(folder))
-    results = list(map(_result, on_threads(documents, annotator.annotate)))
+    worker = Completer(annotator, examples_among(documents)) if complete else annotator
+    results = list(map(_result, on_threads(documents, worker.annotate)))
     return results[0] if many is None else results
 
 

@@ -23,9 +23,12 @@ class Annotator:
 
     def model_for(self, *documents: Document) -> Model:
         """One model for all of them."""
+        return self._given or self.model_named(choose_model(documents))
+
+    def model_named(self, name: str) -> Model:
+        """That shipped model, unless the settings give one."""
         if self._given:
             return self._given
-        name = choose_model(documents)
         with self._lock:
             if name not in self._shipped:
                 self._shipped[name] = Model(FOLDERS[name])

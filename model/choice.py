@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from glozz_io.document import Document, is_within
 from glozz_io.text.genre import is_speech
@@ -32,19 +32,30 @@ _FEWEST_UNMARKED = 2
 
 def choose_model(documents: Iterable[Document]) -> str:
     """One model for all of these documents."""
-    marked: Counter[bool] = Counter()
     characters: Counter[str] = Counter()
+
+    def counted_by_kind() -> Iterator[Document]:
+        for document in documents:
+            characters[model_for_kind(document)] += len(document.text)
+            yield document
+
+    shown = model_shown_by(counted_by_kind())
+    return shown or max((FOR_SPEECH, FOR_WRITING), key=characters.__getitem__)
+
+
+def model_shown_by(documents: Iterable[Document]) -> str | None:
+    """The one whose conventions a person's annotations follow, if they show that."""
+    marked: Counter[bool] = Counter()
     has_kinds: Counter[bool] = Counter()
     for document in documents:
         own = (mention for mention in document.mentions if not mention.suggested)
         has_kinds.update(bool(_KIND.fullmatch(m.features.get("EN", ""))) for m in own)
         marked.update(_possessives_marked(document))
-        characters[model_for_kind(document)] += len(document.text)
     if has_kinds[True] > has_kinds[False]:
         return FOR_CHARACTERS
     if marked[True] or marked[False] >= _FEWEST_UNMARKED:
         return FOR_WRITING if marked[True] >= _MARKED_SHARE * marked.total() else FOR_SPEECH
-    return max((FOR_SPEECH, FOR_WRITING), key=characters.__getitem__)
+    return None
 
 
 def model_for_kind(document: Document) -> str:

@@ -11,7 +11,7 @@ from pathlib import Path
 from glozz_io import Diagnostic, Document, FormatError, MaillonError
 from glozz_io.disk.source import Options
 from glozz_io.document import Scheme
-from glozz_io.files.discovery import discover
+from glozz_io.files.discovery import STANDARD_INPUT, discover
 from glozz_io.files.document_ids import folded
 from glozz_io.files.reading import LoadedFile, load_all
 from glozz_io.files.registry import READABLE, known_format
@@ -58,6 +58,7 @@ class Batch:
         if self.options.format:
             known_format(self.options.format, READABLE, "--from")
         self.inputs = discover(self.paths, self.options.output)
+        self._piped: list[LoadedFile] = []
         self._first_scheme: tuple[str, Scheme] | None = None
         self.file_of: dict[str, Path] = {}
         """By id, where each of the distinct documents so far came from."""
@@ -88,6 +89,16 @@ class Batch:
                         )
                     )
 
+    def look_ahead(self) -> Iterator[Document]:
+        """A first reading, which leaves every remark and failure to the one that follows."""
+        if STANDARD_INPUT in self.inputs.files:  # it cannot be read twice
+            self._piped = list(self._loaded())
+        for loaded in _with_progress(self._loaded(), len(self.inputs.files)):
+            yield from loaded.documents
+
+    def _loaded(self) -> Iterator[LoadedFile]:
+        return iter(self._piped) if self._piped else load_all(self.inputs.files, self.options)
+
     def _files(self, strict: bool) -> Iterator[LoadedFile]:
         warnings = WarningSummary()
 
@@ -103,7 +114,7 @@ class Batch:
         for error in self.inputs.errors:
             self.fail(error)
         try:
-            for loaded in _with_progress(load_all(files, self.options), len(files)):
+            for loaded in _with_progress(self._loaded(), len(files)):
                 if loss := next((d for d in loaded.diagnostics if strict and d.is_loss), None):
                     self.fail(FormatError(f"{loss}. Leave out --strict to take the rest."))
                     continue

@@ -40,6 +40,10 @@ def annotate(
     output: OutputPath = None,
     to: To = None,
     model: ModelFolder = None,
+    complete: Annotated[
+        bool,
+        typer.Option("--complete", help="Keep a person's work, learn from it, suggest the rest."),
+    ] = False,
     keep_mentions: Annotated[
         bool,
         typer.Option("--keep-mentions", help="Keep the input's mentions; predict chains only."),
@@ -67,12 +71,19 @@ def annotate(
 ) -> None:
     """Predict mentions and chains."""
     from maillon.batch.annotating import annotate_all, method_of
+    from model.assisting.examples import examples_among
 
     if keep_chains and chain_speakers:
         raise UsageError("--chain-speakers changes chains, which --keep-chains keeps. Choose one.")
-    settings = Settings(model, Keep.of(keep_mentions, keep_chains), chain_speakers, bridging)
+    settings = Settings(
+        model, Keep.of(keep_mentions, keep_chains, complete), chain_speakers, bridging
+    )
     selection, batch = Selection.parse(shard, resume, method_of(settings)), Batch(inputs, options)
-    change = partial(annotate_all, settings=settings, jobs=jobs)
+    examples = None
+    if complete:
+        examples = examples_among(batch.look_ahead())
+        selection.method += f" completed after {[example.key for example in examples]}"
+    change = partial(annotate_all, settings=settings, jobs=jobs, examples=examples)
     batch.write(Output(output, to, strict, overwrite), change, selection)
     finish(batch)
 

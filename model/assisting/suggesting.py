@@ -153,7 +153,7 @@ class Suggester:
         word = bisect_right(self.view.starts, focus) + _NEAR_WORDS
         return self.view.starts[word] if word < self.words.stop else self.stretch[1]
 
-    def suggest(self, horizon: int | None = None) -> list[Suggestion]:
+    def suggest(self, horizon: int | None = None, with_reasons: bool = True) -> list[Suggestion]:
         """Up to the horizon, or for all that is read. Nothing after a mention bears on it."""
         horizon = self.stretch[1] if horizon is None else horizon
         is_whole = horizon >= self.stretch[1]
@@ -205,9 +205,8 @@ class Suggester:
                 suggestions.append(
                     self._suggestion(place_of(mention), entity, mention, own, detections, scheme)
                 )
-        for suggestion, reason in zip(suggestions, self.text.reasons(unsettled), strict=True):
-            if reason and _shows(suggestion, reason):
-                suggestion.reason = Explanation.of(reason)
+        if with_reasons:
+            _explain(suggestions, self.text.reasons(unsettled))
         return suggestions
 
     def assess(self, spans: list[Span]) -> Assessment:
@@ -339,7 +338,11 @@ def _values_of(mention: PredictedMention, scheme: Scheme) -> dict[str, str]:
     return features_of(mention, scheme) | ({TYPE: kind} if kind else {})
 
 
-def _shows(suggestion: Suggestion, reason: Reason) -> bool:
+def _explain(suggestions: list[Suggestion], reasons: list[Reason | None]) -> None:
     """A value that the scheme lacks is not suggested, and needs no reason."""
-    value = suggestion.type if reason.question == TYPE else suggestion.features.get(reason.question)
-    return reason.question in YES_OR_NO or value == reason.answer
+    for suggestion, reason in zip(suggestions, reasons, strict=True):
+        if reason is None:
+            continue
+        values = {TYPE: suggestion.type, **suggestion.features}
+        if reason.question in YES_OR_NO or values.get(reason.question) == reason.answer:
+            suggestion.reason = Explanation.of(reason)

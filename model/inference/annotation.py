@@ -49,6 +49,15 @@ def is_doubtful(score: float, chain_score: float) -> bool:
     return score * chain_score < DOUBT
 
 
+def read_through(scored_text: ScoredText, progress: Progress | None) -> None:
+    """If someone is listening. Otherwise a prediction reads what it needs."""
+    if progress:
+        words = len(scored_text.view)
+        for stretch in blocks(0, words, progress.words)[:-1]:
+            scored_text.span_scores.candidates(stretch)
+            progress.report(stretch.stop / words)
+
+
 def annotate(
     predictor: Predictor, document: Document, settings: Settings, progress: Progress | None = None
 ) -> Document:
@@ -57,11 +66,8 @@ def annotate(
     scored_text, scheme = predictor.read(bare), document.scheme or predictor.scheme
     if keep_mentions:
         bare = _with_mentions_alone(bare, document)
-    elif progress:
-        words = len(scored_text.view)
-        for stretch in blocks(0, words, progress.words)[:-1]:
-            scored_text.span_scores.candidates(stretch)
-            progress.report(stretch.stop / words)
+    else:
+        read_through(scored_text, progress)
     given = [GivenMention(mention.spans, referring=mention.referring) for mention in bare.mentions]
     prediction = scored_text.predict(given, detect=not keep_mentions)
     found = [*prediction.mentions, *prediction.expletives]
@@ -87,7 +93,7 @@ def annotate(
     if not keep_mentions:
         draft.set(annotated=Coverage())
     result = draft.finish(with_relations=True).document
-    return _with_bridging(result, scored_text, scheme) if settings.bridging else result
+    return with_bridging(result, scored_text, scheme) if settings.bridging else result
 
 
 def _with_mentions_alone(bare: Document, document: Document) -> Document:
@@ -123,7 +129,7 @@ def complete(predictor: Predictor, document: Document, settings: Settings) -> Do
         draft.put(_filled_in(result.mentions[predicted.given], predicted, scheme))
     result = draft.finish(with_relations=True).document
     result.relations = with_types(result, result.relations)
-    return _with_bridging(result, scored_text, scheme) if settings.bridging else result
+    return with_bridging(result, scored_text, scheme) if settings.bridging else result
 
 
 def _filled_in(mention: Mention, predicted: PredictedMention, scheme: Scheme) -> Mention:
@@ -139,8 +145,13 @@ def _filled_in(mention: Mention, predicted: PredictedMention, scheme: Scheme) ->
     )
 
 
-def _with_bridging(document: Document, scored_text: ScoredText, scheme: Scheme) -> Document:
-    """None from an entity that has a link. Its mention becomes a doubt, so that it is looked at."""
+def with_bridging(
+    document: Document, scored_text: ScoredText, scheme: Scheme, from_suggestions: bool = False
+) -> Document:
+    """None from an entity that has a link. Its mention becomes a doubt, so that it is looked at.
+
+    `from_suggestions` leaves a person's mentions as they are, and the links that she declined.
+    """
     if not scheme.relations.bridging:
         raise UsageError(
             f"{document.id}: its scheme has no bridging. Name it under [relations], as "
@@ -156,7 +167,9 @@ def _with_bridging(document: Document, scored_text: ScoredText, scheme: Scheme) 
     spans = [span for span in words.values() if span]
     sure = scored_text.bridges.sure(spans, [entities[mention.id] for mention in mentions])
     for position, anchor in sure.items():
-        if entities[(mention := mentions[position]).id] not in linked:
+        mention = mentions[position]
+        is_open = mention.suggested and (mention.start, mention.end) not in document.rejected.links
+        if entities[mention.id] not in linked and (is_open or not from_suggestions):
             kind = scheme.relations.bridging_from(is_pronoun(document, mention))
             link = Relation(next(names), kind, mention.id, mentions[anchor.position].id)
             score = round(anchor.probability, _DIGITS)

@@ -52,13 +52,13 @@ class Model:
         if settings.keep is Keep.CHAINS:
             result = complete(self.predictor, document, settings)
         else:
-            is_declared = bool(document.scheme and document.scheme.chain_speakers)
-            predictor = replace(
-                self.predictor, chains_speakers=settings.chain_speakers or is_declared
-            )
-            result = annotate(predictor, document, settings, progress)
+            result = annotate(self.predictor_for(document, settings), document, settings, progress)
         result.model = self.name
         return result
+
+    def predictor_for(self, document: Document, settings: Settings) -> Predictor:
+        is_declared = bool(document.scheme and document.scheme.chain_speakers)
+        return replace(self.predictor, chains_speakers=settings.chain_speakers or is_declared)
 
     @property
     def name(self) -> str:

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
 
+from glozz_io.errors import UsageError
+
 
 class Keep(Enum):
     """What stays of the input's own annotations, by the option that asks for it."""
@@ -15,7 +17,12 @@ class Keep(Enum):
     CHAINS = "--keep-chains"
 
     @classmethod
-    def of(cls, mentions: bool, chains: bool) -> Keep:
+    def of(cls, mentions: bool, chains: bool, completes: bool = False) -> Keep:
+        if completes and (mentions or chains):
+            raise UsageError(
+                "--complete keeps a person's mentions and chains already, and adds others. "
+                "Leave out --keep-mentions and --keep-chains, or else --complete."
+            )
         return cls.CHAINS if chains else cls.MENTIONS if mentions else cls.NOTHING
 
 
