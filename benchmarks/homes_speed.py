@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
@@ -24,6 +25,7 @@ from maillon.batch.inputs import Batch
 from maillon.corpus.corpus import Corpus, Entry
 from maillon.web.assistant import PageAssistant, Question
 from recommender.assistant.assistant import Assistant
+from recommender.server.running import collect_seldom
 from recommender.settings import ServerSettings
 
 MODEL = "democrat"
@@ -72,9 +74,10 @@ def review(stack: ExitStack, name: str, document: Document, others: list[Documen
     gestures = list(gestures_on(entry, document))
 
     def follow(number: int) -> float:
+        """Saving the gesture, and the suggestions near it."""
         work, focus = gestures[number]
-        entry.change(lambda _: work)
-        return milliseconds(lambda: assistant.suggest(entry, Question(focus)))
+        saving = milliseconds(lambda: entry.change(lambda _: work))
+        return saving + milliseconds(lambda: assistant.suggest(entry, Question(focus)))
 
     def read() -> bool:
         while assistant.suggest(entry, Question(0, read_on=True)).read != [(0, len(bare.text))]:
@@ -102,14 +105,19 @@ def gestures_on(entry: Entry, gold: Document) -> Iterator[tuple[Document, int]]:
 
 def main() -> None:
     document, *finished = interviews(8)
+    collect_seldom()  # as the server does
     for home in (server, review):
+        if sys.argv[1:] not in ([], [home.__name__]):
+            continue
         print(f"{home.__name__}:")
         with ExitStack() as stack:
             steps = {
                 name: home(stack, name, document, [finished[n % 7] for n in range(count)])
                 for name, count in OTHERS.items()
             }
-            times = [{name: step(number) for name, step in steps.items()} for number in range(1, 41)]
+            times = [
+                {name: step(number) for name, step in steps.items()} for number in range(1, 41)
+            ]
         for name in steps:
             own = [each[name] for each in times]
             print(f"  {name}: median {median(own):.0f} ms, mean {mean(own):.0f} ms")

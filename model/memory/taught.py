@@ -88,8 +88,11 @@ class Taught:
             layout[question] = slice(start, start + len(values)), values
             probabilities = np.hstack([probabilities, own / (own.sum(1, keepdims=True) + 1e-9)])
             is_given[question] = (own.max(axis=1) > _LIKELY) | claims.is_known[columns].any()
-        labels = []
+        labels, is_referring = [], (refers[:, 0] >= 0.5).tolist()
         for rank, profile in enumerate(self._reading.span_scores.describe(spans)):
+            if len(layout) == 1 and is_referring[rank] == profile.referring:
+                labels.append(profile.labels)  # the usual case, where no values are annotated
+                continue
             given = {question: own for question, own in layout.items() if is_given[question][rank]}
             labels.append(profile.labels.replaced(given, probabilities[rank]))
         return labels
@@ -140,6 +143,8 @@ class Taught:
             return REFERRING, YES if mention.referring else NO
         if mention.is_relinked:
             return OPENS_ENTITY, YES if mention.choices[0].antecedent is None else NO
+        if mention.labels is untaught.labels:
+            return None
         for question, answer in mention.labels.likeliest.items():
             if question != REFERRING and answer != untaught.labels.likeliest.get(question):
                 return question, answer

@@ -37,7 +37,7 @@ def test_the_first_answer_starts_at_the_annotators_work(hurried):
 
 
 def test_every_suggestion_says_which_stretch_was_read_in_inceptions_units(hurried):
-    text = "😀 " * 5 + TEXT
+    text = "😀 " * 5 + "\n".join([TEXT] * 4)  # the memory reads further around the work
     start = text.index("la gare", len(text) // 2)
     found = ask(hurried, predict_request(make_cas(text, [((start, start + 7), "SNCF")])))
     [stretch] = {
