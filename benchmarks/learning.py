@@ -67,7 +67,7 @@ class Campaign:
 
 @contextmanager
 def retrained(documents: list[Document], **options) -> Iterator[tuple[str, str]]:
-    """The model's folder, and how it was made. One text cannot be judged, so it is forced."""
+    """The model's folder, and how it was made. It is forced, so that every size gives one."""
     with tempfile.TemporaryDirectory() as folder:
         start = time.perf_counter()
         options.setdefault("model", "democrat")

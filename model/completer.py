@@ -14,7 +14,6 @@ from glozz_io.text.segmentation import with_tokens
 from model.annotator import Annotator
 from model.assisting.assisted_text import AssistedText
 from model.assisting.completing import has_nothing_to_add, with_suggestions, work_so_far
-from model.assisting.evidence import work_of
 from model.assisting.examples import ExampleDocument
 from model.assisting.suggesting import Suggester
 from model.choice import model_for_kind, model_shown_by
@@ -57,9 +56,7 @@ class Completer:
     def _lesson(self, model: Model, example: ExampleDocument) -> Lesson:
         with self._lock:
             if (model, example.key) not in self._lessons:
-                work, memory = example.work, Memory(model.sha256)
-                opened = memory.open(model.predictor.read(work), example.key, work.text)
-                self._lessons[model, example.key] = opened.lesson(work_of(work))
+                self._lessons[model, example.key] = example.lesson(model.predictor, model.sha256)
             return self._lessons[model, example.key]
 
     def _scheme_of_examples(self, model: Model) -> Scheme:

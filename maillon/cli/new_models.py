@@ -65,12 +65,14 @@ def retrain_from_files(
     result = model.retrain(documents, output, **settings)
     if not result.learned:
         raise MaillonError(f"{output}: not written, since there is nothing to learn. {WHAT_COUNTS}")
-    if unused := len(documents) - len(result.learned) - len(result.held_out):
+    whole = [name for name in result.held_out if name not in result.learned]
+    if unused := len(documents) - len(result.learned) - len(whole):
         say(f"note: {counted(unused, 'document')} left out, as copies or for lack of corrections")
     if result.after:
         learned, held_out = counted(len(result.learned), "document"), ", ".join(result.held_out)
         print(f"Learned from {learned} ({result.learned_words:,} words), on top of {result.start}.")
-        print(f"Held out {len(result.held_out)} ({result.held_out_words:,} words): {held_out}")
+        what = f"{'' if whole == result.held_out else 'stretches of '}{len(result.held_out)}"
+        print(f"Held out {what} ({result.held_out_words:,} words): {held_out}")
         columns = {
             "Before": result.before,
             result.start: result.start_scores,

@@ -12,6 +12,9 @@ from glozz_io.text.coverage import worked_words
 from glozz_io.text.resemblance import Sketch, fingerprint, sketch_of
 from glozz_io.text.segmentation import with_tokens
 from model.assisting.completing import work_so_far
+from model.assisting.evidence import work_of
+from model.inference.prediction import Predictor
+from model.memory import Lesson, Memory
 from model.memory.examples import digest
 from model.memory.memory import MOST_WORDS
 
@@ -34,6 +37,10 @@ class ExampleDocument:
         work = work_so_far(with_tokens(document))
         key = digest(to_json(work).encode("utf-8", "surrogatepass")).hex()
         return cls(work, worked_words(work), key, sketch_of(work.text))
+
+    def lesson(self, predictor: Predictor, model: str) -> Lesson:
+        memory = Memory(model).open(predictor.read(self.work), self.key, self.work.text)
+        return memory.lesson(work_of(self.work))
 
 
 def examples_among(documents: Iterable[Document]) -> list[ExampleDocument]:

@@ -16,6 +16,7 @@ from glozz_io.scheme.bookkeeping import learned_features
 from model.arrays import Floats
 from model.heads.attributes import REFERRING, TYPE
 from model.inference.prediction import Predictor
+from model.retraining.contestant import Contestant
 from model.retraining.verdict import FeatureScore
 from model.storage import StoredModel
 from model.training.examples import Example
@@ -33,20 +34,21 @@ Head = tuple[list[str], Floats, Floats]
 class FeatureExamples:
     """A model's vectors for the mentions that have a value, by feature."""
 
-    def __init__(self, predictor: Predictor, documents: list[Document]) -> None:
+    def __init__(self, contestant: Contestant, documents: list[Document]) -> None:
         self.vectors: defaultdict[str, list[Floats]] = defaultdict(list)
         self.values: defaultdict[str, list[str]] = defaultdict(list)
         self.guesses: defaultdict[str, list[str]] = defaultdict(list)
         for document in documents:
-            scored_text = predictor.read(document)
+            scored_text, taught = contestant.read(document)
             targets = Example.of(document, scored_text.view).targets
-            profiles = scored_text.span_scores.describe([target.words for target in targets])
-            for target, profile in zip(targets, profiles, strict=True):
+            spans = [target.words for target in targets]
+            profiles = scored_text.span_scores.describe(spans)
+            guessed = taught.labels(spans) if taught else [own.labels for own in profiles]
+            for target, profile, labels in zip(targets, profiles, guessed, strict=True):
                 for name in target.labels.keys() - {TYPE, REFERRING}:
                     self.vectors[name].append(profile.vector)
                     self.values[name].append(target.labels[name])
-                    is_known = name in profile.labels
-                    self.guesses[name].append(profile.labels[name][0][0] if is_known else "")
+                    self.guesses[name].append(labels.likeliest.get(name, ""))
 
 
 def new_features(scheme: Scheme, documents: list[Document], start: Predictor) -> set[str]:

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from glozz_io.document import Document, Scheme, is_within
+from glozz_io.document import Document, Scheme
 from glozz_io.editing.authorship import WHAT_COUNTS
 from glozz_io.scheme.bookkeeping import learned_features
 from glozz_io.scheme.usage import following, scheme_of, scheme_of_labels
@@ -19,7 +19,16 @@ from model.errors import ModelError, require_torch
 from model.heads.attributes import REFERRING, TYPE
 from model.inference.loaded_model import Model
 from model.inference.prediction import Predictor
-from model.retraining.held_out import FEWEST_MENTIONS, Split, split, with_plausible_ranges
+from model.retraining.contestant import Contestant
+from model.retraining.held_out import (
+    FEWEST_MENTIONS,
+    Split,
+    mention_count,
+    split,
+    split_by_stretches,
+    with_plausible_ranges,
+    worked_spare_stretches,
+)
 from model.retraining.nearest import fit
 from model.retraining.tuning_run import TuningRun
 from model.retraining.verdict import NO_BETTER, FeatureScore, Trial, lowered, objection
@@ -31,7 +40,7 @@ MOST_CONTINUATIONS, LARGEST_GROWTH = 3, 1.3
 
 @dataclass
 class Retraining:
-    """What `retrain` did. Scores are from 0 to 1, on the held-out documents."""
+    """What `retrain` did. Scores are from 0 to 1, on what was held out."""
 
     improved: bool = False
     saved: bool = False
@@ -41,6 +50,7 @@ class Retraining:
     after: dict[str, float] = field(default_factory=dict)
     learned: list[str] = field(default_factory=list)
     held_out: list[str] = field(default_factory=list)
+    """A document is in both lists if only some of its stretches were held out."""
     learned_words: int = 0
     held_out_words: int = 0
     start: str = ""
@@ -81,7 +91,7 @@ def retrain_model(
     start = _choose_start(baselines, parts.learned, run, result)
     tuned = tune(start.model, parts.learned, run, brief=result.continued)
     if parts.held_out:
-        tuned = _judge(tuned, start.model, baselines, parts.held_out, run, result)
+        tuned = _judge(tuned, start.model, baselines, parts, run, result)
     tuned = _fit_features(tuned, scheme, start.model, baselines[-1], parts, run, result)
     if result.improved or run.force:
         provenance = _provenance(start, parts.learned, run, result)
@@ -97,9 +107,12 @@ def _split_for_judging(
     """With too little data to judge a result, nothing is held out."""
     seen = {name for baseline in baselines for name in baseline.learned}
     parts = split((with_plausible_ranges(d, run.console.print) for d in documents), seen)
-    if min(map(_mention_count, (parts.learned, parts.held_out))) < FEWEST_MENTIONS:
-        result.reason = _too_little(parts, bool(seen))
-        parts = Split(parts.learned + parts.held_out, [])
+    if not parts.suffices:
+        texts = parts.learned + parts.held_out
+        parts = split_by_stretches(texts, partial(_may_judge, baselines))
+        if not parts.suffices:
+            result.reason = _too_little(parts, bool(seen))
+            parts = Split(texts, [])
     result.learned = [document.id for document in parts.learned]
     result.held_out = [document.id for document in parts.held_out]
     result.learned_words = sum(map(worked_words, parts.learned))
@@ -127,14 +140,15 @@ def _judge(
     tuned: StoredModel,
     start: Model,
     baselines: list[Model],
-    held_out: list[Document],
+    parts: Split,
     run: TuningRun,
     result: Retraining,
 ) -> StoredModel:
     """Gives the verdict, and returns the model to keep."""
 
     def trial(predictor: Predictor) -> Trial:
-        return Trial.run(replace(predictor, cache=run.cache), held_out)
+        taught_by = parts.learned if run.with_memory else []
+        return Trial.run(Contestant(replace(predictor, cache=run.cache), taught_by), parts.held_out)
 
     before = [trial(baseline.predictor) for baseline in baselines]
     after = trial(Predictor(engines.start(tuned), tuned.calibration))
@@ -166,21 +180,28 @@ def _fit_features(
     """A model that is no worse, and has learned a feature, is an improvement."""
     from model.retraining import features
 
-    def valued(model: StoredModel | Model, documents: list[Document]) -> features.FeatureExamples:
+    def valued(
+        model: StoredModel | Model, documents: list[Document], taught_by: Sequence[Document] = ()
+    ) -> features.FeatureExamples:
         engine = model.predictor.engine if isinstance(model, Model) else engines.start(model)
-        return features.FeatureExamples(Predictor(engine, cache=run.cache), documents)
+        contestant = Contestant(Predictor(engine, cache=run.cache), taught_by)
+        return features.FeatureExamples(contestant, documents)
 
     used = {name for d in parts.learned for m in d.mentions for name in m.confirmed_values()}
     names = [name for name in learned_features(scheme) if name in used]
     if new := features.new_features(scheme, parts.learned, start.predictor):
         tuned = features.with_fitted_heads(tuned, valued(tuned, parts.learned), new)
-    before, after = (valued(model, parts.held_out * bool(names)) for model in (current, tuned))
+    judges = parts.held_out if names else []
+    before = valued(current, judges, parts.learned if run.with_memory and names else [])
+    after = valued(tuned, judges)
     untuned = cache(lambda: valued(start, parts.learned))
     for name in names:
         if len(after.values[name]) >= features.FEWEST_VALUES:
             result.features[name] = features.judge_on_held_out(name, before, after)
         elif name in new and untuned().values[name]:
-            result.features[name] = features.judge_by_parts(name, untuned())
+            score = features.judge_by_parts(name, untuned())
+            # So few values cannot show that it beats the memory, which has learned them too.
+            result.features[name] = replace(score, is_gain=False) if run.with_memory else score
     if result.reason == NO_BETTER and any(score.is_gain for score in result.features.values()):
         result.reason, result.improved = "", True
     useless = {name for name, score in result.features.items() if not score.suggested}
@@ -203,7 +224,28 @@ def _provenance(
         "before": result.before,
         "after": result.after,
         "learned": sorted({*start.model.learned, *(fingerprint(d.text) for d in learned)}),
+        "learned_stretches": _learned_stretches(start.model, learned),
     }
+
+
+def _learned_stretches(start: Model, learned: list[Document]) -> dict[str, list[int]]:
+    """By text, the spare stretches that can judge this model no more."""
+    earlier = start.provenance.get("learned_stretches", {})
+    found = dict(earlier)
+    for document in learned:
+        text = fingerprint(document.text)
+        if text in earlier or text not in start.learned:
+            found[text] = sorted({*earlier.get(text, ()), *worked_spare_stretches(document)})
+    return found
+
+
+def _may_judge(baselines: list[Model], text: str, stretch: int) -> bool:
+    """A model that has learned a text, and does not say which stretches, has learned them all."""
+    return not any(
+        stretch in baseline.provenance.get("learned_stretches", {}).get(text, [stretch])
+        for baseline in baselines
+        if text in baseline.learned
+    )
 
 
 def _nearest(starts: list[Model], documents: list[Document], run: TuningRun) -> Model:
@@ -220,14 +262,10 @@ def _is_small_step(history: list[int]) -> bool:
     return 1 < len(history) <= 1 + MOST_CONTINUATIONS and history[-1] <= LARGEST_GROWTH * history[0]
 
 
-def _mention_count(documents: list[Document]) -> int:
-    return sum(is_within(m.spans[0], d.annotated.ranges) for d in documents for m in d.mentions)
-
-
 def _too_little(parts: Split, some_were_seen: bool) -> str:
-    learned, held_out = _mention_count(parts.learned), _mention_count(parts.held_out)
+    learned, held_out = mention_count(parts.learned), mention_count(parts.held_out)
     new = " that the model has not learned before" if some_were_seen else ""
     return (
         f"there is too little data to judge a result: {learned} mentions to learn from, and "
-        f"{held_out} in other documents{new}, where each side needs {FEWEST_MENTIONS}"
+        f"{held_out} in held-out stretches{new}, where each side needs {FEWEST_MENTIONS}"
     )

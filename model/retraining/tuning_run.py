@@ -23,6 +23,8 @@ class TuningRun:
     """The model in use, which the result has to beat, as well as the base."""
     may_continue: bool = False
     """Whether all that the current model learned still stands, so that tuning may go on from it."""
+    with_memory: bool = False
+    """Whether each model is judged with a memory of the corrections, as it would serve."""
     cache: StateCache | None = None
     on_progress: Callable[[float], None] = lambda share: None
     other_starts: tuple[Path, ...] = ()

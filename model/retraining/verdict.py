@@ -8,9 +8,10 @@ from random import Random
 
 import numpy as np
 
-from glozz_io.document import Chains, Document, Span
+from glozz_io.document import Chains, Document, Span, is_within
 from model.heads.attributes import TYPE
-from model.inference.prediction import Predictor
+from model.inference.prediction import Extent
+from model.retraining.contestant import Contestant
 from model.scoring.evaluation import linked_chains, predicted_chains
 from model.scoring.key import Key
 from model.scoring.metrics import Counts, Scores
@@ -55,10 +56,10 @@ class Trial:
     detections: MentionCalibrator = field(default_factory=MentionCalibrator)
 
     @classmethod
-    def run(cls, predictor: Predictor, documents: list[Document]) -> Trial:
+    def run(cls, contestant: Contestant, documents: list[Document]) -> Trial:
         trial = cls()
         for number, document in enumerate(documents):
-            trial._add(predictor, document, number)
+            trial._add(contestant, document, number)
         return trial
 
     @property
@@ -71,22 +72,24 @@ class Trial:
             *map(sum, zip(*(vars(c).values() for c in self.blocks[measure].values()), strict=True))
         )
 
-    def _add(self, predictor: Predictor, document: Document, number: int) -> None:
-        key, scored_text = Key.of(document), predictor.read(document)
-        prediction = scored_text.predict()
-        self.detections.add(scored_text, Example.of(document, scored_text.view))
+    def _add(self, contestant: Contestant, document: Document, number: int) -> None:
+        key, (scored_text, taught) = Key.of(document), contestant.read(document)
+        example = Example.of(document, scored_text.view)
+        prediction = scored_text.predict(extent=Extent(example.words_so_far), taught=taught)
+        self.detections.add(scored_text, example)
         found = key.within(predicted_chains(prediction))
         if key.has_chains and key.chains:
             key.score(found, into=self.chains)
             self._count(CONLL, number, key.linked(key.chains), key.linked(found))
-            spans, linked = key.spans, linked_chains(scored_text, key)
+            spans, linked = key.spans, linked_chains(scored_text, key, taught)
             moved = dict(zip(spans, Random(number).sample(spans, len(spans)), strict=True))
             key.score(linked, into=self.gold_mentions)
             key.score([[span] for span in spans], into=self.singletons)
             key.score([[moved.get(s, s) for s in chain] for chain in linked], into=self.scrambled)
         alone = [[span] for span in key.spans], [[span] for chain in found for span in chain]
         self._count(MENTIONS, number, *alone)
-        confirmed = {m.spans[0]: m.confirmed_values().get("type") for m in document.mentions}
+        judged = (m for m in document.mentions if is_within(m.spans[0], key.ranges))
+        confirmed = {m.spans[0]: m.confirmed_values().get("type") for m in judged}
         if types := {span: kind for span, kind in confirmed.items() if kind}:
             guessed = {
                 m.span: m.labels[TYPE][0][0] for m in prediction.mentions if TYPE in m.labels

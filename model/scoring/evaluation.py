@@ -10,7 +10,7 @@ from typing import Any
 from glozz_io.document import Chains, Document, Span
 from glozz_io.editing.authorship import PERSON
 from model.inference.decoding import as_chains
-from model.inference.prediction import GivenMention, Prediction, Predictor, ScoredText
+from model.inference.prediction import GivenMention, Prediction, Predictor, ScoredText, Teaching
 from model.scoring.key import Key
 from model.scoring.metrics import Score, Scores
 
@@ -50,10 +50,10 @@ def predicted_chains(prediction: Prediction) -> list[list[Span]]:
     return as_chains((mention.span, mention.choices[0].entity) for mention in prediction.mentions)
 
 
-def linked_chains(scored_text: ScoredText, key: Key) -> Chains:
+def linked_chains(scored_text: ScoredText, key: Key, taught: Teaching | None = None) -> Chains:
     """The model's chains when it is given the key's mentions."""
     given = [GivenMention([span]) for span in key.spans]
-    return predicted_chains(scored_text.predict(given, detect=False))
+    return predicted_chains(scored_text.predict(given, detect=False, taught=taught))
 
 
 def run_evaluation(

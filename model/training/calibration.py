@@ -50,11 +50,8 @@ class MentionCalibrator:
     def add(self, scored_text: ScoredText, example: Example) -> None:
         gold = {target.words for target in example.targets}
         self.mentions += len(gold)
-        self.spans += [
-            (log_odds, words in gold)
-            for words, log_odds in choose_spans(scored_text.span_scores.candidates())
-            if example.worked[words[0]]
-        ]
+        chosen = choose_spans(scored_text.span_scores.candidates(example.words_so_far))
+        self.spans += [(odds, words in gold) for words, odds in chosen if example.worked[words[0]]]
 
     def scaled(self, calibration: Calibration) -> Calibration:
         if not self.suffice:

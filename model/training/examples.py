@@ -12,7 +12,7 @@ from glozz_io.scheme.declaration import shipped_scheme
 from model.engines.state_cache import KeptStates
 from model.heads.attributes import REFERRING, TYPE
 from model.heads.head import Target
-from model.inputs.view import View, WordSpan
+from model.inputs.view import MAX_WIDTH, View, WordSpan
 
 
 @dataclass(eq=False)
@@ -25,6 +25,12 @@ class Example:
     """For each word: whether a span that starts there, and is no target, is known not to be one."""
     kept: KeptStates | None = None
     """Where the trunk's states for this text may be found."""
+
+    @property
+    def words_so_far(self) -> range:
+        """Up to a little past the last that was worked through. A novel's rest need not be read."""
+        last = max((word for word, is_worked in enumerate(self.worked) if is_worked), default=0)
+        return range(min(len(self.view), last + 4 * MAX_WIDTH))
 
     @classmethod
     def of(cls, document: Document, view: View | None = None) -> Example:

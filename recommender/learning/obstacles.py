@@ -23,10 +23,10 @@ def obstacles(store: Store, scope: Scope) -> list[str]:
         )
     by_text = {s.text: len(s.mentions) for s in sorted(summaries, key=lambda s: len(s.mentions))}
     counts = [count for count in by_text.values() if count]
-    if counts and (len(counts) < 2 or sum(counts) < 2 * FEWEST_MENTIONS):
+    if 0 < sum(counts) < 2 * FEWEST_MENTIONS:
         found.append(
             f"Too few mentions for a new model: there are {sum(counts):,} in "
             f"{counted(len(counts), 'text')}. It takes {FEWEST_MENTIONS} to learn from, and "
-            f"{FEWEST_MENTIONS} in another text to check the result"
+            f"{FEWEST_MENTIONS} more that are held out to check the result"
         )
     return found

@@ -49,6 +49,7 @@ def learn(attempt: Round, setup: ServerSetup) -> None:
     run = TuningRun(
         current=store.model_folder(scope, sound) if sound else None,
         may_continue=earlier is not None and training_set.builds_on(earlier),
+        with_memory=True,
         cache=StateCache(store.states, setup.cache_megabytes),
         on_progress=_reporter(attempt),
         other_starts=tuple(other_starts),
