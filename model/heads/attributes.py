@@ -21,46 +21,49 @@ _UNLABELLED = -100
 class AttributeScores(Mapping[str, list[tuple[str, float]]]):
     """For each attribute, its labels with their probabilities, likeliest first."""
 
-    __slots__ = ("_layout", "_likeliest", "_probabilities")
+    __slots__ = ("_layout", "_likeliest", "_others", "_probabilities")
 
-    def __init__(self, layout: Layout, probabilities: Floats) -> None:
-        self._layout, self._probabilities = layout, probabilities
+    def __init__(
+        self, layout: Layout, probabilities: Floats, others: AttributeScores | None = None
+    ) -> None:
+        """`others` answers for the attributes that `layout` lacks."""
+        self._layout, self._probabilities, self._others = layout, probabilities, others
         self._likeliest: dict[str, str] | None = None
 
     def __getitem__(self, name: str) -> list[tuple[str, float]]:
+        if self._others is not None and name not in self._layout:
+            return self._others[name]
         columns, values = self._layout[name]
         pairs = zip(values, self._probabilities[columns].tolist(), strict=True)
         return sorted(pairs, key=lambda pair: -pair[1])
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._layout)
+        return iter(self.likeliest)
 
     def __len__(self) -> int:
-        return len(self._layout)
+        return len(self.likeliest)
 
     @property
     def likeliest(self) -> dict[str, str]:
         """The first label of each attribute, without ranking the others."""
         if self._likeliest is None:
             row = self._probabilities.tolist()
-            self._likeliest = {
+            own = {
                 name: values[row.index(max(row[columns]), columns.start) - columns.start]
                 for name, (columns, values) in self._layout.items()
             }
+            self._likeliest = own if self._others is None else self._others.likeliest | own
         return self._likeliest
 
     def probability(self, name: str, value: str) -> float:
+        if self._others is not None and name not in self._layout:
+            return self._others.probability(name, value)
         columns, values = self._layout[name]
         return float(self._probabilities[columns.start + values.index(value)])
 
     def replaced(self, layout: Layout, probabilities: Floats) -> AttributeScores:
         """These scores, with others for the attributes in `layout`."""
-        start = len(probabilities)
-        kept = {
-            name: (slice(start + columns.start, start + columns.stop), values)
-            for name, (columns, values) in self._layout.items()
-        }
-        return AttributeScores(kept | layout, np.concatenate([probabilities, self._probabilities]))
+        return AttributeScores(layout, probabilities, self)
 
     @property
     def is_referring(self) -> bool:

@@ -56,7 +56,7 @@ class SpanScores:
         self.kept = kept
         self._states = engine.open(view, kept)
         self._blocks = blocks(0, len(view), BLOCK_WORDS)
-        self._candidates: dict[range, list[Candidate]] = {}
+        self._candidates: dict[range, dict[WordSpan, float]] = {}
         self._teachable: dict[range, tuple[Integers, Floats]] = {}
         self._descriptions: dict[WordSpan, MentionProfile] = {}
         self._phrases: dict[WordSpan, Phrase] = {}
@@ -65,8 +65,14 @@ class SpanScores:
         """The plausible spans inside `words`, with their log-odds, best first."""
         words = range(len(self.view)) if words is None else words
         chosen = self._scanned(words)
-        found = [c for block in chosen for c in self._candidates[block] if c[0][1] < words.stop]
+        found = [c for b in chosen for c in self._candidates[b].items() if c[0][1] < words.stop]
         return sorted(found, key=lambda candidate: -candidate[1])
+
+    def is_above(self, span: WordSpan, floor: float) -> bool:
+        """Whether it is among the candidates, with log-odds above `floor`."""
+        block = self._blocks[span[0] // BLOCK_WORDS]
+        self._scan([block])
+        return self._candidates[block].get(span, floor) > floor
 
     def teachable(self, words: range) -> tuple[Integers, Floats]:
         """The spans of the blocks that hold these words, unlikely ones too, and their log-odds."""
@@ -129,7 +135,7 @@ class SpanScores:
             found = self.engine.map(self._detect, missing)
             self._candidates.update(zip(missing, found, strict=True))
 
-    def _detect(self, block: range) -> list[Candidate]:
+    def _detect(self, block: range) -> dict[WordSpan, float]:
         spans = self.view.candidates(block.start, block.stop)
         logits = self._states.detect(spans)
         likely = np.flatnonzero(logits > LOWEST_TEACHABLE)
@@ -137,7 +143,7 @@ class SpanScores:
         self._teachable[block] = spans[best], logits[best]
         kept = logits > LOWEST_LOG_ODDS
         pairs = zip(spans[kept].tolist(), logits[kept].tolist(), strict=True)
-        return [((first, last), logit) for (first, last), logit in pairs]
+        return {(first, last): logit for (first, last), logit in pairs}
 
     def _describe(self, spans: list[WordSpan]) -> list[MentionProfile]:
         vectors, scores = self._states.describe(span_array(spans))

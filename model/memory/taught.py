@@ -9,10 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from model.architectures.interface import span_array
+from model.arrays import Floats, Integers
 from model.heads.attributes import REFERRING, AttributeScores, Layout
 from model.inference.decoding import Links
 from model.inference.prediction import PredictedMention
-from model.inference.span_scores import Candidate
+from model.inference.span_scores import Candidate, MentionProfile
 from model.inputs.view import WordSpan
 from model.memory.examples import MENTION, NO, OPENS_ENTITY, YES, YES_OR_NO, Claim, Correction
 from model.memory.learned import Learned
@@ -39,6 +40,7 @@ class Taught:
     ) -> None:
         self._reading, self._is_confirmed = reading, is_confirmed
         self._spans, self._mentions = spans, mentions
+        self._scored: dict[range, tuple[Integers, Floats]] = {}
 
     def __bool__(self) -> bool:
         """False while there is nothing to learn from."""
@@ -51,6 +53,14 @@ class Taught:
 
     def candidates(self, words: range, floor: float) -> list[Candidate]:
         """The spans inside `words` whose log-odds are above `floor`, best first."""
+        if words not in self._scored:
+            self._scored[words] = self._scores_in(words)
+        spans, scores = self._scored[words]
+        kept = np.flatnonzero(scores > floor)
+        ranked = kept[np.argsort(-scores[kept], kind="stable")]
+        return list(zip(map(tuple, spans[ranked].tolist()), scores[ranked].tolist(), strict=True))
+
+    def _scores_in(self, words: range) -> tuple[Integers, Floats]:
         spans, scores = self._reading.candidates(words)
         is_inside = spans[:, 1] < words.stop
         spans, scores = spans[is_inside], scores[is_inside]
@@ -58,9 +68,7 @@ class Taught:
             is_open = ~self._is_confirmed[spans[:, 0]]
             shifts = self._spans.shifts(spans[is_open], self._reading.span_odds(scores[is_open]))
             scores[is_open] += shifts[:, 0] / scale
-        kept = np.flatnonzero(scores > floor)
-        ranked = kept[np.argsort(-scores[kept], kind="stable")]
-        return list(zip(map(tuple, spans[ranked].tolist()), scores[ranked].tolist(), strict=True))
+        return spans, scores
 
     def relabel(self, mentions: Sequence[PredictedMention]) -> None:
         """Gives them their new labels, and says again whether they refer."""
@@ -114,8 +122,9 @@ class Taught:
     ) -> list[Reason | None]:
         """For each mention of a prediction made with this and `floor`: why the model's differs."""
         floor = self._reading.calibration.threshold if floor is None else floor
-        was_found = self._reading.scores([mention.words for mention in mentions]) > floor
-        changes = list(map(self._change, mentions, was_found.tolist()))
+        span_scores, words = self._reading.span_scores, [mention.words for mention in mentions]
+        was_found = [span_scores.is_above(span, floor) for span in words]
+        changes = list(map(_change, mentions, span_scores.describe(words), was_found))
         reasons: list[Reason | None] = [None] * len(mentions)
         for learned in (self._spans, self._mentions):
             asked = {
@@ -134,18 +143,19 @@ class Taught:
                 reasons[rank] = Reason(*change, correction) if correction else None
         return reasons
 
-    def _change(self, mention: PredictedMention, was_found: bool) -> Claim | None:
-        """The first thing that it says otherwise than the model alone."""
-        if mention.given is None and not was_found:
-            return MENTION, YES
-        (untaught,) = self._reading.span_scores.describe([mention.words])
-        if mention.given is None and mention.referring != untaught.referring:
-            return REFERRING, YES if mention.referring else NO
-        if mention.is_relinked:
-            return OPENS_ENTITY, YES if mention.choices[0].antecedent is None else NO
-        if mention.labels is untaught.labels:
-            return None
-        for question, answer in mention.labels.likeliest.items():
-            if question != REFERRING and answer != untaught.labels.likeliest.get(question):
-                return question, answer
+
+def _change(mention: PredictedMention, untaught: MentionProfile, was_found: bool) -> Claim | None:
+    """The first thing that it says otherwise than the model alone."""
+    if mention.given is None and not was_found:
+        return MENTION, YES
+    if mention.given is None and mention.referring != untaught.referring:
+        return REFERRING, YES if mention.referring else NO
+    if mention.is_relinked:
+        return OPENS_ENTITY, YES if mention.choices[0].antecedent is None else NO
+    if mention.labels is untaught.labels:
         return None
+    said = untaught.labels.likeliest
+    for question, answer in mention.labels.likeliest.items():
+        if question != REFERRING and answer != said.get(question):
+            return question, answer
+    return None

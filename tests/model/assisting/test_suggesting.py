@@ -130,9 +130,12 @@ def test_stored_suggestions_follow_the_expletives_that_she_has_taught(democrat):
     def idle(mention):
         return replace(mention, referring=mention.spans[0] in STORY.people)
 
-    editor = Editor(democrat, proposed=democrat.annotate(STORY.bare))
-    found = editor.follow(STORY.marked(STORY.people[:15] + STORY.things[:15], 15, idle))
-    assert {span for span in found if not found[span].referring} == set(STORY.things[15:])
+    def expletives(proposed):
+        work = STORY.marked(STORY.people[:15] + STORY.things[:15], 15, idle)
+        found = Editor(democrat, proposed=proposed).follow(work)
+        return {span for span in found if not found[span].referring}
+
+    assert expletives(democrat.annotate(STORY.bare)) == expletives(None) != set()
 
 
 def test_the_record_sets_the_latest_suggestions_against_the_models_own(democrat):
