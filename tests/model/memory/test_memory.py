@@ -1,7 +1,7 @@
 from dataclasses import replace
-from random import Random
 
 import pytest
+import stories
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace as changed
@@ -13,26 +13,13 @@ from model.inference.prediction import GivenMention
 from model.memory import MENTION, OPENS_ENTITY, Confirmed, Lesson, Memory, Work, tally
 from model.memory import memory as bounds
 
-PEOPLE = ["Le meunier", "La voisine", "Le facteur", "La comtesse", "Le berger", "La servante"]
-VERBS = ["répare", "regarde", "emporte", "nettoie", "cherche", "vend"]
-THINGS = ["la chaise", "le panier", "la lampe", "le coffre", "la marmite", "le balai"]
 
-
-class Story:
-    """A line is « person verb thing. », unless it has another pattern."""
+class Story(stories.Story):
+    """With a model's scores."""
 
     def __init__(self, predictor, lines, seed=0, pattern="{} {} {}."):
-        random = Random(seed)
-        self.name, self.text = f"story {seed}", ""
-        self.lines, self.people, self.things = [], [], []
-        for _ in range(lines):
-            person, verb, thing = map(random.choice, (PEOPLE, VERBS, THINGS))
-            line, start = pattern.format(person, verb, thing), len(self.text)
-            self.text += line + "\n"
-            self.lines.append((start, len(self.text)))
-            self.people.append((start, self.text.index(f" {verb}", start)))
-            self.things.append((at := self.text.index(thing, start), at + len(thing)))
-        self.scored_text = predictor.read(segmented(self.name, self.text))
+        super().__init__(lines, seed, pattern)
+        self.scored_text = predictor.read(self.bare)
 
     def open(self, lessons=(), memory=None):
         return (memory or Memory("m")).open(self.scored_text, self.name, self.text, lessons)
