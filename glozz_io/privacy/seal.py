@@ -12,6 +12,7 @@ import re
 import zlib
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 from itertools import groupby
 
 from glozz_io.chains.labels import LONGEST_WORD
@@ -109,7 +110,13 @@ def digest(document: Document) -> str:
 
 def _present(document: Document, with_codes: bool) -> set[int]:
     speakers = {utterance.speaker or "" for utterance in document.utterances}
-    return checksums(document.text, with_codes) | checksums(" ".join(speakers))
+    return checksums(" ".join(speakers)) | _checksums_of_text(document.text, with_codes)
+
+
+@lru_cache(maxsize=2)
+def _checksums_of_text(text: str, with_codes: bool) -> frozenset[int]:
+    """The editor saves the same text after each gesture."""
+    return frozenset(checksums(text, with_codes))
 
 
 def _free_values(document: Document) -> Iterator[str]:
