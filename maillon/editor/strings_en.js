@@ -145,6 +145,7 @@ export const english = {
   noCorrection: "No correction in this document has changed this mention.",
   /** @type {Counting} */
   record: (taught, untaught) => `Mentions right lately: ${taught}% (the model alone: ${untaught}%)`,
+  setAside: "After your corrections, these are no longer suggested. Click one to mark it.",
   markIt: "Mark it",
   doSo: "Do so",
   /** @type {Record<string, Phrase>} */

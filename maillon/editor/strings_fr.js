@@ -116,6 +116,7 @@ export const french = {
     `* ${claim}, comme vous l’avez décidé dans ${document || "un autre document"} pour`,
   seeIt: "Voir",
   noCorrection: "Aucune correction de ce document n’a modifié cette mention.",
+  setAside: "Après vos corrections, ceci n’est plus suggéré. Cliquez pour le marquer.",
   record: (taught, untaught) =>
     `Mentions justes récemment : ${taught} % (le modèle seul : ${untaught} %)`,
   markIt: "La marquer",

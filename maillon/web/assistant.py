@@ -53,6 +53,7 @@ class Answer(Struct):
     """Whether the work has changed since the answer before. If not, the background has spoken."""
     record: Tally | None = None
     """The last confirmed passages' suggestions, with her corrections' help and without."""
+    set_aside: list[Span] = []
 
 
 @dataclass
@@ -121,6 +122,7 @@ class PageAssistant:
             [_link_in_units(link, units) for link in told.links],
             follows_gesture=before.revision != state.revision,
             record=told.record,
+            set_aside=units.spans_to_units(list(news.set_aside)),
         )
 
     def assess(self, entry: Entry, spans: list[Span]) -> Assessment:

@@ -7,6 +7,9 @@ from dataclasses import dataclass
 
 from model.inputs.view import MAX_WIDTH, WordSpan
 
+_NARROWLY = 1.5
+"""In log-odds. A wider margin lists several spans in every passage."""
+
 
 @dataclass(frozen=True)
 class Detections:
@@ -28,6 +31,11 @@ class Detections:
     def is_unlearned(self, words: WordSpan) -> bool:
         """Whether the model finds it, and corrections have taught it not to."""
         return self.was_found(words) and self.taught.get(words, self.threshold) <= self.threshold
+
+    def narrowly_unlearned(self) -> list[WordSpan]:
+        """Those that are still plausible, likeliest first."""
+        near = (words for words, odds in self.taught.items() if odds > self.threshold - _NARROWLY)
+        return list(filter(self.is_unlearned, near))
 
     def near_miss(self, words: WordSpan) -> WordSpan | None:
         """The likeliest span that is not found, and begins or ends on the same word."""

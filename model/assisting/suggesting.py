@@ -116,6 +116,8 @@ class Suggester:
         self.mentions: list[PredictedMention] = []
         """The referring ones, as of the last prediction for all that has been read."""
         self.entities: list[str] = []
+        self.set_aside: list[Span] = []
+        """Of the last prediction: what the model alone suggests, and corrections only just hide."""
         self._near = text.scored_text
         """It keeps its own links, or each short prediction would drop those of the rest."""
         self._near_mentions: list[PredictedMention] = []
@@ -164,6 +166,8 @@ class Suggester:
         proposals, released = self._standing_proposals(detections, extent.open_words)
         settled = settled_mentions(document, proposals, is_open, self._id_at)
         known = [mention for mention in settled if mention.given.spans[0][0] < horizon]
+        hidden = map(self.view.character_span, detections.narrowly_unlearned())
+        self.set_aside = [span for span in hidden if is_open([span])]
         proposed_until = max((proposal.mention.end for proposal in self._proposals), default=0)
 
         def admits(span: Span) -> bool:

@@ -113,8 +113,11 @@ class Assistant:
             is_finished = suggester.stretch == whole and suggester.text.memory is not None
             is_near = horizon < end
             record = None if is_near else self.memories.record(opened, suggester.text)
+            near = suggester.horizon(focus)
+            set_aside = [span for span in suggester.set_aside if span[0] < near]
+            links = suggester.links()
             return Suggested(
-                (start, horizon), mentions, suggester.links(), is_finished, is_near, record
+                (start, horizon), mentions, links, is_finished, is_near, record, set_aside
             )
 
         return self._for_editor(opened, job, if_blind=Suggested((0, 0), [], [], is_finished=True))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from glozz_io.document import Document, Scheme, Span
@@ -42,3 +43,5 @@ class Suggested:
     """Whether the stretch stops short of what has been read."""
     record: Tally | None = None
     """It is left out of an answer that stops short, which has to be quick."""
+    set_aside: Sequence[Span] = ()
+    """Near the focus, likeliest first: what corrections only just keep from being suggested."""

@@ -39,6 +39,8 @@ export class Session {
   status = null;
   /** @type {Tally | null} */
   record = null;
+  /** @type {Span[]} */
+  setAside = [];
   /**
    * The steps that were not taken, until the person says that they have seen it.
    * @type {Refusal | null}
@@ -287,6 +289,7 @@ export class Session {
     this.hasFailed = false;
     this.read = answer.read;
     this.record = answer.record ?? null;
+    this.setAside = answer.set_aside ?? [];
     this.#takeIn({ type: "suggestions", answer, isFresh: this.isFresh, isBackground });
     this.listener.onChange("suggestions");
   }

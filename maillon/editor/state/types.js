@@ -130,6 +130,7 @@
  * @property {Span[]} read The stretches whose suggestions have been given.
  * @property {boolean} is_finished Whether the model has read all that it is going to.
  * @property {boolean} is_near Whether the suggestions far past the focus have yet to follow.
+ * @property {Span[]} [set_aside] What corrections only just keep from being suggested, likeliest first.
  * @property {boolean} [follows_gesture] Whether the work has changed since the answer before.
  *   If not, what has changed comes from the background: more reading, a lesson or a new model.
  * @property {Tally | null} [record] None before a passage is confirmed.

@@ -10,7 +10,9 @@ import { typeKeys } from "./type_keys.js";
 
 /** @import {Choices} from "../state/choices.js" */
 /** @import {Editor} from "./editor.js" */
-/** @import {Mention, Reason, Suggestion} from "../state/types.js" */
+/** @import {Mention, Reason, Span, Suggestion} from "../state/types.js" */
+
+const MOST_SET_ASIDE = 4;
 
 export class Card {
   element = h("section.card", { "aria-label": strings.mention });
@@ -92,6 +94,7 @@ export class Card {
         "div.scrolling",
         {},
         isUnread && h("p.reasons.doubt", {}, strings.notRead),
+        ...this.#setAside(),
         shares && h("p.record", {}, strings.record(shares.taught, shares.untaught)),
         h(
           "p.legend.text",
@@ -105,6 +108,18 @@ export class Card {
         h("ul", {}, ...strings.advice.map((line) => h("li", {}, line))),
       ),
     ];
+  }
+
+  /** A suggestion that corrections have hidden leaves no other trace, and it may be right. */
+  #setAside() {
+    const { actions, doc, session, passage } = this.editor;
+    const isMissing = (/** @type {Span} */ span) =>
+      doc.passageAt(span[0]) === passage && !doc.on([span]);
+    const buttons = session.setAside
+      .filter(isMissing)
+      .slice(0, MOST_SET_ASIDE)
+      .map((span) => this.#button(doc.wordsOf({ spans: [span] }), "", () => actions.draw(span)));
+    return buttons[0] ? [h("p", {}, strings.setAside), h("div.buttons.aside", {}, ...buttons)] : [];
   }
 
   /** @param {Mention} mention */

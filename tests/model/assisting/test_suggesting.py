@@ -6,6 +6,7 @@ from stories import Story
 import model
 from glozz_io.document import Rejections, Scheme
 from model.assisting.assisted_text import AssistedText
+from model.assisting.detections import Detections
 from model.assisting.record import Record
 from model.assisting.suggesting import Suggester
 from model.inference.annotation import DOUBT
@@ -159,3 +160,10 @@ def test_doubts_follow_what_was_taught(democrat):
     waning = [found[span] for found in taught for span in STORY.things if span in found]
     assert any(thing.score < DOUBT for thing in waning)
     assert all(thing.doubtful for thing in waning if thing.score < DOUBT - 0.01)
+
+
+def test_what_corrections_only_just_hide_is_listed():
+    kept, just_hidden, hidden, never_found = (0, 0), (1, 1), (2, 2), (3, 3)
+    untaught = {kept: 4.0, just_hidden: 4.0, hidden: 4.0, never_found: -0.5}
+    taught = {kept: 2.0, never_found: -0.4, just_hidden: -0.5, hidden: -2.5}
+    assert Detections(untaught, taught, 0.0, 0).narrowly_unlearned() == [just_hidden]
