@@ -100,7 +100,9 @@ def _credited_to_the_program(document: Document) -> list[Mention] | None:
     """In Glozz, the units that nobody has changed since. None if the file credits nobody."""
     if all(m.metadata.get("author", ANONYMOUS) == ANONYMOUS for m in document.mentions):
         return None
-    credited = (m for m in document.mentions if m.metadata.get("author") == PROGRAM)
+    # Without a confirmed passage it got all the credit, but only a person's have `predicted`.
+    unmarked = (mention for mention in document.mentions if not mention.predicted)
+    credited = (mention for mention in unmarked if mention.metadata.get("author") == PROGRAM)
     return [m for m in credited if m.metadata.get(LAST_MODIFIER, NOBODY) == NOBODY]
 
 

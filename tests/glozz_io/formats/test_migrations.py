@@ -7,6 +7,7 @@ import pytest
 import glozz_io
 from glozz_io.document import Hint, Rejections
 from glozz_io.editing.authorship import worked_stretches
+from glozz_io.formats.migrations import mark_exported_suggestions
 
 TEXT = "😀 Léa dort\nelle rêve du chat"
 LEA, SHE, CAT = [2, 5], [11, 15], [21, 28]
@@ -66,3 +67,12 @@ def test_the_editors_notes_become_records_in_the_texts_own_offsets(tmp_path):
 
 def test_a_text_that_was_confirmed_as_empty_stays_confirmed(tmp_path):
     assert worked_stretches(read(tmp_path, [], **REVIEWED)) == [(0, len(TEXT))]
+
+
+def test_a_mention_confirmed_outside_any_passage_is_a_persons_whatever_glozz_credits():
+    credit = {"author": "maillon"}
+    own = glozz_io.Mention("a", [tuple(LEA)], "N", metadata=credit, predicted={"type": "N"})
+    suggestion = glozz_io.Mention("b", [tuple(SHE)], "PR", metadata=credit)
+    document = glozz_io.Document("t", TEXT, mentions=[own, suggestion])
+    mark_exported_suggestions(document, "")
+    assert [mention.suggested for mention in document.mentions] == [False, True]
