@@ -253,6 +253,17 @@ class Scheme:
         return {name: value for name, value in values.items() if value in lists.get(name, ())}
 
 
+@dataclass(frozen=True, slots=True)
+class CastRow:
+    """This wording is that character. Two characters are never one."""
+
+    wording: str
+    character: str = ""
+    """Empty for a wording that may mean several people, and is left to the model."""
+    number: Annotated[int, Meta(ge=0, lt=1_000_000)] = 0
+    """The character's place in the whole corpus's cast, from 1. It decides the colour."""
+
+
 @dataclass(slots=True)
 class Coverage:
     """What was annotated. Outside it, the lack of an annotation means nothing."""
@@ -299,6 +310,8 @@ class Document:
     author: str | None = field(default=None, compare=False)
     """Who is credited with the work, if they gave their name."""
     votes: list[Vote] = field(default_factory=list)
+    cast: list[CastRow] = field(default_factory=list, compare=False)
+    """The rows of its corpus's cast that concern it, once a person has given or checked one."""
 
     @property
     def entities(self) -> list[Entity]:

@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from glozz_io.disk import safe_xml
-from glozz_io.document import Scheme
+from glozz_io.document import CastRow, Scheme
 from glozz_io.errors import Diagnostic, FormatError, place
 from glozz_io.limits import CHECKED_ON_ARRIVAL, Limits
 
@@ -72,6 +72,8 @@ class Options:
     """Where what stayed out of a project is kept. None is the usual place."""
     scheme: Scheme | None = None
     """Declared for every input, whatever they say themselves."""
+    cast: tuple[CastRow, ...] | None = None
+    """Likewise."""
     output: Path | None = None
     """Where the command writes. That folder is no input, even inside one."""
 

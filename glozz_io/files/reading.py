@@ -12,6 +12,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
+from glozz_io.cast.rows import rows_for
 from glozz_io.chains.labels import names_left_in_labels
 from glozz_io.chains.relations import consistent_relations
 from glozz_io.disk.source import Options, Source
@@ -175,6 +176,8 @@ def _load(path: Path, options: Options, originals: Originals) -> LoadedFile:
         for document in documents:
             originals.complete(document, source)
             document.scheme = options.scheme or document.scheme
+            if options.cast is not None:
+                document.cast = rows_for(document, options.cast)
         loaded.documents = documents
     except FormatError as error:
         loaded.error = error

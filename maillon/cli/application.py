@@ -28,6 +28,7 @@ for command in (
     document_commands.convert,
     document_commands.check,
     campaign_commands.scheme,
+    document_commands.cast,
     document_commands.project,
     server_commands.plugin,
     training_commands.train,

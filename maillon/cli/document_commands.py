@@ -11,6 +11,7 @@ import typer
 from glozz_io import UsageError
 from glozz_io.disk.source import Options
 from glozz_io.files.writing import Output
+from maillon.batch.casts import write_cast
 from maillon.batch.inputs import Batch
 from maillon.batch.new_project import NewProject, make_project
 from maillon.batch.selection import Selection
@@ -121,6 +122,19 @@ def check(
 ) -> None:
     """List each defect of a corpus, with file and line. Exits with 1 if there is any."""
     raise typer.Exit(1 if list_defects(inputs, options, chains, model, not no_model) else 0)
+
+
+@reads_files
+def cast(
+    options: Options,
+    inputs: Inputs,
+    output: Annotated[Path, typer.Option("--output", "-o", help="The CSV file to write.")],
+    overwrite: Overwrite = False,
+) -> None:
+    """Propose a cast from the frequent names, as a table to edit and to give as --cast."""
+    batch = Batch(inputs, options)
+    write_cast(batch, output, overwrite)
+    finish(batch)
 
 
 @reads_files

@@ -13,6 +13,7 @@ import typer
 
 from glozz_io import Limits
 from glozz_io.disk.source import Options
+from glozz_io.files.casts import read_cast
 from glozz_io.files.registry import READABLE, WRITABLE
 from glozz_io.files.schemes import read_scheme
 from maillon.batch.inputs import Batch
@@ -117,10 +118,20 @@ SchemeFile = Annotated[
         show_default="the documents', or else the model's",
     ),
 ]
+CastFile = Annotated[
+    Path | None,
+    typer.Option(
+        "--cast",
+        metavar="CSV",
+        help='Which wording is which character. "maillon cast" proposes that table.',
+        show_default="the documents', or else the one that Maillon finds",
+    ),
+]
 
 
 def _reading_options(
     scheme: SchemeFile = None,
+    cast: CastFile = None,
     from_: From = None,
     layer: LayerName = None,
     annotator: Annotator = None,
@@ -146,6 +157,7 @@ def _reading_options(
         originals=tuple(originals or ()),
         data_folder=data_dir,
         scheme=read_scheme(scheme) if scheme else None,
+        cast=tuple(read_cast(cast)) if cast else None,
     )
 
 

@@ -40,7 +40,7 @@ def to_json(document: Document) -> str:
         values[key] = list(map(_without_empty, values[key]))
     values["rejected"] = {kind: listed for kind, listed in values["rejected"].items() if listed}
     values["votes"] = [{key: x for key, x in vote.items() if x} for vote in values["votes"]]
-    for key in (ENTITIES, "hints", "rejected", "votes"):
+    for key in (ENTITIES, "hints", "rejected", "votes", "cast"):
         if not values[key]:
             del values[key]
     if document.model or has_suggestions(document):

@@ -1,0 +1,1 @@
+"""The cast: which wording is which character, throughout a corpus."""

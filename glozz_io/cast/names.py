@@ -1,0 +1,141 @@
+"""The names in a text, found by their capitals. It takes no model, and so no time."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from glozz_io.cast.wordings import in_full
+from glozz_io.chains.relations import is_full_word
+
+SIR, MADAM, MISS = "monsieur", "madame", "mademoiselle"
+_RANKS = {
+    SIR: "monseigneur messire sire sieur maître père oncle cousin frère abbé curé docteur "
+    "professeur roi prince duc marquis comte vicomte baron chevalier cardinal président "
+    "maréchal général colonel commandant capitaine lieutenant sergent lord sir don",
+    MADAM: "dame veuve mère tante cousine soeur reine princesse duchesse marquise comtesse "
+    "vicomtesse baronne présidente maréchale lady mrs doña",
+    MISS: "demoiselle miss",
+}
+ADDRESSES = {word: title for title, ranks in _RANKS.items() for word in (title, *ranks.split())}
+"""How someone of each rank is addressed: "la baronne de Sade" is "madame de Sade"."""
+_KIN = frozenset(
+    "père mère oncle tante cousin cousine frère soeur maître dame veuve roi reine".split()
+)
+"""« Le père de Luc » is not Luc, nor is « le roi de France » France."""
+_PARTICLES = frozenset("de d' du des la le l' van von".split())
+_BEFORE_A_FAMILY = frozenset("les des aux ces messieurs mesdames mesdemoiselles mmes".split())
+_BEFORE_A_THING = frozenset(
+    "à au en dans de d' du le la l' vers rue place quai boulevard un une ce cet cette".split()
+)
+_NUMERAL = re.compile(r"[IVX]+|Ier")
+_MOST_WORDS = 4
+_CAPITALS_FOR_A_NAME = 0.25
+"""Inside sentences, for each use in lower case: "Rose" is a name in a text that has roses."""
+
+
+class Name(NamedTuple):
+    """What the spellings of a name have in common."""
+
+    words: tuple[str, ...]
+    """In lower case, without particles or hyphens."""
+    title: str = ""
+    """`SIR`, `MADAM` or `MISS`, if it has a title or a rank."""
+
+    @property
+    def gender(self) -> str:
+        return {SIR: "M", "": ""}.get(self.title, "F")
+
+    def can_be(self, other: Name) -> bool:
+        """Whether it is the other name, or a shorter or longer form of it."""
+        if self.gender and other.gender and self.gender != other.gender:
+            return False
+        shorter, longer = sorted((set(self.words), set(other.words)), key=len)
+        return shorter <= longer
+
+    def cannot_be(self, other: Name) -> bool:
+        """M. and Mme Roche, Jean and Pierre Valette, or M. Durand and M. Dupont.
+
+        Other names may differ and be one person's, as Emma and Mme Bovary are.
+        """
+        if self.can_be(other):
+            return False
+        is_full = len(self.words) > 1 and len(other.words) > 1
+        return is_full or bool(self.gender and other.gender)
+
+
+class NameUse(NamedTuple):
+    """One place where a name stands."""
+
+    name: Name
+    first: int
+    last: int
+    """Its first and last words. It begins with its title, and that title's article."""
+    is_like_a_thing: bool
+    """Whether it follows a preposition or an article, as places and firms nearly always do."""
+
+
+def name_uses(words: Sequence[str], opens_line: Sequence[bool]) -> Iterator[NameUse]:
+    """The words have been normalised. A name that stands for a family is left out."""
+    known, position = _name_words(words, opens_line), 0
+    while position < len(words):
+        if words[position] not in known:
+            position += 1
+            continue
+        first, title = _title_before(words, position)
+        places = _rest_of_name(words, opens_line, known, position)
+        before = in_full(words[first - 1]) if first and not opens_line[first] else ""
+        if before not in _BEFORE_A_FAMILY:
+            name = Name(tuple(words[n].lower().replace("-", "") for n in places), title)
+            yield NameUse(name, first, places[-1], not title and before in _BEFORE_A_THING)
+        position = places[-1] + 1
+
+
+def _name_words(words: Sequence[str], opens_line: Sequence[bool]) -> set[str]:
+    """Those that have a capital even where no sentence begins."""
+    counts, inside = Counter(words), Counter[str]()
+    for position, word in enumerate(words):
+        if word[0].isupper() and not opens_line[position]:
+            before = words[position - 1]
+            follows_title = before == "." and in_full(words[position - 2]) in ADDRESSES
+            inside[word] += follows_title or before == "," or before[0].isalpha()
+    return {
+        word
+        for word, count in inside.items()
+        if count > _CAPITALS_FOR_A_NAME * counts[word.lower()]
+        and not word.isupper()
+        and is_full_word(word)
+        and in_full(word) not in ADDRESSES
+        and in_full(word) not in _BEFORE_A_FAMILY
+    }
+
+
+def _title_before(words: Sequence[str], position: int) -> tuple[int, str]:
+    """Where the name begins with its title, and how its bearer is addressed."""
+    place = position - 1
+    while place > 0 and place >= position - 2 and words[place].lower() in _PARTICLES:
+        place -= 1
+    has_particle = place < position - 1
+    if place > 0 and words[place] == "." and len(words[place - 1]) <= len("Mlle"):
+        place -= in_full(words[place - 1]) != words[place - 1].lower()
+    rank = in_full(words[place]) if place >= 0 else ""
+    if rank not in ADDRESSES or (has_particle and rank in _KIN):
+        return position, ""
+    has_article = place > 0 and words[place - 1].lower() in ("le", "la", "l'", "du", "au")
+    return place - (has_article and rank not in (SIR, MADAM, MISS)), ADDRESSES[rank]
+
+
+def _rest_of_name(
+    words: Sequence[str], opens_line: Sequence[bool], known: set[str], position: int
+) -> list[int]:
+    """The places of its words, without its particles."""
+    places, place = [position], position + 1
+    while place < len(words) and len(places) < _MOST_WORDS and not opens_line[place]:
+        if words[place] in known or _NUMERAL.fullmatch(words[place]):
+            places.append(place)
+        elif words[place].lower() not in _PARTICLES or place > places[-1] + 2:
+            break
+        place += 1
+    return places

@@ -1,0 +1,47 @@
+"""When two stretches of text are one wording."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+from glozz_io.chains.relations import words_of
+
+Wording = tuple[str, ...]
+"""Its words in lower case, with titles in full: the same for "Mme Roy" and "de madame ROY"."""
+_IN_FULL = {
+    "m": "monsieur",
+    "mr": "monsieur",
+    "mm": "messieurs",
+    "mme": "madame",
+    "mlle": "mademoiselle",
+    "mgr": "monseigneur",
+    "dr": "docteur",
+}
+_ARTICLES = {"du": "le", "au": "le", "des": "les", "aux": "les"}
+_PREPOSITIONS = frozenset(["de", "d'", "à"])
+
+
+@lru_cache(maxsize=50_000)
+def wording_of(text: str) -> Wording:
+    return wording_of_words(words_of(text))
+
+
+def wording_of_words(words: Sequence[str]) -> Wording:
+    """They have been normalised."""
+    plain = [in_full(word) for word in words if word != "."]
+    if len(plain) > 1 and plain[0] in _PREPOSITIONS:
+        del plain[0]
+    if len(plain) > 1:
+        plain[0] = _ARTICLES.get(plain[0], plain[0])
+    return tuple(plain)
+
+
+def in_full(word: str) -> str:
+    word = word.lower().rstrip(".")
+    return _IN_FULL.get(word, word)
+
+
+def has_its_capital(found: str, listed: str) -> bool:
+    """A "pierre" is not Pierre, though "Le roi" is the king."""
+    return not found.islower() or not words_of(listed)[-1][0].isupper()

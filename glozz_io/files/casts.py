@@ -1,0 +1,71 @@
+"""A cast's own file: a table that a person can edit."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from glozz_io.cast.proposal import ProposedRow
+from glozz_io.cast.rows import numbered
+from glozz_io.cast.wordings import Wording, wording_of
+from glozz_io.disk.source import Options, Source
+from glozz_io.document import CastRow
+from glozz_io.formats.tables.csv_files import Row, csv_bytes, csv_rows
+from glozz_io.text.tokeniser import normalise
+
+WORDING, CHARACTER = "wording", "character"
+_COLUMNS = WORDING, CHARACTER, "count", "documents", "contexts"
+
+
+def cast_table(proposed: Iterable[ProposedRow]) -> bytes:
+    def cells(row: ProposedRow) -> Row:
+        counts = row.count or None, len(row.documents) or None
+        values = row.wording, row.character, *counts, " | ".join(row.contexts)
+        return dict(zip(_COLUMNS, values, strict=True))
+
+    return csv_bytes(_COLUMNS, map(cells, proposed))
+
+
+def read_cast(path: Path) -> list[CastRow]:
+    source = Source.open(path, Options())
+    (line, header), *rows = csv_rows(source, heading=WORDING) or [(1, [])]
+    columns = [name.lower() for name in header]
+    if (columns.count(WORDING), columns.count(CHARACTER)) != (1, 1):
+        raise source.error(
+            line,
+            f'needs the columns "{WORDING}" and "{CHARACTER}", once each. '
+            'Start from the table that "maillon cast" writes.',
+        )
+    spellings: dict[str, str] = {}
+    listed: dict[Wording, tuple[str, str, int]] = {}
+    for line, cells in rows:
+        if fault := _fault(columns, cells):
+            raise source.error(line, fault)
+        row = {key: " ".join(cell.split()) for key, cell in zip(columns, cells, strict=False)}
+        words, name = row[WORDING], row.get(CHARACTER, "")
+        name = spellings.setdefault(normalise(name).casefold(), name)
+        _, earlier, its_line = listed.setdefault(wording_of(words), (words, name, line))
+        if earlier != name:
+            raise source.error(
+                line,
+                f'"{words}" is {earlier or "nobody"} on line {its_line}. Keep one row for it. '
+                "If it can mean several people, leave its character empty.",
+            )
+    return numbered((words, name) for words, name, _ in listed.values())
+
+
+def _fault(columns: list[str], cells: list[str]) -> str | None:
+    row = dict(zip(columns, cells, strict=False))
+    words = row.get(WORDING, "")
+    if not any(map(str.isalnum, words)):
+        return "has no wording. Write the words as the text has them, or delete the row."
+    if "\n" in words + row.get(CHARACTER, ""):
+        return "a cell runs over several lines. Give each wording one line, and close its quotes."
+    if not row.get(CHARACTER) and any(mark in words for mark in ",;\t"):
+        return (
+            f'"{words}" is not a wording and a character in two cells. '
+            "Separate them as the header does."
+        )
+    if strays := [cell for cell in cells[len(columns) :] if cell]:
+        return f'"{strays[0]}" has no column. If it is part of a wording, put that in quotes.'
+    return None
