@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
-from glozz_io.cast.names import SIR, Name, name_uses
+from glozz_io.cast.names import SIR, Name, NameUse, name_uses
 from glozz_io.cast.rows import Cast, joined, numbered
 from glozz_io.cast.wordings import Wording, wording_of, wording_of_words
 from glozz_io.document import CastRow, Document, Span
@@ -70,18 +70,30 @@ class NameCounts:
             not end or start in starts or (not starts and "\n" in text[end:start])
             for end, (start, _) in zip(ends, tokens, strict=False)
         ]
-        for use in name_uses(words, opens_line):
-            uses, span = self._uses[use.name], (tokens[use.first][0], tokens[use.last][1])
-            wording = wording_of_words(words[use.first : use.last + 1])
-            row = uses.rows.setdefault(wording, ProposedRow(_as_listed(text[slice(*span)])))
-            row.count += 1
-            if is_new := document.id not in row.documents[-1:]:
-                row.documents.append(document.id)
-            if len(row.contexts) < _CONTEXTS and (is_new or row.count % 2):
+        uses = list(name_uses(words, opens_line))
+        for use, row in zip(uses, self.add_uses(words, uses, document.id), strict=True):
+            span = tokens[use.first][0], tokens[use.last][1]
+            if not row.contexts:
+                row.wording = _as_listed(text[slice(*span)])
+            if len(row.contexts) < _CONTEXTS:
                 row.contexts.append(_in_context(text, span))
+
+    def add_uses(
+        self, words: Sequence[str], found: Iterable[NameUse], document: str = ""
+    ) -> list[ProposedRow]:
+        """Returns the row of each."""
+        rows = []
+        for use in found:
+            uses, own = self._uses[use.name], words[use.first : use.last + 1]
+            row = uses.rows.setdefault(wording_of_words(own), ProposedRow(" ".join(own)))
+            row.count += 1
+            if document not in row.documents[-1:]:
+                row.documents.append(document)
             uses.like_a_thing += use.is_like_a_thing
             if not use.is_like_a_thing:
                 uses.pronouns.update(_next_pronoun(words, use.last))
+            rows.append(row)
+        return rows
 
     def proposal(self) -> list[ProposedRow]:
         """The people, from the most often named. Each is called by its commonest wording."""

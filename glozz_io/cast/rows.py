@@ -7,7 +7,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from glozz_io.cast.wordings import Wording, has_its_capital, wording_of
+from glozz_io.cast.wordings import Wording, wording_of, wording_of_words
+from glozz_io.chains.relations import words_of
 from glozz_io.document import CastRow, Document
 from glozz_io.text.tokeniser import normalise, tokenise
 
@@ -24,8 +25,17 @@ class Cast:
         """By character."""
 
     def row_of(self, words: str) -> CastRow | None:
-        row = self.rows.get(wording_of(words))
-        return row if row and has_its_capital(words, row.wording) else None
+        return self._unless_common(self.rows.get(wording_of(words)), words)
+
+    def row_of_words(self, words: Sequence[str]) -> CastRow | None:
+        """They have been normalised."""
+        return self._unless_common(self.rows.get(wording_of_words(words)), " ".join(words))
+
+    @staticmethod
+    def _unless_common(row: CastRow | None, words: str) -> CastRow | None:
+        """A "pierre" is not Pierre, though "Le roi" is the king."""
+        is_name = row and words_of(row.wording)[-1][0].isupper()
+        return None if is_name and words.islower() else row
 
 
 def numbered(rows: Iterable[tuple[str, str]]) -> list[CastRow]:

@@ -40,8 +40,3 @@ def wording_of_words(words: Sequence[str]) -> Wording:
 def in_full(word: str) -> str:
     word = word.lower().rstrip(".")
     return _IN_FULL.get(word, word)
-
-
-def has_its_capital(found: str, listed: str) -> bool:
-    """A "pierre" is not Pierre, though "Le roi" is the king."""
-    return not found.islower() or not words_of(listed)[-1][0].isupper()

@@ -17,6 +17,7 @@ _METRICS = {
     "ceafe": "CEAF-e",
     "blanc": "BLANC",
     "lea": "LEA",
+    "longest_chains": "Ten longest chains",
 }
 _WIDEST = 240
 """No row of scores is wrapped, whatever the terminal's width, so that a script can read it."""

@@ -26,6 +26,8 @@ def report_evaluation(gold: Batch, folder: Path | None, as_json: bool) -> None:
     documents = list(gold.annotated_documents())
     if loaded and (seen := [document.id for document in documents if loaded.has_learned(document)]):
         say(f"warning: {loaded.name} has learned {len(seen)} of these texts, such as {seen[0]}")
+    if with_cast := sum(bool(document.cast) for document in documents):
+        say(f"note: the model is given the cast of {counted(with_cast, 'document')}")
     evaluation = model.evaluate(documents, loaded)
     if not loaded:
         say(tally(evaluation.models))

@@ -10,6 +10,7 @@ from glozz_io.document import Document, Scheme, Span
 from glozz_io.scheme.bookkeeping import is_bookkeeping
 from model.assisting.evidence import work_of
 from model.heads.attributes import TYPE
+from model.inference.characters import GivenCast
 from model.inference.prediction import (
     Extent,
     GivenMention,
@@ -61,7 +62,11 @@ class AssistedText:
         worked: Sequence[Span] = (),
         floor: float | None = None,
     ) -> Prediction:
-        return self.scored_text.predict(given, detect, worked, floor, extent, taught=self.taught)
+        """The labels of `given` are their entities' names, as in INCEpTION."""
+        cast = GivenCast(self.document.cast, {m.entity: m.entity for m in given if m.entity})
+        return self.scored_text.predict(
+            given, detect, worked, floor, extent, taught=self.taught, cast=cast
+        )
 
     def mentions(
         self, given: Sequence[GivenMention], extent: Extent, floor: float

@@ -27,6 +27,9 @@ def with_suggestions(document: Document, model: Model, suggester: Suggester) -> 
         else:
             added.append(_suggested(unused_id(found.id, draft.mentions), found))
             draft.put(added[-1], found.entity)
+    for entity, name in suggester.characters.items():
+        if entity not in draft.names:
+            draft.rename(entity, name)
     add_syntax(added, suggester.view, suggester.scored_text.span_scores.phrases)
     draft.set(model=model.name)
     result = draft.finish(with_relations=True).document

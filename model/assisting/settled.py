@@ -50,6 +50,15 @@ def proposals_in(document: Document, id_at: IdAt) -> list[Proposal]:
     return [Proposal(m, entity_ids.get(m.id)) for m in document.mentions if m.suggested]
 
 
+def named_entities(document: Document, proposals: Sequence[Proposal]) -> dict[str, str]:
+    """By its name, the id of each entity that has one."""
+    proposed = {name: p.entity for p in proposals if (name := p.mention.entity) and p.entity}
+    stored = {entity.name: entity.id for entity in document.stored_entities if entity.name}
+    is_named = any(mention.entity for mention in document.mentions)
+    own = {name: e.id for e in (document.entities if is_named else ()) if (name := e.name)}
+    return proposed | stored | own
+
+
 def open_places(document: Document) -> Callable[[Sequence[Span]], bool]:
     """Whether a suggestion may stand on some spans: not if they were worked through or rejected."""
     worked = worked_stretches(document)

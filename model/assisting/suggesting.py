@@ -18,6 +18,7 @@ from model.assisting.settled import (
     IdAt,
     Proposal,
     SettledMention,
+    named_entities,
     open_places,
     plain_id,
     proposals_in,
@@ -26,7 +27,8 @@ from model.assisting.settled import (
 )
 from model.heads.attributes import TYPE
 from model.inference.annotation import DOUBT, features_of, is_doubtful, type_of
-from model.inference.decoding import Links
+from model.inference.characters import GivenCast
+from model.inference.decoding import EntityKey, Links
 from model.inference.prediction import Extent, PredictedMention, placed
 from model.inference.span_scores import LOWEST_LOG_ODDS
 from model.inputs.view import MAX_WIDTH, WordSpan
@@ -116,6 +118,8 @@ class Suggester:
         self.mentions: list[PredictedMention] = []
         """The referring ones, as of the last prediction for all that has been read."""
         self.entities: list[str] = []
+        self.characters: dict[str, str] = {}
+        """Of the last prediction: by their ids, the entities that are in the document's cast."""
         self.set_aside: list[Span] = []
         """Of the last prediction: what the model alone suggests, and corrections only just hide."""
         self._near = text.scored_text
@@ -177,11 +181,13 @@ class Suggester:
                 return True
             return not detections.was_found(self.view.word_span([span]))
 
+        cast = GivenCast(document.cast, named_entities(document, proposals))
         found = (self.scored_text if is_whole else self._near).predict(
             [mention.given for mention in known],
             extent=replace(extent, admits=admits),
             adopts=False,
             taught=self.text.taught,
+            cast=cast,
         )
 
         def place_of(mention: PredictedMention) -> list[Span]:
@@ -189,11 +195,13 @@ class Suggester:
                 return [mention.span]
             return list(known[mention.given].given.spans)
 
-        chosen = (mention.choices[0].entity for mention in found.mentions)
-        entity_ids = [
-            entity if isinstance(entity, str) else self._id_at(place_of(found.mentions[entity]))
-            for entity in chosen
-        ]
+        def id_of(entity: EntityKey) -> str:
+            if isinstance(entity, str):
+                return entity
+            return self._id_at(place_of(found.mentions[entity]))
+
+        entity_ids = [id_of(mention.choices[0].entity) for mention in found.mentions]
+        self.characters = {id_of(key): name for key, name in cast.only(found.characters).items()}
         self._near_mentions = found.mentions
         if is_whole:
             self.mentions = found.mentions

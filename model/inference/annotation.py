@@ -25,6 +25,7 @@ from glozz_io.errors import UsageError
 from glozz_io.scheme.bookkeeping import EXPLETIVE
 from glozz_io.text.segmentation import with_tokens
 from model.arrays import blocks
+from model.inference.characters import GivenCast
 from model.inference.decoding import EntityKey
 from model.inference.prediction import GivenMention, PredictedMention, Predictor, ScoredText
 from model.inference.settings import Keep, Settings
@@ -69,7 +70,8 @@ def annotate(
     else:
         read_through(scored_text, progress)
     given = [GivenMention(mention.spans, referring=mention.referring) for mention in bare.mentions]
-    prediction = scored_text.predict(given, detect=not keep_mentions)
+    cast = GivenCast(document.cast)
+    prediction = scored_text.predict(given, detect=not keep_mentions, cast=cast)
     found = [*prediction.mentions, *prediction.expletives]
     found.sort(key=lambda predicted: span_order(predicted.span))
     mentions = [
@@ -90,6 +92,8 @@ def annotate(
             mention.doubtful = is_doubtful(predicted.score, mention.chain_score)
             entity = entities.setdefault(choice.entity, mention.id)
         draft.put(mention, entity)
+    for key, name in cast.only(prediction.characters).items():
+        draft.rename(entities[key], name)
     if not keep_mentions:
         draft.set(annotated=Coverage())
     result = draft.finish(with_relations=True).document

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from operator import itemgetter
 from typing import NamedTuple, TypeVar
@@ -26,6 +26,8 @@ FORBIDDEN_LINK_WEIGHT = 0.04
 """A forbidden link stands if no other has this share of its probability: the parser errs too."""
 CONFLICT_DISCOUNT = 0.75
 """Scales the probabilities of a mention that gave way or broke a rule, which makes it a doubt."""
+CAST_DOUBT = 0.1
+"""How likely a wording is to mean someone else, where the scorer is sure that it does."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,6 +71,21 @@ def choices_of(
 _as_choice: Callable[[Iterable[object]], Choice] = partial(tuple.__new__, Choice)
 
 
+@dataclass(frozen=True)
+class Characters:
+    """What a cast says of a text's mentions, by position."""
+
+    bearers: Mapping[int, str] = field(default_factory=dict)
+    """The character of each mention that has one of the cast's wordings."""
+    labels: Mapping[str, str] = field(default_factory=dict)
+    """For each character who is one of the annotator's entities, its label."""
+    moved: Mapping[int, str] = field(default_factory=dict)
+    """The label of each mention whose wording the annotator keeps giving to someone else."""
+
+
+NO_CHARACTERS = Characters()
+
+
 @dataclass
 class Decoded:
     """The entities that decoding gave to a text's mentions."""
@@ -77,6 +94,8 @@ class Decoded:
     """For each mention, its possible entities. The first is the decision."""
     look_alikes: dict[str, str]
     """Pairs of the annotator's labels that seem to name one entity, in both directions."""
+    characters: dict[EntityKey, str]
+    """The entities that are characters."""
 
 
 def as_chains(members: Iterable[tuple[_Member, EntityKey]]) -> list[list[_Member]]:
@@ -119,6 +138,7 @@ def decode_chains(
     follows: Mapping[int, int] = {},
     adopts: bool = True,
     disjoint: Mapping[int, Sequence[int]] = {},
+    characters: Characters = NO_CHARACTERS,
 ) -> Decoded:
     """Left to right, give each mention the entity whose antecedents weigh most together.
 
@@ -126,9 +146,10 @@ def decode_chains(
     Only then are its antecedent and look-alikes sought.
     One in `follows` stays with that earlier mention. One in `passed_over` was seen and not
     accepted, so nothing links to it. Unless it is labelled, a mention avoids the entities of the
-    earlier mentions that grammar makes `disjoint` from it.
+    earlier mentions that grammar makes `disjoint` from it. Each of the `characters` gets one
+    entity, and no two get the same.
     """
-    return _Decoder(links, labels, passed_over, follows, adopts, disjoint).run()
+    return _Decoder(links, labels, passed_over, follows, adopts, disjoint, characters).run()
 
 
 @dataclass
@@ -141,6 +162,7 @@ class _Decoder:
     follows: Mapping[int, int]
     adopts: bool
     disjoint: Mapping[int, Sequence[int]]
+    characters: Characters
 
     def __post_init__(self) -> None:
         self.adopted: dict[EntityKey, EntityKey] = {}
@@ -159,6 +181,13 @@ class _Decoder:
         """By label, the mentions that are disjoint from one with this label."""
         self.overruling: set[int] = set()
         """The mentions that share a label with one that they should be disjoint from."""
+        self.entity_by_character: dict[str, EntityKey] = dict(self.characters.labels)
+        self.character_of = {entity: name for name, entity in self.entity_by_character.items()}
+        self.barred: defaultdict[int, list[str]] = defaultdict(list)
+        """By position, the characters whom a later mention names, and whom it cannot be."""
+        for later in self.disjoint.keys() & self.characters.bearers.keys() - self.labels.keys():
+            for earlier in self.disjoint[later]:
+                self.barred[earlier].append(self.characters.bearers[later])
         for later in self.disjoint.keys() & self.labels.keys():
             label = self.labels[later]
             for earlier in self.disjoint[later]:
@@ -174,6 +203,8 @@ class _Decoder:
                 self._add([_as_choice((self.labels[position], 1.0, None))], 1.0)
             elif position in self.labels:
                 self._add(self._as_labelled(self.labels[position], self._ranked(position)), 1.0)
+            elif self._is_cast(position):
+                self._add(self._as_cast(position), 1.0)
             elif (refused := self._decide(position)) is not None:
                 self._weigh_again(position, refused)
         earlier = self.choices[: self.last_adoption]
@@ -183,7 +214,27 @@ class _Decoder:
                 choice._replace(probability=CONFLICT_DISCOUNT * choice.probability)
                 for choice in self.choices[position]
             ]
-        return Decoded(self.choices, self.look_alikes)
+        return Decoded(self.choices, self.look_alikes, self.character_of)
+
+    def _is_cast(self, position: int) -> bool:
+        has_wording = position in self.characters.bearers or position in self.characters.moved
+        return has_wording and position not in self.follows
+
+    def _as_cast(self, position: int) -> list[Choice]:
+        """A character's first name takes the likeliest entity that is still nobody."""
+        ranked, name = self._ranked(position), self.characters.bearers.get(position)
+        if name is None:
+            return _with_decision(ranked, self.characters.moved[position])
+        if name in self.entity_by_character:
+            return _with_decision(ranked, self.entity_by_character[name])
+        taken = self._forbidden(position) | self.character_of.keys()
+        free = _pool([choice for choice in ranked if choice.entity not in taken], {})
+        self._cast_as(name, free[0].entity)
+        return free
+
+    def _cast_as(self, name: str, entity: EntityKey) -> None:
+        self.entity_by_character[name] = entity
+        self.character_of[entity] = name
 
     def _ranked(self, position: int) -> list[Choice]:
         entities, link = self.entities, self.links[position]
@@ -199,7 +250,8 @@ class _Decoder:
         """Returns the entity that it has given up for a rule, if any."""
         ranked = self._ranked(position)
         best = ranked[0]
-        if position in self.follows or not (position in self.disjoint or position in self.banned):
+        is_ruled = position in self.disjoint or position in self.banned or position in self.barred
+        if position in self.follows or not is_ruled:
             self._add(ranked, best.probability)
             return None
         forbidden = self._forbidden(position)
@@ -217,7 +269,9 @@ class _Decoder:
         forbidden = {self._entity_of(rival) for rival in rivals}
         # Where the annotator has broken a rule, as for a character with two names, it is over.
         excused = {self.labels[rival] for rival in rivals if rival in self.overruling}
-        return (forbidden - excused) | self.banned.get(position, set())
+        cast = self.entity_by_character
+        barred = {cast[name] for name in self.barred.get(position, ()) if name in cast}
+        return (forbidden - excused) | self.banned.get(position, set()) | barred
 
     def _weigh_again(self, position: int, contested: EntityKey) -> None:
         """A mention just before may have the weaker claim to the entity. If so, that one leaves."""
@@ -225,7 +279,7 @@ class _Decoder:
         if len(rivals) != 1 or position - (rival := rivals[0]) > LOOKBACK or rival == contested:
             return
         stretch = range(rival, position + 1)
-        if any(n in self.labels or n in self.follows for n in stretch):
+        if any(n in self.labels or n in self.follows or self._is_cast(n) for n in stretch):
             return
         likelihood, bans = math.prod(self.weights[rival:]), self.banned.get(rival, set())
         self.banned[rival] = bans | {contested}
@@ -246,8 +300,11 @@ class _Decoder:
         if isinstance(best.entity, int):
             is_linked = best.antecedent is not None and best.probability > ADOPTED_ABOVE
             decided = (n for n in self.disjoint_by_label.get(label, ()) if n < len(self.entities))
-            if is_linked and all(self.entities[n] != best.entity for n in decided):
+            are_two = best.entity in self.character_of and label in self.character_of
+            if is_linked and not are_two and all(self.entities[n] != best.entity for n in decided):
                 self.adopted[best.entity] = label
+                if best.entity in self.character_of:
+                    self._cast_as(self.character_of.pop(best.entity), label)
                 self.last_adoption = len(self.entities)
         elif label not in self.seen and best.probability > LOOK_ALIKE_ABOVE:
             self.look_alikes.setdefault(label, best.entity)
@@ -263,6 +320,13 @@ class _Decoder:
 
     def _entity_of(self, position: int) -> EntityKey:
         return self.adopted.get(self.entities[position], self.entities[position])
+
+
+def _with_decision(ranked: list[Choice], entity: EntityKey) -> list[Choice]:
+    """That entity comes first, and the scorer's view only shares out what doubt is left."""
+    antecedent = next((choice.antecedent for choice in ranked if choice.entity == entity), None)
+    others = ((other, CAST_DOUBT * p, earlier) for other, p, earlier in ranked)
+    return _pool([(entity, 1 - CAST_DOUBT, antecedent), *others], {})
 
 
 def _pool(options: Iterable[_Option], adopted: Mapping[EntityKey, EntityKey]) -> list[Choice]:

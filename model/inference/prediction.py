@@ -14,7 +14,17 @@ from model.engines.engine import Engine
 from model.engines.state_cache import StateCache
 from model.heads.attributes import TYPE, AttributeScores
 from model.inference.bridge_scores import BridgeScores
-from model.inference.decoding import LOOKBACK, Choice, EntityKey, Links, choose_spans, decode_chains
+from model.inference.characters import GivenCast, TextCast
+from model.inference.decoding import (
+    LOOKBACK,
+    NO_CHARACTERS,
+    Characters,
+    Choice,
+    EntityKey,
+    Links,
+    choose_spans,
+    decode_chains,
+)
 from model.inference.grammar import Constraints
 from model.inference.link_scores import LinkScores
 from model.inference.span_scores import Candidate, SpanScores
@@ -71,6 +81,8 @@ class Prediction:
     expletives: list[PredictedMention]
     look_alikes: dict[str, str]
     """Pairs of the annotator's labels that seem to name one entity, in both directions."""
+    characters: dict[EntityKey, str]
+    """The entities that are characters, whether of the given cast or of the one that was found."""
 
 
 @dataclass(frozen=True)
@@ -136,6 +148,7 @@ class ScoredText:
         self.span_scores, self.view, self.calibration = span_scores, span_scores.view, calibration
         self.link_scores = LinkScores(span_scores, calibration)
         self.bridges = BridgeScores(span_scores)
+        self._cast = TextCast(self.view)
         self._constraints: tuple[list[WordSpan], Constraints] = [], Constraints()
         self.whole = Extent(range(len(self.view)))
 
@@ -148,6 +161,7 @@ class ScoredText:
         extent: Extent | None = None,
         adopts: bool = True,
         taught: Teaching | None = None,
+        cast: GivenCast | None = None,
     ) -> Prediction:
         """Decode around `given`. Suggestions inside `worked` count as passed over.
 
@@ -182,12 +196,23 @@ class ScoredText:
         if self.chains_speakers:
             for position, tied in speaker_links(self.view, spans, passed_over).items():
                 links[position] = tied.before(links[position]) if position in in_full else tied
-        decoded = decode_chains(links, labels, passed_over, follows, adopts, constraints.disjoint)
+        characters = self._characters(spans, labels, cast or GivenCast())
+        decoded = decode_chains(
+            links, labels, passed_over, follows, adopts, constraints.disjoint, characters
+        )
         for mention, choices, link in zip(mentions, decoded.choices, links, strict=True):
             mention.choices = choices
             mention.antecedents = link.antecedents
         expletives = [mention for mention in found if not mention.referring]
-        return Prediction(mentions, expletives, decoded.look_alikes)
+        return Prediction(mentions, expletives, decoded.look_alikes, decoded.characters)
+
+    def _characters(
+        self, spans: Sequence[WordSpan], labels: Mapping[int, str], cast: GivenCast
+    ) -> Characters:
+        """The paper's model finds no cast of its own accord."""
+        if self.span_scores.engine.is_paper_preset and not cast.rows:
+            return NO_CHARACTERS
+        return self._cast.characters(self.span_scores.phrases(spans), labels, cast)
 
     def constraints(self, spans: Sequence[WordSpan]) -> Constraints:
         if self._constraints[0] != spans:  # most edits change no span

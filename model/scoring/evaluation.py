@@ -9,6 +9,7 @@ from typing import Any
 
 from glozz_io.document import Chains, Document, Span
 from glozz_io.editing.authorship import PERSON
+from model.inference.characters import GivenCast
 from model.inference.decoding import as_chains
 from model.inference.prediction import GivenMention, Prediction, Predictor, ScoredText, Teaching
 from model.scoring.key import Key
@@ -50,10 +51,12 @@ def predicted_chains(prediction: Prediction) -> list[list[Span]]:
     return as_chains((mention.span, mention.choices[0].entity) for mention in prediction.mentions)
 
 
-def linked_chains(scored_text: ScoredText, key: Key, taught: Teaching | None = None) -> Chains:
+def linked_chains(
+    scored_text: ScoredText, key: Key, taught: Teaching | None = None, cast: GivenCast | None = None
+) -> Chains:
     """The model's chains when it is given the key's mentions."""
     given = [GivenMention([span]) for span in key.spans]
-    return predicted_chains(scored_text.predict(given, detect=False, taught=taught))
+    return predicted_chains(scored_text.predict(given, detect=False, taught=taught, cast=cast))
 
 
 def run_evaluation(
@@ -65,8 +68,9 @@ def run_evaluation(
     result = into or Evaluation()
     for document in documents:
         key, scored_text = Key.of(document), predictor.read(document)
-        key.score(linked_chains(scored_text, key), into=result.gold_mentions)
+        cast = GivenCast(document.cast)
+        key.score(linked_chains(scored_text, key, cast=cast), into=result.gold_mentions)
         if end_to_end:
-            key.score(predicted_chains(scored_text.predict()), into=result.end_to_end)
+            key.score(predicted_chains(scored_text.predict(cast=cast)), into=result.end_to_end)
         result.documents += 1
     return result

@@ -9,8 +9,12 @@ from dataclasses import dataclass, field
 from math import comb
 from typing import Any
 
+import numpy as np
+
 Entities = list[set[int]]
-METRICS = ("mentions", "muc", "bcub", "ceafm", "ceafe", "blanc", "lea")
+METRICS = ("mentions", "muc", "bcub", "ceafm", "ceafe", "blanc", "lea", "longest_chains")
+LONGEST = 10
+"""How many of a text's chains are taken for its main characters."""
 _COUNTED = ("mentions", "muc", "bcub", "ceafm", "ceafe", "lea", "coreferent", "distinct")
 
 
@@ -79,6 +83,7 @@ class Scores:
             if mention in owner
         )
         self._count_links(keys, responses, shared)
+        self._count_longest(keys, responses, shared)
         for group in _connected_groups(keys, responses, shared):
             self._count_with_scorch(*group)
 
@@ -132,6 +137,22 @@ class Scores:
             self._counts[name].add(
                 recall * key_total, key_total, precision * response_total, response_total
             )
+
+    def _count_longest(
+        self, key: Entities, response: Entities, shared: Counter[tuple[int, int]]
+    ) -> None:
+        """The key's longest chains, each paired with one of the response's, so as to share most."""
+        from scipy.optimize import linear_sum_assignment
+
+        longest = sorted(range(len(key)), key=lambda k: -len(key[k]))[:LONGEST]
+        touched = sorted({r for k, r in shared if k in longest})
+        overlaps = np.array([[shared[k, r] for r in touched] for k in longest], ndmin=2)
+        pairs = zip(*linear_sum_assignment(overlaps, maximize=True), strict=True)
+        paired = {touched[column]: int(overlaps[row, column]) for row, column in pairs}
+        in_key = sum(len(key[k]) for k in longest)
+        in_response = sum(len(response[r]) for r, size in paired.items() if size)
+        common = sum(paired.values())
+        self._counts["longest_chains"].add(common, in_key, common, in_response)
 
     def _count_links(
         self, key: Entities, response: Entities, shared: Counter[tuple[int, int]]

@@ -10,6 +10,7 @@ from glozz_io import Coverage, Document, Mention
 from glozz_io.document import set_chains
 from glozz_io.editing.authorship import confirmed
 from glozz_io.text.segmentation import segmented
+from model.retraining.contestant import Contestant
 from model.retraining.verdict import CONLL, Trial
 from model.scoring.metrics import METRICS, Scores
 
@@ -102,7 +103,9 @@ def test_score_evaluate_and_the_verdict_agree_on_a_partly_annotated_key(shipped)
     )
     compared = model.score(key, response)
     assert compared.as_dict() == model.evaluate(key, shipped).end_to_end.as_dict()
-    assert compared.scores.conll == Trial.run(shipped.predictor, [key]).scores[CONLL] == 1
+    assert (
+        compared.scores.conll == Trial.run(Contestant(shipped.predictor), [key]).scores[CONLL] == 1
+    )
     assert compared.left_out == {
         "key": {"chains of mentions that have none yet": 1},
         "response": {
