@@ -19,6 +19,7 @@ LONGEST_WORD = 20
 MOST_PLUSES = 5
 WORDS_READ = 12
 _MADE_LABEL = re.compile(r"(?P<word>[^\s+]+)\+*\d* #(?P<place>\d{1,7})")
+_CODE = re.compile(r"\w{0,2}|\w*\d")
 
 
 class _Kind(IntEnum):
@@ -148,6 +149,11 @@ def chain_labels(document: Document, by_first_word: bool = False) -> dict[str, s
 
 def is_made_label(label: str) -> bool:
     return bool(_MADE_LABEL.fullmatch(label))
+
+
+def given_name(label: str | None) -> str:
+    """Empty for a label that only tells chains apart, such as "M12" or "Léa #3"."""
+    return "" if not label or is_made_label(label) or _CODE.fullmatch(label) else label
 
 
 def names_left_in_labels(document: Document) -> list[str]:

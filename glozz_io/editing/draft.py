@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+from glozz_io.cast.rows import rows_for
 from glozz_io.document import (
     Coverage,
     Document,
@@ -190,6 +191,8 @@ class Draft:
         document.mentions = [records.mentions[mention.id] for mention in document.mentions]
         document.relations = relations_of(document, with_relations, self._settled())
         document.annotated = self._coverage(document)
+        if self._text:
+            document.cast = rows_for(document, document.cast)
         return Edited(document, self._before, self._text)
 
     def _mention(self, name: str) -> Mention:

@@ -24,6 +24,7 @@ def carried_onto(
         source=target.source,
         seal=target.seal,
         scheme=origin.scheme or target.scheme,
+        cast=carried.cast or target.cast,
     )
 
 

@@ -5,16 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterable
 from pathlib import Path
 
+from glozz_io.cast.faults import has_words
 from glozz_io.cast.proposal import ProposedRow
 from glozz_io.cast.rows import numbered
 from glozz_io.cast.wordings import Wording, wording_of
 from glozz_io.disk.source import Options, Source
 from glozz_io.document import CastRow
-from glozz_io.formats.tables.csv_files import Row, csv_bytes, csv_rows
-from glozz_io.text.tokeniser import normalise
+from glozz_io.formats.tables.csv_files import Row, csv_bytes, csv_rows, refuse_rows_above
 
 WORDING, CHARACTER = "wording", "character"
 _COLUMNS = WORDING, CHARACTER, "count", "documents", "contexts"
+_NO_VALUE = "NA", "N/A", "n/a", "#N/A"
+"""As R and spreadsheets write an empty cell. People write "?" or "-"."""
 
 
 def cast_table(proposed: Iterable[ProposedRow]) -> bytes:
@@ -36,14 +38,16 @@ def read_cast(path: Path) -> list[CastRow]:
             f'needs the columns "{WORDING}" and "{CHARACTER}", once each. '
             'Start from the table that "maillon cast" writes.',
         )
-    spellings: dict[str, str] = {}
+    refuse_rows_above(source, line)
+    spellings: dict[Wording, str] = {}
     listed: dict[Wording, tuple[str, str, int]] = {}
     for line, cells in rows:
         if fault := _fault(columns, cells):
             raise source.error(line, fault)
         row = {key: " ".join(cell.split()) for key, cell in zip(columns, cells, strict=False)}
         words, name = row[WORDING], row.get(CHARACTER, "")
-        name = spellings.setdefault(normalise(name).casefold(), name)
+        is_nobody = not has_words(name) or name in _NO_VALUE
+        name = "" if is_nobody else spellings.setdefault(wording_of(name), name)
         _, earlier, its_line = listed.setdefault(wording_of(words), (words, name, line))
         if earlier != name:
             raise source.error(
@@ -57,7 +61,7 @@ def read_cast(path: Path) -> list[CastRow]:
 def _fault(columns: list[str], cells: list[str]) -> str | None:
     row = dict(zip(columns, cells, strict=False))
     words = row.get(WORDING, "")
-    if not any(map(str.isalnum, words)):
+    if not has_words(words):
         return "has no wording. Write the words as the text has them, or delete the row."
     if "\n" in words + row.get(CHARACTER, ""):
         return "a cell runs over several lines. Give each wording one line, and close its quotes."

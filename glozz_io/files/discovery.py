@@ -19,7 +19,7 @@ from glozz_io.formats.inception.export import SETTINGS_FILE, is_export
 STANDARD_INPUT = Path("-")
 _ABOUT_THE_CORPUS = re.compile(r"readme|lisez-?moi|licen[cs]e|copying|changelog", re.IGNORECASE)
 _EXPECTED_BESIDE = re.compile(
-    r".*\.(aam|bak|dtd|toml)|typesystem\.xml|readme\.md|sha256sums", re.IGNORECASE
+    r".*\.(aam|bak|dtd|toml)|typesystem\.xml|readme\.md|sha256sums|cast\.csv", re.IGNORECASE
 )
 _SHARED_EXTENSIONS = (".xml", ".json", ".jsonl", ".tsv", ".key")
 

@@ -141,10 +141,11 @@ def _without_masked_words(document: Document, source: Source, format: str) -> Do
         document = without_values_quoting(document, checksums(" ".join(names)))
     if format in _WITH_A_SOURCE:
         document = without_old_words(sealed(document))
-    if document is not read and document != read:
+    if document is not read and (document, document.cast) != (read, read.cast):
         source.note(
             f"the words or speakers of {document.id} have changed, so whatever repeats the old "
-            "ones is left out: the original's markup, rejections, and some labels and features"
+            "ones is left out: the original's markup, rejections, and some labels, features "
+            "and rows of the cast"
         )
     take_votes_in_words(document)
     document.seal = seal_of(document)

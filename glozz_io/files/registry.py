@@ -202,6 +202,8 @@ def detect(source: Source) -> str:
     name = by_content(source) or (None if source.suffix == ".xml" else by_extension(source.suffix))
     if name in READABLE:
         return name
+    if source.suffix == ".csv":
+        raise source.error(None, "is a table, and no document. If it is a cast, give it to --cast.")
     is_markup = source.head.lstrip().startswith("<")
     if source.suffix == ".xml" or (is_markup and name is None):
         source.xml()  # a truncated file gets the more precise message

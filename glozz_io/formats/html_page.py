@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from glozz_io.chains.labels import Labeller
+from glozz_io.cast.casting import character_by_entity
+from glozz_io.chains.labels import Labeller, given_name
 from glozz_io.document import VOTES, Document, Mention
 from glozz_io.formats.omissions import Aspect, WrittenFiles, losses_of
 from glozz_io.pages.colours import chain_colours
@@ -12,7 +13,7 @@ from glozz_io.text.plurals import counted
 _SHOWN = {
     *(Aspect.SPEAKERS, Aspect.TYPES, Aspect.FEATURES, Aspect.EXPLETIVES),
     *(Aspect.DISCONTINUOUS, Aspect.SCORES, Aspect.LABELS, Aspect.SUGGESTIONS, Aspect.MODEL),
-    Aspect.DOUBTS,
+    *(Aspect.DOUBTS, Aspect.CAST),
 }
 
 
@@ -25,20 +26,24 @@ def page_of(document: Document, home: str = "") -> str:
     marks = [_mark(m, Entry("expletive", "", 0)) for m in document.mentions if not m.referring]
     entries: list[Entry] = []
     colours, labeller = chain_colours(document), Labeller.of(document)
+    characters = character_by_entity(document, document.cast)
     for entity in document.entities:
         members = entity.mentions
         entry = Entry(str(entity.number), "", len(members))
-        if len(members) > 1:
+        if len(members) > 1 or entity.id in characters:
             named = labeller.best_of(members)
-            title = named.entity or document.text_of(named)[:60]
+            title = given_name(entity.name) or characters.get(entity.id) or named.entity
+            title = title or document.text_of(named)[:60]
             tag = str(len(entries) + 1)
             entries.append(
                 entry := Entry(entry.group, title, entry.count, colours[entity.number], tag)
             )
         marks += [_mark(mention, entry) for mention in members]
+    chains = sum(entry.count > 1 for entry in entries)
+    grey = "(grey, but for characters)" if chains < len(entries) else "(grey)"
     summary = (
-        f"{counted(len(document.mentions), 'mention')}, {counted(len(entries), 'chain')}, "
-        f"{counted(len(document.chains) - len(entries), 'singleton')} (grey). "
+        f"{counted(len(document.mentions), 'mention')}, {counted(chains, 'chain')}, "
+        f"{counted(len(document.chains) - chains, 'singleton')} {grey}. "
         "Expletives have a dotted edge."
     )
     if suggestions := sum(mention.has_a_models_chain for mention in document.mentions):

@@ -34,9 +34,13 @@ class Aspect(Enum):
     REJECTED_MENTIONS = "which suggested mentions were rejected"
     DOUBTS = "which mentions are in doubt or in dispute"
     DECISIONS = "choices about suggested links and entities"
+    CAST = "rows of the cast"
 
 
-WORK = {Aspect.COVERAGE, Aspect.SUGGESTIONS, Aspect.MODEL, Aspect.REJECTED_MENTIONS, Aspect.DOUBTS}
+WORK = {
+    *(Aspect.COVERAGE, Aspect.SUGGESTIONS, Aspect.MODEL, Aspect.REJECTED_MENTIONS, Aspect.DOUBTS),
+    Aspect.CAST,
+}
 """What a format holds through `formats/work`."""
 _SOURCES = {
     "tei": "the TEI header and markup",
@@ -92,6 +96,7 @@ def losses_of(document: Document, kept: set[Aspect], sources: tuple[str, ...] = 
         Aspect.MODEL: int(bool(document.model)),
         Aspect.REJECTED_MENTIONS: len(rejected.mentions),
         Aspect.DECISIONS: len(document.hints) + len(rejected.links) + len(rejected.merges),
+        Aspect.CAST: len(document.cast),
     }
     losses = Counter({part.value: n for part, n in present.items() if n and part not in kept})
     for name, payload in document.source.items():

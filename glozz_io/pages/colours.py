@@ -7,6 +7,8 @@ from collections import defaultdict
 from collections.abc import Mapping
 from functools import cache
 
+from glozz_io.cast.casting import character_by_entity
+from glozz_io.cast.rows import Cast
 from glozz_io.document import Document
 
 # Light enough for black text, never grey, and ordered so that close numbers differ most.
@@ -25,21 +27,31 @@ LONGEST_APART = 20
 """On a page, that many of the longest chains never share a colour."""
 
 
-def chain_colours(document: Document, preferred: Mapping[int, str] = {}) -> dict[int, str]:
-    """By each chain's position in `document.chains`. The longest choose first, and come first.
+def character_colour(number: int) -> str:
+    """From its place in the cast, so that it is the same in every document."""
+    return PALETTE[(number - 1) % len(PALETTE)]
 
-    A chain keeps its `preferred` colour unless that looks like a neighbour's. It then takes the
-    one that is furthest from those of its neighbours.
+
+def chain_colours(document: Document, preferred: Mapping[int, str] = {}) -> dict[int, str]:
+    """By each chain's position in `document.chains`. Characters come first, then the longest.
+
+    A character has its own colour. Another chain keeps its `preferred` one unless that looks like
+    a neighbour's. It then takes the one that is furthest from those of its neighbours.
     """
     in_stretch: defaultdict[int, set[str]] = defaultdict(set)
     colours: dict[int, str] = {}
-    for entity in sorted(document.entities, key=lambda entity: -len(entity.mentions)):
+    characters = character_by_entity(document, document.cast) if document.cast else {}
+    numbers = Cast(document.cast).numbers
+    ranked = sorted(document.entities, key=lambda e: (e.id not in characters, -len(e.mentions)))
+    for entity in ranked:
         stretches = {mention.start // NEAR_CHARACTERS for mention in entity.mentions}
         near = {c for n in stretches for step in (-1, 0, 1) for c in in_stretch[n + step]}
         if not preferred and len(colours) < LONGEST_APART:
             near |= set(colours.values())
         colour = preferred.get(entity.number, PALETTE[len(colours) % len(PALETTE)])
-        if _clearance(colour, near) < DISTINCT:
+        if entity.id in characters:
+            colour = character_colour(numbers[characters[entity.id]])
+        elif _clearance(colour, near) < DISTINCT:
             colour = max(PALETTE, key=lambda candidate: _clearance(candidate, near))
         colours[entity.number] = colour
         for stretch in stretches:

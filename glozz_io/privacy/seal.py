@@ -1,8 +1,9 @@
 """Masking a name must be enough to be rid of it.
 
-A document can repeat its words and speakers: in its `source`, in labels such as "Gaston #1", and in
-features such as ANCOR's CONTENT. So it is sealed as it is read. If its words or speakers no longer
-fit the seal, its `source` goes, and so does each value that repeats a word which is gone.
+A document can repeat its words and speakers: in its `source`, in labels such as "Gaston #1", in its
+cast, and in features such as ANCOR's CONTENT. So it is sealed as it is read. If its words or
+speakers no longer fit the seal, its `source` goes, and so does each value that repeats a word which
+is gone.
 """
 
 from __future__ import annotations
@@ -87,7 +88,18 @@ def without_values_quoting(document: Document, old_words: set[int]) -> Document:
         }
         scheme = replace(scheme, features=lists)
     votes = [v for v in document.votes if not any(map(is_old, (v.text, *v.values.values())))]
-    return replace(document, mentions=mentions, relations=relations, scheme=scheme, votes=votes)
+    cast = [row for row in document.cast if not (is_old(row.wording) or is_old(row.character))]
+    return replace(
+        document, mentions=mentions, relations=relations, scheme=scheme, votes=votes, cast=cast
+    )
+
+
+def quoted_by_cast(document: Document) -> list[str]:
+    """The words of its cast that repeat one of its own words or speakers."""
+    present = _present(document, with_codes=False)
+    words = _WORD.findall(normalise(" ".join(_cast_cells(document))))
+    quoted = (part for word in words for part in (word, *_JOINED_NAMES.split(word)))
+    return [word for word in dict.fromkeys(quoted) if checksums(word) <= present]
 
 
 def checksums(text: str, with_codes: bool = True) -> set[int]:
@@ -122,12 +134,17 @@ def _checksums_of_text(text: str, with_codes: bool) -> frozenset[int]:
 def _free_values(document: Document) -> Iterator[str]:
     """All that its annotations say in words of their own."""
     yield from (mention.entity for mention in document.mentions if mention.entity)
+    yield from _cast_cells(document)
     features: set[tuple[str, str]] = set()
     for items in (document.mentions, document.relations):
         for item in items:
             yield from item.metadata.values()
             features.update(item.features.items())
     yield from (value for name, value in features if not _is_listed(document, name, value))
+
+
+def _cast_cells(document: Document) -> Iterator[str]:
+    return (cell for row in document.cast for cell in (row.wording, row.character))
 
 
 def _is_listed(document: Document, feature: str, value: str) -> bool:

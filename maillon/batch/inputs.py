@@ -5,10 +5,13 @@ from __future__ import annotations
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from glozz_io import Diagnostic, Document, FormatError, MaillonError
+from glozz_io.cast.faults import SeenRows
+from glozz_io.cast.recurring import recurring_cast
+from glozz_io.cast.rows import rows_for
 from glozz_io.disk.source import Options
 from glozz_io.document import Scheme
 from glozz_io.files.discovery import STANDARD_INPUT, discover
@@ -60,6 +63,7 @@ class Batch:
         self.inputs = discover(self.paths, self.options.output)
         self._piped: list[LoadedFile] = []
         self._first_scheme: tuple[str, Scheme] | None = None
+        self._cast_rows = SeenRows()
         self.file_of: dict[str, Path] = {}
         """By id, where each of the distinct documents so far came from."""
         self.inputs.protected += discover(self.options.originals).protected
@@ -118,7 +122,8 @@ class Batch:
                 if loss := next((d for d in loaded.diagnostics if strict and d.is_loss), None):
                     self.fail(FormatError(f"{loss}. Leave out --strict to take the rest."))
                     continue
-                for diagnostic in (*loaded.diagnostics, *self._other_schemes(loaded)):
+                others = *self._other_schemes(loaded), *self._other_casts(loaded)
+                for diagnostic in (*loaded.diagnostics, *others):
                     report(diagnostic)
                 if loaded.error:
                     self.fail(loaded.error)
@@ -133,6 +138,12 @@ class Batch:
             if scheme != first:
                 remedy = "Give --scheme to apply one to all"
                 yield Diagnostic(loaded.name, None, f"its scheme is not that of {name}. {remedy}")
+
+    def _other_casts(self, loaded: LoadedFile) -> Iterator[Diagnostic]:
+        rows = (row for document in loaded.documents for row in document.cast)
+        if found := self._cast_rows.contradiction(rows, loaded.name):
+            message = f"its cast contradicts another: {found}. Give --cast to apply one to all"
+            yield Diagnostic(loaded.name, None, message)
 
     def annotated_documents(self) -> Iterator[Document]:
         """Raises at the end if there was none."""
@@ -162,10 +173,15 @@ class Batch:
         """`table` is one whose edits `change` applies. Returns the ids of what was written."""
         tables = [table] if table else []
         destination = Destination(output, [*self.inputs.protected, *tables])
+        is_for_pages = destination.name == "html" and destination.is_folder
+        found = recurring_cast(self.look_ahead()) if is_for_pages and not self.options.cast else []
         documents = self.distinct_documents(output.strict)
         if selection:
             documents = selection.apply(documents, destination)
-        written = self.write_to(destination, change(documents), selection, tables)
+        changed = change(documents)
+        if found:
+            changed = (replace(document, cast=rows_for(document, found)) for document in changed)
+        written = self.write_to(destination, changed, selection, tables)
         if selection and selection.skipped:
             say(f"note: {output.path}: already had {selection.skipped} of the documents; skipped")
         return written

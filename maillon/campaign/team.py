@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import replace
 
 from glozz_io import Document
+from glozz_io.cast.faults import SeenRows
+from glozz_io.cast.rows import joined
 from glozz_io.editing.transfer import carried_onto
 from glozz_io.scheme.usage import following, scheme_of
 from glozz_io.text.alignment import Alignment
@@ -25,8 +27,13 @@ class Team:
         """By document and annotator."""
         self.warnings: list[str] = []
         self._firsts: list[Document] = []
-        scheme = scheme_of(everything)
+        scheme, cast_rows = scheme_of(everything), SeenRows()
         for annotator, own in work.items():
+            if found := cast_rows.contradiction(joined(r for d in own for r in d.cast), annotator):
+                self.warnings.append(
+                    f"the cast of {annotator} contradicts another: {found}. "
+                    "Give --cast to apply one to all"
+                )
             self._add(annotator, following(own, scheme), by_name)
 
     def _add(self, annotator: str, documents: list[Document], by_name: bool) -> None:

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from glozz_io import Document, FormatError, Limits, Utterance
 from glozz_io.disk.source import Source
-from glozz_io.document import COREFERENCE_TYPES, Scheme, Span, is_within
+from glozz_io.document import COREFERENCE_TYPES, CastRow, Scheme, Span, is_within
 from glozz_io.formats.building import AnnotationBuilder
 from glozz_io.formats.inception import example, layers, original
 from glozz_io.formats.inception.cas.structures import Cas
@@ -70,6 +70,7 @@ def read_state(cas: Cas, task: Task, layer: RequestedLayer) -> AnnotatorState:
     else:
         utterances = layers.read_utterances(cas, ignored=task.layer)
     document = Document(cas.name, cas.text, utterances, scheme=imported.scheme)
+    document.cast = [] if imported.is_blind else list(imported.cast)
     reader = LayerReader(cas, AnnotationBuilder(document, Source(cas.name, b"")))
     mention_layer = _attached_layer(cas, task, layer) if layer.is_relation else task.layer
     if layer.is_relation:
@@ -126,6 +127,7 @@ class _Imported:
     utterances: tuple[Utterance, ...] = ()
     length: int = 0
     scheme: Scheme | None = None
+    cast: tuple[CastRow, ...] = ()
 
 
 @lru_cache(maxsize=32)
@@ -144,6 +146,7 @@ def _imported(packed: str | None) -> _Imported:
         tuple(before.utterances),
         len(before.text),
         before.scheme,
+        tuple(before.cast),
     )
 
 

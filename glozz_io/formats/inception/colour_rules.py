@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Sequence
 from string import ascii_lowercase
 
+from glozz_io.cast.rows import joined
 from glozz_io.chains.labels import chain_labels
 from glozz_io.document import Document
 from glozz_io.formats.inception.layers import DOUBT_MARK
-from glozz_io.pages.colours import PALETTE, chain_colours
+from glozz_io.pages.colours import PALETTE, chain_colours, character_colour
 
 DOUBT_COLOUR, UNLABELLED_COLOUR = "#9b1111", "#ffffff"
 LONGEST_EXCEPTIONS = 40_000
@@ -19,7 +21,7 @@ Rule = tuple[str, str]
 """A regular expression, and a colour. The first rule that matches decides."""
 
 
-def mention_rules(documents: Iterable[Document]) -> list[Rule]:
+def mention_rules(documents: Sequence[Document]) -> list[Rule]:
     doubt = rf"(.*\|)? *{re.escape(DOUBT_MARK)}", DOUBT_COLOUR
     return [doubt, ("", UNLABELLED_COLOUR), *_exceptions(documents), *_by_number(), *_by_initial()]
 
@@ -38,9 +40,13 @@ def _by_initial() -> list[Rule]:
     return [(f"(?i){letter}.*", PALETTE[n]) for n, letter in enumerate(ascii_lowercase)]
 
 
-def _exceptions(documents: Iterable[Document]) -> list[Rule]:
-    """Chains that are known beforehand, and whose number would give them a neighbour's colour."""
-    changed: list[tuple[int, str, str]] = []
+def _exceptions(documents: Sequence[Document]) -> list[Rule]:
+    """Characters, and known chains whose number would give them a neighbour's colour."""
+    changed: list[tuple[float, str, str]] = [
+        (math.inf, row.character, character_colour(row.number))
+        for row in joined(row for document in documents for row in document.cast)
+        if row.character and row.character.isprintable()
+    ]
     for document in documents:
         by_mention = chain_labels(document)
         labels = [by_mention[chain[0]] for chain in document.chains]

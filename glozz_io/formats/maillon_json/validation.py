@@ -12,7 +12,17 @@ from typing import Any
 
 import msgspec
 
-from glozz_io.document import Document, Mention, Relation, Span, Utterance, is_within, set_chains
+from glozz_io.cast.faults import SeenRows, fault_of
+from glozz_io.document import (
+    CastRow,
+    Document,
+    Mention,
+    Relation,
+    Span,
+    Utterance,
+    is_within,
+    set_chains,
+)
 from glozz_io.errors import FormatError
 from glozz_io.formats import migrations
 from glozz_io.formats.maillon_json.serialisation import (
@@ -29,7 +39,7 @@ from glozz_io.scheme import declaration
 _KEYS = {field.name for field in fields(Document)} - {NOT_STORED, STORED_ENTITIES}
 _ITEM_KEYS = {
     key: {field.name for field in fields(kind)}
-    for key, kind in zip(ITEMS, (Utterance, Mention, Relation), strict=True)
+    for key, kind in zip((*ITEMS, "cast"), (Utterance, Mention, Relation, CastRow), strict=True)
 }
 
 
@@ -40,7 +50,7 @@ def from_values(values: Any, file: str, default_id: str = "document") -> Documen
         remedy = "Upgrade Maillon." if is_newer else "Is this one of Maillon's JSON files?"
         raise FormatError(f'{file}: "format" is {str(version)[:40]}, not "{FORMAT}". {remedy}')
     known = _without_nulls({key: values[key] for key in values.keys() & _KEYS})
-    for key in ITEMS:
+    for key in _ITEM_KEYS:
         if isinstance(known.get(key), list):
             known[key] = list(map(_without_nulls, known[key]))
     known["annotated"] = _without_nulls(known.get("annotated", {}))
@@ -113,8 +123,17 @@ class _SenseCheck:
                     f'relations[{n}] names "{name}", which is no mention. Correct or remove it.'
                 )
         self._chains(mentions)
+        self._cast()
         if fits_seal(document):  # or else the text was edited, and these records are dropped
             self._decisions()
+
+    def _cast(self) -> None:
+        seen = SeenRows()
+        for n, row in enumerate(self.document.cast):
+            if fault := fault_of(row):
+                raise self._error(f"cast[{n}] {fault}")
+            if contradiction := seen.contradiction([row], f"cast[{n}]"):
+                raise self._error(f"cast[{n}]: {contradiction}. Correct or remove one of them.")
 
     def _decisions(self) -> None:
         document = self.document

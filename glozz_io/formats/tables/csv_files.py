@@ -20,6 +20,7 @@ NUMBER_OR_DATE = re.compile(
     rf"'*(?:(?=.*\d)(?:[\d\s.,:/%€$()+eTh-]|{_MONTH})+|true|false|vrai|faux)", re.IGNORECASE
 )
 """What a spreadsheet would rewrite: 007, 2021-03-04, 1E5, mars-21."""
+_TWO_CELLS = re.compile(r'\w"?[;,\t]"?\w')
 _ID_COLUMNS = ("document", "id", "entity", "antecedent")
 """Their values have to come back letter for letter."""
 
@@ -57,6 +58,13 @@ def csv_rows(source: Source, heading: str) -> list[tuple[int, list[str]]]:
             first + reader.line_num, f"is cut short, or no CSV ({error}). Save it again as CSV."
         ) from error
     return [(line, cells) for line, cells in rows if any(cells)]
+
+
+def refuse_rows_above(source: Source, header_line: int) -> None:
+    """A sort can move the header down."""
+    for above, text in enumerate(source.lines()[: header_line - 1], 1):
+        if _TWO_CELLS.search(text):
+            raise source.error(above, "stands above the header. Move it below, or delete it.")
 
 
 def spelt(cell: Cell, is_id: bool = False) -> str:

@@ -12,8 +12,10 @@ import re
 from collections import Counter, defaultdict
 from dataclasses import replace
 
+from glozz_io.cast.faults import has_words
+from glozz_io.cast.rows import Cast, joined
 from glozz_io.disk.source import Source
-from glozz_io.document import COREFERENCE_TYPES, Document, Mention, Scheme, Vote
+from glozz_io.document import COREFERENCE_TYPES, CastRow, Document, Mention, Scheme, Vote
 from glozz_io.editing.draft import Draft
 from glozz_io.editing.sense import check_values
 from glozz_io.errors import EditError
@@ -22,8 +24,10 @@ from glozz_io.formats.tables.edited_rows import EditedRow, edited_rows
 from glozz_io.formats.tables.rows import (
     DELETE,
     FEATURE_SEPARATOR,
+    MARK_SEPARATOR,
     SYNTAX_COLUMNS,
     Tables,
+    character_mark,
     feature_columns,
     mention_columns,
 )
@@ -83,11 +87,7 @@ class _DocumentEdit:
         self._report_missing(row_of, table_ends_at)
         labels, deleted = {}, []
         for name, row in row_of.items():
-            edits = {
-                column: cell
-                for column, cell in row.cells.items()
-                if _plain(cell) != _plain(self.unedited[name].get(column, "")) and column != DELETE
-            }
+            edits = self._edits(row, self.unedited[name])
             self._refuse_outdated(name, row, edits)
             if self._is_deleted(row):
                 deleted.append(self.mentions[name])
@@ -100,6 +100,23 @@ class _DocumentEdit:
         if all(self.draft.mentions.get(m.id) is m for m in self.mentions.values()):
             return self.document, +self.changes
         return self.draft.finish(with_relations=bool(labels or deleted)).document, +self.changes
+
+    def _edits(self, row: EditedRow, unedited: dict[str, str]) -> dict[str, str]:
+        """The table may have had another cast, so only its checksum says what the character was."""
+        edits = {
+            column: cell
+            for column, cell in row.cells.items()
+            if _plain(cell) != _plain(unedited.get(column, ""))
+            and column not in (DELETE, "character")
+        }
+        checksum, separator, mark = row.cells.get("checksum", "").partition(MARK_SEPARATOR)
+        if checksum == unedited["checksum"].partition(MARK_SEPARATOR)[0]:
+            edits.pop("checksum", None)
+        character = row.cells.get("character")
+        if checksum and character is not None and character_mark(character) != separator + mark:
+            message = "the column character follows from entity and the cast; its edit is left out"
+            self.table.leave_out(row.line, message)
+        return edits
 
     def _matched(self, rows: list[EditedRow]) -> dict[str, EditedRow]:
         row_of: dict[str, EditedRow] = {}
@@ -260,6 +277,22 @@ class _DocumentEdit:
             *draft.names.values()
         }:
             draft.set(votes=[v for v in self.document.votes if not _quotes(v, old_names)])
+            heirs = {e.name: draft.names.get(went_to.get(e.id, e.id), "") for e in entities}
+            self._rename_characters({name: heirs[name] for name in old_names})
+
+    def _rename_characters(self, new_names: dict[str, str]) -> None:
+        """A character follows the entity that bore its name, or goes if that has none left."""
+        numbers, rows = Cast(self.document.cast).numbers, []
+        for row in self.document.cast:
+            if row.character not in new_names:
+                rows.append(row)
+            elif has_words(name := new_names[row.character]):
+                is_only_the_name = (
+                    row.wording == row.character and row.wording not in self.document.text
+                )
+                words = name if is_only_the_name else row.wording
+                rows.append(CastRow(words, name, numbers.setdefault(name, row.number)))
+        self.draft.set(cast=joined(rows))
 
     def _rename(self, entity: str, name: str | None) -> None:
         self.changes["names"] += self.draft.names.get(entity) != name

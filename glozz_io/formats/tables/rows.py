@@ -5,10 +5,11 @@ from __future__ import annotations
 import zlib
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from itertools import pairwise
 
+from glozz_io.cast.casting import character_by_entity
 from glozz_io.chains.labels import chain_labels
 from glozz_io.chains.relations import is_pronoun, main_stem, main_word_of
 from glozz_io.document import (
@@ -28,7 +29,9 @@ from glozz_io.text.coverage import worked_words
 from glozz_io.text.segmentation import WordIndex, with_tokens
 from glozz_io.text.structure import Structure
 
-_BEFORE_FEATURES = "document id speaker time left text right entity rank chain_length type".split()
+_BEFORE_FEATURES = (
+    "document id speaker time left text right entity character rank chain_length type"
+).split()
 SYNTAX_COLUMNS = "main_word", "category", "function"
 _AFTER_FEATURES = [
     *"other_features antecedent distance_in_words distance_in_mentions start end".split(),
@@ -39,11 +42,13 @@ _AFTER_FEATURES = [
 ]
 FIXED_COLUMNS = *_BEFORE_FEATURES, *_AFTER_FEATURES
 CHAIN_COLUMNS = (
-    "document entity length extent_in_words first_mention pronoun_share stability categories"
+    "document entity character length extent_in_words first_mention pronoun_share stability "
+    "categories"
 ).split()
 DELETE = "delete"
 """A column to add. A yes in it removes the row's mention."""
 FEATURE_SEPARATOR = " | "
+MARK_SEPARATOR = "_"
 _CONTEXT = 60
 _KEPT = {
     Aspect.DOUBTS,
@@ -55,6 +60,7 @@ _KEPT = {
     Aspect.LABELS,
     Aspect.SUGGESTIONS,
     Aspect.MODEL,
+    Aspect.CAST,
 }
 
 
@@ -83,8 +89,10 @@ class Tables:
     were worked through, or else those of the model that annotated the document.
     """
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, characters: Mapping[str, str] | None = None) -> None:
+        """`characters` goes by the ids of mentions. Without it, the document's cast decides."""
         self.document = document
+        self._characters = _characters_of(document) if characters is None else characters
         self._labels = chain_labels(document)
         self._words = WordIndex(with_tokens(document).tokens)
         self._stretches = worked_stretches(document)
@@ -93,7 +101,7 @@ class Tables:
     def mentions(self, scheme: Scheme) -> Iterator[Row]:
         document, columns = self.document, feature_columns(scheme)
         starts = [turn.start for turn in document.utterances]
-        measures = self._measures(self._counted())
+        measures = self._measures(self.counted())
         if len(measures) < sum(mention.referring for mention in document.mentions):
             measures = self._measures(document) | measures
         for mention in (mention for mention in document.mentions if mention.referring):
@@ -104,10 +112,10 @@ class Tables:
             yield row
 
     def chain_rows(self) -> Iterator[Row]:
-        return (self._chain_row(e) for e in self._counted().entities if e.mentions[1:])
+        return (self._chain_row(e) for e in self.counted().entities if e.mentions[1:])
 
     def totals(self) -> dict[str, int]:
-        counted = self._counted()
+        counted = self.counted()
         entities = counted.entities
         lengths = [len(entity.mentions) for entity in entities]
         return {
@@ -133,7 +141,7 @@ class Tables:
             "suggested_mentions": suggested,
         }
 
-    def _counted(self) -> Document:
+    def counted(self) -> Document:
         return self.document if self.annotated_by == MODEL else worked_part(self.document)
 
     def _measures(self, document: Document) -> dict[str, Row]:
@@ -170,7 +178,11 @@ class Tables:
     def _checksum(self, mention: Mention) -> str:
         """Of what a table can edit. The letter keeps a spreadsheet from taking it for a number."""
         editable = self._labels[mention.id], sorted(mention.values().items()), mention.doubtful
-        return f"x{zlib.crc32(ascii(editable).encode()):08x}"
+        mark = character_mark(self._character(mention) or "")
+        return f"x{zlib.crc32(ascii(editable).encode()):08x}{mark}"
+
+    def _character(self, mention: Mention) -> str | None:
+        return None if mention.chain_unknown else self._characters.get(mention.id)
 
     def _own_cells(self, mention: Mention, columns: dict[str, str]) -> dict[str, Cell]:
         document, features, predicted = self.document, mention.features, mention.still_predicted()
@@ -182,6 +194,7 @@ class Tables:
             "text": _one_line(document.text_of(mention)),
             "right": _one_line(document.text[mention.end : mention.end + _CONTEXT]),
             "entity": None if mention.chain_unknown else self._labels[mention.id],
+            "character": self._character(mention),
             "type": mention.type,
             **{column: features.get(name) for column, name in columns.items()},
             "other_features": FEATURE_SEPARATOR.join(others),
@@ -209,6 +222,7 @@ class Tables:
         return {
             "document": self.document.id,
             "entity": self._labels[entity.first.id],
+            "character": self._character(entity.first),
             "length": len(chain),
             "extent_in_words": last_word - self._span(entity.first).start,
             "first_mention": _one_line(self.document.text_of(entity.first)),
@@ -219,6 +233,18 @@ class Tables:
 
     def _span(self, mention: Mention) -> range:
         return self._words.touched((mention.start, mention.end))
+
+
+def character_mark(character: str) -> str:
+    """The end of a row's checksum. It shows an edit, whichever cast the table was made with."""
+    plain = " ".join(character.split())
+    return f"{MARK_SEPARATOR}{zlib.crc32(ascii(plain).encode()) % 4096:03x}" if plain else ""
+
+
+def _characters_of(document: Document) -> dict[str, str]:
+    characters = character_by_entity(document, document.cast) if document.cast else {}
+    entities = (entity for entity in document.entities if entity.id in characters)
+    return {mention.id: characters[entity.id] for entity in entities for mention in entity.mentions}
 
 
 def _annotated_by(document: Document) -> str | None:

@@ -10,6 +10,7 @@ from glozz_io.document import Coverage, Document, Rejections, Span
 from glozz_io.editing.authorship import has_suggestions
 from glozz_io.editing.derived import relations_of
 from glozz_io.formats import migrations
+from glozz_io.formats.work.cast_values import cast_values, take_cast
 from glozz_io.formats.work.letters import Letters
 from glozz_io.formats.work.statuses import has_statuses, take_statuses
 from glozz_io.text.segmentation import trim
@@ -32,7 +33,9 @@ def record_of(document: Document, held: list[Span] | None = None) -> dict[str, s
     stated, rejected = document.annotated, document.rejected.mentions
     is_annotated = bool(document.mentions)
     is_evident = stated == Coverage(is_annotated, is_annotated)
-    if is_evident and not (has_suggestions(document) or document.model or rejected):
+    if is_evident and not (
+        has_suggestions(document) or document.model or rejected or document.cast
+    ):
         return {}
     record = {_MODEL: document.model} if document.model else {}
     parts = {"mentions": stated.mentions, "chains": stated.chains}
@@ -46,11 +49,16 @@ def record_of(document: Document, held: list[Span] | None = None) -> dict[str, s
         if rejected:
             record[_REJECTED] = " ".join(map(letters.spelt, rejected))
         record[_LENGTHS] = " ".join(map(str, letters.by_utterance))
-    return record
+    return record | cast_values(document)
 
 
 def take_record(document: Document, record: Mapping[str, str], source: Source) -> None:
     """The last step of a reader. `record` may have other values of the file's too."""
+    _take_work(document, record, source)
+    take_cast(document, record, source)
+
+
+def _take_work(document: Document, record: Mapping[str, str], source: Source) -> None:
     document.model = record.get(_MODEL) or None
     if _ANNOTATED not in record and not has_statuses(document):
         migrations.mark_exported_suggestions(document, source.head)

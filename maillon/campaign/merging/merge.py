@@ -11,6 +11,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from glozz_io import Coverage, Document, Mention, Relation
+from glozz_io.cast.rows import joined
 from glozz_io.document import Span, Vote, join_touching, without_annotations
 from glozz_io.editing.authorship import holds_work
 from glozz_io.editing.derived import with_new
@@ -83,7 +84,8 @@ class _Merge:
             draft.link(relation)
         self._keep_rejections(draft, entity_at, {link.source.spans[0] for link in links})
         model = next(filter(None, (ballot.document.model for ballot in self.ballots)), None)
-        draft.set(annotated=self._coverage(), model=model)
+        cast = joined(row for ballot in self.ballots for row in ballot.document.cast)
+        draft.set(annotated=self._coverage(), model=model, cast=cast)
         return replace(draft.finish(with_relations=True).document, scheme=self.first.scheme)
 
     def _put_mentions(self, draft: Draft, entity_at: dict[Place, str], firsts: set[Place]) -> None:
