@@ -64,7 +64,7 @@ def name_rows(documents: Iterable[Document], use_model: bool) -> list[Row]:
 
     def is_worth_a_row(name: str) -> bool:
         """A word in lower case that only an id or a label has may be a name."""
-        is_beside_the_text = names[name].kinds.keys() <= {"id", "label"}
+        is_beside_the_text = names[name].kinds.keys() <= {"id", "label", "cast"}
         return not (is_beside_the_text and name.islower() and letters(name) in known)
 
     ranked = sorted(
@@ -110,6 +110,7 @@ def _values(document: Document) -> Iterator[tuple[str, str]]:
     for mention in document.mentions:
         if mention.entity and not is_made_label(mention.entity):
             yield mention.entity, "label"
+    yield from ((cell, "cast") for row in document.cast for cell in (row.wording, row.character))
     features = [*document.scheme.features.items()] if document.scheme else []
     for items in (document.mentions, document.relations):
         for item in items:
@@ -122,7 +123,7 @@ def _values(document: Document) -> Iterator[tuple[str, str]]:
 
 
 def _names_in_value(value: str, kind: str) -> Iterator[str]:
-    """Runs of words with a capital, and in an id or a label each other word too."""
+    """Runs of words with a capital, and in an id, a label or a cast each other word too."""
 
     def is_telling(word: str) -> bool:
         return bool(word[2:]) and word.isalpha() and word.lower() not in TITLES | NO_NAMES

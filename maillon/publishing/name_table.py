@@ -5,13 +5,12 @@ from __future__ import annotations
 import re
 
 from glozz_io.disk.source import Source
-from glozz_io.formats.tables.csv_files import csv_rows
+from glozz_io.formats.tables.csv_files import csv_rows, refuse_rows_above
 from maillon.publishing.name_finder import NameFinder, Verdict
 from maillon.publishing.spelling import as_typed, letters
 
-KINDS = "speaker", "name", "e-mail", "telephone", "id", "label", "feature"
+KINDS = "speaker", "name", "e-mail", "telephone", "id", "label", "cast", "feature"
 """What the column "kind" says of a row."""
-_TWO_CELLS = re.compile(r'\w"?[;,\t]"?\w')
 
 
 def read_names(source: Source) -> dict[str, str]:
@@ -24,9 +23,7 @@ def read_names(source: Source) -> dict[str, str]:
             'needs the columns "name" and "replacement", once each. '
             'Start from the table that "maillon names" writes.',
         )
-    for above, text in enumerate(source.lines()[: line - 1], 1):
-        if _TWO_CELLS.search(text):  # a sort can move the header down
-            raise source.error(above, "stands above the header. Move it below, or delete it.")
+    refuse_rows_above(source, line)
     table: dict[str, str] = {}
     lines: dict[str, int] = {}
     twins: dict[str, str] = {}

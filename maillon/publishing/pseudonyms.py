@@ -11,17 +11,23 @@ from glozz_io.document import Scheme, Utterance, set_chains
 from glozz_io.editing.draft import Draft
 from glozz_io.text.segmentation import with_tokens
 from glozz_io.text.text_change import TextChange
+from maillon.publishing.cast import PublicCast
 from maillon.publishing.search import Search
 
 
-def pseudonymised(document: Document, search: Search) -> Document:
-    document = with_tokens(document)
+def pseudonymised(original: Document, search: Search, cast: PublicCast | None = None) -> Document:
+    """`cast` is that of its corpus, if it is not alone."""
+    cast = cast or PublicCast([original], search)
+    document = with_tokens(cast.with_telling_names(original))
     search.begin(document)
     change = search.in_text()
     draft = Draft(document)
     draft.set(utterances=_joined_where_cut(document.utterances, change))
     draft.replace_text(change)
-    return _public_part(draft.finish().document, search, has_new_words=bool(change))
+    document = draft.finish().document
+    labels = _new_labels(document, search, cast, has_new_words=bool(change))
+    published = _public_part(document, search, labels)
+    return replace(published, cast=cast.rows(original, published))
 
 
 def _joined_where_cut(utterances: list[Utterance], change: TextChange) -> list[Utterance]:
@@ -36,11 +42,10 @@ def _joined_where_cut(utterances: list[Utterance], change: TextChange) -> list[U
     return joined
 
 
-def _public_part(document: Document, search: Search, has_new_words: bool) -> Document:
+def _public_part(document: Document, search: Search, labels: dict[str, str]) -> Document:
     """Only what is named here goes out: no source, author, vote, hint, rejection or entity's id."""
     ids = _new_ids([mention.id for mention in document.mentions], search)
     links = _new_ids([relation.id for relation in document.relations], search)
-    labels = _new_labels(document, search, has_new_words)
 
     def mention_of(old: Mention) -> Mention:
         return replace(
@@ -102,13 +107,17 @@ def _values(features: dict[str, str], search: Search) -> dict[str, str]:
     return {search.term(name): search.value(name, value) for name, value in features.items()}
 
 
-def _new_labels(document: Document, search: Search, has_new_words: bool) -> dict[str, str]:
+def _new_labels(
+    document: Document, search: Search, cast: PublicCast, has_new_words: bool
+) -> dict[str, str]:
     wordings: dict[str, list[str]] = {}
     for mention in document.mentions:
         # Maillon's own labels have a word and its place, so it makes them again.
         if mention.entity and not (has_new_words and is_made_label(mention.entity)):
             wordings.setdefault(mention.entity, []).append(document.text_of(mention))
-    renamed = {label: search.label(label, " ".join(own)) for label, own in wordings.items()}
+    renamed = {label: cast.names[label] for label in wordings if label in cast.names}
+    others = (label for label in wordings if label not in cast.names)
+    renamed |= {label: search.label(label, " ".join(wordings[label])) for label in others}
     return _distinct(renamed)
 
 

@@ -7,17 +7,21 @@ from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from glozz_io import Document, FormatError, UsageError
+from glozz_io.cast.rows import joined
 from glozz_io.disk.guard import LEDGER, Guard
+from glozz_io.files.casts import CHARACTER, WORDING
 from glozz_io.files.document_ids import assign_ids
 from glozz_io.files.writing import Destination, is_json_with_work
 from glozz_io.formats.omissions import Aspect
+from glozz_io.formats.tables.csv_files import csv_bytes
 from glozz_io.formats.tei import p5
 from glozz_io.formats.tei.elements import Description
 from glozz_io.scheme.declaration import to_toml
 from glozz_io.scheme.usage import scheme_of
+from maillon.publishing.cast import PublicCast
 from maillon.publishing.free_text import without_free_text
 from maillon.publishing.pseudonyms import pseudonymised
-from maillon.publishing.readme import CHECKSUMS, README, SCHEME_FILE, readme, work_state
+from maillon.publishing.readme import CAST_FILE, CHECKSUMS, README, SCHEME_FILE, readme, work_state
 from maillon.publishing.search import Search
 from maillon.publishing.spelling import EMAIL, TELEPHONE
 
@@ -50,7 +54,8 @@ def publish(
     _refuse_work_folder(folder)
     documents, left_out = (originals, []) if with_free_text else without_free_text(originals)
     search = Search(names, originals)
-    documents = [pseudonymised(document, search) for document in documents]
+    cast = PublicCast(documents, search)
+    documents = [pseudonymised(document, search, cast) for document in documents]
     assign_ids(documents, Path())
     search.begin(Document(README, ""))
     if about.title:
@@ -70,6 +75,13 @@ def publish(
     is_replaced = any(search.replaced.values())
     files[README] = readme(about, documents, state, scheme, destination.name, is_replaced).encode()
     files[SCHEME_FILE] = to_toml(scheme).encode()
+    if rows := joined(row for document in documents for row in document.cast):
+        if CAST_FILE in map(str.casefold, files):
+            raise FormatError(
+                f'{folder}: the document "cast" has the name of {CAST_FILE}. Rename it.'
+            )
+        cells = ({WORDING: row.wording, CHARACTER: row.character} for row in rows)
+        files[CAST_FILE] = csv_bytes((WORDING, CHARACTER), cells)
     sums = (f"{hashlib.sha256(files[name]).hexdigest()}  {name}\n" for name in sorted(files))
     files[CHECKSUMS] = "".join(sums).encode()
     outdated = _outdated(folder, files, destination.guard)

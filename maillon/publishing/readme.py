@@ -16,6 +16,7 @@ from glozz_io.text.plurals import counted
 
 README = "README.md"
 SCHEME_FILE = "scheme.toml"
+CAST_FILE = "cast.csv"
 CHECKSUMS = "SHA256SUMS"
 _FIGURES = "mentions", "chains", "singletons", "expletives", "links"
 
@@ -80,6 +81,7 @@ def readme(
         f"Mentions and coreference chains, as {SCHEME_FILE} declares them.\n",
         *(f"- {title}: {', '.join(values)}" for title, values in lists.items() if values),
         f"- Speakers' « je » and « tu » are {'' if scheme.chain_speakers else 'not '}chained.",
+        *_cast(documents),
         "\n## Figures\n",
         "Words include punctuation, and mentions exclude expletives. A chain has two mentions or "
         "more. A link is a relation other than coreference.\n",
@@ -92,6 +94,12 @@ def readme(
         *_predicted_shares(documents),
     ]
     return "\n".join(lines) + "\n"
+
+
+def _cast(documents: list[Document]) -> list[str]:
+    characters = {row.character for document in documents for row in document.cast} - {""}
+    line = f"{CAST_FILE} has {counted(len(characters), 'character')}, with the wordings of each."
+    return ["\n## Cast\n", line] if characters else []
 
 
 def _figures(documents: list[Document]) -> list[str]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import fields, is_dataclass, replace
 
 from glozz_io import Document, FormatError
@@ -54,10 +54,21 @@ class Search:
     def in_text(self) -> TextChange:
         text = self._document.text
         line_ends = [found.start() for found in re.finditer("\n", text)]
+        hits = self._text_hits(self._document)
+        return self._change(
+            text, ((h, f"line {bisect_left(line_ends, h.start) + 1}") for h in hits)
+        )
+
+    def wording(self, words: str, is_identifier: bool = False) -> str:
+        """One of the cast, which changes as it does in the text."""
+        hits = self._finder.hits(words, is_identifier, self._has_capitals)
+        return self._change(words, ((hit, "the cast") for hit in hits)).apply(words)
+
+    def _change(self, text: str, hits: Iterable[tuple[Hit, str]]) -> TextChange:
+        """Each hit comes with its place."""
         apostrophe = max("'’", key=text.count)
         replacements: list[Replacement] = []
-        for hit in self._text_hits(self._document):
-            place = f"line {bisect_left(line_ends, hit.start) + 1}"
+        for hit, place in hits:
             if not self._settle(hit, text, place):
                 continue
             words = _word_by_word(text, hit)
