@@ -14,13 +14,17 @@ MOST_BARS = 12
 
 @dataclass
 class Section:
-    """A table, whose first column holds text, or else a bar for each label."""
+    """A table, or a bar for each label, or a plot."""
 
     title: str
     legend: str
     header: list[str] = field(default_factory=list)
     rows: list[list[str]] = field(default_factory=list)
     bars: dict[str, int] = field(default_factory=dict)
+    plot: str = ""
+    """SVG that a template has made, and escaped."""
+    text_columns: int = 1
+    """The others hold numbers."""
 
     @classmethod
     def of_commonest(cls, title: str, legend: str, values: Iterable[str]) -> Section:

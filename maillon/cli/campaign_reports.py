@@ -25,6 +25,7 @@ from maillon.campaign.agreement.figures import agreement
 from maillon.campaign.agreement.tables import headline_of, sections_of
 from maillon.campaign.agreement.versions import compared_versions, models_compared
 from maillon.campaign.merging.merge import merge_versions
+from maillon.campaign.statistics.character_sections import character_scope
 from maillon.campaign.statistics.corpus_figures import TOTALS, CorpusFigures
 from maillon.campaign.statistics.figure_page import contrasts
 from maillon.campaign.statistics.groups import Groups, folder_of, groups_in_table
@@ -157,7 +158,7 @@ def report_figures(
             return
         raise MaillonError(f"{batch.paths[0]}: no document was read. Check the path.")
     groups = _groups(batch, criteria)
-    corpus = CorpusFigures(documents, bool(output.path or groups), use_model)
+    corpus = CorpusFigures(documents, bool(output.path or groups), use_model, batch.options.cast)
     if corpus.disputes:
         say(f"warning: {counted(corpus.disputes, 'dispute')} of a merge, not settled yet")
     totals, by_group = corpus.totals(corpus.counts), corpus.group_rows(groups)
@@ -174,6 +175,7 @@ def report_figures(
         files = corpus.files(groups)
         guard = Guard(batch.inputs.protected, output.overwrite)
         guard.write({output.path / name: data for name, data in files.items()})
+        say(character_scope(corpus.characters, corpus.annotated_by))
         say(f"Wrote {', '.join(files)} to {output.path}.")
 
 

@@ -3,32 +3,46 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from itertools import chain
 from statistics import fmean
 
 from glozz_io import Document
 from glozz_io.comparison.votes_in_words import open_disputes
+from glozz_io.document import CastRow, without_annotations
 from glozz_io.editing.authorship import MODEL, PERSON, holds_work
 from glozz_io.formats.tables.csv_files import Row, csv_bytes
 from glozz_io.formats.tables.rows import CHAIN_COLUMNS, Tables, mention_columns
 from glozz_io.scheme.usage import scheme_of
 from glozz_io.text.plurals import counted
+from maillon.campaign.statistics.character_sections import character_sections
+from maillon.campaign.statistics.characters import CHARACTER_COLUMNS, NETWORK_COLUMNS, Characters
 from maillon.campaign.statistics.figure_page import figure_page
 from maillon.campaign.statistics.groups import Groups
+from maillon.campaign.statistics.identities import Identities
 
 TOTALS = ("words", "mentions", "chains", "singletons", "expletives")
 _PROGRESS = ("worked_words", "counted_words", "confirmed_mentions", "suggested_mentions")
 _DISTANCES = ("words", "mentions", "sentences", "paragraphs")
 _LONGEST_SEQUENCE = 3
+_COLUMNS = {"chains": CHAIN_COLUMNS, "characters": CHARACTER_COLUMNS, "network": NETWORK_COLUMNS}
+"""These tables are written even when they have no row."""
 
 
 class CorpusFigures:
     """Those of a person's work, or of a model's if nobody has worked through any stretch."""
 
-    def __init__(self, documents: list[Document], with_rows: bool, use_model: bool) -> None:
+    def __init__(
+        self,
+        documents: list[Document],
+        with_rows: bool,
+        use_model: bool,
+        cast: Sequence[CastRow] | None = None,
+    ) -> None:
         self.scheme = scheme_of(documents)
-        tables = list(map(Tables, documents))  # before the parser, which would rename chains
+        identities = Identities(documents if with_rows else [], cast)
+        # Before the parser, which would rename chains.
+        tables = [Tables(own, identities.by_mention.get(own.id, {})) for own in documents]
         by_model = [own.document.id for own in tables if own.annotated_by == MODEL]
         has_work = any(own.annotated_by == PERSON and holds_work(own.document) for own in tables)
         self.annotated_by = MODEL if by_model and not has_work else PERSON
@@ -47,6 +61,13 @@ class CorpusFigures:
             self._mentions[own.document.id] = list(own.mentions(self.scheme))
             if own.annotated_by == self.annotated_by:
                 self._chains += own.chain_rows()
+        self.characters = Characters(
+            list(map(self._counted, tables)) if with_rows else [], identities
+        )
+
+    def _counted(self, tables: Tables) -> Document:
+        is_counted = tables.annotated_by == self.annotated_by
+        return tables.counted() if is_counted else without_annotations(tables.document)
 
     def _counts(self, tables: Tables) -> dict[str, int]:
         totals, progress = tables.totals(), tables.progress()
@@ -150,14 +171,17 @@ class CorpusFigures:
             "documents": documents,
             "sequences": list(self.sequences()),
             "groups": self.group_rows(groups),
+            "characters": list(self.characters.rows()),
+            "network": list(self.characters.network_rows()),
         }
         every_mention = chain(*self._mentions.values())
         files = {"mentions.csv": csv_bytes(mention_columns(self.scheme), every_mention)}
         for name, rows in tables.items():
-            if columns := CHAIN_COLUMNS if name == "chains" else list(dict.fromkeys(chain(*rows))):
+            if columns := _COLUMNS.get(name) or list(dict.fromkeys(chain(*rows))):
                 labelled = ({"annotated_by": self.annotated_by} | row for row in rows)
                 others = [column for column in columns if column != "annotated_by"]
                 files[f"{name}.csv"] = csv_bytes([*others, "annotated_by"], labelled)
         tables["mentions"] = self._counted_mentions(self.counts)
-        page = figure_page(self.scope(), self.figures(self.counts), self.scheme, tables)
+        characters = character_sections(self.characters, self.annotated_by)
+        page = figure_page(self.scope(), self.figures(self.counts), self.scheme, tables, characters)
         return files | {"index.html": page}

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby, pairwise
 
 from glozz_io.document import Scheme
@@ -33,12 +33,19 @@ _SHOWN_OF_A_DOCUMENT = (
 )
 
 
-def figure_page(scope: str, figures: Row, scheme: Scheme, tables: dict[str, list[Row]]) -> bytes:
+def figure_page(
+    scope: str,
+    figures: Row,
+    scheme: Scheme,
+    tables: dict[str, list[Row]],
+    characters: Iterable[Section],
+) -> bytes:
     """`figures` are those of the whole corpus."""
     columns = ["document", *_SHOWN_OF_A_DOCUMENT.split()]
     documents = [[_spelt(row[name]) for name in columns] for row in tables["documents"]]
     sections = [
         Section("In all", _FIGURES, rows=[[_title(k), _spelt(x)] for k, x in figures.items()]),
+        *characters,
         *contrasts(tables["groups"]),
         *_of_chains(tables["chains"], tables["sequences"]),
         *_of_mentions(tables["mentions"], scheme),
