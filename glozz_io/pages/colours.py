@@ -25,6 +25,8 @@ DISTINCT = 25
 NEAR_CHARACTERS = 150
 LONGEST_APART = 20
 """On a page, that many of the longest chains never share a colour."""
+KEPT_FOR_CHARACTERS = 16
+"""With a cast, no other chain takes the colour of these first ones, even where they are absent."""
 
 
 def character_colour(number: int) -> str:
@@ -42,17 +44,18 @@ def chain_colours(document: Document, preferred: Mapping[int, str] = {}) -> dict
     colours: dict[int, str] = {}
     characters = character_by_entity(document, document.cast) if document.cast else {}
     numbers = Cast(document.cast).numbers
+    free = PALETTE[KEPT_FOR_CHARACTERS:] if numbers else PALETTE
     ranked = sorted(document.entities, key=lambda e: (e.id not in characters, -len(e.mentions)))
     for entity in ranked:
         stretches = {mention.start // NEAR_CHARACTERS for mention in entity.mentions}
         near = {c for n in stretches for step in (-1, 0, 1) for c in in_stretch[n + step]}
         if not preferred and len(colours) < LONGEST_APART:
             near |= set(colours.values())
-        colour = preferred.get(entity.number, PALETTE[len(colours) % len(PALETTE)])
+        colour = preferred.get(entity.number, free[len(colours) % len(free)])
         if entity.id in characters:
             colour = character_colour(numbers[characters[entity.id]])
         elif _clearance(colour, near) < DISTINCT:
-            colour = max(PALETTE, key=lambda candidate: _clearance(candidate, near))
+            colour = max(free, key=lambda candidate: _clearance(candidate, near))
         colours[entity.number] = colour
         for stretch in stretches:
             in_stretch[stretch].add(colour)

@@ -15,8 +15,6 @@ LETTER_WIDTH = 7
 _LONGEST_LABEL = 26
 _WIDTH, _ROW = 740, 26
 _COLUMNS = 120
-_FEWEST_WORDS = 10
-"""In a column."""
 
 
 @dataclass(frozen=True)
@@ -36,7 +34,7 @@ class Plotted:
 def presence_plot(characters: Sequence[Plotted], words: dict[str, int]) -> str:
     """As SVG. `words` has the length of each document, in order."""
     total = max(1, sum(words.values()))
-    columns = max(1, min(_COLUMNS, total // _FEWEST_WORDS))
+    columns = min(_COLUMNS, total)
     counts = [Counter(place * columns // total for place in own.places) for own in characters]
     most = max(max(own.values()) for own in counts)
     rows = [

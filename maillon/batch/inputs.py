@@ -173,8 +173,9 @@ class Batch:
         """`table` is one whose edits `change` applies. Returns the ids of what was written."""
         tables = [table] if table else []
         destination = Destination(output, [*self.inputs.protected, *tables])
-        is_for_pages = destination.name == "html" and destination.is_folder
-        found = recurring_cast(self.look_ahead()) if is_for_pages and not self.options.cast else []
+        found = []
+        if destination.name == "html" and destination.is_folder and self.options.cast is None:
+            found = recurring_cast(self.look_ahead())
         documents = self.distinct_documents(output.strict)
         if selection:
             documents = selection.apply(documents, destination)

@@ -27,7 +27,7 @@ _SOURCES = {
 def character_scope(characters: Characters, annotated_by: str) -> str:
     """Where they come from, and whose their mentions are."""
     if not characters.ranked:
-        return 'No character has a mention that counts. "maillon cast" helps you to list them.'
+        return 'No character has a mention that counts. Annotate the texts, or see "maillon cast".'
     sources = Counter(characters.identities.origin_of(own.name) for own in characters.ranked)
     parts = [
         f"{sources[source]:,} {words}" for source, words in _SOURCES.items() if sources[source]
@@ -89,7 +89,7 @@ def _network_legend(characters: Characters, most: int) -> str:
     )
     if lacking := characters.without_paragraphs:
         legend += (
-            f" Paragraphs are missing or very long in {counted(len(lacking), 'document')}, such as "
-            f'"{lacking[0]}". There, each run of {RUN} sentences stands for one.'
+            f" Where paragraphs are missing or very long, each run of {RUN} sentences stands for "
+            f'one. That happens in {counted(len(lacking), "document")}, such as "{lacking[0]}".'
         )
     return legend

@@ -19,10 +19,10 @@ from glozz_io.text.structure import Structure
 from maillon.campaign.statistics.identities import Identities
 
 CHARACTER_COLUMNS = (
-    "character source names wordings mentions by_name pronouns documents paragraphs first_document "
+    "character origin names wordings mentions by_name pronouns documents paragraphs first_document "
     "first_paragraph first_start last_document last_paragraph last_start Id"
 ).split()
-"""Gephi takes a table with the column Id for one of nodes."""
+"""Gephi takes a table with the column Id for one of nodes, unless it has a column Source."""
 NETWORK_COLUMNS = "Source Target Type Weight".split()
 _MOST_WORDINGS = 20
 
@@ -75,7 +75,7 @@ class Characters:
         for own in self.ranked:
             row: Row = {
                 "character": own.name,
-                "source": self.identities.origin_of(own.name),
+                "origin": self.identities.origin_of(own.name),
                 "names": _listed(own.names.most_common()),
                 "wordings": _listed(own.wordings.most_common(_MOST_WORDINGS)),
                 "mentions": len(own.appearances),

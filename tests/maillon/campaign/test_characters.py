@@ -52,6 +52,7 @@ def test_a_character_is_counted_through_the_chapters_in_their_order(stats, tmp_p
         "Source;Target;Type;Weight;annotated_by",
         "Odile Varin;Firmin;Undirected;2;person",
     ]
+    assert odile["Id"] == "Odile Varin" and "source" not in map(str.lower, odile)
     chains = table(tmp_path / "out/chains.csv")
     assert {row["first_mention"]: row["character"] for row in chains}["Lorient"] == ""
     assert {row["first_mention"]: row["character"] for row in chains}["Gaspard"] == "Gaspard"
@@ -70,7 +71,7 @@ def test_without_a_cast_the_names_that_a_person_chained_are_one_character(stats)
 def test_a_name_in_one_chapter_holds_for_the_others(stats):
     first = marked("chapitre-2", CHAPTERS["chapitre-2"], names={"o": "La veuve"})
     rows = stats(documents=[first, chapters(cast=())[1]])
-    assert (rows["La veuve"]["mentions"], rows["La veuve"]["source"]) == ("7", "entity name")
+    assert (rows["La veuve"]["mentions"], rows["La veuve"]["origin"]) == ("7", "entity name")
 
 
 def test_a_named_entity_counts_unless_it_is_a_place_or_a_group(stats):
@@ -83,7 +84,7 @@ def test_a_named_entity_counts_unless_it_is_a_place_or_a_group(stats):
     for mention in document.mentions:
         mention.type = {"Mistigri": "PER", "Tour": "LIEU"}.get(mention.entity)
     rows = stats(documents=document)
-    assert {name: row["source"] for name, row in rows.items()} == dict.fromkeys(
+    assert {name: row["origin"] for name, row in rows.items()} == dict.fromkeys(
         ["Félicité", "Mistigri"], "entity name"
     )
 
@@ -156,6 +157,7 @@ def test_a_character_has_one_colour_on_every_page(maillon, tmp_path):
     maillon("convert", "novel", "-o", "pages", "--to", "html")
     for path in (tmp_path / "pages").glob("*.html"):
         assert [colours_in(path)[x] for x in ("Odile", "le meunier")] == PALETTE[:2]
+    assert colours_in(tmp_path / "pages/chapitre-2.html")["Lorient"] not in PALETTE[:3]
 
 
 def test_without_a_cast_a_frequent_name_has_one_colour_too(maillon, tmp_path):
