@@ -59,11 +59,15 @@ def rows_for(document: Document, cast: Sequence[CastRow]) -> list[CastRow]:
     rows = [row for row in cast if is_in_text(row.wording)]
     names = {entity.name for entity in document.entities}
     listed = {row.character for row in rows}
-    return rows + [
-        CastRow(name, name, number)
-        for name, number in Cast(cast).numbers.items()
-        if name not in listed and (name in names or is_in_text(name))
-    ]
+    whole = Cast(cast)
+    for name, number in whole.numbers.items():
+        if name in listed:
+            continue
+        if whole.rows[wording_of(name)].character != name:  # as a wording, it is somebody else
+            rows += [row for row in cast if row.character == name and name in names][:1]
+        elif name in names or is_in_text(name):
+            rows.append(CastRow(name, name, number))
+    return rows
 
 
 def joined(parts: Iterable[CastRow]) -> list[CastRow]:

@@ -69,6 +69,13 @@ def test_a_malformed_cast_is_an_error(cast, message, read_file):
         read_file({"d.json": json.dumps({"format": "maillon/1", "text": "Odile", "cast": cast})})
 
 
+@pytest.mark.parametrize("names", [{}, {"v": "Varin"}])
+def test_a_character_whose_name_is_nobodys_wording_makes_no_contradiction(names, tmp_path):
+    cast = numbered([("Varin", ""), ("le notaire", "Varin")])
+    document = marked("d", "Hier [v Varin] dormait.", cast, names)
+    assert through(document, tmp_path, "json").cast == cast[: 1 + len(names)]
+
+
 def test_a_change_of_the_text_drops_the_rows_that_it_outdates_and_can_be_undone():
     document = marked("d", "Hier [o Odile] vit [g Gaspard].", CAST)
     draft = Draft(document)
