@@ -20,6 +20,8 @@ _IN_FULL = {
 }
 _ARTICLES = {"du": "le", "au": "le", "des": "les", "aux": "les"}
 _PREPOSITIONS = frozenset(["de", "d'", "à"])
+WORDING_RULES = {"in_full": _IN_FULL, "articles": _ARTICLES, "prepositions": sorted(_PREPOSITIONS)}
+"""For the editor, which applies them too."""
 
 
 @lru_cache(maxsize=50_000)

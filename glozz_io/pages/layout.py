@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import asdict
 from typing import Any
 
+from glozz_io.cast.names import ADDRESSES
+from glozz_io.cast.wordings import WORDING_RULES
 from glozz_io.chains.relations import POSSESSIVES, PRONOUNS
 from glozz_io.document import Document
 from glozz_io.pages.colours import DISTINCT, PALETTE, distance
@@ -40,6 +42,7 @@ def editor_constants() -> dict[str, Any]:
     return {
         "pronouns": sorted(PRONOUNS),
         "possessives": sorted(POSSESSIVES),
+        "wordings": WORDING_RULES | {"titles": ADDRESSES},
         "palette": PALETTE,
         "distances": [[round(distance(one, other), 1) for other in PALETTE] for one in PALETTE],
         "distinct": DISTINCT,

@@ -1,24 +1,32 @@
-"""One person's folder of work: a JSON document for each input, all with one scheme."""
+"""One person's folder of work: a JSON document for each input, with one scheme and one cast."""
 
 from __future__ import annotations
 
 import secrets
 from collections import Counter
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from cachetools import LRUCache
 from filelock import FileLock, Timeout
 
-from glozz_io import Document, MaillonError, UsageError
-from glozz_io.document import Scheme
+from glozz_io import Document, FormatError, MaillonError, UsageError
+from glozz_io.disk.guard import Guard
+from glozz_io.document import CastRow, Scheme
 from glozz_io.editing.authorship import holds_work, is_predicted
 from glozz_io.editing.sense import outside_scheme
 from glozz_io.files.writing import Destination, Output
+from glozz_io.privacy.blind import is_blind
 from glozz_io.scheme.usage import Usage
+from glozz_io.text.genre import is_speech
 from glozz_io.text.plurals import counted
 from maillon.batch.inputs import Batch
+from maillon.corpus.cast_names import Renamings, renamings, with_cast
+from maillon.corpus.cast_versions import Rows
 from maillon.corpus.document_file import Common, DocumentFile, State, ready_for_work
+from maillon.corpus.folder_cast import FolderCast
 from maillon.corpus.passages import Passages
 from maillon.corpus.recordings import recording_beside
 from maillon.corpus.resuming import Resumption, Start
@@ -26,6 +34,7 @@ from recommender.store.records import digest
 
 _MARK = ".maillon-review"
 _MOST_LOADED = 8
+_REMEMBERED_CASTS = 50
 
 
 @dataclass
@@ -39,6 +48,8 @@ class Entry:
     proposed: Document | None = None
     """Its file or its input, if a model's suggestions came with either."""
     recording: Path | None = None
+    is_story: bool = False
+    """Whether it is written, and may get suggestions: the proposed cast then applies to it."""
     lacks_input: bool = False
     input_differs: bool = False
     """Whether the input's text has changed since the work began."""
@@ -77,6 +88,9 @@ class Corpus:
         """What a person should know of its opening."""
         self.usage = Usage()
         """Of the documents as they stood when they were opened."""
+        self.cast = FolderCast(self.path, self._open_to_suggestions)
+        self._renamed: LRUCache[object, dict[str, Renamings]] = LRUCache(_REMEMBERED_CASTS)
+        """By the casts before and after a change, what it renamed in each document."""
         self._common = Common(batch.options.limits, batch.options.annotator, batch.options.scheme)
         self._loaded: list[Entry] = []
         self._batch = batch
@@ -100,23 +114,44 @@ class Corpus:
         resumption = Resumption(self.path, self._batch, self._overwrite, self.notes)
         schemes: dict[str, Scheme | None] = {}
         declarations: list[tuple[float, Scheme]] = []
+        parts: dict[str, list[CastRow]] = {}
+        carried: list[CastRow] = []
+        incoming: list[CastRow] = []
         for start in resumption.starts(self._batch.distinct_documents(), is_given):
             entry = self._enter(start, lacks_input=not (start.input or is_given))
             schemes[entry.id] = start.document.scheme
             if scheme := start.document.scheme or (start.input and start.input.scheme):
                 declarations.append((start.modified, scheme))
+            parts[entry.id] = start.document.cast
+            carried += start.document.cast if start.modified else []
+            incoming += start.input.cast if start.input else []
             yield start.document
         if not self.entries:
             raise MaillonError("There is nothing to review, since no document could be opened.")
         if declarations and not self.scheme:
             self._common.scheme = max(declarations, key=lambda declaration: declaration[0])[1]
+        earlier = self.cast.open(carried, incoming, self._batch.options.cast, self.notes)
+        guard = Guard(self._batch.inputs.protected)
         for entry in self.entries.values():
             if self.scheme and schemes[entry.id] != self.scheme:
-                document = entry.file.peek().document
-                entry.revision = resumption.rewrite(entry.file.path, document)
-                entry.misfits = _misfits(document)
+                entry.misfits = _misfits(self._rewrite(entry, replace, guard))
+            if self.cast.rows or parts[entry.id]:
+                self._give_cast(entry, earlier, self.cast.rows, guard)
         self.usage.declare(self.scheme)
         self._note_misfits()
+
+    def change_cast(self, rows: list[CastRow]) -> None:
+        """In every document. Going back to the cast before gives back the names that it changed."""
+        with self.cast.lock:
+            before, guard = self.cast.rows, Guard(self._batch.inputs.protected)
+            old, new = (frozenset((r.wording, r.character) for r in own) for own in (before, rows))
+            undone = self._renamed.pop((new, old), None)
+            renamed = {}
+            for entry in self.entries.values():
+                known = None if undone is None else _reversed(undone.get(entry.id, {}))
+                renamed[entry.id] = self._give_cast(entry, before, rows, guard, known)
+            self.cast.replace_rows(rows)
+            self._renamed[old, new] = renamed
 
     def close(self) -> None:
         self._lock.release()
@@ -134,6 +169,39 @@ class Corpus:
         for other in older[:-_MOST_LOADED]:
             other.file.unload()
         self._loaded = [*older[-_MOST_LOADED:], entry]
+
+    def _open_to_suggestions(self) -> Iterator[Document]:
+        for entry in self.entries.values():
+            with suppress(FormatError):  # its own page says what is wrong with it
+                if not is_blind(document := entry.file.peek().document):
+                    yield document
+
+    def _give_cast(
+        self, entry: Entry, before: Rows, rows: Rows, guard: Guard, known: Renamings | None = None
+    ) -> Renamings:
+        renamed: dict[str, tuple[str | None, str | None]] = {}
+
+        def edited(document: Document) -> Document:
+            renamed.update(renamings(document, before, rows) if known is None else known)
+            return with_cast(document, rows, renamed)
+
+        with suppress(FormatError):  # a file that was damaged meanwhile gets it at the next start
+            self._rewrite(entry, edited, guard)
+        return renamed
+
+    def _rewrite(
+        self, entry: Entry, edited: Callable[[Document], Document], guard: Guard
+    ) -> Document:
+        """A file that nobody had changed still counts as such."""
+        path = entry.file.path
+        origin = guard.origin_of(path) if guard.is_unchanged(path) else None
+        before, after = entry.file.change(lambda state: edited(state.document), is_work=False)
+        entry.revision = after.revision
+        if origin and after is not before:
+            guard.adopt(path, origin, holds_work(after.document))
+        if all(entry is not other for other in self._loaded):
+            entry.file.unload()
+        return after.document
 
     def _claim(self) -> None:
         try:
@@ -179,6 +247,7 @@ class Corpus:
         keys = {name: digest(f"{path.resolve()}\0{document.text}") for name, path in names.items()}
         entry = Entry(start.path.stem, DocumentFile(start.path, self._common), keys)
         entry.lacks_input, entry.is_changed = lacks_input, start.is_resumed
+        entry.is_story = not (is_blind(document) or is_speech(document))
         entry.input_differs = given is not None and given.text != document.text
         sources = [document] if given is None or entry.input_differs else [document, given]
         entry.proposed = next(filter(is_predicted, sources), None)
@@ -213,6 +282,10 @@ class Corpus:
                 f"{counted(misfits.total(), 'annotation')} outside the scheme, and kept: {listed}. "
                 f"For their places, run: maillon check {self.path}"
             )
+
+
+def _reversed(renamed: Renamings) -> Renamings:
+    return {entity: (new, old) for entity, (old, new) in renamed.items()}
 
 
 def _misfits(document: Document) -> Counter[str]:

@@ -50,6 +50,8 @@ class DocumentFile:
         self._lock = threading.RLock()
         self._state: State | None = None
         self._stamp: tuple[int, ...] | None = None
+        self._credited: str | None = None
+        """The author that the file names."""
 
     def state(self) -> State:
         with self._lock:
@@ -64,19 +66,22 @@ class DocumentFile:
         with self._lock:
             return self.state() if self._state else self._read()
 
-    def change(self, edited: Callable[[State], Document]) -> tuple[State, State]:
-        """Returns the states before and after, once the latter is on disk."""
+    def change(
+        self, edited: Callable[[State], Document], is_work: bool = True
+    ) -> tuple[State, State]:
+        """Returns the states before and after, once the latter is on disk.
+
+        What only follows from work in another document leaves this one's author as it is.
+        """
         with self._lock:
             before = self.state()
             document = edited(before)
-            content = content_of(document)
-            try:
-                write_whole(self.path, content, durable=True)
-            except OSError as error:
-                raise StoreError(
-                    f"{self.path}: cannot be written: {error.strerror}. Make room on the disk, or "
-                    "close the program that has it open."
-                ) from error
+            if not is_work and document is before.document:
+                return before, before
+            author = document.author if is_work else self._credited
+            content = content_of(replace(document, author=author))
+            write_durably(self.path, content)
+            self._credited = author
             self._state = State(document, before.passages, short_hash(content))
             self._stamp = _stamp_of(self.path)
             return before, self._state
@@ -96,6 +101,7 @@ class DocumentFile:
             raise source.error(None, "has to hold one document. Move it away.")
         document = ready_for_work(documents[0])
         document.scheme = self._common.scheme or document.scheme
+        self._credited = document.author
         document.author = self._common.author or document.author
         return State(document, Passages(document), short_hash(source.data))
 
@@ -115,6 +121,16 @@ def ready_for_work(document: Document) -> Document:
 
 def content_of(document: Document) -> bytes:
     return json_files.write(document).files[".json"]
+
+
+def write_durably(path: Path, content: bytes) -> None:
+    try:
+        write_whole(path, content, durable=True)
+    except OSError as error:
+        raise StoreError(
+            f"{path}: cannot be written: {error.strerror}. Make room on the disk, or close the "
+            "program that has it open."
+        ) from error
 
 
 def _stamp_of(path: Path) -> tuple[int, ...] | None:

@@ -75,14 +75,6 @@ class Resumption:
             elif found and (lists_untouched or holds_work(found.document)):
                 yield found
 
-    def rewrite(self, path: Path, document: Document) -> str:
-        """A file that nobody had changed still counts as such. Returns its new revision."""
-        origin = self._guard.origin_of(path) if self._guard.is_unchanged(path) else None
-        write_whole(path, content := content_of(document), durable=True)
-        if origin:
-            self._guard.adopt(path, origin, holds_work(document))
-        return short_hash(content)
-
     def _found(self, name: str) -> Start | FormatError | None:
         """The unclaimed file of that name, or its damage. Another program's JSON is nothing."""
         if (path := self._unclaimed.get(folded(name))) is None:
@@ -179,6 +171,7 @@ class Resumption:
         options = self._batch.options
         own.author = own.annotator or own.author or options.annotator
         own.scheme = options.scheme or (replaced and replaced.document.scheme) or own.scheme
+        own.cast = (replaced and replaced.document.cast) or own.cast
         content = content_of(own)
         if not replaced or replaced.revision != short_hash(content):
             place = provenance([self._batch.file_of[given.id]], path, given.annotator)

@@ -37,10 +37,10 @@ export async function fetchExport(route) {
 }
 
 /**
- * @param {{text_hash: string, revision: string, has_recording: boolean}} opening
+ * @param {{text_hash: string, revision: string, has_recording: boolean, cast: string | null}} opening
  * @returns {Adapter}
  */
-export function adapterFor({ text_hash, revision, has_recording }) {
+export function adapterFor({ text_hash, revision, has_recording, cast }) {
   let since = "";
   /** @type {(route: string, body?: object) => Promise<any>} */
   const ask = (route, body) => json(`${route}?text=${text_hash}`, body);
@@ -50,7 +50,7 @@ export function adapterFor({ text_hash, revision, has_recording }) {
     recording: has_recording ? "recording" : null,
     async save(steps, needed_entities) {
       const outcome = await ask("steps", { steps, needed_entities });
-      const isStale = outcome.before !== revision;
+      const isStale = outcome.before !== revision || outcome.has_renamed;
       revision = outcome.revision;
       return {
         refused: outcome.refused,
@@ -72,6 +72,9 @@ export function adapterFor({ text_hash, revision, has_recording }) {
     },
     prediction: (spans) => ask("opinion", { spans }),
     merges: () => ask("merges"),
+    cast: cast
+      ? { rows: () => ask("cast"), skip: () => ask("cast-skipped", {}), table: "/cast.csv" }
+      : null,
     async status() {
       const status = await ask("status");
       return { ...status, isStale: status.revision !== revision };

@@ -4,6 +4,11 @@
  * @typedef {[string, string][]} Keys
  */
 
+/** @type {Counting} */
+const mentions = (count) => `${count} mention${count === 1 ? "" : "s"}`;
+/** @type {Counting} */
+const suggestionsHave = (count) => (count === 1 ? "1 suggestion has" : `${count} suggestions have`);
+
 export const english = {
   documents: "Documents",
   undo: "Undo",
@@ -187,25 +192,117 @@ export const english = {
   entities: "Entities",
   filter: "Search the entities",
   allEntities: "← All",
-  /** @type {Counting} */
-  mentions: (count) => `${count} mention${count === 1 ? "" : "s"}`,
+  mentions,
   confirmAll: "Confirm all",
   rename: "Rename",
   merge: "Merge",
   mergeWith: "Merge",
   keepApart: "Keep apart",
   /** @type {Counting} */
-  otherMerges: (count) => `${count} more`,
+  otherProposals: (count) => `${count} more`,
+  /** @type {Counting} */
+  smallMerges: (count) => `Merges of single mentions (${count})`,
   maybeSame: "These may be one entity",
   /** @type {Phrase} */
   sameName: (name) => `Both are called « ${name} »`,
-  splitTicked: "Split off the ticked",
-  splitHere: "Split from here",
-  /** @type {(title: string, count: number) => string} */
-  merged: (title, count) => `Merged: « ${title} » has ${count} mentions.`,
+  /** @type {(words: string, count: number) => string} */
+  maybeOther: (words, count) => `« ${words} » (${count}) may not belong in this entity`,
+  splitThem: "Split off",
+  /** @type {Phrase} */
+  moveTo: (title) => `Move to « ${title} »`,
+  keepTogether: "Keep together",
+  filterMentions: "Search its mentions",
+  inTextOrder: "In text order",
+  byWording: "By wording",
   /** @type {Counting} */
-  splitOff: (count) => `The new entity has ${count} mention${count === 1 ? "" : "s"}.`,
+  splitTicked: (count) => `Split off the ticked (${count})`,
+  moveTicked: "Move them to…",
+  splitHere: "Split from here",
+  /** @type {Counting} */
+  pickTarget: (count) => `Move ${mentions(count)} to…`,
+  sameEntity: "That is the same entity, so nothing was changed.",
   nothingStays: "That is the whole entity. Choose a later mention, or tick some in the panel.",
+
+  /** @type {(title: string, count: number, kept: string) => string} */
+  merged: (title, count, kept) => `Merged « ${title} » (${mentions(count)}) into « ${kept} ».`,
+  /** @type {Counting} */
+  splitOff: (count) => `Split off ${mentions(count)}.`,
+  /** @type {(count: number, title: string) => string} */
+  moved: (count, title) => `Moved ${mentions(count)} to « ${title} ».`,
+  stillFollowing: "Suggestions may still follow…",
+  /** @type {Counting} */
+  followed: (count) => `${suggestionsHave(count)} followed.`,
+  /** @type {Counting} */
+  wentElsewhere: (count) => `${suggestionsHave(count)} left it.`,
+  /** @type {Counting} */
+  changedElsewhere: (count) => `Elsewhere, ${suggestionsHave(count)} changed entity.`,
+  /** @type {(title: string, count: number, isReading: boolean) => string} */
+  nowHas: (title, count, isReading) =>
+    `« ${title} » now has ${mentions(count)}${isReading ? ", in what the model has read" : ""}.`,
+  undoesAll: "Undoing takes those back too.",
+  /** @type {Counting} */
+  putBack: (count) => (count === 1 ? "Put that one back" : `Put those ${count} back`),
+  nothingFollowed: "No suggestion has followed a merge or a split just now.",
+  /** @type {(count: number, words: string, title: string) => string} */
+  othersAlike: (count, words, title) =>
+    `${count} other « ${words} » ${count === 1 ? "is" : "are"} ${title ? `still in « ${title} »` : "in other entities"}.`,
+  /** @type {(count: number, title: string) => string} */
+  moveAlike: (count, title) => `Move ${count === 1 ? "it" : "them"} too, to « ${title} »`,
+  noneAlike: "Move a name or a description first. The others like it are then offered.",
+  /** @type {Phrase} */
+  nameDropped: (name) => `The name « ${name} » is dropped.`,
+  /** @type {(name: string, count: number) => string} */
+  nameTaken: (name, count) =>
+    `Another entity, with ${mentions(count)}, is called « ${name} » already. If the two are one, merge them. If not, cancel and choose another name.`,
+  /** @type {Phrase} */
+  isCharacter: (name) => `« ${name} » is a character of the cast, so this entity is now that one.`,
+  characterNeedsName: "A character needs a name. To take it out of the cast, press N.",
+  /** @type {(wordings: string, count: number, character: string) => string} */
+  recast: (wordings, count, character) =>
+    `In the cast of all documents, ${wordings} now ${count === 1 ? "means" : "mean"} the character « ${character} ».`,
+
+  cast: {
+    button: "Cast",
+    title: "Who is who?",
+    advice:
+      "The model keeps each character’s wordings together and two characters apart, in all your documents. If two rows are one person, give them one name. If a row is no person, or may be several, leave it to the model. What you have confirmed does not move.",
+    columns: ["Character", "Wording", "Uses", "For example", ""],
+    empty: "No name comes often enough to be proposed. Add your own below.",
+    accept: "Use this cast",
+    skip: "Skip",
+    download: "Download as CSV",
+    change: "Change…",
+    leftOpen: "Left to the model",
+    leaveOpen: "Is no person, or may be several",
+    someoneElse: "Is a character of its own",
+    add: "Add",
+    addHint: "Another wording, such as « le baron »",
+    absent: "The cast cannot be opened here.",
+    saveFirst: "Wait until your changes are saved, and open the cast again.",
+    /** @type {Phrase} */
+    is: (character) => `Is ${character}`,
+    /** @type {Phrase} */
+    whoIs: (wording) => `Who is « ${wording} »?`,
+    /** @type {Phrase} */
+    nameOf: (character) => `The name of ${character}`,
+    /** @type {Phrase} */
+    nowIs: (wording, character) => `« ${wording} » is now the character « ${character} ».`,
+    /** @type {Phrase} */
+    nowOpen: (wording) => `« ${wording} » is left to the model, at the end of the list.`,
+    /** @type {Phrase} */
+    joined: (one, other) => `« ${one} » and « ${other} » are now one character, « ${other} ».`,
+    /** @type {Phrase} */
+    added: (wording) => `« ${wording} » is added. If it is one of the others, say which.`,
+    /** @type {Phrase} */
+    listed: (wording) => `« ${wording} » is listed already.`,
+    /** @type {Counting} */
+    inDocuments: (count) => (count ? `In ${count} document${count === 1 ? "" : "s"}` : ""),
+    /** @type {Counting} */
+    more: (count) => `Show rarer names (${count})`,
+    /** @type {Counting} */
+    accepted: (count) =>
+      `The cast has ${count} character${count === 1 ? "" : "s"}, for all your documents. N opens it again.`,
+  },
 
   type: "Type",
   predicted: "predicted",
@@ -327,7 +424,9 @@ export const english = {
       ["↑ ↓", "move"],
       ["Enter", "open"],
       ["Space", "tick"],
+      ["/", "search"],
       ["S", "split"],
+      ["F", "move the ticked"],
       ["M", "merge"],
       ["R", "rename"],
       ["C", "confirm all"],
@@ -363,7 +462,10 @@ export const english = {
     ["E", "See its entity, or all entities"],
     ["M", "Merge its entity with another"],
     ["S", "Split its entity from here on"],
+    ["I", "Move the others with the same wording too"],
+    ["K", "Put back what followed a merge or a split"],
     ["R", "Rename its entity"],
+    ["N", "Check the cast"],
     ["C", "Confirm all of its entity"],
     ["P", "Play the turn"],
     ["Ctrl+Z, Ctrl+Y", "Undo, redo"],

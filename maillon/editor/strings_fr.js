@@ -1,3 +1,8 @@
+const plural = (/** @type {number} */ count) => (count > 1 ? "s" : "");
+const mentions = (/** @type {number} */ count) => `${count} mention${plural(count)}`;
+const suggestionsHave = (/** @type {number} */ count) =>
+  count > 1 ? `${count} suggestions ont` : "1 suggestion a";
+
 /** @type {typeof import("./strings_en.js").english} */
 export const french = {
   documents: "Documents",
@@ -161,21 +166,89 @@ export const french = {
   entities: "Entités",
   filter: "Chercher une entité",
   allEntities: "← Toutes",
-  mentions: (count) => `${count} mention${count > 1 ? "s" : ""}`,
+  mentions,
   confirmAll: "Tout confirmer",
   rename: "Renommer",
   merge: "Fusionner",
   mergeWith: "Fusionner",
   keepApart: "Garder séparées",
-  otherMerges: (count) => `${count} de plus`,
+  otherProposals: (count) => `${count} de plus`,
+  smallMerges: (count) => `Fusions de mentions isolées (${count})`,
   maybeSame: "C’est peut-être la même entité",
-  sameName: (name) => `Toutes deux s’appellent « ${name} »`,
-  splitTicked: "Détacher les cochées",
+  sameName: (name) => `Toutes deux s’appellent « ${name} »`,
+  maybeOther: (words, count) => `« ${words} » (${count}) n’est peut-être pas de cette entité`,
+  splitThem: "Détacher",
+  moveTo: (title) => `Déplacer vers « ${title} »`,
+  keepTogether: "Garder ensemble",
+  filterMentions: "Chercher dans ses mentions",
+  inTextOrder: "Dans l’ordre du texte",
+  byWording: "Par désignation",
+  splitTicked: (count) => `Détacher les cochées (${count})`,
+  moveTicked: "Les déplacer vers…",
   splitHere: "Scinder ici",
-  merged: (title, count) => `Fusion faite : « ${title} » a ${count} mentions.`,
-  splitOff: (count) => `La nouvelle entité a ${count} mention${count > 1 ? "s" : ""}.`,
+  pickTarget: (count) => `Déplacer ${mentions(count)} vers…`,
+  sameEntity: "C’est la même entité : rien n’a changé.",
   nothingStays:
     "C’est l’entité entière. Choisissez une mention plus loin, ou cochez-en dans le panneau.",
+
+  merged: (title, count, kept) => `« ${title} » (${mentions(count)}) a rejoint « ${kept} ».`,
+  splitOff: (count) => `${mentions(count)} détachée${plural(count)}.`,
+  moved: (count, title) => `${mentions(count)} déplacée${plural(count)} vers « ${title} ».`,
+  stillFollowing: "Des suggestions peuvent encore suivre…",
+  followed: (count) => `${suggestionsHave(count)} suivi.`,
+  wentElsewhere: (count) => `${suggestionsHave(count)} quitté cette entité.`,
+  changedElsewhere: (count) => `Ailleurs, ${suggestionsHave(count)} changé d’entité.`,
+  nowHas: (title, count, isReading) =>
+    `« ${title} » a maintenant ${mentions(count)}${isReading ? ", dans ce que le modèle a lu" : ""}.`,
+  undoesAll: "Annuler défait le tout.",
+  putBack: (count) => (count > 1 ? `Remettre ces ${count} à leur place` : "La remettre à sa place"),
+  nothingFollowed: "Aucune suggestion ne vient de suivre une fusion ou une scission.",
+  othersAlike: (count, words, title) =>
+    `Il reste ${count} autre${plural(count)} « ${words} » dans ${title ? `« ${title} »` : "d’autres entités"}.`,
+  moveAlike: (count, title) => `${count > 1 ? "Les" : "La"} déplacer aussi vers « ${title} »`,
+  noneAlike: "Déplacez d’abord un nom ou une description. Ses semblables sont alors proposés.",
+  nameDropped: (name) => `Le nom « ${name} » disparaît.`,
+  nameTaken: (name, count) =>
+    `Une autre entité, de ${mentions(count)}, s’appelle déjà « ${name} ». Si c’est la même, fusionnez-les. Sinon, annulez et choisissez un autre nom.`,
+  isCharacter: (name) =>
+    `« ${name} » est un des personnages : cette entité est désormais celui-là.`,
+  characterNeedsName: "Il faut un nom à un personnage. Pour le retirer de la liste, appuyez sur N.",
+  recast: (wordings, count, character) =>
+    `Dans tous les documents, ${wordings} désigne${count > 1 ? "nt" : ""} désormais le personnage « ${character} ».`,
+
+  cast: {
+    button: "Personnages",
+    title: "Qui est qui ?",
+    advice:
+      "Le modèle réunit les désignations d’un personnage et sépare les personnages, dans tous vos documents. Si deux lignes sont la même personne, donnez-leur le même nom. Si une ligne n’est personne, ou peut en désigner plusieurs, laissez-la au modèle. Ce que vous avez confirmé ne bouge pas.",
+    columns: ["Personnage", "Désignation", "Fois", "Par exemple", ""],
+    empty: "Aucun nom ne revient assez souvent pour être proposé. Ajoutez les vôtres ci-dessous.",
+    accept: "Valider ces personnages",
+    skip: "Passer",
+    download: "Télécharger en CSV",
+    change: "Changer…",
+    leftOpen: "Laissé au modèle",
+    leaveOpen: "N’est personne, ou plusieurs",
+    someoneElse: "Est un personnage à part",
+    add: "Ajouter",
+    addHint: "Une autre désignation, comme « le baron »",
+    absent: "La liste des personnages ne peut pas s’ouvrir ici.",
+    saveFirst: "Attendez que vos modifications soient enregistrées, puis rouvrez les personnages.",
+    is: (character) => `Est ${character}`,
+    whoIs: (wording) => `Qui est « ${wording} » ?`,
+    nameOf: (character) => `Le nom de ${character}`,
+    nowIs: (wording, character) =>
+      `« ${wording} » désigne maintenant le personnage « ${character} ».`,
+    nowOpen: (wording) => `« ${wording} » est laissé au modèle, en fin de liste.`,
+    joined: (one, other) =>
+      `« ${one} » et « ${other} » ne font plus qu’un personnage, « ${other} ».`,
+    added: (wording) => `« ${wording} » est ajouté. Si c’est l’un des autres, dites lequel.`,
+    listed: (wording) => `« ${wording} » est déjà dans la liste.`,
+    inDocuments: (count) => (count ? `Dans ${count} document${plural(count)}` : ""),
+    more: (count) => `Afficher les noms plus rares (${count})`,
+    accepted: (count) =>
+      `La liste compte ${count} personnage${plural(count)}, pour tous vos documents. N la rouvre.`,
+  },
 
   type: "Type",
   predicted: "prédit",
@@ -298,7 +371,9 @@ export const french = {
       ["↑ ↓", "se déplacer"],
       ["Entrée", "ouvrir"],
       ["Espace", "cocher"],
+      ["/", "chercher"],
       ["S", "scinder"],
+      ["F", "déplacer"],
       ["M", "fusionner"],
       ["R", "renommer"],
       ["C", "tout confirmer"],
@@ -333,7 +408,10 @@ export const french = {
     ["E", "Voir son entité, ou toutes les entités"],
     ["M", "Fusionner son entité avec une autre"],
     ["S", "Scinder son entité à partir d’ici"],
+    ["I", "Déplacer aussi les mêmes désignations"],
+    ["K", "Remettre ce qui a suivi une fusion ou une scission"],
     ["R", "Renommer son entité"],
+    ["N", "Vérifier les personnages"],
     ["C", "Confirmer toute son entité"],
     ["P", "Écouter le tour de parole"],
     ["Ctrl+Z, Ctrl+Y", "Annuler, rétablir"],

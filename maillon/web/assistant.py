@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import dataclasses
 import secrets
 import threading
 from dataclasses import dataclass, field
@@ -10,10 +11,11 @@ from cachetools import LRUCache
 from msgspec import Struct
 from msgspec.structs import replace
 
-from glozz_io.document import Document, Span, join_touching
+from glozz_io.document import CastRow, Document, Span, join_touching
 from glozz_io.text.offsets import Utf16
 from maillon.corpus.corpus import Corpus, Entry
 from maillon.corpus.document_file import State
+from maillon.web.casting import CastsInForce
 from maillon.web.learning import Feeder
 from maillon.web.tables import key_of
 from model.assisting.merges import Merge
@@ -54,6 +56,10 @@ class Answer(Struct):
     record: Tally | None = None
     """The last confirmed passages' suggestions, with her corrections' help and without."""
     set_aside: list[Span] = []
+    cast: list[CastRow] = []
+    """The rows that concern this document. For a story, those that are only proposed too."""
+    characters: dict[str, str] = {}
+    """By the id of each entity that is a character of that cast, its name."""
 
 
 @dataclass
@@ -67,11 +73,14 @@ class _Told:
     links: list[SuggestedLink] = field(default_factory=list)
     read: list[Span] = field(default_factory=list)
     record: Tally | None = None
+    characters: dict[str, str] = field(default_factory=dict)
 
     def with_news(self, news: Suggested, state: State) -> _Told:
         """Elsewhere, what was suggested before stands until the model gets that far."""
         start, end = news.stretch
         text = state.document.text
+        near = set(news.characters.values())
+        far = {e: name for e, name in self.characters.items() if news.is_near and name not in near}
         elsewhere = {k: s for k, s in self.suggestions.items() if not start <= s.spans[0][0] < end}
         return _Told(
             secrets.token_hex(4),
@@ -80,6 +89,7 @@ class _Told:
             [link for link in self.links if not start <= link.source[0] < end] + news.links,
             join_touching(text, [*self.read, news.stretch]) if start < end else self.read,
             self.record if news.is_near else news.record,
+            far | dict(news.characters),
         )
 
 
@@ -93,6 +103,7 @@ class PageAssistant:
         self._assistant = self.folder.assistant
         self._feeder = Feeder(corpus, self.folder) if settings.learning else None
         self._told: LRUCache[tuple[str, str], _Told] = LRUCache(OPEN_IN_EDITORS)
+        self._casts = CastsInForce(corpus.cast)
         self._lock = threading.Lock()
         self.base = self._assistant.first.name
         self.scheme = corpus.usage.scheme(self._assistant.first.predictor.scheme)
@@ -104,7 +115,8 @@ class PageAssistant:
         state = entry.file.state()
         units, text = state.passages.units, state.document.text
         focus = units.to_points(question.focus)
-        news = self._assistant.suggest(self._opened(entry, state), focus, question.read_on)
+        opened = self._opened(entry, state)
+        news = self._assistant.suggest(opened, focus, question.read_on)
         with self._lock:
             before = self._told.get((entry.id, text), _Told())
             self._told[entry.id, text] = told = before.with_news(news, state)
@@ -123,6 +135,8 @@ class PageAssistant:
             follows_gesture=before.revision != state.revision,
             record=told.record,
             set_aside=units.spans_to_units(list(news.set_aside)),
+            cast=opened.document.cast,
+            characters=told.characters,
         )
 
     def assess(self, entry: Entry, spans: list[Span]) -> Assessment:
@@ -136,7 +150,9 @@ class PageAssistant:
         return self._assistant.merges(self._opened(entry, entry.file.state()))
 
     def completed(self, entry: Entry) -> Document:
-        return self._assistant.completed(self._opened(entry, entry.file.state()))
+        state = entry.file.state()
+        document = self._assistant.completed(self._opened(entry, state))
+        return dataclasses.replace(document, cast=state.document.cast)
 
     def close(self) -> None:
         if self._feeder:
@@ -148,7 +164,7 @@ class PageAssistant:
         if self._feeder:
             self._feeder.note_opened(entry)
         return OpenDocument(
-            state.document,
+            self._casts.applied_to(entry, state.document),
             self.folder.campaign,
             USER,
             entry.id,

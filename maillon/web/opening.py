@@ -21,7 +21,6 @@ def opening(entry: Entry, state: State, tables: Tables, scheme: Scheme) -> dict[
     return {
         "id": entry.id,
         "text_hash": entry.keys[entry.id],
-        "revision": state.revision,
         "layout": state.passages.layout,
         "words": state.passages.units.spans_to_units(hyphens_apart(text, words)),
         "work": tables.whole(),

@@ -20,6 +20,7 @@ from glozz_io.limits import MEGABYTE
 from glozz_io.pages.marked_text import STATIC
 from maillon.corpus.corpus import Corpus, Entry
 from maillon.web.assistant import PageAssistant, Question
+from maillon.web.casting import cast_use, rows_to_check
 from maillon.web.editing import Editing
 from maillon.web.exporting import Download, export
 from maillon.web.opening import opening
@@ -60,7 +61,7 @@ def application(corpus: Corpus, assistant: PageAssistant, limits: Limits) -> Fla
     app.config["MAX_CONTENT_LENGTH"] = limits.megabytes * MEGABYTE
     app.before_request(_refuse_other_sites)
 
-    editing = Editing()
+    editing = Editing(corpus)
     # A page that stayed open knows its document by the name that it had before it was renamed.
     named = {name: entry for entry in corpus.entries.values() for name in entry.keys}
     by_key = {key: entry for entry in corpus.entries.values() for key in entry.keys.values()}
@@ -109,18 +110,22 @@ def application(corpus: Corpus, assistant: PageAssistant, limits: Limits) -> Fla
         entry = entry_of(name)
         corpus.keep_loaded(entry)
         state = entry.file.state()
-        return _json(opening(entry, state, editing.tables(entry, state), assistant.scheme))
+        revision = editing.revision(state)
+        shown = opening(entry, state, editing.tables(entry, state), assistant.scheme)
+        return _json(shown | {"revision": revision, "cast": cast_use(corpus.cast, entry, state)})
 
     @app.get("/documents/<name>/work")
     def work(name: str) -> Response:
         entry = entry_of(name)
         state = entry.file.state()
-        return _json({"revision": state.revision, "work": editing.tables(entry, state).whole()})
+        return _json(
+            {"revision": editing.revision(state), "work": editing.tables(entry, state).whole()}
+        )
 
     @app.get("/documents/<name>/status")
     def status(name: str) -> Response:
         entry = entry_of(name)
-        return _json({"revision": entry.file.state().revision, **assistant.status(entry)})
+        return _json({"revision": editing.revision(entry.file.state()), **assistant.status(entry)})
 
     @app.post("/documents/<name>/steps")
     def steps(name: str) -> Response:
@@ -141,6 +146,21 @@ def application(corpus: Corpus, assistant: PageAssistant, limits: Limits) -> Fla
     @app.get("/documents/<name>/merges")
     def merges(name: str) -> Response:
         return _json(assistant.merges(entry_of(name)))
+
+    @app.get("/documents/<name>/cast")
+    def cast(name: str) -> Response:
+        return _json(rows_to_check(corpus.cast, entry_of(name)))
+
+    @app.post("/documents/<name>/cast-skipped")
+    def skip_cast(name: str) -> Response:
+        entry_of(name)
+        corpus.cast.skip()
+        return _json({})
+
+    @app.get("/cast.csv")
+    def cast_table() -> Response:
+        content = io.BytesIO(corpus.cast.table())
+        return send_file(content, "text/csv", as_attachment=True, download_name="cast.csv")
 
     @app.get("/documents/<name>/export")
     def export_one(name: str) -> Response:

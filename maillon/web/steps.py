@@ -6,7 +6,7 @@ records, so a second tab can overwrite nothing.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -15,6 +15,7 @@ import msgspec
 from cachetools import LRUCache
 
 from glozz_io import Document, Mention, Relation
+from glozz_io.cast.wordings import wording_of
 from glozz_io.document import Span, Vote
 from glozz_io.editing.draft import Draft
 from glozz_io.editing.edit import Edit
@@ -22,7 +23,7 @@ from glozz_io.editing.sense import check_spans
 from glozz_io.errors import EditError
 from glozz_io.scheme.bookkeeping import NEW
 from maillon.corpus.passages import Passages
-from maillon.web.tables import RECORDS, Hint, Link, OwnMention, Pair, Place, Tables
+from maillon.web.tables import RECORDS, Casting, Hint, Link, OwnMention, Pair, Place, Tables
 from recommender.errors import RequestError
 
 Change = tuple[str, str, Any, Any]
@@ -70,19 +71,22 @@ class Steps:
             raise EditError("")
         if any(before.record(table, key) not in records for table, key, *records in step):
             raise EditError("")
-        after, edit = self._undone(before, step) or _drafted(before, step)
+        cast = _recast(before.cast, step)
+        after, edit = self._undone(before, step, cast) or _drafted(before, step, cast)
         if not self._is_sound(before, after, step):
             raise EditError("")
         self._edits[msgspec.json.encode(step)] = edit
         return after
 
-    def _undone(self, tables: Tables, step: Step) -> tuple[Tables, Edit] | None:
+    def _undone(
+        self, tables: Tables, step: Step, cast: Mapping[str, Casting]
+    ) -> tuple[Tables, Edit] | None:
         inverse = [(table, key, after, before) for table, key, before, after in step]
         if (done := self._edits.pop(msgspec.json.encode(inverse), None)) is None:
             return None
         edit = done.inverted()
         try:
-            undone = Tables(edit.apply(tables.document), self._passages)
+            undone = Tables(edit.apply(tables.document), self._passages, cast)
         except EditError:
             return None
         # If another tab had made the same change first, the edit that is remembered did less.
@@ -125,6 +129,8 @@ def _typed(step: Step, document: Document, passages: Passages) -> Step:
             before, after = (msgspec.convert(value, RECORDS[table] | None) for value in values)
             if isinstance(after, OwnMention | Hint | Place):
                 check_spans(document, passages.units.spans_to_points(after.spans))
+            if table == "cast" and not _is_wording(key):
+                raise EditError("a wording needs a letter or a digit, and one line.")
             if table == "confirmed" and after and not _is_passage(after, passages):
                 raise EditError(f"{after.spans} is no passage of this document.")
         except (msgspec.ValidationError, EditError) as error:
@@ -133,19 +139,34 @@ def _typed(step: Step, document: Document, passages: Passages) -> Step:
     return checked
 
 
+def _is_wording(words: str) -> bool:
+    return any(map(str.isalnum, words)) and words == " ".join(words.split())
+
+
 def _is_passage(place: Place, passages: Passages) -> bool:
     spans = passages.units.spans_to_points(place.spans)
     return bool(passages) and spans == [passages.spans[passages.number_at(spans[0][0])]]
 
 
-def _drafted(tables: Tables, step: Step) -> tuple[Tables, Edit]:
+def _recast(cast: Mapping[str, Casting], step: Step) -> Mapping[str, Casting]:
+    changes = {words: after for table, words, _, after in step if table == "cast"}
+    if not changes:
+        return cast
+    rows = {words: row for words, row in {**cast, **changes}.items() if row}
+    if len(set(map(wording_of, rows))) < len(rows):
+        raise EditError("The cast has that wording already, in another spelling. Change that row.")
+    return rows
+
+
+def _drafted(tables: Tables, step: Step, cast: Mapping[str, Casting]) -> tuple[Tables, Edit]:
     gesture = _Gesture(tables)
     order = list(RECORDS)
+    step = [change for change in step if change[0] != "cast"]
     # A hint that moves is taken away before another takes its place.
     for table, key, old, new in sorted(step, key=lambda c: (order.index(c[0]), c[3] is not None)):
         getattr(gesture, f"set_{table}")(key, old, new)
     edited = gesture.draft.finish()
-    return Tables(edited.document, tables.passages), edited.edit
+    return Tables(edited.document, tables.passages, cast), edited.edit
 
 
 class _Gesture:

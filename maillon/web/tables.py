@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
 from typing import Annotated, Any
@@ -59,6 +59,12 @@ class Pair(Struct):
     entities: tuple[str, str]
 
 
+class Casting(Struct):
+    """Who a wording is, in the whole corpus. An empty name leaves it to the model."""
+
+    character: Annotated[str, Meta(pattern=r"\A(\S+( \S+)*)?\Z")]
+
+
 RECORDS: dict[str, type] = {
     "mentions": OwnMention,
     "links": Link,
@@ -68,6 +74,7 @@ RECORDS: dict[str, type] = {
     "declined_links": Place,
     "declined_merges": Pair,
     "confirmed": Place,
+    "cast": Casting,
 }
 
 
@@ -84,7 +91,11 @@ def without_new(values: dict[str, str]) -> dict[str, str]:
 class Tables:
     """Of one state of a document. Each maps a key to a record, and is made when it is asked for."""
 
-    def __init__(self, document: Document, passages: Passages) -> None:
+    def __init__(
+        self, document: Document, passages: Passages, cast: Mapping[str, Casting] = {}
+    ) -> None:
+        self.cast = cast
+        """By wording, the rows of the corpus's cast that a person has given or checked."""
         self.document = document
         self.passages = passages
         self._to_units = passages.units.spans_to_units

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
+from glozz_io.cast.rows import Cast
 from model.assisting.suggesting import Suggester
 from model.inputs.view import View, WordSpan
 
@@ -26,13 +27,18 @@ class Merge(Struct):
 
 
 def likely_merges(suggester: Suggester) -> list[Merge]:
-    """Those that would mend most mentions come first."""
-    sizes = Counter(suggester.entities)
+    """Those that would mend most mentions come first. Two characters are never one."""
+    sizes, characters = Counter(suggester.entities), suggester.characters
     merges = {
         frozenset(m.entities): m for m in (*_by_links(suggester, sizes), *_by_names(suggester))
     }
-    ranked = sorted(merges.values(), key=lambda m: (not m.name, -min(sizes[e] for e in m.entities)))
-    return ranked[:_MOST]
+
+    def rank(merge: Merge) -> tuple[bool, bool, int, int]:
+        fewer, more = sorted(sizes[entity] for entity in merge.entities)
+        return more == 1, not merge.name, -fewer, -more
+
+    possible = (merge for pair, merge in merges.items() if not pair <= characters.keys())
+    return sorted(possible, key=rank)[:_MOST]
 
 
 def _by_links(suggester: Suggester, sizes: Counter[str]) -> Iterator[Merge]:
@@ -49,9 +55,12 @@ def _by_links(suggester: Suggester, sizes: Counter[str]) -> Iterator[Merge]:
 
 
 def _by_names(suggester: Suggester) -> Iterator[Merge]:
+    """The wordings that the cast gives to one character count as one name."""
     names: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    cast, view = Cast(suggester.text.document.cast), suggester.view
     for mention, entity in zip(suggester.mentions, suggester.entities, strict=True):
-        if name := _name(suggester.view, mention.words):
+        row = cast.row_of_words(view.words[mention.words[0] : mention.words[1] + 1])
+        if name := row.character if row else _name(view, mention.words):
             names[entity][name] += 1
     bearers: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for entity, own in names.items():

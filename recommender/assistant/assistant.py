@@ -115,9 +115,16 @@ class Assistant:
             record = None if is_near else self.memories.record(opened, suggester.text)
             near = suggester.horizon(focus)
             set_aside = [span for span in suggester.set_aside if span[0] < near]
-            links = suggester.links()
+            links, characters = suggester.links(), suggester.characters
             return Suggested(
-                (start, horizon), mentions, links, is_finished, is_near, record, set_aside
+                (start, horizon),
+                mentions,
+                links,
+                is_finished,
+                is_near,
+                record,
+                set_aside,
+                characters,
             )
 
         return self._for_editor(opened, job, if_blind=Suggested((0, 0), [], [], is_finished=True))

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 
 from glozz_io.document import Document, Scheme, Span
 from model.assisting.settled import IdAt, plain_id
@@ -45,3 +45,5 @@ class Suggested:
     """It is left out of an answer that stops short, which has to be quick."""
     set_aside: Sequence[Span] = ()
     """Near the focus, likeliest first: what corrections only just keep from being suggested."""
+    characters: Mapping[str, str] = field(default_factory=dict)
+    """By the id of each entity that is a character of the document's cast, its name."""

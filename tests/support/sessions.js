@@ -61,7 +61,7 @@ export function operate(number, gestures) {
       declineMerge: (o) => a?.entity && b.entity && o.declineMerge([a.entity, b.entity]),
       values: (o) => a && o.setValues(a, { GENRE: pick(["", "F"], two), type: "X" }),
       merge: (o) => a?.entity && b.entity && o.merge(a.entity, b.entity),
-      split: (o) => a?.entity && o.split([a]),
+      split: (o) => a?.entity && o.move([a], pick([null, b.entity], two)),
       rename: (o) => a?.entity && o.rename(a.entity, pick(["", "Zoé"], two)),
       confirmEntity: (o) => a?.entity && o.confirmEntity(a.entity),
     }[name];

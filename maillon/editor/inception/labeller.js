@@ -2,7 +2,7 @@
 // table of mentions tests both.
 
 import { countBefore } from "../state/spans.js";
-import { normalised } from "./tokens.js";
+import { normalised } from "../state/wordings.js";
 
 /** @import {Span} from "../state/types.js" */
 

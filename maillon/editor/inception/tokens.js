@@ -1,6 +1,8 @@
 // Tokens, cut as `glozz_io/text/tokeniser.py` cuts them, since INCEpTION gives a plugin none. One
 // table of texts tests both.
 
+import { withPlainMarks } from "../state/wordings.js";
+
 /** @import {Span} from "../state/types.js" */
 
 const TOKEN =
@@ -9,21 +11,6 @@ const ELISION = /^(?:[cdjlmnstyç]|c\u0327|(?:jus|puis|lors|quoi)?qu)'/i;
 const SUFFIX = /(?:-t)?-il$|-(?:ce|là|la\u0300)$/i;
 const CLITIC = /(?<=-)(?:je|tu|ils|elles?|on|nous|vous|moi|toi|lui|leur|les?|la|en|y)$/i;
 const EDGES = /^([-‐‑](?:t[-‐‑])?(?=\p{L}))?(.*?)((?<=\p{L})[-‐‑])?$/su;
-
-const withPlainMarks = (/** @type {string} */ word) =>
-  word.replace(/[’ʼ‘´`]/g, "'").replace(/[‐‑]/g, "-");
-
-/**
- * One spelling for the variants that keyboards and editors make of a word.
- * @param {string} word
- */
-export const normalised = (word) =>
-  withPlainMarks(word)
-    .normalize("NFKC")
-    .replace(/[«»“”„]/g, '"')
-    .replaceAll("\u00ad", "")
-    .replaceAll("œ", "oe")
-    .replaceAll("Œ", "Oe");
 
 /**
  * @param {string} text

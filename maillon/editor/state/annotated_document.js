@@ -2,12 +2,14 @@
 // recomputes only the passages that it touches, so a gesture costs the same in a long text.
 // Only `EditorState` changes it.
 
+import { Cast } from "./cast.js";
 import { HeldBack } from "./held_back.js";
 import { cross, hull, inTextOrder, keyOf, passageAt } from "./spans.js";
+import { Wordings } from "./wordings.js";
 import { Work } from "./work.js";
 
 /** @import {Holding} from "./held_back.js" */
-/** @import {Answer, Layout, OwnMention, Mention, Span, Step, SuggestedLink, Suggestion, Tables} from "./types.js" */
+/** @import {Answer, Layout, OwnMention, Mention, Span, Step, SuggestedLink, Suggestion, Tables, WordRules} from "./types.js" */
 
 export class AnnotatedDocument {
   /** @type {Map<string, Mention>} */
@@ -36,11 +38,16 @@ export class AnnotatedDocument {
   /**
    * @param {Layout} layout
    * @param {Tables} tables
+   * @param {Partial<WordRules>} rules
    */
-  constructor(layout, tables) {
+  constructor(layout, tables, rules = {}) {
     this.text = layout.text;
     this.passages = layout.passages;
     this.work = new Work(tables);
+    /** @type {Wordings} */
+    this.wordings = new Wordings(this, rules);
+    /** @type {Cast} */
+    this.cast = new Cast(this);
     /** By passage, the ids of all that starts there, or once did. */
     this.candidates = this.passages.map(() => /** @type {Set<string>} */ (new Set()));
     /** By passage, what starts there, in order. */
@@ -61,6 +68,7 @@ export class AnnotatedDocument {
         this.#restored.set(id, asSuggestion(id, own));
     }
     this.work = new Work(tables);
+    this.cast.refresh();
     for (const [id, own] of this.work.table("mentions")) this.#note(id, own.spans);
     this.#refresh(this.passages.keys());
   }
@@ -69,6 +77,7 @@ export class AnnotatedDocument {
   apply(step) {
     const reopens = step.some(([table, , , after]) => table === "confirmed" && !after);
     this.work.apply(step);
+    this.cast.refresh();
     for (const [table, key, before, after] of step) {
       if (table !== "mentions") continue;
       for (const own of [before, after]) if (own) this.#note(key, own.spans);
@@ -93,6 +102,7 @@ export class AnnotatedDocument {
    */
   receive(answer, isFresh, holds = () => false) {
     this.suggestedLinks = new Map(answer.links.map((link) => [keyOf([link.source]), link]));
+    this.cast.receive(answer);
     const touched = this.#take(this.#heldBack.admitted(this.#suggestions, answer, holds));
     if (isFresh) {
       touched.push(...[...this.#restored.keys()].flatMap((id) => this.#passageOfId(id)));
@@ -191,6 +201,14 @@ export class AnnotatedDocument {
     const hints = this.work.table("hints");
     const mentions = [...(this.entities.get(entity) ?? [])];
     return mentions.some(({ id, own }) => (own?.entity ?? hints.get(id)?.entity) === entity);
+  }
+
+  /**
+   * Whether a person has chosen its entity, even without confirming it.
+   * @param {Mention} mention
+   */
+  isDecided({ id, isSettled }) {
+    return isSettled || this.work.table("hints").has(id);
   }
 
   /** @param {string | null} entity */

@@ -5,13 +5,13 @@ import { AnnotatedDocument } from "./annotated_document.js";
 import { hull, inTextOrder } from "./spans.js";
 
 /** @import {Choices} from "./choices.js" */
-/** @import {Answer, Layout, Span, Step, Suggestion, Tables, Vote} from "./types.js" */
+/** @import {Answer, Layout, Span, Step, Suggestion, Tables, Vote, WordRules} from "./types.js" */
 
 /**
  * A gesture that has begun, and waits for words to be chosen, or for a mention to be picked.
  * @typedef {{kind: "words", anchor: number, head: number, isForPiece: boolean}} WordChoice
  * @typedef {object} Search
- * @property {"assign" | "link" | "merge" | "find" | "refused"} kind
+ * @property {"assign" | "link" | "merge" | "move" | "find" | "refused"} kind
  * @property {string} title
  * @property {string} [linkType]
  * @property {string | null} [entity] The one that is to be merged.
@@ -45,7 +45,7 @@ import { hull, inTextOrder } from "./spans.js";
  *   | {type: "choices", mention: string, choices: Choices}
  *   | {type: "votes", mention: string, votes: Selection["votes"]}
  *   | {type: "open", entity: string | null}
- *   | {type: "tick", mention: string}
+ *   | {type: "tick", mentions: string[]}
  *   | {type: "pending", pending: Selection["pending"]}} Transaction
  */
 
@@ -65,9 +65,10 @@ export class EditorState {
   /**
    * @param {Layout} layout
    * @param {Tables} tables
+   * @param {Partial<WordRules>} rules
    */
-  constructor(layout, tables) {
-    this.doc = new AnnotatedDocument(layout, tables);
+  constructor(layout, tables, rules) {
+    this.doc = new AnnotatedDocument(layout, tables, rules);
   }
 
   get selection() {
@@ -81,8 +82,8 @@ export class EditorState {
   /** What a split takes off: the ticked mentions, or else the chosen one and the rest of its chain. */
   get splitting() {
     const { chosen, doc } = this;
-    const { entity, ticked } = this.#selection;
-    if (ticked.length) return doc.mentionsOf(entity).filter(({ id }) => ticked.includes(id));
+    const ticked = this.#selection.ticked.flatMap((id) => doc.mentions.get(id) ?? []);
+    if (ticked.length) return ticked.sort(inTextOrder);
     if (!chosen) return [];
     return doc.mentionsOf(chosen.entity).filter((mention) => inTextOrder(mention, chosen) >= 0);
   }
@@ -178,10 +179,10 @@ export class EditorState {
       case "open":
         return { entity: transaction.entity, ticked: [] };
       case "tick": {
-        const others = ticked.filter((id) => id !== transaction.mention);
-        return {
-          ticked: others.length < ticked.length ? others : [...ticked, transaction.mention],
-        };
+        const toggled = new Set(transaction.mentions);
+        const others = ticked.filter((id) => !toggled.has(id));
+        const wereAllTicked = others.length + toggled.size === ticked.length;
+        return { ticked: wereAllTicked ? others : [...others, ...toggled] };
       }
       case "pending":
         return { pending: transaction.pending };

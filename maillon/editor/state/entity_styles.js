@@ -1,10 +1,9 @@
 // Each entity's colour, number and title. Colours and numbers are given on first sight, and a colour
-// changes only when its chain comes near another that looks like it.
-
-import { hull } from "./spans.js";
+// changes only when its chain comes near another that looks like it. A character has those of its
+// place in the cast, in every document.
 
 /** @import {AnnotatedDocument} from "./annotated_document.js" */
-/** @import {Opening, Mention} from "./types.js" */
+/** @import {Opening} from "./types.js" */
 
 const LONGEST_TITLE = 40;
 
@@ -13,36 +12,50 @@ export class EntityStyles {
   #colours = new Map();
   /** @type {Map<string, number>} */
   #numbers = new Map();
+  #lastNumber = 0;
 
   /**
    * @param {AnnotatedDocument} doc
    * @param {Opening} opening
    */
-  constructor(doc, { palette, distances, distinct, pronouns, possessives }) {
+  constructor(doc, { palette, distances, distinct }) {
     this.doc = doc;
     this.palette = palette;
     // Suggestions are pale, so they need more room between their colours.
     this.distinct = 1.5 * distinct;
-    this.pronouns = new Set(pronouns);
-    this.possessives = new Set(possessives);
     this.distances = distances;
   }
 
   /**
-   * Only chains have one.
+   * Only chains and characters have one.
    * @param {string | null} entity
    */
   colourOf(entity) {
+    const place = this.#placeInCast(entity);
+    if (place) return this.characterColour(place);
     if (!entity || this.doc.sizeOf(entity) < 2) return null;
     const colour = this.#colours.get(entity) ?? this.#clearest(entity, []);
     this.#colours.set(entity, colour);
     return this.palette[colour];
   }
 
+  /** @param {number} place In the cast. `glozz_io/pages/colours.py` gives the same. */
+  characterColour(place) {
+    return this.palette[(place - 1) % this.palette.length];
+  }
+
   /** @param {string | null} entity */
   numberOf(entity) {
+    const place = this.#placeInCast(entity);
+    if (place) return String(place);
     if (!entity || this.doc.sizeOf(entity) < 2) return "";
-    if (!this.#numbers.has(entity)) this.#numbers.set(entity, this.#numbers.size + 1);
+    const places = [...this.doc.cast.numbers.values()];
+    const known = this.#numbers.get(entity);
+    if (!known || places.includes(known)) {
+      do this.#lastNumber += 1;
+      while (places.includes(this.#lastNumber));
+      this.#numbers.set(entity, this.#lastNumber);
+    }
     return String(this.#numbers.get(entity));
   }
 
@@ -51,7 +64,7 @@ export class EntityStyles {
    * @param {string} digits
    */
   hasNumber(entity, digits) {
-    return this.#numbers.get(entity ?? "") === Number(digits);
+    return (this.#placeInCast(entity) || this.#numbers.get(entity ?? "")) === Number(digits);
   }
 
   /**
@@ -59,10 +72,10 @@ export class EntityStyles {
    * @param {string} entity
    */
   titleOf(entity) {
-    const name = this.doc.work.table("names").get(entity);
+    const name = this.doc.cast.nameOf(entity);
     if (name) return name;
     const mentions = this.doc.mentionsOf(entity);
-    const nouns = mentions.filter((mention) => !this.isPronoun(mention));
+    const nouns = mentions.filter((mention) => !this.doc.wordings.isPronoun(mention));
     const proper = nouns.find((mention) =>
       /^(\S+ ){0,2}\p{Lu}\S+$/u.test(this.doc.wordsOf(mention)),
     );
@@ -73,7 +86,7 @@ export class EntityStyles {
 
   /**
    * Makes each chain of these passages differ from those in its own passages and the next ones. The
-   * longer chains keep their colours.
+   * characters keep their colours, and then the longer chains.
    * @param {number[]} passages
    */
   settle(passages) {
@@ -81,10 +94,16 @@ export class EntityStyles {
     const around = passages.map((passage) => this.#chainsIn([passage, passage + 1]));
     const chains = [...this.#chainsIn(passages)].sort(
       (a, b) =>
+        Math.sign(this.#placeInCast(b)) - Math.sign(this.#placeInCast(a)) ||
         this.doc.sizeOf(b) - this.doc.sizeOf(a) ||
         Number(this.numberOf(a)) - Number(this.numberOf(b)),
     );
     chains.forEach((entity, rank) => {
+      const place = this.#placeInCast(entity);
+      if (place) {
+        this.#colours.set(entity, (place - 1) % this.palette.length);
+        return;
+      }
       const isNear = (/** @type {string} */ other) =>
         around.some((near) => near.has(entity) && near.has(other));
       const taken = chains
@@ -99,14 +118,13 @@ export class EntityStyles {
     });
   }
 
-  /** @param {Mention} mention */
-  isPronoun(mention) {
-    const words = this.doc.text.slice(...hull(mention.spans));
-    const plain = words.toLowerCase().replace("’", "'").replace(/^-/, "");
-    const type = (mention.own ?? mention.suggestion)?.type;
-    return (
-      type === "PR" || this.possessives.has(plain) || (type !== "N" && this.pronouns.has(plain))
-    );
+  /**
+   * 0 if it is no character.
+   * @param {string | null} entity
+   */
+  #placeInCast(entity) {
+    const { cast } = this.doc;
+    return cast.numbers.get(cast.characterOf(entity) ?? "") ?? 0;
   }
 
   /** @param {Iterable<number>} passages */

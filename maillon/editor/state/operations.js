@@ -101,6 +101,7 @@ export class Operation extends Edit {
    */
   assign(mention, entity) {
     const isAlone = this.doc.sizeOf(mention.entity) === 1;
+    if (mention.entity && entity !== mention.entity) this.#holdCharacter(mention.entity, [mention]);
     this.confirm(mention, { entity: entity ?? (isAlone ? mention.entity : null), referring: true });
     if (!mention.referring) this.#setDefiniteness(mention.id, null);
   }
@@ -160,34 +161,48 @@ export class Operation extends Edit {
   }
 
   /**
-   * The other suggestions of `from` follow its first mention.
+   * The suggested pronouns of `from` follow its other mentions.
    * @param {string} from
    * @param {string} into
    */
   merge(from, into) {
     if (from === into) return;
+    const name = this.get("names", into) ?? this.get("names", from);
     this.#pin(into);
     this.doc.mentionsOf(from).forEach((mention, rank) => {
-      const follows =
-        !mention.isSettled && !mention.suggestion?.fixed && !this.get("hints", mention.id);
-      if (rank === 0 || !follows) this.#move(mention, into);
+      const isFree = !this.doc.isDecided(mention) && !mention.suggestion?.fixed;
+      const follows = rank > 0 && isFree && this.doc.wordings.isPronoun(mention);
+      if (!follows) this.#move(mention, into);
     });
-    this.set("names", into, this.get("names", into) ?? this.get("names", from));
     this.set("names", from, null);
+    if (name) this.set("names", into, name);
   }
 
   /**
-   * Makes a new entity of some mentions of one.
+   * Gives some mentions to another entity, without confirming them. Returns that entity.
    * @param {Mention[]} mentions
+   * @param {string | null} target Null is a new one.
    */
-  split(mentions) {
-    const [first] = [...mentions].sort(inTextOrder);
+  move(mentions, target) {
+    const [first] = mentions.toSorted(inTextOrder);
+    this.#pin(target);
+    const entity = target ?? this.#newEntity(first.spans);
     const leaving = new Set(mentions.map((mention) => mention.id));
-    const staying = this.doc.mentionsOf(first.entity).find((mention) => !leaving.has(mention.id));
-    if (!staying?.entity) return;
-    this.#move(staying, staying.entity);
-    const entity = this.#newEntity(first.spans);
+    for (const source of new Set(mentions.map((mention) => mention.entity))) {
+      if (source && source !== entity) this.#holdTheRest(source, leaving);
+    }
     for (const mention of mentions) this.#move(mention, entity);
+    return entity;
+  }
+
+  /**
+   * Keeps a suggestion in an entity, without confirming it.
+   * @param {Mention} mention
+   * @param {string} entity
+   */
+  settle(mention, entity) {
+    this.#pin(entity);
+    this.#move(mention, entity);
   }
 
   /**
@@ -197,6 +212,12 @@ export class Operation extends Edit {
   rename(entity, name) {
     this.#pin(entity);
     this.set("names", entity, name.trim() || null);
+    // An entity that has lost all its mentions still has its name.
+    const hinted = new Set([...this.work.table("hints").values()].map((hint) => hint.entity));
+    for (const [other, its] of this.work.table("names")) {
+      const isGone = other !== entity && !this.doc.sizeOf(other) && !hinted.has(other);
+      if (isGone && its === name) this.set("names", other, null);
+    }
   }
 
   /** @param {string} entity */
@@ -232,6 +253,62 @@ export class Operation extends Edit {
     this.#pinned.add(entity);
     const first = this.doc.sizeOf(entity) ? this.doc.firstOf(entity) : undefined;
     if (first && !this.get("mentions", first.id)?.entity) this.#move(first, entity);
+    this.#nameAfterCharacter(entity);
+  }
+
+  /**
+   * Unless that character is only proposed.
+   * @param {string} entity
+   */
+  #nameAfterCharacter(entity) {
+    const { cast } = this.doc;
+    const character = cast.characterOf(entity);
+    if (!character || this.get("names", entity) || !cast.isChecked(character)) return;
+    if (cast.bearersOf(character).every((other) => other === entity))
+      this.set("names", entity, character);
+  }
+
+  /**
+   * Or the model would have the rest of a chain follow the few that leave it. It holds the first
+   * that stays, the next after each that leaves, and those with the same name or description.
+   * @param {string} source
+   * @param {Set<string>} leaving
+   */
+  #holdTheRest(source, leaving) {
+    const { doc } = this;
+    const mentions = doc.mentionsOf(source);
+    const wordingOf = (/** @type {Mention} */ mention) => doc.wordings.keyOf(doc.wordsOf(mention));
+    const nouns = mentions.filter((m) => leaving.has(m.id) && !doc.wordings.isPronoun(m));
+    const divided = new Set(nouns.map(wordingOf));
+    let isNext = true;
+    for (const mention of mentions) {
+      const leaves = leaving.has(mention.id);
+      if (!leaves && (isNext || divided.has(wordingOf(mention)))) this.#move(mention, source);
+      isNext = leaves;
+    }
+    this.#holdCharacter(source, nouns);
+  }
+
+  /**
+   * Until it bears its name, a character is wherever she has put most of its wordings. It must not
+   * go with a few of them.
+   * @param {string} source
+   * @param {Mention[]} leaving
+   */
+  #holdCharacter(source, leaving) {
+    const { doc } = this;
+    const character = doc.cast.characterOf(source);
+    const isOwn = (/** @type {Mention} */ mention) =>
+      doc.cast.rowOf(doc.wordsOf(mention))?.character === character;
+    const gone = new Set(character ? leaving.filter(isOwn) : []);
+    if (!gone.size) return;
+    const staying = doc
+      .mentionsOf(source)
+      .filter((mention) => isOwn(mention) && !gone.has(mention));
+    if (staying.length) this.#nameAfterCharacter(source);
+    const isNamed = this.get("names", source) === character;
+    for (const mention of staying.slice(0, isNamed ? 1 : gone.size + 1))
+      this.#move(mention, source);
   }
 
   /**

@@ -75,7 +75,7 @@ export class Session {
    * @param {Listener} listener
    */
   constructor(opening, adapter, listener) {
-    this.state = new EditorState(opening.layout, opening.work);
+    this.state = new EditorState(opening.layout, opening.work, opening);
     this.doc = this.state.doc;
     this.opening = opening;
     this.adapter = adapter;
@@ -121,6 +121,11 @@ export class Session {
 
   redo() {
     return this.#travel(this.future, this.past, (step) => step);
+  }
+
+  /** The last gesture may change suggestions far away, which must not wait for a pause. */
+  followEverywhere() {
+    this.#hasPaused = true;
   }
 
   /** The adapter has other suggestions than it last gave, and if `isStale`, other work. */

@@ -43,8 +43,10 @@
  * @property {{spans: Span[]}} declined_links
  * @property {{entities: string[]}} declined_merges
  * @property {{spans: Span[]}} confirmed
+ * @property {{character: string}} cast By wording, for the whole corpus. INCEpTION has none.
  * @typedef {keyof Records} Table
- * @typedef {{[T in Table]: Record<string, Records[T]>}} Tables
+ * @typedef {{[T in Table]: Record<string, Records[T]>}} AllTables
+ * @typedef {Omit<AllTables, "cast"> & Partial<AllTables>} Tables
  * @typedef {[Table, string, any, any]} Change A record's place, and its value before and after.
  * @typedef {Change[]} Step All that one gesture changed.
  */
@@ -106,6 +108,8 @@
  *   The scheme's. It does without a kind that has no name.
  * @typedef {{source: Span, anchor: Span, score: number}} SuggestedLink
  *
+ * @typedef {Pick<Opening, "pronouns" | "possessives" | "wordings">} WordRules
+ *
  * @typedef {object} Opening
  * @property {string} id
  * @property {Layout} layout
@@ -117,6 +121,8 @@
  * @property {RelationTypes} relations
  * @property {string[]} pronouns
  * @property {string[]} possessives
+ * @property {{in_full: Values, articles: Values, prepositions: string[], titles: Values}} wordings
+ * @property {"first" | "open" | null} [cast] Whether it opens on the cast's screen, or offers it.
  * @property {string[]} palette
  * @property {number[][]} distances Between each two of its colours.
  * @property {number} distinct The distance from which two colours clearly differ.
@@ -134,6 +140,8 @@
  * @property {boolean} [follows_gesture] Whether the work has changed since the answer before.
  *   If not, what has changed comes from the background: more reading, a lesson or a new model.
  * @property {Tally | null} [record] None before a passage is confirmed.
+ * @property {CastRow[]} [cast] The rows that concern this document, checked or only proposed.
+ * @property {Values} [characters] By entity, the character that it is.
  *
  * @typedef {object} Prediction
  * @property {string | null} type
@@ -171,6 +179,18 @@
  */
 
 /**
+ * @typedef {{wording: string, character: string, number: number}} CastRow
+ *   A wording with no character may mean several people, and is left to the model.
+ * @typedef {CastRow & {count: number, documents: number, contexts: string[], is_declared: boolean,
+ *   is_here: boolean}} RowToCheck
+ *
+ * @typedef {object} CastHome
+ * @property {() => Promise<RowToCheck[]>} rows
+ * @property {() => Promise<unknown>} skip No other document is to open on the cast's screen.
+ * @property {string} table The address of its CSV file.
+ */
+
+/**
  * Where the work is kept, and where suggestions come from. A call that may succeed later throws an
  * `Error`, and one that cannot throws a `RangeError`.
  * @typedef {object} Adapter
@@ -185,6 +205,7 @@
  * @property {() => Promise<Merge[]>} merges
  * @property {() => Promise<Status>} status
  * @property {((format: string, withSuggestions: boolean) => Promise<Export>) | null} exported
+ * @property {CastHome | null} [cast]
  * @property {number} [stepsAtOnce] Where saving is slow, 1 keeps the count on screen true.
  * @property {(step: Step) => string} [objection] Why it cannot be saved, if that is known beforehand.
  * @property {(session: import("./session.js").Session) => void} [join]

@@ -8,7 +8,10 @@ export class Work {
   constructor(tables) {
     /** @type {Record<string, Map<string, any>>} */
     this.tables = Object.fromEntries(
-      Object.entries(tables).map(([name, records]) => [name, new Map(Object.entries(records))]),
+      Object.entries({ cast: {}, ...tables }).map(([name, records]) => [
+        name,
+        new Map(Object.entries(records)),
+      ]),
     );
   }
 

@@ -4,7 +4,7 @@ import { choicesOf } from "../state/choices.js";
 import { obstacleToLink, suggestedLink } from "../state/links.js";
 import { joined, stretched } from "../state/spans.js";
 import { strings } from "../strings.js";
-import { editFeatures, rename } from "./dialogs.js";
+import { editFeatures } from "./dialogs.js";
 
 /** @import {Search} from "../state/editor_state.js" */
 /** @import {Operation} from "../state/operations.js" */
@@ -118,7 +118,7 @@ export class Actions {
   /** @param {number} digit Of one of the choices. 0 is a new entity. */
   async choose(digit) {
     const { editor } = this;
-    if (!digit) return this.#onChosen((operation, mention) => operation.assign(mention, null));
+    if (!digit) return this.#assign(this.#chosen(), null);
     this.#chosen();
     const choice = (await editor.choices)?.choices[digit - 1];
     const antecedent = this.doc.mentions.get(choice?.antecedent ?? "");
@@ -134,10 +134,23 @@ export class Actions {
     if (mention === target) return;
     if (!target.entity) return this.editor.tell(strings.hasNoEntity);
     if (mention !== this.editor.selected) this.editor.select(mention);
-    this.editor.perform((operation) => operation.assign(mention, target.entity));
+    this.#assign(mention, target.entity);
   }
 
+  /**
+   * @param {Mention} mention
+   * @param {string | null} entity Null is a new one.
+   */
+  #assign(mention, entity) {
+    this.editor.perform((operation) => operation.assign(mention, entity));
+    this.editor.outcome.offerAlike(mention);
+  }
+
+  /** For the ticked mentions, or else the chosen one. */
   searchEntity() {
+    const { ticked, entity } = this.editor.state.selection;
+    if (ticked.length)
+      return this.#search({ kind: "move", title: strings.pickTarget(ticked.length), entity });
     if (!this.editor.selected) return this.#askForMention();
     this.#search({ kind: "assign", title: strings.pickEntity });
   }
@@ -169,7 +182,7 @@ export class Actions {
     const { bridging, pronoun_bridging } = editor.opening.relations;
     this.#pickLink(
       strings.pickAnchor,
-      (editor.styles.isPronoun(selected) && pronoun_bridging) || bridging,
+      (doc.wordings.isPronoun(selected) && pronoun_bridging) || bridging,
     );
     const sure = suggestedLink(doc, selected)?.anchor;
     const offer = (/** @type {Span[]} */ anchors = []) =>
@@ -213,7 +226,7 @@ export class Actions {
   }
 
   rename() {
-    if (this.editor.entity) rename(this.editor, this.editor.entity);
+    if (this.editor.entity) this.editor.entities.rename(this.editor.entity);
     else this.#askForMention();
   }
 
@@ -225,9 +238,12 @@ export class Actions {
     const { editor } = this;
     const { selected } = editor;
     if (kind === "find" || kind === "refused") return editor.show(picked);
-    if (kind === "merge") {
+    if (kind === "merge" || kind === "move") {
       if (!picked.entity) return editor.tell(strings.hasNoEntity);
-      return entity ? this.merge([entity, picked.entity]) : editor.tell(strings.gone);
+      if (picked.entity === entity) return editor.tell(strings.sameEntity);
+      const ticked = editor.state.selection.ticked.length ? editor.state.splitting : [];
+      if (kind === "move") return editor.entities.move(ticked, picked.entity);
+      return entity ? editor.entities.merge([entity, picked.entity]) : editor.tell(strings.gone);
     }
     if (!selected) return editor.tell(strings.gone);
     if (kind === "assign") return this.joinTo(picked);
@@ -236,38 +252,9 @@ export class Actions {
     editor.perform((operation) => operation.link(selected, picked, linkType));
   }
 
-  /**
-   * The one with a name, or else the longer, keeps its colour and number.
-   * @param {string[]} entities
-   */
-  merge(entities) {
-    const { editor, doc } = this;
-    const isNamed = (/** @type {string} */ key) => Number(doc.work.table("names").has(key));
-    const [into, from] = entities.toSorted(
-      (a, b) => isNamed(b) - isNamed(a) || doc.sizeOf(b) - doc.sizeOf(a),
-    );
-    if (from === into) return;
-    if (!doc.sizeOf(from) || !doc.sizeOf(into)) return editor.tell(strings.gone);
-    editor.perform((operation) => operation.merge(from, into));
-    editor.state.apply({ type: "merged", from, into });
-    editor.panel.draw();
-    editor.tell(strings.merged(editor.styles.titleOf(into), doc.sizeOf(into)));
-  }
-
-  split() {
-    const { state } = this.editor;
-    const mentions = state.splitting;
-    if (!mentions.length) return this.#lacksEntity();
-    if (mentions.length === this.doc.sizeOf(mentions[0].entity))
-      return this.editor.tell(strings.nothingStays);
-    this.editor.perform((operation) => operation.split(mentions));
-    this.editor.panel.draw();
-    this.editor.tell(strings.splitOff(mentions.length));
-  }
-
   confirmEntity(entity = this.editor.entity) {
     if (entity) this.editor.perform((operation) => operation.confirmEntity(entity));
-    else this.#lacksEntity();
+    else this.explainNoEntity();
   }
 
   /** @param {number} direction */
@@ -331,7 +318,7 @@ export class Actions {
     this.editor.perform((operation) => act(operation, mention));
   }
 
-  #lacksEntity() {
+  explainNoEntity() {
     this.editor.tell(this.editor.selected ? strings.hasNoEntity : strings.chooseFirst);
   }
 

@@ -1,6 +1,7 @@
 // The bar above the text, which says what is saved, and the one below, which shows the keys.
 
 import { strings } from "../strings.js";
+import { showCast } from "./cast_screen.js";
 import { exportWork, showHelp } from "./dialogs.js";
 import { button, fill, h } from "./dom.js";
 
@@ -28,7 +29,7 @@ export class Bars {
   constructor(editor) {
     this.editor = editor;
     const inTurn = (/** @type {() => unknown} */ action) => () => editor.inTurn(action);
-    const { home, exported } = editor.session.adapter;
+    const { home, exported, cast } = editor.session.adapter;
     this.header = h(
       "header",
       {},
@@ -47,6 +48,12 @@ export class Bars {
         "",
         inTurn(() => editor.redo()),
       ),
+      cast &&
+        button(
+          strings.cast.button,
+          "N",
+          inTurn(() => showCast(editor)),
+        ),
       exported &&
         button(
           strings.export,
@@ -99,6 +106,7 @@ export class Bars {
 
   dismiss() {
     this.#report = null;
+    this.editor.outcome.clear();
     this.editor.session.refusal = null;
     this.draw();
   }
@@ -106,7 +114,8 @@ export class Bars {
   /** None of its parts hides another. */
   #drawNotice() {
     const { refusal, saving } = this.editor.session;
-    const parts = [refusal, this.#report, saving.trouble, this.#message];
+    const outcome = this.editor.outcome.element;
+    const parts = [refusal, this.#report, outcome, saving.trouble, this.#message];
     if (parts.every((part, rank) => part === this.#drawnNotice[rank])) return;
     this.#drawnNotice = parts;
     const places = refusal?.passages.map((passage) => passage + 1) ?? [];
@@ -125,6 +134,7 @@ export class Bars {
         ),
       this.#report,
       (refusal || this.#report) && button(strings.close, strings.escapeKey, () => this.dismiss()),
+      outcome,
       saving.trouble && h("p", {}, strings.willRetry(saving.trouble)),
       this.#message && h("p", {}, this.#message),
     );

@@ -15,7 +15,7 @@ import { typeKeys } from "./type_keys.js";
  * @param {Child[]} fields
  * @param {((values: Record<string, string>) => unknown) | null} onSubmit
  */
-function ask(editor, title, fields, onSubmit) {
+function ask(editor, title, fields, onSubmit, accept = strings.ok) {
   const dialog = /** @type {HTMLDialogElement} */ (h("dialog", { "aria-label": title }));
   const form = /** @type {HTMLFormElement} */ (
     h(
@@ -26,7 +26,7 @@ function ask(editor, title, fields, onSubmit) {
       h(
         "div.buttons",
         {},
-        onSubmit && h("button", {}, h("kbd", {}, strings.enterKey), strings.ok),
+        onSubmit && h("button", {}, h("kbd", {}, strings.enterKey), accept),
         button(onSubmit ? strings.cancel : strings.close, strings.escapeKey, () => dialog.close()),
       ),
     )
@@ -132,24 +132,28 @@ export function editFeatures(editor) {
 
 /**
  * @param {Editor} editor
- * @param {string} entity
+ * @param {string} present
+ * @param {(name: string) => unknown} onName
  */
-export function rename(editor, entity) {
+export function askName(editor, present, onName) {
   const input = /** @type {HTMLInputElement} */ (
-    h("input", {
-      "data-name": "name",
-      value: editor.styles.titleOf(entity),
-      "aria-label": strings.rename,
-    })
+    h("input", { "data-name": "name", value: present, "aria-label": strings.rename })
   );
-  const tracked = editor.doc.track(entity);
+  // Once this window has closed, since the name may need a question of its own.
   ask(editor, strings.rename, [input], ({ name }) => {
-    const present = tracked();
-    if (present) editor.perform((operation) => operation.rename(present, name));
-    else editor.tell(strings.gone);
-    editor.panel.draw();
+    input.closest("dialog")?.close();
+    return onName(name);
   });
   input.select();
+}
+
+/**
+ * @param {Editor} editor
+ * @param {string} question
+ * @param {() => unknown} merge
+ */
+export function askToMerge(editor, question, merge) {
+  ask(editor, strings.rename, [h("p.question", {}, question)], merge, strings.merge);
 }
 
 /** @param {Editor} editor */
@@ -187,8 +191,7 @@ export function showHelp(editor) {
     `⇧${letter.toUpperCase()}`,
     `${strings.type} ${type}`,
   ]);
-  const rows = [...strings.help, ...types].map(([keys, effect]) =>
-    h("p", {}, h("kbd", {}, keys), effect),
-  );
+  const keys = strings.help.filter(([key]) => key !== "N" || editor.session.adapter.cast);
+  const rows = [...keys, ...types].map(([keys, effect]) => h("p", {}, h("kbd", {}, keys), effect));
   ask(editor, strings.keys, [h("div.help", {}, ...rows)], null);
 }

@@ -8,9 +8,12 @@ import { language, strings } from "../strings.js";
 import { Actions } from "./actions.js";
 import { Bars } from "./bars.js";
 import { Card } from "./card.js";
+import { showCast } from "./cast_screen.js";
 import { h } from "./dom.js";
+import { EntityActions } from "./entity_actions.js";
 import { EntityPanel } from "./entity_panel.js";
 import { listenToKeys } from "./keys.js";
+import { Outcome } from "./outcome.js";
 import { Picker } from "./picker.js";
 import { Player } from "./player.js";
 import { listenToPointer } from "./pointer.js";
@@ -50,6 +53,8 @@ export class Editor {
     this.session.start();
     this.styles = new EntityStyles(this.doc, opening);
     this.actions = new Actions(this);
+    this.entities = new EntityActions(this);
+    this.outcome = new Outcome(this);
     this.cursor = new WordCursor(this);
     this.player = new Player(this);
     this.view = new TextView(this);
@@ -68,6 +73,7 @@ export class Editor {
     this.view.element.focus();
     this.inTurn(() => this.goTo(this.firstUndone(adapter.firstPassage ?? 0) ?? 0));
     this.panel.draw();
+    if (opening.cast === "first") this.inTurn(() => showCast(this, true));
   }
 
   get selected() {

@@ -1,23 +1,21 @@
-// The list of entities with the likely merges, or one entity's mentions in context.
+// The list of entities with the likely merges and splits, or one entity's mentions in context.
 
-import { inTextOrder, pairKey } from "../state/spans.js";
+import { inTextOrder } from "../state/spans.js";
 import { strings } from "../strings.js";
-import { rename } from "./dialogs.js";
 import { button, fill, h, plain } from "./dom.js";
-import { entityLabel, inContext } from "./quoting.js";
+import { MentionList, ROWS_AT_A_TIME } from "./mention_list.js";
+import { Proposals } from "./proposals.js";
+import { entityLabel } from "./quoting.js";
 
 /** @import {Editor} from "./editor.js" */
-/** @import {Merge, Mention} from "../state/types.js" */
 
-const ROWS_AT_A_TIME = 100;
 const PAUSE_MS = 300;
-const CONTROLS = "button, input";
+const CONTROLS = "button:not([tabindex='-1']), input";
 
 export class EntityPanel {
-  /** @type {Merge[]} */
-  #merges = [];
+  #proposals;
+  #mentions;
   #rows = ROWS_AT_A_TIME;
-  #showsAllMerges = false;
   #timer = 0;
   #isDue = false;
   /** The part of the selection that it was last drawn for. */
@@ -28,9 +26,9 @@ export class EntityPanel {
   /** @param {Editor} editor */
   constructor(editor) {
     this.editor = editor;
-    this.filter = /** @type {HTMLInputElement} */ (
-      h("input", { type: "search", placeholder: strings.filter, "aria-label": strings.filter })
-    );
+    this.#proposals = new Proposals(this);
+    this.#mentions = new MentionList(this);
+    this.filter = /** @type {HTMLInputElement} */ (h("input", { type: "search" }));
     this.top = h("div");
     this.list = h("div.scrolling.rows");
     this.element = h(
@@ -51,7 +49,7 @@ export class EntityPanel {
     this.#timer = setTimeout(async () => {
       const { session } = this.editor;
       if (session.isFresh && !session.isPartial && !this.entity)
-        this.#merges = await session.adapter.merges().catch(() => []);
+        this.#proposals.merges = await session.adapter.merges().catch(() => []);
       this.#isDue = true;
       if (!this.element.matches(":hover") || !this.list.querySelector(".row")) this.draw();
     }, PAUSE_MS);
@@ -87,11 +85,10 @@ export class EntityPanel {
 
   /** @param {string | null} entity */
   open(entity) {
-    const rank = this.editor.doc
-      .mentionsOf(entity)
-      .findIndex(({ id }) => id === this.editor.selected?.id);
+    if (entity !== this.entity) this.filter.value = "";
     this.editor.state.apply({ type: "open", entity });
-    this.#rows = Math.max(0, rank) + ROWS_AT_A_TIME;
+    this.#rows = ROWS_AT_A_TIME;
+    this.#mentions.open(entity);
     this.draw();
     this.list.scrollTop = 0;
     if (!entity) this.drawSoon();
@@ -103,7 +100,9 @@ export class EntityPanel {
     this.#isDue = false;
     this.#drawnFor = this.#selection;
     this.#listed = [];
-    this.filter.hidden = Boolean(this.entity);
+    this.element.classList.toggle("one", Boolean(this.entity));
+    this.filter.placeholder = this.entity ? strings.filterMentions : strings.filter;
+    this.filter.ariaLabel = this.filter.placeholder;
     if (this.entity) this.#drawEntity(this.entity);
     else this.#drawList();
     if (focused && !focused.isConnected) {
@@ -118,7 +117,7 @@ export class EntityPanel {
    * @param {string} key
    * @param {() => unknown} action
    */
-  #button(label, key, action) {
+  button(label, key, action) {
     const element = button(label, key, () =>
       this.editor.inTurn(() => {
         action();
@@ -133,53 +132,25 @@ export class EntityPanel {
     const { editor } = this;
     const { doc } = editor;
     const query = plain(this.filter.value.trim());
-    const names = doc.work.table("names");
     const matches = (/** @type {string} */ entity) =>
-      plain(names.get(entity) ?? "").includes(query) ||
+      plain(doc.cast.nameOf(entity) ?? "").includes(query) ||
       doc.mentionsOf(entity).some((mention) => plain(doc.wordsOf(mention)).includes(query));
     const entities = [...doc.entities.keys()]
-      .filter((entity) => (query ? matches(entity) : doc.sizeOf(entity) > 1 || names.has(entity)))
+      .filter((entity) =>
+        query ? matches(entity) : doc.sizeOf(entity) > 1 || doc.cast.nameOf(entity),
+      )
       .map((entity) => ({ entity, size: doc.sizeOf(entity), first: doc.firstOf(entity) }))
       .sort((a, b) => b.size - a.size || inTextOrder(a.first, b.first));
-    const rows = entities.slice(0, this.#rows).map(({ entity }) => this.#entityRow(entity));
+    const rows = entities.slice(0, this.#rows).map(({ entity }) => this.entityRow(entity));
     fill(this.top, h("h2", {}, `${strings.entities} (${entities.length})`));
-    fill(this.list, ...(query ? [] : this.#proposals()), ...rows, this.#more(entities.length));
-  }
-
-  #proposals() {
-    const { editor } = this;
-    const isOpen = (/** @type {Merge} */ { entities }) =>
-      entities.every((entity) => editor.doc.sizeOf(entity)) &&
-      !editor.doc.work.table("declined_merges").has(pairKey(entities));
-    const merges = this.#merges.filter(isOpen);
-    const showAll = () => {
-      this.#showsAllMerges = true;
-    };
-    return (this.#showsAllMerges ? merges : merges.slice(0, 1)).map(({ entities, name }) =>
-      h(
-        "div.merge",
-        {},
-        h("small", {}, name ? strings.sameName(name) : strings.maybeSame),
-        ...entities.map((entity) => this.#entityRow(entity)),
-        h(
-          "div.buttons",
-          {},
-          this.#button(strings.merge, "", () => editor.actions.merge(entities)),
-          this.#button(strings.keepApart, "", () =>
-            editor.perform((operation) => operation.declineMerge(entities)),
-          ),
-          !this.#showsAllMerges &&
-            merges.length > 1 &&
-            this.#button(strings.otherMerges(merges.length - 1), "", showAll),
-        ),
-      ),
-    );
+    const { first = [], last = null } = query ? {} : this.#proposals.elements();
+    fill(this.list, ...first, ...rows, this.#more(entities.length), last);
   }
 
   /** @param {string} entity */
-  #entityRow(entity) {
+  entityRow(entity) {
     const { editor } = this;
-    const row = this.#button("", "", () => this.open(entity));
+    const row = this.button("", "", () => this.open(entity));
     this.#listed.push(entity);
     row.className = "row head";
     row.dataset.key = entity;
@@ -193,7 +164,24 @@ export class EntityPanel {
   /** @param {string} entity */
   #drawEntity(entity) {
     const { editor } = this;
+    const { actions, entities } = editor;
     const mentions = editor.doc.mentionsOf(entity);
+    const ticked = editor.state.selection.ticked.length;
+    const order = this.#mentions.isGrouped ? strings.inTextOrder : strings.byWording;
+    const turn = this.button(order, "", () => {
+      this.#mentions.isGrouped = !this.#mentions.isGrouped;
+    });
+    const onTicked = [
+      this.button(strings.splitTicked(ticked), "S", () => entities.split()),
+      this.button(strings.moveTicked, "F", () => actions.searchEntity()),
+    ];
+    const onAll = [
+      this.button(strings.confirmAll, "C", () => actions.confirmEntity(entity)),
+      this.button(strings.rename, "R", () => entities.rename(entity)),
+      this.button(strings.mergeWith, "M", () => actions.pickMerge(entity)),
+      editor.selected?.entity === entity &&
+        this.button(strings.splitHere, "S", () => entities.split()),
+    ];
     fill(
       this.top,
       h(
@@ -201,45 +189,15 @@ export class EntityPanel {
         {},
         entityLabel(editor, entity),
         h("small", {}, strings.mentions(mentions.length)),
-        this.#button(strings.allEntities, "", () => this.open(null)),
+        this.button(strings.allEntities, "", () => this.open(null)),
       ),
-      h(
-        "div.buttons",
-        {},
-        this.#button(strings.confirmAll, "C", () => editor.actions.confirmEntity(entity)),
-        this.#button(strings.rename, "R", () => rename(editor, entity)),
-        this.#button(strings.mergeWith, "M", () => editor.actions.pickMerge(entity)),
-        editor.state.selection.ticked.length
-          ? this.#button(strings.splitTicked, "S", () => editor.actions.split())
-          : editor.selected?.entity === entity &&
-              this.#button(strings.splitHere, "S", () => editor.actions.split()),
-      ),
+      h("div.buttons", {}, ...(ticked ? onTicked : onAll), turn),
     );
-    const rows = mentions.slice(0, this.#rows).map((mention) => this.#mentionRow(mention));
-    fill(this.list, ...rows, this.#more(mentions.length));
-  }
-
-  /** @param {Mention} mention */
-  #mentionRow(mention) {
-    const { editor } = this;
-    const { id } = mention;
-    const tick = h("input", {
-      type: "checkbox",
-      checked: editor.state.selection.ticked.includes(id),
-      "aria-label": editor.doc.wordsOf(mention),
-      "data-key": id,
-      onchange: () => {
-        editor.state.apply({ type: "tick", mention: id });
-        this.draw();
-      },
-    });
-    const context = inContext(editor, mention);
-    context.onclick = () => this.#showInText(id);
-    return h(`div.row.head${mention === editor.selected ? ".current" : ""}`, {}, tick, context);
+    fill(this.list, ...this.#mentions.elements(mentions, plain(this.filter.value.trim())));
   }
 
   /** @param {string} id */
-  #showInText(id) {
+  showInText(id) {
     this.editor.inTurn(() => {
       const mention = this.editor.doc.mentions.get(id);
       if (mention) this.editor.show(mention, true);
@@ -250,7 +208,7 @@ export class EntityPanel {
   #more(count) {
     return (
       count > this.#rows &&
-      this.#button(strings.more, "", () => {
+      this.button(strings.more, "", () => {
         this.#rows += ROWS_AT_A_TIME;
       })
     );
@@ -263,14 +221,18 @@ export class EntityPanel {
     ]);
     const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
     const target = /** @type {HTMLElement} */ (event.target);
+    const group = /** @type {HTMLElement | null} */ (target.closest(".group")?.lastElementChild);
     if (step) {
       const next = controls[controls.indexOf(target) + step];
       next?.focus();
-      if (next?.matches("[type=checkbox]")) this.#showInText(next.dataset.key ?? "");
+      if (next?.matches("[type=checkbox]")) this.showInText(next.dataset.key ?? "");
     } else if (event.key === " " && target.matches("[type=checkbox]")) {
       // The browser waits for the key's release, by when the row may have been drawn anew.
       if (!event.repeat) target.click();
-    } else if (event.key === "ArrowLeft" && this.entity && !event.shiftKey) this.enter(null);
+    } else if (group && (event.key === "Enter" || event.key === "ArrowRight")) group.click();
+    else if (target === this.filter && event.key !== "Escape") return;
+    else if (event.key === "/") this.filter.focus();
+    else if (event.key === "ArrowLeft" && this.entity && !event.shiftKey) this.enter(null);
     else if (
       event.key === "Escape" ||
       (event.key === "Enter" && target.matches("[type=checkbox]"))

@@ -1,5 +1,6 @@
 // The keyboard. Digits go by their place, since a French keyboard needs Shift for them.
 
+import { showCast } from "./cast_screen.js";
 import { showHelp } from "./dialogs.js";
 import { typeKeys } from "./type_keys.js";
 import { isCharacter, typeLate } from "./typing_ahead.js";
@@ -75,7 +76,10 @@ function inText(editor) {
     t: () => actions.editFeatures(),
     e: () => editor.panel.enter(editor.selected?.entity ?? null),
     m: () => actions.pickMerge(),
-    s: () => actions.split(),
+    s: () => editor.entities.split(),
+    i: () => editor.entities.moveAlike(),
+    k: () => editor.entities.putBack(),
+    n: () => showCast(editor),
     r: () => actions.rename(),
     c: () => actions.confirmEntity(),
     d: () => actions.nextDoubt(1),

@@ -69,11 +69,10 @@ export class Picker {
     // What comes later is a less likely antecedent than what came as long before.
     const distance = (/** @type {Mention} */ { spans: [[start]] }) =>
       start < here ? here - start : 4 * (start - here);
-    const names = doc.work.table("names");
     this.#nearestFirst = (kind === "refused" ? [] : [...doc.mentions.values()])
       .sort((a, b) => distance(a) - distance(b))
       .map((mention) => {
-        const name = names.get(mention.entity ?? "") ?? "";
+        const name = doc.cast.nameOf(mention.entity) ?? "";
         const words = plain(` ${doc.wordsOf(mention)} ${name}`).replace(/['-]/g, "$& ");
         return { id: mention.id, words };
       });
@@ -122,7 +121,7 @@ export class Picker {
     const { kind, entity: own = selected?.entity } = this.#request ?? {};
     const query = plain(this.input.value.trim()).replace(/['-]/g, "$& ").trim();
     const likeliest = query ? [] : this.#likeliest.map(({ id }) => ({ id, words: " " }));
-    const isOfEntities = kind === "assign" || kind === "merge";
+    const isOfEntities = kind === "assign" || kind === "merge" || kind === "move";
     /** @type {Map<string, Mention>} */
     const found = new Map();
     for (const { id, words } of [...likeliest, ...this.#nearestFirst]) {

@@ -5,6 +5,7 @@ import { layoutOf } from "../../../maillon/editor/inception/passages.js";
 import { tokensOf, wordsOf } from "../../../maillon/editor/inception/tokens.js";
 import { AnnotatedDocument } from "../../../maillon/editor/state/annotated_document.js";
 import { EntityStyles } from "../../../maillon/editor/state/entity_styles.js";
+import { Wordings } from "../../../maillon/editor/state/wordings.js";
 
 export const tokens = (rules, text) => tokensOf(text, rules);
 export const words = (rules, text) => wordsOf(text, tokensOf(text, rules));
@@ -16,12 +17,17 @@ export function labels(rules, text, spans, taken) {
   return spans.map((span) => labeller.label(span, (label) => taken.includes(label)));
 }
 
+export function wordings(rules, text, listed) {
+  const own = new Wordings({ text }, rules);
+  return listed.map((words) => [own.keyOf(words), own.nameIn(words)]);
+}
+
 export function styles(rules, layout, tables) {
-  const doc = new AnnotatedDocument(layout, tables);
+  const doc = new AnnotatedDocument(layout, tables, rules);
   const styles = new EntityStyles(doc, rules);
   styles.settle([...doc.passages.keys()]);
   return doc.starting.flat().map((mention) => ({
     colour: styles.colourOf(mention.entity),
-    isPronoun: styles.isPronoun(mention),
+    isPronoun: doc.wordings.isPronoun(mention),
   }));
 }

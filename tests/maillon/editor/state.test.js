@@ -33,7 +33,7 @@ test("the panel and a pending merge follow an entity that is merged away", () =>
 test("the panel leaves an entity whose mentions the model has withdrawn", () => {
   const { state, mention } = opened();
   state.apply({ type: "open", entity: "museum" });
-  state.apply({ type: "tick", mention: mention("le musée").id });
+  state.apply({ type: "tick", mentions: [mention("le musée").id] });
   state.apply(suggestions(SUGGESTIONS.slice(0, 4)));
   assert.equal(state.selection.entity, null);
   assert.deepEqual(state.selection.ticked, []);
@@ -62,10 +62,10 @@ for (const firstChosen of [0, 1]) {
     const { session, state, mention, choose, chain } = opened();
     choose("la gare", firstChosen);
     state.apply({ type: "open", entity: "station" });
-    state.apply({ type: "tick", mention: mention("elle").id });
+    state.apply({ type: "tick", mentions: [mention("elle").id] });
     assert.deepEqual(state.splitting, [mention("elle")]);
     choose("la gare", 1);
-    session.perform((operation) => operation.split(state.splitting));
+    session.perform((operation) => operation.move(state.splitting, null));
     assert.deepEqual(chain("la gare"), ["la gare", "elle"]);
   });
 }
@@ -83,7 +83,7 @@ test("after any gestures, the selection names nothing that is gone", () => {
       pick([
         () => state.apply({ type: "choose", mention: one.id, keepsTicks: true }),
         () => state.apply({ type: "open", entity: one.entity }),
-        () => state.apply({ type: "tick", mention: one.id }),
+        () => state.apply({ type: "tick", mentions: [one.id] }),
         () => state.apply({ type: "glance", glance: { mention: one.id } }),
         () => state.apply({ type: "pending", pending: { kind: "merge", entity: one.entity } }),
         () => state.apply(suggestions(SUGGESTIONS.filter(() => pick([true, true, false])))),

@@ -10,6 +10,7 @@ import pytest
 from node import javascript
 
 from glozz_io import Document, Mention
+from glozz_io.cast.wordings import wording_of
 from glozz_io.chains.labels import Labeller, is_made_label
 from glozz_io.chains.relations import is_pronoun
 from glozz_io.document import Utterance, set_chains
@@ -65,6 +66,18 @@ def test_the_label_of_any_words(editor, text):
     taken = {labeller.label(span, set()) for span in spans[::7]}
     expected = [labeller.label(span, taken) for span in spans]
     assert editor("labels", text, as_json(text, spans), list(taken)) == expected
+
+
+def test_which_words_are_one_wording_and_which_are_names(editor):
+    names = ["Mme Roy", "de madame Roy", "M. Roy", "monsieur Roy", "Roy", "d’Éon", "à Éon", "Éon"]
+    names += ["du père Roy", "Le père Roy", "Jean-Luc", "Mlle de Cœur", "mademoiselle de Coeur"]
+    others = ["le roi", "au roi", "les rois", "des rois", "Maman", "Elle", "de", "du", "l'ami Roy"]
+    listed = [*names, *others]
+    found = editor("wordings", f"Maman voit {', '.join(names)}. Elle rit.", listed)
+    for (one, (key, _)), (other, (its_key, _)) in combinations(zip(listed, found, strict=True), 2):
+        assert (key == its_key) == (wording_of(one) == wording_of(other)), (one, other)
+    assert [words for words, (_, name) in zip(listed, found, strict=True) if name] == names
+    assert found[8][1] == {"words": ["roy"], "title": "monsieur"}
 
 
 def test_which_labels_were_made(editor):

@@ -1,0 +1,297 @@
+// The screen on which a person checks the cast: which wording is which character.
+
+import { isSameName, tidied } from "../state/cast.js";
+import { checkCast } from "../state/entity_gestures.js";
+import { strings } from "../strings.js";
+import { button, fill, h } from "./dom.js";
+import { chip, concordance } from "./quoting.js";
+
+/** @import {CastHome, RowToCheck} from "../state/types.js" */
+/** @import {Editor} from "./editor.js" */
+
+/** @typedef {RowToCheck & {isShown: boolean, isMoved: boolean}} Row */
+
+/** Of the corpus, and as many of the document. Only those that she has seen become hers. */
+const CHARACTERS_AT_A_TIME = 15;
+const [SOMEONE_ELSE, LEFT_OPEN] = ["new", "open"];
+
+/**
+ * @param {Editor} editor
+ * @param {boolean} isUnasked Whether the document opens on it.
+ */
+export async function showCast(editor, isUnasked = false) {
+  const { adapter, saving } = editor.session;
+  if (!adapter.cast) return editor.tell(strings.cast.absent);
+  if (saving.trouble) return editor.tell(strings.cast.saveFirst);
+  await saving.finished();
+  new CastScreen(editor, adapter.cast, await adapter.cast.rows(), isUnasked).open();
+}
+
+class CastScreen {
+  #table = h("table");
+  #status = h("p.status", { role: "status" });
+  /** @type {Map<string, number>} */
+  #numbers;
+
+  /**
+   * @param {Editor} editor
+   * @param {CastHome} home
+   * @param {RowToCheck[]} rows
+   * @param {boolean} isUnasked
+   */
+  constructor(editor, home, rows, isUnasked) {
+    this.editor = editor;
+    this.home = home;
+    this.isUnasked = isUnasked;
+    /** @type {Row[]} */
+    this.rows = rows.map((row) => ({ ...row, isShown: row.is_declared, isMoved: false }));
+    this.#numbers = new Map(rows.map(({ character, number }) => [character, number]));
+    this.more = button("", "", () => this.#showMore());
+    this.download = h("a", { href: home.table }, strings.cast.download);
+    this.dialog = /** @type {HTMLDialogElement} */ (
+      h("dialog.cast", { "aria-label": strings.cast.title })
+    );
+  }
+
+  open() {
+    const { dialog } = this;
+    const words = strings.cast;
+    const accept = h("button.main", {}, h("kbd", {}, strings.enterKey), words.accept);
+    const leave = this.isUnasked ? words.skip : strings.cancel;
+    const form = h(
+      "form",
+      { method: "dialog", onsubmit: () => this.#accept() },
+      h("h2", {}, words.title),
+      h("p", {}, words.advice),
+      h("div.scrolling", {}, this.#table, this.more),
+      h("div.buttons", {}, ...this.#adding()),
+      this.#status,
+      h(
+        "div.buttons",
+        {},
+        accept,
+        button(leave, strings.escapeKey, () => dialog.close()),
+        this.download,
+      ),
+    );
+    dialog.onclose = () => {
+      dialog.remove();
+      // It does no harm if the server misses this: the screen then comes once more.
+      if (this.isUnasked) this.home.skip().catch(() => {});
+    };
+    this.#showMore();
+    document.body.append(fill(dialog, form));
+    dialog.showModal();
+    accept.focus();
+  }
+
+  #accept() {
+    const { editor } = this;
+    const rows = this.rows.filter((row) => row.isShown);
+    const count = this.#characters(rows).length;
+    this.isUnasked = false;
+    editor.inTurn(() => {
+      editor.perform((operation) => checkCast(operation, rows));
+      editor.session.followEverywhere();
+      editor.tell(strings.cast.accepted(count));
+    });
+  }
+
+  /** @param {Row[]} rows */
+  #characters(rows) {
+    return [...new Set(rows.map((row) => row.character).filter(Boolean))];
+  }
+
+  #showMore() {
+    const hidden = this.rows.filter((row) => !row.isShown);
+    const next = new Set(
+      [hidden, hidden.filter((row) => row.is_here)].flatMap((rows) =>
+        this.#characters(rows).slice(0, CHARACTERS_AT_A_TIME),
+      ),
+    );
+    for (const row of this.rows) if (row.isShown) next.add(row.character);
+    for (const row of hidden) row.isShown = next.has(row.character) || !row.character;
+    this.#draw();
+  }
+
+  #draw() {
+    const shown = this.rows.filter((row) => row.isShown);
+    const hidden = this.#characters(this.rows.filter((row) => !row.isShown)).length;
+    const heads = strings.cast.columns.map((words) => h("th", {}, words));
+    const bodies = [...this.#characters(shown), ""].map((character) => {
+      const rows = shown.filter((row) => row.character === character);
+      const head = h("th", { rowSpan: rows.length }, this.#nameField(character));
+      const lines = rows.map((row, n) => h("tr", {}, !n && head, ...this.#cells(row)));
+      return rows[0] && h("tbody", {}, ...lines);
+    });
+    fill(this.#table, h("thead", {}, h("tr", {}, ...heads)), ...bodies);
+    if (!shown.length) fill(this.#table, h("caption", {}, strings.cast.empty));
+    this.more.hidden = !hidden;
+    this.more.textContent = strings.cast.more(hidden);
+  }
+
+  /**
+   * The table that can be downloaded no longer is what the screen shows.
+   * @param {string} message
+   * @param {string} focused The wording whose menu gets the keyboard.
+   */
+  #changed(message, focused) {
+    this.download.hidden = true;
+    this.#status.textContent = message;
+    this.#draw();
+    const menu = this.#table.querySelector(`[data-wording="${CSS.escape(focused)}"]`);
+    /** @type {HTMLElement | null} */ (menu)?.focus({ preventScroll: true });
+  }
+
+  /** @param {string} first */
+  #nameField(first) {
+    if (!first) return h("span.soft", {}, strings.cast.leftOpen);
+    let character = first;
+    const input = /** @type {HTMLInputElement} */ (
+      h("input", { value: character, lang: "fr", "aria-label": strings.cast.nameOf(character) })
+    );
+    input.onchange = () => {
+      input.value = character = this.#rename(character, tidied(input.value) || character);
+    };
+    // Enter ends the name, and she sees what that did before it accepts the cast.
+    input.onkeydown = (event) => {
+      if (event.key !== "Enter" || input.value === character) return;
+      event.preventDefault();
+      /** @type {HTMLElement} */ (this.dialog.querySelector("button.main")).focus();
+    };
+    const number = this.#numbers.get(character);
+    const colour = number ? this.editor.styles.characterColour(number) : null;
+    return h("span.entity", {}, chip(String(number ?? ""), colour), input);
+  }
+
+  /**
+   * Another character's name makes one of the two. Returns the name that it now has.
+   * @param {string} character
+   * @param {string} typed
+   */
+  #rename(character, typed) {
+    const rival = this.#characters(this.rows).find((c) => c !== character && isSameName(c, typed));
+    const rows = this.rows.filter((row) => row.character === character);
+    for (const row of rows) row.character = rival ?? typed;
+    if (rival) {
+      for (const row of rows) row.isMoved = true;
+      for (const row of this.rows) row.isShown ||= row.character === rival;
+      // Not while the field is losing the keyboard.
+      setTimeout(() => this.#changed(strings.cast.joined(character, rival), ""));
+      return rival;
+    }
+    const number = this.#numbers.get(character);
+    if (number) this.#numbers.set(typed, number);
+    this.download.hidden = true;
+    return typed;
+  }
+
+  /** @param {Row} row */
+  #cells(row) {
+    const [, before = "", words = "", after = ""] =
+      /^(.*?)\[(.*?)\](.*)$/.exec(row.contexts[0] ?? "") ?? [];
+    const title = strings.cast.inDocuments(row.documents);
+    return [
+      h("td", { lang: "fr" }, row.wording),
+      h("td.count", { title }, String(row.count || "")),
+      h("td", { title: row.contexts.join("\n") }, concordance(before, words, after)),
+      h("td", {}, this.#menu(row)),
+    ];
+  }
+
+  /**
+   * It lists the characters only once it is used, since they may be many, and may change.
+   * @param {Row} row
+   */
+  #menu(row) {
+    const words = strings.cast;
+    const prompt = h("option", { value: "" }, words.change);
+    const menu = /** @type {HTMLSelectElement} */ (
+      h("select", { "data-wording": row.wording, "aria-label": words.whoIs(row.wording) }, prompt)
+    );
+    const list = () => {
+      const others = this.#characters(this.rows.filter(({ isShown }) => isShown));
+      const isAlone = this.rows.every((r) => r === row || r.character !== row.character);
+      fill(
+        menu,
+        prompt,
+        row.character && h("option", { value: LEFT_OPEN }, words.leaveOpen),
+        !(row.character && isAlone) && h("option", { value: SOMEONE_ELSE }, words.someoneElse),
+        ...others.map((c) => c !== row.character && h("option", { value: `=${c}` }, words.is(c))),
+      );
+    };
+    menu.onfocus = list;
+    menu.onmousedown = list;
+    menu.onchange = () => this.#give(row, menu.value);
+    return menu;
+  }
+
+  /**
+   * @param {Row} row
+   * @param {string} choice
+   */
+  #give(row, choice) {
+    const words = strings.cast;
+    row.isMoved = true;
+    if (choice === LEFT_OPEN) row.character = "";
+    else if (choice === SOMEONE_ELSE) this.#setApart(row);
+    else row.character = choice.slice(1);
+    const { wording, character } = row;
+    const said = character ? words.nowIs(wording, character) : words.nowOpen(wording);
+    this.#changed(said, wording);
+  }
+
+  /**
+   * The character that it leaves may have been called after it, and then takes another wording.
+   * @param {Row} row
+   */
+  #setApart(row) {
+    const isNamesake = (/** @type {Row} */ other) =>
+      other !== row && isSameName(other.character, row.wording);
+    const namesakes = this.rows.filter(isNamesake);
+    const name = namesakes[0] && this.#freeName(namesakes[0].wording);
+    for (const other of namesakes) other.character = name;
+    row.character = row.wording;
+  }
+
+  /**
+   * @param {string} name
+   * @returns {string}
+   */
+  #freeName(name) {
+    const isTaken = this.rows.some((row) => isSameName(row.character, name));
+    return isTaken ? this.#freeName(`${name} bis`) : name;
+  }
+
+  /** A description, such as "le baron", or a name that is too rare to have been proposed. */
+  #adding() {
+    const { wordings } = this.editor.doc;
+    const words = strings.cast;
+    const input = /** @type {HTMLInputElement} */ (
+      h("input.adding", { lang: "fr", placeholder: words.addHint, "aria-label": words.addHint })
+    );
+    const add = () => {
+      const wording = tidied(input.value);
+      if (!/[\p{L}\p{N}]/u.test(wording)) return;
+      let row = this.rows.find((r) => wordings.keyOf(r.wording) === wordings.keyOf(wording));
+      const said = row ? words.listed(row.wording) : words.added(wording);
+      if (!row) {
+        const character = this.#characters(this.rows).find((c) => isSameName(c, wording));
+        const unseen = { count: 0, documents: 0, contexts: [], number: 0, is_here: true };
+        const state = { is_declared: false, isShown: true, isMoved: true };
+        row = { wording, character: character ?? wording, ...unseen, ...state };
+        this.rows.push(row);
+      }
+      for (const other of this.rows) other.isShown ||= other.character === row.character;
+      input.value = "";
+      this.#changed(said, row.wording);
+      document.activeElement?.scrollIntoView({ block: "nearest" });
+    };
+    input.onkeydown = (event) => {
+      if (event.key !== "Enter") return;
+      event.preventDefault();
+      add();
+    };
+    return [input, button(words.add, "", add)];
+  }
+}

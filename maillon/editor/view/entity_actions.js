@@ -1,0 +1,148 @@
+// What a person can ask of whole entities, and of groups of mentions.
+
+import { isSameName, tidied } from "../state/cast.js";
+import { mergeEntities, moveMentions, nameEntity } from "../state/entity_gestures.js";
+import { strings } from "../strings.js";
+import { askName, askToMerge } from "./dialogs.js";
+
+/** @import {Recasting} from "../state/entity_gestures.js" */
+/** @import {Mention} from "../state/types.js" */
+/** @import {Editor} from "./editor.js" */
+
+const MOST_NAMED = 4;
+
+export class EntityActions {
+  /** @param {Editor} editor */
+  constructor(editor) {
+    this.editor = editor;
+    this.doc = editor.doc;
+  }
+
+  /**
+   * A character, or one with a name, or else the longer, keeps its name, colour and number.
+   * @param {string[]} entities
+   */
+  merge(entities) {
+    const { cast, work } = this.doc;
+    const standing = (/** @type {string} */ key) =>
+      Number(Boolean(cast.nameOf(key))) + Number(work.table("names").has(key));
+    const [into, from] = entities.toSorted(
+      (a, b) => standing(b) - standing(a) || this.doc.sizeOf(b) - this.doc.sizeOf(a),
+    );
+    this.#mergeInto(from, into);
+  }
+
+  /** The ticked mentions, or else the chosen one and the rest of its chain. */
+  split() {
+    const { editor } = this;
+    const mentions = editor.state.splitting;
+    if (!mentions.length) return editor.actions.explainNoEntity();
+    if (mentions.length === this.doc.sizeOf(mentions[0].entity))
+      return editor.tell(strings.nothingStays);
+    if (editor.state.selection.ticked.length) return this.move(mentions, null);
+    const entity = editor.perform((operation) => operation.move(mentions, null));
+    this.#report(entity, () => strings.splitOff(mentions.length), null);
+  }
+
+  /**
+   * @param {Mention[]} mentions
+   * @param {string | null} target Null is a new entity.
+   */
+  move(mentions, target) {
+    const { editor } = this;
+    const { length } = mentions;
+    if (!length || (target && !this.doc.sizeOf(target))) return editor.tell(strings.gone);
+    const source = mentions[0].entity ?? "";
+    const isWhole =
+      length === this.doc.sizeOf(source) && mentions.every((m) => m.entity === source);
+    if (target && isWhole) return this.#mergeInto(source, target);
+    const { entity, recasting } = editor.perform((one) => moveMentions(one, mentions, target));
+    const said = (/** @type {string} */ title) =>
+      target ? strings.moved(length, title) : strings.splitOff(length);
+    this.#report(entity, said, recasting);
+  }
+
+  /** Takes the offer that followed the move of one mention. */
+  moveAlike() {
+    const { alike } = this.editor.outcome;
+    if (alike) this.move(alike.mentions, alike.entity);
+    else this.editor.tell(strings.noneAlike);
+  }
+
+  /** Of the last merge or split, keeps only what she did herself. */
+  putBack() {
+    const { editor } = this;
+    const { moves } = editor.outcome;
+    if (!moves.length) return editor.tell(strings.nothingFollowed);
+    editor.perform((operation) => {
+      for (const { mention, from } of moves) operation.settle(mention, from);
+    });
+    editor.outcome.resume();
+    editor.panel.draw();
+  }
+
+  /** @param {string} entity */
+  rename(entity) {
+    const { editor, doc } = this;
+    const tracked = doc.track(entity);
+    askName(editor, editor.styles.titleOf(entity), (typed) => {
+      const present = tracked();
+      if (present) this.#name(present, tidied(typed));
+      else editor.tell(strings.gone);
+    });
+  }
+
+  /**
+   * @param {string} entity
+   * @param {string} typed
+   */
+  #name(entity, typed) {
+    const { editor, doc } = this;
+    const own = doc.cast.characterOf(entity);
+    if (!typed && own) return editor.tell(strings.characterNeedsName);
+    const rival = typed && doc.cast.bearersOf(typed).find((other) => other !== entity);
+    if (rival) {
+      const [from, into] = [doc.track(entity), doc.track(rival)];
+      const question = strings.nameTaken(editor.styles.titleOf(rival), doc.sizeOf(rival));
+      return askToMerge(editor, question, () => this.#mergeInto(from() ?? "", into() ?? ""));
+    }
+    const absent = [...doc.cast.numbers.keys()].find((c) => c !== own && isSameName(c, typed));
+    const recasting = editor.perform((operation) => nameEntity(operation, entity, absent ?? typed));
+    editor.panel.draw();
+    editor.tell([absent && strings.isCharacter(absent), inWords(recasting)].join(" ").trim());
+  }
+
+  /**
+   * @param {string} from
+   * @param {string} into
+   */
+  #mergeInto(from, into) {
+    const { editor, doc } = this;
+    if (from === into) return;
+    if (!doc.sizeOf(from) || !doc.sizeOf(into)) return editor.tell(strings.gone);
+    const [title, size] = [editor.styles.titleOf(from), doc.sizeOf(from)];
+    const { droppedName, recasting } = editor.perform((one) => mergeEntities(one, from, into));
+    editor.state.apply({ type: "merged", from, into });
+    const said = (/** @type {string} */ kept) => strings.merged(title, size, kept);
+    this.#report(into, said, recasting, droppedName && strings.nameDropped(droppedName));
+  }
+
+  /**
+   * @param {string} entity
+   * @param {(title: string) => string} said
+   * @param {Recasting} recasting
+   */
+  #report(entity, said, recasting, note = "") {
+    this.editor.outcome.report(entity, said, [note, inWords(recasting)].filter(Boolean));
+    this.editor.panel.draw();
+  }
+}
+
+/** @param {Recasting} recasting */
+function inWords(recasting) {
+  if (!recasting) return "";
+  const { wordings, character } = recasting;
+  const quoted = wordings.map((words) => `«\u00a0${words}\u00a0»`);
+  if (quoted.length > MOST_NAMED) quoted.splice(MOST_NAMED, Infinity, "…");
+  return strings.recast(quoted.join(", "), wordings.length, character);
+}
