@@ -1,6 +1,7 @@
 """The gestures with which a simulated annotator turns the editor's suggestions into the gold.
 
-Give `ancor`, `democrat` or `litbank`, which `democrat` does not know, and perhaps documents' ids.
+Give `ancor`, `democrat` or `litbank`, and perhaps documents' ids. `litbank` is read with the model
+`characters`. On a story, it uses the cast and the groups, unless you add `--one-by-one`.
 """
 
 from __future__ import annotations
@@ -11,6 +12,7 @@ from collections import Counter
 from common import read
 from editor_page import reviewing
 from simulated_annotator import Annotator, chain_by_place, partition, report
+from simulated_story_reader import StoryReader
 
 import glozz_io
 
@@ -19,16 +21,21 @@ STORIES = {"democrat": "ventredeparis", "litbank": "Bouvard_et_Pecuchet"}
 
 
 def main() -> None:
-    corpus, *names = sys.argv[1:] or ["ancor"]
+    corpus, *names = [word for word in sys.argv[1:] if word != "--one-by-one"] or ["ancor"]
+    uses_groups = corpus != "ancor" and "--one-by-one" not in sys.argv
+    options = ["--model", "characters"] if corpus == "litbank" else []
     dev = read(CORPORA[corpus])
     long = [document.id for document in dev if len(document.tokens) > 2000]
     names = names or (long[:5] if corpus == "ancor" else [STORIES[corpus]])
     documents = [document for document in dev if document.id in names]
     gestures, mentions = Counter[str](), 0
-    with reviewing(documents) as review:
+    with reviewing(documents, *options) as review:
         for gold in documents:
             review.open(gold)
-            annotator = Annotator(review.page.main_frame, gold, review.wait)
+            if not uses_groups:
+                review.page.keyboard.press("Escape")  # the cast's screen, if there is one
+            kind = StoryReader if uses_groups else Annotator
+            annotator = kind(review.page.main_frame, gold, review.wait)
             annotator.work()
             (saved,) = glozz_io.read(review.folder / f"{gold.id}.json")
             glozz_io.write(saved, review.folder.with_name(gold.id), "glozz")

@@ -65,6 +65,20 @@
         row.dataset.digit,
       ]);
     },
+    cast() {
+      const menus = [...document.querySelectorAll("dialog.cast select")];
+      const nameOf = (menu) => menu.closest("tbody").querySelector("input")?.value ?? "";
+      return Object.fromEntries(menus.map((menu) => [menu.dataset.wording, nameOf(menu)]));
+    },
+    groups: () =>
+      editor.doc.wordings
+        .groups(editor.doc.mentionsOf(editor.panel.entity))
+        .filter(({ isPronoun }) => !isPronoun)
+        .map(({ key, mentions }) => [key, mentions.map(({ spans }) => spans)]),
+    offered() {
+      const mentions = editor.outcome.alike?.mentions ?? [];
+      return mentions.some(({ own }) => own) ? [] : mentions.map(({ spans }) => spans);
+    },
     found: () =>
       [...document.querySelectorAll(".picker [data-mention]")].map(
         (row) => editor.doc.mentions.get(row.dataset.mention)?.entity,

@@ -238,7 +238,9 @@ export const english = {
   changedElsewhere: (count) => `Elsewhere, ${suggestionsHave(count)} changed entity.`,
   /** @type {(title: string, count: number, isReading: boolean) => string} */
   nowHas: (title, count, isReading) =>
-    `« ${title} » now has ${mentions(count)}${isReading ? ", in what the model has read" : ""}.`,
+    `${title ? `« ${title} » now` : "The new entity"} has ${mentions(count)}${isReading ? ", in what the model has read" : ""}.`,
+  /** @type {Counting} */
+  heldBack: (count) => `${suggestionsHave(count)} been kept from following.`,
   undoesAll: "Undoing takes those back too.",
   /** @type {Counting} */
   putBack: (count) => (count === 1 ? "Put that one back" : `Put those ${count} back`),

@@ -199,7 +199,8 @@ export const french = {
   wentElsewhere: (count) => `${suggestionsHave(count)} quitté cette entité.`,
   changedElsewhere: (count) => `Ailleurs, ${suggestionsHave(count)} changé d’entité.`,
   nowHas: (title, count, isReading) =>
-    `« ${title} » a maintenant ${mentions(count)}${isReading ? ", dans ce que le modèle a lu" : ""}.`,
+    `${title ? `« ${title} » a maintenant` : "La nouvelle entité a"} ${mentions(count)}${isReading ? ", dans ce que le modèle a lu" : ""}.`,
+  heldBack: (count) => `${suggestionsHave(count)} été empêchée${plural(count)} de suivre.`,
   undoesAll: "Annuler défait le tout.",
   putBack: (count) => (count > 1 ? `Remettre ces ${count} à leur place` : "La remettre à sa place"),
   nothingFollowed: "Aucune suggestion ne vient de suivre une fusion ou une scission.",

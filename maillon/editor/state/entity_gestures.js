@@ -42,7 +42,7 @@ export function nameEntity(operation, entity, name) {
  * @param {Operation} operation
  * @param {Mention[]} mentions
  * @param {string | null} target Null is a new entity.
- * @returns {{entity: string, recasting: Recasting}}
+ * @returns {{entity: string, recasting: Recasting, hasWholeGroup: boolean}}
  */
 export function moveMentions(operation, mentions, target) {
   const { doc } = operation;
@@ -67,7 +67,7 @@ export function moveMentions(operation, mentions, target) {
   const name = character ?? cast.nameOf(entity) ?? rows.map((row) => row.wording).find(isFree);
   const recasting = name ? recast(operation, rows, name) : null;
   if (recasting && !cast.nameOf(entity)) operation.rename(entity, recasting.character);
-  return { entity, recasting };
+  return { entity, recasting, hasWholeGroup: whole.some((group) => group.mentions[1]) };
 }
 
 /**

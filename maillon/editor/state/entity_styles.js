@@ -34,7 +34,9 @@ export class EntityStyles {
     const place = this.#placeInCast(entity);
     if (place) return this.characterColour(place);
     if (!entity || this.doc.sizeOf(entity) < 2) return null;
-    const colour = this.#colours.get(entity) ?? this.#clearest(entity, []);
+    const known = this.#colours.get(entity);
+    const isFree = known !== undefined && !this.#reserved.includes(known);
+    const colour = isFree ? known : this.#clearest(entity, []);
     this.#colours.set(entity, colour);
     return this.palette[colour];
   }
@@ -118,6 +120,12 @@ export class EntityStyles {
     });
   }
 
+  /** The main characters' colours, which no other chain takes. */
+  get #reserved() {
+    const places = [...this.doc.cast.numbers.values()];
+    return places.filter((place) => place <= this.palette.length / 2).map((place) => place - 1);
+  }
+
   /**
    * 0 if it is no character.
    * @param {string | null} entity
@@ -149,10 +157,12 @@ export class EntityStyles {
     const near = this.#chainsIn(new Set(passages.flatMap((n) => [n - 2, n - 1, n, n + 1, n + 2])));
     near.delete(entity);
     const others = [...new Set([...near].flatMap((other) => this.#colours.get(other) ?? []))];
-    const merits = this.palette.map(
-      (_, colour) =>
-        1000 * Math.min(this.#clearance(colour, closest), this.distinct) +
-        Math.min(this.#clearance(colour, others), 1.5 * this.distinct),
+    const reserved = this.#reserved;
+    const merits = this.palette.map((_, colour) =>
+      reserved.includes(colour)
+        ? -1
+        : 1000 * Math.min(this.#clearance(colour, closest), this.distinct) +
+          Math.min(this.#clearance(colour, others), 1.5 * this.distinct),
     );
     const best = Math.max(...merits);
     const equals = merits.flatMap((merit, colour) => (merit === best ? [colour] : []));

@@ -5,7 +5,7 @@ import { EditorState } from "./editor_state.js";
 import { currentMemory } from "./migrations.js";
 import { Operation } from "./operations.js";
 import { Saving } from "./saving.js";
-import { entitiesIn, inverse } from "./work.js";
+import { composed, entitiesIn, inverse } from "./work.js";
 
 /** @import {Transaction} from "./editor_state.js" */
 /** @import {Adapter, Opening, Span, Status, Step, Tally} from "./types.js" */
@@ -113,6 +113,17 @@ export class Session {
       this.#apply(step);
     }
     return result;
+  }
+
+  /**
+   * Adds to the last gesture, with which it is then undone.
+   * @param {(operation: Operation) => void} act
+   */
+  amend(act) {
+    const { past } = this;
+    const [last, count] = [past.at(-1), past.length];
+    this.perform(act);
+    if (last && past.length > count) last.step = composed(last.step, past.splice(count)[0].step);
   }
 
   undo() {

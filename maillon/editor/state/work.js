@@ -94,6 +94,22 @@ export class Edit {
 export const inverse = (step) => step.map(([table, key, old, now]) => [table, key, now, old]);
 
 /**
+ * One step that does both.
+ * @param {Step} first
+ * @param {Step} second
+ * @returns {Step}
+ */
+export function composed(first, second) {
+  /** @type {Map<string, Change>} */
+  const changes = new Map();
+  for (const [table, key, before, after] of [...first, ...second]) {
+    const earlier = changes.get(`${table} ${key}`);
+    changes.set(`${table} ${key}`, [table, key, earlier ? earlier[2] : before, after]);
+  }
+  return [...changes.values()];
+}
+
+/**
  * Those that it gives a mention or a name.
  * @param {Step} step
  * @returns {string[]}

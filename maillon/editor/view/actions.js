@@ -241,8 +241,7 @@ export class Actions {
     if (kind === "merge" || kind === "move") {
       if (!picked.entity) return editor.tell(strings.hasNoEntity);
       if (picked.entity === entity) return editor.tell(strings.sameEntity);
-      const ticked = editor.state.selection.ticked.length ? editor.state.splitting : [];
-      if (kind === "move") return editor.entities.move(ticked, picked.entity);
+      if (kind === "move") return editor.entities.moveTicked(picked.entity);
       return entity ? editor.entities.merge([entity, picked.entity]) : editor.tell(strings.gone);
     }
     if (!selected) return editor.tell(strings.gone);

@@ -245,7 +245,9 @@ export class Editor {
     if (cause === "status") return this.#drawStatus();
     this.panel.drawSoon();
     // After a gesture, `inTurn` draws.
-    if (cause === "suggestions") this.draw();
+    if (cause !== "suggestions") return;
+    this.outcome.onSuggestions();
+    this.draw();
   }
 
   /** @param {Gesture | null} gesture */

@@ -7,6 +7,7 @@ import { askName, askToMerge } from "./dialogs.js";
 
 /** @import {Recasting} from "../state/entity_gestures.js" */
 /** @import {Mention} from "../state/types.js" */
+/** @import {Deed} from "./outcome.js" */
 /** @import {Editor} from "./editor.js" */
 
 const MOST_NAMED = 4;
@@ -39,16 +40,25 @@ export class EntityActions {
     if (!mentions.length) return editor.actions.explainNoEntity();
     if (mentions.length === this.doc.sizeOf(mentions[0].entity))
       return editor.tell(strings.nothingStays);
-    if (editor.state.selection.ticked.length) return this.move(mentions, null);
+    if (editor.state.selection.ticked.length) return this.moveTicked(null);
     const entity = editor.perform((operation) => operation.move(mentions, null));
-    this.#report(entity, () => strings.splitOff(mentions.length), null);
+    this.#report(entity, { said: () => strings.splitOff(mentions.length), isNew: true }, null);
+  }
+
+  /**
+   * They go alone. Only a whole name or description takes its pronouns along.
+   * @param {string | null} target
+   */
+  moveTicked(target) {
+    const { state } = this.editor;
+    this.move(state.selection.ticked.length ? state.splitting : [], target, true);
   }
 
   /**
    * @param {Mention[]} mentions
    * @param {string | null} target Null is a new entity.
    */
-  move(mentions, target) {
+  move(mentions, target, arePicked = false) {
     const { editor } = this;
     const { length } = mentions;
     if (!length || (target && !this.doc.sizeOf(target))) return editor.tell(strings.gone);
@@ -56,10 +66,12 @@ export class EntityActions {
     const isWhole =
       length === this.doc.sizeOf(source) && mentions.every((m) => m.entity === source);
     if (target && isWhole) return this.#mergeInto(source, target);
-    const { entity, recasting } = editor.perform((one) => moveMentions(one, mentions, target));
+    const { entity, recasting, hasWholeGroup } = editor.perform((one) =>
+      moveMentions(one, mentions, target),
+    );
     const said = (/** @type {string} */ title) =>
       target ? strings.moved(length, title) : strings.splitOff(length);
-    this.#report(entity, said, recasting);
+    this.#report(entity, { said, isNew: !target, isExact: arePicked && !hasWholeGroup }, recasting);
   }
 
   /** Takes the offer that followed the move of one mention. */
@@ -124,16 +136,16 @@ export class EntityActions {
     const { droppedName, recasting } = editor.perform((one) => mergeEntities(one, from, into));
     editor.state.apply({ type: "merged", from, into });
     const said = (/** @type {string} */ kept) => strings.merged(title, size, kept);
-    this.#report(into, said, recasting, droppedName && strings.nameDropped(droppedName));
+    this.#report(into, { said }, recasting, droppedName && strings.nameDropped(droppedName));
   }
 
   /**
    * @param {string} entity
-   * @param {(title: string) => string} said
+   * @param {Deed} deed
    * @param {Recasting} recasting
    */
-  #report(entity, said, recasting, note = "") {
-    this.editor.outcome.report(entity, said, [note, inWords(recasting)].filter(Boolean));
+  #report(entity, deed, recasting, note = "") {
+    this.editor.outcome.report(entity, deed, [note, inWords(recasting)].filter(Boolean));
     this.editor.panel.draw();
   }
 }

@@ -10,17 +10,28 @@ import { button, h } from "./dom.js";
 /** @import {Mention} from "../state/types.js" */
 /** @import {Editor} from "./editor.js" */
 
+/**
+ * @typedef {object} Deed
+ * @property {(title: string) => string} said
+ * @property {boolean} [isNew] Whether it made the entity.
+ * @property {boolean} [isExact] Whether no other suggestion may follow into the entity.
+ */
+
 export class Outcome {
   /** @type {Gesture | undefined} */
   #gesture;
-  /** @type {{aftermath: Aftermath, said: (title: string) => string, notes: string[]} | null} */
+  /** @type {(Deed & {aftermath: Aftermath, notes: string[], held: number}) | null} */
   #report = null;
   /**
    * The mention that was moved, as it was before.
    * @type {Mention | null}
    */
   #moved = null;
-  #hasFollowed = false;
+  /**
+   * The last gesture at the time when the suggestions had followed everywhere.
+   * @type {Gesture | undefined}
+   */
+  #lastSeen;
   /** @type {{words: string, element: HTMLElement | null}} */
   #drawn = { words: "", element: null };
 
@@ -31,19 +42,19 @@ export class Outcome {
 
   /**
    * @param {string} entity The one that the last gesture made or added to.
-   * @param {(title: string) => string} said
+   * @param {Deed} deed
    * @param {string[]} notes
    */
-  report(entity, said, notes) {
+  report(entity, deed, notes) {
     this.clear();
-    this.#report = { aftermath: new Aftermath(this.editor.doc, entity), said, notes };
+    this.#report = { ...deed, aftermath: new Aftermath(this.editor.doc, entity), notes, held: 0 };
     this.resume();
   }
 
   /** The last gesture goes on with what is reported. */
   resume() {
     this.#gesture = this.editor.session.past.at(-1);
-    this.#hasFollowed = false;
+    this.#lastSeen = undefined;
     this.editor.session.followEverywhere();
     this.editor.tell("");
   }
@@ -54,6 +65,28 @@ export class Outcome {
     this.clear();
     this.#moved = moved;
     this.#gesture = this.editor.session.past.at(-1);
+  }
+
+  /** New suggestions have come, and are about to be drawn. */
+  onSuggestions() {
+    const { session } = this.editor;
+    if (!this.#report || !session.isFresh) return;
+    if (this.#report.isExact && this.#isLatest) this.#holdBack(this.#report);
+    // A quick next gesture does not hide what this one was still doing.
+    if (session.isFresh && !session.isPartial) this.#lastSeen ??= session.past.at(-1);
+  }
+
+  /** @param {{aftermath: Aftermath, held: number}} report */
+  #holdBack(report) {
+    const { session } = this.editor;
+    const { joined } = report.aftermath.moves;
+    // Doing it now would take away what she can redo.
+    if (!joined.length || session.future.length) return;
+    report.held += joined.length;
+    session.amend((operation) => {
+      for (const { mention, from } of joined) operation.settle(mention, from);
+    });
+    this.resume();
   }
 
   clear() {
@@ -78,12 +111,10 @@ export class Outcome {
   /** It is the same element for as long as it says the same. */
   get element() {
     const { entities } = this.editor;
-    const { past, isFresh, isPartial } = this.editor.session;
+    const { past } = this.editor.session;
     const isUndone = !this.#gesture || !past.includes(this.#gesture);
-    // A quick next gesture does not hide what this one is still doing.
-    if (isUndone || (!this.#isLatest && (this.#moved || this.#hasFollowed))) this.clear();
-    this.#hasFollowed ||= isFresh && !isPartial && this.#isLatest;
-    if (!this.#isLatest && isFresh && !isPartial) this.#gesture = past.at(-1);
+    const last = this.#moved ? this.#gesture : this.#lastSeen;
+    if (isUndone || (last && last !== past.at(-1))) this.clear();
     const { sentences, label, key } = this.#moved ? this.#offered() : this.#reported();
     const words = [...sentences, label].join(" ").trim();
     if (words !== this.#drawn.words) {
@@ -118,7 +149,7 @@ export class Outcome {
   #reported() {
     if (!this.#report) return NOTHING;
     const { doc, styles, session } = this.editor;
-    const { aftermath, said, notes } = this.#report;
+    const { aftermath, said, notes, held, isNew } = this.#report;
     const title = styles.titleOf(aftermath.entity);
     const sentences = [said(title), ...notes];
     if (!session.isFresh || session.isPartial)
@@ -128,10 +159,12 @@ export class Outcome {
     const size = doc.sizeOf(aftermath.entity);
     if (joined.length) sentences.push(strings.followed(joined.length));
     if (left.length) sentences.push(strings.wentElsewhere(left.length));
-    sentences.push(strings.nowHas(title, size, session.isReading));
+    if (held) sentences.push(strings.heldBack(held));
+    sentences.push(strings.nowHas(isNew ? "" : title, size, session.isReading));
     if (elsewhere.length) sentences.push(strings.changedElsewhere(elsewhere.length));
-    if (count) sentences.push(strings.undoesAll);
-    return { sentences, label: count ? strings.putBack(count) : "", key: "K" };
+    const canAct = count > 0 && this.#isLatest;
+    if (canAct) sentences.push(strings.undoesAll);
+    return { sentences, label: canAct ? strings.putBack(count) : "", key: "K" };
   }
 }
 
