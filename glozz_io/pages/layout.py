@@ -9,7 +9,7 @@ from glozz_io.cast.names import ADDRESSES
 from glozz_io.cast.wordings import WORDING_RULES
 from glozz_io.chains.relations import POSSESSIVES, PRONOUNS
 from glozz_io.document import Document
-from glozz_io.pages.colours import DISTINCT, PALETTE, distance
+from glozz_io.pages.colours import DISTINCT, KEPT_FOR_CHARACTERS, PALETTE, distance
 from glozz_io.scheme.declaration import shipped_scheme
 from glozz_io.text.offsets import Utf16
 from glozz_io.text.passages import Line, passages_of
@@ -45,6 +45,7 @@ def editor_constants() -> dict[str, Any]:
         "wordings": WORDING_RULES | {"titles": ADDRESSES},
         "palette": PALETTE,
         "distances": [[round(distance(one, other), 1) for other in PALETTE] for one in PALETTE],
+        "kept_for_characters": KEPT_FOR_CHARACTERS,
         "distinct": DISTINCT,
         "relations": asdict(shipped_scheme().relations),
     }

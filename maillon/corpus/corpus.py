@@ -136,7 +136,7 @@ class Corpus:
             if self.scheme and schemes[entry.id] != self.scheme:
                 entry.misfits = _misfits(self._rewrite(entry, replace, guard))
             if self.cast.rows or parts[entry.id]:
-                self._give_cast(entry, earlier, self.cast.rows, guard)
+                self._give_cast(entry, earlier, self.cast.rows, guard, {})
         self.usage.declare(self.scheme)
         self._note_misfits()
 
@@ -145,10 +145,10 @@ class Corpus:
         with self.cast.lock:
             before, guard = self.cast.rows, Guard(self._batch.inputs.protected)
             old, new = (frozenset((r.wording, r.character) for r in own) for own in (before, rows))
-            undone = self._renamed.pop((new, old), None)
+            undone = self._renamed.pop((new, old), {})
             renamed = {}
             for entry in self.entries.values():
-                known = None if undone is None else _reversed(undone.get(entry.id, {}))
+                known = _reversed(undone.get(entry.id, {}))
                 renamed[entry.id] = self._give_cast(entry, before, rows, guard, known)
             self.cast.replace_rows(rows)
             self._renamed[old, new] = renamed
@@ -177,12 +177,12 @@ class Corpus:
                     yield document
 
     def _give_cast(
-        self, entry: Entry, before: Rows, rows: Rows, guard: Guard, known: Renamings | None = None
+        self, entry: Entry, before: Rows, rows: Rows, guard: Guard, known: Renamings
     ) -> Renamings:
         renamed: dict[str, tuple[str | None, str | None]] = {}
 
         def edited(document: Document) -> Document:
-            renamed.update(renamings(document, before, rows) if known is None else known)
+            renamed.update({**renamings(document, before, rows), **known})
             return with_cast(document, rows, renamed)
 
         with suppress(FormatError):  # a file that was damaged meanwhile gets it at the next start

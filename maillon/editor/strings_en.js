@@ -241,6 +241,8 @@ export const english = {
     `${title ? `« ${title} » now` : "The new entity"} has ${mentions(count)}${isReading ? ", in what the model has read" : ""}.`,
   /** @type {Counting} */
   heldBack: (count) => `${suggestionsHave(count)} been kept from following.`,
+  /** @type {Counting} */
+  heldIn: (count) => `${suggestionsHave(count)} been kept from leaving.`,
   undoesAll: "Undoing takes those back too.",
   /** @type {Counting} */
   putBack: (count) => (count === 1 ? "Put that one back" : `Put those ${count} back`),
@@ -253,9 +255,9 @@ export const english = {
   noneAlike: "Move a name or a description first. The others like it are then offered.",
   /** @type {Phrase} */
   nameDropped: (name) => `The name « ${name} » is dropped.`,
-  /** @type {(name: string, count: number) => string} */
-  nameTaken: (name, count) =>
-    `Another entity, with ${mentions(count)}, is called « ${name} » already. If the two are one, merge them. If not, cancel and choose another name.`,
+  /** @type {(title: string, name: string, count: number) => string} */
+  nameTaken: (title, name, count) =>
+    `Another entity, with ${mentions(count)}, is called « ${name} » already. If « ${title} » is the same, merge them. If not, cancel and choose another name.`,
   /** @type {Phrase} */
   isCharacter: (name) => `« ${name} » is a character of the cast, so this entity is now that one.`,
   characterNeedsName: "A character needs a name. To take it out of the cast, press N.",

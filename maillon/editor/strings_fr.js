@@ -201,6 +201,7 @@ export const french = {
   nowHas: (title, count, isReading) =>
     `${title ? `« ${title} » a maintenant` : "La nouvelle entité a"} ${mentions(count)}${isReading ? ", dans ce que le modèle a lu" : ""}.`,
   heldBack: (count) => `${suggestionsHave(count)} été empêchée${plural(count)} de suivre.`,
+  heldIn: (count) => `${suggestionsHave(count)} été retenue${plural(count)} dans cette entité.`,
   undoesAll: "Annuler défait le tout.",
   putBack: (count) => (count > 1 ? `Remettre ces ${count} à leur place` : "La remettre à sa place"),
   nothingFollowed: "Aucune suggestion ne vient de suivre une fusion ou une scission.",
@@ -209,8 +210,8 @@ export const french = {
   moveAlike: (count, title) => `${count > 1 ? "Les" : "La"} déplacer aussi vers « ${title} »`,
   noneAlike: "Déplacez d’abord un nom ou une description. Ses semblables sont alors proposés.",
   nameDropped: (name) => `Le nom « ${name} » disparaît.`,
-  nameTaken: (name, count) =>
-    `Une autre entité, de ${mentions(count)}, s’appelle déjà « ${name} ». Si c’est la même, fusionnez-les. Sinon, annulez et choisissez un autre nom.`,
+  nameTaken: (title, name, count) =>
+    `Une autre entité, de ${mentions(count)}, s’appelle déjà « ${name} ». Si « ${title} » est la même, fusionnez-les. Sinon, annulez et choisissez un autre nom.`,
   isCharacter: (name) =>
     `« ${name} » est un des personnages : cette entité est désormais celui-là.`,
   characterNeedsName: "Il faut un nom à un personnage. Pour le retirer de la liste, appuyez sur N.",

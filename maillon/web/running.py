@@ -6,6 +6,7 @@ import logging
 import signal
 import socket
 import sys
+import threading
 from collections.abc import Callable
 
 from waitress.server import create_server
@@ -39,6 +40,9 @@ class Review:
     def run(self, on_ready: Callable[[], None]) -> None:
         collect_seldom()
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+        if any(entry.is_story for entry in self._corpus.entries.values()):
+            # While she chooses a document, so that it need not wait for the names of all.
+            threading.Thread(target=self._corpus.cast.with_found, daemon=True).start()
         try:
             on_ready()
             self._waitress.run()

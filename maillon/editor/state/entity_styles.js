@@ -18,12 +18,13 @@ export class EntityStyles {
    * @param {AnnotatedDocument} doc
    * @param {Opening} opening
    */
-  constructor(doc, { palette, distances, distinct }) {
+  constructor(doc, { palette, distances, distinct, kept_for_characters }) {
     this.doc = doc;
     this.palette = palette;
     // Suggestions are pale, so they need more room between their colours.
     this.distinct = 1.5 * distinct;
     this.distances = distances;
+    this.keptForCharacters = kept_for_characters;
   }
 
   /**
@@ -35,7 +36,7 @@ export class EntityStyles {
     if (place) return this.characterColour(place);
     if (!entity || this.doc.sizeOf(entity) < 2) return null;
     const known = this.#colours.get(entity);
-    const isFree = known !== undefined && !this.#reserved.includes(known);
+    const isFree = known !== undefined && known >= this.#reserved;
     const colour = isFree ? known : this.#clearest(entity, []);
     this.#colours.set(entity, colour);
     return this.palette[colour];
@@ -53,9 +54,10 @@ export class EntityStyles {
     if (!entity || this.doc.sizeOf(entity) < 2) return "";
     const places = [...this.doc.cast.numbers.values()];
     const known = this.#numbers.get(entity);
-    if (!known || places.includes(known)) {
+    const isTaken = (/** @type {number} */ n) => n <= this.#reserved || places.includes(n);
+    if (!known || isTaken(known)) {
       do this.#lastNumber += 1;
-      while (places.includes(this.#lastNumber));
+      while (isTaken(this.#lastNumber));
       this.#numbers.set(entity, this.#lastNumber);
     }
     return String(this.#numbers.get(entity));
@@ -120,10 +122,9 @@ export class EntityStyles {
     });
   }
 
-  /** The main characters' colours, which no other chain takes. */
+  /** How many of the first colours and numbers no other chain takes, even where theirs is absent. */
   get #reserved() {
-    const places = [...this.doc.cast.numbers.values()];
-    return places.filter((place) => place <= this.palette.length / 2).map((place) => place - 1);
+    return this.doc.cast.numbers.size ? this.keptForCharacters : 0;
   }
 
   /**
@@ -159,7 +160,7 @@ export class EntityStyles {
     const others = [...new Set([...near].flatMap((other) => this.#colours.get(other) ?? []))];
     const reserved = this.#reserved;
     const merits = this.palette.map((_, colour) =>
-      reserved.includes(colour)
+      colour < reserved
         ? -1
         : 1000 * Math.min(this.#clearance(colour, closest), this.distinct) +
           Math.min(this.#clearance(colour, others), 1.5 * this.distinct),

@@ -167,7 +167,7 @@ export class Operation extends Edit {
    */
   merge(from, into) {
     if (from === into) return;
-    const name = this.get("names", into) ?? this.get("names", from);
+    const name = !this.doc.cast.nameOf(into) && this.get("names", from);
     this.#pin(into);
     this.doc.mentionsOf(from).forEach((mention, rank) => {
       const isFree = !this.doc.isDecided(mention) && !mention.suggestion?.fixed;

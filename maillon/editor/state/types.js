@@ -126,6 +126,7 @@
  * @property {string[]} palette
  * @property {number[][]} distances Between each two of its colours.
  * @property {number} distinct The distance from which two colours clearly differ.
+ * @property {number} kept_for_characters How many of the first colours, where there is a cast.
  * @property {string[]} formats
  *
  * @typedef {object} Answer

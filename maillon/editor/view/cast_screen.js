@@ -115,6 +115,8 @@ class CastScreen {
   }
 
   #draw() {
+    // A name that is still being typed counts.
+    /** @type {HTMLElement | null} */ (this.#table.querySelector("input:focus"))?.blur();
     const shown = this.rows.filter((row) => row.isShown);
     const hidden = this.#characters(this.rows.filter((row) => !row.isShown)).length;
     const heads = strings.cast.columns.map((words) => h("th", {}, words));
@@ -222,6 +224,14 @@ class CastScreen {
     };
     menu.onfocus = list;
     menu.onmousedown = list;
+    // In a closed menu, an arrow would choose at once. Here it goes to the next row.
+    menu.onkeydown = (event) => {
+      const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+      if (!step || event.altKey) return;
+      event.preventDefault();
+      const menus = [...this.#table.querySelectorAll("select")];
+      menus[menus.indexOf(menu) + step]?.focus();
+    };
     menu.onchange = () => this.#give(row, menu.value);
     return menu;
   }

@@ -24,9 +24,9 @@ export class EntityActions {
    * @param {string[]} entities
    */
   merge(entities) {
-    const { cast, work } = this.doc;
+    const { cast } = this.doc;
     const standing = (/** @type {string} */ key) =>
-      Number(Boolean(cast.nameOf(key))) + Number(work.table("names").has(key));
+      Number(Boolean(cast.nameOf(key))) + Number(Boolean(cast.characterOf(key)));
     const [into, from] = entities.toSorted(
       (a, b) => standing(b) - standing(a) || this.doc.sizeOf(b) - this.doc.sizeOf(a),
     );
@@ -71,7 +71,8 @@ export class EntityActions {
     );
     const said = (/** @type {string} */ title) =>
       target ? strings.moved(length, title) : strings.splitOff(length);
-    this.#report(entity, { said, isNew: !target, isExact: arePicked && !hasWholeGroup }, recasting);
+    const forbids = arePicked && !hasWholeGroup ? "joined" : undefined;
+    this.#report(entity, { said, isNew: !target, forbids }, recasting);
   }
 
   /** Takes the offer that followed the move of one mention. */
@@ -115,7 +116,8 @@ export class EntityActions {
     const rival = typed && doc.cast.bearersOf(typed).find((other) => other !== entity);
     if (rival) {
       const [from, into] = [doc.track(entity), doc.track(rival)];
-      const question = strings.nameTaken(editor.styles.titleOf(rival), doc.sizeOf(rival));
+      const [title, name] = [entity, rival].map((one) => editor.styles.titleOf(one));
+      const question = strings.nameTaken(title, name, doc.sizeOf(rival));
       return askToMerge(editor, question, () => this.#mergeInto(from() ?? "", into() ?? ""));
     }
     const absent = [...doc.cast.numbers.keys()].find((c) => c !== own && isSameName(c, typed));
@@ -136,7 +138,12 @@ export class EntityActions {
     const { droppedName, recasting } = editor.perform((one) => mergeEntities(one, from, into));
     editor.state.apply({ type: "merged", from, into });
     const said = (/** @type {string} */ kept) => strings.merged(title, size, kept);
-    this.#report(into, { said }, recasting, droppedName && strings.nameDropped(droppedName));
+    this.#report(
+      into,
+      { said, forbids: "left" },
+      recasting,
+      droppedName && strings.nameDropped(droppedName),
+    );
   }
 
   /**

@@ -58,12 +58,14 @@ export class MentionList {
     if (!this.isGrouped) return this.#mentionRows("", mentions, ROWS_AT_A_TIME);
     const groups = doc.wordings.groups(mentions);
     const atFirst = mentions.length <= FEW || groups.length === 1 ? ROWS_AT_A_TIME : 0;
-    return groups.flatMap((group) => {
-      if (group.mentions.length === 1) return [this.#mentionRow(group.mentions[0])];
+    const singles = groups.flatMap((group) => (group.mentions[1] ? [] : group.mentions));
+    const grouped = groups.flatMap((group) => {
+      if (!group.mentions[1]) return [];
       const rows = this.#mentionRows(group.key, group.mentions, atFirst);
       for (const row of rows) row.classList.add("member");
       return [this.#groupRow(group, rows.length > 0), ...rows];
     });
+    return [...grouped, ...singles.map((mention) => this.#mentionRow(mention))];
   }
 
   /**

@@ -14,7 +14,7 @@ import { button, h } from "./dom.js";
  * @typedef {object} Deed
  * @property {(title: string) => string} said
  * @property {boolean} [isNew] Whether it made the entity.
- * @property {boolean} [isExact] Whether no other suggestion may follow into the entity.
+ * @property {"joined" | "left"} [forbids] What no suggestion may do to it, as that would undo the deed.
  */
 
 export class Outcome {
@@ -71,20 +71,20 @@ export class Outcome {
   onSuggestions() {
     const { session } = this.editor;
     if (!this.#report || !session.isFresh) return;
-    if (this.#report.isExact && this.#isLatest) this.#holdBack(this.#report);
+    if (this.#isLatest) this.#holdBack(this.#report);
     // A quick next gesture does not hide what this one was still doing.
     if (session.isFresh && !session.isPartial) this.#lastSeen ??= session.past.at(-1);
   }
 
-  /** @param {{aftermath: Aftermath, held: number}} report */
+  /** @param {Deed & {aftermath: Aftermath, held: number}} report */
   #holdBack(report) {
     const { session } = this.editor;
-    const { joined } = report.aftermath.moves;
+    const moves = report.forbids ? report.aftermath.moves[report.forbids] : [];
     // Doing it now would take away what she can redo.
-    if (!joined.length || session.future.length) return;
-    report.held += joined.length;
+    if (!moves.length || session.future.length) return;
+    report.held += moves.length;
     session.amend((operation) => {
-      for (const { mention, from } of joined) operation.settle(mention, from);
+      for (const { mention, from } of moves) operation.settle(mention, from);
     });
     this.resume();
   }
@@ -149,7 +149,7 @@ export class Outcome {
   #reported() {
     if (!this.#report) return NOTHING;
     const { doc, styles, session } = this.editor;
-    const { aftermath, said, notes, held, isNew } = this.#report;
+    const { aftermath, said, notes, held, isNew, forbids } = this.#report;
     const title = styles.titleOf(aftermath.entity);
     const sentences = [said(title), ...notes];
     if (!session.isFresh || session.isPartial)
@@ -159,7 +159,7 @@ export class Outcome {
     const size = doc.sizeOf(aftermath.entity);
     if (joined.length) sentences.push(strings.followed(joined.length));
     if (left.length) sentences.push(strings.wentElsewhere(left.length));
-    if (held) sentences.push(strings.heldBack(held));
+    if (held) sentences.push((forbids === "left" ? strings.heldIn : strings.heldBack)(held));
     sentences.push(strings.nowHas(isNew ? "" : title, size, session.isReading));
     if (elsewhere.length) sentences.push(strings.changedElsewhere(elsewhere.length));
     const canAct = count > 0 && this.#isLatest;

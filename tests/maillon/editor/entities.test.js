@@ -6,6 +6,7 @@ import * as gestures from "../../../maillon/editor/state/entity_gestures.js";
 import { EntityStyles } from "../../../maillon/editor/state/entity_styles.js";
 import { Session } from "../../../maillon/editor/state/session.js";
 import { likelySplits } from "../../../maillon/editor/state/splits.js";
+import { Outcome } from "../../../maillon/editor/view/outcome.js";
 import { noWork } from "./documents.js";
 
 const WORDS = [
@@ -31,6 +32,7 @@ const RULES = {
     titles: { madame: "madame" },
   },
   palette: ["red", "green", "blue"],
+  kept_for_characters: 1,
 };
 const CAST = [
   { wording: "Zoé", character: "Zoé", number: 2 },
@@ -129,7 +131,7 @@ test("a character has the number and the colour of its place, which no other cha
   const styles = new EntityStyles(story("zxxzyylzzl", { cast: CAST }).doc, RULES);
   assert.deepEqual(
     [..."xyzl"].map((entity) => styles.numberOf(entity)),
-    ["1", "4", "2", "3"],
+    ["4", "5", "2", "3"],
   );
   assert.equal(styles.colourOf("z"), "green");
 });
@@ -142,6 +144,46 @@ test("what moves after a gesture is counted, but not a chain that only changes i
   const { joined, left, elsewhere } = aftermath.moves;
   const moved = [joined, left, elsewhere].map((moves) => ids(moves.map(({ mention }) => mention)));
   assert.deepEqual(moved, [["m2"], [], ["m5"]]);
+});
+
+test("what is added to a gesture is undone and redone with it", () => {
+  const { session, doc, at } = story("zzzzzzlzzl");
+  const before = doc.work.toTables();
+  session.perform((operation) => operation.move(at(2), "l"));
+  session.amend((operation) => {
+    for (const mention of at(2, 5)) operation.settle(mention, "x");
+  });
+  const after = doc.work.toTables();
+  session.undo();
+  assert.deepEqual([doc.work.toTables(), session.past], [before, []]);
+  session.redo();
+  assert.deepEqual(doc.work.toTables(), after);
+});
+
+for (const [forbids, later, expected] of [
+  ["joined", "zzllzllzzl", "zzlzzzlzzl"],
+  ["left", "zzlzzzlzzz", "zzlzzzlzzl"],
+  [undefined, "zzlzzllzzl", "zzlzzllzzl"],
+]) {
+  test(`suggestions that would undo a gesture are held, and undone with it (${forbids})`, () => {
+    const { session, doc, at, suggest, table } = story("zzzzzzlzzl");
+    const outcome = new Outcome({ session, doc, tell() {} });
+    session.perform((operation) => operation.settle(at(2)[0], "l"));
+    outcome.report("l", { forbids }, []);
+    suggest(later);
+    session.isFresh = true;
+    outcome.onSuggestions();
+    assert.equal(doc.starting[0].map(({ entity }) => entity).join(""), expected);
+    assert.equal(outcome.moves.length, forbids ? 0 : 1);
+    session.undo();
+    assert.deepEqual(table("hints"), {});
+  });
+}
+
+test("a character that is only proposed does not go with one of its mentions", () => {
+  const { session, at, table } = story("zzzzzzlzzl", { cast: CAST });
+  session.perform((operation) => operation.assign(at(7)[0], null));
+  assert.deepEqual(Object.keys(table("hints")), ["m0", "m1"]);
 });
 
 test("another person's name is proposed as a split, until she or the cast says otherwise", () => {

@@ -126,6 +126,16 @@ def test_merging_splitting_and_renaming_relabel_and_never_join_by_a_name(incepti
     assert inception.stored() == CONFIRMED
 
 
+def test_ticked_mentions_are_moved_and_there_is_no_cast(inception):
+    tab = confirmed(inception)
+    tab.click("elle")
+    tab.press("e", "Space", "f", "p", "a", "u", "Enter")
+    tab.wait_until_saved()
+    assert len({label for words, label in inception.stored() if words in ("elle", "Paul")}) == 1
+    assert "now has 2 mentions" in tab.notice
+    assert "Cast" not in tab.frame.inner_text("header")
+
+
 def test_each_kind_of_mention_goes_to_its_own_layer(inception):
     tab = confirmed(inception)
     tab.select("il", 0)

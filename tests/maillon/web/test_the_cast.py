@@ -68,6 +68,25 @@ def test_a_story_is_checked_mended_by_wording_and_named_alike_in_its_chapters(
     assert other.page.evaluate(label) == tab.page.evaluate(label) is not None
 
 
+def test_a_ticked_mention_leaves_alone_and_a_merge_keeps_all_its_mentions(start, context, tmp_path):
+    text = (
+        "Une femme entra. Elle sourit. Un homme la vit. Il se leva, et il salua. Il rit. Il sortit."
+    )
+    (tmp_path / "tale.txt").write_text(text, "utf-8")
+    tab = Tab(context, start("tale.txt", "--no-learning", "--model", "characters"), "tale")
+    man, woman = tab.chain("Un homme"), tab.chain("Une femme")
+    tab.click("Il se")
+    tab.press("e", "Space", "s")
+    assert tab.chain("Il") == ["Il"]
+    assert "Split off 1 mention. The new entity has 1 mention." in tab.notice
+    tab.press("Control+z")
+    assert (tab.chain("Un homme"), tab.saved().hints) == (man, [])
+    tab.click("Un homme")
+    tab.press("m", "f", "e", "m", "Enter")
+    assert sorted(tab.chain("Un homme")) == sorted(man + woman)
+    assert f"now has {len(man + woman)} mentions" in tab.notice
+
+
 def test_a_skipped_cast_is_used_but_not_stored_and_not_asked_for_again(review):
     opened = review(chapters(), learning=False)
     assert opened.client.get("/documents/one/opening").json["cast"] == "first"
