@@ -1,5 +1,7 @@
 // Entities that may well be two, since they hold two people's names.
 
+import { inTextOrder } from "./spans.js";
+
 /** @import {AnnotatedDocument} from "./annotated_document.js" */
 /** @import {Group, Name} from "./wordings.js" */
 
@@ -18,7 +20,7 @@ export function likelySplits(doc) {
   const namesIn = new Map(
     [...doc.entities].map(([entity, mentions]) => {
       const named = [...mentions].filter((mention) => wordings.nameIn(doc.wordsOf(mention)));
-      return [entity, wordings.groups(named)];
+      return [entity, wordings.groups(named.sort(inTextOrder))];
     }),
   );
   const mainNames = [...namesIn].flatMap(([entity, [commonest]]) => {

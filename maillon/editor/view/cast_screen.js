@@ -227,8 +227,9 @@ class CastScreen {
     // In a closed menu, an arrow would choose at once. Here it goes to the next row.
     menu.onkeydown = (event) => {
       const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-      if (!step || event.altKey) return;
+      if ((!step && event.key !== "Enter") || event.altKey) return;
       event.preventDefault();
+      if (!step) return menu.form?.requestSubmit();
       const menus = [...this.#table.querySelectorAll("select")];
       menus[menus.indexOf(menu) + step]?.focus();
     };

@@ -3,8 +3,8 @@ import json
 from reviewing import Tab
 
 import glozz_io
-from glozz_io import Document
-from glozz_io.document import unannotated
+from glozz_io import Document, Mention
+from glozz_io.document import set_chains, unannotated
 
 ONE = """Ce matin-là, Zoé entra chez Mme Roy, qui cousait près de la fenêtre.
 Bientôt, Mme Roy leva les yeux, et Zoé lui tendit une lettre.
@@ -111,6 +111,19 @@ def test_speech_is_not_asked_and_a_blind_document_is_shown_nothing(review):
     rows = opened.client.get("/documents/talk/cast").json
     assert {row["wording"] for row in rows} == {"Zoé", "Luc"}
     assert opened.suggestions("talk")["cast"] == opened.suggestions("blind")["cast"] == []
+
+
+def test_two_confirmed_entities_of_one_character_are_proposed_as_a_merge(review):
+    mentions = [Mention("a", [(0, 3)]), Mention("b", [(9, 16)])]
+    document = Document("t", "Zoé rit. Mme Roy dort.", mentions=mentions)
+    set_chains(document, [])
+    opened = review([document], learning=False)
+    rows = (["cast", words, None, {"character": "Zoé"}] for words in ("Zoé", "Mme Roy"))
+    assert opened.step("t", *rows).json["has_renamed"]
+    opened.suggestions("t")
+    assert opened.client.get("/documents/t/merges").json == [
+        {"entities": ["a", "b"], "name": "Zoé"}
+    ]
 
 
 def test_a_change_of_the_cast_overwrites_no_other_tabs(review):
