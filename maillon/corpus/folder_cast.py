@@ -78,8 +78,13 @@ class FolderCast:
         if table is not None:
             rows = with_table(before, table, tables.values())
             tables = tables | {"given": list(table)}
+            if replaced := differences(before, rows):
+                notes.append(f"--cast changes or deletes {_listed(replaced, 'was')}")
             if kept := differences(rows, table):
-                notes.append(_on_kept_rows(kept))
+                notes.append(
+                    f"--cast does not have {_listed(kept, 'is')}. Those stay. Press N in the "
+                    "editor to change them, or to download the whole table"
+                )
         self._keep(rows=rows, tables=tables)
         return before
 
@@ -144,10 +149,7 @@ class FolderCast:
             return _Record()
 
 
-def _on_kept_rows(rows: Rows) -> str:
-    listed = [f"« {row.wording} » is {row.character or 'left open'}" for row in rows]
+def _listed(rows: Rows, verb: str) -> str:
+    listed = [f"« {row.wording} » {verb} {row.character or 'left open'}" for row in rows]
     named = ", ".join(listed[:_MOST_NAMED]) + ", …" * (len(rows) > _MOST_NAMED)
-    return (
-        f"the folder's cast keeps {counted(len(rows), 'row')} that --cast does not have: {named}. "
-        "Press N in the editor to change them, or to download the whole table"
-    )
+    return f"{counted(len(rows), 'row')} of the folder's cast: {named}"

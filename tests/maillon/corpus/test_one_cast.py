@@ -80,6 +80,7 @@ def test_an_edited_table_is_followed_and_her_other_changes_stay(opened):
         assert cast_of(corpus) == {"Zoé": "la fille", "Mme Roy": "la mère"}
         assert cast_of(saved(corpus, "one")) == {"Zoé": "la fille"}
         assert names(corpus) == ["la mère", "la fille"]
+        assert "3 rows of the folder's cast: « Mme Roy » was Mme Roy, " in corpus.notes[0]
 
 
 def test_a_downloaded_table_can_take_a_change_back(opened):
