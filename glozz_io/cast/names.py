@@ -21,10 +21,11 @@ _RANKS = {
 }
 ADDRESSES = {word: title for title, ranks in _RANKS.items() for word in (title, *ranks.split())}
 """How someone of each rank is addressed: "la baronne de Sade" is "madame de Sade"."""
-_KIN = frozenset(
-    "père mère oncle tante cousin cousine frère soeur maître dame veuve roi reine".split()
-)
-"""« Le père de Luc » is not Luc, nor is « le roi de France » France."""
+_KIN = frozenset("père mère oncle tante cousin cousine frère soeur maître dame veuve".split())
+_NO_RANKS = _KIN | {SIR, MADAM, MISS, "demoiselle", "don"}
+_WITH_A_COMPLEMENT = _KIN | {"roi", "reine", "curé", "président", "professeur", "don"}
+"""« Le père de Luc » is not Luc, nor is « le roi de France » called France."""
+_ARTICLES = frozenset("le la l' du au".split())
 _PARTICLES = frozenset("de d' du des la le l' van von".split())
 _BEFORE_A_FAMILY = frozenset("les des aux ces messieurs mesdames mesdemoiselles mmes".split())
 _BEFORE_A_THING = frozenset(
@@ -34,6 +35,8 @@ _NUMERAL = re.compile(r"[IVX]+|Ier")
 _MOST_WORDS = 4
 _CAPITALS_FOR_A_NAME = 0.25
 """Inside sentences, for each use in lower case: "Rose" is a name in a text that has roses."""
+_INSIDE_SENTENCES = 0.2
+"""Of its uses with a capital. "Oui" has one there now and then, by a slip of punctuation."""
 
 
 class Name(NamedTuple):
@@ -84,13 +87,24 @@ def name_uses(words: Sequence[str], opens_line: Sequence[bool]) -> Iterator[Name
         if words[position] not in known:
             position += 1
             continue
-        first, title = _title_before(words, position)
+        first, rank = _title_before(words, position)
+        title = ADDRESSES.get(rank, "")
         places = _rest_of_name(words, opens_line, known, position)
         before = in_full(words[first - 1]) if first and not opens_line[first] else ""
         if before not in _BEFORE_A_FAMILY:
             name = Name(tuple(words[n].lower().replace("-", "") for n in places), title)
-            yield NameUse(name, first, places[-1], not title and before in _BEFORE_A_THING)
+            is_like_a_thing = not title and before in _BEFORE_A_THING
+            yield NameUse(name, first, places[-1], is_like_a_thing)
         position = places[-1] + 1
+
+
+def bare_ranks(words: Sequence[str]) -> Iterator[int]:
+    """Where « la reine » or « au baron » begins, with no name or complement after it."""
+    for position, word in enumerate(words[:-2]):
+        rank, following = words[position + 1].lower(), words[position + 2]
+        is_bare = following not in ("de", "d'", "du", "des") and not following.istitle()
+        if word.lower() in _ARTICLES and rank in ADDRESSES and rank not in _NO_RANKS and is_bare:
+            yield position
 
 
 def _name_words(words: Sequence[str], opens_line: Sequence[bool]) -> set[str]:
@@ -105,6 +119,8 @@ def _name_words(words: Sequence[str], opens_line: Sequence[bool]) -> set[str]:
         word
         for word, count in inside.items()
         if count > _CAPITALS_FOR_A_NAME * counts[word.lower()]
+        and count >= _INSIDE_SENTENCES * counts[word]
+        and word[-1].isalpha()
         and not word.isupper()
         and is_full_word(word)
         and in_full(word) not in ADDRESSES
@@ -113,7 +129,7 @@ def _name_words(words: Sequence[str], opens_line: Sequence[bool]) -> set[str]:
 
 
 def _title_before(words: Sequence[str], position: int) -> tuple[int, str]:
-    """Where the name begins with its title, and how its bearer is addressed."""
+    """Where the name begins with its title, and that title in full."""
     place = position - 1
     while place > 0 and place >= position - 2 and words[place].lower() in _PARTICLES:
         place -= 1
@@ -121,10 +137,10 @@ def _title_before(words: Sequence[str], position: int) -> tuple[int, str]:
     if place > 0 and words[place] == "." and len(words[place - 1]) <= len("Mlle"):
         place -= in_full(words[place - 1]) != words[place - 1].lower()
     rank = in_full(words[place]) if place >= 0 else ""
-    if rank not in ADDRESSES or (has_particle and rank in _KIN):
+    if rank not in ADDRESSES or (has_particle and rank in _WITH_A_COMPLEMENT):
         return position, ""
-    has_article = place > 0 and words[place - 1].lower() in ("le", "la", "l'", "du", "au")
-    return place - (has_article and rank not in (SIR, MADAM, MISS)), ADDRESSES[rank]
+    has_article = place > 0 and words[place - 1].lower() in _ARTICLES
+    return place - (has_article and rank not in (SIR, MADAM, MISS)), rank
 
 
 def _rest_of_name(

@@ -8,8 +8,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from glozz_io.cast.casting import entity_by_character
+from glozz_io.cast.counts import NameCounts, ProposedRow
 from glozz_io.cast.names import NameUse, name_uses
-from glozz_io.cast.proposal import NameCounts, ProposedRow, as_cast, completed
+from glozz_io.cast.proposal import as_cast, completed, found_in
 from glozz_io.cast.rows import Cast
 from glozz_io.document import CastRow
 from model.inference.decoding import Characters, EntityKey
@@ -102,5 +103,5 @@ class TextCast:
     @cached_property
     def _found(self) -> list[ProposedRow]:
         counts = NameCounts()
-        counts.add_uses(self._view.words, self._uses)
-        return counts.proposal()
+        counts.add_words(self._view.words, self._uses)
+        return found_in(counts)

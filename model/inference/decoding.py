@@ -26,6 +26,7 @@ FORBIDDEN_LINK_WEIGHT = 0.04
 """A forbidden link stands if no other has this share of its probability: the parser errs too."""
 CONFLICT_DISCOUNT = 0.75
 """Scales the probabilities of a mention that gave way or broke a rule, which makes it a doubt."""
+_SMALLEST_SHARE = 0.02
 CAST_DOUBT = 0.1
 """How likely a wording is to mean someone else, where the scorer is sure that it does."""
 
@@ -170,6 +171,8 @@ class _Decoder:
         """The choices before this position may still name an entity that was adopted."""
         self.entities: list[EntityKey] = []
         self.choices: list[list[Choice]] = []
+        self.shares: list[list[tuple[EntityKey, float]]] = []
+        """What a link to each mention gives to each entity."""
         self.weights: list[float] = []
         """The probability of each decision, before the rules."""
         self.in_conflict: set[int] = set()
@@ -240,9 +243,10 @@ class _Decoder:
         entities, link = self.entities, self.links[position]
         if (earlier := self.follows.get(position)) is not None:
             return _pool([(entities[earlier], 1.0, earlier)], self.adopted)
-        options: list[_Option] = [
-            (entities[n], p, n) for n, p in link.antecedents if n not in self.passed_over
-        ]
+        options: list[_Option] = []
+        for n, p in link.antecedents:
+            if n not in self.passed_over:
+                options += [(entity, p * share, n) for entity, share in self.shares[n]]
         options.append((position, link.new, None))
         return sorted(_pool(options, self.adopted), key=_PROBABILITY, reverse=True)
 
@@ -289,7 +293,7 @@ class _Decoder:
             self._redo(stretch)
 
     def _redo(self, stretch: range) -> None:
-        for decided in (self.entities, self.choices, self.weights):
+        for decided in (self.entities, self.choices, self.shares, self.weights):
             del decided[stretch.start :]
         self.in_conflict.difference_update(stretch)
         for position in stretch:
@@ -316,7 +320,20 @@ class _Decoder:
     def _add(self, choices: list[Choice], weight: float) -> None:
         self.entities.append(choices[0].entity)
         self.choices.append(choices)
+        self.shares.append(self._shares(choices))
         self.weights.append(weight)
+
+    def _shares(self, choices: list[Choice]) -> list[tuple[EntityKey, float]]:
+        """A doubt about a character is passed on, so that one slip does not carry a scene off."""
+        decision, cast = choices[0].entity, self.character_of
+        others = [
+            (entity, probability)
+            for entity, probability, antecedent in (choices[1:] if cast else ())
+            if probability > _SMALLEST_SHARE
+            and antecedent is not None
+            and (entity in cast or decision in cast)
+        ]
+        return [(decision, 1 - sum(map(_PROBABILITY, others))), *others]
 
     def _entity_of(self, position: int) -> EntityKey:
         return self.adopted.get(self.entities[position], self.entities[position])

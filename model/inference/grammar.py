@@ -8,14 +8,16 @@ corpora break each one. A model whose corpus breaks one often does without it.
 from __future__ import annotations
 
 from collections import defaultdict, deque
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 
 from glozz_io.document import NOMINAL
 from model.inference.decoding import Links
+from model.inference.dialogue import Attribution, attributions, speaker_ties
 from model.inference.speaker_chains import FAMILIAR, ONESELF, POLITE
 from model.inputs.view import View
-from model.syntax.labels import Role
+from model.syntax.labels import Role, Tag
 from model.syntax.names import Name
 from model.syntax.phrases import OBJECTS, Phrase
 
@@ -179,10 +181,15 @@ class Constraints:
     ties: defaultdict[int, list[tuple[int, float]]] = field(
         default_factory=lambda: defaultdict(list)
     )
+    speakers: list[Attribution] = field(default_factory=list)
 
     @classmethod
-    def of(cls, view: View, phrases: Sequence[Phrase], overruled: Collection[str]) -> Constraints:
+    def of(
+        cls, view: View, tags: Sequence[Tag], phrases: Sequence[Phrase], overruled: Collection[str]
+    ) -> Constraints:
         found = cls()
+        if swapped_persons.__name__ not in overruled:  # or else its corpus chains no speaker
+            found.speakers = list(attributions(view, tags, phrases))
         for rule in (rule for rule in FORBIDDING if rule.__name__ not in overruled):
             for earlier, later in rule(view, phrases):
                 found.disjoint[later].append(earlier)
@@ -194,10 +201,12 @@ class Constraints:
                 found.ties[later] += [(earlier, TYING[rule] / len(listed)) for earlier in listed]
         return found
 
-    def added_to(self, links: Sequence[Links]) -> list[Links]:
+    def added_to(self, links: Sequence[Links], bearers: Mapping[int, str]) -> list[Links]:
+        """`bearers` has the character of each mention that the cast knows."""
         result = list(links)
-        for position, ties in self.ties.items():
-            result[position] = Links(links[position].new, [*links[position].antecedents, *ties])
+        spoken = ((n, [tie]) for n, tie in speaker_ties(self.speakers, bearers))
+        for position, ties in chain(self.ties.items(), spoken):
+            result[position] = Links(links[position].new, [*result[position].antecedents, *ties])
         return result
 
 

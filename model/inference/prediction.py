@@ -187,7 +187,8 @@ class ScoredText:
                 in_full.append(position)
         spans = [mention.words for mention in mentions]
         links, constraints = self.link_scores.links(spans, labels, in_full), self.constraints(spans)
-        links = constraints.added_to(links)
+        characters = self._characters(spans, labels, cast or GivenCast())
+        links = constraints.added_to(links, characters.bearers)
         if taught:
             unlabelled = {n: link for n, link in enumerate(links) if n not in labels}
             for position, link in taught.links(spans, unlabelled).items():
@@ -196,7 +197,6 @@ class ScoredText:
         if self.chains_speakers:
             for position, tied in speaker_links(self.view, spans, passed_over).items():
                 links[position] = tied.before(links[position]) if position in in_full else tied
-        characters = self._characters(spans, labels, cast or GivenCast())
         decoded = decode_chains(
             links, labels, passed_over, follows, adopts, constraints.disjoint, characters
         )
@@ -223,7 +223,8 @@ class ScoredText:
         if self.span_scores.engine.is_paper_preset:
             return Constraints()
         phrases = self.span_scores.phrases(spans)
-        return Constraints.of(self.view, phrases, self.calibration.overruled)
+        tags = self.span_scores.parse.tags
+        return Constraints.of(self.view, tags, phrases, self.calibration.overruled)
 
     def parsed(self, mention: PredictedMention) -> Mention:
         """Its span, type, main word, category and function."""

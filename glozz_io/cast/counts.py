@@ -1,0 +1,132 @@
+"""How often some texts use each name, and what they show of its bearer."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from glozz_io.cast.names import Name, NameUse, bare_ranks, name_uses
+from glozz_io.cast.wordings import Wording, in_full, wording_of_words
+from glozz_io.document import Document, Span
+from glozz_io.text.boilerplate import body_of
+from glozz_io.text.tokeniser import normalise, tokenise
+
+_PRONOUNS = {"il": "M", "elle": "F"}
+_PRONOUN_REACH = 25
+_CONTEXT_CHARACTERS = 40
+_CONTEXTS = 3
+
+
+@dataclass
+class ProposedRow:
+    """A wording and its character, with what a person needs to judge them."""
+
+    wording: str
+    character: str = ""
+    count: int = 0
+    documents: list[str] = field(default_factory=list)
+    contexts: list[str] = field(default_factory=list)
+    is_declared: bool = False
+    """Whether a person gave it. Only the wordings that are frequent names are counted."""
+
+
+@dataclass
+class Uses:
+    """Of one name, or of one rank without a name."""
+
+    rows: dict[Wording, ProposedRow] = field(default_factory=dict)
+    like_a_thing: int = 0
+    pronouns: Counter[str] = field(default_factory=Counter)
+    """The genders of the pronouns that come next."""
+
+    @property
+    def count(self) -> int:
+        return sum(row.count for row in self.rows.values())
+
+    @property
+    def documents(self) -> set[str]:
+        return {document for row in self.rows.values() for document in row.documents}
+
+    def add(self, words: Sequence[str], document: str) -> ProposedRow:
+        row = self.rows.setdefault(wording_of_words(words), ProposedRow(" ".join(words)))
+        row.count += 1
+        if document not in row.documents[-1:]:
+            row.documents.append(document)
+        return row
+
+
+class NameCounts:
+    """The texts are added one by one."""
+
+    def __init__(self) -> None:
+        self.names: defaultdict[Name, Uses] = defaultdict(Uses)
+        self.ranks: defaultdict[str, Uses] = defaultdict(Uses)
+
+    def add(self, document: Document) -> None:
+        text, tokens = document.text, _spoken_tokens(document)
+        words = [normalise(text[start:end]) for start, end in tokens]
+        ends = [0, *(end for _, end in tokens)]
+        starts = {utterance.start for utterance in document.utterances}
+        opens_line = [
+            not end or start in starts or (not starts and "\n" in text[end:start])
+            for end, (start, _) in zip(ends, tokens, strict=False)
+        ]
+        for row, first, last in self.add_words(words, name_uses(words, opens_line), document.id):
+            span = tokens[first][0], tokens[last][1]
+            if not row.contexts:
+                row.wording = _as_listed(text[slice(*span)])
+            if len(row.contexts) < _CONTEXTS:
+                row.contexts.append(_in_context(text, span))
+
+    def add_words(
+        self, words: Sequence[str], found: Iterable[NameUse], document: str = ""
+    ) -> list[tuple[ProposedRow, int, int]]:
+        """Returns each use's row, with its first and last word."""
+        placed = []
+        for use in found:
+            uses = self.names[use.name]
+            placed.append(
+                (uses.add(words[use.first : use.last + 1], document), use.first, use.last)
+            )
+            uses.like_a_thing += use.is_like_a_thing
+            if not use.is_like_a_thing:
+                uses.pronouns.update(_next_pronoun(words, use.last))
+        for first in bare_ranks(words):
+            uses = self.ranks[in_full(words[first + 1])]
+            placed.append((uses.add(words[first : first + 2], document), first, first + 1))
+        return placed
+
+
+def _spoken_tokens(document: Document) -> list[Span]:
+    """Not the speakers' names, the headings or a licence."""
+    start, end = body_of(document.text)
+    stretches = [(u.start, u.end) for u in document.utterances if start <= u.start < end]
+    tokens = (t for s in stretches or [(start, end)] for t in tokenise(document.text, *s))
+    return [token for token in tokens if normalise(document.text[slice(*token)])]
+
+
+def _next_pronoun(words: Sequence[str], last: int) -> list[str]:
+    following = (word.lower().strip("-") for word in words[last + 1 : last + _PRONOUN_REACH])
+    return [_PRONOUNS[word] for word in following if word in _PRONOUNS][:1]
+
+
+def _as_listed(words: str) -> str:
+    """With "le" for "du", and no capital that only began a sentence."""
+    first, *rest = words.split()
+    if rest and first.lower() in ("du", "au", "le", "la"):
+        first = "la" if first.lower() == "la" else "le"
+    elif first[:2] in ("L'", "L’"):
+        first = f"l{first[1:]}"
+    return " ".join([first, *rest])
+
+
+def _in_context(text: str, span: Span) -> str:
+    start, end = span
+    before = text[max(0, start - _CONTEXT_CHARACTERS) : start]
+    after = text[end : end + _CONTEXT_CHARACTERS]
+    if start > _CONTEXT_CHARACTERS:
+        before = before.partition(" ")[2]
+    if end + _CONTEXT_CHARACTERS < len(text):
+        after = after.rpartition(" ")[0]
+    return " ".join(f"{before}[{text[start:end]}]{after}".split())
