@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import accumulate, pairwise
 
-from glozz_io.cast.names import Name, NameUse, bare_ranks, name_uses
+from glozz_io.cast.names import ADDRESSES, Name, NameUse, bare_ranks, name_uses
 from glozz_io.cast.wordings import Wording, in_full, wording_of_words
 from glozz_io.document import Document, Span
 from glozz_io.text.boilerplate import body_of
@@ -39,6 +40,8 @@ class Uses:
     like_a_thing: int = 0
     pronouns: Counter[str] = field(default_factory=Counter)
     """The genders of the pronouns that come next."""
+    sentences: set[tuple[str, int]] = field(default_factory=set)
+    """Each by its document, and its rank there."""
 
     @property
     def count(self) -> int:
@@ -84,11 +87,13 @@ class NameCounts:
     ) -> list[tuple[ProposedRow, int, int]]:
         """Returns each use's row, with its first and last word."""
         placed = []
+        sentences = list(accumulate(_ends_sentence(*pair) for pair in pairwise(["", *words])))
         for use in found:
             uses = self.names[use.name]
             placed.append(
                 (uses.add(words[use.first : use.last + 1], document), use.first, use.last)
             )
+            uses.sentences.add((document, sentences[use.first]))
             uses.like_a_thing += use.is_like_a_thing
             if not use.is_like_a_thing:
                 uses.pronouns.update(_next_pronoun(words, use.last))
@@ -106,6 +111,10 @@ def _spoken_tokens(document: Document) -> list[Span]:
     return [token for token in tokens if normalise(document.text[slice(*token)])]
 
 
+def _ends_sentence(before: str, word: str) -> bool:
+    return word in ("!", "?") or (word == "." and in_full(before) not in ADDRESSES)
+
+
 def _next_pronoun(words: Sequence[str], last: int) -> list[str]:
     following = (word.lower().strip("-") for word in words[last + 1 : last + _PRONOUN_REACH])
     return [_PRONOUNS[word] for word in following if word in _PRONOUNS][:1]
@@ -114,7 +123,7 @@ def _next_pronoun(words: Sequence[str], last: int) -> list[str]:
 def _as_listed(words: str) -> str:
     """With "le" for "du", and no capital that only began a sentence."""
     first, *rest = words.split()
-    if rest and first.lower() in ("du", "au", "le", "la"):
+    if rest and in_full(rest[0]) in ADDRESSES and first.lower() in ("du", "au", "le", "la"):
         first = "la" if first.lower() == "la" else "le"
     elif first[:2] in ("L'", "L’"):
         first = f"l{first[1:]}"

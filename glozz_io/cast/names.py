@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from glozz_io.cast.first_names import gender_of_first_name, is_first_name
 from glozz_io.cast.wordings import in_full
 from glozz_io.chains.relations import is_full_word
 
@@ -35,6 +36,7 @@ _NUMERAL = re.compile(r"[IVX]+|Ier")
 _MOST_WORDS = 4
 _CAPITALS_FOR_A_NAME = 0.25
 """Inside sentences, for each use in lower case: "Rose" is a name in a text that has roses."""
+_FEWEST_INSIDE = 2
 _INSIDE_SENTENCES = 0.2
 """Of its uses with a capital. "Oui" has one there now and then, by a slip of punctuation."""
 
@@ -50,6 +52,11 @@ class Name(NamedTuple):
     @property
     def gender(self) -> str:
         return {SIR: "M", "": ""}.get(self.title, "F")
+
+    @property
+    def likely_gender(self) -> str:
+        """By its title, or else by its first name."""
+        return self.gender or gender_of_first_name(self.words[0])
 
     def can_be(self, other: Name) -> bool:
         """Whether it is the other name, or a shorter or longer form of it."""
@@ -83,6 +90,7 @@ class NameUse(NamedTuple):
 def name_uses(words: Sequence[str], opens_line: Sequence[bool]) -> Iterator[NameUse]:
     """The words have been normalised. A name that stands for a family is left out."""
     known, position = _name_words(words, opens_line), 0
+    with_particle = _names_with_a_particle(words, known)
     while position < len(words):
         if words[position] not in known:
             position += 1
@@ -94,6 +102,8 @@ def name_uses(words: Sequence[str], opens_line: Sequence[bool]) -> Iterator[Name
         if before not in _BEFORE_A_FAMILY:
             name = Name(tuple(words[n].lower().replace("-", "") for n in places), title)
             is_like_a_thing = not title and before in _BEFORE_A_THING
+            if not title and (before, words[first]) in with_particle:
+                first, is_like_a_thing = first - 1, False
             yield NameUse(name, first, places[-1], is_like_a_thing)
         position = places[-1] + 1
 
@@ -108,18 +118,28 @@ def bare_ranks(words: Sequence[str]) -> Iterator[int]:
 
 
 def _name_words(words: Sequence[str], opens_line: Sequence[bool]) -> set[str]:
-    """Those that have a capital even where no sentence begins."""
+    """Those that have a capital even where no sentence begins, and first names."""
     counts, inside = Counter(words), Counter[str]()
     for position, word in enumerate(words):
-        if word[0].isupper() and not opens_line[position]:
-            before = words[position - 1]
-            follows_title = before == "." and in_full(words[position - 2]) in ADDRESSES
-            inside[word] += follows_title or before == "," or before[0].isalpha()
+        if word[0].isupper():
+            before = "\n" if opens_line[position] else words[position - 1]
+            title = words[position - 2] if before == "." else before
+            if in_full(title) in ADDRESSES:
+                inside[word] += _FEWEST_INSIDE
+            else:
+                inside[word] += before == "," or before[0].isalpha()
+
+    def has_its_capital(word: str, count: int) -> bool:
+        if not counts[word.lower()] and is_first_name(word):
+            return True
+        is_usual = count > _CAPITALS_FOR_A_NAME * counts[word.lower()]
+        fewest = max(min(_FEWEST_INSIDE, counts[word] - 1), _INSIDE_SENTENCES * counts[word])
+        return is_usual and count >= fewest
+
     return {
         word
         for word, count in inside.items()
-        if count > _CAPITALS_FOR_A_NAME * counts[word.lower()]
-        and count >= _INSIDE_SENTENCES * counts[word]
+        if has_its_capital(word, count)
         and word[-1].isalpha()
         and not word.isupper()
         and is_full_word(word)
@@ -143,6 +163,19 @@ def _title_before(words: Sequence[str], position: int) -> tuple[int, str]:
     return place - (has_article and rank not in (SIR, MADAM, MISS)), rank
 
 
+def _names_with_a_particle(words: Sequence[str], known: set[str]) -> set[tuple[str, str]]:
+    """It shows in « à du Bellay », and in « vit La Fontaine », with a capital in mid-sentence."""
+    return {
+        (particle.lower(), word)
+        for before, particle, word in zip(words, words[1:], words[2:], strict=False)
+        if word in known
+        and (
+            (particle in ("La", "Le", "Du") and before.islower() and before not in ADDRESSES)
+            or (particle in ("du", "d'") and before in ("à", "de", "chez", "dit", "avec"))
+        )
+    }
+
+
 def _rest_of_name(
     words: Sequence[str], opens_line: Sequence[bool], known: set[str], position: int
 ) -> list[int]:
@@ -152,6 +185,8 @@ def _rest_of_name(
         if words[place] in known or _NUMERAL.fullmatch(words[place]):
             places.append(place)
         elif words[place].lower() not in _PARTICLES or place > places[-1] + 2:
+            break
+        elif words[place] in _ARTICLES - {"du"} and words[place - 1] != "de":
             break
         place += 1
     return places

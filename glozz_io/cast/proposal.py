@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 from glozz_io.cast.counts import NameCounts, ProposedRow, Uses
+from glozz_io.cast.first_names import is_first_name
 from glozz_io.cast.names import Name
 from glozz_io.cast.rows import Cast, joined, numbered
 from glozz_io.cast.wordings import wording_of
@@ -19,6 +20,7 @@ _MOST_LIKE_A_THING = 0.6
 """The share of its uses from which a name is taken for a place's, or another thing's."""
 _CLEAR_MAJORITY = 0.67
 _NEARLY_ALL = 0.8
+_FEWEST_MEETINGS, _MEETING_SHARE = 2, 0.04
 
 
 def propose_cast(
@@ -77,9 +79,15 @@ def found_in(counts: NameCounts) -> list[ProposedRow]:
 def _bearers(names: Mapping[Name, Uses]) -> dict[Name, Name | None]:
     """For each name, the one whose shorter form it is, or itself. None if several may bear it."""
     with_word: defaultdict[str, list[Name]] = defaultdict(list)
+    forms: defaultdict[Name | None, list[Uses]] = defaultdict(list)
     bearers: dict[Name, Name | None] = {}
-    for name in sorted(names, key=lambda name: (-len(name.words), not name.title)):
-        longer = [other for other in with_word[name.words[0]] if _is_form_of(name, other, names)]
+    for name in sorted(names, key=_fullest_first):
+        longer = [
+            other
+            for other in with_word[name.words[0]]
+            if _is_form_of(name, other, names)
+            and not any(_often_meet(names[name], form) for form in forms[bearers[other]])
+        ]
         if not name.title and all(other.words[-1] == name.words[-1] for other in longer):
             longer = _men_among(longer, names) or longer
         claims: Counter[Name | None] = Counter()
@@ -90,9 +98,21 @@ def _bearers(names: Mapping[Name, Uses]) -> dict[Name, Name | None]:
             bearers[name] = likeliest
         else:
             bearers[name] = name if names[name].count > claims.total() else None
+        forms[bearers[name]].append(names[name])
         for word in name.words:
             with_word[word].append(name)
     return bearers
+
+
+def _fullest_first(name: Name) -> tuple[int, bool, bool]:
+    """A first name is surer to be its bearer's than a surname, which a family shares."""
+    return -len(name.words), not is_first_name(name.words[0]), not name.title
+
+
+def _often_meet(one: Uses, other: Uses) -> bool:
+    """Names that keep sharing a sentence are two people's, as a mother's and her daughter's."""
+    meetings = len(one.sentences & other.sentences)
+    return meetings >= max(_FEWEST_MEETINGS, _MEETING_SHARE * min(one.count, other.count))
 
 
 def _men_among(family: list[Name], names: Mapping[Name, Uses]) -> list[Name]:
@@ -104,27 +124,40 @@ def _men_among(family: list[Name], names: Mapping[Name, Uses]) -> list[Name]:
 def _is_form_of(name: Name, other: Name, names: Mapping[Name, Uses]) -> bool:
     if not set(name.words) <= set(other.words):
         return False
-    if names[name].documents.isdisjoint(names[other].documents):
+    if names[name].documents.isdisjoint(names[other].documents) or _is_by_chance(other, names):
         return False
+    if names[name].count >= FEWEST_USES and _is_a_thing([names[name]]):
+        return _is_a_thing([names[other]])  # Orléans is not the duc d'Orléans
     if name.title:
         is_full_name = not other.title and name.gender == _gender(other, names)
         return name.title == other.title or is_full_name
     return {_gender(name, names), _gender(other, names)} != {"M", "F"}
 
 
+def _is_by_chance(name: Name, names: Mapping[Name, Uses]) -> bool:
+    """Two people's names can stand side by side, as in « parler à Luc de Rose »."""
+    if name.title or not name.words[1:] or names[name].count > 1:
+        return False
+    is_full_name = is_first_name(name.words[0]) and not is_first_name(name.words[-1])
+    return not is_full_name or bool(names[name].like_a_thing)
+
+
 def _gender(name: Name, names: Mapping[Name, Uses]) -> str:
-    """By its title, or else by the pronouns that follow it and its first name."""
+    """By its title or its first name, or else by the pronouns that follow it."""
     pronouns = names[name].pronouns
     if name.words[1:]:
         pronouns = pronouns + names.get(Name(name.words[:1]), Uses()).pronouns
     gender, count = max(pronouns.items(), key=lambda item: item[1], default=("", 0))
     is_clear = count > 1 and count >= _CLEAR_MAJORITY * pronouns.total()
-    return name.gender or (gender if is_clear else "")
+    return name.likely_gender or (gender if is_clear else "")
 
 
 def _is_a_character(group: list[Uses]) -> bool:
-    count, like_a_thing = _count(group), sum(uses.like_a_thing for uses in group)
-    return count >= FEWEST_USES and like_a_thing < _MOST_LIKE_A_THING * count
+    return _count(group) >= FEWEST_USES and not _is_a_thing(group)
+
+
+def _is_a_thing(group: list[Uses]) -> bool:
+    return sum(uses.like_a_thing for uses in group) >= _MOST_LIKE_A_THING * _count(group)
 
 
 def _count(group: list[Uses]) -> int:

@@ -108,10 +108,11 @@ def confirmed(mention: Mention) -> Mention:
 
 
 def _hints_for_names(document: Document) -> Iterator[Hint]:
-    """No model names an entity, so a name is work, even where only suggestions bear it."""
+    """A model takes names from the cast alone. Any other is work, though suggestions bear it."""
+    characters = {row.character for row in document.cast}
     hinted = {hint.entity for hint in document.hints}
     for entity in document.entities:
-        is_named = entity.name and not is_made_label(entity.name)
+        is_named = entity.name and not (is_made_label(entity.name) or entity.name in characters)
         is_suggested = all(mention.has_a_models_chain for mention in entity.mentions)
         if is_named and is_suggested and entity.id not in hinted:
             yield Hint(entity.first.spans, entity.id)

@@ -17,7 +17,6 @@ _METRICS = {
     "ceafe": "CEAF-e",
     "blanc": "BLANC",
     "lea": "LEA",
-    "longest_chains": "Ten longest chains",
 }
 _WIDEST = 240
 """No row of scores is wrapped, whatever the terminal's width, so that a script can read it."""
@@ -65,6 +64,6 @@ def print_scores(title: str, scores: dict[str, Any], with_mentions: bool = True)
         for metric, name in _METRICS.items()
         if with_mentions or metric != "mentions"
     ]
-    print_table(
-        [title, "Precision", "Recall", "F1"], [*rows, ["CoNLL", "", "", percent(scores["conll"])]]
-    )
+    rows.append(["CoNLL", "", "", percent(scores["conll"])])
+    rows.append(["Ten longest chains", *map(percent, scores["longest_chains"].values())])
+    print_table([title, "Precision", "Recall", "F1"], rows)

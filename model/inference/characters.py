@@ -68,6 +68,11 @@ class TextCast:
             {n: moved[row] for n, row in rows.items() if row in moved},
         )
 
+    def first_name_of(self, character: str) -> WordSpan | None:
+        """Under the latest cast, where the text first names it, whether or not that is read."""
+        spans = ((use.first, use.last) for use in self._uses)
+        return next((s for s in spans if (r := self._listed(s)) and r.character == character), None)
+
     def _declare(self, rows: Sequence[CastRow]) -> None:
         if rows != self._declared:
             self._declared, self._rows = list(rows), {}
@@ -83,10 +88,11 @@ class TextCast:
 
     def _by_main_word(self, phrase: Phrase) -> CastRow | None:
         """As in « la pauvre Rose », but not in « Rose et sa mère »."""
-        use = self._use_at.get(phrase.head)
-        if not (
-            use and phrase.name and phrase.words[0] <= use.first <= use.last <= phrase.words[1]
-        ):
+        use, (first, last) = self._use_at.get(phrase.head), phrase.words
+        if not (use and first <= use.first <= use.last <= last):
+            return None
+        beside = self._view.words[first : min(last, use.last + 2) + 1]
+        if "et" in beside or "ou" in beside:
             return None
         return self._listed((use.first, use.last))
 

@@ -12,13 +12,13 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 
+from glozz_io.cast.names import Name
 from glozz_io.document import NOMINAL
 from model.inference.decoding import Links
 from model.inference.dialogue import Attribution, attributions, speaker_ties
 from model.inference.speaker_chains import FAMILIAR, ONESELF, POLITE
 from model.inputs.view import View
 from model.syntax.labels import Role, Tag
-from model.syntax.names import Name
 from model.syntax.phrases import OBJECTS, Phrase
 
 Pairs = Iterator[tuple[int, int]]
@@ -29,6 +29,7 @@ RECENT_NAMES = 20
 VOTERS, FEWEST_VOTERS = 7, 2
 _PERSONS = dict.fromkeys(ONESELF, 1) | dict.fromkeys(FAMILIAR | POLITE, 2)
 _NUMBERED = _PERSONS | dict.fromkeys(("nous", "on"), 4)
+_OTHER_GENDER = {"il": "F", "elle": "M"}
 _OTHERS = frozenset(["autre", "autres"])
 _CONTRASTS = [
     "premier,première second,seconde,deuxième troisième quatrième cinquième",
@@ -182,12 +183,21 @@ class Constraints:
         default_factory=lambda: defaultdict(list)
     )
     speakers: list[Attribution] = field(default_factory=list)
+    genders: dict[int, str] = field(default_factory=dict)
+    """Of the names that show one."""
+    pronouns: dict[int, str] = field(default_factory=dict)
+    """For each « il » and « elle », the gender of the names that it cannot take up."""
 
     @classmethod
     def of(
         cls, view: View, tags: Sequence[Tag], phrases: Sequence[Phrase], overruled: Collection[str]
     ) -> Constraints:
         found = cls()
+        for position, phrase in enumerate(phrases):
+            if phrase.form in _OTHER_GENDER:
+                found.pronouns[position] = _OTHER_GENDER[phrase.form]
+            elif phrase.gender:
+                found.genders[position] = phrase.gender
         if swapped_persons.__name__ not in overruled:  # or else its corpus chains no speaker
             found.speakers = list(attributions(view, tags, phrases))
         for rule in (rule for rule in FORBIDDING if rule.__name__ not in overruled):
@@ -204,6 +214,10 @@ class Constraints:
     def added_to(self, links: Sequence[Links], bearers: Mapping[int, str]) -> list[Links]:
         """`bearers` has the character of each mention that the cast knows."""
         result = list(links)
+        for position, gender in self.pronouns.items() if self.genders else ():
+            link = links[position]
+            agreeing = [(n, p) for n, p in link.antecedents if self.genders.get(n) != gender]
+            result[position] = Links(link.new, agreeing)
         spoken = ((n, [tie]) for n, tie in speaker_ties(self.speakers, bearers))
         for position, ties in chain(self.ties.items(), spoken):
             result[position] = Links(links[position].new, [*result[position].antecedents, *ties])

@@ -148,7 +148,7 @@ class ScoredText:
         self.span_scores, self.view, self.calibration = span_scores, span_scores.view, calibration
         self.link_scores = LinkScores(span_scores, calibration)
         self.bridges = BridgeScores(span_scores)
-        self._cast = TextCast(self.view)
+        self.cast = TextCast(self.view)
         self._constraints: tuple[list[WordSpan], Constraints] = [], Constraints()
         self.whole = Extent(range(len(self.view)))
 
@@ -212,7 +212,7 @@ class ScoredText:
         """The paper's model finds no cast of its own accord."""
         if self.span_scores.engine.is_paper_preset and not cast.rows:
             return NO_CHARACTERS
-        return self._cast.characters(self.span_scores.phrases(spans), labels, cast)
+        return self.cast.characters(self.span_scores.phrases(spans), labels, cast)
 
     def constraints(self, spans: Sequence[WordSpan]) -> Constraints:
         if self._constraints[0] != spans:  # most edits change no span

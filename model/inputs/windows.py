@@ -15,6 +15,12 @@ from model.inputs.view import View
 WINDOW = 224
 CONTEXT = 16
 LONGEST_WORD = 12
+FEWEST_SUBWORDS = 16
+_FILLING = "Le soir , on ferma les portes et la pluie se mit à tomber sur les toits de la ville ."
+"""It follows a text of a few words, as context only. Any plain sentence would do.
+
+The networks have learned from full windows, and find little in one that is nearly empty.
+"""
 POSITIONS = WINDOW + 2 * CONTEXT + 2
 SPEAKERS = 5
 """Speaker embeddings: unknown, the first three speakers, and all others."""
@@ -70,6 +76,10 @@ def cut_windows(view: View, tokenizer: Tokenizer, special: SpecialTokens) -> lis
             window.subwords += [special.separator] * (costs[word] - len(pieces[word]))
             window.speakers += [min(view.speakers[word], SPEAKERS - 1)] * costs[word]
         windows.append(window)
+    if 0 < before[-1] < FEWEST_SUBWORDS:
+        filling = [*tokenizer.encode(_FILLING, add_special_tokens=False).ids, special.separator]
+        windows[0].subwords += filling
+        windows[0].speakers += [0] * len(filling)
     return windows
 
 

@@ -12,8 +12,9 @@ from typing import Any
 import numpy as np
 
 Entities = list[set[int]]
-METRICS = ("mentions", "muc", "bcub", "ceafm", "ceafe", "blanc", "lea", "longest_chains")
-LONGEST = 10
+METRICS = ("mentions", "muc", "bcub", "ceafm", "ceafe", "blanc", "lea")
+LONGEST_CHAINS = "longest_chains"
+MAIN_CHAINS = 10
 """How many of a text's chains are taken for its main characters."""
 _COUNTED = ("mentions", "muc", "bcub", "ceafm", "ceafe", "lea", "coreferent", "distinct")
 
@@ -118,7 +119,8 @@ class Scores:
         return scores
 
     def as_dict(self) -> dict[str, Any]:
-        return {**{metric: dict(vars(self[metric])) for metric in METRICS}, "conll": self.conll}
+        scores = {metric: dict(vars(self[metric])) for metric in METRICS}
+        return {**scores, "conll": self.conll, LONGEST_CHAINS: dict(vars(self[LONGEST_CHAINS]))}
 
     def _count_with_scorch(self, key: Entities, response: Entities) -> None:
         from scorch import scores  # it imports scipy, which annotating has no use for
@@ -144,7 +146,7 @@ class Scores:
         """The key's longest chains, each paired with one of the response's, so as to share most."""
         from scipy.optimize import linear_sum_assignment
 
-        longest = sorted(range(len(key)), key=lambda k: -len(key[k]))[:LONGEST]
+        longest = sorted(range(len(key)), key=lambda k: -len(key[k]))[:MAIN_CHAINS]
         touched = sorted({r for k, r in shared if k in longest})
         overlaps = np.array([[shared[k, r] for r in touched] for k in longest], ndmin=2)
         pairs = zip(*linear_sum_assignment(overlaps, maximize=True), strict=True)
@@ -152,7 +154,7 @@ class Scores:
         in_key = sum(len(key[k]) for k in longest)
         in_response = sum(len(response[r]) for r, size in paired.items() if size)
         common = sum(paired.values())
-        self._counts["longest_chains"].add(common, in_key, common, in_response)
+        self._counts[LONGEST_CHAINS].add(common, in_key, common, in_response)
 
     def _count_links(
         self, key: Entities, response: Entities, shared: Counter[tuple[int, int]]

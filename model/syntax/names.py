@@ -1,40 +1,15 @@
-"""Proper names, and whether two of them can be one person's."""
+"""The proper name that the parser finds in a mention."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
+from glozz_io.cast.names import MADAM, SIR, Name
 from glozz_io.chains.relations import FEMININE_TITLES, MASCULINE_TITLES
 from model.syntax.labels import Tag
 
 _JOINTS = frozenset(". de d' du des la le l' van von".split())
 _LONGEST = 7
-
-
-class Name(NamedTuple):
-    """In lower case, without particles or hyphens."""
-
-    words: tuple[str, ...]
-    gender: str = ""
-    """That of its title, if it has one."""
-
-    def can_be(self, other: Name) -> bool:
-        """Whether it is the other name, or a shorter or longer form of it."""
-        if self.gender and other.gender and self.gender != other.gender:
-            return False
-        shorter, longer = sorted((set(self.words), set(other.words)), key=len)
-        return shorter <= longer
-
-    def cannot_be(self, other: Name) -> bool:
-        """M. and Mme Roche, Jean and Pierre Valette, or M. Durand and M. Dupont.
-
-        Other names may differ and be one person's, as Emma and Mme Bovary are.
-        """
-        if self.can_be(other):
-            return False
-        is_full = len(self.words) > 1 and len(other.words) > 1
-        return is_full or bool(self.gender and other.gender)
 
 
 def gender_of(title: str) -> str:
@@ -62,6 +37,5 @@ def name_at(
             places.append(place)
     if not places:
         return None
-    return Name(tuple(words[place].lower().replace("-", "") for place in places), gender), places[
-        -1
-    ]
+    plain = tuple(words[place].lower().replace("-", "") for place in places)
+    return Name(plain, {"M": SIR, "F": MADAM}.get(gender, "")), places[-1]

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
+from glozz_io.cast.names import Name
 from glozz_io.chains.relations import POSSESSIVES, stem_of
 from glozz_io.document import Category, Function, Mention
 from model.inputs.view import View, WordSpan
 from model.syntax.labels import Role, Tag
-from model.syntax.names import Name, gender_of, name_at
+from model.syntax.names import gender_of, name_at
 from model.syntax.parse import Parse
 
 WORDS_BEFORE, WORDS_AFTER = 6, 9
@@ -71,6 +72,11 @@ class Phrase:
     @property
     def stem(self) -> str:
         return stem_of(self.form)
+
+    @property
+    def gender(self) -> str:
+        """M or F, if it is a name that shows it."""
+        return self.name.likely_gender if self.name and self.category == "name" else ""
 
 
 def words_read_for(span: WordSpan) -> range:

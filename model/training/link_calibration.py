@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from model.calibration import Calibration
 from model.inference.decoding import EntityKey, Links, as_chains, decode_chains
 from model.inference.prediction import ScoredText
-from model.scoring.metrics import Scores
+from model.scoring.metrics import LONGEST_CHAINS, Scores
 from model.training.examples import Example
 
 FEWEST_TO_TEMPER, FEWEST_TO_DECODE = 200, 2_000
@@ -29,7 +29,7 @@ class LinkCalibrator:
         self.texts.append((scored_text.link_scores.links([*chained]), [*chained.values()]))
 
     def adjusted(self, calibration: Calibration) -> Calibration:
-        """The likeliest temperature, then the bonus for a new entity that has the best CoNLL."""
+        """The likeliest temperature, then the bonus for a new entity that gives the best chains."""
         mentions = sum(len(links) for links, _ in self.texts)
         if mentions >= FEWEST_TO_TEMPER:
             calibration = replace(
@@ -38,7 +38,7 @@ class LinkCalibrator:
         if mentions < FEWEST_TO_DECODE:
             return calibration
         choices = (replace(calibration, new_entity_shift=shift) for shift in SHIFTS)
-        return max(choices, key=lambda choice: round(self._conll(choice), 3))
+        return max(choices, key=lambda choice: round(self._merit(choice), 3))
 
     def _likelihood(self, temperature: float) -> float:
         total, calibration = 0.0, Calibration(link_temperature=temperature)
@@ -51,13 +51,14 @@ class LinkCalibrator:
                 seen.add(entity)
         return total
 
-    def _conll(self, calibration: Calibration) -> float:
+    def _merit(self, calibration: Calibration) -> float:
+        """CoNLL alone would pay for fusing the main characters."""
         scores = Scores()
         for links, entities in self.texts:
             decoded = decode_chains(_weighted(links, calibration), {})
             found = [choices[0].entity for choices in decoded.choices]
             scores.add_chains(as_chains(enumerate(entities)), as_chains(enumerate(found)))
-        return scores.conll
+        return (scores.conll + scores[LONGEST_CHAINS].f1) / 2
 
 
 def _weighted(links: list[Links], calibration: Calibration) -> list[Links]:

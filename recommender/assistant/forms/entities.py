@@ -6,8 +6,9 @@ from collections.abc import Iterable
 
 from glozz_io.document import Span
 from glozz_io.text.coverage import worked_ranges
+from model.inference.characters import GivenCast
 from model.inference.decoding import Choice, choices_of
-from model.inference.prediction import GivenMention, PredictedMention, placed
+from model.inference.prediction import GivenMention, PredictedMention, Prediction, placed
 from recommender.assistant.forms.form import (
     MOST_LABELS,
     ON_ENTITIES,
@@ -34,6 +35,7 @@ class EntityForm(Form):
             self._given(), self.extent, worked=self._passed_over(), floor=self._floor
         )
         mentions, names = prediction.mentions, self._names(prediction.mentions, detected)
+        self._name_characters(prediction, names)
         anchors = self._anchors(mentions, names)
         unlabelled = [n for n, m in enumerate(mentions) if not self._is_labelled(m)]
         reasons = self._reasons([mentions[n] for n in unlabelled], ON_ENTITIES)
@@ -119,6 +121,25 @@ class EntityForm(Form):
         names |= {m.spans[0]: m.entity for m in marked if m.entity and m.id in self.state.untouched}
         names = self.names.extended(names, (mention.span for mention in mentions), made)
         return [names[mention.span] for mention in mentions]
+
+    def _name_characters(self, prediction: Prediction, names: list[str]) -> None:
+        """A character goes by its name in the cast, or else by a label made from that name."""
+        declared = GivenCast(self.state.document.cast).only(prediction.characters)
+        taken = {mention.entity for mention in self.state.document.mentions if mention.entity}
+        label, labels = self.names.labeller.label, {}
+        for entity, character in prediction.characters.items():
+            if isinstance(entity, str) or self._is_labelled(prediction.mentions[entity]):
+                continue
+            if entity in declared:
+                labels[entity] = character
+            elif words := self.scored_text.cast.first_name_of(character):
+                labels[entity] = label(self.scored_text.view.character_span(words), taken)
+        reserved = set(labels.values())
+        for position, name in enumerate(names):
+            if position in labels:
+                names[position] = labels[position]
+            elif name in reserved:  # as "Luc et Anne" may have, and one label is one chain
+                names[position] = label(prediction.mentions[position].span, {*reserved, *names})
 
     def _every_option(
         self,
