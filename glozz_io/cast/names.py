@@ -182,11 +182,11 @@ def _rest_of_name(
     """The places of its words, without its particles."""
     places, place = [position], position + 1
     while place < len(words) and len(places) < _MOST_WORDS and not opens_line[place]:
-        if words[place] in known or _NUMERAL.fullmatch(words[place]):
+        word = words[place]
+        is_article = word in ("le", "la", "l'") and words[place - 1] != "de"
+        if word in known or _NUMERAL.fullmatch(word):
             places.append(place)
-        elif words[place].lower() not in _PARTICLES or place > places[-1] + 2:
-            break
-        elif words[place] in _ARTICLES - {"du"} and words[place - 1] != "de":
+        elif is_article or word.lower() not in _PARTICLES or place > places[-1] + 2:
             break
         place += 1
     return places

@@ -13,7 +13,7 @@ from typing import Literal
 
 import msgspec
 
-from glozz_io.cast.proposal import NameCounts, ProposedRow, completed
+from glozz_io.cast.proposal import ProposedRow, completed, propose_cast
 from glozz_io.disk.guard import keep_copy, short_hash
 from glozz_io.document import CastRow, Document
 from glozz_io.files.casts import cast_table
@@ -92,10 +92,7 @@ class FolderCast:
         """Her rows, and then the other frequent names of the whole corpus."""
         with self.lock:
             if self._found is None:
-                counts = NameCounts()
-                for document in self._documents():
-                    counts.add(document)
-                self._found = counts.proposal()
+                self._found = propose_cast(self._documents(), declared=())
             return completed(self.rows, self._found)
 
     def with_found(self) -> list[CastRow]:

@@ -22,7 +22,7 @@ ADOPTED_ABOVE = 0.5
 LOOK_ALIKE_ABOVE = 0.7
 LOOKBACK = 4
 """How many mentions back a decision can be changed, for the sake of a later one."""
-FORBIDDEN_LINK_WEIGHT = 0.04
+FORBIDDEN_LINK_WEIGHT = 0.02
 """A forbidden link stands if no other has this share of its probability: the parser errs too."""
 CONFLICT_DISCOUNT = 0.75
 """Scales the probabilities of a mention that gave way or broke a rule, which makes it a doubt."""

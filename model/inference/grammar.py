@@ -211,7 +211,7 @@ class Constraints:
                 found.ties[later] += [(earlier, TYING[rule] / len(listed)) for earlier in listed]
         return found
 
-    def added_to(self, links: Sequence[Links], bearers: Mapping[int, str]) -> list[Links]:
+    def added_to(self, links: Sequence[Links], bearers: Mapping[int, str] = {}) -> list[Links]:
         """`bearers` has the character of each mention that the cast knows."""
         result = list(links)
         for position, gender in self.pronouns.items() if self.genders else ():
