@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from pathlib import Path
 from typing import overload
 
 from glozz_io import Document, Limits, UsageError
+from glozz_io.cast.rows import rows_for
 from glozz_io.chains.labels import chain_labels
 from glozz_io.document import Span
+from glozz_io.files.casts import read_cast
 from maillon.batch.annotating import on_threads
 from model.annotator import Annotator
 from model.assisting.examples import examples_among
@@ -81,6 +84,7 @@ def annotate(  # type: ignore[overload-overlap]
     keep_chains: bool = False,
     chain_speakers: bool = False,
     bridging: bool = False,
+    cast: Location | None = None,
     limits: Limits | None = None,
 ) -> Result: ...
 @overload
@@ -93,6 +97,7 @@ def annotate(
     keep_chains: bool = False,
     chain_speakers: bool = False,
     bridging: bool = False,
+    cast: Location | None = None,
     limits: Limits | None = None,
 ) -> list[Result]: ...
 def annotate(
@@ -104,6 +109,7 @@ def annotate(
     keep_chains: bool = False,
     chain_speakers: bool = False,
     bridging: bool = False,
+    cast: Location | None = None,
     limits: Limits | None = None,
 ) -> Result | list[Result]:
     """The entities and mentions of a string or a document, or a list of those of each.
@@ -115,6 +121,9 @@ def annotate(
     documents = [
         _as_document(text, limits or Limits()) for text in ([texts] if many is None else many)
     ]
+    if cast is not None:
+        rows = read_cast(Path(cast))
+        documents = [replace(document, cast=rows_for(document, rows)) for document in documents]
     folder = locate(model).absolute() if model else None
     keep = Keep.of(keep_mentions, keep_chains, complete)
     settings = Settings(folder, keep, chain_speakers, bridging)

@@ -13,6 +13,7 @@ import model
 from glozz_io.cast.rows import numbered
 from glozz_io.editing.authorship import persons_work
 from glozz_io.text.segmentation import segmented
+from maillon import annotate
 from model.inference.characters import GivenCast
 from model.inference.decoding import Characters, Links, decode_chains
 from model.inference.prediction import GivenMention
@@ -153,3 +154,5 @@ def test_the_proposed_table_can_be_edited_and_given_back(maillon, tmp_path):
     mentions = json.loads((tmp_path / "out.json").read_text("utf-8"))["mentions"]
     own = next(m for m in mentions if STORY[slice(*m["spans"][0])] == "la patronne")
     assert own["entity"] == "Mme Kerbrat"
+    named = annotate(STORY, cast=tmp_path / "cast.csv").mentions
+    assert next(m.entity.name for m in named if m.text == "la patronne") == "Mme Kerbrat"
