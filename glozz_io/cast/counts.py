@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
 
 from glozz_io.cast.names import ADDRESSES, Name, NameUse, bare_ranks, name_uses
-from glozz_io.cast.wordings import Wording, in_full, wording_of_words
+from glozz_io.cast.wordings import Wording, in_full, is_short_title, wording_of_words
 from glozz_io.document import Document, Span
 from glozz_io.text.boilerplate import body_of
 from glozz_io.text.tokeniser import normalise, tokenise
@@ -46,10 +46,6 @@ class Uses:
     @property
     def count(self) -> int:
         return sum(row.count for row in self.rows.values())
-
-    @property
-    def documents(self) -> set[str]:
-        return {document for row in self.rows.values() for document in row.documents}
 
     def add(self, words: Sequence[str], document: str) -> ProposedRow:
         row = self.rows.setdefault(wording_of_words(words), ProposedRow(" ".join(words)))
@@ -112,7 +108,7 @@ def _spoken_tokens(document: Document) -> list[Span]:
 
 
 def _ends_sentence(before: str, word: str) -> bool:
-    return word in ("!", "?") or (word == "." and in_full(before) not in ADDRESSES)
+    return word in ("!", "?") or (word == "." and not is_short_title(before))
 
 
 def _next_pronoun(words: Sequence[str], last: int) -> list[str]:

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from glozz_io.cast.first_names import gender_of_first_name, is_first_name
-from glozz_io.cast.wordings import in_full
+from glozz_io.cast.wordings import in_full, is_short_title
 from glozz_io.chains.relations import is_full_word
 
 SIR, MADAM, MISS = "monsieur", "madame", "mademoiselle"
@@ -123,8 +123,9 @@ def _name_words(words: Sequence[str], opens_line: Sequence[bool]) -> set[str]:
     for position, word in enumerate(words):
         if word[0].isupper():
             before = "\n" if opens_line[position] else words[position - 1]
-            title = words[position - 2] if before == "." else before
-            if in_full(title) in ADDRESSES:
+            if in_full(before) in ADDRESSES or (
+                before == "." and is_short_title(words[position - 2])
+            ):
                 inside[word] += _FEWEST_INSIDE
             else:
                 inside[word] += before == "," or before[0].isalpha()
@@ -154,8 +155,8 @@ def _title_before(words: Sequence[str], position: int) -> tuple[int, str]:
     while place > 0 and place >= position - 2 and words[place].lower() in _PARTICLES:
         place -= 1
     has_particle = place < position - 1
-    if place > 0 and words[place] == "." and len(words[place - 1]) <= len("Mlle"):
-        place -= in_full(words[place - 1]) != words[place - 1].lower()
+    if place > 0 and words[place] == "." and is_short_title(words[place - 1]):
+        place -= 1
     rank = in_full(words[place]) if place >= 0 else ""
     if rank not in ADDRESSES or (has_particle and rank in _WITH_A_COMPLEMENT):
         return position, ""

@@ -20,6 +20,7 @@ _MOST_LIKE_A_THING = 0.6
 """The share of its uses from which a name is taken for a place's, or another thing's."""
 _CLEAR_MAJORITY = 0.67
 _NEARLY_ALL = 0.8
+_FULL_SHARE = 0.1
 _FEWEST_MEETINGS, _MEETING_SHARE = 2, 0.04
 
 
@@ -79,14 +80,14 @@ def found_in(counts: NameCounts) -> list[ProposedRow]:
 def _bearers(names: Mapping[Name, Uses]) -> dict[Name, Name | None]:
     """For each name, the one whose shorter form it is, or itself. None if several may bear it."""
     with_word: defaultdict[str, list[Name]] = defaultdict(list)
-    forms: defaultdict[Name | None, list[Uses]] = defaultdict(list)
+    forms: defaultdict[Name | None, list[Name]] = defaultdict(list)
     bearers: dict[Name, Name | None] = {}
     for name in sorted(names, key=_fullest_first):
         longer = [
             other
             for other in with_word[name.words[0]]
             if _is_form_of(name, other, names)
-            and not any(_often_meet(names[name], form) for form in forms[bearers[other]])
+            and not any(_often_meet(name, form, names) for form in forms[bearers[other]])
         ]
         if not name.title and all(other.words[-1] == name.words[-1] for other in longer):
             longer = _men_among(longer, names) or longer
@@ -94,11 +95,12 @@ def _bearers(names: Mapping[Name, Uses]) -> dict[Name, Name | None]:
         for other in longer:
             claims[bearers[other]] += names[other].count
         likeliest, count = max(claims.items(), key=lambda item: item[1], default=(name, 0))
-        if count >= _NEARLY_ALL * claims.total():
+        is_usual_form = names[name].count > claims.total()
+        if count >= (_CLEAR_MAJORITY if is_usual_form else _NEARLY_ALL) * claims.total():
             bearers[name] = likeliest
         else:
-            bearers[name] = name if names[name].count > claims.total() else None
-        forms[bearers[name]].append(names[name])
+            bearers[name] = name if is_usual_form else None
+        forms[bearers[name]].append(name)
         for word in name.words:
             with_word[word].append(name)
     return bearers
@@ -109,10 +111,13 @@ def _fullest_first(name: Name) -> tuple[int, bool, bool]:
     return -len(name.words), not is_first_name(name.words[0]), not name.title
 
 
-def _often_meet(one: Uses, other: Uses) -> bool:
+def _often_meet(name: Name, other: Name, names: Mapping[Name, Uses]) -> bool:
     """Names that keep sharing a sentence are two people's, as a mother's and her daughter's."""
-    meetings = len(one.sentences & other.sentences)
-    return meetings >= max(_FEWEST_MEETINGS, _MEETING_SHARE * min(one.count, other.count))
+    if name.words[0] == other.words[0] and is_first_name(name.words[0]):
+        return False
+    meetings = len(names[name].sentences & names[other].sentences)
+    rarer = min(names[name].count, names[other].count)
+    return meetings >= max(_FEWEST_MEETINGS, _MEETING_SHARE * rarer)
 
 
 def _men_among(family: list[Name], names: Mapping[Name, Uses]) -> list[Name]:
@@ -122,16 +127,22 @@ def _men_among(family: list[Name], names: Mapping[Name, Uses]) -> list[Name]:
 
 
 def _is_form_of(name: Name, other: Name, names: Mapping[Name, Uses]) -> bool:
-    if not set(name.words) <= set(other.words):
-        return False
-    if names[name].documents.isdisjoint(names[other].documents) or _is_by_chance(other, names):
+    if not set(name.words) <= set(other.words) or _is_by_chance(other, names):
         return False
     if names[name].count >= FEWEST_USES and _is_a_thing([names[name]]):
         return _is_a_thing([names[other]])  # Orléans is not the duc d'Orléans
+    if name.words[0] != other.words[0] and _is_a_relative(other, name, names):
+        return False
     if name.title:
         is_full_name = not other.title and name.gender == _gender(other, names)
         return name.title == other.title or is_full_name
     return {_gender(name, names), _gender(other, names)} != {"M", "F"}
+
+
+def _is_a_relative(full: Name, surname: Name, names: Mapping[Name, Uses]) -> bool:
+    """One « Lise Roy » does not show that the Lise of every page is its « madame Roy »."""
+    by_first_name = names.get(Name(full.words[:1]), Uses()).count
+    return by_first_name >= FEWEST_USES and names[full].count < _FULL_SHARE * names[surname].count
 
 
 def _is_by_chance(name: Name, names: Mapping[Name, Uses]) -> bool:

@@ -42,3 +42,8 @@ def wording_of_words(words: Sequence[str]) -> Wording:
 def in_full(word: str) -> str:
     word = word.lower().rstrip(".")
     return _IN_FULL.get(word, word)
+
+
+def is_short_title(word: str) -> bool:
+    """Then a full stop after it ends no sentence."""
+    return word.lower() in _IN_FULL

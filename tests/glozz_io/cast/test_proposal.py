@@ -56,13 +56,20 @@ def test_names_that_keep_sharing_a_sentence_are_two_people():
     assert grouped(text) == [["Jeanne", "Jeanne Roche"], ["Mme Roche"]]
 
 
+def test_a_rare_full_name_does_not_make_a_daughter_her_mother():
+    text = story("Lise") + story("Mme Roy", times=12) + story("Lise Roy", times=1)
+    assert grouped(text) == [["Lise", "Lise Roy"], ["Mme Roy"]]
+
+
 def test_two_names_that_stand_side_by_side_once_stay_two():
     text = story("Kerbrat", "Vasseur") + " On parla à Kerbrat de Vasseur."
     assert grouped(text) == [["Kerbrat"], ["Vasseur"]]
 
 
 def test_places_families_rare_names_and_openings_are_no_characters():
-    text = "Cependant il vit à Brest, chez les Kerbrat, près de Brest. " * 4 + story("Luc", times=2)
+    text = "Oui, monsieur. Cependant il vit à Brest, chez les Kerbrat, près de Brest. " * 4 + story(
+        "Luc", times=2
+    )
     assert characters(text) == {}
 
 
@@ -79,9 +86,9 @@ def test_a_frequent_rank_is_listed_for_a_person_to_fill_in():
     assert characters(story("la comtesse") + " Fin.") == {"": {"la comtesse"}}
 
 
-def test_chapters_share_their_counts_but_strangers_do_not_share_a_name():
+def test_chapters_share_their_counts_and_their_names():
     assert grouped(story("Odette", times=2), story("Odette", times=1)) == [["Odette"]]
-    assert grouped(story("Jean"), story("Jean Valette")) == [["Jean"], ["Jean Valette"]]
+    assert grouped(story("Jean"), story("Jean Valette")) == [["Jean", "Jean Valette"]]
 
 
 def test_declared_rows_stand_and_draw_the_other_forms_of_a_name():
