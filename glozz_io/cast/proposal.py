@@ -92,7 +92,7 @@ def _bearers(names: Mapping[Name, Uses]) -> dict[Name, Name | None]:
         if not name.title and all(other.words[-1] == name.words[-1] for other in longer):
             longer = _men_among(longer, names) or longer
         claims: Counter[Name | None] = Counter()
-        for other in longer:
+        for other in [other for other in longer if bearers[other]] or longer:
             claims[bearers[other]] += names[other].count
         likeliest, count = max(claims.items(), key=lambda item: item[1], default=(name, 0))
         is_usual_form = names[name].count > claims.total()

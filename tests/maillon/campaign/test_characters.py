@@ -61,7 +61,7 @@ def test_a_character_is_counted_through_the_chapters_in_their_order(stats, tmp_p
 def test_without_a_cast_the_names_that_a_person_chained_are_one_character(stats):
     rows = stats(documents=chapters(cast=()))
     assert {name: row["mentions"] for name, row in rows.items()} == {
-        "Mme Varin": "7",
+        "Odile": "7",
         "Gaspard": "4",
         "Firmin": "3",
     }
