@@ -23,6 +23,7 @@ from maillon.web.assistant import PageAssistant, Question
 from maillon.web.casting import cast_use, rows_to_check
 from maillon.web.editing import Editing
 from maillon.web.exporting import Download, export
+from maillon.web.language import speak_the_browsers_language
 from maillon.web.opening import opening
 from maillon.web.steps import Step
 from maillon.web.tables import Spans
@@ -60,6 +61,7 @@ def application(corpus: Corpus, assistant: PageAssistant, limits: Limits) -> Fla
     app = Flask(__name__, static_folder=None)
     app.config["MAX_CONTENT_LENGTH"] = limits.megabytes * MEGABYTE
     app.before_request(_refuse_other_sites)
+    speak_the_browsers_language(app)
 
     editing = Editing(corpus)
     # A page that stayed open knows its document by the name that it had before it was renamed.

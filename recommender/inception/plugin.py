@@ -7,7 +7,7 @@ import json
 import zipfile
 from pathlib import Path
 
-from glozz_io import UsageError
+from glozz_io import UsageError, messages
 from glozz_io.chains import labels, relations
 from glozz_io.disk.guard import Guard
 from glozz_io.formats.inception.project_settings import PLUGIN
@@ -53,7 +53,7 @@ def plugin_files() -> dict[str, bytes]:
     for path in sorted(path for folder in _FOLDERS for path in (_SOURCE / folder).rglob("*")):
         if path.suffix in (".js", ".css") and path.name not in _FOR_OTHER_PAGES:
             files[path.relative_to(_SOURCE).as_posix()] = path.read_bytes()
-    return files
+    return files | {messages.FRENCH_SCRIPT: messages.french_script().encode()}
 
 
 def plugin_zip() -> bytes:

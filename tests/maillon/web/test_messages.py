@@ -1,0 +1,38 @@
+import runpy
+from pathlib import Path
+
+import pytest
+
+from glozz_io import Document
+from glozz_io.messages import _
+from recommender.inception.plugin import plugin_files
+
+ENGLISH, FRENCH = "The editor needs JavaScript.", "L’éditeur a besoin de JavaScript."
+
+
+def test_every_message_has_its_french_and_none_is_stale():
+    recipe = runpy.run_path(str(Path(__file__).parents[3] / "recipes/messages.py"))
+    faults = recipe["faults"](recipe["messages_of_the_source"](), recipe["stored_catalogue"]())
+    assert list(faults) == [], "run python recipes/messages.py"
+
+
+@pytest.mark.parametrize(
+    ("accepted", "expected"),
+    [
+        ("fr-CA,en;q=0.8", FRENCH),
+        ("de,en;q=0.5,fr;q=0.9", FRENCH),
+        ("en,fr", ENGLISH),
+        ("", ENGLISH),
+    ],
+)
+def test_a_request_is_answered_in_its_language_and_nothing_else_is(review, accepted, expected):
+    client = review(Document("t", "Il pleut.")).client
+    assert expected in client.get("/documents/t/", headers={"Accept-Language": accepted}).text
+    assert _(ENGLISH) == ENGLISH
+
+
+def test_the_plugin_has_the_catalogue_that_the_server_sends(review):
+    path = "maillon/editor/french.js"
+    sent = review(Document("t", "Il pleut.")).client.get(f"/scripts/{path}").data
+    assert b"besoin de JavaScript" in sent
+    assert plugin_files()[path] == sent
