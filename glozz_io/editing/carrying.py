@@ -55,8 +55,9 @@ def _twins(
 ) -> Iterator[Mention]:
     """Those that have come to stand on the very words of another, which has a better claim."""
 
-    def claim(old: Mention) -> tuple[bool, bool, int]:
-        return old.suggested, any(map(change.cuts, old.spans)), old.start - old.end
+    def claim(old: Mention) -> tuple[bool, bool, bool, int]:
+        is_touched = any(map(change.touches, old.spans))
+        return old.suggested, is_touched, any(map(change.cuts, old.spans)), old.start - old.end
 
     holders: dict[tuple[Span, ...], Mention] = {}
     for old in sorted(before.values(), key=claim):

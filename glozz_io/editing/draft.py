@@ -16,6 +16,7 @@ from glozz_io.document import (
     Relation,
     Scheme,
     Span,
+    Utterance,
     Vote,
     join_touching,
     unused_id,
@@ -23,12 +24,16 @@ from glozz_io.document import (
 from glozz_io.editing import sense
 from glozz_io.editing.authorship import confirmed, is_plainly_whole, worked_stretches
 from glozz_io.editing.carrying import carry_records
+from glozz_io.editing.correcting import Correction, Disturbed, Fate
 from glozz_io.editing.derived import relations_of, with_new
 from glozz_io.editing.edit import Edit
 from glozz_io.editing.records import Records
+from glozz_io.editing.requoting import requoted
 from glozz_io.errors import EditError
+from glozz_io.privacy.blind import blind_mark
 from glozz_io.scheme.declaration import shipped_scheme
 from glozz_io.text.coverage import without_ranges
+from glozz_io.text.segmentation import WordIndex
 from glozz_io.text.text_change import TextChange
 
 
@@ -58,6 +63,7 @@ class Draft:
         self._entities.update(hint.entity for hint in document.hints)
         self._worked = worked_stretches(document)
         self._text = TextChange()
+        self._uncorrected: Document | None = None
 
     @property
     def mentions(self) -> Mapping[str, Mention]:
@@ -175,6 +181,34 @@ class Draft:
                 self.remove(mention.id)
         return disturbed
 
+    def correct_text(
+        self,
+        change: TextChange,
+        utterances: list[Utterance] | None = None,
+        tokens: list[Span] | None = None,
+    ) -> list[Disturbed]:
+        """`replace_text`, for a person's correction. The turns and tokens are the new text's.
+
+        New words that may hold a mention are no longer confirmed. What quotes a word that has gone
+        is respelt. The original's markup has the old words, so it goes, unless another is `set`.
+        """
+        before, parts = self._records.document(), self._records.parts
+        cut = {mention.id for mention in self.replace_text(change)}
+        if utterances is not None:
+            parts["utterances"] = utterances
+        correction = Correction(before, change, parts["utterances"])
+        if tokens is not None or before.tokens:
+            parts["tokens"] = correction.tokens() if tokens is None else tokens
+        parts["source"] = blind_mark(before)
+        self._uncorrected = before
+        self._reopen(correction.unchecked)
+        fates = (self._fate_of(old, correction, old.id in cut) for old in before.mentions)
+        return [
+            Disturbed(old, before.text_of(old), change.carry((old.start, old.end)), fate)
+            for old, fate in zip(before.mentions, fates, strict=True)
+            if fate
+        ]
+
     def set(self, **parts: Any) -> None:
         """Any other fields of the document, such as its `scheme` or its `utterances`."""
         assert parts.keys() <= self._records.parts.keys()
@@ -191,7 +225,9 @@ class Draft:
         document.mentions = [records.mentions[mention.id] for mention in document.mentions]
         document.relations = relations_of(document, with_relations, self._settled())
         document.annotated = self._coverage(document)
-        if self._text:
+        if self._uncorrected:
+            document = requoted(self._uncorrected, document, self._text)
+        elif self._text:
             document.cast = rows_for(document, document.cast)
         return Edited(document, self._before, self._text)
 
@@ -199,6 +235,24 @@ class Draft:
         if name not in self.mentions:
             raise EditError(f'{self._document.id}: has no mention "{name}". Mark it first.')
         return self.mentions[name]
+
+    def _reopen(self, unchecked: list[Span]) -> None:
+        """Nobody has looked for a mention in these words, or turned one down."""
+        parts, index = self._records.parts, WordIndex(unchecked)
+        stated, rejected = parts["annotated"], parts["rejected"]
+        kept = [spans for spans in rejected.mentions if not any(map(index.touched, spans))]
+        parts["rejected"] = replace(rejected, mentions=kept)
+        if stated.ranges or (stated.ranges is None and self._worked is None and unchecked):
+            left = without_ranges(stated.ranges or [(0, len(parts["text"]))], unchecked)
+            parts["annotated"] = replace(stated, ranges=join_touching(parts["text"], left))
+
+    def _fate_of(self, old: Mention, correction: Correction, is_cut: bool) -> Fate | None:
+        if (carried := self.mentions.get(old.id)) is None:
+            return "lost"
+        new = self._records.mentions[old.id] = correction.without_names(old, carried)
+        if is_cut or new is not carried:
+            return "cut"
+        return "reworded" if correction.rewords(old, new) else None
 
     def _reject(self, kind: str, record: Any, is_rejected: bool) -> None:
         rejected = self._records.parts["rejected"]

@@ -11,13 +11,13 @@ from __future__ import annotations
 import hashlib
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import groupby
 
 from glozz_io.chains.labels import LONGEST_WORD
-from glozz_io.document import Document, Rejections, Seal
+from glozz_io.document import CastRow, Document, Rejections, Seal
 from glozz_io.privacy.blind import blind_mark
 from glozz_io.scheme.declaration import shipped_scheme
 from glozz_io.text.tokeniser import normalise
@@ -57,20 +57,37 @@ def without_old_words(document: Document) -> Document:
     )
 
 
-def without_values_quoting(document: Document, old_words: set[int]) -> Document:
-    """A copy without the values that repeat one of these words, unless the document has it too."""
+def words_gone(before: Document, after: Document) -> set[int]:
+    """The checksums of the words and speakers that only the first has."""
+    return _present(before, with_codes=False) - _present(after, with_codes=True)
+
+
+def without_values_quoting(
+    document: Document, old_words: set[int], respelt: Callable[[str], str] = str
+) -> Document:
+    """A copy without the values that repeat one of these words, unless the document has it too.
+
+    A value stays if `respelt` rids it of them.
+    """
     gone = old_words - _present(document, with_codes=True)
 
-    def is_old(value: str | None) -> bool:
-        return not gone.isdisjoint(checksums(value or ""))
+    @cache
+    def is_old(value: str) -> bool:
+        return not gone.isdisjoint(checksums(value))
+
+    def mended(value: str | None) -> str | None:
+        if value is None or not is_old(value):
+            return value
+        return None if is_old(new := respelt(value)) else new or None
 
     def cleaned(values: dict[str, str]) -> dict[str, str]:
-        return {k: x for k, x in values.items() if _is_listed(document, k, x) or not is_old(x)}
+        new = {k: x if _is_listed(document, k, x) else mended(x) for k, x in values.items()}
+        return {name: value for name, value in new.items() if value is not None}
 
     mentions = [
         replace(
             mention,
-            entity=None if is_old(mention.entity) else mention.entity,
+            entity=mended(mention.entity),
             features=cleaned(mention.features),
             metadata=cleaned(mention.metadata),
         )
@@ -83,14 +100,21 @@ def without_values_quoting(document: Document, old_words: set[int]) -> Document:
     scheme = document.scheme
     if scheme:
         lists = {
-            name: [x for x in values if cleaned({name: x})]
+            name: list(dict.fromkeys(new for x in values for new in cleaned({name: x}).values()))
             for name, values in scheme.features.items()
         }
         scheme = replace(scheme, features=lists)
     votes = [v for v in document.votes if not any(map(is_old, (v.text, *v.values.values())))]
-    cast = [row for row in document.cast if not (is_old(row.wording) or is_old(row.character))]
+    cells = ((mended(row.wording), mended(row.character), row.number) for row in document.cast)
+    cast = [CastRow(words, name, n) for words, name, n in cells if words and name is not None]
     return replace(
-        document, mentions=mentions, relations=relations, scheme=scheme, votes=votes, cast=cast
+        document,
+        mentions=mentions,
+        relations=relations,
+        scheme=scheme,
+        votes=votes,
+        cast=cast,
+        stored_entities=[replace(e, name=mended(e.name)) for e in document.stored_entities],
     )
 
 
