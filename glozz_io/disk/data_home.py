@@ -8,6 +8,8 @@ from pathlib import Path
 from platformdirs import user_data_path
 
 DATABASE = "maillon.sqlite3"
+INDEX = "index"
+"""The part that `maillon/batch/index.py` keeps. It may be deleted."""
 
 
 def default_folder() -> Path:

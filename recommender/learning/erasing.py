@@ -12,6 +12,7 @@ from dataclasses import dataclass, field, replace
 from filelock import Timeout
 
 from glozz_io import MaillonError
+from glozz_io.disk.data_home import INDEX
 from glozz_io.formats.inception.withheld import Safe
 from glozz_io.text.resemblance import fingerprint
 from recommender.learning.corrections import stored_document
@@ -144,6 +145,7 @@ def _erase_states(store: Store, texts: set[str]) -> None:
     for folder in store.states.glob("*"):
         if folder.name in texts:
             shutil.rmtree(folder, ignore_errors=True)
+    shutil.rmtree(store.folder / INDEX, ignore_errors=True)  # it quotes texts, and is made again
 
 
 def _wait_for_worker(store: Store) -> None:
