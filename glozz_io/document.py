@@ -157,6 +157,19 @@ class Rejections:
     """The ids of two entities that are to stay apart."""
 
 
+@dataclass(slots=True)
+class Note:
+    """A person's remark on some words. It is never learned or published."""
+
+    id: str
+    span: Span
+    """A mention's, or any other. It is empty once its words have gone."""
+    text: str = ""
+    """Empty for "come back to this"."""
+    by: str | None = None
+    """Who left it, unless that is whoever has the document."""
+
+
 VoteKind = Literal[
     "marked",
     "not-marked",
@@ -312,6 +325,8 @@ class Document:
     votes: list[Vote] = field(default_factory=list)
     cast: list[CastRow] = field(default_factory=list, compare=False)
     """The rows of its corpus's cast that concern it, once a person has given or checked one."""
+    notes: list[Note] = field(default_factory=list)
+    """In the order of the text."""
 
     @property
     def entities(self) -> list[Entity]:
@@ -355,6 +370,7 @@ def without_annotations(document: Document) -> Document:
         stored_entities=[],
         hints=[],
         votes=[],
+        notes=[],
         rejected=Rejections(),
         model=None,
         author=None,

@@ -61,9 +61,9 @@ def is_plainly_whole(document: Document) -> bool:
 
 
 def holds_work(document: Document) -> bool:
-    """Whether a person has marked, rejected or confirmed anything in it."""
+    """Whether a person has marked, rejected, confirmed or noted anything in it."""
     has_mentions = not all(mention.suggested for mention in document.mentions)
-    has_decisions = bool(document.hints) or document.rejected != Rejections()
+    has_decisions = bool(document.hints or document.notes) or document.rejected != Rejections()
     return has_mentions or has_decisions or bool(document.annotated.ranges)
 
 

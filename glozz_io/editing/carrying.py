@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from glozz_io.document import Mention, Span, Vote, is_within
+from glozz_io.document import Mention, Note, Span, Vote, is_within
 from glozz_io.editing.records import Records
 from glozz_io.text.segmentation import trim
 from glozz_io.text.text_change import TextChange
@@ -37,6 +37,7 @@ def carry_records(records: Records, change: TextChange) -> list[Mention]:
         links=[span for old in parts["rejected"].links for span in carrier.pieces([old])],
     )
     parts["votes"] = list(filter(None, map(carrier.vote, parts["votes"])))
+    parts["notes"] = list(map(carrier.note, parts["notes"]))
     disturbed = []
     before = dict(records.mentions)
     for old in before.values():
@@ -86,6 +87,12 @@ class _Carrier:
         spans, target = self.pieces(old.spans), self.pieces(old.target)
         is_whole = bool(spans) == bool(old.spans) and bool(target) == bool(old.target)
         return replace(old, spans=spans, target=target) if is_whole else None
+
+    def note(self, old: Note) -> Note:
+        """It stays where its words were, if they have gone."""
+        start, _ = self.change.carry(old.span)
+        (span,) = self.pieces([old.span]) or [(start, start)]
+        return replace(old, span=span)
 
     def pieces(self, spans: Iterable[Span]) -> list[Span]:
         carried = []

@@ -13,6 +13,7 @@ from glozz_io.document import (
     Document,
     Hint,
     Mention,
+    Note,
     Relation,
     Scheme,
     Span,
@@ -154,6 +155,18 @@ class Draft:
         replaced = {vote.mention for vote in votes}
         others = [vote for vote in self._records.parts["votes"] if vote.mention not in replaced]
         self._records.parts["votes"] = [*others, *votes]
+
+    def put_note(self, note: Note) -> None:
+        """Adds or replaces it."""
+        start, end = note.span
+        if not 0 <= start == end <= len(self._document.text):
+            sense.check_spans(self._document, [note.span])
+        self.remove_note(note.id)
+        notes = [*self._records.parts["notes"], note]
+        self._records.parts["notes"] = sorted(notes, key=lambda note: (note.span, note.id))
+
+    def remove_note(self, name: str) -> None:
+        self._records.parts["notes"] = [n for n in self._records.parts["notes"] if n.id != name]
 
     def work_through(self, stretch: Span, is_worked: bool = True) -> None:
         """Says that a person has marked every mention there, or takes that back."""

@@ -35,6 +35,7 @@ class Aspect(Enum):
     DOUBTS = "which mentions are in doubt or in dispute"
     DECISIONS = "choices about suggested links and entities"
     CAST = "rows of the cast"
+    NOTES = "notes"
 
 
 WORK = {
@@ -97,6 +98,7 @@ def losses_of(document: Document, kept: set[Aspect], sources: tuple[str, ...] = 
         Aspect.REJECTED_MENTIONS: len(rejected.mentions),
         Aspect.DECISIONS: len(document.hints) + len(rejected.links) + len(rejected.merges),
         Aspect.CAST: len(document.cast),
+        Aspect.NOTES: len(document.notes),
     }
     losses = Counter({part.value: n for part, n in present.items() if n and part not in kept})
     for name, payload in document.source.items():

@@ -17,12 +17,13 @@ from functools import cache, lru_cache
 from itertools import groupby
 
 from glozz_io.chains.labels import LONGEST_WORD
-from glozz_io.document import CastRow, Document, Rejections, Seal
+from glozz_io.document import CastRow, Document, Note, Rejections, Seal
 from glozz_io.privacy.blind import blind_mark
 from glozz_io.scheme.declaration import shipped_scheme
 from glozz_io.text.tokeniser import normalise
 
 _WORD = re.compile(r"[^\W_]+")
+_ACCENTED_WORD = re.compile(r"(?:[^\W_]|[\u0300-\u036f])+")
 _JOINED_NAMES = re.compile(r"(?<=[a-zà-ÿ])(?=[A-ZÀ-Ý])")
 """SACR's labels have no spaces: MadameCarraud."""
 _CODE = re.compile(r".|\d\d")
@@ -43,11 +44,14 @@ def without_old_words(document: Document) -> Document:
     """The document itself if it fits its seal, and else a copy.
 
     Nobody who edits a text by hand moves its hints, rejections and votes, so those go too.
+    Its notes stay, within the text.
     """
     if document.seal is None or fits_seal(document):
         return document
+    cleaned = without_values_quoting(document, set(document.seal.quoted_words))
     return replace(
-        without_values_quoting(document, set(document.seal.quoted_words)),
+        cleaned,
+        notes=[_within(note, len(document.text)) for note in cleaned.notes],
         source=blind_mark(document),
         seal=None,
         stored_entities=[],
@@ -107,6 +111,10 @@ def without_values_quoting(
     votes = [v for v in document.votes if not any(map(is_old, (v.text, *v.values.values())))]
     cells = ((mended(row.wording), mended(row.character), row.number) for row in document.cast)
     cast = [CastRow(words, name, n) for words, name, n in cells if words and name is not None]
+    notes = [
+        replace(note, text=_ACCENTED_WORD.sub(lambda word: mended(word[0]) or "…", note.text))
+        for note in document.notes
+    ]
     return replace(
         document,
         mentions=mentions,
@@ -115,7 +123,13 @@ def without_values_quoting(
         votes=votes,
         cast=cast,
         stored_entities=[replace(e, name=mended(e.name)) for e in document.stored_entities],
+        notes=notes,
     )
+
+
+def _within(note: Note, length: int) -> Note:
+    start, end = sorted(max(0, min(offset, length)) for offset in note.span)
+    return replace(note, span=(start, end))
 
 
 def quoted_by_cast(document: Document) -> list[str]:
@@ -159,6 +173,7 @@ def _free_values(document: Document) -> Iterator[str]:
     """All that its annotations say in words of their own."""
     yield from (mention.entity for mention in document.mentions if mention.entity)
     yield from _cast_cells(document)
+    yield from (note.text for note in document.notes)
     features: set[tuple[str, str]] = set()
     for items in (document.mentions, document.relations):
         for item in items:

@@ -24,7 +24,7 @@ from maillon.campaign.agreement.blinding import model_bias
 from maillon.campaign.agreement.figures import agreement
 from maillon.campaign.agreement.tables import headline_of, sections_of
 from maillon.campaign.agreement.versions import compared_versions, models_compared
-from maillon.campaign.merging.merge import merge_versions
+from maillon.campaign.merging.merge import merge_versions, notes_of
 from maillon.campaign.statistics.character_sections import character_scope
 from maillon.campaign.statistics.corpus_figures import TOTALS, CorpusFigures
 from maillon.campaign.statistics.figure_page import contrasts
@@ -140,7 +140,11 @@ def _merged(
         versions = {annotator: own for annotator, own in given.items() if has_a_vote(own)}
         if name in files.curated:
             say(f"note: {name}: its curation is finished, so that is taken instead of a vote")
-            documents.append(replace(files.curated[name], annotator=None))
+            curated = files.curated[name]
+            alike = {who: own for who, own in given.items() if own.text == curated.text}
+            documents.append(
+                replace(curated, annotator=None, notes=curated.notes or notes_of(alike))
+            )
         elif not versions:
             say(f"note: {name}: left out, as nobody has worked on it")
         else:

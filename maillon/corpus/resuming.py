@@ -223,7 +223,7 @@ def _facts(document: Document) -> set[str]:
         facts += [(mention.spans, entity.first.spans, entity.name) for mention in known]
     links = (link for link in own.relations if link.type not in COREFERENCE_TYPES)
     facts += [(link.type, places[link.source], places[link.target]) for link in links]
-    facts += [*own.hints, own.rejected]
+    facts += [*own.hints, own.rejected, *((note.span, note.text) for note in own.notes)]
     facts += [("worked", span) for span in own.annotated.ranges or ()]
     return set(map(ascii, facts))
 

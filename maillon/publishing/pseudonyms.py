@@ -43,7 +43,7 @@ def _joined_where_cut(utterances: list[Utterance], change: TextChange) -> list[U
 
 
 def _public_part(document: Document, search: Search, labels: dict[str, str]) -> Document:
-    """Only what is named here goes out: no source, author, vote, hint, rejection or entity's id."""
+    """Only what is named here goes out: no source, author, note, vote, hint or rejection."""
     ids = _new_ids([mention.id for mention in document.mentions], search)
     links = _new_ids([relation.id for relation in document.relations], search)
 

@@ -16,14 +16,14 @@ from cachetools import LRUCache
 
 from glozz_io import Document, Mention, Relation
 from glozz_io.cast.wordings import wording_of
-from glozz_io.document import Span, Vote
+from glozz_io.document import Note, Span, Vote
 from glozz_io.editing.draft import Draft
 from glozz_io.editing.edit import Edit
 from glozz_io.editing.sense import check_spans
 from glozz_io.errors import EditError
 from glozz_io.scheme.bookkeeping import NEW
 from maillon.corpus.passages import Passages
-from maillon.web.tables import RECORDS, Casting, Hint, Link, OwnMention, Pair, Place, Tables
+from maillon.web.tables import RECORDS, Casting, Hint, Link, OwnMention, Pair, Place, Remark, Tables
 from recommender.errors import RequestError
 
 Change = tuple[str, str, Any, Any]
@@ -234,6 +234,12 @@ class _Gesture:
     def set_declined_merges(self, key: str, old: Pair | None, new: Pair | None) -> None:
         if pair := new or old:
             self.draft.reject_merge(pair.entities, new is not None)
+
+    def set_notes(self, key: str, old: Remark | None, new: Remark | None) -> None:
+        if new:
+            self.draft.put_note(Note(key, self._to_points(new.spans)[0], new.text, new.by))
+        else:
+            self.draft.remove_note(key)
 
     def set_confirmed(self, key: str, old: Place | None, new: Place | None) -> None:
         if not (place := new or old):

@@ -59,6 +59,14 @@ class Pair(Struct):
     entities: tuple[str, str]
 
 
+class Remark(Struct):
+    """A note. It has one span, which may be empty."""
+
+    spans: Annotated[list[Span], Meta(min_length=1, max_length=1)]
+    text: str
+    by: str | None
+
+
 class Casting(Struct):
     """Who a wording is, in the whole corpus. An empty name leaves it to the model."""
 
@@ -74,6 +82,7 @@ RECORDS: dict[str, type] = {
     "declined_links": Place,
     "declined_merges": Pair,
     "confirmed": Place,
+    "notes": Remark,
     "cast": Casting,
 }
 
@@ -171,6 +180,10 @@ class Tables:
     def confirmed(self) -> dict[str, Place]:
         numbers = sorted(self.passages.confirmed(self.document))
         return {str(n): Place(self._to_units([self.passages.spans[n]])) for n in numbers}
+
+    @cached_property
+    def notes(self) -> dict[str, Remark]:
+        return {n.id: Remark(self._to_units([n.span]), n.text, n.by) for n in self.document.notes}
 
     @cached_property
     def _records(self) -> Records:

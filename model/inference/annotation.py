@@ -113,6 +113,7 @@ def _with_mentions_alone(bare: Document, document: Document) -> Document:
         annotated=Coverage(ranges=document.annotated.ranges),
         rejected=Rejections(document.rejected.mentions, document.rejected.links),
         author=document.author,
+        notes=document.notes,
     )
     set_chains(result, [])
     return result

@@ -25,8 +25,9 @@ _EVEN_IF_EMPTY = {"speaker", "type", "referring", "features", "source"}
 def to_json(document: Document) -> str:
     seal = seal_of(document)
     has_records = document.hints or document.stored_entities or document.rejected != Rejections()
+    has_remarks = document.votes or document.notes
     is_named = any(mention.entity for mention in document.mentions)
-    needs_seal = document.source or seal.quoted_words or is_named or has_records or document.votes
+    needs_seal = document.source or seal.quoted_words or is_named or has_records or has_remarks
     mentions = [
         m
         if m.predicted.items() <= m.values().items()
@@ -40,7 +41,8 @@ def to_json(document: Document) -> str:
         values[key] = list(map(_without_empty, values[key]))
     values["rejected"] = {kind: listed for kind, listed in values["rejected"].items() if listed}
     values["votes"] = [{key: x for key, x in vote.items() if x} for vote in values["votes"]]
-    for key in (ENTITIES, "hints", "rejected", "votes", "cast"):
+    values["notes"] = list(map(_without_empty, values["notes"]))
+    for key in (ENTITIES, "hints", "rejected", "votes", "cast", "notes"):
         if not values[key]:
             del values[key]
     if document.model or has_suggestions(document):

@@ -17,6 +17,7 @@ from glozz_io.document import (
     CastRow,
     Document,
     Mention,
+    Note,
     Relation,
     Span,
     Utterance,
@@ -39,7 +40,9 @@ from glozz_io.scheme import declaration
 _KEYS = {field.name for field in fields(Document)} - {NOT_STORED, STORED_ENTITIES}
 _ITEM_KEYS = {
     key: {field.name for field in fields(kind)}
-    for key, kind in zip((*ITEMS, "cast"), (Utterance, Mention, Relation, CastRow), strict=True)
+    for key, kind in zip(
+        (*ITEMS, "cast", "notes"), (Utterance, Mention, Relation, CastRow, Note), strict=True
+    )
 }
 
 
@@ -124,6 +127,9 @@ class _SenseCheck:
                 )
         self._chains(mentions)
         self._cast()
+        for name, count in Counter(note.id for note in document.notes).items():
+            if count > 1:
+                raise self._error(f'notes has the id "{name}" twice. Give each its own.')
         if fits_seal(document):  # or else the text was edited, and these records are dropped
             self._decisions()
 
@@ -144,6 +150,7 @@ class _SenseCheck:
         for n, vote in enumerate(document.votes):
             self._spans(f"votes[{n}].spans", vote.spans)
             self._spans(f"votes[{n}].target", vote.target)
+        self._spans("notes", [note.span for note in document.notes], shortest=0, apart=False)
         self._spans("rejected.links", document.rejected.links, apart=False)
         for part in ("id", "mention"):
             counts = Counter(getattr(entity, part) for entity in document.stored_entities)

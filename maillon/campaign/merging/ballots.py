@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import replace
 from typing import NamedTuple
 
-from glozz_io import Document, Mention
+from glozz_io import Coverage, Document, Mention
 from glozz_io.document import Span, is_within, mention_order, unused_id
 from glozz_io.editing.authorship import persons_work
 from glozz_io.editing.draft import Draft
@@ -48,6 +48,8 @@ class Ballot:
     def of_person(cls, name: str, document: Document) -> Ballot:
         """No suggestion votes, but for those that she put in an entity: they vote on chains."""
         work = persons_work(document)
+        if not (work.annotated.mentions or work.mentions):  # she has only left notes
+            work.annotated = Coverage(ranges=[])
         if not work.hints:
             return cls(name, work)
         draft = Draft(work)

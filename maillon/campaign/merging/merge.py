@@ -12,7 +12,7 @@ from functools import cached_property
 
 from glozz_io import Coverage, Document, Mention, Relation
 from glozz_io.cast.rows import joined
-from glozz_io.document import Span, Vote, join_touching, without_annotations
+from glozz_io.document import Note, Span, Vote, join_touching, without_annotations
 from glozz_io.editing.authorship import holds_work
 from glozz_io.editing.derived import with_new
 from glozz_io.editing.draft import Draft
@@ -36,6 +36,18 @@ def merge_versions(versions: dict[str, Document], model: Callable[[], Model] | N
         return _Merge(versions, model).run()
     voting = {name: _with_authorship(own, suggested=False) for name, own in versions.items()}
     return _with_authorship(_Merge(voting, model).run(), suggested=True)
+
+
+def notes_of(versions: dict[str, Document]) -> list[Note]:
+    """Everybody's, signed. One that several began their work with stands once."""
+    signers: dict[tuple[Span, str], dict[str, None]] = {}
+    for name, document in versions.items():
+        for note in document.notes:
+            signers.setdefault((note.span, note.text), {})[note.by or name] = None
+    return [
+        Note(f"n{number}", span, text, ", ".join(names))
+        for number, ((span, text), names) in enumerate(sorted(signers.items()), 1)
+    ]
 
 
 def _with_authorship(document: Document, suggested: bool) -> Document:
@@ -83,6 +95,8 @@ class _Merge:
         for relation in (*self._relations(links, "b"), *self._relations(coreference, "r")):
             draft.link(relation)
         self._keep_rejections(draft, entity_at, {link.source.spans[0] for link in links})
+        for note in notes_of({ballot.name: ballot.document for ballot in self.ballots}):
+            draft.put_note(note)
         model = next(filter(None, (ballot.document.model for ballot in self.ballots)), None)
         cast = joined(row for ballot in self.ballots for row in ballot.document.cast)
         draft.set(annotated=self._coverage(), model=model, cast=cast)

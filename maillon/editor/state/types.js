@@ -43,10 +43,11 @@
  * @property {{spans: Span[]}} declined_links
  * @property {{entities: string[]}} declined_merges
  * @property {{spans: Span[]}} confirmed
+ * @property {{spans: Span[], text: string, by: string | null}} notes No text is "come back to this".
  * @property {{character: string}} cast By wording, for the whole corpus. INCEpTION has none.
  * @typedef {keyof Records} Table
  * @typedef {{[T in Table]: Record<string, Records[T]>}} AllTables
- * @typedef {Omit<AllTables, "cast"> & Partial<AllTables>} Tables
+ * @typedef {Omit<AllTables, "cast" | "notes"> & Partial<AllTables>} Tables
  * @typedef {[Table, string, any, any]} Change A record's place, and its value before and after.
  * @typedef {Change[]} Step All that one gesture changed.
  */

@@ -8,7 +8,7 @@ export class Work {
   constructor(tables) {
     /** @type {Record<string, Map<string, any>>} */
     this.tables = Object.fromEntries(
-      Object.entries({ cast: {}, ...tables }).map(([name, records]) => [
+      Object.entries({ cast: {}, notes: {}, ...tables }).map(([name, records]) => [
         name,
         new Map(Object.entries(records)),
       ]),
