@@ -98,6 +98,10 @@ class Corpus:
         self._lock = FileLock(self.path / f"{_MARK}.lock", thread_local=False)
 
     @property
+    def name(self) -> str:
+        return self.path.resolve().name
+
+    @property
     def failures(self) -> list[MaillonError]:
         """Why some inputs, or some of the folder's own files, could not be opened."""
         return self._batch.failures

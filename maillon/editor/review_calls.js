@@ -46,7 +46,7 @@ export function adapterFor({ text_hash, revision, has_recording, cast }) {
   const ask = (route, body) => json(`${route}?text=${text_hash}`, body);
   return {
     key: text_hash,
-    home: "/",
+    home: "../../",
     recording: has_recording ? "recording" : null,
     async save(steps, needed_entities) {
       const outcome = await ask("steps", { steps, needed_entities });
@@ -73,7 +73,7 @@ export function adapterFor({ text_hash, revision, has_recording, cast }) {
     prediction: (spans) => ask("opinion", { spans }),
     merges: () => ask("merges"),
     cast: cast
-      ? { rows: () => ask("cast"), skip: () => ask("cast-skipped", {}), table: "/cast.csv" }
+      ? { rows: () => ask("cast"), skip: () => ask("cast-skipped", {}), table: "../../cast.csv" }
       : null,
     async status() {
       const status = await ask("status");

@@ -1,47 +1,31 @@
-"""The pages of a review, and the calls that its editor makes."""
+"""The pages of one corpus, and the calls that its editor makes."""
 
 from __future__ import annotations
 
 import io
-from pathlib import Path
 from typing import TypeVar
 from urllib.parse import quote
 
 import msgspec
-from flask import Flask, Response, render_template, request, send_file, send_from_directory
-from werkzeug.exceptions import Conflict, Forbidden, HTTPException, NotFound
+from flask import Flask, Response, render_template, request, send_file
+from werkzeug.exceptions import Conflict, NotFound
 
-from glozz_io import Limits, MaillonError, UsageError
+from glozz_io import Limits
 from glozz_io.editing.authorship import persons_work
 from glozz_io.editing.sense import check_spans
-from glozz_io.errors import EditError
-from glozz_io.files.registry import WRITABLE
-from glozz_io.limits import MEGABYTE
-from glozz_io.pages.marked_text import STATIC
 from maillon.corpus.corpus import Corpus, Entry
+from maillon.web import home
 from maillon.web.assistant import PageAssistant, Question
 from maillon.web.casting import cast_use, rows_to_check
 from maillon.web.editing import Editing
 from maillon.web.exporting import Download, export
-from maillon.web.language import speak_the_browsers_language
 from maillon.web.opening import opening
+from maillon.web.site import EDITOR, linkable, new_site
 from maillon.web.steps import Step
 from maillon.web.tables import Spans
 from recommender.errors import RequestError
-from recommender.server import addresses
 
 Body = TypeVar("Body")
-_SCRIPTS = {"maillon/editor": Path(__file__).parents[1] / "editor", "glozz_io/pages/static": STATIC}
-"""They are served under their paths in the source, by which they import each other."""
-_TYPES = {".js": "text/javascript", ".css": "text/css"}
-"""Windows may say that a script is plain text, and the browser would then refuse it."""
-_HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'",
-    "Cross-Origin-Resource-Policy": "same-origin",
-    "Cross-Origin-Opener-Policy": "same-origin",
-    "X-Content-Type-Options": "nosniff",
-    "Cache-Control": "no-store",
-}
 
 
 class _Steps(msgspec.Struct):
@@ -58,10 +42,9 @@ class _Place(msgspec.Struct):
 
 
 def application(corpus: Corpus, assistant: PageAssistant, limits: Limits) -> Flask:
-    app = Flask(__name__, static_folder=None)
-    app.config["MAX_CONTENT_LENGTH"] = limits.megabytes * MEGABYTE
-    app.before_request(_refuse_other_sites)
-    speak_the_browsers_language(app)
+    app = new_site(limits)
+    app.jinja_env.globals["corpus"] = corpus
+    app.register_blueprint(home.pages(corpus))
 
     editing = Editing(corpus)
     # A page that stayed open knows its document by the name that it had before it was renamed.
@@ -78,33 +61,17 @@ def application(corpus: Corpus, assistant: PageAssistant, limits: Limits) -> Fla
             raise NotFound("This review has no such document. Go back to the list.")
         return entry
 
-    @app.get("/")
-    def documents() -> str:
-        return render_template(
-            "documents.html",
-            review=corpus,
-            folder=corpus.path.resolve(),
-            entries=corpus.entries.values(),
-            formats=WRITABLE,
-            french=request.accept_languages.best_match(["en", "fr"]) == "fr",
-        )
-
     @app.get("/export")
     def export_all() -> Response:
         states = (entry.file.peek() for entry in corpus.entries.values())
         every = ((state, persons_work(state.document)) for state in states)
         return _attachment(export(every, request.args["to"], corpus.path.resolve().name))
 
-    @app.get("/scripts/maillon/editor/<path:name>", defaults={"place": "maillon/editor"})
-    @app.get("/scripts/glozz_io/pages/static/<name>", defaults={"place": "glozz_io/pages/static"})
-    def script(place: str, name: str) -> Response:
-        return send_from_directory(_SCRIPTS[place], name, mimetype=_TYPES.get(Path(name).suffix))
-
     @app.get("/documents/<name>/")
+    @linkable
     def editor(name: str) -> str:
-        scripts = _SCRIPTS["maillon/editor"]
-        paths = [*scripts.glob("*.js"), *scripts.glob("state/*.js"), *scripts.glob("view/*.js")]
-        modules = sorted(path.relative_to(scripts).as_posix() for path in paths)
+        paths = [*EDITOR.glob("*.js"), *EDITOR.glob("state/*.js"), *EDITOR.glob("view/*.js")]
+        modules = sorted(path.relative_to(EDITOR).as_posix() for path in paths)
         return render_template("editor.html", entry=entry_of(name), modules=modules)
 
     @app.get("/documents/<name>/opening")
@@ -178,32 +145,7 @@ def application(corpus: Corpus, assistant: PageAssistant, limits: Limits) -> Fla
             raise NotFound("No recording lies beside this transcript.")
         return send_file(path)
 
-    @app.errorhandler(MaillonError)
-    def explain(error: MaillonError) -> Response:
-        # The editor tries again after any but 400.
-        status = 400 if isinstance(error, RequestError | UsageError | EditError) else 503
-        return Response(str(error), status, mimetype="text/plain")
-
-    @app.errorhandler(HTTPException)
-    def explain_http(error: HTTPException) -> Response:
-        return Response(error.description, error.code, mimetype="text/plain")
-
-    @app.after_request
-    def protect(response: Response) -> Response:
-        response.headers.update(_HEADERS)
-        return response
-
     return app
-
-
-def _refuse_other_sites() -> None:
-    """A link from elsewhere may open a page. Nothing else from elsewhere is answered."""
-    if not addresses.is_local(request.host):
-        raise Forbidden("A review answers only to this machine's own names, such as 127.0.0.1.")
-    addresses.refuse_other_sites(request, request.url_root)
-    is_foreign = request.headers.get("Sec-Fetch-Site") in ("cross-site", "same-site")
-    if is_foreign and request.endpoint not in ("documents", "editor"):
-        raise Forbidden("A page of another site sent this request. Use Maillon's own page.")
 
 
 def _body(kind: type[Body]) -> Body:

@@ -1,0 +1,102 @@
+"""What all of a review's pages share: their scripts, their errors, and who may ask for them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TypeVar
+
+from babel.numbers import format_decimal, format_percent
+from flask import Flask, Response, current_app, render_template, request, send_from_directory
+from werkzeug.exceptions import Forbidden, HTTPException
+
+from glozz_io import Limits, MaillonError, UsageError
+from glozz_io.errors import EditError
+from glozz_io.limits import MEGABYTE
+from glozz_io.messages import language
+from glozz_io.pages.marked_text import STATIC
+from maillon.web.language import speak_the_browsers_language
+from recommender.errors import RequestError
+from recommender.server import addresses
+
+View = TypeVar("View", bound=Callable[..., object])
+EDITOR = Path(__file__).parents[1] / "editor"
+_SCRIPTS = {
+    "maillon/editor": EDITOR,
+    "maillon/web/static": Path(__file__).parent / "static",
+    "glozz_io/pages/static": STATIC,
+}
+"""They are served under their paths in the source, by which they import each other."""
+_TYPES = {".js": "text/javascript", ".css": "text/css"}
+"""Windows may say that a script is plain text, and the browser would then refuse it."""
+_HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'self'; img-src 'self' data: blob:; form-action 'self'; base-uri 'none'; "
+        "frame-ancestors 'none'"
+    ),
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-store",
+}
+
+
+def new_site(limits: Limits) -> Flask:
+    """An application that has no page yet."""
+    app = Flask(__name__, static_folder=None)
+    app.config["MAX_CONTENT_LENGTH"] = limits.megabytes * MEGABYTE
+    app.config["MAX_FORM_MEMORY_SIZE"] = limits.megabytes * MEGABYTE
+    app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
+    app.jinja_env.filters["number"] = lambda value: format_decimal(value, locale=language())
+    app.jinja_env.filters["percent"] = lambda share: format_percent(share, locale=language())
+    app.before_request(_refuse_other_sites)
+    speak_the_browsers_language(app)
+
+    for place in _SCRIPTS:
+        app.add_url_rule(f"/scripts/{place}/<path:name>", "script", _script, defaults={"at": place})
+
+    @app.errorhandler(MaillonError)
+    def explain(error: MaillonError) -> Response:
+        # The editor tries again after any but 400.
+        is_final = isinstance(error, RequestError | UsageError | EditError)
+        return _explanation(str(error), 400 if is_final else 503)
+
+    @app.errorhandler(HTTPException)
+    def explain_http(error: HTTPException) -> Response:
+        return _explanation(error.description or error.name, error.code or 500)
+
+    @app.after_request
+    def protect(response: Response) -> Response:
+        response.headers.update(_HEADERS)
+        return response
+
+    return app
+
+
+def linkable(view: View) -> View:
+    """A link on another site may open this page, which must therefore change nothing."""
+    view.is_linkable = True  # type: ignore[attr-defined]
+    return view
+
+
+def _script(at: str, name: str) -> Response:
+    return send_from_directory(_SCRIPTS[at], name, mimetype=_TYPES.get(Path(name).suffix))
+
+
+def _explanation(message: str, status: int) -> Response:
+    """A page for a person, and a plain sentence for a script or a stranger."""
+    if status != Forbidden.code and "text/html" in request.accept_mimetypes.values():
+        return Response(render_template("error.html", message=message), status)
+    return Response(message, status, mimetype="text/plain")
+
+
+def _refuse_other_sites() -> None:
+    """A link from elsewhere may open a page. Nothing else from elsewhere is answered."""
+    if not addresses.is_local(request.host):
+        raise Forbidden("A review answers only to this machine's own names, such as 127.0.0.1.")
+    addresses.refuse_other_sites(request, request.url_root)
+    if request.headers.get("Sec-Fetch-Site") in ("cross-site", "same-site"):
+        view = current_app.view_functions.get(request.endpoint or "")
+        is_link = request.headers.get("Sec-Fetch-Mode", "navigate") == "navigate"
+        if not (is_link and request.method == "GET" and hasattr(view, "is_linkable")):
+            raise Forbidden("A page of another site sent this request. Use Maillon's own page.")
