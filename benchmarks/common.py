@@ -86,6 +86,23 @@ def joined(documents: Iterable[Document], words: int) -> Iterator[Document]:
                 lines, count = [], 0
 
 
+def end_to_end(documents: list[Document]) -> Document:
+    """One document, with the mentions and chains of all."""
+    long = Document(documents[0].id, "\n".join(document.text for document in documents))
+    starts = accumulate((len(document.text) + 1 for document in documents), initial=0)
+    for rank, (document, by) in enumerate(zip(documents, starts, strict=False)):
+        long.utterances += [
+            replace(u, start=u.start + by, end=u.end + by) for u in document.utterances
+        ]
+        long.tokens += [(start + by, end + by) for start, end in document.tokens]
+        long.mentions += [
+            replace(m, id=f"{m.id}{rank:02}", spans=[(a + by, b + by) for a, b in m.spans])
+            for m in document.mentions
+        ]
+        long.chains += [[f"{name}{rank:02}" for name in chain] for chain in document.chains]
+    return long
+
+
 def seconds(work: Callable[[], object]) -> float:
     start = time.perf_counter()
     work()

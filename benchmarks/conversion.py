@@ -8,12 +8,11 @@ import tempfile
 import time
 import tracemalloc
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from statistics import median
 
-from common import MAILLON, corpus, first_words, interviews
+from common import MAILLON, corpus, end_to_end, first_words, interviews
 from lxml import etree
 
 import glozz_io
@@ -47,22 +46,6 @@ def against_a_parse() -> None:
     print(f"etree.parse {floor:.2f} s; TEI to JSON {taken:.2f} s: {taken / floor:.2f} times")
 
 
-def repeated(document: Document, times: int) -> Document:
-    long = Document(document.id, "\n".join([document.text] * times))
-    for copy in range(times):
-        by = copy * (len(document.text) + 1)
-        long.utterances += [
-            replace(u, start=u.start + by, end=u.end + by) for u in document.utterances
-        ]
-        long.tokens += [(start + by, end + by) for start, end in document.tokens]
-        long.mentions += [
-            replace(m, id=f"{m.id}{copy:02}", spans=[(a + by, b + by) for a, b in m.spans])
-            for m in document.mentions
-        ]
-        long.chains += [[f"{name}{copy:02}" for name in chain] for chain in document.chains]
-    return long
-
-
 def round_trip(document: Document, format: str) -> None:
     with tempfile.TemporaryDirectory() as folder:
         glozz_io.write(document, folder, format)
@@ -71,7 +54,7 @@ def round_trip(document: Document, format: str) -> None:
 
 def growth(short: Document) -> None:
     """Memory is Python's own allocations; the caps below also cover those of lxml."""
-    sizes = short, repeated(short, 10)
+    sizes = short, end_to_end([short] * 10)
     for format in FORMATS:
         jobs = [partial(round_trip, document, format) for document in sizes]
         runs = [[cpu_seconds(job) for job in jobs] for _ in range(5)]
@@ -99,7 +82,7 @@ def under_caps(short: Document) -> None:
         "large.txt": "",
     }
     with tempfile.TemporaryDirectory() as name:
-        folder, longest = Path(name), repeated(short, 200_000 // len(short.text.split()))
+        folder, longest = Path(name), end_to_end([short] * (200_000 // len(short.text.split())))
         for format in FORMATS:
             glozz_io.write(longest, folder / format, format)
         for file, content in hostile.items():

@@ -97,7 +97,7 @@ class _Carrier:
     def pieces(self, spans: Iterable[Span]) -> list[Span]:
         carried = []
         for span in spans:
-            start, end = self.change.carry(span)
+            start, end = self.change.place(span)
             if self.change.touches(span):
                 start, end = trim(self.text, start, end)
             if start < end:

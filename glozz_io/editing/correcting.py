@@ -15,9 +15,9 @@ from glozz_io.text.segmentation import WordIndex, trim
 from glozz_io.text.text_change import TextChange
 from glozz_io.text.tokeniser import normalise, tokenise
 
-Fate = Literal["lost", "cut", "reworded"]
+Fate = Literal["lost", "cut", "reworded", "unsure"]
 """A mention is gone; or a change lies across one of its ends, or a new turn begins inside it; or it
-stands on other words altogether."""
+stands on other words altogether; or, in a file corrected elsewhere, its place is not sure."""
 _SAME_WORD = 0.7
 """The share of letters that a word and its respelling have in common, at least."""
 

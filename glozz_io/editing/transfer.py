@@ -2,17 +2,61 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
 
-from glozz_io.document import Document
-from glozz_io.editing.draft import Draft
+from glozz_io.document import Document, Span, join_touching, mention_order
+from glozz_io.editing.correcting import Disturbed
+from glozz_io.editing.draft import Draft, Edited
+from glozz_io.privacy.blind import blind_mark
+from glozz_io.privacy.seal import without_old_words
 from glozz_io.text.alignment import Alignment
+from glozz_io.text.differences import Difference, differences_of
+from glozz_io.text.segmentation import with_tokens
+from glozz_io.text.text_change import TextChange
+
+
+@dataclass(frozen=True)
+class Carried:
+    """A person's work on a corrected text."""
+
+    edited: Edited
+    disturbed: list[Disturbed]
+    """The mentions that are lost, and those to check, which have become doubts."""
+    alignment: Alignment
+
+    @property
+    def document(self) -> Document:
+        return self.edited.document
+
+    @cached_property
+    def differences(self) -> list[Difference]:
+        return differences_of(self.alignment)
+
+
+def carry_work(work: Document, corrected: Document) -> Carried:
+    """It keeps the work's id, and takes the other's text, turns and markup, but no annotation."""
+    corrected = with_tokens(without_old_words(corrected))
+    alignment = Alignment(work, corrected)
+    change, draft = _AlignedChange(alignment), Draft(work)
+    found = draft.correct_text(change, corrected.utterances, corrected.tokens)
+    draft.set(source=corrected.source | blind_mark(work))
+    fates = {item.mention.id: item.fate for item in found}
+    disturbed = []
+    for old in sorted(work.mentions, key=mention_order):
+        if fate := fates.get(old.id) or ("unsure" if change.is_unsure(old.spans) else None):
+            place = change.place((old.start, old.end))
+            if new := draft.mentions.get(old.id):
+                draft.put(replace(new, doubtful=True))
+                place = new.start, new.end
+            disturbed.append(Disturbed(old, work.text_of(old), place, fate))
+    return Carried(draft.finish(), disturbed, alignment)
 
 
 def carried_onto(
     origin: Document, target: Document, alignment: Alignment | None = None
 ) -> Document:
-    """The origin in the target's text, less the mentions that have no place there."""
+    """To compare the two: the origin, less the mentions that have no whole place in the target."""
     carried = origin
     if origin.text != target.text:
         carried = _realigned(origin, alignment or Alignment(origin, target))
@@ -29,17 +73,31 @@ def carried_onto(
 
 
 def _realigned(origin: Document, alignment: Alignment) -> Document:
-    draft = Draft(replace(origin, utterances=[], tokens=[]))
-    places = {}
+    change, draft = _AlignedChange(alignment), Draft(replace(origin, utterances=[], tokens=[]))
     for mention in origin.mentions:
-        places[mention.id] = list(filter(None, map(alignment.carry, mention.spans)))
-        if len(places[mention.id]) < len(mention.spans):
+        if any(map(change.cuts, mention.spans)):
             draft.remove(mention.id)
-    draft.replace_text(alignment.change)
-    for mention in list(draft.mentions.values()):
-        if mention.start < places[mention.id][0][0]:  # the target leaves out the "de" of "du"
-            spans = [(places[mention.id][0][0], mention.spans[0][1]), *mention.spans[1:]]
-            draft.put(replace(mention, spans=spans, head=None))
-    stated = origin.annotated.ranges
-    ranges = stated and list(filter(None, map(alignment.carry_stretch, stated)))
+    draft.replace_text(change)
+    if ranges := origin.annotated.ranges:
+        stretches = (own for stretch in ranges for own in alignment.carry_stretch(stretch))
+        ranges = join_touching(alignment.target.text, stretches)
     return replace(draft.finish().document, annotated=replace(origin.annotated, ranges=ranges))
+
+
+class _AlignedChange(TextChange):
+    """Nobody typed these replacements, so a mention goes by its words, and not by their edges."""
+
+    def __init__(self, alignment: Alignment) -> None:
+        super().__init__(alignment.change.replacements)
+        self._placement = cache(alignment.place)
+
+    def place(self, span: Span) -> Span:
+        placement = self._placement(span)
+        return placement.span if placement else (self.carry(span)[0],) * 2
+
+    def cuts(self, span: Span) -> bool:
+        placement = self._placement(span)
+        return not (placement and placement.is_whole)
+
+    def is_unsure(self, spans: list[Span]) -> bool:
+        return not all(found and found.is_sure for found in map(self._placement, spans))

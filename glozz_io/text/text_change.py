@@ -68,6 +68,10 @@ class TextChange:
             end = max(end, self._ends[touched[-1]])
         return start + self._shifts[touched.start], end + self._shifts[touched.stop]
 
+    def place(self, span: Span) -> Span:
+        """As `carry`, for the words of a mention. Only these follow a passage that has moved."""
+        return self.carry(span)
+
     def touching(self, span: Span) -> list[Replacement]:
         return [self.replacements[rank] for rank in self._touching(span)]
 

@@ -15,6 +15,7 @@ from maillon.batch.casts import write_cast
 from maillon.batch.inputs import Batch
 from maillon.batch.new_project import NewProject, make_project
 from maillon.batch.selection import Selection
+from maillon.cli.carried_work import write_onto
 from maillon.cli.defects import list_defects
 from maillon.cli.edited_table import write_with_edits
 from maillon.cli.options import (
@@ -100,10 +101,18 @@ def convert(
     apply: Annotated[
         Path | None, typer.Option(metavar="CSV", help="Take the edits made in a mentions.csv.")
     ] = None,
+    onto: Annotated[
+        list[Path] | None,
+        typer.Option(metavar="INPUT", help="Carry the annotations onto these corrected texts."),
+    ] = None,
 ) -> None:
     """Convert between formats. Loads no model."""
+    if apply and onto:
+        raise UsageError("--apply names places that --onto moves. Apply the table first.")
     batch = Batch(inputs, options)
-    if apply:
+    if onto:
+        write_onto(batch, onto, Output(output, to, strict, overwrite))
+    elif apply:
         write_with_edits(batch, apply, Output(output, to, strict, overwrite))
     else:
         batch.write(Output(output, to, strict, overwrite))
