@@ -327,6 +327,8 @@ class Document:
     """The rows of its corpus's cast that concern it, once a person has given or checked one."""
     notes: list[Note] = field(default_factory=list)
     """In the order of the text."""
+    metadata: dict[str, str] = field(default_factory=dict, compare=False)
+    """What its file says of it, such as the other columns of a survey. It may name somebody."""
 
     @property
     def entities(self) -> list[Entity]:

@@ -34,6 +34,7 @@ _PLACEHOLDER = re.compile(r"(?<=\{)\w+(?=[^{}]*\})|(?<=%\()\w+(?=\))")
 
 def messages_of_the_source() -> Catalog:
     found = Catalog("fr")
+    found.mime_headers = [("Plural-Forms", "nplurals=2; plural=(n > 1);")]  # Babel counts three
     for path in sorted(path for package in PACKAGES for path in (ROOT / package).rglob("*")):
         if path.suffix in EXTRACTORS and _CALL.search(source := path.read_bytes()):
             options = {"trimmed": "true", "silent": "false", "jsx": False}

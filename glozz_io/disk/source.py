@@ -57,7 +57,7 @@ class Options:
     annotator: str | None = None
     """In an INCEpTION export, whose versions to take."""
     tiers: tuple[str, ...] = ()
-    """In ELAN and Praat, those that hold speech. Without any, they are found."""
+    """Those that hold speech, or a table's columns of words. Without any, they are found."""
     mention_types: tuple[str, ...] = ()
     """In Glozz and TXM, the types of the units that are mentions."""
     unwrap: bool | None = None

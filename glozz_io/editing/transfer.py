@@ -69,6 +69,7 @@ def carried_onto(
         seal=target.seal,
         scheme=origin.scheme or target.scheme,
         cast=carried.cast or target.cast,
+        metadata=target.metadata or origin.metadata,
     )
 
 

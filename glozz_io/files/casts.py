@@ -11,12 +11,10 @@ from glozz_io.cast.rows import numbered
 from glozz_io.cast.wordings import Wording, wording_of
 from glozz_io.disk.source import Options, Source
 from glozz_io.document import CastRow
-from glozz_io.formats.tables.csv_files import Row, csv_bytes, csv_rows, refuse_rows_above
+from glozz_io.formats.tables.csv_files import NO_VALUE, Row, csv_bytes, csv_rows, refuse_rows_above
 
 WORDING, CHARACTER = "wording", "character"
 _COLUMNS = WORDING, CHARACTER, "count", "documents", "contexts"
-_NO_VALUE = "NA", "N/A", "n/a", "#N/A"
-"""As R and spreadsheets write an empty cell. People write "?" or "-"."""
 
 
 def cast_table(proposed: Iterable[ProposedRow]) -> bytes:
@@ -38,7 +36,7 @@ def read_cast(path: Path) -> list[CastRow]:
             f'needs the columns "{WORDING}" and "{CHARACTER}", once each. '
             'Start from the table that "maillon cast" writes.',
         )
-    refuse_rows_above(source, line)
+    refuse_rows_above(source, WORDING)
     spellings: dict[Wording, str] = {}
     listed: dict[Wording, tuple[str, str, int]] = {}
     for line, cells in rows:
@@ -46,7 +44,7 @@ def read_cast(path: Path) -> list[CastRow]:
             raise source.error(line, fault)
         row = {key: " ".join(cell.split()) for key, cell in zip(columns, cells, strict=False)}
         words, name = row[WORDING], row.get(CHARACTER, "")
-        is_nobody = not has_words(name) or name in _NO_VALUE
+        is_nobody = not has_words(name) or name in NO_VALUE
         name = "" if is_nobody else spellings.setdefault(wording_of(name), name)
         _, earlier, its_line = listed.setdefault(wording_of(words), (words, name, line))
         if earlier != name:

@@ -11,16 +11,20 @@ from pathlib import Path
 
 from glozz_io.disk.archive import entry_names
 from glozz_io.disk.partners import RELEASE_FOLDERS, is_urs
-from glozz_io.disk.source import Source
+from glozz_io.disk.source import Options, Source
 from glozz_io.errors import Diagnostic, FormatError
 from glozz_io.files.registry import READABLE, ZIP, by_content, by_extension, partner_of
 from glozz_io.formats.inception.export import SETTINGS_FILE, is_export
+from glozz_io.formats.tables.reader import holds_documents
+from glozz_io.formats.tables.titles import plain
 
 STANDARD_INPUT = Path("-")
 _ABOUT_THE_CORPUS = re.compile(r"readme|lisez-?moi|licen[cs]e|copying|changelog", re.IGNORECASE)
 _EXPECTED_BESIDE = re.compile(
-    r".*\.(aam|bak|dtd|toml)|typesystem\.xml|readme\.md|sha256sums|cast\.csv", re.IGNORECASE
+    r".*\.(aam|bak|dtd|toml)|typesystem\.xml|readme\.md|sha256sums|(cast|metadata)\.csv",
+    re.IGNORECASE,
 )
+_TABLES = "csv", "xlsx"
 _SHARED_EXTENSIONS = (".xml", ".json", ".jsonl", ".tsv", ".key")
 
 
@@ -56,8 +60,10 @@ def discover(paths: Iterable[Path], output: Path | None = None) -> Inputs:
 def _in_folder(folder: Path, inputs: Inputs, output: Path | None) -> list[Path]:
     kinds: dict[Path, str] = {}
     strays = []
-    for path in _walk(folder, inputs, output):
-        if kind := _kind(path):
+    paths = list(_walk(folder, inputs, output))
+    names = {plain(name) for path in paths for name in (path.name, path.stem)}
+    for path in paths:
+        if (kind := _kind(path)) and (kind not in _TABLES or _has_documents(path, names)):
             kinds[path] = kind
         elif not _EXPECTED_BESIDE.fullmatch(path.name):
             strays.append(str(path.relative_to(folder)))
@@ -123,6 +129,15 @@ def _kind(path: Path) -> str | None:
         return kind
     is_stump = len(head.data) < 60 and suffix in (".xml", ".json") and "}" not in head.head
     return found or (kind if is_stump and not head.head.rstrip().endswith(">") else None)
+
+
+def _has_documents(table: Path, names: set[str]) -> bool:
+    if _EXPECTED_BESIDE.fullmatch(table.name):
+        return False
+    try:
+        return holds_documents(Source.open(table, Options()), names)
+    except FormatError:
+        return True  # reading it will say what is wrong
 
 
 def _copy_rank(path: Path, kind: str) -> int:

@@ -7,11 +7,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from glozz_io.disk.foreign import what_it_is
 from glozz_io.disk.partners import brat_partner, glozz_pair, txm_partner
 from glozz_io.disk.source import Source
 from glozz_io.document import Document
 from glozz_io.errors import UsageError
-from glozz_io.files.foreign import what_it_is
 from glozz_io.files.signs import Sign, is_zip, text_with, xml_root, zip_with
 from glozz_io.formats import brat, cofr, html_page, plain_text, sacr, transcriber
 from glozz_io.formats.conll import conll2012, conllu_reader, conllu_writer
@@ -26,6 +26,7 @@ from glozz_io.formats.office import open_document, word
 from glozz_io.formats.omissions import WrittenFiles
 from glozz_io.formats.speech import chat, praat, subtitles, whisper
 from glozz_io.formats.tables import csv_files, rows
+from glozz_io.formats.tables import reader as table_reader
 from glozz_io.formats.tei import p5
 from glozz_io.formats.tei import reader as tei_reader
 from glozz_io.formats.tei import writer as tei_writer
@@ -48,6 +49,8 @@ class Format:
     """Any of them shows it. The first format that a file shows is taken."""
     partner: Callable[[Path], Path | None] | None = None
     """For a document in two files: from either of them, the other."""
+    is_report: bool = False
+    """What it writes only shows the work, and cannot be read back."""
 
 
 def _is_glozz_text(source: Source) -> bool:
@@ -63,6 +66,13 @@ def _has_conllu_row(source: Source) -> bool:
     return source.suffix != ".conll" and text_with(row)(source)
 
 
+def _is_table(source: Source) -> bool:
+    if source.suffix in _PLAIN and not is_zip(source):
+        return table_reader.is_table_in_text(source)
+    return source.suffix == ".tsv"
+
+
+_PLAIN = "", ".txt", ".text"
 _JSON_KEY = r'(?s)\A[\s\[]*\{.*"%s"\s*:\s*%s'
 FORMATS = {
     "glozz": Format(
@@ -94,6 +104,7 @@ FORMATS = {
     ),
     "docx": Format((".docx",), word.read, signs=(zip_with("word/document"),)),
     "odt": Format((".odt",), open_document.read, signs=(zip_with("content.xml"),)),
+    "xlsx": Format((".xlsx", ".xlsm"), table_reader.read, signs=(zip_with("xl/workbook."),)),
     "textgrid": Format(
         (".textgrid",), praat.read, signs=(text_with(r'\A\s*File type = "ooTextFile'),)
     ),
@@ -106,7 +117,9 @@ FORMATS = {
         sacr.read,
         signs=(text_with(r'(?s)\A(?!\s*[{\[]\s*["{]).*\{\w+:\w+="[^"]*"[, ]'),),
     ),
-    "tsv": Format((".tsv",), cas_reader.read_tsv, signs=(text_with(r"\A\s*#FORMAT=WebAnno TSV"),)),
+    "tsv": Format(
+        (".tsv",), cas_reader.read_tsv, signs=(text_with(r"\A\s*#FORMAT=WebAnno TSV|\n#Text="),)
+    ),
     "conll": Format(
         (".conll", ".key", ".response"),
         conll2012.read,
@@ -155,8 +168,15 @@ FORMATS = {
         b"".join,
         (text_with(_JSON_KEY % ("text", '"')),),
     ),
-    "html": Format((".html", ".htm"), None, html_page.write),
-    "csv": Format((".csv",), None, rows.write, csv_files.join),
+    "html": Format((".html", ".htm"), None, html_page.write, is_report=True),
+    "csv": Format(
+        (".csv", ".tab"),
+        table_reader.read,
+        rows.write,
+        csv_files.join,
+        (_is_table,),
+        is_report=True,
+    ),
     "text": Format((".txt", ".text"), plain_text.read),
 }
 READABLE = sorted([*(name for name, entry in FORMATS.items() if entry.read), ZIP])
@@ -202,8 +222,6 @@ def detect(source: Source) -> str:
     name = by_content(source) or (None if source.suffix == ".xml" else by_extension(source.suffix))
     if name in READABLE:
         return name
-    if source.suffix == ".csv":
-        raise source.error(None, "is a table, and no document. If it is a cast, give it to --cast.")
     is_markup = source.head.lstrip().startswith("<")
     if source.suffix == ".xml" or (is_markup and name is None):
         source.xml()  # a truncated file gets the more precise message

@@ -131,7 +131,7 @@ class Destination:
         self.guard.write(files, self._origin, min(self._held_work - {NO_WORK}, default=NO_WORK))
 
     def _work_in(self, document: Document, made_from: Iterable[Path]) -> str:
-        if not (self.path and self.format.read and holds_work(document)):
+        if not self.path or self.format.is_report or not holds_work(document):
             return NO_WORK
         return provenance(made_from or self._input_folders, self.path, document.annotator)
 

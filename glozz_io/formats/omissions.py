@@ -36,6 +36,7 @@ class Aspect(Enum):
     DECISIONS = "choices about suggested links and entities"
     CAST = "rows of the cast"
     NOTES = "notes"
+    METADATA = "documents' metadata"
 
 
 WORK = {
@@ -99,6 +100,7 @@ def losses_of(document: Document, kept: set[Aspect], sources: tuple[str, ...] = 
         Aspect.DECISIONS: len(document.hints) + len(rejected.links) + len(rejected.merges),
         Aspect.CAST: len(document.cast),
         Aspect.NOTES: len(document.notes),
+        Aspect.METADATA: len(document.metadata),
     }
     losses = Counter({part.value: n for part, n in present.items() if n and part not in kept})
     for name, payload in document.source.items():

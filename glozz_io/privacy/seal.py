@@ -124,6 +124,7 @@ def without_values_quoting(
         cast=cast,
         stored_entities=[replace(e, name=mended(e.name)) for e in document.stored_entities],
         notes=notes,
+        metadata=cleaned(document.metadata),
     )
 
 
@@ -174,6 +175,7 @@ def _free_values(document: Document) -> Iterator[str]:
     yield from (mention.entity for mention in document.mentions if mention.entity)
     yield from _cast_cells(document)
     yield from (note.text for note in document.notes)
+    yield from document.metadata.values()
     features: set[tuple[str, str]] = set()
     for items in (document.mentions, document.relations):
         for item in items:

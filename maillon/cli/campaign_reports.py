@@ -15,6 +15,7 @@ from glozz_io.disk.source import Options, Source
 from glozz_io.editing.authorship import holds_work, is_predicted
 from glozz_io.files.writing import Destination, Output
 from glozz_io.formats.inception.reader import CURATOR
+from glozz_io.formats.tables.titles import plain
 from glozz_io.pages.report import report_page
 from glozz_io.text.plurals import counted
 from maillon.batch.inputs import Batch, names_of, say, sole_author
@@ -28,7 +29,12 @@ from maillon.campaign.merging.merge import merge_versions, notes_of
 from maillon.campaign.statistics.character_sections import character_scope
 from maillon.campaign.statistics.corpus_figures import TOTALS, CorpusFigures
 from maillon.campaign.statistics.figure_page import contrasts
-from maillon.campaign.statistics.groups import Groups, folder_of, groups_in_table
+from maillon.campaign.statistics.groups import (
+    Groups,
+    folder_of,
+    groups_in_metadata,
+    groups_in_table,
+)
 from maillon.campaign.team import Team
 from model.api import load
 from model.choice import choose_model, tally
@@ -161,7 +167,7 @@ def report_figures(
         if batch.failures:
             return
         raise MaillonError(f"{batch.paths[0]}: no document was read. Check the path.")
-    groups = _groups(batch, criteria)
+    groups = _groups(batch, documents, criteria)
     corpus = CorpusFigures(documents, bool(output.path or groups), use_model, batch.options.cast)
     if corpus.disputes:
         say(f"warning: {counted(corpus.disputes, 'dispute')} of a merge, not settled yet")
@@ -183,10 +189,13 @@ def report_figures(
         say(f"Wrote {', '.join(files)} to {output.path}.")
 
 
-def _groups(batch: Batch, criteria: Sequence[str]) -> Groups:
+def _groups(batch: Batch, documents: list[Document], criteria: Sequence[str]) -> Groups:
     groups: Groups = {}
+    variables = groups_in_metadata(documents) if criteria else {}
     for criterion in criteria:
-        if Path(criterion).is_file():
+        if named := [name for name in variables if plain(name) == plain(criterion)]:
+            groups |= {name: variables[name] for name in named}
+        elif Path(criterion).is_file():
             table = Source.open(Path(criterion), batch.options)
             groups |= groups_in_table(table, batch.file_of)
             for diagnostic in table.diagnostics:
@@ -197,8 +206,9 @@ def _groups(batch: Batch, criteria: Sequence[str]) -> Groups:
                 for name, file in batch.file_of.items()
             }
         else:
+            choices = ", ".join(f'"{name}"' for name in (*variables, _FOLDER))
             raise UsageError(
-                f'--by {criterion}: no such file. Give "{_FOLDER}", or a CSV table with a column '
-                '"document", and one for each criterion.'
+                f"--by {criterion}: no such file or variable. Give {choices}, or a table with a "
+                'column "document", and one for each criterion.'
             )
     return groups

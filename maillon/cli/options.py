@@ -90,7 +90,9 @@ Annotator = Annotated[
 
 Tiers = Annotated[
     list[str] | None,
-    typer.Option("--tier", metavar="NAME", help="In ELAN or Praat, a tier of speech. Repeat it."),
+    typer.Option(
+        "--tier", metavar="NAME", help="A tier of speech, or a table's column of words. Repeat it."
+    ),
 ]
 MentionTypes = Annotated[
     list[str] | None,

@@ -56,6 +56,8 @@ def publish_corpus(
         say(f"note: left out of {destination.name}: {summary(destination.losses)}")
     if features := ", ".join(done.features_left_out):
         say(f"note: free text is not published without --free-text: {features}")
+    if variables := ", ".join(dict.fromkeys(name for d in documents for name in d.metadata)):
+        say(f"note: the documents' metadata can name people, and is not published: {variables}")
     if not (about.authors and about.licence):
         say(f"note: for {README} to be whole, give --title, --author and --licence")
     if contacts := ", ".join(done.contacts):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from glozz_io.disk.source import Source
-from glozz_io.formats.tables.csv_files import csv_rows, refuse_rows_above
+from glozz_io.formats.tables.csv_files import NO_VALUE, csv_rows, refuse_rows_above
 from maillon.publishing.name_finder import NameFinder, Verdict
 from maillon.publishing.spelling import as_typed, letters
 
@@ -23,7 +23,7 @@ def read_names(source: Source) -> dict[str, str]:
             'needs the columns "name" and "replacement", once each. '
             'Start from the table that "maillon names" writes.',
         )
-    refuse_rows_above(source, line)
+    refuse_rows_above(source, "replacement")
     table: dict[str, str] = {}
     lines: dict[str, int] = {}
     twins: dict[str, str] = {}
@@ -32,7 +32,7 @@ def read_names(source: Source) -> dict[str, str]:
             raise source.error(line, fault)
         row = {key: " ".join(cell.split()) for key, cell in zip(columns, cells, strict=False)}
         name, replacement = row["name"], row["replacement"]
-        if not replacement:
+        if not replacement or replacement in NO_VALUE:
             continue
         # "pierre" may be kept while "Pierre" goes, but both cannot become different people.
         is_kept = replacement == name

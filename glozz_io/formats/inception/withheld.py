@@ -10,7 +10,7 @@ from __future__ import annotations
 import hashlib
 import shutil
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -46,27 +46,30 @@ class Receipt:
 
 @dataclass
 class Withheld:
-    """One document's `source`, and the metadata of its mentions and relations, by id."""
+    """One document's `source`, its own metadata, and that of its mentions and relations."""
 
     source: dict[str, Any]
     mentions: dict[str, dict[str, str]]
     relations: dict[str, dict[str, str]]
+    metadata: dict[str, str] = field(default_factory=dict)
 
     @classmethod
     def of(cls, document: Document) -> Withheld:
         source = {name: payload for name, payload in document.source.items() if name != BLIND}
-        return cls(
-            source, _unseen_metadata(document.mentions), _unseen_metadata(document.relations)
-        )
+        mentions = _unseen_metadata(document.mentions)
+        relations = _unseen_metadata(document.relations)
+        return cls(source, mentions, relations, document.metadata)
 
     def parts(self) -> list[str]:
         parts = [described_source(name, payload) for name, payload in self.source.items()]
         parts.append("TXM's word ids" if "txm" in self.source else None)
         parts.append(Aspect.AUTHORS.value if self.mentions or self.relations else None)
+        parts.append(Aspect.METADATA.value if self.metadata else None)
         return list(filter(None, parts))
 
     def give_back(self, document: Document) -> None:
         document.source = {**blind_mark(document), **self.source}
+        document.metadata = dict(self.metadata)
         for mention in document.mentions:
             mention.metadata = self.mentions.get(mention.id, {}) | mention.metadata
         for relation in document.relations:
@@ -94,6 +97,7 @@ class Safe:
         return replace(
             document,
             source={**blind_mark(document), WITHHELD: receipt},
+            metadata={},
             mentions=[replace(m, metadata=_seen(m.metadata)) for m in document.mentions],
             relations=[replace(r, metadata=_seen(r.metadata)) for r in document.relations],
         )

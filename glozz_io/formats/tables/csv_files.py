@@ -8,7 +8,10 @@ import io
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
+from glozz_io.disk.foreign import what_it_is
 from glozz_io.disk.source import Source
+from glozz_io.formats.tables.sheets import sheets_of
+from glozz_io.formats.tables.workbooks import Rows
 
 Cell = str | int | float | None
 Row = dict[str, Cell]
@@ -17,10 +20,15 @@ _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 """What a spreadsheet would compute. An apostrophe before it keeps it text."""
 _MONTH = r"(?:jan|f[eé][bv]|mar|a[pv]r|ma[iy]|ju[iln]|a[ou][uûg]|sep|oct|nov|d[eé]c)[a-zéû]{0,7}"
 NUMBER_OR_DATE = re.compile(
-    rf"'*(?:(?=.*\d)(?:[\d\s.,:/%€$()+eTh-]|{_MONTH})+|true|false|vrai|faux)", re.IGNORECASE
+    rf"'*(?![eTh])(?:(?=.*\d)(?:[\d\s.,:/%€$()+eTh-]|{_MONTH})+)|'*(?:true|false|vrai|faux)",
+    re.IGNORECASE,
 )
-"""What a spreadsheet would rewrite: 007, 2021-03-04, 1E5, mars-21."""
-_TWO_CELLS = re.compile(r'\w"?[;,\t]"?\w')
+"""What a spreadsheet would rewrite: 007, 2021-03-04, 1E5, mars-21, and not E01."""
+_CODE = re.compile(r"'+[eTh][\d\s.,:/eTh-]*\d", re.IGNORECASE)
+"""Earlier releases put an apostrophe before these too."""
+_DATE = re.compile(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)|(\d\d?)[-/.](\d\d?)[-/.](\d\d|\d{4})")
+NO_VALUE = "NA", "N/A", "n/a", "#N/A"
+"""As R and spreadsheets write an empty cell."""
 _ID_COLUMNS = ("document", "id", "entity", "antecedent")
 """Their values have to come back letter for letter."""
 
@@ -44,27 +52,32 @@ def _encoded(rows: Iterable[Sequence[str]]) -> bytes:
     return codecs.BOM_UTF8 + text.getvalue().encode("utf-8", "replace")
 
 
-def csv_rows(source: Source, heading: str) -> list[tuple[int, list[str]]]:
+def csv_rows(source: Source, heading: str) -> Rows:
     """Each row that is not empty, with its line, from the header on: the row with that heading."""
-    lines = source.lines()
-    is_header = re.compile(rf'(?:^|[;,\t])[\s"]*{heading}[\s"]*(?:[;,\t]|$)', re.IGNORECASE).search
-    first = next((number for number, line in enumerate(lines) if is_header(line)), 0)
-    delimiter = max(";,\t", key=lines[first].count)
-    reader = csv.reader(io.StringIO("\n".join(lines[first:])), delimiter=delimiter, strict=True)
-    try:
-        rows = [(first + reader.line_num, list(map(meant, row))) for row in reader]
-    except csv.Error as error:
-        raise source.error(
-            first + reader.line_num, f"is cut short, or no CSV ({error}). Save it again as CSV."
-        ) from error
-    return [(line, cells) for line, cells in rows if any(cells)]
+    rows, first = _rows_and_header(source, heading)
+    return [(line, list(map(meant, cells))) for line, cells in rows[first:]]
 
 
-def refuse_rows_above(source: Source, header_line: int) -> None:
+def refuse_rows_above(source: Source, heading: str) -> None:
     """A sort can move the header down."""
-    for above, text in enumerate(source.lines()[: header_line - 1], 1):
-        if _TWO_CELLS.search(text):
-            raise source.error(above, "stands above the header. Move it below, or delete it.")
+    rows, first = _rows_and_header(source, heading)
+    for line, cells in rows[:first]:
+        if sum(map(bool, cells)) > 1:
+            raise source.error(line, "stands above the header. Move it below, or delete it.")
+
+
+def _rows_and_header(source: Source, heading: str) -> tuple[Rows, int]:
+    """Of the sheet that has the heading. Failing that, the header is the first with two cells."""
+    if description := what_it_is(source.data):
+        raise source.error(None, description)
+    is_title = re.compile(heading, re.IGNORECASE).fullmatch
+    sheets = list(sheets_of(source, is_title).values())
+    for rows in sheets:
+        for rank, (_, cells) in enumerate(rows):
+            if cells[1:] and any(map(is_title, cells)):
+                return rows, rank
+    rows = sheets[0] if sheets else []
+    return rows, next((n for n, (_, cells) in enumerate(rows) if sum(map(bool, cells)) > 1), 0)
 
 
 def spelt(cell: Cell, is_id: bool = False) -> str:
@@ -79,5 +92,17 @@ def spelt(cell: Cell, is_id: bool = False) -> str:
 
 def meant(cell: str) -> str:
     cell = cell.strip()
-    is_quoted = cell.startswith("'") and (_FORMULA.match(cell) or NUMBER_OR_DATE.fullmatch(cell))
-    return cell[1:] if is_quoted else cell
+    is_guarded = cell.startswith("'") and any(
+        (_FORMULA.match(cell), NUMBER_OR_DATE.fullmatch(cell), _CODE.fullmatch(cell))
+    )
+    return cell[1:] if is_guarded else cell
+
+
+def as_a_value(cell: str) -> str:
+    """The same for 007 and 7,00, and for 2021-03-15 and 15/03/21: a spreadsheet rewrites them."""
+    if date := _DATE.fullmatch(cell.removesuffix(" 00:00:00").removesuffix(" 00:00")):
+        year, month, day = map(int, date.group(1, 2, 3) if date[1] else date.group(6, 5, 4))
+        month, day = (day, month) if month > 12 else (month, day)
+        return f"{year % 100}-{month}-{day}"
+    number = re.fullmatch(r"0*(\d+)(?:[.,]0+)?", cell)
+    return number[1] if number else cell.casefold()

@@ -31,7 +31,7 @@ _XML = "{http://www.w3.org/XML/1998/namespace}"
 _AS_TYPED = "text-as-typed"
 _OUTSIDE = "outside"
 """The type of a block that is no utterance: a speaker's name, or a book's licence."""
-_KEPT = set(Aspect) - {Aspect.AUTHORS, Aspect.DECISIONS}
+_KEPT = set(Aspect) - {Aspect.AUTHORS, Aspect.DECISIONS, Aspect.METADATA}
 
 
 def write(document: Document) -> WrittenFiles:

@@ -21,7 +21,7 @@ from glozz_io.formats.work.record import record_of
 from glozz_io.limits import CHECKED_ON_ARRIVAL, Limits
 from glozz_io.text.segmentation import WordIndex, words_by_utterance
 
-_KEPT = set(Aspect) - {Aspect.SCORES, Aspect.AUTHORS, Aspect.DECISIONS}
+_KEPT = set(Aspect) - {Aspect.SCORES, Aspect.AUTHORS, Aspect.DECISIONS, Aspect.METADATA}
 
 
 def write(document: Document) -> WrittenFiles:

@@ -2,17 +2,27 @@
 
 from __future__ import annotations
 
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from itertools import zip_longest
 from pathlib import Path
 
+from glozz_io import Document
 from glozz_io.disk.partners import PARTNER_FOLDERS
 from glozz_io.disk.source import Source
 from glozz_io.files.document_ids import folded
-from glozz_io.formats.tables.csv_files import csv_rows
+from glozz_io.formats.tables.csv_files import NO_VALUE, as_a_value, csv_rows
+from glozz_io.formats.tables.sheets import too_many_cells
+from glozz_io.formats.tables.titles import plain
+from glozz_io.formats.tables.workbooks import Rows
+from glozz_io.messages import _
 from glozz_io.text.plurals import counted
 
 Groups = dict[str, dict[str, str]]
 """By criterion, such as a column of metadata, the group of each document."""
 NO_GROUP = "(none)"
+_KEY_TITLES = "documents?|doc|id|identifiant|fichiers?|files?|filename"
 
 
 def folder_of(file: Path, subfolder: Path) -> str:
@@ -22,30 +32,89 @@ def folder_of(file: Path, subfolder: Path) -> str:
     return next(name for name in (*below, *above) if name not in PARTNER_FOLDERS)
 
 
+def groups_in_metadata(documents: list[Document]) -> Groups:
+    """By each variable that a document has, such as a column of its survey."""
+    names = _usual_spellings(name for document in documents for name in document.metadata)
+    rows = {d.id: {names[name]: value for name, value in d.metadata.items()} for d in documents}
+    return _grouped(rows, names.values())
+
+
 def groups_in_table(table: Source, file_of: dict[str, Path]) -> Groups:
     """For these documents. Those that it lacks are in the table's diagnostics."""
-    (line, header), *rows = csv_rows(table, heading="document") or [(1, [])]
-    if len(header) < 2 or not rows:
+    (line, header), *rows = csv_rows(table, heading=_KEY_TITLES) or [(1, [])]
+    if sum(map(bool, header)) < 2 or not rows:
         raise table.error(line, "needs a column of documents, one of groups, and their headings.")
-    key = next((rank for rank, name in enumerate(header) if name.lower() == "document"), 0)
-    by_name: dict[str, dict[str, str]] = {}
+    for title, count in Counter(map(plain, filter(None, header))).items():
+        if count > 1:
+            message = _('has two columns "{title}". Rename or remove one.', title=title)
+            raise table.error(line, message)
+    names = _Names(file_of)
+    key = max(range(len(header)), key=lambda rank: _merit(rank, header[rank], rows, names))
+    if names.documents(header[key]):
+        raise table.error(line, _('has no header. Add a first row, such as "document;genre".'))
+    found: dict[str, dict[str, str]] = {}
     for line, cells in rows:
-        row = dict(zip(header, cells, strict=False))
-        if by_name.setdefault(folded(name := row.pop(header[key], "")), row) != row:
-            raise table.error(line, f'"{name}" has two rows that differ. Keep one.')
-    found = {
-        name: by_name[known[0]]
-        for name, file in file_of.items()
-        if (known := [x for x in map(folded, (name, file.name, file.stem)) if x in by_name])
-    }
+        if any(cells[len(header) :]):
+            raise table.error(line, too_many_cells(len(cells), len(header)))
+        row = dict(zip_longest(header, cells[: len(header)], fillvalue=""))
+        name = row.pop(header[key])
+        for document in names.documents(name):
+            earlier = found.setdefault(document, row)
+            if list(map(plain, earlier.values())) != list(map(plain, row.values())):
+                raise table.error(line, f'"{name}" has two rows that differ. Keep one.')
     if not found:
         example = next(iter(file_of))
         raise table.error(None, f'names none of the documents. Use their ids, such as "{example}".')
     if missing := [name for name in file_of if name not in found]:
         lack = counted(len(missing), "document")
         table.leave_out(None, f'has no row for {lack}, such as "{missing[0]}"')
-    return {
-        column: {name: found.get(name, {}).get(column) or NO_GROUP for name in file_of}
-        for column in header
-        if column and column != header[key]
-    }
+    criteria = (title for title in header if title and title != header[key])
+    return _grouped({name: found.get(name, {}) for name in file_of}, criteria)
+
+
+def _merit(rank: int, title: str, rows: Rows, names: _Names) -> tuple[bool, bool, int]:
+    """As the column of documents."""
+    named = {name for _, cells in rows if cells[rank:] for name in names.documents(cells[rank])}
+    is_titled = bool(named and re.fullmatch(_KEY_TITLES, plain(title)))
+    return plain(title) == "document", is_titled, len(named)
+
+
+class _Names:
+    """What a table may call each document: its id, its file, or its row's own id in that file."""
+
+    def __init__(self, file_of: dict[str, Path]) -> None:
+        self._ids = {folded(name): name for name in file_of}
+        self._others: defaultdict[str, set[str]] = defaultdict(set)
+        self._respelt: defaultdict[str, set[str]] = defaultdict(set)
+        for name, file in file_of.items():
+            own = name.rpartition(f"{file.stem}-")[2]
+            for other in (file.name, file.stem, own):
+                self._others[folded(other)].add(name)
+            for other in (name, own):
+                self._respelt[as_a_value(other)].add(name)
+
+    def documents(self, cell: str) -> set[str]:
+        if (name := folded(cell)) in self._ids:
+            return {self._ids[name]}
+        alike = self._respelt.get(as_a_value(cell), set())
+        return self._others.get(name) or (alike if len(alike) == 1 else set())
+
+
+def _grouped(rows: dict[str, dict[str, str]], criteria: Iterable[str]) -> Groups:
+    groups = {}
+    for criterion in dict.fromkeys(criteria):
+        values = {name: " ".join(row.get(criterion, "").split()) for name, row in rows.items()}
+        usual = _usual_spellings(value for value in values.values() if value not in NO_VALUE)
+        groups[criterion] = {name: usual.get(value) or NO_GROUP for name, value in values.items()}
+    return groups
+
+
+def _usual_spellings(values: Iterable[str]) -> dict[str, str]:
+    """Bretagne for BRETAGNE. Accents tell two values apart, except in capitals, which drop them."""
+    counts = Counter(values)
+    by_letters: dict[str, str] = {}
+    by_bare_letters: dict[str, str] = {}
+    for value in sorted(counts, key=lambda value: (value.isupper(), -counts[value])):
+        accented = by_bare_letters.setdefault(plain(value), value)
+        by_letters.setdefault(folded(value), accented if value.isupper() else value)
+    return {value: by_letters[folded(value)] for value in counts}

@@ -16,7 +16,7 @@ from glozz_io.formats.inception.project import project_zip
 from glozz_io.formats.omissions import Aspect
 from glozz_io.scheme.declaration import from_toml, to_toml
 
-TWO_WAY = [name for name, entry in FORMATS.items() if entry.read and entry.write]
+TWO_WAY = [name for name, entry in FORMATS.items() if entry.write and not entry.is_report]
 PROJECT = "inception"
 TEXT = "le chat de Zoé dort ici\nil rêve de sa balle"
 SPANS = [(0, 14), (0, 7), (11, 14), (20, 23), (24, 26), (35, 43), (35, 37)]

@@ -95,7 +95,7 @@ def test_publishing_again_leaves_no_earlier_file_and_takes_nobodys(publish, tmp_
         ("name;replacement\nMarc Luc\n", "n.csv:2: .* in two cells"),
         ("name;replacement\nMarc;;Luc\n", 'n.csv:2: "Luc" is in the wrong column'),
         ("name;replacement;kind\nMarc;;Luc\n", 'n.csv:2: "Luc" is in the wrong column'),
-        ('name;replacement\n"Zoé;Eva\nMarc";Luc\n', "n.csv:3: a cell runs over"),
+        ('name;replacement\n"Zoé;Eva\nMarc";Luc\n', "n.csv:2: a cell runs over"),
         ("Marc;Luc\nname;replacement\nZoé;Eva\n", "n.csv:1: stands above the header"),
         ("name;replacement\n;Luc\n", "n.csv:2: .* replaces no name"),
     ],

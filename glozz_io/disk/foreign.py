@@ -5,16 +5,14 @@ from __future__ import annotations
 import re
 
 _AS_TEXT = "Save it as .docx, .odt or plain text."
+_OPEN_DOCUMENT = rb"PK\x03\x04.{26}mimetypeapplication/vnd.oasis.opendocument."
 _KINDS = (
     (rb"%PDF", "a PDF", "Copy its text into a .txt file."),
-    (rb"\xd0\xcf\x11\xe0", "an old Word or Excel file", _AS_TEXT),
+    (rb"\xd0\xcf\x11\xe0", "an old Word or Excel file", "Save it as .docx or .xlsx."),
     (rb"\{\\rtf", "an RTF file", _AS_TEXT),
-    (
-        rb"PK\x03\x04.{26}mimetypeapplication/(?!vnd.oasis.opendocument.text)",
-        "a spreadsheet, slides or an e-book",
-        _AS_TEXT,
-    ),
-    (rb"PK\x03\x04.{0,8000}xl/(_rels/)?work", "an Excel workbook", _AS_TEXT),
+    (_OPEN_DOCUMENT + b"spreadsheet", "an OpenDocument spreadsheet", "Save it as .xlsx or CSV."),
+    (_OPEN_DOCUMENT + b"(?!text)", "a slide show or a drawing", _AS_TEXT),
+    (rb"PK\x03\x04.{26}mimetypeapplication/epub", "an e-book", _AS_TEXT),
     (rb"RIFF|ID3|OggS|fLaC|\xff\xfb|.{4}ftyp", "a recording", "Give its transcript."),
     (rb"\x89PNG|\xff\xd8\xff", "an image", "Give the text."),
     (rb"\x1f\x8b|7z\xbc|Rar!", "a compressed archive", "Unpack it."),

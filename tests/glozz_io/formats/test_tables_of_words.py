@@ -1,0 +1,105 @@
+"""Transcripts and collections of texts, as spreadsheets and ELAN save them."""
+
+import datetime
+
+import pytest
+from written_sources import said, workbook
+
+import glozz_io
+from glozz_io import FormatError, Limits
+
+TURNS = [("Zoé", "tu viens, ce soir ?"), ("Marc", "non"), ("Zoé", "tant pis"), ("Marc", "eh oui")]
+
+
+def table(layout, header=""):
+    rows = (
+        layout.format(n=n + 1, who=who, words=words, start=2 * n, end=2 * n + 1)
+        for n, (who, words) in enumerate(TURNS)
+    )
+    return header + "\n".join(rows) + "\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("t.csv", table("{who};{words}", "Locuteur;Texte\n")),
+        ("t.csv", table('"{words}",{who}', "sep=,\nTRANSCRIPTION,SPEAKER\n")),
+        ("t.csv", table("{n};{who};{words};Q_{n}", "N°;Qui;Quoi;Code\n;;;\n")),
+        ("t.csv", table("{who};{words}")),
+        ("t.tsv", table("{who}\t{words}", "Entretien du lundi\n\nloc\tpropos\n")),
+        ("t.txt", table("{who}\t{words}", "locuteur\ttexte\n")),
+        ("t.txt", table("{n}\t{who}\t{words}")),
+        ("t.txt", table("{who}\t\t1.500\t{words}")),
+        ("t.xlsx", workbook([("locuteur", "texte"), *TURNS])),
+    ],
+    ids=lambda value: value if isinstance(value, str) and len(value) < 7 else "",
+)
+def test_only_the_words_become_speech(read_file, name, content):
+    assert said(read_file({name: content})) == TURNS
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        table("{who}\t\t00:00:0{start}.000\t00:00:0{end}.000\t00:00:01.000\t{words}"),
+        table("{who}\tUn Nom\t{start}000\t{end}000\t{words}"),
+        table("{n}\t{start}.0\t{end}.0\t{who}\t{words}"),
+        table("{who};{start},0;1,0;{words}", "locuteur;début;durée;texte\n"),
+    ],
+)
+def test_times_are_found_in_any_unit(read_file, content):
+    document = read_file({"t.txt": content})
+    assert said(document) == TURNS
+    assert (document.utterances[1].start_time, document.utterances[1].end_time) == (2, 3)
+
+
+def test_a_workbook_s_times_are_read(read_file):
+    rows = [(datetime.time(0, 1, n), *turn) for n, turn in enumerate(TURNS)]
+    document = read_file({"t.xlsx": workbook([("début", "qui", "texte"), *rows])})
+    assert [utterance.start_time for utterance in document.utterances] == [60, 61, 62, 63]
+
+
+def test_two_columns_of_words_stop_the_reading(read_file):
+    files = {"t.csv": "qui;fr;en\nA;Il pleut ce soir.;It rains tonight.\nB;Oui, hélas.;Yes, alas."}
+    with pytest.raises(FormatError, match=r'"fr", "en"\. Give --tier'):
+        read_file(files)
+    assert read_file(files, tiers=["FR"]).text == "Il pleut ce soir.\nOui, hélas."
+
+
+def test_a_stray_separator_cuts_no_turn_short(read_file):
+    with pytest.raises(FormatError, match=r"t\.csv:2: has 3 cells, for 2 columns"):
+        read_file({"t.csv": "locuteur;texte\nA;oui ; bon\nB;non\n"})
+
+
+SURVEY = "id;Région;réponse\nE01;Bretagne;Ma fille dort.\nE02;BRETAGNE;Mon fils lit.\nE03;Jura;\n"
+
+
+def test_a_survey_gives_a_document_for_each_answer(read_file, tmp_path):
+    glozz_io.write(read_file({"s.csv": SURVEY}), tmp_path / "out")
+    first, second = glozz_io.read(tmp_path / "out")
+    assert (first.id, first.text) == ("s-E01", "Ma fille dort.")
+    assert second.metadata == {"id": "E02", "Région": "BRETAGNE"}
+
+
+def test_posts_are_no_dialogue_though_their_authors_come_back(read_file):
+    rows = "".join(f"{n * 917},bob,Le maire parle pour la {n}e fois.\n" for n in range(1, 5))
+    assert len(read_file({"t.csv": "id,user,text\n" + rows})) == 4
+
+
+def test_a_folder_s_tables_of_metadata_are_no_documents(tmp_path):
+    files = {
+        "a.txt": "Il dort.",
+        "liste.csv": "fichier;sujet\na.txt;Un entretien sur le sommeil.\n",
+        "b.csv": table("{who};{words}", "locuteur;texte\n"),
+    }
+    for name, content in files.items():
+        (tmp_path / name).write_text(content, "utf-8")
+    assert [d.id for d in glozz_io.read(tmp_path, on_diagnostic=print)] == ["a", "b"]
+
+
+@pytest.mark.parametrize(
+    "files", [{"t.csv": table("{who};{words}")}, {"t.xlsx": workbook(TURNS)}], ids=["csv", "xlsx"]
+)
+def test_the_limit_on_words_holds_in_a_table(read_file, files):
+    with pytest.raises(FormatError, match="--max-words"):
+        read_file(files, limits=Limits(words=8))
