@@ -22,7 +22,6 @@ from model.inputs.pair_features import NONE, Column, describe
 from model.inputs.prose import NARRATION
 from model.scoring.key import Key
 
-CHARACTERS = 5
 PERSONAL = ONESELF | FAMILIAR | POLITE | {"nous", "notre", "nos"}
 
 
@@ -52,12 +51,6 @@ def analyse(story: Document, folder: Path | str) -> None:
         seen.add(entity)
     shares("Right entity, with all earlier mentions corrected", by_kind)
     print("Wrongly taken for a new entity, an old one, or another:", dict(sorted(errors.items())))
-    for entity, size in Counter(entities).most_common(CHARACTERS):
-        own = (m for m, other in zip(mentions, entities, strict=True) if other == entity)
-        pieces = Counter(mention.choices[0].entity for mention in own)
-        print(
-            f"A chain of {size} is in {len(pieces)} pieces, the largest of {max(pieces.values())}"
-        )
 
 
 def main() -> None:
