@@ -36,6 +36,8 @@ FUNCTIONS = {
     "nmod": "noun-complement",
 }
 OF_THE_CLAUSE = "case cc mark punct cop aux nsubj csubj expl discourse dislocated parataxis".split()
+NOUNS = Tag.NOUN, Tag.NAME, Tag.PRONOUN
+NO_MENTIONS = "discourse", "fixed", "reparandum"
 TRAINING = {
     "ancor": "ancor-tei/train",
     "democrat": "democrat-txm/train",
@@ -43,17 +45,19 @@ TRAINING = {
 }
 
 
-def phrases(bank: Treebank, shortest: int = 3) -> Iterator[tuple[int, int, int]]:
+def phrases(
+    bank: Treebank, shortest: int = 3, heads: tuple[Tag, ...] = NOUNS
+) -> Iterator[tuple[int, int, int]]:
     """Each noun, name or pronoun with what depends on it: its first, last and main word."""
     children = defaultdict(list)
     for word, governor in enumerate(bank.governors):
-        children[governor] += [word] * (word != governor)
+        children[governor] += [word] * (word != bank.governors[governor])  # not a root, nor a loop
 
     def below(word: int) -> list[int]:
         return [word, *(n for child in children[word] for n in below(child))]
 
     for head, word in enumerate(bank.words):
-        if word.tag in (Tag.NOUN, Tag.NAME, Tag.PRONOUN) and not word.relation.startswith("flat"):
+        if word.tag in heads and not word.relation.startswith("flat"):
             own = (
                 n
                 for n in children[head]
@@ -90,6 +94,26 @@ def parser() -> None:
     total = counts.pop("phrases")
     shares = ", ".join(f"{name} {100 * n / total:.1f}" for name, n in counts.items())
     print(f"{total} phrases of three words or more: {shares}", flush=True)
+
+
+def dislocation() -> None:
+    """Fillers, parts of set phrases and false starts are no mentions, and are left out."""
+    counts = Counter[tuple[bool, bool]]()
+    for path in sorted(corpus("ud/dev").glob("*.conllu")):
+        bank = laid_out(list(sentences_of(path)))
+        found = [
+            (Mention("", [(bank.spans[first][0], bank.spans[last][1])]), relation)
+            for first, last, head in phrases(bank, 1, (*NOUNS, Tag.PERSONAL, Tag.RELATIVE))
+            if (relation := bank.words[head].relation.partition(":")[0]) not in NO_MENTIONS
+        ]
+        fill_in_syntax(replace(bank.document, mentions=[mention for mention, _ in found]))
+        counts.update((bool(m.dislocated), relation == "dislocated") for m, relation in found)
+    right = counts[True, True]
+    print(
+        f"{counts.total()} phrases. Dislocated: {right} right, of {right + counts[True, False]} "
+        f"found, and of {right + counts[False, True]} in the treebanks",
+        flush=True,
+    )
 
 
 def sample_of(documents: list[Document]) -> Iterator[Document]:
@@ -148,5 +172,6 @@ def own_feature() -> None:
 
 
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ("parser", "rules", "own_feature"):
-        {"parser": parser, "rules": rules, "own_feature": own_feature}[part]()
+    parts = {part.__name__: part for part in (parser, dislocation, rules, own_feature)}
+    for name in sys.argv[1:] or parts:
+        parts[name]()

@@ -66,9 +66,11 @@ class Mention:
     predicted: dict[str, str] = field(default_factory=dict)
     """The values that a model filled in on a person's mention, by feature, or under "type"."""
     head: Span | None = field(default=None, compare=False)
-    """Its main word. Like the next two, it comes from Maillon's parser, and only JSON keeps it."""
+    """Its main word. Like the next three, it comes from Maillon's parser, and only JSON keeps it."""
     category: Category | None = field(default=None, compare=False)
     function: Function | None = field(default=None, compare=False)
+    dislocated: bool | None = field(default=None, compare=False, kw_only=True)
+    """It stands before its clause, where a pronoun takes it up. None until it is parsed."""
     suggested: bool = False
     """A model made it, with its chain and its values, and no person has confirmed it."""
     chain_suggested: bool = False
@@ -82,6 +84,10 @@ class Mention:
     @property
     def lacks_a_persons_chain(self) -> bool:
         return self.chain_unknown or self.has_a_models_chain
+
+    @property
+    def is_parsed(self) -> bool:
+        return bool(self.head and self.category and self.function) and self.dislocated is not None
 
     @property
     def start(self) -> int:

@@ -154,6 +154,18 @@ def first_relations(document: Document) -> dict[str, Relation]:
     return {r.source: r for r in reversed(document.relations) if r.type in COREFERENCE_TYPES}
 
 
+def relation_type_by_mention(document: Document) -> dict[str, str]:
+    """For each that has an antecedent: that of its relation, or the one that it would be given."""
+    drawn = first_relations(document)
+    return {
+        mention.id: drawn[mention.id].type
+        if mention.id in drawn and drawn[mention.id].type != "COREFERENCE"
+        else relation_type(document, mention, entity.first)
+        for entity in document.entities
+        for mention in entity.mentions[1:]
+    }
+
+
 def set_relation_types(document: Document, types: dict[Span, str]) -> None:
     """Type the relation of the mention on each span. If it has none, one goes to its chain."""
     relations, taken = first_relations(document), {relation.id for relation in document.relations}

@@ -269,7 +269,7 @@ def _mention(key: str, spans: list[Span], own: OwnMention, known: Mention | None
     """With all that the document knew of it, and the editor does not."""
     if known is None or known.spans != spans:
         kept = known or Mention(key, spans)
-        known = replace(kept, spans=spans, head=None, category=None, function=None)
+        known = replace(kept, spans=spans, head=None, category=None, function=None, dislocated=None)
     is_open = own.referring and own.entity is None
     stays_suggested = is_open and known.chain_suggested
     return replace(

@@ -53,7 +53,7 @@ def _weights_key() -> str:
 
 def fill_in_syntax(document: Document) -> None:
     """Gives a main word, a category and a function to the mentions that lack them."""
-    if bare := [m for m in document.mentions if not (m.head and m.category and m.function)]:
+    if bare := [m for m in document.mentions if not m.is_parsed]:
         view = View.of(document)
         parse = parse_alone(view)
 

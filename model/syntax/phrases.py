@@ -9,6 +9,7 @@ from glozz_io.cast.names import Name
 from glozz_io.chains.relations import POSSESSIVES, stem_of
 from glozz_io.document import Category, Function, Mention
 from model.inputs.view import View, WordSpan
+from model.syntax.dislocation import is_dislocated
 from model.syntax.labels import Role, Tag
 from model.syntax.names import gender_of, name_at
 from model.syntax.parse import Parse
@@ -68,6 +69,7 @@ class Phrase:
     """Its own, or else the one in apposition to it."""
     is_predicative: bool
     """Whether it may name another mention, as the seeming object of « je m'appelle Anne » does."""
+    is_dislocated: bool = False
 
     @property
     def stem(self) -> str:
@@ -120,6 +122,7 @@ def phrase_of(view: View, parse: Parse, span: WordSpan) -> Phrase:
         frozenset(view.words[n].lower() for n in modifying),
         name,
         category == "name" and _follows_a_pronoun_object(parse, first, root),
+        is_dislocated(view, parse, span, root),
     )
 
 
@@ -141,6 +144,8 @@ def with_syntax(mention: Mention, phrase: Phrase, view: View) -> Mention:
         mention.head = next(((start, end) for start, end in overlaps if start < end), fallback)
     mention.category = mention.category or phrase.category
     mention.function = mention.function or phrase.function
+    if mention.dislocated is None:
+        mention.dislocated = phrase.is_dislocated
     return mention
 
 

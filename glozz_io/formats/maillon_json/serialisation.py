@@ -66,5 +66,7 @@ def _without_empty(values: dict[str, Any]) -> dict[str, Any]:
     return {
         key: value
         for key, value in values.items()
-        if not (value is None or value is False or value == {}) or key in _EVEN_IF_EMPTY
+        if not (value is None or value is False or value == {})
+        or key in _EVEN_IF_EMPTY
+        or (key == "dislocated" and value is False)
     }

@@ -70,7 +70,8 @@ def from_values(values: Any, file: str, default_id: str = "document") -> Documen
         mention.spans.sort()
         head = mention.head
         if head and not (head[0] < head[1] and is_within(head, mention.spans)):
-            mention.head = mention.category = mention.function = None  # its span has been edited
+            # Its span has been edited.
+            mention.head = mention.category = mention.function = mention.dislocated = None
     _SenseCheck(document, file).run()
     set_chains(document, document.chains)
     if not values.get(MARKED) and not _says_who_made_them(known.get("mentions", [])):

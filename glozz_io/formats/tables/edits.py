@@ -197,7 +197,8 @@ class _DocumentEdit:
 
     def _report_fixed_columns(self, old: Mention, row: EditedRow, edits: dict[str, str]) -> None:
         checked = {"document", "start", "end", "checksum"}
-        parsed = () if old.head else SYNTAX_COLUMNS  # `stats` runs the parser, and this does not.
+        # `stats` runs the parser, and this does not.
+        parsed = () if old.is_parsed else (*SYNTAX_COLUMNS, "relation_type")
         for column in edits.keys() - {*_EDITABLE, *self.features, *checked, *parsed}:
             if not _may_be_rewritten(self.unedited[old.id][column], edits[column]):
                 self.table.leave_out(

@@ -11,13 +11,19 @@ from itertools import pairwise
 
 from glozz_io.cast.casting import character_by_entity
 from glozz_io.chains.labels import chain_labels
-from glozz_io.chains.relations import is_pronoun, main_stem, main_word_of
+from glozz_io.chains.relations import (
+    is_pronoun,
+    main_stem,
+    main_word_of,
+    relation_type_by_mention,
+)
 from glozz_io.document import (
     COREFERENCE_TYPES,
     Coverage,
     Document,
     Entity,
     Mention,
+    Relation,
     Scheme,
     is_within,
 )
@@ -32,13 +38,13 @@ from glozz_io.text.structure import Structure
 _BEFORE_FEATURES = (
     "document id speaker time left text right entity character rank chain_length type"
 ).split()
-SYNTAX_COLUMNS = "main_word", "category", "function"
+SYNTAX_COLUMNS = "main_word", "category", "function", "dislocated"
 _AFTER_FEATURES = [
     *"other_features antecedent distance_in_words distance_in_mentions start end".split(),
     *"doubtful predicted model".split(),
-    *SYNTAX_COLUMNS,
+    *"main_word category function".split(),
     *"distance_in_sentences distance_in_paragraphs links checksum".split(),
-    *"suggested chain_suggested worked_through".split(),
+    *"suggested chain_suggested worked_through dislocated relation_type link_type".split(),
 ]
 FIXED_COLUMNS = *_BEFORE_FEATURES, *_AFTER_FEATURES
 CHAIN_COLUMNS = (
@@ -149,14 +155,20 @@ class Tables:
         referring = (mention for mention in document.mentions if mention.referring)
         order = {mention.id: rank for rank, mention in enumerate(referring)}
         structure = Structure(document)
-        links: defaultdict[str, list[str]] = defaultdict(list)
+        links: defaultdict[str, list[Relation]] = defaultdict(list)
         for link in document.relations:
             if link.type not in COREFERENCE_TYPES:
-                links[link.source].append(f"{link.type} {link.target}")
+                links[link.source].append(link)
+        relation_types = relation_type_by_mention(document)
         rows: dict[str, Row] = {}
         for chain in (entity.mentions for entity in document.entities):
             for rank, mention in enumerate(chain, 1):
-                rows[mention.id] = {"links": FEATURE_SEPARATOR.join(links[mention.id])}
+                own = links[mention.id]
+                rows[mention.id] = {
+                    "links": FEATURE_SEPARATOR.join(f"{link.type} {link.target}" for link in own),
+                    "link_type": FEATURE_SEPARATOR.join(sorted({link.type for link in own})),
+                    "relation_type": relation_types.get(mention.id),
+                }
                 if self._is_chained(mention):
                     rows[mention.id] |= {"rank": rank, "chain_length": len(chain)}
             for before, mention in pairwise(chain):
@@ -190,9 +202,9 @@ class Tables:
         return {
             "document": document.id,
             "id": mention.id,
-            "left": _one_line(document.text[max(0, mention.start - _CONTEXT) : mention.start]),
-            "text": _one_line(document.text_of(mention)),
-            "right": _one_line(document.text[mention.end : mention.end + _CONTEXT]),
+            "left": left_of(document.text, mention.start),
+            "text": one_line(document.text_of(mention)),
+            "right": right_of(document.text, mention.end),
             "entity": None if mention.chain_unknown else self._labels[mention.id],
             "character": self._character(mention),
             "type": mention.type,
@@ -206,6 +218,7 @@ class Tables:
             "main_word": main_word_of(document, mention),
             "category": mention.category,
             "function": mention.function,
+            "dislocated": None if mention.dislocated is None else int(mention.dislocated),
             "checksum": self._checksum(mention),
             "suggested": int(mention.suggested),
             "chain_suggested": int(mention.has_a_models_chain),
@@ -225,7 +238,7 @@ class Tables:
             "character": self._character(entity.first),
             "length": len(chain),
             "extent_in_words": last_word - self._span(entity.first).start,
-            "first_mention": _one_line(self.document.text_of(entity.first)),
+            "first_mention": one_line(self.document.text_of(entity.first)),
             "pronoun_share": 1 - len(nouns) / len(chain),
             "stability": (len(nouns) - len(heads)) / (len(nouns) - 1) if nouns[1:] else None,
             "categories": " ".join(categories) if len(categories) == len(chain) else None,
@@ -257,5 +270,13 @@ def _annotated_by(document: Document) -> str | None:
     return MODEL if is_predicted(document) else None
 
 
-def _one_line(text: str) -> str:
+def left_of(text: str, start: int) -> str:
+    return one_line(text[max(0, start - _CONTEXT) : start])
+
+
+def right_of(text: str, end: int) -> str:
+    return one_line(text[end : end + _CONTEXT])
+
+
+def one_line(text: str) -> str:
     return text.replace("\n", " ").strip()
