@@ -10,6 +10,7 @@ from model.architectures.interface import Network
 from model.arrays import Floats, Integers
 from model.engines.state_cache import KeptStates
 from model.heads.antecedents import Pairs
+from model.inputs.corrected import Unchanged
 from model.inputs.view import View
 from model.syntax.parse import Parse
 
@@ -25,6 +26,8 @@ class WordStates(ABC):
 
     parse: Parse | None = None
     """The text's syntax, if the encoder's own trunk gives it along the way."""
+    unchanged: Sequence[Unchanged] = ()
+    """What it has taken over from the text before a correction."""
 
     def prepare(self, stretches: Sequence[range]) -> None:  # noqa: B027
         """Encode these words, unless that is done."""
@@ -71,6 +74,10 @@ class Engine(ABC):
     @abstractmethod
     def open(self, view: View, kept: KeptStates | None = None) -> WordStates:
         """An engine that can do so takes its states from `kept`, and leaves new ones there."""
+
+    def reopen(self, view: View, kept: KeptStates | None, earlier: WordStates) -> WordStates:
+        """For a corrected text. An engine that can do so takes over what has not changed."""
+        return self.open(view, kept)
 
     @abstractmethod
     def link(self, vectors: Floats, pair_inputs: Integers, count: int) -> tuple[Integers, Floats]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
 import numpy as np
@@ -18,6 +18,7 @@ from model.engines.numpy_network import load_network
 from model.engines.parsing import parse_beside
 from model.engines.state_cache import KeptStates
 from model.heads.antecedents import Pairs
+from model.inputs.corrected import cores_left, stretches_of, twins
 from model.inputs.view import View
 from model.inputs.windows import Window, windows_over
 from model.storage import StoredModel
@@ -39,6 +40,10 @@ class FastEngine(Engine):
     def open(self, view: View, kept: KeptStates | None = None) -> WordStates:
         return _FastStates(self, view, kept)
 
+    def reopen(self, view: View, kept: KeptStates | None, earlier: WordStates) -> WordStates:
+        assert isinstance(earlier, _FastStates)
+        return earlier.corrected(view, kept)
+
     def link(self, vectors: Floats, pair_inputs: Integers, count: int) -> tuple[Integers, Floats]:
         scores = self.network.scorer(vectors, pair_inputs, count)
         return scores.candidates, scores.fine
@@ -59,12 +64,28 @@ class FastEngine(Engine):
 class _FastStates(WordStates):
     """Each window is read when one of its words is first needed."""
 
-    def __init__(self, engine: FastEngine, view: View, kept: KeptStates | None) -> None:
+    def __init__(
+        self, engine: FastEngine, view: View, kept: KeptStates | None, cores: Iterable[range] = ()
+    ) -> None:
         self.engine, self._kept, encoder = engine, kept, engine.network.encoder
-        self._windows = encoder.windows(view)
+        self._view = view
+        self._windows = encoder.windows(view, cores)
         self._done: set[Window] = set()
         self.parse = parse_beside(engine.transformer.trunk, self._windows, kept)
         self._states = np.empty((len(view), encoder.transformer.settings.width), dtype=np.float16)
+
+    def corrected(self, view: View, kept: KeptStates | None) -> _FastStates:
+        """Those of a corrected text, which has this one's cuts and states wherever it can."""
+        new = _FastStates(self.engine, view, kept, cores_left(view, self._view, self._windows))
+        pairs = list(twins(new._windows, [w for w in self._windows if w in self._done]))
+        for window, twin in pairs:
+            states = self._states[twin.core.start : twin.core.stop]
+            new._states[window.core.start : window.core.stop] = states
+            new._done.add(window)
+            if new.parse and self.parse:
+                new.parse.take_over(window, self.parse, twin)
+        new.unchanged = stretches_of(pairs)
+        return new
 
     def prepare(self, stretches: Sequence[range]) -> None:
         missing = [w for w in windows_over(self._windows, stretches) if w not in self._done]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ from model.heads.bridging import CATEGORIES, REACH, Shapes, candidates_of
 from model.inference.span_scores import SpanScores
 from model.inputs.pair_features import MentionRows
 from model.inputs.view import WordSpan
-from model.syntax.phrases import Phrase
+from model.syntax.phrases import Phrase, words_read_for
 
 MOST_ANCHORS = 3
 SUGGESTED_FROM = 0.55
@@ -44,6 +45,15 @@ class BridgeScores:
         self._rows = MentionRows(span_scores.view)
         self._scores: dict[WordSpan, tuple[list[WordSpan], Floats]] = {}
         """By mention: the mentions within its reach, and its scores."""
+
+    def take_over(self, earlier: BridgeScores) -> None:
+        """From the text before a correction: the scores of the mentions that come before it."""
+        limit = self._span_scores.same_words
+        self._scores = {
+            span: known
+            for span, known in earlier._scores.items()
+            if words_read_for(max([span, *known[0]], key=itemgetter(1))).stop <= limit
+        }
 
     def sure(self, spans: list[WordSpan], entities: Sequence[Hashable]) -> dict[int, Anchor]:
         """By position. Nearly every bridging mention is the first of its entity."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, takewhile
 
 import numpy as np
 
@@ -55,6 +55,15 @@ class LinkScores:
         for position, every_link in self._score(mentions, in_full, least=0.0).items():
             links[position] = every_link
         return links
+
+    def take_over(self, earlier: LinkScores) -> None:
+        """From the text before a correction: the links of the mentions that come before it."""
+        limit, was = self.span_scores.same_words, earlier._mentions
+        spans = list(takewhile(lambda span: span[1] < limit, was.spans))
+        distant = {n: found for n, found in was.distant.items() if n < len(spans)}
+        self._mentions = _Mentions(spans, distant)
+        self._links = earlier._links[: len(spans)]
+        self._rows.take_over(earlier._rows, limit)
 
     def links_of(self, spans: list[WordSpan], position: int, labelled: Collection[int]) -> Links:
         """Every link of one mention. What is kept for the other requests stays as it is."""

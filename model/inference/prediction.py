@@ -129,10 +129,16 @@ class Predictor:
         """The one that the model has learned."""
         return scheme_of_labels(self.engine.labels)
 
-    def read(self, document: Document) -> ScoredText:
+    def read(self, document: Document, earlier: ScoredText | None = None) -> ScoredText:
+        """`earlier` is its own reading of the text before a correction, to spare most of this."""
         kept = self.cache.of_text(document.text) if self.cache else None
-        span_scores = SpanScores(self.engine, View.of(document), kept)
-        return ScoredText(span_scores, self.calibration, self.chains_speakers)
+        before = earlier.span_scores if earlier else None
+        span_scores = SpanScores(self.engine, View.of(document), kept, before)
+        scored_text = ScoredText(span_scores, self.calibration, self.chains_speakers)
+        if earlier:
+            scored_text.link_scores.take_over(earlier.link_scores)
+            scored_text.bridges.take_over(earlier.bridges)
+        return scored_text
 
 
 class ScoredText:

@@ -11,10 +11,11 @@ import numpy as np
 
 from model.architectures.interface import span_array
 from model.arrays import Floats, Integers, batched, blocks
-from model.engines.engine import Engine
+from model.engines.engine import Engine, WordStates
 from model.engines.parsing import parse_alone
 from model.engines.state_cache import KeptStates
 from model.heads.attributes import AttributeScores
+from model.inputs.corrected import Unchanged, same_beginning
 from model.inputs.view import MAX_WIDTH, View, WordSpan
 from model.syntax.parse import Parse
 from model.syntax.phrases import Phrase, phrase_of, words_read_for
@@ -28,6 +29,8 @@ _MOST_TEACHABLE = 4 * BLOCK_WORDS
 SPANS_AT_ONCE = 128
 _FORWARD_STEPS = 3
 """For each step back, which only adds antecedents."""
+_FEW_BLOCKS = 12
+"""Up to so many that a correction has changed are read again at once."""
 Candidate = tuple[WordSpan, float]
 
 
@@ -51,15 +54,29 @@ class MentionProfile:
 class SpanScores:
     """For one text: which spans may be mentions, and the profile of each that was asked for."""
 
-    def __init__(self, engine: Engine, view: View, kept: KeptStates | None = None) -> None:
+    def __init__(
+        self,
+        engine: Engine,
+        view: View,
+        kept: KeptStates | None = None,
+        earlier: SpanScores | None = None,
+    ) -> None:
+        """`earlier` has the same engine's scores for this text before it was corrected."""
         self.engine, self.view = engine, view
         self.kept = kept
-        self._states = engine.open(view, kept)
+        self._states: WordStates = (
+            engine.reopen(view, kept, earlier._states) if earlier else engine.open(view, kept)
+        )
         self._blocks = blocks(0, len(view), BLOCK_WORDS)
         self._candidates: dict[range, dict[WordSpan, float]] = {}
         self._teachable: dict[range, tuple[Integers, Floats]] = {}
         self._descriptions: dict[WordSpan, MentionProfile] = {}
         self._phrases: dict[WordSpan, Phrase] = {}
+        self.same_words = 0
+        """How many words from the start a correction has changed nothing for."""
+        self._changed_blocks: list[range] = []
+        if earlier and self._states.unchanged:
+            self._take_over(earlier, self._states.unchanged)
 
     def candidates(self, words: range | None = None) -> list[Candidate]:
         """The plausible spans inside `words`, with their log-odds, best first."""
@@ -93,6 +110,9 @@ class SpanScores:
         count, step = len(self._blocks), step or max(3, 2 * self.engine.threads)
         start = stop = max(0, min(focus // BLOCK_WORDS, count) - 1)
         steps = 0
+        if len(self._changed_blocks) <= _FEW_BLOCKS and (changed := self._changed_blocks):
+            self._changed_blocks, steps = [], 1
+            self._scan([*changed, *self._blocks[start : start + 1]])
         while True:
             while stop < count and self._blocks[stop] in self._candidates:
                 stop += 1
@@ -124,8 +144,39 @@ class SpanScores:
     def parse(self) -> Parse:
         return self._states.parse or parse_alone(self.view, self.kept)
 
+    def _take_over(self, earlier: SpanScores, stretches: Sequence[Unchanged]) -> None:
+        for stretch in stretches:
+            shift = stretch.shift
+            for (first, last), profile in earlier._descriptions.items():
+                if stretch.holds(first + shift, last + shift):
+                    self._descriptions[first + shift, last + shift] = profile
+            for block in self._blocks:
+                reach = max(0, block.start - 1), min(len(self.view) - 1, block.stop + MAX_WIDTH)
+                if stretch.holds(*reach):
+                    self._take_block(block, earlier, shift)
+        starts = {block.start for block in earlier._candidates}
+        read = (block for block in self._blocks if block.start in starts)
+        self._changed_blocks = [block for block in read if block not in self._candidates]
+        if stretches[0].words.start == stretches[0].shift == 0:
+            self.same_words = min(stretches[0].words.stop, same_beginning(self.view, earlier.view))
+        self._phrases = {
+            span: phrase
+            for span, phrase in earlier._phrases.items()
+            if words_read_for(span).stop <= self.same_words
+        }
+
+    def _take_block(self, block: range, earlier: SpanScores, shift: int) -> None:
+        old = range(block.start - shift, block.stop - shift)
+        if all(own in earlier._candidates for own in earlier._blocks_over(old)):
+            spans, logits = earlier.teachable(old)
+            is_inside = (old.start <= spans[:, 0]) & (spans[:, 0] < old.stop)
+            self._candidates[block] = self._keep(block, spans[is_inside] + shift, logits[is_inside])
+
+    def _blocks_over(self, words: range) -> list[range]:
+        return self._blocks[words.start // BLOCK_WORDS : -(-words.stop // BLOCK_WORDS)]
+
     def _scanned(self, words: range) -> list[range]:
-        chosen = self._blocks[words.start // BLOCK_WORDS : -(-words.stop // BLOCK_WORDS)]
+        chosen = self._blocks_over(words)
         self._scan(chosen)
         return chosen
 
@@ -137,7 +188,9 @@ class SpanScores:
 
     def _detect(self, block: range) -> dict[WordSpan, float]:
         spans = self.view.candidates(block.start, block.stop)
-        logits = self._states.detect(spans)
+        return self._keep(block, spans, self._states.detect(spans))
+
+    def _keep(self, block: range, spans: Integers, logits: Floats) -> dict[WordSpan, float]:
         likely = np.flatnonzero(logits > LOWEST_TEACHABLE)
         best = np.sort(likely[np.argsort(-logits[likely], kind="stable")[:_MOST_TEACHABLE]])
         self._teachable[block] = spans[best], logits[best]

@@ -68,6 +68,11 @@ class MentionRows:
         rows[order[1:][follows], Column.SAME_HEAD] = order[:-1][follows]
         return rows
 
+    def take_over(self, earlier: MentionRows, words: int) -> None:
+        """From a text whose first so many words are the same."""
+        self._numbers = dict(earlier._numbers)
+        self._rows = {span: row for span, row in earlier._rows.items() if span[1] < words}
+
     def _row(self, first: int, last: int) -> Integers:
         view, places = self.view, range(first, last + 1)
         words = [word.lower() for word in view.words[first : last + 1]]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from itertools import accumulate
 from typing import NamedTuple
@@ -52,8 +52,16 @@ class Window:
         """The core's place among the window's words."""
         return slice(self.core.start - self.words.start, self.core.stop - self.words.start)
 
+    def inputs(self) -> Hashable:
+        """All that its states depend on."""
+        lists = self.subwords, self.speakers, self.firsts, self.lasts
+        return self.own.start, self.own.stop, *map(tuple, lists)
 
-def cut_windows(view: View, tokenizer: Tokenizer, special: SpecialTokens) -> list[Window]:
+
+def cut_windows(
+    view: View, tokenizer: Tokenizer, special: SpecialTokens, kept_cores: Iterable[range] = ()
+) -> list[Window]:
+    """Without `kept_cores`, one more word in a corrected text could move every later cut."""
     spellings = {word: _spell(word, tokenizer, special) for word in set(view.words)}
     pieces = [spellings[word] for word in view.words]
     utterances = view.utterance_ranges()
@@ -62,7 +70,7 @@ def cut_windows(view: View, tokenizer: Tokenizer, special: SpecialTokens) -> lis
         costs[utterance[-1]] += 1  # its separator
     before = [0, *accumulate(costs)]
     windows = []
-    for core in _cores(utterances, before):
+    for core in _cores_around(kept_cores, {utterance.stop for utterance in utterances}, before):
         start, stop = core.start, core.stop
         while start > 0 and before[core.start] - before[start - 1] <= CONTEXT:
             start -= 1
@@ -90,19 +98,33 @@ def _spell(word: str, tokenizer: Tokenizer, special: SpecialTokens) -> list[int]
     return pieces or [special.unknown]
 
 
-def _cores(utterances: list[range], before: list[int]) -> list[range]:
-    """Fill each window, and end it with an utterance if that leaves it at least half full."""
-    count = len(before) - 1
-    boundaries = {utterance.stop for utterance in utterances}
+def _cores_around(kept: Iterable[range], boundaries: set[int], before: list[int]) -> list[range]:
     cores: list[range] = []
-    start = 0
-    while start < count:
+    position = 0
+    for core in kept:
+        cost = before[core.stop] - before[core.start]
+        gap = before[core.start] - before[position]
+        if cost <= WINDOW and not 0 < gap < WINDOW // 4:  # a few words need a neighbour's company
+            # A window that has overflowed is cut near its middle, and not before its last word.
+            room = 2 * WINDOW // 3 if WINDOW < gap < 1.25 * WINDOW else WINDOW
+            cores += [*_cores(range(position, core.start), boundaries, before, room), core]
+            position = core.stop
+    return cores + _cores(range(position, len(before) - 1), boundaries, before, WINDOW)
+
+
+def _cores(words: range, boundaries: set[int], before: list[int], room: int) -> list[range]:
+    """Fill each window, and end it with an utterance if that leaves it at least half full."""
+    cores: list[range] = []
+    start = words.start
+    while start < words.stop:
         stop = start + 1
-        while stop < count and before[stop + 1] - before[start] <= WINDOW:
+        while stop < words.stop and before[stop + 1] - before[start] <= room:
             stop += 1
-        stop = next((n for n in range(stop, (start + stop) // 2, -1) if n in boundaries), stop)
+        if stop < words.stop:
+            stop = next((n for n in range(stop, (start + stop) // 2, -1) if n in boundaries), stop)
         cores.append(range(start, stop))
         start = stop
+        room = WINDOW
     return cores
 
 

@@ -16,6 +16,8 @@ from model.syntax.network import SyntaxNetwork
 
 CANDIDATES = 3
 _TAGS, _ROLES = list(Tag), list(Role)
+_TAG_RANKS = {tag: rank for rank, tag in enumerate(_TAGS)}
+_ROLE_RANKS = {role: rank for rank, role in enumerate(_ROLES)}
 _WORD = np.dtype(
     [
         ("tag", np.int8),
@@ -69,6 +71,20 @@ class Parse:
         words = np.zeros(len(window.core), _WORD)
         compute = partial(self._parsed, window, hidden, words)
         words = self._keep([window], words, compute) if self._keep else compute()
+        self._take(window, words)
+
+    def take_over(self, window: Window, earlier: Parse, twin: Window) -> None:
+        """From the text before a correction, in which `twin` had the same words."""
+        if twin in earlier._done:
+            old, words = slice(twin.core.start, twin.core.stop), np.zeros(len(twin.core), _WORD)
+            words["tag"] = [_TAG_RANKS[tag] for tag in earlier.tags[old]]
+            words["role"] = [_ROLE_RANKS[role] for role in earlier.roles[old]]
+            words["candidates"] = earlier._candidates[old] - twin.words.start
+            words["probabilities"] = earlier._probabilities[old]
+            words["sketch"] = earlier.sketches[old]
+            self._take(window, words)
+
+    def _take(self, window: Window, words: Words) -> None:
         core = slice(window.core.start, window.core.stop)
         self.tags[core] = [_TAGS[n] for n in words["tag"].tolist()]
         self.roles[core] = [_ROLES[n] for n in words["role"].tolist()]

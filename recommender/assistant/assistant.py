@@ -56,6 +56,8 @@ class _InEditor:
     suggester: Suggester
     seconds: float = 0.0
     """What the last prediction for all that was read took."""
+    is_corrected: bool = False
+    """Whether its text has just changed. The answer then stays near, as after any gesture."""
 
 
 class Assistant:
@@ -99,6 +101,9 @@ class Assistant:
         def job(kept: _InEditor) -> Suggested:
             suggester = kept.suggester
             whole = 0, len(opened.document.text)
+            if kept.is_corrected:
+                kept.is_corrected = False
+                suggester.read(focus, lambda: False)
             reads = read_on or not suggester.has_read(focus)
             if reads and suggester.stretch != whole:
                 # Predicting grows with the text, and must not take most of the time from reading.
@@ -228,13 +233,19 @@ class Assistant:
     def _model_for(self, opened: OpenDocument) -> Model:
         return self.models.for_annotator(opened.campaign, opened.user, opened.document)
 
-    def _read(self, opened: OpenDocument, model: Model, states: StateCache | None) -> CachedText:
+    def _read(
+        self,
+        opened: OpenDocument,
+        model: Model,
+        states: StateCache | None,
+        earlier: ScoredText | None = None,
+    ) -> CachedText:
         chain_speakers = (
             self.settings.chain_speakers
             or opened.campaign.chain_speakers
             or bool(opened.scheme and opened.scheme.chain_speakers)
         )
-        return self._cache.text(model, opened.document, chain_speakers, states)
+        return self._cache.text(model, opened.document, chain_speakers, states, earlier)
 
     def _for_editor(
         self,
@@ -248,19 +259,21 @@ class Assistant:
         return self._queue.submit(object(), lambda: job(self._in_editor(opened, seconds))).result()
 
     def _in_editor(self, opened: OpenDocument, seconds: float) -> _InEditor:
-        key = opened.campaign.name, opened.user, opened.name, opened.document.text
+        key = opened.campaign.name, opened.user, opened.name
         model = self._model_for(opened)
         kept = self._in_editors.get(key)
-        if kept and kept.model is model:
+        kept = kept if kept and kept.model is model else None
+        if kept and _have_same_wording(kept.suggester.text.document, opened.document):
             scored_text = kept.suggester.scored_text
             kept.suggester.text = self._assisted(opened, model, scored_text, _for_seconds(seconds))
             return kept
-        scored_text = self._read(opened, model, self.note_opened(opened)).scored_text
+        earlier = kept.suggester.scored_text if kept else None
+        scored_text = self._read(opened, model, self.note_opened(opened), earlier).scored_text
         # The same model would only say the same again, and can follow the person's edits too.
         proposed = None if _is_just_as_made_by(self.first, opened.proposed) else opened.proposed
         text = self._assisted(opened, model, scored_text, _for_seconds(seconds))
         suggester = Suggester(text, self._scheme_for(opened, model), proposed, opened.id_at)
-        self._in_editors[key] = kept = _InEditor(model, suggester)
+        self._in_editors[key] = kept = _InEditor(model, suggester, is_corrected=bool(kept))
         return kept
 
     def _scheme_for(self, opened: OpenDocument, model: Model) -> Scheme:
@@ -279,6 +292,10 @@ class Assistant:
 def _for_seconds(seconds: float) -> Callable[[], bool]:
     deadline = time.monotonic() + seconds
     return lambda: time.monotonic() < deadline
+
+
+def _have_same_wording(one: Document, other: Document) -> bool:
+    return (one.text, one.utterances, one.tokens) == (other.text, other.utterances, other.tokens)
 
 
 def _is_just_as_made_by(model: Model, document: Document | None) -> bool:

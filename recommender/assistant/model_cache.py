@@ -58,14 +58,20 @@ class ModelCache:
             return self._models[folder, stamp]
 
     def text(
-        self, model: Model, document: Document, chain_speakers: bool, states: StateCache | None
+        self,
+        model: Model,
+        document: Document,
+        chain_speakers: bool,
+        states: StateCache | None,
+        earlier: ScoredText | None = None,
     ) -> CachedText:
+        """`earlier` is this model's reading of the text before a correction."""
         wording = digest(f"{document.utterances}{document.tokens}{document.text}")
         key = model, chain_speakers, wording
         with self._lock:
             if key not in self._texts:
                 predictor = replace(model.predictor, cache=states, chains_speakers=chain_speakers)
-                scored_text = predictor.read(document)
+                scored_text = predictor.read(document, earlier)
                 self._texts[key] = CachedText(scored_text, EntityNames(document.text, scored_text))
             return self._texts[key]
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, Generic, TypeVar
 
@@ -50,8 +51,9 @@ class TransformerSpanEncoder(SpanEncoder, Generic[AnyTransformer]):
         projection = Linear(ops, 3 * width + FEATURE_SIZE, self.size)
         self.project = Sequential(ops, Dropout(ops, 0.2), projection, LayerNorm(ops, self.size))
 
-    def windows(self, view: View) -> list[Window]:
-        return cut_windows(view, self.tokenizer, self.transformer.settings.special_tokens)
+    def windows(self, view: View, kept_cores: Iterable[range] = ()) -> list[Window]:
+        special = self.transformer.settings.special_tokens
+        return cut_windows(view, self.tokenizer, special, kept_cores)
 
     def word_states(self, view: View) -> Array:
         return self.transformer.read(self.windows(view))
