@@ -1,0 +1,166 @@
+"""Telling what has changed in a document's source file from what its person corrected here.
+
+Once she has corrected the text, a hidden record says what the source was. It has only checksums,
+since a correction may be a masking.
+"""
+
+from __future__ import annotations
+
+import zlib
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import pairwise
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+import msgspec
+
+from glozz_io import Document
+from glozz_io.editing.turns import Rewriting, Said, rewritten, turns_of
+from glozz_io.privacy.seal import without_old_words
+from glozz_io.text.alignment import Alignment
+from glozz_io.text.differences import differences_of
+from glozz_io.text.segmentation import with_tokens
+from glozz_io.text.word_matching import match_in_order
+from maillon.corpus.document_file import write_durably
+
+_FOLDER = ".maillon-sources"
+
+
+class _Item(NamedTuple):
+    """A text is a list of these: each turn's beginning, its speaker, and its words."""
+
+    kind: Literal["turn", "speaker", "word"]
+    value: str
+    turn: int
+
+
+class Fingerprint(msgspec.Struct):
+    """The checksums of a text's items, and that of all its times."""
+
+    items: list[int]
+    times: int
+    format: Literal["maillon-source/1"] = "maillon-source/1"
+
+    @classmethod
+    def of(cls, document: Document) -> Fingerprint:
+        times = [(turn.start_time, turn.end_time) for turn in document.utterances]
+        milliseconds = [round(1000 * time) for own in times for time in own if time is not None]
+        return cls(_checksums(_items(document)), zlib.crc32(repr(milliseconds).encode()))
+
+
+class SourceText:
+    """For the document that is kept in one file."""
+
+    def __init__(self, work_file: Path) -> None:
+        self.path = work_file.parent / _FOLDER / work_file.name
+
+    def known(self) -> Fingerprint | None:
+        """None while the work has the source's own text. Without it, each difference is shown."""
+        with suppress(OSError, msgspec.DecodeError, UnicodeDecodeError):
+            return msgspec.json.decode(self.path.read_bytes(), type=Fingerprint)
+        return None
+
+    def keep(self, known: Fingerprint | None) -> None:
+        if known is None:
+            self.path.unlink(missing_ok=True)
+        else:
+            self.path.parent.mkdir(exist_ok=True)
+            write_durably(self.path, msgspec.json.encode(known))
+
+    def is_corrected(self, work: Document) -> bool:
+        return self.known() not in (None, Fingerprint.of(work)) if self.path.exists() else False
+
+    def has_changed(self, work: Document, given: Document) -> bool:
+        """Whether the source has something new for this work."""
+        if (work.text, work.utterances) == (given.text, given.utterances):
+            self.keep(None)
+            return False
+        if self.known() == Fingerprint.of(given):
+            return False
+        return bool(differences_of(Alignment(work, self.with_corrections(work, given))))
+
+    def with_corrections(self, work: Document, given: Document) -> Document:
+        """The source as it is now, with her corrections wherever it has not changed itself."""
+        if (known := self.known()) is None:
+            return given
+        given = with_tokens(without_old_words(given))
+        theirs = _items(given)
+        rewritings = _rewritings(_merged(known.items, _items(work), theirs), theirs)
+        return rewritten(given, rewritings)[0].document if rewritings else given
+
+
+def _items(document: Document) -> list[_Item]:
+    items = []
+    for rank, turn in enumerate(turns_of(document)):
+        if words := document.text[turn.start : turn.end].split():
+            items += [_Item("turn", "", rank), _Item("speaker", turn.speaker or "", rank)]
+            items += [_Item("word", word, rank) for word in words]
+    return items
+
+
+def _checksums(items: list[_Item]) -> list[int]:
+    return [zlib.crc32(f"{kind} {value}".encode()) for kind, value, _ in items]
+
+
+def _kept(base: list[int], later: list[int]) -> dict[int, int]:
+    """By the rank of each item that has stayed, its new rank."""
+    pairs = match_in_order(*([f"{n:08x}" for n in own] for own in (base, later))).pairs
+    return {old: new for old, _, new, _ in pairs if base[old] == later[new]}
+
+
+def _merged(base: list[int], ours: list[_Item], theirs: list[_Item]) -> Iterator[_Item]:
+    """Where both have changed, the source wins. Her items come with no turn of the source's."""
+    their_sums = _checksums(theirs)
+    in_ours, in_theirs = _kept(base, _checksums(ours)), _kept(base, their_sums)
+    in_all = [(n, in_ours[n], in_theirs[n]) for n in sorted(in_ours.keys() & in_theirs.keys())]
+    for before, after in pairwise([(-1, -1, -1), *in_all, (len(base), len(ours), len(theirs))]):
+        old, own, other = (slice(a + 1, b) for a, b in zip(before, after, strict=True))
+        if base[old] == their_sums[other]:
+            yield from (item._replace(turn=-1) for item in ours[own])
+        else:
+            yield from theirs[other]
+        yield from theirs[after[2] : after[2] + 1]
+
+
+@dataclass
+class _Group:
+    """Some turns of the source, and the items that they become."""
+
+    ranks: list[int] = field(default_factory=list)
+    items: list[_Item] = field(default_factory=list)
+
+
+def _rewritings(merged: Iterator[_Item], theirs: list[_Item]) -> list[Rewriting]:
+    """Of the source's turns, to give these items."""
+    by_turn: dict[int, list[_Item]] = {}
+    for item in theirs:
+        by_turn.setdefault(item.turn, []).append(item)
+    groups = [_Group()]
+    for item in merged:
+        if item.kind == "turn" and item.turn >= 0 and groups[-1].ranks:
+            groups.append(_Group())
+        groups[-1].items.append(item)
+        if item.turn >= 0:
+            groups[-1].ranks.append(item.turn)
+    rewritings = []
+    for group in (group for group in groups if group.ranks):
+        first, last = group.ranks[0], group.ranks[-1]
+        if group.items != [x for rank in range(first, last + 1) for x in by_turn.pop(rank, ())]:
+            rewritings.append(Rewriting(first, last + 1, _turns(group.items)))
+    return rewritings + [Rewriting(rank, rank + 1, []) for rank in by_turn]
+
+
+def _turns(items: list[_Item]) -> list[Said]:
+    speakers: list[str | None] = [None]
+    words: list[list[str]] = [[]]
+    for kind, value, _ in items:
+        if kind == "turn":
+            speakers.append(speakers[-1])
+            words.append([])
+        elif kind == "speaker":
+            speakers[-1] = value or None
+        else:
+            words[-1].append(value)
+    return [Said(speaker, " ".join(own)) for speaker, own in zip(speakers, words, strict=True)]
