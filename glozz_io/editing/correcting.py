@@ -89,11 +89,17 @@ class Correction:
         for (start, end, _), place in zip(
             self.change.replacements, self.change.new_places(), strict=True
         ):
-            old = _words(self._before.text, _whole_words(self._before.text, (start, end)))
-            pieces = self._in_turns(self._with_whole_words(place))
+            old = _words(self._before.text, _up_to_spaces(self._before.text, (start, end)))
+            pieces = self._in_turns(_up_to_spaces(self.text, place))
             new = [word for piece in pieces for word in _words(self.text, piece)]
             found += _unexplained(old, new, in_mentions)
         return join_touching(self.text, found)
+
+    def signs_beside(self, stretches: list[Span]) -> list[Span]:
+        """The new text without a word, such as a full stop, that stands at one of their ends."""
+        ends = {end for stretch in stretches for end in stretch}
+        beside = (place for place in self.change.new_places() if ends.intersection(place))
+        return [place for place in beside if not _words(self.text, place)]
 
     def _with_whole_words(self, span: Span) -> Span:
         return _whole_words(self.text, span)
@@ -149,6 +155,16 @@ def _whole_words(text: str, span: Span) -> Span:
     while 0 < start < len(text) and not (text[start - 1].isspace() or text[start].isspace()):
         start -= 1
     while 0 < end < len(text) and not (text[end - 1].isspace() or text[end].isspace()):
+        end += 1
+    return start, end
+
+
+def _up_to_spaces(text: str, span: Span) -> Span:
+    """With the words that it only touches, so that both texts give the same ones."""
+    start, end = span
+    while start and not text[start - 1].isspace():
+        start -= 1
+    while end < len(text) and not text[end].isspace():
         end += 1
     return start, end
 

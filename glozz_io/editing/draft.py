@@ -44,11 +44,11 @@ class Edited:
 
     document: Document
     _before: Records
-    _text: TextChange
+    change: TextChange
 
     @cached_property
     def edit(self) -> Edit:
-        return Edit.between(self._before, Records.of(self.document), self._text)
+        return Edit.between(self._before, Records.of(self.document), self.change)
 
 
 class Draft:
@@ -214,7 +214,7 @@ class Draft:
             parts["tokens"] = correction.tokens() if tokens is None else tokens
         parts["source"] = blind_mark(before)
         self._uncorrected = before
-        self._reopen(correction.unchecked)
+        self._reopen(correction)
         fates = (self._fate_of(old, correction, old.id in cut) for old in before.mentions)
         return [
             Disturbed(old, before.text_of(old), change.carry((old.start, old.end)), fate)
@@ -249,14 +249,16 @@ class Draft:
             raise EditError(f'{self._document.id}: has no mention "{name}". Mark it first.')
         return self.mentions[name]
 
-    def _reopen(self, unchecked: list[Span]) -> None:
-        """Nobody has looked for a mention in these words, or turned one down."""
+    def _reopen(self, correction: Correction) -> None:
+        """Nobody has looked for a mention in its new words, or turned one down."""
+        unchecked = correction.unchecked
         parts, index = self._records.parts, WordIndex(unchecked)
         stated, rejected = parts["annotated"], parts["rejected"]
         kept = [spans for spans in rejected.mentions if not any(map(index.touched, spans))]
         parts["rejected"] = replace(rejected, mentions=kept)
         if stated.ranges or (stated.ranges is None and self._worked is None and unchecked):
-            left = without_ranges(stated.ranges or [(0, len(parts["text"]))], unchecked)
+            ranges = stated.ranges or [(0, len(parts["text"]))]
+            left = without_ranges([*ranges, *correction.signs_beside(ranges)], unchecked)
             parts["annotated"] = replace(stated, ranges=join_touching(parts["text"], left))
 
     def _fate_of(self, old: Mention, correction: Correction, is_cut: bool) -> Fate | None:

@@ -99,7 +99,8 @@ class _Rewriter:
         text = lead[: max(0, lead.rfind("\n"))]  # a title before it stays, even if the turn goes
         if said:
             text = self._renamed(rewriting.first, said[0].speaker)
-        places, origin = [], whole[0] + self._shift
+        places: list[Span] = []
+        origin = whole[0] + self._shift
         for turn, (start_time, end_time) in zip(said, _times(old, said), strict=True):
             if places:
                 text += self._line_break(rewriting.first) + self._heading(turn.speaker)

@@ -30,6 +30,7 @@ from maillon.corpus.folder_cast import FolderCast
 from maillon.corpus.passages import Passages
 from maillon.corpus.recordings import recording_beside
 from maillon.corpus.resuming import Resumption, Start
+from maillon.corpus.source_text import SourceText
 from recommender.store.records import digest
 
 _MARK = ".maillon-review"
@@ -51,8 +52,8 @@ class Entry:
     is_story: bool = False
     """Whether it is written, and may get suggestions: the proposed cast then applies to it."""
     lacks_input: bool = False
-    input_differs: bool = False
-    """Whether the input's text has changed since the work began."""
+    changed_input: Document | None = None
+    """Its input, if that has been corrected elsewhere, until she takes that text or declines it."""
     is_changed: bool = False
     """Whether anybody has worked on it here."""
     revision: str = ""
@@ -61,8 +62,14 @@ class Entry:
     misfits: Counter[str] = field(default_factory=Counter)
     """What it has that the scheme does not."""
 
-    def change(self, edited: Callable[[State], Document]) -> tuple[State, State]:
-        before, after = self.file.change(edited)
+    @property
+    def input_differs(self) -> bool:
+        return self.changed_input is not None
+
+    def change(
+        self, edited: Callable[[State], Document], passages: Passages | None = None
+    ) -> tuple[State, State]:
+        before, after = self.file.change(edited, passages=passages)
         self.is_changed = True
         self.note(after)
         return before, after
@@ -248,12 +255,13 @@ class Corpus:
         names = {start.path.stem: start.path}
         if start.former_path:
             names[start.former_path.stem] = start.former_path
-        keys = {name: digest(f"{path.resolve()}\0{document.text}") for name, path in names.items()}
+        keys = {name: text_key(path, document) for name, path in names.items()}
         entry = Entry(start.path.stem, DocumentFile(start.path, self._common), keys)
         entry.lacks_input, entry.is_changed = lacks_input, start.is_resumed
         entry.is_story = not (is_blind(document) or is_speech(document))
-        entry.input_differs = given is not None and given.text != document.text
-        sources = [document] if given is None or entry.input_differs else [document, given]
+        if given and SourceText(start.path).has_changed(document, given):
+            entry.changed_input = given
+        sources = [document] if given is None else [document, given]
         entry.proposed = next(filter(is_predicted, sources), None)
         if given and any(utterance.start_time is not None for utterance in given.utterances):
             entry.recording = recording_beside(self._batch.file_of[given.id])
@@ -272,8 +280,8 @@ class Corpus:
             yield f"{path}: its input is gone, and your work on it is still listed"
         if entry.input_differs:
             yield (
-                f"{path}: its input's text has changed. Your work goes on with the text as it was. "
-                "To begin afresh on the new text, move this file away"
+                f"{path}: its input's text has changed. Open it to see the differences, and to "
+                "carry your work onto the new text"
             )
         if author and document.author not in (None, author) and holds_work(document):
             yield f"{path}: is the work of {document.author}. Once changed, it is {author}'s"
@@ -286,6 +294,11 @@ class Corpus:
                 f"{counted(misfits.total(), 'annotation')} outside the scheme, and kept: {listed}. "
                 f"For their places, run: maillon check {self.path}"
             )
+
+
+def text_key(path: Path, document: Document) -> str:
+    """By which a page knows its document, from one run to the next."""
+    return digest(f"{path.resolve()}\0{document.text}")
 
 
 def _reversed(renamed: Renamings) -> Renamings:

@@ -27,7 +27,7 @@ class State:
 
     document: Document
     passages: Passages
-    """The same object for as long as the file is not read again."""
+    """The same object for as long as the file is not read again, nor its text corrected."""
     revision: str
     """The hash of the file."""
 
@@ -67,11 +67,15 @@ class DocumentFile:
             return self.state() if self._state else self._read()
 
     def change(
-        self, edited: Callable[[State], Document], is_work: bool = True
+        self,
+        edited: Callable[[State], Document],
+        is_work: bool = True,
+        passages: Passages | None = None,
     ) -> tuple[State, State]:
         """Returns the states before and after, once the latter is on disk.
 
         What only follows from work in another document leaves this one's author as it is.
+        `passages` are those of an earlier text that it goes back to.
         """
         with self._lock:
             before = self.state()
@@ -82,7 +86,9 @@ class DocumentFile:
             content = content_of(replace(document, author=author))
             write_durably(self.path, content)
             self._credited = author
-            self._state = State(document, before.passages, short_hash(content))
+            passages = passages or before.passages
+            passages = passages if passages.fit(document) else Passages(document)
+            self._state = State(document, passages, short_hash(content))
             self._stamp = _stamp_of(self.path)
             return before, self._state
 

@@ -105,6 +105,12 @@ class FolderCast:
                 self._with_found = self.rows, earlier
             return earlier
 
+    def forget_found(self) -> None:
+        """A text has been corrected, and may have other names."""
+        with self.lock:
+            self._found = None
+            self._with_found = (), self._with_found[1] if self._with_found else []
+
     def numbered(self, pairs: Sequence[tuple[str, str]]) -> list[CastRow]:
         """These wordings and characters as its next rows, in which no colour changes."""
         earlier, listed = self.with_found(), {words for words, _ in pairs}

@@ -3,13 +3,24 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Sequence
+from functools import cached_property
+
+import msgspec
 
 from glozz_io import Document, Mention
+from glozz_io.disk.guard import short_hash
 from glozz_io.document import Span, is_within
 from glozz_io.editing.authorship import worked_stretches
 from glozz_io.pages.layout import layout_of
 from glozz_io.text.offsets import Utf16
+
+_APART = "'"
+
+
+def key_of(spans: list[Span]) -> str:
+    """To look a record up by its place. Nothing reads the offsets back from it."""
+    return ",".join(f"{start}-{end}" for start, end in spans)
 
 
 class Passages:
@@ -22,6 +33,36 @@ class Passages:
         self.spans = self.units.spans_to_points(places)
         self._starts = [start for start, _ in self.spans]
         self._length = len(document.text)
+        self._first = document
+
+    @cached_property
+    def key(self) -> str:
+        """Of the text and its turns. A page that has another one must not be believed."""
+        return short_hash(msgspec.json.encode([self._first.text, self._first.utterances]))
+
+    def fit(self, document: Document) -> bool:
+        return (document.text, document.utterances) == (self._first.text, self._first.utterances)
+
+    def id_at(self, spans: Sequence[Span]) -> str:
+        """Of the entity that a suggestion there would begin. Its own has an "m" before that."""
+        name = key_of(self.units.spans_to_units(list(spans)))
+        while name in self._moved_ids:
+            name += _APART
+        return name
+
+    @cached_property
+    def _moved_ids(self) -> set[str]:
+        """Those that were made from a place which their bearer has left, as after a correction."""
+        document = self._first
+
+        def is_at(name: str, spans: list[Span]) -> bool:
+            return name.rstrip(_APART) == key_of(self.units.spans_to_units(spans))
+
+        bearers = [(entity.id, m.spans) for entity in document.entities for m in entity.mentions]
+        bearers += [(hint.entity, hint.spans) for hint in document.hints]
+        entities = {name for name, _ in bearers} | {e.id for e in document.stored_entities}
+        entities -= {name for name, spans in bearers if is_at(name, spans)}
+        return entities | {m.id[1:] for m in document.mentions if not is_at(m.id[1:], m.spans)}
 
     def __len__(self) -> int:
         return len(self.spans)

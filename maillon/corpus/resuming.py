@@ -15,6 +15,7 @@ from glozz_io.disk.guard import BY_A_COMMAND, NO_WORK, Guard, keep_copy, short_h
 from glozz_io.disk.source import Options, Source
 from glozz_io.document import COREFERENCE_TYPES
 from glozz_io.editing.authorship import holds_work, persons_work
+from glozz_io.editing.transfer import carried_onto
 from glozz_io.files.document_ids import folded, safe_id
 from glozz_io.files.reading import read_source
 from glozz_io.files.registry import by_content
@@ -22,6 +23,7 @@ from glozz_io.files.writing import provenance
 from glozz_io.scheme.bookkeeping import NEW
 from maillon.batch.inputs import Batch
 from maillon.corpus.document_file import content_of, ready_for_work
+from maillon.corpus.source_text import Fingerprint, SourceText
 
 _REVIEWED = "review-"
 
@@ -38,6 +40,11 @@ class Start:
     input: Document | None = None
     is_resumed: bool = True
     former_path: Path | None = None
+
+    @property
+    def has_work(self) -> bool:
+        """A correction of the text is work too."""
+        return holds_work(self.document) or SourceText(self.path).is_corrected(self.document)
 
 
 class Resumption:
@@ -72,7 +79,7 @@ class Resumption:
         for found in map(self._found, self._unclaimed):
             if isinstance(found, FormatError):
                 self._batch.fail(found)
-            elif found and (lists_untouched or holds_work(found.document)):
+            elif found and (lists_untouched or found.has_work):
                 yield found
 
     def _found(self, name: str) -> Start | FormatError | None:
@@ -95,11 +102,10 @@ class Resumption:
 
     def _follow_renamings(self, inputs: list[Document]) -> dict[str, Path]:
         """Gives each the file that has its text, unless its own name is taken by other work."""
-        texts = {given.text for given in inputs}
         found = map(self._found, self._unclaimed if inputs else ())
-        alike = [s for s in found if isinstance(s, Start) and s.document.text in texts]
-        alike.sort(key=lambda start: holds_work(start.document))
-        by_text = {start.document.text: start for start in alike}
+        starts = sorted((s for s in found if isinstance(s, Start)), key=lambda s: s.has_work)
+        texts = {given.text for given in inputs}
+        by_text = {text: s for s in starts if (text := _text_of_input(s, inputs)) in texts}
         former_paths: dict[str, Path] = {}
         waiting = [given for given in inputs if given.text in by_text]
         # One input may take the name that another leaves.
@@ -114,7 +120,7 @@ class Resumption:
         path, found = self._path_of(given), self._found(given.id)
         if not isinstance(found, Start):
             return not path.exists()
-        is_spare = found.document.text not in wanted and not holds_work(found.document)
+        is_spare = found.document.text not in wanted and not found.has_work
         return is_spare and not found.document.mentions and self._guard.is_unchanged(path)
 
     def _rename(self, start: Start, given: Document) -> None:
@@ -122,6 +128,8 @@ class Resumption:
         origin = self._guard.origin_of(start.path) or BY_A_COMMAND
         write_whole(path, content_of(replace(start.document, id=given.id)), durable=True)
         self._guard.adopt(path, origin, has_work)
+        SourceText(path).keep(SourceText(start.path).known())
+        SourceText(start.path).keep(None)
         start.path.unlink()
         del self._unclaimed[folded(start.path.stem)]
         self._unclaimed[folded(given.id)] = path
@@ -146,14 +154,14 @@ class Resumption:
                 raise found
             return self._begin_over(given)
         earlier = found.document
-        if not holds_work(earlier) and not earlier.mentions:
+        if not found.has_work and not earlier.mentions:
             if self._guard.is_unchanged(found.path):
                 return self._begin(given, found)
             if earlier.text != given.text:
                 return self._begin_over(given) if self._overwrite else self._begin(given)
         if not holds_work(given):
             return replace(found, input=given)
-        if self._has_begun_from(given, found.path) or _facts(earlier) == _facts(given):
+        if self._has_begun_from(given, found) or _facts(earlier) == _facts(given):
             self._guard.adopt(found.path, _origin_from(given), holds_work=True)
             return replace(found, input=given)
         if self._overwrite:
@@ -177,6 +185,7 @@ class Resumption:
             place = provenance([self._batch.file_of[given.id]], path, given.annotator)
             work = _REVIEWED + place if holds_work(own) else NO_WORK
             self._guard.write({path: content}, _origin_from(given), work)
+        SourceText(path).keep(None)
         modified = replaced.modified if replaced else 0.0
         return Start(path, own, short_hash(content), modified, given, is_resumed=False)
 
@@ -186,11 +195,16 @@ class Resumption:
         path.unlink()
         return self._begin(given)
 
-    def _has_begun_from(self, given: Document, path: Path) -> bool:
+    def _has_begun_from(self, given: Document, found: Start) -> bool:
+        path = found.path
         origin = self._guard.origin_of(path)
         # The reviews of 0.2.0 did not record their input. They alone changed a file in its place.
         is_older = origin == BY_A_COMMAND and not self._guard.is_unchanged(path)
-        return origin == _origin_from(given) or (is_older and b'"review": {' in path.read_bytes())
+        if origin == _origin_from(given) or (is_older and b'"review": {' in path.read_bytes()):
+            return True
+        # A correction of the input has moved its annotations, and may have changed none.
+        is_corrected = given.text != found.document.text
+        return is_corrected and origin == _origin_from(carried_onto(given, found.document))
 
     def _path_of(self, document: Document) -> Path:
         return self._folder / f"{safe_id(document.id)}.json"
@@ -201,6 +215,13 @@ class Resumption:
             f"-o {self._folder}. To go on from the input's, give another -o, or move those files "
             "away. To compare the two and keep the best of each, use maillon merge."
         )
+
+
+def _text_of_input(start: Start, inputs: list[Document]) -> str:
+    """Its own, unless that has been corrected here."""
+    known = SourceText(start.path).known()
+    alike = (given.text for given in inputs if known and known == Fingerprint.of(given))
+    return next(alike, start.document.text)
 
 
 def _head_of(path: Path) -> bytes:

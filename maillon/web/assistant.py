@@ -12,12 +12,14 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from glozz_io.document import CastRow, Document, Span, join_touching
+from glozz_io.editing.transfer import carried_onto
 from glozz_io.text.offsets import Utf16
+from glozz_io.text.text_change import TextChange
 from maillon.corpus.corpus import Corpus, Entry
 from maillon.corpus.document_file import State
 from maillon.web.casting import CastsInForce
 from maillon.web.learning import Feeder
-from maillon.web.tables import key_of
+from maillon.web.moved_suggestions import Mover
 from model.assisting.merges import Merge
 from model.assisting.suggesting import Assessment, SuggestedLink, Suggestion
 from model.memory import Tally
@@ -139,6 +141,39 @@ class PageAssistant:
             characters=told.characters,
         )
 
+    def carry_over(
+        self, entry: Entry, before: State, after: State, change: TextChange
+    ) -> tuple[Answer, dict[str, str]]:
+        """The suggestions that a correction leaves, to stand until the model has answered.
+
+        With them come the new ids of the suggested entities, by their old ones.
+        """
+        with self._lock:
+            old = self._told.get((entry.id, before.document.text), _Told())
+            mover = Mover(before, after, change, old.suggestions.values())
+            self._told[entry.id, after.document.text] = told = _Told(
+                secrets.token_hex(4),
+                old.revision,
+                mover.suggestions(entry.id),
+                mover.links(old.links),
+                mover.stretches(old.read),
+                old.record,
+                {mover.entities.get(key, key): name for key, name in old.characters.items()},
+            )
+        units = after.passages.units
+        answer = Answer(
+            told.token,
+            True,
+            [_in_units(suggestion, entry.id, units) for suggestion in told.suggestions.values()],
+            [],
+            units.spans_to_units(told.read),
+            is_finished=False,
+            links=[_link_in_units(link, units) for link in told.links],
+            cast=self._casts.last_applied_to(entry, after.document),
+            characters=told.characters,
+        )
+        return answer, mover.entities
+
     def assess(self, entry: Entry, spans: list[Span]) -> Assessment:
         state = entry.file.state()
         units = state.passages.units
@@ -160,9 +195,10 @@ class PageAssistant:
         self._assistant.close()
 
     def _opened(self, entry: Entry, state: State) -> OpenDocument:
-        units = state.passages.units
         if self._feeder:
             self._feeder.note_opened(entry)
+        if entry.proposed and entry.proposed.text != state.document.text:
+            entry.proposed = carried_onto(entry.proposed, state.document)
         return OpenDocument(
             self._casts.applied_to(entry, state.document),
             self.folder.campaign,
@@ -170,7 +206,7 @@ class PageAssistant:
             entry.id,
             entry.proposed,
             self.scheme,
-            id_at=lambda spans: key_of(units.spans_to_units(list(spans))),
+            id_at=state.passages.id_at,
         )
 
 

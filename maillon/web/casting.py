@@ -71,6 +71,11 @@ class CastsInForce:
         self._parts: LRUCache[str, tuple[object, list[CastRow]]] = LRUCache(OPEN_IN_EDITORS)
         self._lock = threading.Lock()
 
+    def last_applied_to(self, entry: Entry, document: Document) -> list[CastRow]:
+        """At once, where a correction means that names have to be sought again."""
+        with self._lock:
+            return self._parts.get(entry.id, (None, document.cast))[1]
+
     def applied_to(self, entry: Entry, document: Document) -> Document:
         if not entry.is_story:
             return document

@@ -36,7 +36,8 @@ class Editing:
 
     def __init__(self, corpus: Corpus) -> None:
         self._corpus = corpus
-        self._open: LRUCache[str, tuple[Steps, Tables]] = LRUCache(_MOST_OPEN)
+        self._open: LRUCache[tuple[str, str], tuple[Steps, Tables]] = LRUCache(_MOST_OPEN)
+        """By document and text, since undoing a correction brings back the steps before it."""
         self._lock = threading.Lock()
 
     def revision(self, state: State) -> str:
@@ -60,7 +61,7 @@ class Editing:
             outcome = steps.take(tables, sent, needed)
             refusals.update(outcome.refusals)
             with self._lock:
-                self._open[entry.id] = steps, outcome.tables
+                self._open[entry.id, state.passages.key] = steps, outcome.tables
             after = outcome.tables
             if after.cast != tables.cast:
                 rows = cast.numbered([(words, row.character) for words, row in after.cast.items()])
@@ -81,11 +82,11 @@ class Editing:
     def _opened(self, entry: Entry, state: State) -> tuple[Steps, Tables]:
         cast = {row.wording: Casting(row.character) for row in self._corpus.cast.rows}
         with self._lock:
-            steps, tables = self._open.get(entry.id, (None, None))
+            steps, tables = self._open.get((entry.id, state.passages.key), (None, None))
             if steps is None or tables is None or tables.passages is not state.passages:
                 tables = Tables(state.document, state.passages, cast)
                 steps = Steps(tables)
             elif tables.document is not state.document or tables.cast != cast:
                 tables = Tables(state.document, state.passages, cast)
-            self._open[entry.id] = steps, tables
+            self._open[entry.id, state.passages.key] = steps, tables
             return steps, tables

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from glozz_io import Document
 from glozz_io.document import Scheme
+from glozz_io.editing.turns import turns_of
 from glozz_io.files.registry import WRITABLE
 from glozz_io.pages.layout import editor_constants
 from glozz_io.scheme.bookkeeping import EXPLETIVE, NEW, is_bookkeeping
 from glozz_io.scheme.usage import MOST_VALUES
 from glozz_io.text.tokeniser import hyphens_apart, word_spans
-from maillon.corpus.corpus import Entry
+from maillon.corpus.corpus import Entry, text_key
 from maillon.corpus.document_file import State
 from maillon.web.tables import Tables
 
@@ -17,12 +18,16 @@ from maillon.web.tables import Tables
 def opening(entry: Entry, state: State, tables: Tables, scheme: Scheme) -> dict[str, object]:
     text = state.document.text
     words = word_spans(text, state.document.tokens)
+    turns, units = turns_of(state.document), state.passages.units
     declared = state.document.scheme
     return {
         "id": entry.id,
-        "text_hash": entry.keys[entry.id],
+        "text_hash": text_key(entry.file.path, state.document),
+        "layout_hash": state.passages.key,
+        "turns": [(*units.spans_to_units([(t.start, t.end)])[0], t.speaker) for t in turns],
+        "has_source_changed": entry.input_differs,
         "layout": state.passages.layout,
-        "words": state.passages.units.spans_to_units(hyphens_apart(text, words)),
+        "words": units.spans_to_units(hyphens_apart(text, words)),
         "work": tables.whole(),
         "values": _values(state.document, scheme),
         "is_scheme_declared": declared is not None,

@@ -3,29 +3,27 @@
 from __future__ import annotations
 
 import io
-from typing import TypeVar
 from urllib.parse import quote
 
 import msgspec
 from flask import Flask, Response, render_template, request, send_file
-from werkzeug.exceptions import Conflict, NotFound
+from werkzeug.exceptions import Conflict, Gone, NotFound
 
 from glozz_io import Limits
 from glozz_io.editing.authorship import persons_work
 from glozz_io.editing.sense import check_spans
+from glozz_io.messages import _
 from maillon.corpus.corpus import Corpus, Entry
-from maillon.web import home
+from maillon.web import correcting_calls, home
 from maillon.web.assistant import PageAssistant, Question
 from maillon.web.casting import cast_use, rows_to_check
 from maillon.web.editing import Editing
 from maillon.web.exporting import Download, export
+from maillon.web.json_calls import json_body, json_reply
 from maillon.web.opening import opening
 from maillon.web.site import EDITOR, linkable, new_site
 from maillon.web.steps import Step
 from maillon.web.tables import Spans
-from recommender.errors import RequestError
-
-Body = TypeVar("Body")
 
 
 class _Steps(msgspec.Struct):
@@ -56,6 +54,11 @@ def application(corpus: Corpus, assistant: PageAssistant, limits: Limits) -> Fla
             # A page can outlive its server, and find another review at the same address.
             if (entry := by_key.get(request.args["text"])) is None:
                 raise Conflict("This page was opened by another review. Run that command again.")
+            if (
+                "layout" in request.args
+                and request.args["layout"] != entry.file.state().passages.key
+            ):
+                raise Gone(_("The text has been corrected elsewhere, and is now shown as it is."))
             return entry
         if (entry := corpus.entries.get(name) or named.get(name)) is None:
             raise NotFound("This review has no such document. Go back to the list.")
@@ -74,57 +77,65 @@ def application(corpus: Corpus, assistant: PageAssistant, limits: Limits) -> Fla
         modules = sorted(path.relative_to(EDITOR).as_posix() for path in paths)
         return render_template("editor.html", entry=entry_of(name), modules=modules)
 
-    @app.get("/documents/<name>/opening")
-    def open_document(name: str) -> Response:
-        entry = entry_of(name)
+    def opening_of(entry: Entry) -> dict[str, object]:
         corpus.keep_loaded(entry)
         state = entry.file.state()
         revision = editing.revision(state)
         shown = opening(entry, state, editing.tables(entry, state), assistant.scheme)
-        return _json(shown | {"revision": revision, "cast": cast_use(corpus.cast, entry, state)})
+        by_key[str(shown["text_hash"])] = entry  # a correction gives it a new one
+        return shown | {"revision": revision, "cast": cast_use(corpus.cast, entry, state)}
+
+    app.register_blueprint(correcting_calls.calls(corpus, assistant, limits, entry_of, opening_of))
+
+    @app.get("/documents/<name>/opening")
+    def open_document(name: str) -> Response:
+        return json_reply(opening_of(entry_of(name)))
 
     @app.get("/documents/<name>/work")
     def work(name: str) -> Response:
         entry = entry_of(name)
         state = entry.file.state()
-        return _json(
+        return json_reply(
             {"revision": editing.revision(state), "work": editing.tables(entry, state).whole()}
         )
 
     @app.get("/documents/<name>/status")
     def status(name: str) -> Response:
         entry = entry_of(name)
-        return _json({"revision": editing.revision(entry.file.state()), **assistant.status(entry)})
+        return json_reply(
+            {"revision": editing.revision(entry.file.state()), **assistant.status(entry)}
+        )
 
     @app.post("/documents/<name>/steps")
     def steps(name: str) -> Response:
-        entry, sent = entry_of(name), _body(_Steps)
-        return _json(editing.take(entry, sent.steps, sent.needed_entities))
+        with corpus.cast.lock:  # the text must not change between the check and the steps
+            entry, sent = entry_of(name), json_body(_Steps)
+            return json_reply(editing.take(entry, sent.steps, sent.needed_entities))
 
     @app.post("/documents/<name>/suggestions")
     def suggestions(name: str) -> Response:
-        return _json(assistant.suggest(entry_of(name), _body(Question)))
+        return json_reply(assistant.suggest(entry_of(name), json_body(Question)))
 
     @app.post("/documents/<name>/opinion")
     def opinion(name: str) -> Response:
-        entry, spans = entry_of(name), _body(_Place).spans
+        entry, spans = entry_of(name), json_body(_Place).spans
         state = entry.file.state()
         check_spans(state.document, state.passages.units.spans_to_points(spans))
-        return _json(assistant.assess(entry, spans))
+        return json_reply(assistant.assess(entry, spans))
 
     @app.get("/documents/<name>/merges")
     def merges(name: str) -> Response:
-        return _json(assistant.merges(entry_of(name)))
+        return json_reply(assistant.merges(entry_of(name)))
 
     @app.get("/documents/<name>/cast")
     def cast(name: str) -> Response:
-        return _json(rows_to_check(corpus.cast, entry_of(name)))
+        return json_reply(rows_to_check(corpus.cast, entry_of(name)))
 
     @app.post("/documents/<name>/cast-skipped")
     def skip_cast(name: str) -> Response:
         entry_of(name)
         corpus.cast.skip()
-        return _json({})
+        return json_reply({})
 
     @app.get("/cast.csv")
     def cast_table() -> Response:
@@ -146,17 +157,6 @@ def application(corpus: Corpus, assistant: PageAssistant, limits: Limits) -> Fla
         return send_file(path)
 
     return app
-
-
-def _body(kind: type[Body]) -> Body:
-    try:
-        return msgspec.json.decode(request.get_data() if request.is_json else b"", type=kind)
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-        raise RequestError(f"This is not what the editor sends: {error}. Reload it.") from error
-
-
-def _json(value: object) -> Response:
-    return Response(msgspec.json.encode(value), mimetype="application/json")
 
 
 def _attachment(download: Download) -> Response:

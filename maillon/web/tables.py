@@ -13,7 +13,7 @@ from glozz_io import Document, Mention
 from glozz_io.document import COREFERENCE_TYPES, Span, Vote
 from glozz_io.editing.records import Records
 from glozz_io.scheme.bookkeeping import NEW
-from maillon.corpus.passages import Passages
+from maillon.corpus.passages import Passages, key_of
 
 Spans = Annotated[list[Span], Meta(min_length=1)]
 
@@ -87,11 +87,6 @@ RECORDS: dict[str, type] = {
 }
 
 
-def key_of(spans: list[Span]) -> str:
-    """To look a record up by its place. Nothing reads the offsets back from it."""
-    return ",".join(f"{start}-{end}" for start, end in spans)
-
-
 def without_new(values: dict[str, str]) -> dict[str, str]:
     """It follows from the chains, so the editor never sees it."""
     return {name: value for name, value in values.items() if name != NEW}
@@ -158,7 +153,7 @@ class Tables:
         for hint in self.document.hints:
             spans = self._to_units(hint.spans)
             ids = (m.id for m in self.own_at(hint.spans) if m.lacks_a_persons_chain)
-            hints[next(ids, f"m{key_of(spans)}")] = Hint(spans, hint.entity)
+            hints[next(ids, f"m{self.passages.id_at(hint.spans)}")] = Hint(spans, hint.entity)
         return hints
 
     @cached_property

@@ -125,7 +125,7 @@ class Suggester:
         self._near = text.scored_text
         """It keeps its own links, or each short prediction would drop those of the rest."""
         self._near_mentions: list[PredictedMention] = []
-        self._id_at = id_at
+        self.id_at = id_at
         self._proposals = proposals_in(proposed, id_at) if proposed else []
         self._log_odds: dict[WordSpan, float] = {}
         """The model's own. Nothing that is kept here follows from the work."""
@@ -168,7 +168,7 @@ class Suggester:
         extent = Extent(words, horizon - 1, first_open=self._first_open_word())
         detections, is_open = self._detections(extent.open_words), open_places(document)
         proposals, released = self._standing_proposals(detections, extent.open_words)
-        settled = settled_mentions(document, proposals, is_open, self._id_at)
+        settled = settled_mentions(document, proposals, is_open, self.id_at)
         known = [mention for mention in settled if mention.given.spans[0][0] < horizon]
         hidden = map(self.view.character_span, detections.narrowly_unlearned())
         self.set_aside = [span for span in hidden if is_open([span])]
@@ -198,7 +198,7 @@ class Suggester:
         def id_of(entity: EntityKey) -> str:
             if isinstance(entity, str):
                 return entity
-            return self._id_at(place_of(found.mentions[entity]))
+            return self.id_at(place_of(found.mentions[entity]))
 
         entity_ids = [id_of(mention.choices[0].entity) for mention in found.mentions]
         self.characters = {id_of(key): name for key, name in cast.only(found.characters).items()}
@@ -324,7 +324,7 @@ class Suggester:
             score = self.scored_text.calibration.mention_probability(log_odds)
         near_miss = detections.near_miss(mention.words) if score < DOUBT else None
         return Suggestion(
-            id=settled.id if settled else suggestion_id(spans, self._id_at),
+            id=settled.id if settled else suggestion_id(spans, self.id_at),
             spans=spans,
             entity=entity,
             referring=mention.referring,

@@ -266,6 +266,7 @@ class Assistant:
         if kept and _have_same_wording(kept.suggester.text.document, opened.document):
             scored_text = kept.suggester.scored_text
             kept.suggester.text = self._assisted(opened, model, scored_text, _for_seconds(seconds))
+            kept.suggester.id_at = opened.id_at
             return kept
         earlier = kept.suggester.scored_text if kept else None
         scored_text = self._read(opened, model, self.note_opened(opened), earlier).scored_text

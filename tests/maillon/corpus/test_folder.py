@@ -212,5 +212,5 @@ def test_a_change_of_the_inputs_text_and_of_the_annotator_are_said(work):
     reject_something(start("texts", annotator="bob"), "a")
     Path("texts/a.txt").write_text(work.text + " voilà", "utf-8")
     changed, credited = start("texts", annotator="anna").notes
-    assert "goes on with the text as it was" in changed
+    assert "carry your work onto the new text" in changed
     assert "is the work of bob" in credited
