@@ -66,7 +66,7 @@ class Mention:
     predicted: dict[str, str] = field(default_factory=dict)
     """The values that a model filled in on a person's mention, by feature, or under "type"."""
     head: Span | None = field(default=None, compare=False)
-    """Its main word. Like the next three, it comes from Maillon's parser, and only JSON keeps it."""
+    """Its main word. Like the next three, it comes from the parser, and only JSON keeps it."""
     category: Category | None = field(default=None, compare=False)
     function: Function | None = field(default=None, compare=False)
     dislocated: bool | None = field(default=None, compare=False, kw_only=True)

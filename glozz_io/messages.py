@@ -44,6 +44,47 @@ def pgettext(context: str, message: str, /, **values: object) -> str:
     return _translations().pgettext(context, message).format(**values)
 
 
+class _Deferred(str):
+    """An English message that remembers what it was made of."""
+
+    message: str
+    values: dict[str, object]
+
+
+def N_(message: str, /, **values: object) -> str:
+    """English whoever asks, as the terminal wants it. A page can have it `translated` later.
+
+    It is for errors, and for all that is said before any request. A value can be such a message
+    too, or an error.
+    """
+    values = {name: _message_of(x) if isinstance(x, Exception) else x for name, x in values.items()}
+    deferred = _Deferred(message.format(**values))
+    deferred.message, deferred.values = message, values
+    return deferred
+
+
+def translated(said: str | Exception) -> str:
+    """In the present language, if it was made by `N_`."""
+    said = _message_of(said) if isinstance(said, Exception) else said
+    if not isinstance(said, _Deferred):
+        return said
+    values = {name: translated(x) if isinstance(x, str) else x for name, x in said.values.items()}
+    return _translations().gettext(said.message).format(**values)
+
+
+def _message_of(error: Exception) -> str:
+    if isinstance(error, OSError) and error.strerror:
+        causes = (
+            N_("No space left on device"),
+            N_("No such file or directory"),
+            N_("Permission denied"),
+            N_("Read-only file system"),
+        )
+        return next((cause for cause in causes if cause == error.strerror), error.strerror)
+    is_deferred = len(error.args) == 1 and isinstance(error.args[0], _Deferred)
+    return error.args[0] if is_deferred else str(error)
+
+
 def language() -> str:
     return _language.get()
 

@@ -28,7 +28,7 @@ msgstr ""
 "Content-Type: text/plain; charset=utf-8\n"
 
 """
-_CALL = re.compile(rb"\b(_|[np]?gettext)\(|{%-? *trans")
+_CALL = re.compile(rb"\b(N?_|[np]?gettext)\(|{%-? *trans")
 _PLACEHOLDER = re.compile(r"(?<=\{)\w+(?=[^{}]*\})|(?<=%\()\w+(?=\))")
 
 

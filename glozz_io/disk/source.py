@@ -11,6 +11,7 @@ from glozz_io.disk import safe_xml
 from glozz_io.document import CastRow, Scheme
 from glozz_io.errors import Diagnostic, FormatError, place
 from glozz_io.limits import CHECKED_ON_ARRIVAL, Limits
+from glozz_io.messages import N_
 
 _ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp1252".split()
 _NOT_WINDOWS_1252 = re.compile(rb"[\xc2\xc3\xc5][\x80-\xbf]|\xe2\x80[\x80-\xbf]|[a-z][\x82\x8e]")
@@ -158,4 +159,4 @@ class Source:
         self.diagnostics.append(Diagnostic(self.name, None, message, is_defect=False))
 
     def error(self, line: int | None, message: str) -> FormatError:
-        return FormatError(f"{place(self.name, line)}: {message}")
+        return FormatError(N_("{place}: {cause}", place=place(self.name, line), cause=message))

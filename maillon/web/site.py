@@ -13,7 +13,7 @@ from werkzeug.exceptions import Forbidden, HTTPException
 from glozz_io import Limits, MaillonError, UsageError
 from glozz_io.errors import EditError
 from glozz_io.limits import MEGABYTE
-from glozz_io.messages import language
+from glozz_io.messages import language, translated
 from glozz_io.pages.marked_text import STATIC
 from maillon.web.language import speak_the_browsers_language
 from recommender.errors import RequestError
@@ -59,7 +59,7 @@ def new_site(limits: Limits) -> Flask:
     def explain(error: MaillonError) -> Response:
         # The editor tries again after any but 400.
         is_final = isinstance(error, RequestError | UsageError | EditError)
-        return _explanation(str(error), 400 if is_final else 503)
+        return _explanation(translated(error), 400 if is_final else 503)
 
     @app.errorhandler(HTTPException)
     def explain_http(error: HTTPException) -> Response:

@@ -1,10 +1,13 @@
+import errno
+import os
+import pickle
 import runpy
 from pathlib import Path
 
 import pytest
 
-from glozz_io import Document
-from glozz_io.messages import _
+from glozz_io import Document, FormatError
+from glozz_io.messages import N_, _, speaking, translated
 from recommender.inception.plugin import plugin_files
 
 ENGLISH, FRENCH = "The editor needs JavaScript.", "L’éditeur a besoin de JavaScript."
@@ -29,6 +32,14 @@ def test_a_request_is_answered_in_its_language_and_nothing_else_is(review, accep
     client = review(Document("t", "Il pleut.")).client
     assert expected in client.get("/documents/t/", headers={"Accept-Language": accepted}).text
     assert _(ENGLISH) == ENGLISH
+
+
+def test_an_error_stays_english_until_a_page_shows_it():
+    cause = OSError(errno.EACCES, os.strerror(errno.EACCES))
+    with speaking("fr"):
+        error = FormatError(N_("{place}: {cause}", place="{a}.txt", cause=cause))
+        assert translated(pickle.loads(pickle.dumps(error))) == "{a}.txt\xa0: Accès refusé"
+    assert str(error) == translated(error) == "{a}.txt: Permission denied"
 
 
 def test_the_plugin_has_the_catalogue_that_the_server_sends(review):
