@@ -11,15 +11,20 @@ import shutil
 import sys
 import tempfile
 import time
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from statistics import median
 
 from common import read, serving
-from editor_page import SCREEN
+from editor_page import SCREEN, reviewing
 from playwright.sync_api import Frame, sync_playwright
 from simulated_annotator import Annotator, chain_by_place, partition, report
 
 import glozz_io
+from glozz_io import Document
 from glozz_io.document import unannotated
 from maillon.batch.new_project import NewProject, write_project
 from model.inference.settings import Settings
@@ -38,6 +43,16 @@ _STOPWATCH = """() => {
   for (const kind of ["keydown", "mouseup"]) addEventListener(kind, time, true);
 }"""
 
+_REQUEST_COUNTER = """() => {
+  window.requests = {};
+  const { send } = XMLHttpRequest.prototype;
+  XMLHttpRequest.prototype.send = function (body) {
+    const kind = new URLSearchParams(body).get("action") ?? "panel";
+    requests[kind] = (requests[kind] ?? 0) + 1;
+    return send.call(this, body);
+  };
+}"""
+
 
 class Pace:
     def __init__(self, frame: Frame) -> None:
@@ -50,10 +65,9 @@ class Pace:
         self.last = time.monotonic()
 
 
-def main() -> None:
-    long = [document for document in read("ancor-tei/dev") if len(document.tokens) > 2000]
-    named = [document for document in long if document.id in sys.argv[1:]]
-    gold = min(named or long, key=lambda document: len(document.tokens))
+@contextmanager
+def imported(gold: Document) -> Iterator[Inception]:
+    """A new project with this text and no annotation, and a server that suggests for it."""
     bare = replace(gold, mentions=[], chains=[], relations=[], annotated=unannotated(), source={})
     with (
         tempfile.TemporaryDirectory() as folder,
@@ -69,24 +83,69 @@ def main() -> None:
         inception = Inception(page, os.environ["MAILLON_INCEPTION_URL"])
         inception.log_in("admin", os.environ["MAILLON_INCEPTION_PASSWORD"])
         inception.import_project(path)
-        frame = inception.open_in_plugin(gold.id)
-        frame.evaluate(_STOPWATCH)
-        pace, began = Pace(frame), time.monotonic()
-        annotator = Annotator(frame, gold, pace.wait)
-        annotator.work()
-        worked, delays = time.monotonic() - began, sorted(frame.evaluate("delays"))
-        inception.wait_until_saved()
-        saved, on_screen = time.monotonic() - began, partition(annotator.on_screen())
-        print(f"Errors on INCEpTION's page: {inception.errors}")
-        inception.finish()
+        yield inception
+
+
+def exported(inception: Inception) -> Document:
+    inception.finish()
+    with tempfile.TemporaryDirectory() as folder:
         inception.export(Path(folder, "export.zip"))
-        (exported,) = glozz_io.read(Path(folder, "export.zip"))
-    report(gold.id, annotator.gestures, sum(c is not None for c in annotator.gold.values()))
+        (document,) = glozz_io.read(Path(folder, "export.zip"), on_diagnostic=lambda _: None)
+    return document
+
+
+def mentions_in(gold: Document) -> int:
+    return sum(chain is not None for chain in chain_by_place(gold).values())
+
+
+def in_review(gold: Document) -> int:
+    """The gestures there, where the annotator waits for the suggestions to follow each one."""
+    with reviewing([gold]) as review:
+        review.open(gold)
+        annotator = Annotator(review.page.main_frame, gold, review.wait)
+        annotator.work()
+    report("In review", annotator.gestures, mentions_in(gold))
+    return annotator.gestures.total()
+
+
+def in_inception(inception: Inception, gold: Document) -> int:
+    frame = inception.open_in_plugin(gold.id)
+    frame.evaluate(_STOPWATCH)
+    inception.page.evaluate(_REQUEST_COUNTER)
+    pace, began = Pace(frame), time.monotonic()
+    annotator = Annotator(frame, gold, pace.wait)
+    annotator.work()
+    worked = time.monotonic() - began
+    inception.wait_until_saved()
+    saved, on_screen = time.monotonic() - began, partition(annotator.on_screen())
+    requests, delays = Counter(inception.page.evaluate("requests")), frame.evaluate("delays")
+    mentions = mentions_in(gold)
+    report("In INCEpTION", annotator.gestures, mentions)
+    print(f"A gesture is on screen after {median(delays):.0f} ms, and at most {max(delays):.0f}")
+    print(
+        f"Work: {worked:.0f} s. Saved after {saved:.1f} s, which is {saved / worked:.2f} times "
+        f"that. At most {pace.most_waiting} gestures waited"
+    )
+    kinds = ", ".join(f"{kind} {count / mentions:.2f}" for kind, count in requests.most_common())
+    print(f"Requests for each mention: {requests.total() / mentions:.2f} ({kinds})")
+    print(f"Errors on INCEpTION's page: {inception.errors}")
     print(f"The screen is the gold: {on_screen == partition(annotator.gold)}")
-    print(f"The export is the screen: {partition(chain_by_place(exported)) == on_screen}")
-    median, longest = delays[len(delays) // 2], delays[-1]
-    print(f"A gesture is on screen after {median:.0f} ms, and at most {longest:.0f}")
-    print(f"Work: {worked:.0f} s. Saved after {saved:.0f} s. At most {pace.most_waiting} waited")
+    is_exported = partition(chain_by_place(exported(inception))) == on_screen
+    print(f"The export is the screen: {is_exported}")
+    return annotator.gestures.total()
+
+
+def interview() -> Document:
+    long = [document for document in read("ancor-tei/dev") if len(document.tokens) > 2000]
+    named = [document for document in long if document.id in sys.argv[1:]]
+    return min(named or long, key=lambda document: len(document.tokens))
+
+
+def main() -> None:
+    gold = interview()
+    with imported(gold) as inception:
+        gestures = in_inception(inception, gold)
+    print(f"That is {gestures / in_review(gold):.2f} times as many in INCEpTION")
 
 
 if __name__ == "__main__":

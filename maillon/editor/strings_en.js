@@ -167,9 +167,8 @@ export const english = {
     onAnother: (words, sentence) => `On « ${words} »: ${sentence}`,
     bridge: (type, words, names) => `Only ${names} drew the link ${type} to « ${words} ».`,
     values: (name, votes) => `${name === "referring" ? "Does it refer?" : `${name}:`} ${votes}.`,
-    entity: (who, label) => `${who} voted for the entity « ${label} ».`,
-    noEntity: (who) => `${who} voted for a mention with no entity.`,
-    expletive: (who) => `${who} voted that it does not refer.`,
+    outvoted: () => "So Enter leaves it out. Space keeps it.",
+    valuesTaken: (who) => `Confirming takes the values of ${who}. T changes them.`,
     crossing: (who, words) => `${who} voted for the mention « ${words} », which crosses this one.`,
     features: () => "Votes for one entity differ on a type or a feature. Check it with T.",
     nothing: () => "nothing",
@@ -366,6 +365,7 @@ export const english = {
       "A change was not made, since INCEpTION no longer has what it was meant for. The screen now shows what is saved.",
     hasMention: "INCEpTION takes whole words, and those are a mention already.",
     readOnly: "This document is finished or locked, so it cannot be changed.",
+    openRobot: "Saving is much quicker while the robot’s sidebar is open",
     readOnlyNote: "Read-only",
     off: "This page of INCEpTION is not as Maillon expects. Confirming and rejecting suggestions still work. Drawing, deleting, moving boundaries, changing or renaming entities, expletives and links are off.",
     offNote: "Only confirming and rejecting suggestions work on this page",
@@ -377,7 +377,12 @@ export const english = {
     cannotLink:
       "In INCEpTION, a mention in several pieces cannot be an expletive, and neither can have a link.",
     /** @type {Phrase} */
-    votesOnCards: (places) => `Click on these to see further votes: ${places}`,
+    readingVotes: (share) => `Comparing the annotators’ versions: ${share}`,
+    mergingVotes: "Saving what all annotators agree on",
+    waitForVotes: "Not yet: what all annotators agree on is still being saved.",
+    /** @type {Counting} */
+    disputesLeft: (count) =>
+      count ? `${count} dispute${count === 1 ? "" : "s"} to settle` : "No dispute is left",
     /** @type {Phrase} */
     partlyRead: (share) => `The model has read ${share} so far. Each change takes it further`,
     featuresThere:

@@ -142,9 +142,8 @@ export const french = {
       `Le lien ${type} vers « ${words} » n’a été tracé que par ${names}.`,
     values: (name, votes) =>
       name === "referring" ? `Réfère-t-elle ? ${votes}.` : `${name} : ${votes}.`,
-    entity: (who, label) => `Vote de ${who} pour l’entité « ${label} ».`,
-    noEntity: (who) => `Vote de ${who} pour une mention sans entité.`,
-    expletive: (who) => `Vote de ${who} pour un explétif.`,
+    outvoted: () => "Entrée l’écarte donc. Espace la garde.",
+    valuesTaken: (who) => `Confirmer prend les valeurs de ${who}. T permet de les changer.`,
     crossing: (who, words) => `Vote de ${who} pour la mention « ${words} », qui croise celle-ci.`,
     features: () =>
       "Des votes pour une même entité diffèrent sur un type ou un trait. Vérifiez avec T.",
@@ -317,6 +316,7 @@ export const french = {
       "Une modification n’a pas été faite, car ce qu’elle visait a changé dans INCEpTION. L’écran montre maintenant ce qui est enregistré.",
     hasMention: "INCEpTION prend des mots entiers, et ceux-ci forment déjà une mention.",
     readOnly: "Ce document est terminé ou verrouillé : on ne peut pas le modifier.",
+    openRobot: "L’enregistrement est bien plus rapide quand le volet du robot est ouvert",
     readOnlyNote: "Lecture seule",
     off: "Cette page d’INCEpTION n’est pas celle que Maillon attend. On peut encore confirmer et rejeter des suggestions, mais pas tracer, supprimer, déplacer une borne, changer ou renommer une entité, ni marquer un explétif ou un lien.",
     offNote: "Sur cette page, on peut seulement confirmer et rejeter des suggestions",
@@ -325,7 +325,11 @@ export const french = {
     noFeature: (title) => `Le panneau d’INCEpTION n’a pas de champ « ${title} » à remplir.`,
     cannotLink:
       "Dans INCEpTION, une mention en plusieurs morceaux ne peut pas être explétive, et ni l’une ni l’autre ne peut porter de lien associatif.",
-    votesOnCards: (places) => `Cliquez sur ces mentions pour voir d’autres votes : ${places}`,
+    readingVotes: (share) => `Comparaison des versions des annotateurs : ${share}`,
+    mergingVotes: "Enregistrement de ce qui fait l’unanimité",
+    waitForVotes: "Pas encore : ce qui fait l’unanimité est en cours d’enregistrement.",
+    disputesLeft: (count) =>
+      count ? `${count} désaccord${count === 1 ? "" : "s"} à trancher` : "Plus aucun désaccord",
     partlyRead: (share) => `Le modèle a lu ${share} du texte. Chaque modification le fait avancer`,
     featuresThere:
       "Son type et ses traits sont dans le panneau d’INCEpTION. Cliquez dans le texte pour revenir.",

@@ -61,11 +61,12 @@ class AssistedText:
         detect: bool = True,
         worked: Sequence[Span] = (),
         floor: float | None = None,
+        adopts: bool = True,
     ) -> Prediction:
         """The labels of `given` are their entities' names, as in INCEpTION."""
         cast = GivenCast(self.document.cast, {m.entity: m.entity for m in given if m.entity})
         return self.scored_text.predict(
-            given, detect, worked, floor, extent, taught=self.taught, cast=cast
+            given, detect, worked, floor, extent, adopts, taught=self.taught, cast=cast
         )
 
     def mentions(

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from glozz_io import Document, FormatError, Limits, Utterance
 from glozz_io.disk.source import Source
-from glozz_io.document import COREFERENCE_TYPES, CastRow, Scheme, Span, is_within
+from glozz_io.document import COREFERENCE_TYPES, CastRow, Rejections, Scheme, Span, is_within
 from glozz_io.formats.building import AnnotationBuilder
 from glozz_io.formats.inception import example, layers, original
 from glozz_io.formats.inception.cas.structures import Cas
 from glozz_io.formats.inception.layer_reader import LayerReader
 from glozz_io.formats.inception.pre_annotation import PreAnnotation
+from glozz_io.formats.inception.progress import Progress
 from glozz_io.privacy.blind import is_blind
 from glozz_io.scheme.declaration import shipped_scheme
 from glozz_io.text.coverage import guessed_ranges, worked_ranges
@@ -40,8 +41,15 @@ class AnnotatorState:
     offers_bridging: bool = False
     has_editor: bool = False
     """Whether Maillon made the project, so that its own editor may be the one in use."""
+    progress: Progress | None = None
+    """What that editor has noted, if it has been used."""
     removed_labels: dict[Span, str] = field(default_factory=dict)
     """What each mention without a label had in an earlier request."""
+
+    @property
+    def is_noted(self) -> bool:
+        """Whether it is known which passages are confirmed, and what was rejected."""
+        return bool(self.progress and not self.progress.is_outdated)
 
     def work(self) -> Document:
         """The document, saying what is only pre-annotation, and how far the work has got."""
@@ -65,6 +73,8 @@ class AnnotatorState:
 
 def read_state(cas: Cas, task: Task, layer: RequestedLayer) -> AnnotatorState:
     imported = _imported(original.carried_by(cas))
+    if progress := Progress.of(cas):
+        cas = progress.completed(cas)
     if imported.utterances and imported.length == len(cas.text):
         utterances = list(imported.utterances)  # as `maillon project` read them, with its options
     else:
@@ -104,9 +114,13 @@ def read_state(cas: Cas, task: Task, layer: RequestedLayer) -> AnnotatorState:
     state.undecided = {
         m.id for m in document.mentions if m.chain_unknown and m.spans[0] not in imported.unlabelled
     }
+    if progress and state.has_editor:
+        state.progress = progress
+        document.rejected = Rejections(progress.rejected, progress.declined_links)
+        document.annotated.ranges = progress.worked(cas.text, partial(guessed_ranges, document))
     if imported.pre_annotation:
         state.pre_annotation = imported.pre_annotation
-        document.annotated.ranges = worked = imported.pre_annotation.edits(cas).worked
+        document.annotated.ranges = worked = imported.pre_annotation.edits(cas, progress).worked
         state.untouched = {m.id for m in document.mentions if not is_within(m.spans[0], worked)}
     return state
 
@@ -114,7 +128,8 @@ def read_state(cas: Cas, task: Task, layer: RequestedLayer) -> AnnotatorState:
 def is_untouched(cas: Cas) -> bool:
     """Whether the document holds nothing but what Maillon put there itself."""
     pre_annotation = _imported(original.carried_by(cas)).pre_annotation
-    return cas.text == example.TEXT or bool(pre_annotation and not pre_annotation.edits(cas).spans)
+    is_as_imported = pre_annotation and not pre_annotation.edits(cas, Progress.of(cas))
+    return cas.text == example.TEXT or bool(is_as_imported)
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""What a request shows to be settled. INCEpTION sends no confirmed passage and no rejection."""
+"""What a request shows to be settled. Only Maillon's editor notes passages and rejections."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import zip_longest
 
 from glozz_io.chains.relations import is_pronoun
-from glozz_io.document import Document, Mention, Rejections, Span
+from glozz_io.document import Document, Mention, Rejections, Span, join_touching
 from glozz_io.text import passages
 from glozz_io.text.coverage import shared_ranges, worked_ranges
 from recommender.inception.annotator_state import AnnotatorState
@@ -25,11 +25,15 @@ def evident_work(state: AnnotatorState) -> Document:
     """For the memory, which takes all that is unmarked in a stretch to be no mention."""
     work = state.work()
     work.mentions = [replace(m, type=model_type(m.type)) if m.type else m for m in work.mentions]
+    if state.is_noted:
+        return work
     if state.pre_annotation:
         deleted = state.pre_annotation.spans - {mention.spans[0] for mention in work.mentions}
         return replace(work, rejected=Rejections([[span] for span in sorted(deleted)]))
     stretches = _left_behind(work.text, work.annotated.ranges or [])
     ranges = shared_ranges([stretches, *(_reach(work, kind) for kind in _kinds(work))])
+    if state.progress:
+        ranges = join_touching(work.text, [*state.progress.confirmed, *(ranges or ())])
     return replace(work, annotated=replace(work.annotated, ranges=ranges))
 
 

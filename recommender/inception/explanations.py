@@ -11,6 +11,9 @@ from model.memory import Tally
 from recommender.inception.suggestions import Suggestion
 
 _IN_PART = ". Suggestions cover characters {} to {} for now, and go further after your next edit"
+_WITH_EXPLETIVES = 30
+"""So many explanations list them. The editor reads the first that INCEpTION still shows."""
+_MOST_EXPLETIVES = 20
 _NO_BRACES = str.maketrans({"{": r"\u007b", "}": r"\u007d"})
 
 
@@ -23,7 +26,12 @@ def ending(read: Span | None, **data: object) -> str:
 
 
 def with_editors_data(
-    suggestions: list[Suggestion], read: Span | None, record: Tally | None, name: str, units: Utf16
+    suggestions: list[Suggestion],
+    read: Span | None,
+    record: Tally | None,
+    expletives: list[Span],
+    name: str,
+    units: Utf16,
 ) -> list[Suggestion]:
     """Each has the record, since INCEpTION may hide any one of them. `name` is the document's."""
 
@@ -35,10 +43,13 @@ def with_editors_data(
         return [reason.question, reason.answer, said.wording, span]
 
     counts = record and astuple(record)
-    return [
-        with_ending(found, ending(read, reason=reason_for(found), record=counts))
-        for found in suggestions
-    ]
+    listed = units.spans_to_units(expletives[:_MOST_EXPLETIVES])
+
+    def ending_of(suggestion: Suggestion, rank: int) -> str:
+        own = listed if rank < _WITH_EXPLETIVES else None
+        return ending(read, reason=reason_for(suggestion), record=counts, expletives=own)
+
+    return [with_ending(found, ending_of(found, rank)) for rank, found in enumerate(suggestions)]
 
 
 def with_ending(suggestion: Suggestion, words: str) -> Suggestion:

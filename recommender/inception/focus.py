@@ -13,7 +13,7 @@ def focus_of(state: AnnotatorState, asked: Span | None) -> int:
     """The end of the work so far, moved into the range that was `asked` for."""
     document = state.document
     done = [m.spans[0] for m in document.mentions if not m.chain_unknown or m.type or m.features]
-    if state.pre_annotation:
+    if state.pre_annotation or state.is_noted:
         ends = [end for _, end in document.annotated.ranges or ()]
     else:
         ends = [end for _, end in worked_ranges(document.text, done) or done]

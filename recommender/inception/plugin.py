@@ -10,9 +10,10 @@ from pathlib import Path
 from glozz_io import UsageError, messages
 from glozz_io.chains import labels, relations
 from glozz_io.disk.guard import Guard
-from glozz_io.formats.inception.project_settings import PLUGIN
+from glozz_io.formats.inception.project_settings import PLUGIN, SAVING_RECOMMENDER
 from glozz_io.pages.layout import editor_constants
 from glozz_io.text import passages, tokeniser
+from recommender.inception.saving import OWED_SCORE
 
 _SOURCE = Path(__file__).parents[2]
 _FOLDERS = "maillon/editor", "glozz_io/pages/static"
@@ -40,6 +41,7 @@ _TEXT_RULES = {
     "longest_word": labels.LONGEST_WORD,
 }
 """The plugin cannot ask Maillon for tokens, passages or labels, so it makes them from these."""
+_SAVING = {"saving_recommender": SAVING_RECOMMENDER, "owed_score": OWED_SCORE}
 
 
 def plugin_files() -> dict[str, bytes]:
@@ -47,7 +49,7 @@ def plugin_files() -> dict[str, bytes]:
     made = {
         "plugin.json": _DESCRIPTION,
         "userPreferences.schema.json": _ANY_PREFERENCES,
-        "constants.json": editor_constants() | _TEXT_RULES,
+        "constants.json": editor_constants() | _TEXT_RULES | _SAVING,
     }
     files = {name: json.dumps(content, indent=1).encode() for name, content in made.items()}
     for path in sorted(path for folder in _FOLDERS for path in (_SOURCE / folder).rglob("*")):

@@ -21,7 +21,9 @@ from recommender.inception.address import Address
 from recommender.inception.plugin import plugin_zip
 from recommender.inception.protocol import Request, parse_request
 from recommender.inception.reply import reply_xmi
+from recommender.inception.saving import is_for_saving, saving_reply
 from recommender.server import addresses
+from recommender.server.intake import parse_sent
 from recommender.server.service import Service
 from recommender.server.status_page import error_page, status_page, trial_page
 from recommender.settings import ServerSettings
@@ -118,6 +120,9 @@ def application(settings: ServerSettings) -> Flask:
     @app.post(f"{_PROJECT}/predict")
     def predict(form: str, **project: str) -> Response:
         asked = _parse(form, project, is_training=False)
+        if is_for_saving(asked.task):
+            cas = parse_sent(asked.documents[0], service.settings.limits)
+            return jsonify(document=saving_reply(cas))
         answer = service.predict(asked)
         return jsonify(
             document=reply_xmi(answer.suggestions, asked.task, answer.layer, answer.state)

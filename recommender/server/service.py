@@ -32,6 +32,7 @@ from recommender.inception.focus import focus_of, stretch_read
 from recommender.inception.layer_check import RequestedLayer, usable_layer
 from recommender.inception.protocol import Request, Task
 from recommender.inception.reply import fit_to_layer
+from recommender.inception.saving import is_for_saving
 from recommender.inception.suggestions import Suggestion
 from recommender.inception.type_system import parse_types
 from recommender.learning.installation import Installation
@@ -114,11 +115,14 @@ class Service:
             copy = request.address, task.project, task.layer, sent.user, recognisable.sha256
             self._labels[copy] = state.recall(self._labels.get(copy, {}))
             extent = Extent(words, asked[1] if asked else len(cas.text))
-            suggestions = _form_for(task, layer)(text, extent, names, task, state).suggest()
+            form = _form_for(task, layer)(text, extent, names, task, state)
+            suggestions = form.suggest()
             read = stretch_read(text.scored_text, words, cas)
             if state.has_editor and task.wants_entities and not layer.is_relation:
                 record = self.assistant.memories.record(opened, text)
-                suggestions = with_editors_data(suggestions, read, record, opened.name, cas.units)
+                suggestions = with_editors_data(
+                    suggestions, read, record, form.expletives, opened.name, cas.units
+                )
             elif notice := ending(read):
                 suggestions = [with_ending(suggestion, notice) for suggestion in suggestions]
             return Answer(fit_to_layer(suggestions, cas, task, state, asked), layer, state)
@@ -127,8 +131,10 @@ class Service:
         return self.assistant.suggest_in_form(opened, focus_of(state, asked), answer, key, deadline)
 
     def train(self, request: Request) -> None:
+        # INCEpTION asks again only of a recommender that trains, even if it has nothing to learn.
+        if is_for_saving(request.task):
+            return
         features = parse_types(request.type_system).get(request.task.layer, {})
-        # INCEpTION asks again only of a recommender that trains, but bridging is not learned.
         if self._intake and not (layers.SOURCE in features and _is_for_bridging(request.task)):
             self._intake.take(request)
 

@@ -84,9 +84,11 @@ class Inception:
         self.page.locator("svg g.span").first.wait_for()
         self._settle()
 
-    def open_in_plugin(self, document):
-        """Returns the editor's frame."""
-        self._choose(document, "annotate")
+    def open_in_plugin(self, document, page="annotate"):
+        self._choose(document, page)
+        return self.editor_frame()
+
+    def editor_frame(self):
         self.page.frame_locator("iframe").locator("main .m").first.wait_for()
         return self.page.frames[1]
 

@@ -20,7 +20,7 @@ from glozz_io.document import Document
 from glozz_io.editing.authorship import has_suggestions
 from glozz_io.formats.inception import example
 from glozz_io.formats.inception.reader import CURATOR, document_of, parse_cas
-from glozz_io.text.coverage import guessed_ranges, stopping_point
+from glozz_io.text.coverage import all_words, guessed_ranges, stopping_point, worked_words
 
 SETTINGS_FILE = "exportedproject*.json"
 _CAS_FORMATS = (".xmi", ".tsv", ".json")
@@ -128,7 +128,7 @@ class ProjectExport:
                 continue
             if not version.is_finished and document.annotated.ranges is None:
                 document.annotated.ranges = guessed_ranges(document)
-            elif version.is_finished:
+            elif version.is_finished and worked_words(document) in (0, all_words(document)):
                 # Where it could be taken for unfinished, say in so many words that it is not.
                 whole = [(0, len(document.text))]
                 document.annotated.ranges = None if stopping_point(document) is None else whole

@@ -26,6 +26,8 @@ BRIDGING = "webanno.custom.Bridging"
 UTTERANCE = "webanno.custom.Utterance"
 TURN = "webanno.custom.Turn"
 ORIGINAL = "webanno.custom.MaillonOriginal"
+PROGRESS = "webanno.custom.Progress"
+PROGRESS_NOTE = "note"
 ENTITY = "entity"
 MENTION_TYPE = "mentionType"
 PREDICTED_TYPE = "predictedMentionType"
@@ -155,7 +157,7 @@ def likeliest_mention_layer(cas: Cas) -> str | None:
         name
         for name in cas.types
         if not name.startswith("de.tudarmstadt.")
-        and name not in (ORIGINAL, EXPLETIVE, PIECE, TURN)
+        and name not in (ORIGINAL, EXPLETIVE, PIECE, TURN, PROGRESS)
         and not {SOURCE, "first"} & set(cas.feature_names(name))
         and not speaker_feature(cas, name)
         and not set() < set(cas.feature_names(name)) <= {"role", "target"}

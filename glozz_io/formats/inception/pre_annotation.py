@@ -1,8 +1,9 @@
 """Telling a person's work from the model's, in a document that was pre-annotated.
 
 The document carries its original, in which the model's mentions are suggested. Whatever differs
-from that is an edit. A stretch between two edits that lie close together has been worked through:
-what the annotator left standing there, they agree with. The rest is still the model's opinion.
+from that is an edit. Maillon's editor notes which passages were worked through. In another editor,
+a stretch between two edits that lie close together counts so. What the annotator left standing
+there, they agree with. The rest is still the model's opinion.
 """
 
 from __future__ import annotations
@@ -16,6 +17,7 @@ from glozz_io.editing.authorship import has_suggestions
 from glozz_io.formats.inception import layers
 from glozz_io.formats.inception.cas.structures import Cas
 from glozz_io.formats.inception.original import shown_links, shown_mentions, shown_values
+from glozz_io.formats.inception.progress import Progress
 from glozz_io.text.coverage import worked_ranges
 
 LONGEST_GAP_BETWEEN_EDITS = 100
@@ -30,6 +32,9 @@ class Edits:
 
     spans: set[Span]
     worked: list[Span]
+
+    def __bool__(self) -> bool:
+        return bool(self.spans or self.worked)
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,11 +67,15 @@ class PreAnnotation:
         labels = {spans[name]: values[name][layers.ENTITY] for name in firsts}
         return cls(items, set(spans.values()), labels)
 
-    def edits(self, cas: Cas) -> Edits:
+    def edits(self, cas: Cas, progress: Progress | None) -> Edits:
         now = Counter(_items(cas))
         changed = (now - self.items) + (self.items - now)
         spans = {span for involved, _ in changed for span in involved}
-        return Edits(spans, worked_ranges(cas.text, spans, LONGEST_GAP_BETWEEN_EDITS, fewest=1))
+
+        def guess() -> list[Span]:
+            return worked_ranges(cas.text, spans, LONGEST_GAP_BETWEEN_EDITS, fewest=1)
+
+        return Edits(spans, progress.worked(cas.text, guess) if progress else guess())
 
 
 def _items(cas: Cas) -> Iterator[_Item]:

@@ -26,10 +26,18 @@ _PREFERENCES: dict[str, Any] = {
 PLUGIN = "maillon"
 """The editor's folder, by which INCEpTION knows it."""
 _EDITOR_ID = f"external-editor-{PLUGIN}"
-_EDITOR = {"annotation/editor": {"defaultEditor": _EDITOR_ID}}
+_EDITOR = {
+    "annotation/editor": {"defaultEditor": _EDITOR_ID},
+    # "Accept best" works only while its sidebar is open. The editor keeps it out of sight.
+    "annotation/left-sidebar": {"expanded": True, "selectedTab": "recommendationSidebarFactory"},
+}
+SAVING_RECOMMENDER = "Maillon, saving"
+"""The editor finds its "Accept best" by this name."""
 _FIRST_ACCOUNT = "admin"
 _ONE_CLICK = json.dumps({"editorType": "RADIOGROUP"})
 """The default, a combo box, makes two requests of its own whenever a mention is selected."""
+_ON_HOVER: dict[str, Any] = {"visible": False, "include_in_hover": True}
+"""Out of the label. What shows under the pointer, the editor can read too."""
 MOST_SUGGESTIONS = 4
 """On one span: three entities and a new one."""
 
@@ -42,7 +50,7 @@ def project_settings(
     preferences = _PREFERENCES | (_EDITOR if selects_editor else {})
     # The editor sees no tagset, so its own preferences tell it what links there are.
     preferences[f"client-side/annotation/{_EDITOR_ID}"] = {"relations": asdict(scheme.relations)}
-    recommenders = [_recommender(url, documents)]
+    recommenders = [_recommender(url, documents), _saving_recommender(url, documents)]
     if scheme.relations.bridging:
         recommenders.append(_link_recommender(url, documents))
     return {
@@ -102,6 +110,18 @@ def _link_recommender(url: str, documents: list[Document]) -> dict[str, Any]:
     }
 
 
+def _saving_recommender(url: str, documents: list[Document]) -> dict[str, Any]:
+    """It is not asked anything until the editor has made a note. Its offers are mentions."""
+    traits = {"trainingCapability": "training-required", "universalExtraction": True}
+    return _recommender(url, documents) | {
+        "name": SAVING_RECOMMENDER,
+        "layerName": layers.PROGRESS,
+        "feature": layers.PROGRESS_NOTE,
+        "statesIgnoredForTraining": ["NEW", "FINISHED"],
+        "traits": json.dumps({"remoteUrl": url, **traits}),
+    }
+
+
 def _recommender(url: str, documents: list[Document]) -> dict[str, Any]:
     # People's annotations teach before anyone opens them, and training on no document shows an
     # error. So unopened documents are spared only where all hold the model's mentions alone.
@@ -131,9 +151,8 @@ def _layers(documents: list[Document], scheme: Scheme) -> list[dict[str, Any]]:
     has_links = any(shown_links(document) for document in documents if document.id != example.NAME)
     is_merged = any(VOTES in m.metadata for document in documents for m in document.mentions)
     rows = json.dumps({"multipleRows": True, "dynamicSize": True})
-    votes = _feature(
-        VOTES, "Who said what", visible=False, include_in_hover=True, curatable=False, traits=rows
-    )
+    votes = _feature(VOTES, "Who said what", **_ON_HOVER, curatable=False, traits=rows)
+    note = _feature(layers.PROGRESS_NOTE, "Editor's note", **_ON_HOVER, curatable=False)
     doubt = _feature(layers.DOUBT, "Doubt", "Doubt", curatable=False)
     # The colour follows from the whole label on screen, so other features stay out of it.
     mention_features = [
@@ -142,13 +161,13 @@ def _layers(documents: list[Document], scheme: Scheme) -> list[dict[str, Any]]:
         *([votes] if is_merged else []),
     ]
     if scheme.types:
-        mention_features += [_feature(layers.MENTION_TYPE, "Type", "Mention types", visible=False)]
+        mention_features += [_feature(layers.MENTION_TYPE, "Type", "Mention types", **_ON_HOVER)]
     if scheme.relations.coreference:
         mention_features += [
-            _feature(layers.RELATION_TYPE, "Relation", "Relation types", visible=False)
+            _feature(layers.RELATION_TYPE, "Relation", "Relation types", **_ON_HOVER)
         ]
     mention_features += [
-        _feature(on_layer(name), _title(name), _title(name) if values else None, visible=False)
+        _feature(on_layer(name), _title(name), _title(name) if values else None, **_ON_HOVER)
         for name, values in scheme.features.items()
     ]
     piece_features = [_feature(layers.PIECE_OF, "Mention"), _feature(layers.ENTITY, "Entity")]
@@ -157,6 +176,7 @@ def _layers(documents: list[Document], scheme: Scheme) -> list[dict[str, Any]]:
         _layer(layers.MENTION, "Mention", mention_features, colours, {}, **on_words),
         _layer(layers.EXPLETIVE, "Non-referring", [], [(".*", "#f4f1e8")], {}, **on_words),
         _layer(layers.PIECE, "Piece", piece_features, mention_rules([]), {}, **on_words),
+        _layer(layers.PROGRESS, "Progress", [note], [(".*", "#ffffff")]),
         _layer(
             layers.BRIDGING,
             "Link",

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
+from functools import partial
 
 from glozz_io.chains.relations import set_relation_types
 from glozz_io.disk.source import Source
-from glozz_io.document import Document, Span, Utterance, unannotated
+from glozz_io.document import Coverage, Document, Span, Utterance, unannotated
 from glozz_io.editing.authorship import has_suggestions
 from glozz_io.formats.building import AnnotationBuilder
 from glozz_io.formats.inception import layers, original
@@ -18,7 +20,9 @@ from glozz_io.formats.inception.correction import with_corrections
 from glozz_io.formats.inception.layer_choice import span_layer
 from glozz_io.formats.inception.layer_reader import LayerReader
 from glozz_io.formats.inception.pre_annotation import PreAnnotation
+from glozz_io.formats.inception.progress import Progress
 from glozz_io.formats.work.record import take_as_finished, take_record
+from glozz_io.text.coverage import all_words, guessed_ranges, worked_words
 from glozz_io.text.offsets import require_same_accents
 from glozz_io.text.segmentation import segmented
 
@@ -55,9 +59,13 @@ def document_of(
 ) -> Document:
     """`imported` is the document as it went into INCEpTION, with the layers that curation drops.
 
-    A finished one counts whole, unless it is a project's pre-annotation that nobody has touched.
+    A finished one counts whole, unless it is a project's pre-annotation that nobody has touched, or
+    Maillon's editor has noted that some of it was left bare and unconfirmed.
     """
     require_same_accents(source.name, cas.text, [token.span for token in cas.select(layers.TOKEN)])
+    if progress := Progress.of(cas, partial(source.warn, None)):
+        cas = progress.completed(cas)
+    began_bare = False
     document = _read_text(cas, source.stem)
     reader = LayerReader(cas, AnnotationBuilder(document, source))
     notes = layers.notes_of(cas) or (layers.notes_of(imported) if imported else {})
@@ -82,9 +90,10 @@ def document_of(
             source.note(message)
     packed = original.carried_by(cas) or (imported and original.carried_by(imported))
     if packed and (before := original.unpack_for(document, packed, source)):
-        edits = PreAnnotation.shown_in(before).edits(cas)
+        edits = PreAnnotation.shown_in(before).edits(cas, progress)
         document = with_corrections(before, document, edits, reader.relation_types, source)
-        is_finished &= bool(edits.spans) or not has_suggestions(before)
+        is_finished &= bool(edits) or not has_suggestions(before)
+        began_bare = not before.mentions
     else:
         take_record(document, {key: value for (key, _), value in notes.items()}, source)
     if not packed and imported is None and _is_our_curation(cas):
@@ -96,7 +105,30 @@ def document_of(
     set_relation_types(document, reader.relation_types)
     if is_finished and (document.mentions or document.annotated.mentions):
         take_as_finished(document)
-    return document
+    if progress and began_bare and not _is_our_curation(cas):
+        _take_progress(document, progress, is_finished, source)
+    if progress and progress.is_half_saved:
+        source.warn(
+            None,
+            "its editor was closed in the middle of a change. Open it in Maillon's editor, which "
+            "finishes that change, and export again",
+        )
+    return progress.with_decisions(document) if progress else document
+
+
+def _take_progress(
+    document: Document, progress: Progress, is_finished: bool, source: Source
+) -> None:
+    """Whoever finishes a document stands by what they annotated, with or without confirming it."""
+    progress = replace(progress, is_outdated=progress.is_outdated or is_finished)
+    ranges = progress.worked(document.text, partial(guessed_ranges, document))
+    document.annotated = Coverage(ranges=ranges)
+    if is_finished and (left := all_words(document) - worked_words(document)):
+        source.warn(
+            None,
+            f"is finished, but {left} of its words are in passages that were neither confirmed nor "
+            "annotated, and do not count as annotated. Reopen it, and confirm those passages",
+        )
 
 
 def _is_our_curation(cas: Cas) -> bool:
@@ -130,7 +162,7 @@ def _read_annotations(
 ) -> set[str]:
     """Returns the names of the layers that it used."""
     chains = [name for name in cas.types if "first" in cas.feature_names(name)]
-    used = {layers.ORIGINAL, layers.EXPLETIVE, layers.PIECE, layers.TURN}
+    used = {layers.ORIGINAL, layers.EXPLETIVE, layers.PIECE, layers.TURN, layers.PROGRESS}
     if chains and not source.options.layer:
         for name in chains:
             reader.read_chains(name, notes)

@@ -1,38 +1,40 @@
 // The editor's home in INCEpTION. It talks to INCEpTION only, which asks Maillon for suggestions.
 
-import { keyOf } from "../state/spans.js";
+import { around, keyOf } from "../state/spans.js";
 import { same, Work } from "../state/work.js";
 import { strings } from "../strings.js";
 import { percent } from "../view/quoting.js";
 import { EXPLETIVE, MENTION, PIECE } from "./client.js";
-import { Disputes, passagesHidingVotes } from "./disputes.js";
+import { Disputes } from "./disputes.js";
 import { Offers } from "./offers.js";
+import { annotationsFor } from "./plan.js";
 import { evidenceIn, Reading } from "./reading.js";
-import { around, changesIn, remainderOf, send } from "./sending.js";
-import { annotationsOf, JOINING, tablesOf } from "./tables.js";
-import { Writer } from "./writer.js";
+import { Saver } from "./saver.js";
+import { changesIn, remainderOf } from "./steps.js";
+import { annotationsOf, tablesOf, withOwed } from "./tables.js";
+import { passagesHidingVotes } from "./versions.js";
 
+/** @import {Operation} from "../state/operations.js" */
 /** @import {Session} from "../state/session.js" */
 /** @import {Adapter, Span, Step, Tables, Vote} from "../state/types.js" */
-/** @import {Client, Snapshot} from "./client.js" */
+/** @import {Snapshot} from "./client.js" */
 /** @import {Labels} from "./labels.js" */
 /** @import {Notes} from "./notes.js" */
-/** @import {Page} from "./page.js" */
+/** @import {Failure} from "./plan.js" */
 /** @import {Evidence} from "./reading.js" */
+/** @import {Writer} from "./writer.js" */
 
 /** INCEpTION says when suggestions are added, but not when they only change. */
 const LOOK_AGAIN_MS = [2000, 6000, 20_000];
 /** What the first two of those looks bring is the answer to the gesture. The rest is held back. */
 const ANSWER_MS = 8000;
-const BETWEEN_LOOKS_MS = 1500;
-const STEPS_BETWEEN_NOTES = 10;
+const MOST_NAMED = 8;
 
 /** @implements {Adapter} */
 export class InceptionAdapter {
   home = null;
   recording = null;
   exported = null;
-  stepsAtOnce = 1;
   /** The work as INCEpTION has it, without the steps that wait. */
   #saved;
   /** @type {Set<string>} */
@@ -50,10 +52,9 @@ export class InceptionAdapter {
   #snapshot;
   #firstEvidence;
   #writer;
-  #isStale = false;
+  #saver;
+  #isChangedElsewhere = false;
   #writes = 0;
-  #stepsSinceNotes = 0;
-  #nextLook = 0;
   #answersUntil = 0;
   #isLooking = false;
   #mustLookAgain = false;
@@ -62,18 +63,20 @@ export class InceptionAdapter {
   #timers = [];
 
   /**
-   * @param {{client: Client, page: Page, labels: Labels, notes: Notes}} parts
+   * @param {{writer: Writer, labels: Labels, notes: Notes}} parts
+   * @param {string} key The document's.
    * @param {Snapshot} snapshot
    * @param {Tables} noted
    * @param {Evidence} evidence
    */
-  constructor({ client, page, labels, notes }, snapshot, noted, evidence) {
-    this.client = client;
-    this.page = page;
+  constructor({ writer, labels, notes }, key, snapshot, noted, evidence) {
+    this.client = writer.client;
+    this.page = writer.page;
     this.labels = labels;
     this.notes = notes;
-    this.key = `maillon ${parent.location.pathname} ${notes.key}`;
-    this.#writer = new Writer(client, page);
+    this.key = `maillon ${parent.location.pathname} ${key}`;
+    this.#writer = writer;
+    this.#saver = new Saver(writer, notes, labels);
     this.#snapshot = snapshot;
     this.#firstEvidence = evidence;
     this.#saved = new Work(noted);
@@ -90,11 +93,29 @@ export class InceptionAdapter {
       this.#snapshot,
       session.opening.id,
     );
-    this.#disputes = new Disputes(this.client, this.labels, session.doc);
+    this.#disputes = new Disputes(this.client, this.labels, session, this.notes.first.curation);
     this.#disputes.take(this.#snapshot);
+    this.notes.curation = (isCurated) => this.#disputes.noted(isCurated);
+    this.#saver.voteFor = (mention) => this.#disputes.voteFor(mention);
     this.#reading = new Reading(session.doc);
     this.#reading.take(this.#firstEvidence);
+    this.#offers.expletives = this.#reading.expletives;
     this.#expectPredictions();
+    // By then the editor is built, and has the steps that waited for a reload.
+    queueMicrotask(() => {
+      if (this.notes.isAhead) this.#saveAgain();
+      this.#readVotes();
+    });
+  }
+
+  /** Whether to leave now would leave a curation half merged. */
+  get isMerging() {
+    return this.#disputes.isBusy && !this.page.isReadOnly;
+  }
+
+  /** @param {Operation} operation */
+  complete(operation) {
+    this.#disputes.addLinks(operation);
   }
 
   /** Past what was done in INCEpTION's own editor, unless all of the text came annotated. */
@@ -128,8 +149,9 @@ export class InceptionAdapter {
     const changed = new Map(changesIn(step, "links").map(([, id, , link]) => [id, link]));
     const ends = [...new Map([...work.table("links"), ...changed]).values()]
       .flatMap((link) => (link ? [link.source, link.target] : []))
-      .flatMap((id) => annotationsOf(after(id) ?? null, ""));
-    if (ends.some(({ layer }) => layer !== MENTION)) return strings.inception.cannotLink;
+      .flatMap((id) => after(id) ?? []);
+    if (ends.some(({ spans, referring }) => spans.length > 1 || !referring))
+      return strings.inception.cannotLink;
     for (const [, , , now] of mentions.filter(([, , , mention]) => mention)) {
       if (now.spans.length > 1 && !now.referring) return strings.inception.cannotLink;
       const layer = now.spans.length > 1 ? PIECE : now.referring ? MENTION : EXPLETIVE;
@@ -139,25 +161,21 @@ export class InceptionAdapter {
   }
 
   /** @param {Step[]} steps */
-  async save([whole]) {
-    const step = remainderOf(whole, this.#saved);
+  async save(steps) {
+    const step = remainderOf(steps, this.#saved);
     if (!this.#saved.fits(step)) throw new RangeError(strings.inception.changedElsewhere);
     this.#writes += 1;
     const after = this.#saved.copy();
     after.apply(step);
     try {
-      const isWidened = await this.#send(step, after);
-      if (++this.#stepsSinceNotes >= STEPS_BETWEEN_NOTES || this.#session.saving.count === 1) {
-        await this.#writer.checked(() =>
-          this.notes.write(
-            after,
-            (key) => this.labels.labelOf(key, after),
-            this.#disputes.haveArisen,
-          ),
-        );
-        this.#stepsSinceNotes = 0;
-      }
+      await this.#prepareLabels(step);
+      if (!this.notes.isInDocument) await this.#reject(step);
+      const { failures, isWidened } = await this.#saver.save(after, {
+        isOvertaken: () => this.#session.saving.waiting.length > 0,
+        lookAfresh: () => this.client.refresh().then(() => this.#takeLook()),
+      });
       this.#saved = after;
+      if (failures.length) return await this.#refusalOf(steps, failures);
       return { refused: 0, isStale: isWidened };
     } catch (error) {
       if (error instanceof RangeError) await this.work();
@@ -166,13 +184,17 @@ export class InceptionAdapter {
       this.#writes += 1;
       this.#answersUntil = performance.now() + ANSWER_MS;
       this.#expectPredictions();
-      if (performance.now() > this.#nextLook) this.look();
     }
   }
 
   async work() {
-    this.#isStale = false;
-    return this.#adopt(await this.client.look());
+    const tables = this.#adopt(await this.client.look());
+    if (this.#isChangedElsewhere && this.notes.isInDocument) {
+      this.notes.distrust();
+      setTimeout(() => this.#saveAgain());
+    }
+    this.#isChangedElsewhere = false;
+    return tables;
   }
 
   /** @param {number} focus */
@@ -180,13 +202,14 @@ export class InceptionAdapter {
     const { doc } = this.#session;
     this.prepare(doc.passageAt(focus));
     /** @type {Span[]} */
-    const read = this.#isCuration ? [[0, doc.text.length]] : this.#reading.stretches;
+    const read = this.#isCuration ? this.#disputes.read : this.#reading.stretches;
     // Asking again would not make the model read on: only a change does.
     const state = { read, is_whole: false, is_finished: true, is_near: false };
-    const changes = this.#offers.changes(this.#disputes.suggestions());
+    const changes = this.#offers.changes(this.#isCuration ? this.#disputes.suggestions() : null);
     const follows_gesture = performance.now() < this.#answersUntil;
     const { record } = this.#reading;
-    return { ...changes, links: this.#snapshot.links, ...state, follows_gesture, record };
+    const links = this.#isCuration ? [] : this.#snapshot.links;
+    return { ...changes, links, ...state, follows_gesture, record };
   }
 
   /** @param {number} passage */
@@ -200,8 +223,8 @@ export class InceptionAdapter {
     const prediction = this.#disputes.prediction(spans) ?? (await this.#offers.prediction(spans));
     this.#session.takeNews();
     const mention = this.#session.doc.on(spans);
-    /** @type {Promise<Vote | Vote[]>[]} */
-    const remarks = mention ? this.#disputes.remarksOn(mention) : [];
+    /** @type {(Vote | Promise<Vote | Vote[]>)[]} */
+    const remarks = this.#disputes.votesOn(spans);
     const annotation =
       mention?.own?.doubtful &&
       this.#snapshot.annotations.find(
@@ -225,18 +248,20 @@ export class InceptionAdapter {
   async status() {
     const { readOnlyNote, offNote } = strings.inception;
     const remark =
-      this.#disputes.notice() ||
       (this.page.isReadOnly && readOnlyNote) ||
       (!this.page.canWrite(MENTION) && offNote) ||
-      (this.#isCuration ? "" : this.#remarkOnModel());
+      this.#disputes.notice() ||
+      (this.#isCuration ? "" : this.#remarkOnModel()) ||
+      (this.notes.isInDocument && this.page.isRobotClosed ? strings.inception.openRobot : "");
     return { base: "", version: 0, learning: "", isStale: false, remark };
   }
 
   /** @param {Span[]} spans */
   async showFeatures(spans) {
     const { doc, saving } = this.#session;
-    const [annotation] = annotationsOf(doc.on(spans)?.own ?? null, "");
-    if (!annotation) return;
+    const own = doc.on(spans)?.own;
+    if (!own) return;
+    const [annotation] = annotationsOf({ ...own, label: "" });
     await saving.finished();
     await this.#writer.turnTo(around(spans));
     this.page.showPanel();
@@ -250,7 +275,8 @@ export class InceptionAdapter {
 
   /** New suggestions are waiting, and come into force at the next change or refresh. */
   onPredictions() {
-    if (!this.#isWriting) this.client.refresh().catch(() => {});
+    if (this.#isWriting) this.#saver.hasNews = true;
+    else this.client.refresh().catch(() => {});
   }
 
   /** Takes in the suggestions, and whatever has been changed by other means. */
@@ -258,25 +284,13 @@ export class InceptionAdapter {
     this.#mustLookAgain = this.#isLooking;
     if (this.#isLooking) return;
     this.#isLooking = true;
-    const [began, writes] = [performance.now(), this.#writes];
-    const snapshot = await this.client.look().catch(() => null);
-    const evidence = snapshot && (await evidenceIn(this.client, snapshot));
+    const writes = this.#writes;
+    const snapshot = await this.#takeLook().catch(() => null);
     this.#isLooking = false;
-    // In a long text a look is slow, and must not take most of the time from saving.
-    this.#nextLook =
-      performance.now() + Math.max(BETWEEN_LOOKS_MS, 3 * (performance.now() - began));
-    if (!snapshot || !evidence) return;
-    this.#snapshot = snapshot;
-    this.#offers.take(snapshot);
-    this.#disputes.take(snapshot);
-    this.#reading.take(evidence);
-    if (writes === this.#writes && !this.#isWriting) {
-      const { mentions, links } = tablesOf(snapshot, this.#saved, this.labels);
-      const known = this.#saved.toTables();
-      this.#isStale ||= !same(mentions, known.mentions) || !same(links, known.links);
-      this.#isStale ||= passagesHidingVotes(snapshot, known, this.#layout).length > 0;
+    if (snapshot && writes === this.#writes && !this.#isWriting && this.#differs(snapshot)) {
+      this.#isChangedElsewhere = true;
+      this.#session.takeNews(true);
     }
-    this.#session.takeNews(this.#isStale);
     if (this.#mustLookAgain) this.onRendered();
   }
 
@@ -308,53 +322,104 @@ export class InceptionAdapter {
     return this.#session.saving.count > 0;
   }
 
-  /**
-   * @param {Step} step
-   * @param {Work} after
-   */
-  async #send(step, after) {
-    const renamed = changesIn(step, "names").map(([, key]) => key);
-    for (const key of renamed) this.labels.forget(key);
-    const moved = changesIn(step, "mentions").filter(
-      ([, , old, now]) => old && old.entity !== now?.entity,
-    );
-    const parted = [...renamed, ...moved.map(([, , old]) => old.entity)].filter((key) =>
-      this.#joinedByArcs.has(key),
-    );
-    const labelOf = (/** @type {string} */ key) => this.labels.labelOf(key, after);
-    for (const key of new Set(parted)) await this.#replaceArcs(key);
-    for (const [, , old, now] of changesIn(step, "mentions"))
-      if (!old) this.#accepted.add(keyOf(now.spans));
-    return send(this.#writer, step, after, new Set(renamed), labelOf);
+  async #takeLook() {
+    const snapshot = await this.client.look();
+    const evidence = await evidenceIn(this.client, snapshot);
+    this.#snapshot = snapshot;
+    this.#saver.notice(snapshot);
+    this.#offers.take(snapshot);
+    this.#disputes.take(snapshot);
+    this.#reading.take(evidence);
+    this.#offers.expletives = this.#reading.expletives;
+    this.#session.takeNews();
+    this.#readVotes();
+    return snapshot;
   }
 
   /**
-   * Gives one label to chains that arcs had joined. An arc would otherwise follow a mention that
-   * leaves, and join its new entity to the old one.
-   * @param {string} key
+   * Whether the work has been changed by other means, or a vote has come for a confirmed passage.
+   * @param {Snapshot} snapshot
    */
-  async #replaceArcs(key) {
-    const labelOf = (/** @type {string} */ entity) => this.labels.labelOf(entity, this.#saved);
-    await send(this.#writer, [], this.#saved, new Set([key]), labelOf);
-    const spans = [...this.#saved.table("mentions").values()].flatMap((m) =>
-      m.entity === key ? [m.spans[0]] : [],
+  #differs(snapshot) {
+    const found = tablesOf(withOwed(snapshot, this.#saver.owed), this.#saved, this.labels);
+    const known = this.#saved.toTables();
+    const isAlike = same(found.mentions, known.mentions) && same(found.links, known.links);
+    return !isAlike || passagesHidingVotes(snapshot, known, this.#layout).length > 0;
+  }
+
+  /** After a failure, the next look starts it again. */
+  #readVotes() {
+    this.#disputes.readOn(!this.page.isReadOnly && this.page.canWrite(MENTION)).catch(() => {});
+  }
+
+  /** Saves what the note has ahead of the annotations, or the other way round. */
+  #saveAgain() {
+    if (!this.page.isReadOnly && !this.#isWriting) this.#session.saving.add([], []);
+  }
+
+  /** @param {Step} step */
+  async #prepareLabels(step) {
+    const renamed = changesIn(step, "names").map(([, key]) => key);
+    const mentions = changesIn(step, "mentions");
+    const left = mentions.flatMap(([, , old, now]) =>
+      old && old.entity !== now?.entity ? [old.entity] : [],
     );
-    await this.#writer.turnTo(around(spans));
-    for (const span of spans) await this.#writer.unlink(span, (type) => JOINING.test(type));
-    this.#joinedByArcs.delete(key);
+    for (const key of [...renamed, ...left]) {
+      if (!this.#joinedByArcs.has(key)) continue;
+      await this.#saver.replaceArcs(this.labels.labelOf(key, this.#saved));
+      this.#joinedByArcs.delete(key);
+    }
+    for (const key of renamed) this.labels.forget(key);
+    for (const [, , old, now] of mentions) if (!old) this.#accepted.add(keyOf(now.spans));
+  }
+
+  /**
+   * Where Maillon's server does not get the note, INCEpTION has to hide what was rejected.
+   * @param {Step} step
+   */
+  async #reject(step) {
+    for (const [, , , rejected] of changesIn(step, "rejected")) {
+      if (rejected?.spans.length !== 1) continue;
+      await this.#writer.turnTo(rejected.spans[0]);
+      await this.#writer.reject(rejected.spans[0]);
+    }
+  }
+
+  /**
+   * A passage that lacks one of its mentions is not confirmed.
+   * @param {Step[]} steps
+   * @param {Failure[]} failures
+   */
+  async #refusalOf(steps, failures) {
+    const { doc } = this.#session;
+    const ids = new Set(failures.map(({ id }) => id));
+    for (const { span } of failures)
+      this.#saved.table("confirmed").delete(String(doc.passageAt(span[0])));
+    await this.work();
+    await this.notes.write(this.#saved).catch(() => {});
+    const ranks = steps.flatMap((step, rank) => (step.some(([, id]) => ids.has(id)) ? [rank] : []));
+    if (ranks.length)
+      return { refused: ranks.length, ranks, isStale: true, cause: failures[0].cause };
+    const words = failures.map(({ span }) => `« ${doc.wordsOf({ spans: [span] })} »`);
+    const cause = `${failures[0].cause} ${strings.concerns(words.slice(0, MOST_NAMED).join(", "))}`;
+    return { refused: 1, ranks: [steps.length - 1], isStale: true, cause };
   }
 
   /** @param {Snapshot} snapshot */
   #adopt(snapshot) {
-    const { joinedByArcs, ...found } = tablesOf(snapshot, this.#saved, this.labels);
-    const tables = { ...this.#saved.toTables(), ...found };
-    for (const id of Object.keys(found.mentions)) {
-      if (found.mentions[id].entity) delete tables.hints[id];
-    }
+    const read = (/** @type {Snapshot} */ one) => tablesOf(one, this.#saved, this.labels);
+    const { joinedByArcs, labelById, ...written } = read(snapshot);
+    const { mentions, links, names } = read(withOwed(snapshot, this.#saver.owed));
+    const tables = { ...this.#saved.toTables(), mentions, links, names };
+    for (const id of Object.keys(mentions)) if (mentions[id].entity) delete tables.hints[id];
     for (const number of passagesHidingVotes(snapshot, tables, this.#layout))
       delete tables.confirmed[number];
     this.#joinedByArcs = joinedByArcs;
     this.#saved = new Work(tables);
+    // Chains that an arc joins keep their own labels, until one of their mentions leaves.
+    const labelOf = (/** @type {string} */ id, /** @type {string} */ entity) =>
+      joinedByArcs.has(entity) ? this.labels.labelOf(entity, this.#saved) : labelById.get(id) || "";
+    this.#saver.adopt(annotationsFor(new Work({ ...tables, ...written }), labelOf));
     return tables;
   }
 

@@ -22,8 +22,9 @@ import { strings } from "../strings.js";
  * @property {string} text
  * @property {Annotation[]} annotations
  * @property {Annotation[]} offers The model's suggestions.
+ * @property {Annotation[]} owedOffers What the saving recommender offers: mentions of the person's.
  * @property {Annotation[]} votes In a curation, what annotators marked and the curator has not.
- * @property {{vid: string, layerId: number, type: string, source: Span, target: Span}[]} arcVotes
+ * @property {{vid: string, layerId: number, score: number, type: string, source: Span, target: Span}[]} arcVotes
  * @property {Arc[]} arcs
  * @property {SuggestedLink[]} links
  * @property {string | undefined} selected
@@ -33,6 +34,8 @@ export const MENTION = "Mention";
 export const EXPLETIVE = "Non-referring";
 export const PIECE = "Piece";
 export const TURN = "Turn";
+export const PROGRESS = "Progress";
+export const NOTE = "Editor's note";
 export const DOUBT = "?";
 const LINK_LAYERS = ["Link", "Bridging"];
 /** A request that fails on the network never settles. */
@@ -46,8 +49,10 @@ export class Client {
   /**
    * @param {any} diam
    * @param {{diamAjaxCallbackUrl: string, userPreferencesKey: string | null, editorFactoryId: string}} properties
+   * @param {number} owedScore That of the saving recommender's offers.
    */
-  constructor(diam, properties) {
+  constructor(diam, properties, owedScore) {
+    this.owedScore = owedScore;
     this.calls = diam.createAjaxClient(properties.diamAjaxCallbackUrl);
     this.key = properties.userPreferencesKey ?? `annotation/${properties.editorFactoryId}`;
   }
@@ -58,7 +63,7 @@ export class Client {
    */
   async look(range, includeText = false) {
     const options = { format: "compact_v2", clipSpans: false, clipArcs: false, includeText, range };
-    return snapshotOf(await this.#ask("loadAnnotations", options));
+    return snapshotOf(await this.#ask("loadAnnotations", options), this.owedScore);
   }
 
   /**
@@ -80,6 +85,11 @@ export class Client {
     const groups = await this.#ask("loadLazyDetails", { vid, layer: { id: layerId } });
     const details = groups.flatMap((/** @type {any} */ group) => group.details);
     return new Map(details.map((/** @type {any} */ { label, value }) => [label, value]));
+  }
+
+  /** @param {Annotation} holder */
+  async noteOn(holder) {
+    return (await this.details(holder)).get("note") ?? "";
   }
 
   /** Puts the latest suggestions in force. */
@@ -115,9 +125,11 @@ export class Client {
 
 /**
  * @param {any} answer
+ * @param {number} owedScore
  * @returns {Snapshot}
  */
-function snapshotOf({ layers = [], window: [start] = [0], spans = [], relations = [], ...rest }) {
+function snapshotOf(answer, owedScore) {
+  const { layers = [], window: [start] = [0], spans = [], relations = [], ...rest } = answer;
   const titles = new Map(layers.map((/** @type {any} */ { id, name }) => [id, name]));
   /** @type {Annotation[]} */
   const all = [];
@@ -140,13 +152,15 @@ function snapshotOf({ layers = [], window: [start] = [0], spans = [], relations 
     if (isStored(vid)) arcs.push({ vid, type: l, source: String(source), target: String(target) });
     if (!from || !to) continue;
     if (isOffer(vid)) links.push({ source: from, anchor: to, score: s });
-    if (isVote(vid)) arcVotes.push({ vid, layerId, type: l, source: from, target: to });
+    if (isVote(vid)) arcVotes.push({ vid, layerId, score: s, type: l, source: from, target: to });
   }
   const focus = rest.annotationMarkers?.find((/** @type {any} */ [kind]) => kind === "focus");
+  const offers = all.filter(({ vid, layer }) => isOffer(vid) && layer === MENTION);
   return {
     text: rest.text ?? "",
     annotations: all.filter(({ vid }) => isStored(vid)),
-    offers: all.filter(({ vid, layer }) => isOffer(vid) && layer === MENTION),
+    offers: offers.filter(({ score }) => score !== owedScore),
+    owedOffers: offers.filter(({ score }) => score === owedScore),
     votes: all.filter(({ vid }) => isVote(vid)),
     arcVotes,
     arcs: [...arcs, ...undrawnArcs(spans)],

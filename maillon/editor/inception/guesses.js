@@ -16,12 +16,7 @@ const WEIGHT = 1e-4;
  * @returns {Prediction}
  */
 export function guessedPrediction(doc, spans, functionWords) {
-  const mainWord = (/** @type {Span[]} */ own) =>
-    doc
-      .wordsOf({ spans: own })
-      .toLowerCase()
-      .split(/\s|(?<=['’])/)
-      .find((word) => !functionWords.has(word.replace("’", "'")));
+  const mainWord = (/** @type {Span[]} */ own) => mainWordOf(doc, own, functionWords);
   const passage = doc.passageOf({ spans });
   const word = mainWord(spans);
   const earlier = doc.starting
@@ -37,6 +32,18 @@ export function guessedPrediction(doc, spans, functionWords) {
   antecedents.sort((a, b) => b[1] - a[1]);
   return { type: null, features: {}, new: WEIGHT, antecedents, isGuess: true };
 }
+
+/**
+ * @param {AnnotatedDocument} doc
+ * @param {Span[]} spans
+ * @param {Set<string>} functionWords
+ */
+export const mainWordOf = (doc, spans, functionWords) =>
+  doc
+    .wordsOf({ spans })
+    .toLowerCase()
+    .split(/\s|(?<=['’])/)
+    .find((word) => !functionWords.has(word.replace("’", "'")));
 
 /**
  * The mention that stands for an entity among the choices for `spans`, if it has any other.

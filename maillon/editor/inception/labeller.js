@@ -57,6 +57,13 @@ export class Labeller {
     }
   }
 
+  /** @param {Span} span */
+  isOnWords([start, end]) {
+    const first = this.tokens[countBefore(this.tokens, (token) => token[1] > start)];
+    const last = this.tokens[countBefore(this.tokens, (token) => token[1] >= end)];
+    return first?.[0] === start && last?.[1] === end;
+  }
+
   /** @param {string[]} words */
   #tellingWord(words) {
     const { before_the_head, titles, words_read } = this.rules;

@@ -1,17 +1,19 @@
-// The part of a person's work that is no annotation: the passages that they confirmed, and what they
-// said of suggestions. It is kept in their preferences for the project, so it follows them to any
-// browser, and neither a curator nor an export sees it.
+// The part of a person's work that is no annotation: the passages that they confirmed, what they said
+// of suggestions, and what has yet to be saved. `glozz_io/formats/inception/progress.py` reads it too.
 
 import { keyOf, pairKey, passageAt } from "../state/spans.js";
+import { sizeOf } from "./plan.js";
 
 /** @import {Layout, Span, Tables} from "../state/types.js" */
 /** @import {Work} from "../state/work.js" */
-/** @import {Client} from "./client.js" */
+/** @import {Curation} from "./disputes.js" */
+/** @import {Labels} from "./labels.js" */
+/** @import {InDocument, InPreferences} from "./note_stores.js" */
+/** @import {Marked, Plan} from "./plan.js" */
 
 /**
  * @typedef {object} Note
  * @property {2} version
- * @property {number} time
  * @property {Span[]} confirmed
  * @property {string} [counts] For each confirmed passage, one digit: how many mentions it had.
  * @property {boolean} [cutsAtFirstPause] How this document's passages are cut.
@@ -20,34 +22,51 @@ import { keyOf, pairKey, passageAt } from "../state/spans.js";
  * @property {Record<string, string>} [names]
  * @property {Span[]} [declinedLinks]
  * @property {string[][]} [declinedMerges] Pairs of labels.
+ * @property {number} [settled] About how many mentions have no doubt. Work in another editor shows by it.
+ * @property {[Span, string][]} [owed] The person's mentions that may not be annotations yet.
+ * @property {Curation} [curation]
+ * @property {Plan} [begun] Changes that may have been made only in part.
  */
 
-/** INCEpTION keeps 64,000 characters for all of a project's documents. */
-const ROOM = 60_000;
 const BASE = 36;
+/** So that one mention more or less does not cost a new note. */
+const ROUNDING = 5;
 
 export class Notes {
+  /** As it was last stored, if that is known. */
+  #stored = "";
+  #isAhead;
+  /** @type {(isCurated: (spans: Span[]) => boolean) => Curation | undefined} */
+  curation = () => undefined;
+
   /**
-   * @param {Client} client
-   * @param {string} key The document's.
+   * @param {InDocument | InPreferences} store
+   * @param {Labels} labels
    * @param {Layout["passages"]} passages
    * @param {Partial<Note>} first As it was when the document was opened.
    */
-  constructor(client, key, passages, first) {
-    this.first = first;
-    this.client = client;
-    this.key = key;
+  constructor(store, labels, passages, first) {
+    this.store = store;
+    this.isInDocument = store.isInDocument;
+    this.labels = labels;
     this.passages = passages;
+    this.first = first;
+    this.#isAhead = Boolean(first.owed || first.begun);
+  }
+
+  /** Whether the note speaks of changes that are under way. */
+  get isAhead() {
+    return this.#isAhead;
   }
 
   /**
-   * Notes stay when INCEpTION resets a document or deletes a curation. So a passage that has lost
-   * mentions is no longer confirmed, and if all are lost, nothing of the note holds.
-   * @param {(label: string) => string} keyOfLabel
+   * Preferences stay when INCEpTION resets a document or deletes a curation. So a passage that has
+   * lost mentions is no longer confirmed, and if all are lost, nothing of the note holds.
    * @param {number[]} starts Of the mentions that INCEpTION has now.
    * @returns {Tables}
    */
-  read(keyOfLabel, starts) {
+  read(starts) {
+    const keyOfLabel = (/** @type {string} */ label) => this.labels.keyOf(label);
     const note = this.first;
     const numbers = this.passages.flatMap(({ start, end }, number) =>
       note.confirmed?.some((run) => run[0] <= start && end <= run[1]) ? [number] : [],
@@ -56,7 +75,7 @@ export class Notes {
     // With a note that has no counts, only the loss of every mention shows.
     const had = (/** @type {number} */ rank) =>
       note.counts ? Number.parseInt(note.counts[rank], BASE) : Number(!starts.length);
-    const lost = new Set(numbers.filter((number, rank) => counts[number] < had(rank)));
+    const lost = new Set(numbers.filter((n, rank) => !this.isInDocument && counts[n] < had(rank)));
     const isReset = lost.size > 0 && !starts.length;
     const kept = isReset ? {} : note;
     const { rejected = [], hints = [], names = {}, declinedLinks = [], declinedMerges = [] } = kept;
@@ -90,35 +109,51 @@ export class Notes {
     };
   }
 
+  /** @param {Work} work */
+  write(work) {
+    return this.#keep(this.#noteOf(work));
+  }
+
   /**
+   * Before changes that take several requests, so that the next opening can finish them.
    * @param {Work} work
-   * @param {(key: string) => string} labelOf
-   * @param {boolean} hasVotes INCEpTION remembers that a suggestion was rejected, but not a vote.
+   * @param {Marked[]} owed
+   * @param {Plan | null} begun
    */
-  async write(work, labelOf, hasVotes) {
-    const note = this.#noteOf(work, labelOf, hasVotes);
-    // Another tab may have another document open.
-    const notes = await this.client.preferences();
-    notes[this.key] = note;
-    const oldestFirst = Object.keys(notes)
-      .filter((key) => key !== "relations")
-      .sort((a, b) => notes[a].time - notes[b].time);
-    const isFull = () => JSON.stringify(notes).length > ROOM;
-    for (const key of oldestFirst) {
-      const { version, time, confirmed, counts, cutsAtFirstPause } = notes[key];
-      if (isFull()) notes[key] = { version, time, confirmed, counts, cutsAtFirstPause };
-    }
-    for (const key of oldestFirst) if (isFull()) delete notes[key];
-    await this.client.keepPreferences(notes);
+  async writeAhead(work, owed, begun) {
+    const [{ old, now } = { old: null, now: null }] = begun?.changes ?? [];
+    const isOneRequest = old?.spans.length === 1 && (!now || now.referring === old.referring);
+    const isShort = !begun || (sizeOf(begun) === 1 && isOneRequest && !now?.spans[1]);
+    if (!this.isInDocument || (isShort && !owed.length && !this.#isAhead)) return;
+    await this.#keep({
+      ...this.#noteOf(work),
+      owed: owed.map(({ spans, label }) => [spans[0], label]),
+      begun: isShort ? undefined : begun,
+    });
+  }
+
+  /** INCEpTION's own undo button can change it. */
+  distrust() {
+    this.#stored = "";
+  }
+
+  /** @param {Note} note */
+  async #keep(note) {
+    const content = JSON.stringify(note);
+    if (content === this.#stored) return;
+    this.#stored = "";
+    await this.store.write(note);
+    this.#stored = content;
+    this.#isAhead = Boolean(note.owed);
   }
 
   /**
    * @param {Work} work
-   * @param {(key: string) => string} labelOf
-   * @param {boolean} hasVotes
    * @returns {Note}
    */
-  #noteOf(work, labelOf, hasVotes) {
+  #noteOf(work) {
+    const labelOf = (/** @type {string} */ key) => this.labels.labelOf(key, work);
+    const mentions = [...work.table("mentions").values()];
     /** @type {Span[]} */
     const confirmed = [];
     this.passages.forEach(({ start, end }, number) => {
@@ -126,21 +161,22 @@ export class Notes {
       const run = work.table("confirmed").has(String(number - 1)) ? confirmed.pop() : undefined;
       confirmed.push([run?.[0] ?? start, end]);
     });
-    const isOpen = (/** @type {number} */ at) => !confirmed.some(([a, b]) => a <= at && at < b);
-    const labelled = new Set([...work.table("mentions").values()].map(({ entity }) => entity));
+    const labelled = new Set(mentions.map(({ entity }) => entity));
     const names = [...work.table("names")].filter(([key]) => !labelled.has(key));
+    const settled = mentions.filter((m) => m.referring && !m.doubtful && m.spans.length === 1);
+    const places = new Set(mentions.map(({ spans }) => keyOf(spans)));
+    const counts = this.#counts(mentions.map(({ spans }) => spans[0][0]))
+      .filter((_, number) => work.table("confirmed").has(String(number)))
+      .map((count) => Math.min(count, BASE - 1).toString(BASE));
     return {
       version: 2,
       cutsAtFirstPause: this.first.cutsAtFirstPause,
-      time: Math.round(Date.now() / 1000),
       confirmed,
-      counts: this.#counts([...work.table("mentions").values()].map(({ spans }) => spans[0][0]))
-        .filter((_, number) => work.table("confirmed").has(String(number)))
-        .map((count) => Math.min(count, BASE - 1).toString(BASE))
-        .join(""),
-      rejected: [...work.table("rejected").values()]
-        .map(({ spans }) => spans)
-        .filter(([[start]]) => hasVotes || isOpen(start)),
+      curation: this.curation((spans) => places.has(keyOf(spans))),
+      ...(this.isInDocument
+        ? { settled: Math.round(settled.length / ROUNDING) * ROUNDING }
+        : { counts: counts.join("") }),
+      rejected: [...work.table("rejected").values()].map(({ spans }) => spans),
       hints: [...work.table("hints").values()].map(({ spans, entity }) => [
         spans[0],
         labelOf(entity),

@@ -1,10 +1,10 @@
 // Maillon's suggestions, as they come through INCEpTION: a span, a label and a score each, and an
 // explanation on request. They come seconds after a correction, so until then they follow it here.
 
-import { keyOf } from "../state/spans.js";
+import { hull, keyOf } from "../state/spans.js";
 import { same } from "../state/work.js";
 import { MENTION } from "./client.js";
-import { guessedPrediction, nearestMate } from "./guesses.js";
+import { guessedPrediction, mainWordOf, nearestMate } from "./guesses.js";
 import { wordOf } from "./labeller.js";
 import { dataIn } from "./reading.js";
 
@@ -24,6 +24,7 @@ import { dataIn } from "./reading.js";
  * @property {boolean} isExplained Whether `others` is complete.
  * @property {boolean} opens Whether the best label begins an entity.
  * @property {boolean} isKept It is still wanted if the gesture that settled it is undone.
+ * @property {boolean} [isWithdrawn] The model no longer makes it, so it knows what became of it.
  */
 
 const DOUBT = 0.86;
@@ -32,6 +33,11 @@ const PATIENCE_MS = 150;
 const ALTERNATIVE = /(?:« (.+?) »|a new entity) (\d+)%/g;
 
 export class Offers {
+  /**
+   * INCEpTION cannot suggest these, so they come in an explanation.
+   * @type {Span[]}
+   */
+  expletives = [];
   /** @type {Map<string, Offer>} */
   #byPlace = new Map();
   /**
@@ -92,7 +98,8 @@ export class Offers {
           label: best.label,
           probability: best.score,
         });
-      else if (old?.isExplained && isAsBefore) this.#byPlace.set(place, { ...old, best });
+      else if (old?.isExplained && isAsBefore)
+        this.#byPlace.set(place, { ...old, best, isWithdrawn: false });
       else
         this.#byPlace.set(place, {
           best,
@@ -107,7 +114,7 @@ export class Offers {
       const isSettled =
         this.doc.on([offer.best.span])?.own || this.doc.work.table("rejected").has(place);
       if (!this.#byPlace.has(place) && (isSettled || offer.isKept))
-        this.#byPlace.set(place, { ...offer, isKept: true });
+        this.#byPlace.set(place, { ...offer, isKept: true, isWithdrawn: true });
     }
     for (const { label, span } of [
       ...annotations,
@@ -120,24 +127,32 @@ export class Offers {
 
   /**
    * How the suggestions differ from those of the last call.
-   * @param {Suggestion[]} disputed On these places, the annotators' votes come before the model.
+   * @param {Suggestion[] | null} disputed In a curation, the annotators' votes take the model's place.
    */
   changes(disputed) {
     const entityOf = this.#following();
+    const moved = this.#movedAlong(entityOf);
     /** @type {Map<string, Suggestion>} */
     const now = new Map();
-    for (const [place, offer] of this.#byPlace) {
+    for (const [place, offer] of disputed ? [] : this.#byPlace) {
       const { span, score, label } = offer.best;
+      offer.isKept ||= this.doc.work.table("mentions").has(`m${place}`);
+      const entity = moved.get(place) ?? entityOf(label);
       if (score >= EVEN || !this.cameAnnotated(this.doc.passageAt(span[0])))
-        now.set(`m${place}`, suggestion(`m${place}`, [span], entityOf(label), score, offer));
+        now.set(`m${place}`, suggestion(`m${place}`, [span], entity, score, offer));
+    }
+    for (const span of disputed ? [] : this.expletives) {
+      const id = `m${keyOf([span])}`;
+      now.set(id, { ...suggestion(id, [span], null, 1, undefined), referring: false });
     }
     for (const [id, { spans, entity, referring }] of this.doc.work.table("mentions")) {
       if (entity || !referring) continue;
       const offer = this.#byPlace.get(keyOf(spans));
-      const guess = offer ? entityOf(offer.best.label) : this.#guessedEntity(spans);
+      const label = (offer ?? this.#nearMiss(spans))?.best.label;
+      const guess = label ? entityOf(label) : this.#guessedEntity(spans);
       now.set(id, suggestion(id, spans, guess, offer?.best.score ?? 1, offer));
     }
-    for (const vote of disputed) now.set(vote.id, vote);
+    for (const vote of disputed ?? []) now.set(vote.id, vote);
     for (const [id, { spans, entity }] of this.doc.work.table("hints")) {
       if (!now.has(id)) now.set(id, suggestion(id, spans, entity, 1, undefined));
     }
@@ -243,6 +258,44 @@ export class Offers {
     };
   }
 
+  /**
+   * Until the model has heard that a mention was moved, those after it in its chain go with it, if
+   * they have the same words. Returns their entities, by place.
+   * @param {(label: string) => string} entityOf
+   */
+  #movedAlong(entityOf) {
+    const { doc } = this;
+    const standing = [...this.#byPlace].filter(([, offer]) => !offer.isWithdrawn);
+    standing.sort(([, a], [, b]) => a.best.span[0] - b.best.span[0]);
+    /** @type {Map<string, {entity: string, passage: number}>} */
+    const latest = new Map();
+    /** @type {Map<string, string>} */
+    const moved = new Map();
+    for (const [place, { best }] of standing) {
+      const kind = `${entityOf(best.label)} ${doc.text.slice(...best.span).toLowerCase()}`;
+      const passage = doc.passageAt(best.span[0]);
+      const chosen = doc.work.table("mentions").get(`m${place}`)?.entity;
+      const leader = latest.get(kind);
+      if (chosen) latest.set(kind, { entity: chosen, passage });
+      else if (leader && passage <= leader.passage + 1) moved.set(place, leader.entity);
+    }
+    return moved;
+  }
+
+  /**
+   * What was offered on the same main word with other boundaries.
+   * @param {Span[]} spans
+   */
+  #nearMiss(spans) {
+    const [start, end] = hull(spans);
+    const wordIn = (/** @type {Span[]} */ own) =>
+      mainWordOf(this.doc, own, this.labels.functionWords);
+    const word = wordIn(spans);
+    return [...this.#byPlace.values()].find(
+      ({ best: { span } }) => word && span[0] < end && start < span[1] && wordIn([span]) === word,
+    );
+  }
+
   /** @param {Span[]} spans */
   #guessedEntity(spans) {
     const { antecedents, new: alone } = guessedPrediction(
@@ -297,7 +350,7 @@ export class Offers {
 /**
  * @param {string} id
  * @param {Span[]} spans
- * @param {string} entity
+ * @param {string | null} entity
  * @param {number} product Of the mention's probability and the entity's.
  * @param {Offer | undefined} offer
  * @returns {Suggestion}

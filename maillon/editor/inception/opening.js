@@ -3,16 +3,18 @@
 import { strings } from "../strings.js";
 import { Editor } from "../view/editor.js";
 import { InceptionAdapter } from "./adapter.js";
-import { Client, TURN } from "./client.js";
+import { Client, PROGRESS, TURN } from "./client.js";
 import { Labeller } from "./labeller.js";
 import { Labels } from "./labels.js";
-import { currentNote } from "./migrations.js";
+import { InDocument, InPreferences } from "./note_stores.js";
 import { Notes } from "./notes.js";
 import { lineStarts, Page } from "./page.js";
 import { layoutOf } from "./passages.js";
+import { carryOut } from "./plan.js";
 import { evidenceIn } from "./reading.js";
 import { mentionStarts } from "./tables.js";
 import { tokensOf, wordsOf } from "./tokens.js";
+import { Writer } from "./writer.js";
 
 const FOLDER = new URL("../../../", import.meta.url).href;
 
@@ -24,7 +26,9 @@ const FOLDER = new URL("../../../", import.meta.url).href;
  */
 export async function open(body, diam, properties) {
   try {
-    const { editor, adapter } = await start(body, new Client(diam, properties));
+    const constants = await (await fetch(`${FOLDER}constants.json`)).json();
+    const client = new Client(diam, properties, constants.owed_score);
+    const { editor, adapter } = await start(body, client, constants);
     Object.assign(window, { editor });
     return {
       loadAnnotations: () => adapter.onRendered(),
@@ -43,10 +47,10 @@ export async function open(body, diam, properties) {
 /**
  * @param {HTMLElement} body
  * @param {Client} client
+ * @param {any} constants As `recommender/inception/plugin.py` gives them.
  */
-async function start(body, client) {
-  const [constants, snapshot, preferences] = await Promise.all([
-    fetch(`${FOLDER}constants.json`).then((reply) => reply.json()),
+async function start(body, client, constants) {
+  let [snapshot, preferences] = await Promise.all([
     client.look(undefined, true),
     client.preferences(),
   ]);
@@ -56,12 +60,21 @@ async function start(body, client) {
   const speakers = new Map(turns.map(({ span, label }) => [span[0], label]));
   /** @type {{editor: Editor, adapter: InceptionAdapter} | undefined} */
   let opened;
-  const page = new Page({
-    holds: () => Boolean(opened && holdsBack(opened.editor)),
+  const page = new Page(constants.saving_recommender, {
+    holds: () => Boolean(opened && holdsBack(opened)),
     onPredictions: () => opened?.adapter.onPredictions(),
   });
   const documentKey = `${page.place}${hashOf(text)}`;
-  const note = currentNote(preferences[documentKey]);
+  const writer = new Writer(client, page);
+  const hasHolder = snapshot.annotations.some(({ layer }) => layer === PROGRESS);
+  const store = (page.isReadOnly ? hasHolder : page.canWrite(PROGRESS))
+    ? new InDocument(writer)
+    : new InPreferences(writer, documentKey);
+  const note = await store.read(snapshot);
+  if (note.begun && !page.isReadOnly) {
+    await carryOut(writer, note.begun);
+    snapshot = await client.look();
+  }
   const lines = lineStarts(body, text.length);
   const layout = layoutOf(text, lines, speakers, constants, note.cutsAtFirstPause);
   const tokens = tokensOf(text, constants);
@@ -76,10 +89,11 @@ async function start(body, client) {
   };
   const storageKey = `maillon labels ${parent.location.pathname} ${documentKey}`;
   const labels = new Labels(new Labeller(text, tokens, constants), storageKey);
-  const notes = new Notes(client, documentKey, layout.passages, note);
-  const noted = notes.read((label) => labels.keyOf(label), mentionStarts(snapshot));
+  const notes = new Notes(store, labels, layout.passages, note);
+  const noted = notes.read(mentionStarts(snapshot));
   const evidence = await evidenceIn(client, snapshot);
-  const adapter = new InceptionAdapter({ client, page, labels, notes }, snapshot, noted, evidence);
+  const parts = { writer, labels, notes };
+  const adapter = new InceptionAdapter(parts, documentKey, snapshot, noted, evidence);
   addEventListener("pagehide", () => adapter.close());
   clear(body);
   opened = { adapter, editor: new Editor(body, { ...opening, work: adapter.firstWork }, adapter) };
@@ -93,11 +107,12 @@ async function start(body, client) {
   return opened;
 }
 
-/** @param {Editor} editor */
-function holdsBack(editor) {
+/** @param {{editor: Editor, adapter: InceptionAdapter}} opened */
+function holdsBack({ editor, adapter }) {
   const { count } = editor.session.saving;
-  if (count) editor.tell(strings.inception.waitFirst(count));
-  return count;
+  if (adapter.isMerging) editor.tell(strings.inception.waitForVotes);
+  else if (count) editor.tell(strings.inception.waitFirst(count));
+  return adapter.isMerging || count;
 }
 
 /**

@@ -1,24 +1,28 @@
 // All that relies on the structure of INCEpTION's page, and not on an official call. No call sets a
 // feature or chooses a layer, or says that a document is read-only. This follows release 41.4.
 
-const PANEL = "#annotationDetailEditorPanel";
+import { MENTION, NOTE, PROGRESS } from "./client.js";
+import { PANEL, ROBOT_PANE, Sidebars } from "./sidebars.js";
+
 const FIELD = "[id^=featureEditorHead]";
-const HIDING = `
-  .k-pane:has(${PANEL}), .k-splitbar:has(+ .k-pane ${PANEL}) { visibility: hidden; }
-  .k-pane:has(+ .k-splitbar + .k-pane ${PANEL}) { width: auto !important; right: 8px; }`;
+const NEW_REQUEST = "/ajax/call/init";
+const LAYER_KEY = "maillon layer";
 
 export class Page {
   #page = parent.document;
-  #hiding = Object.assign(this.#page.createElement("style"), { textContent: HIDING });
   #listeners = new AbortController();
+  #sidebars = new Sidebars(this.#listeners.signal);
+  #savingRecommender;
   #lacksFields = false;
 
   /**
+   * @param {string} savingRecommender Its name.
    * @param {object} listener
    * @param {() => boolean} listener.holds Whether the person has to stay on this document.
    * @param {() => void} listener.onPredictions
    */
-  constructor({ holds, onPredictions }) {
+  constructor(savingRecommender, { holds, onPredictions }) {
+    this.#savingRecommender = savingRecommender;
     const { signal } = this.#listeners;
     // INCEpTION repeats our keys on its own page, where Ctrl+Z would undo a second time.
     for (const kind of ["keydown", "keyup", "keypress"]) {
@@ -42,7 +46,7 @@ export class Page {
     observer.observe(this.#page.body, { attributeFilter: ["class"] });
     signal.addEventListener("abort", () => observer.disconnect());
     this.#keepKeysOutOfLabels(signal);
-    this.hidePanel();
+    this.returnLayer();
   }
 
   /** The same text may be open as one's own, as somebody else's, or to be curated. */
@@ -55,8 +59,46 @@ export class Page {
     return parent.location.pathname.includes("/curate");
   }
 
+  /** A sidebar may show another document, which has a badge of its own. */
   get isReadOnly() {
-    return Boolean(this.#page.querySelector(".annotation-editor-container .badge .fa-eye"));
+    return Boolean(frameElement?.closest(".card")?.querySelector(".card-header .badge .fa-eye"));
+  }
+
+  get canAcceptOwed() {
+    return !this.isCuration && Boolean(this.#acceptButton());
+  }
+
+  /** Whether it could, if the person opened that sidebar again. */
+  get isRobotClosed() {
+    return !this.isCuration && !this.#page.querySelector(ROBOT_PANE);
+  }
+
+  /**
+   * Presses the saving recommender's "Accept best", and keeps its report out of sight.
+   * @param {() => Promise<unknown>} wait Until INCEpTION has answered.
+   */
+  async acceptOwed(wait) {
+    const report = ".feedbackPanel .alert-success";
+    const hiding = this.#page.head.appendChild(this.#page.createElement("style"));
+    hiding.textContent = `${report} { display: none !important; }`;
+    try {
+      this.#acceptButton()?.click();
+      await wait();
+    } finally {
+      for (const element of [...this.#page.querySelectorAll(report), hiding]) element.remove();
+    }
+  }
+
+  /**
+   * INCEpTION answers a selection with its whole panel. For these, that is not drawn.
+   * @param {string[]} vids
+   * @param {() => Promise<unknown>} requests
+   */
+  async undrawn(vids, requests) {
+    const stop = this.#watchRequests((request) => {
+      if (vids.includes(request.ep?.id)) request.wr = false;
+    });
+    await requests().finally(stop);
   }
 
   /** @param {string} layer */
@@ -70,14 +112,24 @@ export class Page {
   }
 
   /**
-   * Drawing makes an annotation of this layer from now on.
+   * Drawing makes an annotation of this layer, until it is returned.
    * @param {string} layer
    */
-  chooseLayer(layer) {
-    const option = this.#option(layer);
-    if (!option || option.selected) return;
-    option.selected = true;
-    option.closest("select")?.dispatchEvent(new Event("change", { bubbles: true }));
+  borrowLayer(layer) {
+    const own = this.#options().find(({ selected }) => selected)?.text;
+    if (!own || own === layer) return;
+    localStorage.setItem(this.#layerKey, own);
+    this.#chooseLayer(layer);
+  }
+
+  /** Also at the next opening, after a crash. Says whether that takes a request. */
+  returnLayer() {
+    const isOnNotes = this.#option(PROGRESS)?.selected;
+    const own = localStorage.getItem(this.#layerKey) ?? (isOnNotes ? MENTION : null);
+    if (!own || !this.#option(own)) return false;
+    localStorage.removeItem(this.#layerKey);
+    this.#chooseLayer(own);
+    return true;
   }
 
   /** The selected annotation's, by the features' titles. */
@@ -89,15 +141,23 @@ export class Page {
    * On the selected annotation. Returns whether it has that feature.
    * @param {string} title
    * @param {string} value
+   * @param {boolean} isThorough Whether to leave out none of the requests that the field makes.
    */
-  set(title, value) {
+  set(title, value, isThorough = false) {
     const fields = this.#fields();
     const field = fields.get(title);
     this.#lacksFields ||= !fields.size;
     if (!field) return false;
     if ("value" in field) {
       field.value = value;
+      // A text field posts its value twice, and only the last request saves it.
+      const { jQuery } = /** @type {any} */ (parent);
+      let rest = isThorough ? 0 : (jQuery?._data(field, "events")?.change?.length ?? 0);
+      const stop = this.#watchRequests((request) => {
+        if (--rest > 0) request.pre = [() => false];
+      });
       field.dispatchEvent(new Event("change", { bubbles: true }));
+      stop();
       return true;
     }
     const control = value
@@ -108,17 +168,46 @@ export class Page {
   }
 
   showPanel() {
-    this.#hiding.remove();
+    this.#sidebars.showPanel(true);
   }
 
-  /** In sight, it would take the keyboard's focus after each change. */
   hidePanel() {
-    if (!this.#hiding.isConnected) this.#page.head.append(this.#hiding);
+    this.#sidebars.showPanel(false);
   }
 
   close() {
     this.#listeners.abort();
-    this.showPanel();
+  }
+
+  /**
+   * Returns what stops it.
+   * @param {(request: Record<string, any>) => void} amend Gets each before it goes, as Wicket has it.
+   */
+  #watchRequests(amend) {
+    const events = /** @type {any} */ (parent).Wicket?.Event;
+    const listener = (/** @type {unknown} */ _, /** @type {any} */ request) => amend(request);
+    events?.subscribe(NEW_REQUEST, listener);
+    return () => events?.unsubscribe(NEW_REQUEST, listener);
+  }
+
+  #acceptButton() {
+    const cards = [...this.#page.querySelectorAll(`${ROBOT_PANE} .card .card`)];
+    const card = cards.find(
+      (one) => one.querySelector(".card-header")?.textContent?.trim() === this.#savingRecommender,
+    );
+    return /** @type {HTMLElement | null | undefined} */ (card?.querySelector(".btn-success"));
+  }
+
+  get #layerKey() {
+    return `${LAYER_KEY} ${parent.location.pathname}`;
+  }
+
+  /** @param {string} layer */
+  #chooseLayer(layer) {
+    const option = this.#option(layer);
+    if (!option || option.selected) return;
+    option.selected = true;
+    option.closest("select")?.dispatchEvent(new Event("change", { bubbles: true }));
   }
 
   /**
@@ -144,7 +233,9 @@ export class Page {
     }
     const onFocus = (/** @type {FocusEvent} */ event) => {
       const target = /** @type {Element} */ (event.target);
-      const isLabel = ["Entity", "Mention"].some((title) => this.#fields().get(title) === target);
+      const isLabel = ["Entity", "Mention", NOTE].some(
+        (title) => this.#fields().get(title) === target,
+      );
       if (!isLabel) return;
       const isChosen =
         /** @type {KeyboardEvent | undefined} */ (gesture)?.key === "Tab" ||
@@ -157,8 +248,12 @@ export class Page {
 
   /** @param {string} layer */
   #option(layer) {
+    return this.#options().find(({ text }) => text === layer);
+  }
+
+  #options() {
     const options = this.#page.querySelectorAll(`${PANEL} select option`);
-    return /** @type {HTMLOptionElement[]} */ ([...options]).find(({ text }) => text === layer);
+    return /** @type {HTMLOptionElement[]} */ ([...options]);
   }
 
   #fields() {

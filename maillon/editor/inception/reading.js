@@ -1,8 +1,7 @@
 // Which stretch of the text the model has read, and how well it has done. INCEpTION passes on nothing
 // but suggestions, so each one's explanation ends with this, in JSON.
 
-import { keyOf } from "../state/spans.js";
-import { around } from "./sending.js";
+import { around, keyOf } from "../state/spans.js";
 
 /** @import {AnnotatedDocument} from "../state/annotated_document.js" */
 /** @import {Count, ExplanationData, Span, Tally} from "../state/types.js" */
@@ -19,7 +18,8 @@ const DATA = /\{[^{}]*\}$/;
  * @returns {Promise<Evidence>}
  */
 export async function evidenceIn(client, { offers }) {
-  const details = offers.length ? await client.details(offers[0]).catch(() => null) : null;
+  const [first] = offers.toSorted((a, b) => a.span[0] - b.span[0]);
+  const details = first && (await client.details(first).catch(() => null));
   return { offers, explanation: details?.get("Score explanation") ?? "" };
 }
 
@@ -39,6 +39,8 @@ export class Reading {
   share = 1;
   /** @type {Tally | null} */
   record = null;
+  /** @type {Span[]} */
+  expletives = [];
   /** @type {Annotation[]} */
   #offers = [];
 
@@ -53,7 +55,8 @@ export class Reading {
     if (!offers.length && this.#offers.every(({ span }) => this.#isSettled(span))) return;
     this.#offers = offers;
     const { length } = this.doc.text;
-    const { read: [start, end] = [0, length], record } = dataIn(explanation);
+    const { read: [start, end] = [0, length], record, expletives = [] } = dataIn(explanation);
+    this.expletives = expletives;
     this.record = record ? { taught: countOf(record[0]), untaught: countOf(record[1]) } : null;
     this.share = (end - start) / length;
     this.stretches = explanation ? [[start, end]] : this.#betweenOffers();

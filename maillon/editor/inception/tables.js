@@ -4,10 +4,11 @@ import { inTextOrder, joined, keyOf } from "../state/spans.js";
 import { EXPLETIVE, MENTION, PIECE } from "./client.js";
 import { wordOf } from "./labeller.js";
 
-/** @import {OwnMention, Span, Tables} from "../state/types.js" */
+/** @import {Span, Tables} from "../state/types.js" */
 /** @import {Work} from "../state/work.js" */
 /** @import {Annotation, Snapshot} from "./client.js" */
 /** @import {Labels} from "./labels.js" */
+/** @import {Marked} from "./plan.js" */
 
 /** @typedef {Pick<Annotation, "layer" | "span" | "label" | "doubtful" | "number">} Wanted */
 
@@ -27,6 +28,8 @@ export function tablesOf(snapshot, known, labels) {
   const names = Object.fromEntries(known.table("names"));
   /** @type {Map<string, string>} */
   const idByVid = new Map();
+  /** @type {Map<string, string>} */
+  const labelById = new Map();
   for (const annotations of byMention(snapshot.annotations)) {
     const spans = joined(
       labels.text,
@@ -51,6 +54,7 @@ export function tablesOf(snapshot, known, labels) {
       predicted: {},
       votes: [],
     };
+    labelById.set(id, label ?? "");
     for (const { vid } of annotations) idByVid.set(vid, id);
   }
   const arcs = snapshot.arcs
@@ -66,7 +70,38 @@ export function tablesOf(snapshot, known, labels) {
     bridging.map((arc) => [linkIds.get(endsOf(arc)) ?? endsOf(arc), arc]),
   );
   const joins = arcs.filter(({ type }) => JOINING.test(type));
-  return { mentions, links, names, joinedByArcs: join(mentions, joins) };
+  return { mentions, links, names, labelById, joinedByArcs: join(mentions, joins) };
+}
+
+/**
+ * As it will be once these mentions have been saved.
+ * @param {Snapshot} snapshot
+ * @param {{spans: Span[], label: string}[]} owed
+ * @returns {Snapshot}
+ */
+export function withOwed(snapshot, owed) {
+  const labels = new Map(owed.map(({ spans, label }) => [keyOf(spans), label]));
+  const mentions = snapshot.annotations.filter(({ layer }) => layer === MENTION);
+  const places = new Set(mentions.map(({ span }) => keyOf([span])));
+  const labelled = snapshot.annotations.map((one) =>
+    one.layer === MENTION && !one.label
+      ? { ...one, label: labels.get(keyOf([one.span])) ?? "" }
+      : one,
+  );
+  const blank = { vid: "", layer: MENTION, layerId: 0, score: 0, doubtful: false, number: "" };
+  const added = owed
+    .filter(({ spans }) => !places.has(keyOf(spans)))
+    .map(({ spans: [span], label }) => ({ ...blank, span, label }));
+  return { ...snapshot, annotations: [...labelled, ...added] };
+}
+
+/**
+ * @param {Snapshot} snapshot
+ * @param {string} text
+ */
+export function mentionPlaces({ annotations }, text) {
+  const pieces = [...byMention(annotations)].map((parts) => parts.map(({ span }) => span));
+  return new Set(pieces.map((spans) => keyOf(joined(text, spans))));
 }
 
 /** @param {Snapshot} snapshot */
@@ -74,13 +109,12 @@ export const mentionStarts = ({ annotations }) =>
   [...byMention(annotations)].map((pieces) => Math.min(...pieces.map(({ span }) => span[0])));
 
 /**
- * @param {OwnMention | null} mention
- * @param {string} label
+ * @param {Omit<Marked, "id"> | null} mention
  * @returns {Wanted[]}
  */
-export function annotationsOf(mention, label) {
+export function annotationsOf(mention) {
   if (!mention) return [];
-  const { spans, referring } = mention;
+  const { spans, label, referring } = mention;
   const layer = spans.length > 1 ? PIECE : referring ? MENTION : EXPLETIVE;
   const number = layer === PIECE ? keyOf(spans) : "";
   const doubtful = mention.doubtful && layer === MENTION;

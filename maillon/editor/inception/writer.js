@@ -3,7 +3,7 @@
 
 import { keyOf } from "../state/spans.js";
 import { strings } from "../strings.js";
-import { DOUBT, MENTION } from "./client.js";
+import { DOUBT, MENTION, NOTE, PROGRESS } from "./client.js";
 
 /** @import {Span} from "../state/types.js" */
 /** @import {Annotation, Arc, Client, Snapshot} from "./client.js" */
@@ -20,11 +20,16 @@ export class Writer {
    * @type {Map<string, Map<string, string>>}
    */
   #deleted = new Map();
+  /** @type {Annotation | undefined} */
+  #holder;
+  /** Whether replies have gone undrawn, so that the panel shows another than the selected one. */
+  #isPanelBehind = false;
   /** @type {Span} */
   #range = [0, 0];
   /** @type {Snapshot} */
   #seen = {
     text: "",
+    owedOffers: [],
     annotations: [],
     offers: [],
     votes: [],
@@ -54,27 +59,58 @@ export class Writer {
   }
 
   /**
-   * Accepts those that INCEpTION offers just as they are wanted, which is its quickest way. A vote
-   * comes first, since it brings the annotator's type and features along.
-   * @param {Wanted[]} all
+   * Accepts those that INCEpTION offers just as they are wanted, which is quicker than drawing them.
+   * A vote comes first, whatever its label, since it brings the annotator's type and features along.
+   * @param {(Wanted & {vote?: string})[]} all
    */
   async acceptOffered(all) {
     for (let start = 0; start < all.length; start += AT_ONCE) {
-      const offered = [...this.#seen.votes.filter(({ number }) => !number), ...this.#seen.offers];
-      const offers = all
-        .slice(start, start + AT_ONCE)
-        // On a span that has a label already, accepting would stack a second annotation.
-        .filter((wanted) => this.#on(wanted).every(({ label }) => wanted.label && !label))
-        .flatMap(
-          (wanted) => offered.find((o) => isOn(o, wanted) && o.label === wanted.label) ?? [],
-        );
-      if (!offers.length) continue;
-      const earlier = this.page.errors();
-      for (const { vid } of offers) this.client.send("selectAnnotation", vid);
-      await this.#look();
+      const vids = all.slice(start, start + AT_ONCE).flatMap((one) => this.#offerFor(one) ?? []);
+      if (!vids.length) continue;
       // An offer may have been withdrawn meanwhile. `put` then draws the mention, or finds out why not.
+      const earlier = this.page.errors();
+      this.#isPanelBehind = true;
+      await this.page.undrawn(vids, () => {
+        for (const vid of vids) this.client.send("selectAnnotation", vid);
+        return this.#look();
+      });
       for (const error of this.page.errors()) if (!earlier.includes(error)) error.remove();
     }
+  }
+
+  /**
+   * Accepts all that the saving recommender offers, and returns what is then in that range.
+   * @param {Span} range
+   */
+  async acceptOwed(range) {
+    if (this.client.isClosed) throw new Error(strings.inception.closed);
+    await this.page.acceptOwed(() => this.turnTo(range));
+    return this.#seen.annotations;
+  }
+
+  /** @param {string} content */
+  async putNote(content) {
+    for (const isRepeated of [false, true]) {
+      if (isRepeated || !this.#holder || this.#isPanelBehind || !this.page.values().has(NOTE))
+        this.#holder = await this.#selectHolder();
+      const holder = this.#holder;
+      let stored = "";
+      const error = await this.#errorOf(async () => {
+        this.#fillIn(NOTE, content, isRepeated);
+        stored = await this.client.noteOn(holder);
+      });
+      if (stored === content) return;
+      this.#failIfRefused(error);
+    }
+    throw new RangeError(strings.inception.refused(""));
+  }
+
+  /**
+   * Whether a mention there has a type or features to get back.
+   * @param {Span} span
+   */
+  hasValuesFor(span) {
+    return Boolean(this.#deleted.get(keyOf([span]))?.size);
   }
 
   /**
@@ -103,7 +139,7 @@ export class Writer {
    */
   async move(from, span) {
     let reached = span;
-    for (const { vid } of this.#on(from)) {
+    for (const { vid } of this.#on({ ...from, span }).length ? [] : this.#on(from)) {
       const now = () => this.#seen.annotations.find((annotation) => annotation.vid === vid)?.span;
       const hasMoved = () => keyOf([now() ?? from.span]) !== keyOf([from.span]);
       const isWithin = from.span[0] <= span[0] && span[1] <= from.span[1];
@@ -121,7 +157,10 @@ export class Writer {
     for (const { vid, layer, span } of this.#on(unwanted)) {
       if (layer === MENTION && this.page.canWrite(MENTION)) {
         await this.#select(vid);
-        this.#deleted.set(keyOf([span]), this.page.values());
+        const values = [...this.page.values()].filter(
+          ([t, x]) => x && !SHOWN_IN_LABELS.includes(t),
+        );
+        this.#deleted.set(keyOf([span]), new Map(values));
       }
       // With an arc on it, INCEpTION would only open a window to ask.
       await this.#deleteArcs(vid, () => true);
@@ -195,18 +234,51 @@ export class Writer {
     return found.filter((piece) => !isOthers(piece.number));
   }
 
+  /** @param {Wanted & {vote?: string}} wanted */
+  #offerFor(wanted) {
+    const present = this.#on(wanted);
+    const vote = this.#seen.votes.find((one) => one.vid === wanted.vote && isOn(one, wanted));
+    if (vote && !present.length) return vote.vid;
+    // On a span that has a label already, accepting would stack a second annotation.
+    if (!present.every(({ label }) => wanted.label && !label)) return undefined;
+    const { offers, owedOffers } = this.#seen;
+    return [...owedOffers, ...offers].find((o) => isOn(o, wanted) && o.label === wanted.label)?.vid;
+  }
+
+  /** The annotation that holds the note lies before the first letter. */
+  async #selectHolder() {
+    await this.turnTo([0, 1]);
+    const find = () => this.#seen.annotations.find(({ layer }) => layer === PROGRESS);
+    if (!find()) await this.#drawOn(PROGRESS, [0, 0], () => Boolean(find()));
+    const holder = /** @type {Annotation} */ (find());
+    await this.#select(holder.vid);
+    return holder;
+  }
+
+  /**
+   * Which layer is drawn on is one of the person's settings, so it is put back.
+   * @param {string} layer
+   * @param {Span} span
+   * @param {() => boolean} isDone
+   */
+  async #drawOn(layer, span, isDone) {
+    if (!this.page.canWrite(layer)) throw new RangeError(strings.inception.off);
+    if (this.#isPanelBehind && this.#seen.selected) await this.#select(this.#seen.selected);
+    this.page.borrowLayer(layer);
+    try {
+      await this.#insist(() => this.client.send("createSpanAnnotation", [span]), isDone);
+    } finally {
+      if (this.page.returnLayer()) await this.#look();
+    }
+  }
+
   /** @param {Wanted} wanted */
   async #draw({ layer, span }) {
-    if (!this.page.canWrite(layer)) throw new RangeError(strings.inception.off);
     const before = this.#seen.annotations;
     const isNew = (/** @type {Annotation} */ { vid, span: [start, end] }) =>
       start < span[1] && span[0] < end && !before.some((old) => old.vid === vid);
     const drawn = () => this.#seen.annotations.find(isNew);
-    this.page.chooseLayer(layer);
-    await this.#insist(
-      () => this.client.send("createSpanAnnotation", [span]),
-      () => Boolean(drawn()),
-    );
+    await this.#drawOn(layer, span, () => Boolean(drawn()));
     const made = /** @type {Annotation} */ (drawn());
     const isTwin = made.layer === MENTION && before.some((old) => isOn(old, made));
     if (made.layer === layer && !isTwin) return made.span;
@@ -219,8 +291,7 @@ export class Writer {
    * @param {Span} span
    */
   async #restoreValues(vid, span) {
-    const values = [...(this.#deleted.get(keyOf([span])) ?? [])];
-    for (const [title, value] of values.filter(([t, x]) => x && !SHOWN_IN_LABELS.includes(t))) {
+    for (const [title, value] of this.#deleted.get(keyOf([span])) ?? []) {
       await this.#select(vid);
       this.#failIfRefused(await this.#try(() => this.page.set(title, value)));
     }
@@ -236,9 +307,18 @@ export class Writer {
   async #set(vid, title, value, isDone) {
     if (isDone()) return;
     await this.#select(vid);
-    await this.#insist(() => {
-      if (!this.page.set(title, value)) throw new RangeError(strings.inception.noFeature(title));
-    }, isDone);
+    await this.#insist((isRepeated) => this.#fillIn(title, value, isRepeated), isDone);
+  }
+
+  /**
+   * @param {string} title
+   * @param {string} value
+   * @param {boolean} isRepeated
+   */
+  #fillIn(title, value, isRepeated) {
+    if (this.client.isClosed) throw new Error(strings.inception.closed);
+    if (!this.page.set(title, value, isRepeated))
+      throw new RangeError(strings.inception.noFeature(title));
   }
 
   /**
@@ -252,8 +332,11 @@ export class Writer {
 
   /** @param {string} vid */
   #select(vid) {
-    const select = () => this.client.send("selectAnnotation", vid);
-    return this.#insist(select, () => this.#seen.selected === vid);
+    const select = () => {
+      this.#isPanelBehind = false;
+      this.client.send("selectAnnotation", vid);
+    };
+    return this.#insist(select, () => this.#seen.selected === vid && !this.#isPanelBehind);
   }
 
   /** @param {string} vid */
@@ -268,13 +351,13 @@ export class Writer {
 
   /**
    * A request that had no effect and left no error may have been lost, so it goes once more.
-   * @param {() => unknown} request
+   * @param {(isRepeated: boolean) => unknown} request
    * @param {() => boolean} isDone
    */
   async #insist(request, isDone) {
     for (let tries = 0; !isDone(); tries++) {
       if (tries === 2) throw new RangeError(strings.inception.refused(""));
-      const error = await this.#try(request);
+      const error = await this.#try(() => request(tries > 0));
       if (!isDone()) this.#failIfRefused(error);
     }
   }

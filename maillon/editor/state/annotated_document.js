@@ -322,7 +322,11 @@ export class AnnotatedDocument {
    */
   #compose(id, own) {
     if (own && (own.entity || !own.referring)) {
-      const { spans, entity, referring, doubtful } = own;
+      const { spans, entity, referring } = own;
+      // In INCEpTION's curation, a vote that the text cannot draw is a doubt on a mention that it can.
+      const { isVote, doubtful: isDisputed } = this.#suggestions.get(id) ?? {};
+      const hasVote = Boolean(isVote && isDisputed && !this.isConfirmed(this.passageOf(own)));
+      const doubtful = own.doubtful || hasVote;
       return {
         id,
         spans,

@@ -43,7 +43,10 @@ export class Operation extends Edit {
 
   /** @param {number} passage */
   confirmPassage(passage) {
-    for (const mention of this.doc.starting[passage]) this.confirm(mention);
+    for (const mention of this.doc.starting[passage]) {
+      if (mention.suggestion?.isOutvoted && !mention.own) this.reject(mention);
+      else this.confirm(mention);
+    }
     const { start, end } = this.doc.passages[passage];
     this.set("confirmed", String(passage), { spans: [[start, end]] });
   }
@@ -222,7 +225,8 @@ export class Operation extends Edit {
 
   /** @param {string} entity */
   confirmEntity(entity) {
-    for (const mention of this.doc.mentionsOf(entity)) this.confirm(mention);
+    const mentions = this.doc.mentionsOf(entity);
+    for (const mention of mentions) if (!mention.suggestion?.isOutvoted) this.confirm(mention);
   }
 
   /** @param {[string, string]} entities */

@@ -52,8 +52,7 @@ export class Saving {
     if (this.#isRunning) return;
     this.#isRunning = true;
     while (this.count) {
-      if (!this.sending.length)
-        this.sending = this.waiting.splice(0, this.adapter.stepsAtOnce ?? Infinity);
+      if (!this.sending.length) this.sending = this.waiting.splice(0);
       const outcome = await this.#send();
       if (outcome) {
         const { ranks, isStale, cause } = outcome;
@@ -68,7 +67,7 @@ export class Saving {
     this.#isRunning = false;
   }
 
-  /** @returns {Promise<(Outcome & {cause?: string}) | null>} */
+  /** @returns {Promise<Outcome | null>} */
   async #send() {
     const neededEntities = this.sending.map((step) => this.#neededEntities.get(step) ?? []);
     try {

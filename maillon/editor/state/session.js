@@ -105,6 +105,7 @@ export class Session {
     const { passage, mention } = this.state.selection;
     const operation = new Operation(this.doc, this.opening.is_expletive_a_value);
     const result = act(operation);
+    this.adapter.complete?.(operation);
     const { step } = operation;
     if (step.length) {
       this.#check(step);

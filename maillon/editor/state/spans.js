@@ -14,6 +14,16 @@ export const keyOf = (spans) => spans.map(([start, end]) => `${start}-${end}`).j
 export const hull = (spans) => [spans[0][0], spans[spans.length - 1][1]];
 
 /**
+ * The same for spans in any order, which may overlap.
+ * @param {Span[]} spans
+ * @returns {Span}
+ */
+export const around = (spans) => [
+  Math.min(...spans.map(([start]) => start)),
+  Math.max(...spans.map(([, end]) => end)),
+];
+
+/**
  * By start, and then the longest first.
  * @param {{spans: Span[]}} a
  * @param {{spans: Span[]}} b

@@ -21,14 +21,14 @@
  * @typedef {object} Vote As in `glozz_io/document.py`. Only INCEpTION makes the last four kinds.
  * @property {"marked" | "not-marked" | "left-out" | "doubted" | "joined" | "apart" | "alone"
  *   | "opened" | "value" | "name" | "link" | "remark"
- *   | "entity" | "expletive" | "crossing" | "features"} kind
+ *   | "outvoted" | "values-taken" | "crossing" | "features"} kind
  * @property {string[]} [by]
  * @property {Span[]} [spans]
  * @property {Span[]} [target]
  * @property {string} [link]
  * @property {string} [feature]
  * @property {Values} [values]
- * @property {string} [text] A remark, or an entity's label.
+ * @property {string} [text] A remark.
  */
 
 /**
@@ -66,6 +66,7 @@
  * @property {boolean} fixed Its entity does not follow that of its antecedents.
  * @property {Span | null} other_span
  * @property {boolean} [isVote] It is an annotator's, so its scores are no likelihoods.
+ * @property {boolean} [isOutvoted] Most annotators left it out, and so does confirming its passage.
  * @property {Reason | null} [reason] If the person's corrections made it differ from the model's.
  */
 
@@ -88,6 +89,7 @@
  * @property {Span} [read] Unless the model has read the whole text.
  * @property {[question: string, answer: string, wording: string, span: Span | null]} [reason]
  *   As in `Reason`. A correction in another document has no span.
+ * @property {Span[]} [expletives] The next ones. Only the first few explanations have them.
  * @property {[taught: number[], untaught: number[]]} [record] Each is right, false and missed.
  */
 
@@ -158,6 +160,7 @@
  * @property {number} refused How many of the steps were not taken.
  * @property {number[]} [ranks] Which ones, unless it was all of them.
  * @property {boolean} isStale Whether the work has changed elsewhere too.
+ * @property {string} [cause] Why they were not taken.
  *
  * @typedef {object} Contents Of an export. `maillon/web/exporting.py` describes it.
  * @property {number} documents
@@ -208,10 +211,10 @@
  * @property {() => Promise<Status>} status
  * @property {((format: string, withSuggestions: boolean) => Promise<Export>) | null} exported
  * @property {CastHome | null} [cast]
- * @property {number} [stepsAtOnce] Where saving is slow, 1 keeps the count on screen true.
  * @property {(step: Step) => string} [objection] Why it cannot be saved, if that is known beforehand.
  * @property {(session: import("./session.js").Session) => void} [join]
  *   For one whose suggestions follow the work on screen, without waiting for it to be saved.
+ * @property {(operation: import("./operations.js").Operation) => void} [complete] Adds what goes with a gesture.
  * @property {number} [firstPassage] Where to look for the first that is not confirmed.
  * @property {(passage: number) => void} [prepare] Hears which passage comes into focus.
  * @property {(spans: Span[]) => Promise<void>} [showFeatures] In place of the editor's own window.

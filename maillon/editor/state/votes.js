@@ -79,8 +79,8 @@ function sentenceOf(doc, { kind, by, spans, target, link, feature, values, text 
     name: () => phrases.names(choices.join(", ")),
     value: () =>
       phrases.values(link ? `${link} → « ${words} », ${feature}` : feature, choices.join(", ")),
-    entity: () => (text ? phrases.entity(names, text) : phrases.noEntity(names)),
-    expletive: () => phrases.expletive(names),
+    outvoted: () => phrases.outvoted(),
+    "values-taken": () => phrases.valuesTaken(names),
     crossing: () => phrases.crossing(names, words),
     features: () => phrases.features(),
   };

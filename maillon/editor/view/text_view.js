@@ -113,6 +113,7 @@ export class TextView {
       suggested: !mention.isSettled,
       expletive: !mention.referring,
       doubtful: mention.doubtful,
+      outvoted: Boolean(mention.suggestion?.isOutvoted) && !mention.own,
       here: mention === selected,
       kin: mention !== selected && Boolean(mention.entity) && mention.entity === selected?.entity,
       anchor: mention !== selected && linked.ends.has(mention.id),
@@ -125,6 +126,7 @@ export class TextView {
       linked.sources.has(mention.id) ? "↶" : "",
       suggestedLink(this.editor.doc, mention) ? "(↶)" : "",
       mention.suggestion?.reason ? "*" : "",
+      states.outvoted ? "✕" : "",
       mention.doubtful ? "?" : "",
     ];
     return {

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from dataclasses import replace
 
-from glozz_io.document import Span
+from glozz_io.document import Coverage, Span
 from glozz_io.text.coverage import worked_ranges
+from model.assisting.settled import open_places
 from model.inference.characters import GivenCast
 from model.inference.decoding import Choice, choices_of
-from model.inference.prediction import GivenMention, PredictedMention, Prediction, placed
+from model.inference.prediction import Extent, GivenMention, PredictedMention, Prediction, placed
 from recommender.assistant.forms.form import (
     MOST_LABELS,
     ON_ENTITIES,
@@ -32,8 +34,14 @@ class EntityForm(Form):
             self.scored_text, self.extent.words, self._floor, pre_annotation
         )
         prediction = self.text.predict(
-            self._given(), self.extent, worked=self._passed_over(), floor=self._floor
+            self._given(),
+            self._open_extent(),
+            worked=self._passed_over(),
+            floor=self._floor,
+            adopts=not state.is_noted,
         )
+        if state.is_noted and not pre_annotation:
+            self.expletives = [m.span for m in prediction.expletives if m.given is None]
         mentions, names = prediction.mentions, self._names(prediction.mentions, detected)
         self._name_characters(prediction, names)
         anchors = self._anchors(mentions, names)
@@ -84,22 +92,38 @@ class EntityForm(Form):
         """Untouched pre-annotation gives its spans. Its labels are no facts: they only name."""
         state, document = self.state, self.state.document
         entities = document.entity_by_mention()
-        return [
+        hints = dict(state.progress.hints) if state.progress else {}
+        own = [
             GivenMention(
                 mention.spans,
-                None if mention.id in state.untouched else mention.entity,
+                hints.pop(mention.spans[0], None)
+                if mention.id in state.untouched or not mention.entity
+                else mention.entity,
                 mention.referring,
                 None if mention.entity else entities.get(mention.id),
                 wants_alternatives=mention.id in state.undecided,
             )
             for mention in document.mentions
         ]
+        is_open, marked = open_places(self.text.document), set(state.marked.values())
+        hinted = (span for span in hints if span not in marked and is_open([span]))
+        return [*own, *(GivenMention([span], hints[span]) for span in hinted)]
+
+    def _open_extent(self) -> Extent:
+        """Without what was rejected or confirmed in Maillon's editor."""
+        if not (progress := self.state.progress):
+            return self.extent
+        noted = replace(self.state.document, annotated=Coverage(ranges=progress.confirmed))
+        is_open = open_places(noted)
+        return replace(self.extent, admits=lambda span: is_open([span]))
 
     def _passed_over(self) -> list[Span]:
         """Where a suggestion is no antecedent. A near miss never is one."""
         document = self.state.document
         if self.state.pre_annotation:
             return [(0, len(document.text))]
+        if self.state.is_noted:
+            return []
         return worked_ranges(document.text, (m.spans[0] for m in document.mentions if m.entity))
 
     def _names(self, mentions: list[PredictedMention], detected: dict[Span, str]) -> list[str]:

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from glozz_io import Mention
 from glozz_io.chains.relations import relation_type
+from glozz_io.document import Span
 from model.assisting.assisted_text import AssistedText
 from model.heads.attributes import REFERRING
 from model.inference.decoding import Choice
@@ -42,6 +43,8 @@ class Form(ABC):
     names: EntityNames
     task: Task
     state: AnnotatorState
+    expletives: list[Span] = field(default_factory=list)
+    """Those that `suggest` has found, where Maillon's editor can show them."""
 
     @abstractmethod
     def suggest(self) -> list[Suggestion]: ...
@@ -56,7 +59,10 @@ class Form(ABC):
         return calibration.near_miss_floor if is_correcting else calibration.suggestion_floor
 
     def _own(self, mention: PredictedMention) -> Mention | None:
-        return None if mention.given is None else self.state.document.mentions[mention.given]
+        """A hint is given too, after the annotator's mentions."""
+        marked = self.state.document.mentions
+        is_marked = mention.given is not None and mention.given < len(marked)
+        return marked[mention.given or 0] if is_marked else None
 
     def _suggestion(
         self, mention: PredictedMention, label: str, probability: float, why: str

@@ -22,7 +22,7 @@ def colour(project, label):
 
 def test_the_layers_and_the_recommender():
     project = Project(rich_document())
-    mention, (recommender, _) = project.layers[layers.MENTION], project.settings["recommenders"]
+    mention, (recommender, *_) = project.layers[layers.MENTION], project.settings["recommenders"]
     assert (mention["anchoring_mode"], mention["overlap_mode"]) == ("TOKENS", "ANY_OVERLAP")
     assert [f["name"] for f in mention["features"] if f["visible"]] == [recommender["feature"]]
     assert json.loads(recommender["traits"]) == {

@@ -50,8 +50,8 @@ class StandIn:
         ]
         self.run("inception.versions[given[0]] = given[1]", annotator, listed)
 
-    def open(self):
-        self.run("await inception.open()")
+    def open(self, has_crashed=False):
+        self.run("await inception.open(given[0])", has_crashed)
         return PluginTab(self.page.frames[-1])
 
     def stored(self, layer="Mention", feature="Entity"):
@@ -67,8 +67,11 @@ class StandIn:
         return [(words[a["source"]], words[a["target"]], a["values"]["Type"]) for a in found]
 
     def changes(self):
+        """The requests for annotations. Making the note's holder is none."""
+        others = "load", "refresh", "preferences", "note", "select"
         asked = self.run("return inception.requests.splice(0)")
-        return [name for name in asked if name not in ("load", "refresh", "preferences")]
+        asked = [name for name in asked if name not in others]
+        return asked[3:] if asked[:3] == ["layer", "draw", "layer"] else asked
 
 
 @pytest.fixture

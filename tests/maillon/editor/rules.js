@@ -1,5 +1,6 @@
 // The plugin's side of the rules that Python has too.
 
+import { electChains } from "../../../maillon/editor/inception/election.js";
 import { Labeller, wordOf } from "../../../maillon/editor/inception/labeller.js";
 import { layoutOf } from "../../../maillon/editor/inception/passages.js";
 import { tokensOf, wordsOf } from "../../../maillon/editor/inception/tokens.js";
@@ -20,6 +21,11 @@ export function labels(rules, text, spans, taken) {
 export function wordings(rules, text, listed) {
   const own = new Wordings({ text }, rules);
   return listed.map((words) => [own.keyOf(words), own.nameIn(words)]);
+}
+
+export function chains(_, ballots) {
+  const elected = electChains(ballots);
+  return ballots.map((ballot) => elected.get(ballot) ?? null);
 }
 
 export function styles(rules, layout, tables) {

@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 
 import { currentNote } from "../../../maillon/editor/inception/migrations.js";
+import { InPreferences } from "../../../maillon/editor/inception/note_stores.js";
 import { Notes } from "../../../maillon/editor/inception/notes.js";
 import { layoutOf } from "../../../maillon/editor/inception/passages.js";
 import { AnnotatedDocument } from "../../../maillon/editor/state/annotated_document.js";
@@ -19,9 +20,9 @@ const RELEASED_NOTE = {
   names: { "musée #16": "Orsay" },
   apart: ["link:83-91", "Léa #2 Léa+ #40"],
 };
-const asItIs = (label) => label;
+const labels = { keyOf: (label) => label, labelOf: (key) => key };
 const read = (stored, starts) =>
-  new Notes(null, "key", layout.passages, currentNote(stored)).read(asItIs, starts);
+  new Notes({ isInDocument: false }, labels, layout.passages, currentNote(stored)).read(starts);
 
 async function written(work, first = {}) {
   let preferences = {};
@@ -31,7 +32,8 @@ async function written(work, first = {}) {
       preferences = JSON.parse(JSON.stringify(kept));
     },
   };
-  await new Notes(client, "key", layout.passages, first).write(work, asItIs, false);
+  const store = new InPreferences({ client, checked: (requests) => requests() }, "key");
+  await new Notes(store, labels, layout.passages, first).write(work);
   return preferences.key;
 }
 

@@ -28,7 +28,7 @@ def confirmed(inception):
     return tab
 
 
-def test_a_passage_is_accepted_officially_and_undone_by_one_key(inception):
+def test_a_passage_is_accepted_at_once_and_undone_by_one_key(inception):
     inception.add("Paul", layer="Turn", Speaker="spk2")
     tab = opened(inception)
     lines = tab.frame.locator("main .u").all_text_contents()
@@ -39,7 +39,7 @@ def test_a_passage_is_accepted_officially_and_undone_by_one_key(inception):
     tab.confirm()
     tab.wait_until_saved()
     assert inception.stored() == CONFIRMED
-    assert inception.changes() == ["accept"] * 5
+    assert inception.changes() == ["accept best"]
     inception.predict(OFFERS[5])  # Maillon no longer suggests what is annotated
     tab.press("Control+z")
     tab.wait_until_saved()
@@ -73,7 +73,7 @@ def test_a_change_shows_at_once_is_counted_and_holds_the_page(inception):
     inception.run("inception.resume()")
     tab.wait_until_saved()
     assert (len(inception.stored()), tab.frame.evaluate(warns)) == (4, False)
-    assert inception.changes() == ["reject", *["accept"] * 4]
+    assert inception.changes() == ["accept best"]
 
 
 def test_suggestions_follow_a_correction_before_it_is_saved_and_then_the_model(inception):
@@ -92,6 +92,7 @@ def test_suggestions_follow_a_correction_before_it_is_saved_and_then_the_model(i
 
 
 def test_a_withdrawn_offer_is_drawn_and_none_is_stacked(inception):
+    inception.run("inception.beOfLastRelease()")
     inception.add("Paul", Entity="Paul #99")
     tab = opened(inception)
     inception.run("inception.pause()")
@@ -236,7 +237,7 @@ def test_work_goes_on_after_another_editor_and_a_new_visit(inception):
     tab = confirmed(inception)
     tab.click("Marie", 1, button="right")
     tab.wait_until_saved()
-    inception.run("inception.annotations[2].values.Entity = 'gare #4'; inception.render()")
+    inception.run("inception.annotations[3].values.Entity = 'gare #4'; inception.render()")
     tab.frame.wait_for_function("() => editor.doc.sizeOf('gare #4') === 2")
     inception.predict(("Marie", 1, "Marie #1", 0.9), ("cela", 0, "cela #67", 0.9))
     again = inception.open()
@@ -290,6 +291,7 @@ def test_once_the_server_has_died_a_bare_passage_is_not_confirmed_by_enter(incep
 
 
 def test_saving_goes_on_after_a_reload_in_the_middle_of_a_passage(inception):
+    inception.run("inception.beOfLastRelease()")
     tab = opened(inception)
     inception.run("inception.changesLeft = 2")
     tab.confirm()

@@ -18,6 +18,9 @@ from glozz_io.pages.colours import DISTINCT, chain_colours, distance
 from glozz_io.pages.layout import layout_of
 from glozz_io.text.offsets import Utf16
 from glozz_io.text.tokeniser import hyphens_apart, tokenise
+from maillon.campaign.merging.ballots import Ballot
+from maillon.campaign.merging.chain_disputes import settled_mentions
+from maillon.campaign.merging.chain_votes import elect_chains
 from maillon.corpus.passages import Passages
 from maillon.web.tables import Tables
 from recommender.inception.plugin import plugin_files
@@ -107,3 +110,34 @@ def test_pronouns_and_the_colours_of_neighbouring_chains(editor):
     assert [s["isPronoun"] for s in styles] == [is_pronoun(document, m) for m in document.mentions]
     for colours in ([s["colour"] for s in styles[: len(words)]], chain_colours(document).values()):
         assert min(distance(*pair) for pair in combinations(colours, 2)) >= DISTINCT
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_chains_of_a_curation_and_its_disputes(editor, seed):
+    random, spans = Random(seed), tokenise("a " * 40)
+    truth, ballots = random.choices(range(6), k=len(spans)), []
+    for name in range(random.randint(2, 5)):
+        chains = {
+            str(n): chain if random.random() < 0.8 else random.randrange(9)
+            for n, chain in enumerate(truth)
+            if random.random() < 0.85
+        }
+        document = Document("t", "a " * 40, mentions=[Mention(n, [spans[int(n)]]) for n in chains])
+        set_chains(document, [[n for n in chains if chains[n] == own] for own in range(9)])
+        ballots.append(Ballot(str(name), document))
+    places = sorted({place for ballot in ballots for place in ballot.mentions})
+    kept = [p for p in places if 2 * sum(p in b.mentions for b in ballots) >= len(ballots)]
+    elected = elect_chains(kept, ballots, None)
+    settled = settled_mentions(elected, ballots)
+    numbers = {place: number for number, chain in enumerate(elected) for place in chain}
+    table = [
+        {
+            "labels": [f"e{b.chain_at[place]}" if place in b.chain_at else None for b in ballots],
+            "count": 1,
+            "isKept": place in kept,
+        }
+        for place in places
+    ]
+    assert editor("chains", table) == [
+        {"chain": numbers[p], "isSettled": p in settled} if p in kept else None for p in places
+    ]

@@ -134,6 +134,61 @@ def test_two_annotators_in_two_editors_and_a_curation(
     assert curated.utterances == transcript.utterances
 
 
+def annotate_talk(driver, name, chain, words, gender):
+    """Each calls the station by a name of their own."""
+    tab = PluginTab(driver.open_in_plugin("talk"))
+    tab.click("gare")
+    tab.rename(f"gare de {name}")
+    tab.click("elle")
+    tab.click(chain, key="Shift")
+    tab.click("ville", button="right")
+    tab.select(words)
+    tab.press("0")
+    tab.confirm()
+    tab.wait_until_saved()
+    tab.click("pont")
+    tab.press("t")
+    driver.page.locator(".form-row", has_text="GENRE").get_by_text(gender, exact=True).click()
+    driver.page.wait_for_timeout(1500)
+    driver.finish()
+
+
+def test_three_annotators_differ_on_a_chain_a_boundary_and_a_feature(
+    browser, inception, project, transcript, tmp_path
+):
+    project(transcript)
+    drivers = {"admin": inception}
+    for name in (f"anna{time.time_ns()}", f"bob{time.time_ns()}"):
+        inception.add_annotator(name, password := secrets.token_hex(8))
+        drivers[name] = logged_in(browser, name, password)
+        drivers[name].project = inception.project
+    choices = ("pont", "ville", "F"), ("gare", "la ville", "M"), ("gare", "la ville", "M")
+    for (name, driver), own in zip(drivers.items(), choices, strict=True):
+        annotate_talk(driver, name, *own)
+
+    tab = PluginTab(inception.open_in_plugin("talk", "curate"))
+    tab.frame.get_by_text("4 disputes to settle").wait_for()
+    assert tab.marks(".doubtful") == ["la ville", "ville", "le pont", "elle"]
+    tab.click("elle")
+    tab.frame.get_by_text("admin links it to « le pont »").get_by_role("button").click()
+    tab.click("pont")
+    tab.frame.get_by_text("GENRE: F (admin), M (anna").wait_for()
+    tab.confirm()
+    tab.wait_until_saved()
+    on_screen = partition(Annotator(tab.frame, transcript, tab.wait).on_screen())
+    assert inception.errors == []
+    inception.finish()
+    inception.export(tmp_path / "export.zip")
+
+    with pytest.warns(UserWarning, match="took the curated version"):
+        (curated,) = glozz_io.read(tmp_path / "export.zip")
+    assert partition(chain_by_place(curated)) == on_screen
+    assert all(chain in chains_of(curated) for chain in (["le pont", "elle"], ["la gare"] * 2))
+    values = {TALK[m.start : m.end]: m.features for m in curated.mentions}
+    assert ("la ville" in values, "ville" in values) == (True, False)
+    assert {words: own for words, own in values.items() if own} == {"le pont": {"GENRE": "M"}}
+
+
 def test_a_round_in_inceptions_own_editor(inception, project, transcript, maillon, tmp_path):
     project(transcript, "--no-plugin")
     inception.open(transcript.id)

@@ -1,20 +1,25 @@
 // A stand-in for INCEpTION's annotation page, with the traps that a plugin meets in release 41.4.
 // A test gives `inception.open` a text, and reads `inception.annotations` and `inception.arcs`.
 
-const LAYERS = ["Mention", "Non-referring", "Piece", "Link", "Turn"];
+const LAYERS = ["Mention", "Non-referring", "Piece", "Link", "Turn", "Progress"];
 const FIELDS = {
   Mention: ["Entity", "Doubt", "GENRE"],
   Piece: ["Mention", "Entity"],
   Link: ["Type"],
+  Progress: ["Editor's note"],
 };
 const TAGS = { Doubt: ["?"], GENRE: ["M", "F"], Type: ["same entity", "ASSOC", "ASSOC_PRONOM"] };
-const HIDDEN = ["GENRE"];
+const NOTE = "Editor's note";
+const HIDDEN = ["GENRE", NOTE];
+const SAVING = "Maillon, saving";
 const $ = (selector) => document.querySelector(selector);
 const make = (name, properties = {}, ...children) => {
   const element = Object.assign(document.createElement(name), properties);
   element.append(...children);
   return element;
 };
+
+const badge = () => make("span", { className: "badge" }, make("i", { className: "fa-eye" }));
 
 class Inception {
   text = "";
@@ -33,6 +38,12 @@ class Inception {
   /** After so many changes it goes offline. */
   changesLeft = Infinity;
   drawsArcs = true;
+  /** What the saving recommender offers. It answers each new note, as long as its server runs. */
+  owedOffers = [];
+  isServerUp = true;
+  /** A project of release 0.2.0 shows no value under the pointer. */
+  tellsValues = true;
+  #incomingOwed = null;
   #layer = "Mention";
   #next = 100;
   #queue = Promise.resolve();
@@ -42,6 +53,17 @@ class Inception {
     $("select").onchange = ({ target }) =>
       this.#enqueue("layer", () => (this.#layer = target.value));
     $("button").onclick = () => this.finish();
+    for (const link of document.querySelectorAll(".nav a"))
+      link.onclick = () => this.mishaps.push("the person's sidebar is opened or closed");
+    for (const name of ["Maillon", SAVING]) {
+      const onclick = () =>
+        this.#enqueue("accept best", () => this.#change(() => this.#best(name)));
+      const parts = [
+        make("div", { className: "card-header" }, name),
+        make("a", { className: "btn-success", onclick }, "Accept best"),
+      ];
+      $("#recommenders").append(make("div", { className: "card" }, ...parts));
+    }
     document.body.addEventListener("keydown", (event) => this.mishaps.push(`key ${event.key}`));
   }
 
@@ -69,16 +91,48 @@ class Inception {
 
   finish() {
     this.refusal = "This document is already closed";
-    $(".card-header").append(
-      make("span", { className: "badge" }, make("i", { className: "fa-eye" })),
-    );
+    $("#editor .card-header").append(badge());
   }
 
-  /** Requests that were waiting are lost, as when the page is loaded again. */
-  async open() {
+  /** As release 42's sidebar does, with another document. */
+  showReference() {
+    $("#recommenders").append(make("div", { className: "card-header" }, badge()));
+  }
+
+  /** It had no layer for the note, and no saving recommender. */
+  beOfLastRelease() {
+    $("option:last-child").remove();
+    $(".k-pane").remove();
+    this.tellsValues = false;
+  }
+
+  get layer() {
+    return this.#layer;
+  }
+
+  get note() {
+    const holder = this.annotations.find(({ layer }) => layer === "Progress");
+    return JSON.parse(holder?.values[NOTE] ?? "{}");
+  }
+
+  /** The saving recommender's answer to the note as it is now. */
+  answerNote() {
+    const isLacking = ([span, label]) =>
+      label && this.annotations.every((a) => `${a.span}` !== `${span}` || !a.values.Entity);
+    this.#incomingOwed = (this.note.owed ?? [])
+      .filter(isLacking)
+      .map(([span, label]) => ({ vid: `rec:1-0-${this.#next++}@0`, span, label, score: 2 }));
+    if (this.#incomingOwed.length) document.body.classList.add("state-predictions-available");
+  }
+
+  /** Requests that were waiting are lost, as when the page is loaded again. A crash loses more. */
+  async open(hasCrashed = false) {
     this.#queue = Promise.resolve();
     this.#editor?.destroy();
     $("iframe")?.remove();
+    if (hasCrashed) sessionStorage.clear();
+    this.selected = null;
+    this.#drawPanel();
     this.#switch();
     const frame = make("iframe", { src: "view" });
     const loaded = new Promise((resolve) => (frame.onload = resolve));
@@ -105,14 +159,18 @@ class Inception {
   }
 
   /** As after any change, whoever made it. */
-  render() {
+  render(isDrawn = true) {
     this.#switch();
+    if (!isDrawn) return;
     this.#drawPanel();
     this.#editor?.loadAnnotations();
   }
 
   #client() {
-    const change = (name, act) => void this.#enqueue(name, () => this.#change(act));
+    const change = (name, act, id) => {
+      const { wr } = Wicket.announce({ wr: true, ep: { id } });
+      this.#enqueue(name, () => this.#change(act, wr));
+    };
     return {
       loadAnnotations: (options) => this.#enqueue("load", () => this.#answer(options)),
       refreshAnnotations: () => this.#enqueue("refresh", () => this.render()),
@@ -124,7 +182,11 @@ class Inception {
         this.#enqueue("load", () => this.#details(what.vid ?? what, layer || what.layer.id)),
       selectAnnotation: (vid) =>
         vid.includes(":")
-          ? change("accept", () => (vid.startsWith("cur:") ? this.#merge(vid) : this.#accept(vid)))
+          ? change(
+              "accept",
+              () => (vid.startsWith("cur:") ? this.#merge(vid) : this.#accept(vid)),
+              vid,
+            )
           : void this.#enqueue("select", () => this.#select(vid)),
       triggerExtensionAction: (vid) =>
         change("reject", () => (this.offers = this.offers.filter((o) => o.vid !== vid))),
@@ -147,12 +209,12 @@ class Inception {
     return done;
   }
 
-  #change(act) {
+  #change(act, isDrawn = true) {
     if (this.refusal) return this.#complain(this.refusal);
     this.isOffline = this.changesLeft-- <= 0;
     if (this.isOffline) return new Promise(() => {});
     act();
-    return this.render();
+    return this.render(isDrawn);
   }
 
   #select(vid) {
@@ -171,16 +233,35 @@ class Inception {
   #switch() {
     this.offers = this.incoming ?? this.offers;
     this.incoming = null;
+    this.owedOffers = this.#incomingOwed ?? this.owedOffers;
+    this.#incomingOwed = null;
     document.body.classList.remove("state-predictions-available");
   }
 
   #accept(vid) {
-    const offer = this.offers.find((one) => one.vid === vid);
-    if (!offer) return this.#complain("Could not find annotation");
+    const offer = [...this.offers, ...this.owedOffers].find((one) => one.vid === vid);
+    if (offer) this.selected = this.#take(offer);
+    else this.#complain("Could not find annotation");
+  }
+
+  /** It takes all that the recommender offers, whatever the person has seen of it. */
+  #best(recommender) {
+    const offers = recommender === SAVING ? this.owedOffers : this.offers;
+    for (const offer of offers.filter((one) => !this.#isTaken(one))) this.#take(offer);
+    $(".feedbackPanel").append(make("li", { className: "alert-success" }, "Accepted"));
+  }
+
+  #isTaken({ span, label }) {
+    const isIt = (a) => `${a.span}` === `${span}` && (!label || a.values.Entity === label);
+    return this.annotations.some(isIt);
+  }
+
+  #take(offer) {
     const isBare = ({ layer, span, values }) =>
       layer === "Mention" && `${span}` === `${offer.span}` && !values.Entity;
-    this.selected = this.annotations.find(isBare) ?? this.add("Mention", offer.span);
-    this.selected.values.Entity = offer.label;
+    const annotation = this.annotations.find(isBare) ?? this.add("Mention", offer.span);
+    annotation.values.Entity = offer.label;
+    return annotation;
   }
 
   /**
@@ -198,7 +279,7 @@ class Inception {
     return [...alike.values()].map((items) => ({
       ...items[0],
       users: items.map(({ user }) => user),
-      score: items.length / Object.keys(this.versions).length,
+      score: Math.round((100 * items.length) / Object.keys(this.versions).length) / 100,
     }));
   }
 
@@ -222,15 +303,20 @@ class Inception {
   }
 
   #details(vid) {
-    const users = this.#votes().find((vote) => vote.vid === vid)?.users;
-    if (users) return [{ details: [{ label: "Annotators", value: users.join(", ") }] }];
+    const vote = this.#votes().find((one) => one.vid === vid);
+    const { GENRE, [NOTE]: note } = (vote ?? this.#find(vid))?.values ?? {};
+    const shown = { Annotators: vote?.users.join(", "), GENRE: this.tellsValues && GENRE, note };
+    const details = Object.entries(shown).flatMap(([label, value]) =>
+      value ? { label, value } : [],
+    );
+    if (details.length) return [{ details }];
     const value = this.offers.find((offer) => offer.vid === vid)?.explanation;
     return [{ details: value ? [{ label: "Score explanation", value }] : [] }];
   }
 
   /** Offsets count from the range's start, and a span's label holds its visible features. */
   #answer({ range: [start, end] = [0, this.text.length], includeText }) {
-    const isIn = ({ span }) => span[0] < end && start < span[1];
+    const isIn = ({ span }) => span[0] < end && (start < span[1] || start === span[0]);
     const place = ({ span }) => [[span[0] - start, span[1] - start]];
     const labelOf = ({ layer, values }) =>
       (FIELDS[layer] ?? ["Speaker"])
@@ -247,10 +333,6 @@ class Inception {
         .map((arc) => [
           `\n${arc.source === vid ? "⏺➡" : "➡⏺"}Link\n${words(arc.source)} -> ${words(arc.target)}\nlabel = ${arc.values.Type}`,
         ]);
-    const isTaken = (offer) =>
-      this.annotations.some(
-        (a) => `${a.span}` === `${offer.span}` && a.values.Entity === offer.label,
-      );
     const arcs = this.arcs.filter(
       (arc) => isDrawn(arc) && [arc.source, arc.target].some((vid) => isIn(this.#find(vid))),
     );
@@ -274,8 +356,8 @@ class Inception {
             place(a),
             { l: labelOf(a), cm: remarks(a.vid) },
           ]),
-        ...this.offers
-          .filter((o) => isIn(o) && !isTaken(o))
+        ...[...this.offers, ...this.owedOffers]
+          .filter((o) => isIn(o) && !this.#isTaken(o))
           .map((o) => [0, o.vid, place(o), { l: o.label, s: o.score }]),
         ...votes
           .filter((v) => v.span && isIn(v))
@@ -295,7 +377,10 @@ class Inception {
   #drawPanel() {
     const { selected } = this;
     const set = (title, value) =>
-      this.#enqueue("feature", () => this.#change(() => (this.selected.values[title] = value)));
+      this.#enqueue(title === NOTE ? "note" : "feature", () => {
+        this.#change(() => (this.selected.values[title] = value));
+        if (title === NOTE && this.isServerUp) setTimeout(() => this.answerNote(), 10);
+      });
     const rows = (FIELDS[selected?.layer] ?? []).map((title, n) => {
       const value = selected.values[title] ?? "";
       const radio = (tag) =>
@@ -307,7 +392,16 @@ class Inception {
         );
       const field = TAGS[title]
         ? make("div", {}, ...TAGS[title].map(radio))
-        : make("input", { value, onchange: () => set(title, field.value) });
+        : make("input", { value });
+      // A text field posts twice, and only the second time saves.
+      field.behaviours = [
+        () => this.#enqueue("idle post", () => {}),
+        () => set(title, field.value),
+      ];
+      if (!TAGS[title])
+        field.onchange = () => {
+          for (const post of field.behaviours) if (Wicket.announce({})) post();
+        };
       field.id = `featureEditorHead${n}`;
       const clear = make(
         "a",

@@ -6,6 +6,7 @@ Its files count UTF-16 units. Those stop here: an `Annotation` counts code point
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
@@ -111,6 +112,23 @@ class Cas:
             }
         found = None if identifier in (None, "0") else self._by_id.get(identifier)
         return found and self._annotation(*found)
+
+    def amended(self, type_name: str, values: Mapping[Span, Mapping[str, str]]) -> Cas:
+        """A copy in which each span has an annotation with these values: its own, or a new one."""
+        missing = dict(values)
+        structures: list[Structure] = []
+        for structure in self._structures.get(type_name, ()):
+            if own := missing.pop(self._annotation(type_name, structure).span, None):
+                structure = PlainStructure({**dict(structure.items()), **own}, structure.sourceline)
+            structures.append(structure)
+        for span, own in missing.items():
+            begin, end = (str(self.units.to_units(point)) for point in span)
+            place = {ID: f"new{begin}-{end}", "begin": begin, "end": end}
+            structures.append(PlainStructure({**place, **own}))
+        cas = copy(self)
+        cas._structures = {**self._structures, type_name: structures}
+        cas._features, cas._selected, cas._by_id = {}, {}, None
+        return cas
 
     def _annotation(self, type_name: str, structure: Structure) -> Annotation:
         features, line = dict(structure.items()), structure.sourceline

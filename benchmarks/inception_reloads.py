@@ -1,0 +1,81 @@
+"""Random gestures in a running INCEpTION, with reloads while they are being saved.
+
+After each reload, the work has to be what was on screen before it. It needs what
+`inception_editor.py` needs.
+"""
+
+from __future__ import annotations
+
+import time
+from random import Random
+from typing import Any
+
+from inception_editor import PERIOD, Inception, exported, imported, interview
+from playwright.sync_api import Frame
+from simulated_annotator import chain_by_place, partition
+
+RELOADS = 20
+_GESTURES = [
+    *[["Enter"]] * 5,
+    *(["ArrowRight", key] for key in ("Delete", "0", "2", "x", "s", " ", "Shift+ArrowRight")),
+    ["ArrowUp", "ArrowRight", "Delete"],
+    ["ArrowUp", "ArrowRight", "2"],
+    ["ArrowUp", "ArrowRight", "r", "NAME", "Enter"],
+    ["Control+z"],
+]
+_WORK = """() => {
+  const { mentions, confirmed, rejected } = editor.doc.work.toTables();
+  return {
+    mentions: Object.values(mentions).map(({ spans, entity }) => [spans, entity]),
+    marks: [...Object.keys(confirmed), ...Object.keys(rejected)].sort(),
+  };
+}"""
+
+
+def work_in(frame: Frame) -> tuple[Any, list[str]]:
+    work = frame.evaluate(_WORK)
+    chains = {tuple(map(tuple, spans)): entity for spans, entity in work["mentions"]}
+    return partition(chains), work["marks"]
+
+
+def make_gestures(inception: Inception, random: Random) -> None:
+    keyboard = inception.page.keyboard
+    for keys in random.choices(_GESTURES, k=random.randint(2, 6)):
+        for key in keys:
+            if key == "NAME":
+                keyboard.type(f"Nom {random.randrange(1000)}")
+            else:
+                keyboard.press(key)
+            time.sleep(PERIOD / len(keys))
+
+
+def main() -> None:
+    gold, random = interview(), Random(0)
+    unsaved = whole = told = 0
+    with imported(gold) as inception:
+        frame = inception.open_in_plugin(gold.id)
+        inception.page.on("dialog", lambda dialog: dialog.accept())
+        for _ in range(RELOADS):
+            make_gestures(inception, random)
+            time.sleep(random.random())
+            before = work_in(frame)
+            unsaved += frame.evaluate("editor.session.saving.count") > 0
+            inception.page.reload()
+            frame = inception.editor_frame()
+            inception.wait_until_saved()
+            frame.wait_for_function("() => document.body.ariaBusy === 'false'")
+            is_told = frame.evaluate("Boolean(editor.session.refusal)")
+            whole += work_in(frame) == before
+            told += is_told
+            if is_told:
+                print(frame.locator(".notice").text_content())
+                inception.page.keyboard.press("Escape")
+        on_screen = work_in(frame)[0]
+        is_exported = partition(chain_by_place(exported(inception))) == on_screen
+    print(f"Of {RELOADS} reloads, {unsaved} came while gestures were being saved")
+    print(f"After {whole}, the work was whole. After {told}, the editor named a lost gesture")
+    print(f"The export is the screen: {is_exported}")
+
+
+if __name__ == "__main__":
+    main()
