@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import TypeVar
 
 from glozz_io import Diagnostic, Document, FormatError, MaillonError
 from glozz_io.cast.faults import SeenRows
@@ -23,6 +24,7 @@ from glozz_io.formats.omissions import summary
 from maillon.batch.selection import Selection
 from maillon.batch.warning_summary import WarningSummary
 
+File = TypeVar("File")
 SECONDS_BETWEEN_LOG_LINES = 30
 
 
@@ -85,19 +87,13 @@ class Batch:
                 elif owners[key][1] == content and not document.mentions:
                     say(f"note: {loaded.name}: skipped, as a copy of {owners[key][0]}")
                 else:
-                    self.fail(
-                        FormatError(
-                            f'{loaded.name}: its id, "{document.id}", is also that of '
-                            f"{owners[key][0]}. Rename one, or put each in a subfolder of its "
-                            "own and give the folder above."
-                        )
-                    )
+                    self.fail(same_id(loaded.name, document.id, owners[key][0]))
 
     def look_ahead(self) -> Iterator[Document]:
         """A first reading, which leaves every remark and failure to the one that follows."""
         if STANDARD_INPUT in self.inputs.files:  # it cannot be read twice
             self._piped = list(self._loaded())
-        for loaded in _with_progress(self._loaded(), len(self.inputs.files)):
+        for loaded in with_progress(self._loaded(), len(self.inputs.files)):
             yield from loaded.documents
 
     def _loaded(self) -> Iterator[LoadedFile]:
@@ -118,7 +114,7 @@ class Batch:
         for error in self.inputs.errors:
             self.fail(error)
         try:
-            for loaded in _with_progress(self._loaded(), len(files)):
+            for loaded in with_progress(self._loaded(), len(files)):
                 if loss := next((d for d in loaded.diagnostics if strict and d.is_loss), None):
                     self.fail(FormatError(f"{loss}. Leave out --strict to take the rest."))
                     continue
@@ -212,7 +208,14 @@ class Batch:
         return written
 
 
-def _with_progress(files: Iterator[LoadedFile], total: int) -> Iterator[LoadedFile]:
+def same_id(file: str, name: str, other_file: str) -> FormatError:
+    return FormatError(
+        f'{file}: its id, "{name}", is also that of {other_file}. Rename one, or put each in a '
+        "subfolder of its own and give the folder above."
+    )
+
+
+def with_progress(files: Iterable[File], total: int) -> Iterator[File]:
     if total < 2 or not sys.stderr.isatty():
         said = time.monotonic()
         for number, loaded in enumerate(files, 1):

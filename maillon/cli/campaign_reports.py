@@ -33,8 +33,8 @@ from maillon.campaign.statistics.groups import (
     Groups,
     folder_of,
     groups_in_metadata,
-    groups_in_table,
 )
+from maillon.campaign.statistics.metadata import SpeakerGroups, read_metadata
 from maillon.campaign.team import Team
 from model.api import load
 from model.choice import choose_model, tally
@@ -167,14 +167,15 @@ def report_figures(
         if batch.failures:
             return
         raise MaillonError(f"{batch.paths[0]}: no document was read. Check the path.")
-    groups = _groups(batch, documents, criteria)
-    corpus = CorpusFigures(documents, bool(output.path or groups), use_model, batch.options.cast)
+    groups, of_speakers = _groups(batch, documents, criteria)
+    with_rows = bool(output.path or criteria)
+    corpus = CorpusFigures(documents, with_rows, use_model, batch.options.cast, of_speakers)
     if corpus.disputes:
         say(f"warning: {counted(corpus.disputes, 'dispute')} of a merge, not settled yet")
     totals, by_group = corpus.totals(corpus.counts), corpus.group_rows(groups)
     if as_json:
         result = {"annotated_by": corpus.annotated_by, **totals, **corpus.densities(corpus.counts)}
-        print(json.dumps(result | ({"groups": by_group} if groups else {})))
+        print(json.dumps(result | ({"groups": by_group} if criteria else {})))
     else:
         shown = ["documents", *TOTALS]
         print_table(list(map(str.capitalize, shown)), [[f"{totals[key]:,}" for key in shown]], 0)
@@ -189,15 +190,21 @@ def report_figures(
         say(f"Wrote {', '.join(files)} to {output.path}.")
 
 
-def _groups(batch: Batch, documents: list[Document], criteria: Sequence[str]) -> Groups:
+def _groups(
+    batch: Batch, documents: list[Document], criteria: Sequence[str]
+) -> tuple[Groups, SpeakerGroups]:
     groups: Groups = {}
+    of_speakers: SpeakerGroups = {}
+    speakers = {d.id: {u.speaker for u in d.utterances if u.speaker} for d in documents}
     variables = groups_in_metadata(documents) if criteria else {}
     for criterion in criteria:
         if named := [name for name in variables if plain(name) == plain(criterion)]:
             groups |= {name: variables[name] for name in named}
         elif Path(criterion).is_file():
             table = Source.open(Path(criterion), batch.options)
-            groups |= groups_in_table(table, batch.file_of)
+            metadata = read_metadata(table, batch.file_of, speakers)
+            groups |= metadata.groups_of_documents(speakers)
+            of_speakers |= metadata.groups_of_speakers(speakers)
             for diagnostic in table.diagnostics:
                 say(f"{'warning' if diagnostic.is_defect else 'note'}: {diagnostic}")
         elif criterion.removeprefix("sub").removesuffix("s") == _FOLDER:
@@ -211,4 +218,4 @@ def _groups(batch: Batch, documents: list[Document], criteria: Sequence[str]) ->
                 f"--by {criterion}: no such file or variable. Give {choices}, or a table with a "
                 'column "document", and one for each criterion.'
             )
-    return groups
+    return groups, of_speakers

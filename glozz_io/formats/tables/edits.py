@@ -198,7 +198,7 @@ class _DocumentEdit:
     def _report_fixed_columns(self, old: Mention, row: EditedRow, edits: dict[str, str]) -> None:
         checked = {"document", "start", "end", "checksum"}
         # `stats` runs the parser, and this does not.
-        parsed = () if old.is_parsed else (*SYNTAX_COLUMNS, "relation_type")
+        parsed = () if old.is_parsed else SYNTAX_COLUMNS
         for column in edits.keys() - {*_EDITABLE, *self.features, *checked, *parsed}:
             if not _may_be_rewritten(self.unedited[old.id][column], edits[column]):
                 self.table.leave_out(

@@ -100,6 +100,7 @@ class Tables:
         self.document = document
         self._characters = _characters_of(document) if characters is None else characters
         self._labels = chain_labels(document)
+        self._relation_types = relation_type_by_mention(document)
         self._words = WordIndex(with_tokens(document).tokens)
         self._stretches = worked_stretches(document)
         self.annotated_by = _annotated_by(document)
@@ -159,7 +160,6 @@ class Tables:
         for link in document.relations:
             if link.type not in COREFERENCE_TYPES:
                 links[link.source].append(link)
-        relation_types = relation_type_by_mention(document)
         rows: dict[str, Row] = {}
         for chain in (entity.mentions for entity in document.entities):
             for rank, mention in enumerate(chain, 1):
@@ -167,7 +167,6 @@ class Tables:
                 rows[mention.id] = {
                     "links": FEATURE_SEPARATOR.join(f"{link.type} {link.target}" for link in own),
                     "link_type": FEATURE_SEPARATOR.join(sorted({link.type for link in own})),
-                    "relation_type": relation_types.get(mention.id),
                 }
                 if self._is_chained(mention):
                     rows[mention.id] |= {"rank": rank, "chain_length": len(chain)}
@@ -176,6 +175,7 @@ class Tables:
                 words_between = self._span(mention).start - self._span(before).stop
                 rows[mention.id] |= {
                     "antecedent": before.id,
+                    "relation_type": self._relation_types.get(mention.id),
                     "distance_in_words": max(0, words_between),
                     "distance_in_mentions": order[mention.id] - order[before.id],
                     "distance_in_sentences": structure.sentences_between(*ends),

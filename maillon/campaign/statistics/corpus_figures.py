@@ -20,6 +20,7 @@ from maillon.campaign.statistics.characters import CHARACTER_COLUMNS, NETWORK_CO
 from maillon.campaign.statistics.figure_page import figure_page
 from maillon.campaign.statistics.groups import Groups
 from maillon.campaign.statistics.identities import Identities
+from maillon.campaign.statistics.metadata import SpeakerGroups
 
 TOTALS = ("words", "mentions", "chains", "singletons", "expletives")
 _PROGRESS = ("worked_words", "counted_words", "confirmed_mentions", "suggested_mentions")
@@ -38,7 +39,9 @@ class CorpusFigures:
         with_rows: bool,
         use_model: bool,
         cast: Sequence[CastRow] | None = None,
+        of_speakers: SpeakerGroups | None = None,
     ) -> None:
+        self._of_speakers = of_speakers or {}
         self.scheme = scheme_of(documents)
         identities = Identities(documents if with_rows else [], cast)
         # Before the parser, which would rename chains.
@@ -124,15 +127,8 @@ class CorpusFigures:
 
     def figures(self, names: Collection[str]) -> Row:
         """Of a group of documents."""
-        found: Row = {**self.totals(names), **self.densities(names)}
-        rows = self._counted_mentions(names)
-        for unit in _DISTANCES:
-            known = [x for row in rows if isinstance(x := row.get(f"distance_in_{unit}"), int)]
-            found[f"mean_distance_in_{unit}"] = fmean(known) if known else None
-        categories = Counter(str(row["category"]) for row in rows if row["category"])
-        for category, count in sorted(categories.items()):
-            found[f"percent_{category}"] = 100 * count / categories.total()
-        return found
+        found = {**self.totals(names), **self.densities(names)}
+        return found | _distances_and_categories(self._counted_mentions(names))
 
     def sequences(self) -> Iterator[Row]:
         """How often categories follow each other in a chain, anywhere and at its start."""
@@ -156,6 +152,14 @@ class CorpusFigures:
             for group in sorted(set(group_of.values())):
                 names = [name for name in self.counts if group_of[name] == group]
                 rows.append({"by": criterion, "group": group, **self.figures(names)})
+        mentions = self._counted_mentions(self.counts) if self._of_speakers else []
+        for criterion, of_speaker in self._of_speakers.items():
+            said_by = [of_speaker.get((str(m["document"]), str(m["speaker"]))) for m in mentions]
+            for group, speakers in sorted(Counter(of_speaker.values()).items()):
+                own = [row for row, its in zip(mentions, said_by, strict=True) if its == group]
+                sizes: Row = {"speakers": speakers, "mentions": len(own)}
+                rows.append({"by": criterion, "group": group, **sizes})
+                rows[-1] |= _distances_and_categories(own)
         return rows
 
     def files(self, groups: Groups) -> dict[str, bytes]:
@@ -185,3 +189,14 @@ class CorpusFigures:
         characters = character_sections(self.characters, self.annotated_by)
         page = figure_page(self.scope(), self.figures(self.counts), self.scheme, tables, characters)
         return files | {"index.html": page}
+
+
+def _distances_and_categories(rows: list[Row]) -> Row:
+    found: Row = {}
+    for unit in _DISTANCES:
+        known = [x for row in rows if isinstance(x := row.get(f"distance_in_{unit}"), int)]
+        found[f"mean_distance_in_{unit}"] = fmean(known) if known else None
+    categories = Counter(str(row["category"]) for row in rows if row["category"])
+    for category, count in sorted(categories.items()):
+        found[f"percent_{category}"] = 100 * count / categories.total()
+    return found

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import groupby, pairwise
+from itertools import groupby
 
 from glozz_io.document import Scheme
 from glozz_io.formats.tables.csv_files import Cell, Row
 from glozz_io.formats.tables.rows import feature_columns
 from glozz_io.pages.report import NOT_APPLICABLE, Section, report_page
+from maillon.campaign.statistics.bins import Bin
+from maillon.campaign.statistics.metadata import person_of
 
-_BINS = (0, 1, 2, 3, 4, 5, 10, 20, 50, 100, 500)
 _GROUPS_ABREAST = 4
 _TERMS = (
     "Words include punctuation. Mentions exclude expletives. A chain has two mentions or more. "
@@ -93,22 +93,29 @@ def _of_mentions(mentions: list[Row], scheme: Scheme) -> Iterator[Section]:
     closed = {c: name for c, name in feature_columns(scheme).items() if scheme.features[name]}
     plots = {"type": annotated} | dict.fromkeys(closed, annotated)
     plots |= dict.fromkeys(("category", "function"), _BY_THE_PARSER)
-    for column, legend in (plots | {"speaker": "Who says them."}).items():
+    plots |= {
+        "relation_type": "How each is tied to its chain. A first mention has no such relation.",
+        "link_type": "Those that have a link of another kind, such as bridging.",
+    }
+    for column, legend in plots.items():
         name = closed.get(column, column)
         values = (
             f"{row[column]}" + " (predicted)" * (f" {name} " in f" {row['predicted']} ")
             for row in mentions
             if row.get(column)
         )
-        yield Section.of_commonest(f"Mentions, by {column}", legend, values)
+        yield Section.of_commonest(f"Mentions, by {column.removesuffix('_type')}", legend, values)
+    dislocated = (str(row["category"]) for row in mentions if row.get("dislocated"))
+    yield Section.of_commonest("Dislocated mentions, by category", _BY_THE_PARSER, dislocated)
+    said = (row for row in mentions if row.get("speaker"))
+    people = (person_of(str(row["document"]), str(row["speaker"])) for row in said)
+    yield Section.of_commonest("Mentions, by speaker", "Who says them, and where.", people)
 
 
 def _binned(title: str, legend: str, rows: list[Row], column: str) -> Section:
     values = (row.get(column) for row in rows)
-    counts = Counter(bisect_right(_BINS, x) - 1 for x in values if isinstance(x, int))
-    names = [str(a) if b == a + 1 else f"{a} to {b - 1}" for a, b in pairwise(_BINS)]
-    names.append(f"{_BINS[-1]} or more")
-    return Section(title, legend, bars={names[rank]: counts[rank] for rank in sorted(counts)})
+    counts = Counter(Bin.of(x) for x in values if isinstance(x, int))
+    return Section(title, legend, bars={own.name: counts[own] for own in sorted(counts)})
 
 
 def _title(column: str) -> str:

@@ -22,7 +22,7 @@ from glozz_io.text.plurals import counted
 Groups = dict[str, dict[str, str]]
 """By criterion, such as a column of metadata, the group of each document."""
 NO_GROUP = "(none)"
-_KEY_TITLES = "documents?|doc|id|identifiant|fichiers?|files?|filename"
+KEY_TITLES = "documents?|doc|id|identifiant|fichiers?|files?|filename"
 
 
 def folder_of(file: Path, subfolder: Path) -> str:
@@ -41,14 +41,11 @@ def groups_in_metadata(documents: list[Document]) -> Groups:
 
 def groups_in_table(table: Source, file_of: dict[str, Path]) -> Groups:
     """For these documents. Those that it lacks are in the table's diagnostics."""
-    (line, header), *rows = csv_rows(table, heading=_KEY_TITLES) or [(1, [])]
+    (line, header), *rows = csv_rows(table, heading=KEY_TITLES) or [(1, [])]
     if sum(map(bool, header)) < 2 or not rows:
         raise table.error(line, "needs a column of documents, one of groups, and their headings.")
-    for title, count in Counter(map(plain, filter(None, header))).items():
-        if count > 1:
-            message = _('has two columns "{title}". Rename or remove one.', title=title)
-            raise table.error(line, message)
-    names = _Names(file_of)
+    refuse_twin_columns(table, line, header)
+    names = DocumentNames(file_of)
     key = max(range(len(header)), key=lambda rank: _merit(rank, header[rank], rows, names))
     if names.documents(header[key]):
         raise table.error(line, _('has no header. Add a first row, such as "document;genre".'))
@@ -72,14 +69,21 @@ def groups_in_table(table: Source, file_of: dict[str, Path]) -> Groups:
     return _grouped({name: found.get(name, {}) for name in file_of}, criteria)
 
 
-def _merit(rank: int, title: str, rows: Rows, names: _Names) -> tuple[bool, bool, int]:
+def refuse_twin_columns(table: Source, line: int, header: list[str]) -> None:
+    for title, count in Counter(map(plain, filter(None, header))).items():
+        if count > 1:
+            message = _('has two columns "{title}". Rename or remove one.', title=title)
+            raise table.error(line, message)
+
+
+def _merit(rank: int, title: str, rows: Rows, names: DocumentNames) -> tuple[bool, bool, int]:
     """As the column of documents."""
     named = {name for _, cells in rows if cells[rank:] for name in names.documents(cells[rank])}
-    is_titled = bool(named and re.fullmatch(_KEY_TITLES, plain(title)))
+    is_titled = bool(named and re.fullmatch(KEY_TITLES, plain(title)))
     return plain(title) == "document", is_titled, len(named)
 
 
-class _Names:
+class DocumentNames:
     """What a table may call each document: its id, its file, or its row's own id in that file."""
 
     def __init__(self, file_of: dict[str, Path]) -> None:

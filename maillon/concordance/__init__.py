@@ -1,0 +1,1 @@
+"""Searching a corpus, and what follows from the hits: counts, examples and edits."""

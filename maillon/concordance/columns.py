@@ -1,0 +1,107 @@
+"""The columns that a search can name, and what pages call them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from difflib import get_close_matches
+
+from glozz_io.document import Scheme
+from glozz_io.errors import UsageError
+from glozz_io.formats.tables.rows import SYNTAX_COLUMNS, mention_columns
+from glozz_io.messages import _, pgettext
+from maillon.campaign.statistics.metadata import PERSON, Metadata
+from maillon.concordance.indexed import IndexedDocument
+
+ANTECEDENT = "antecedent."
+"""Before a column, it names that of the mention before, in the same chain."""
+MENTION = "mention"
+"""For words, the text of the mention that they are the heart of."""
+CHARACTER = "character"
+
+
+class Columns:
+    """Those of mentions.csv, then the metadata."""
+
+    def __init__(self, documents: Sequence[IndexedDocument], metadata: Metadata) -> None:
+        self.features = {c: name for own in documents for c, name in own.features.items()}
+        """By column, its feature."""
+        self.of_mentions = mention_columns(Scheme(features={n: [] for n in self.features.values()}))
+        taken = {*map(str.casefold, self.of_mentions), MENTION}
+        self.metadata = {
+            f"metadata_{name}" if name.casefold() in taken else name: name
+            for name in metadata.variables
+        }
+        """By column, its variable."""
+        own = [*self.of_mentions, PERSON, *self.metadata]
+        self._all = [*own, MENTION, *(ANTECEDENT + name for name in own)]
+
+    def named(self, name: str) -> str:
+        """Whatever its case, unless that tells two apart."""
+        by_letters = {column.casefold(): column for column in reversed(self._all)}
+        if found := name if name in self._all else by_letters.get(name.casefold()):
+            return found
+        if alike := get_close_matches(name.casefold(), by_letters, 1):
+            message = _(
+                "No column is called “{name}”. Did you mean {other}?",
+                name=name,
+                other=by_letters[alike[0]],
+            )
+        else:
+            message = _(
+                "No column is called “{name}”. Choose among: {names}.",
+                name=name,
+                names=", ".join([*self.of_mentions, PERSON, *self.metadata]),
+            )
+        raise UsageError(message)
+
+
+def needs_parser(names: Sequence[str]) -> bool:
+    return any(_own_name(name) in SYNTAX_COLUMNS for name in names)
+
+
+def needs_characters(names: Sequence[str]) -> bool:
+    return CHARACTER in map(_own_name, names)
+
+
+def _own_name(name: str) -> str:
+    return name.casefold().removeprefix(ANTECEDENT)
+
+
+def label_of(column: str) -> str:
+    """A feature or a variable goes by its own name."""
+    if column.startswith(ANTECEDENT):
+        return _("antecedent’s {column}", column=label_of(column.removeprefix(ANTECEDENT)))
+    return labels().get(column, column)
+
+
+def labels() -> dict[str, str]:
+    """In the order in which a page offers them."""
+    return {
+        "text": pgettext("column", "text"),
+        "type": pgettext("column", "type"),
+        "entity": pgettext("column", "entity"),
+        CHARACTER: pgettext("column", "character"),
+        "main_word": _("main word"),
+        "category": pgettext("column", "category"),
+        "function": pgettext("column", "function"),
+        "dislocated": pgettext("column", "dislocated"),
+        "relation_type": _("type of relation"),
+        "link_type": _("type of link"),
+        "rank": _("rank in the chain"),
+        "chain_length": _("length of the chain"),
+        "distance_in_words": _("distance in words"),
+        "distance_in_mentions": _("distance in mentions"),
+        "distance_in_sentences": _("distance in sentences"),
+        "distance_in_paragraphs": _("distance in paragraphs or turns"),
+        "left": _("left context"),
+        "right": _("right context"),
+        MENTION: pgettext("column", "mention"),
+        "suggested": pgettext("column", "suggested"),
+        "chain_suggested": _("chain suggested"),
+        "predicted": _("predicted features"),
+        "doubtful": pgettext("column", "doubtful"),
+        "worked_through": _("in a confirmed passage"),
+        "document": pgettext("column", "document"),
+        PERSON: pgettext("column", "speaker"),
+        "speaker": _("speaker’s label"),
+    }
