@@ -9,7 +9,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise, zip_longest
+from itertools import pairwise, permutations, zip_longest
 from statistics import median
 
 from glozz_io.formats.tables.sheets import FIRST_ROWS
@@ -29,6 +29,7 @@ _SAMPLE = 300
 _FEWEST_WORDS = 3
 """On average, in a column of speech that has no punctuation."""
 _FEW_ROWS = 3
+_ROUNDING = 0.02
 _LONGEST_MEAN_TURN = 80
 _SHORTEST_IN_MILLISECONDS = 200
 _NO_SPEECH = {*Role} - {Role.WORDS, Role.ANSWER, Role.NOTES}
@@ -185,6 +186,9 @@ class Table:
             timed = [c for c in timed if c in decimals or not _counts_rows(c)]
         else:
             timed = [column for column in timed if not _counts_rows(column)]
+        for start, end, duration in permutations(timed[:3], 3):
+            if _add_up(start, duration, end) and start.grows:
+                return [start, end]
         if len(timed) > 1 and _is_never_later(*timed[:2]):
             return timed[:2] if clocks or timed[0].grows else []
         is_lone_number = bool(timed) and timed[0].is_whole_numbers
@@ -253,6 +257,11 @@ def _time(cell: str) -> float | None:
 def _is_never_later(first: Column, second: Column) -> bool:
     pairs = zip(first.times, second.times, strict=True)
     return all(a <= b for a, b in pairs if a is not None and b is not None)
+
+
+def _add_up(first: Column, second: Column, total: Column) -> bool:
+    rows = zip(first.times, second.times, total.times, strict=True)
+    return all(abs((a or 0) + (b or 0) - (c or 0)) < _ROUNDING for a, b, c in rows)
 
 
 def _counts_rows(column: Column) -> bool:

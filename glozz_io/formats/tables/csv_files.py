@@ -102,7 +102,6 @@ def as_a_value(cell: str) -> str:
     """The same for 007 and 7,00, and for 2021-03-15 and 15/03/21: a spreadsheet rewrites them."""
     if date := _DATE.fullmatch(cell.removesuffix(" 00:00:00").removesuffix(" 00:00")):
         year, month, day = map(int, date.group(1, 2, 3) if date[1] else date.group(6, 5, 4))
-        month, day = (day, month) if month > 12 else (month, day)
-        return f"{year % 100}-{month}-{day}"
+        return f"{year % 100}-{min(month, day)}-{max(month, day)}"  # either may come first
     number = re.fullmatch(r"0*(\d+)(?:[.,]0+)?", cell)
     return number[1] if number else cell.casefold()

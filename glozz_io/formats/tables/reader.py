@@ -17,12 +17,13 @@ from glozz_io.formats.speech.tiers import speech_of
 from glozz_io.formats.tables.columns import Column, Table, speaker_in
 from glozz_io.formats.tables.csv_files import NO_VALUE, meant
 from glozz_io.formats.tables.sheets import is_workbook, sheets_of, too_many_cells
-from glozz_io.formats.tables.titles import Role, plain, role_of
+from glozz_io.formats.tables.titles import Role, plain, role_of, usual_spellings
 from glozz_io.messages import _, ngettext
 from glozz_io.text.segmentation import utterances_of
 
 _SPREADSHEET_ERROR = re.compile(r"#(?:NAME\?|NOM ?\?|VALUE!|VALEUR!|REF!|ERROR!)|Err ?:5\d\d")
 _WHISPERS_HEADER = ["start", "end", "text"]
+_TWO_CELLS = re.compile(r'\t|[;,]"?\d+[:.,]\d[\d:.,]*"?[;,]\S')
 _TITLED_LINE = re.compile(r"[\w\"].{0,200}[\t;,]")
 
 
@@ -33,6 +34,7 @@ def read(source: Source) -> list[Document]:
             raise source.error(None, purpose)
     # Beside the sheets that were typed in, a workbook has one of speakers, or of explanations.
     taken = {name: table for name, table in tables.items() if _is_plainly_text(table)}
+    taken = {name: table for name, table in taken.items() if _has_columns(table)} or taken
     taken = taken or {name: table for name, table in tables.items() if table.words}
     if not taken:
         raise source.error(None, _("has no column of words. Is this the right table?"))
@@ -67,8 +69,8 @@ def holds_documents(source: Source, neighbours: set[str]) -> bool:
 def is_table_in_text(source: Source) -> bool:
     """Whether a .txt file has a header, or columns that plain text would take for words."""
     lines = [line.strip() for line in source.head.splitlines() if line.strip()]
-    has_tabs = 2 * sum("\t" in line for line in lines) > len(lines)
-    if not has_tabs and not any(map(_is_header, lines[:2])):
+    has_cells = 2 * sum(bool(_TWO_CELLS.search(line)) for line in lines) > len(lines)
+    if not has_cells and not any(map(_is_header, lines[:2])):
         return False
     try:
         table = tables_in(source).get("")
@@ -109,6 +111,10 @@ def _is_plainly_text(table: Table) -> bool:
     return any(c.is_wordy or c.role in (Role.WORDS, Role.ANSWER) for c in table.words) or (
         bool(table.words and table.time_columns) and table.is_transcript
     )
+
+
+def _has_columns(table: Table) -> bool:
+    return len(table.columns) > 1 or table.words[0].role is not None
 
 
 def _is_by_tier(table: Table) -> bool:
@@ -212,11 +218,12 @@ class _TableReader:
     def _cues(self) -> Iterator[tuple[int, Cue]]:
         """A speaker's name may stand only on the first of their rows."""
         table, speaker, wordless = self.table, None, []
+        names = list(map(speaker_in, table.speakers.cells)) if table.speakers else []
+        usual = usual_spellings(names)
         for row, (start, end) in enumerate(table.times()):
             line, cells = table.rows[row]
             said = [(column, text) for column in self.words if (text := self._said(column, row))]
-            name = speaker_in(table.speakers.cells[row]) if table.speakers else ""
-            speaker = name or speaker
+            speaker = usual[names[row]] if names and names[row] else speaker
             if not said and (sum(map(bool, cells)) == 1 or len(cells) <= self.words[0].rank):
                 wordless.append((line, next(filter(None, cells))))
             for column, text in said:

@@ -95,7 +95,8 @@ def _delimiter(lines: list[str], is_title: Callable[[str], object]) -> str:
     def is_regular(mark: str) -> bool:
         widths = Counter(len(row) for row in parsed[mark] if row[1:])
         # A space follows the commas of prose, and none follows those of a spreadsheet.
-        is_prose = mark == "," and all(re.search(r",\S", line) is None for line in lines)
+        is_spaced = mark == "," and all(re.search(r",\S", line) is None for line in lines)
+        is_prose = is_spaced and 3 * len({row[0] for row in parsed[mark]}) > 2 * len(parsed[mark])
         share = max(widths.values(), default=0) / max(1, len(parsed[mark]))
         return share >= _REGULAR_SHARE and not is_prose
 

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections import Counter
+from collections.abc import Iterable
 from enum import Enum, auto
 from functools import lru_cache
 
@@ -64,6 +66,19 @@ def plain(text: str) -> str:
     """Without case, accents or odd spaces."""
     decomposed = unicodedata.normalize("NFKD", text.casefold())
     return " ".join(re.sub("[\u0300-\u036f]", "", decomposed).split())
+
+
+def usual_spellings(values: Iterable[str]) -> dict[str, str]:
+    """Bretagne for BRETAGNE. Accents tell two values apart, except in capitals, which drop them."""
+    counts = Counter(values)
+    by_letters: dict[str, str] = {}
+    by_bare_letters: dict[str, str] = {}
+    usual = {}
+    for value in sorted(counts, key=lambda value: (value.isupper(), -counts[value], len(value))):
+        letters = unicodedata.normalize("NFKC", value).casefold().replace("’", "'").rstrip(".")
+        accented = by_bare_letters.setdefault(plain(letters), value)
+        usual[value] = by_letters.setdefault(letters, accented if value.isupper() else value)
+    return usual
 
 
 def says_turns(title: str) -> bool:

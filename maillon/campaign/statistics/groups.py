@@ -14,7 +14,7 @@ from glozz_io.disk.source import Source
 from glozz_io.files.document_ids import folded
 from glozz_io.formats.tables.csv_files import NO_VALUE, as_a_value, csv_rows
 from glozz_io.formats.tables.sheets import too_many_cells
-from glozz_io.formats.tables.titles import plain
+from glozz_io.formats.tables.titles import plain, usual_spellings
 from glozz_io.formats.tables.workbooks import Rows
 from glozz_io.messages import _
 from glozz_io.text.plurals import counted
@@ -34,7 +34,7 @@ def folder_of(file: Path, subfolder: Path) -> str:
 
 def groups_in_metadata(documents: list[Document]) -> Groups:
     """By each variable that a document has, such as a column of its survey."""
-    names = _usual_spellings(name for document in documents for name in document.metadata)
+    names = usual_spellings(name for document in documents for name in document.metadata)
     rows = {d.id: {names[name]: value for name, value in d.metadata.items()} for d in documents}
     return _grouped(rows, names.values())
 
@@ -108,17 +108,6 @@ def _grouped(rows: dict[str, dict[str, str]], criteria: Iterable[str]) -> Groups
     groups = {}
     for criterion in dict.fromkeys(criteria):
         values = {name: " ".join(row.get(criterion, "").split()) for name, row in rows.items()}
-        usual = _usual_spellings(value for value in values.values() if value not in NO_VALUE)
+        usual = usual_spellings(value for value in values.values() if value not in NO_VALUE)
         groups[criterion] = {name: usual.get(value) or NO_GROUP for name, value in values.items()}
     return groups
-
-
-def _usual_spellings(values: Iterable[str]) -> dict[str, str]:
-    """Bretagne for BRETAGNE. Accents tell two values apart, except in capitals, which drop them."""
-    counts = Counter(values)
-    by_letters: dict[str, str] = {}
-    by_bare_letters: dict[str, str] = {}
-    for value in sorted(counts, key=lambda value: (value.isupper(), -counts[value])):
-        accented = by_bare_letters.setdefault(plain(value), value)
-        by_letters.setdefault(folded(value), accented if value.isupper() else value)
-    return {value: by_letters[folded(value)] for value in counts}

@@ -26,6 +26,8 @@ def table(layout, header=""):
         ("t.csv", table('"{words}",{who}', "sep=,\nTRANSCRIPTION,SPEAKER\n")),
         ("t.csv", table("{n};{who};{words};Q_{n}", "N°;Qui;Quoi;Code\n;;;\n")),
         ("t.csv", table("{who};{words}")),
+        ("t.csv", table('{who}, "{words}"')),
+        ("t.csv", table("{who};{words}", "qui;texte\n").replace("Zoé", "ZOE", 1)),
         ("t.tsv", table("{who}\t{words}", "Entretien du lundi\n\nloc\tpropos\n")),
         ("t.txt", table("{who}\t{words}", "locuteur\ttexte\n")),
         ("t.txt", table("{n}\t{who}\t{words}")),
@@ -43,6 +45,8 @@ def test_only_the_words_become_speech(read_file, name, content):
     [
         table("{who}\t\t00:00:0{start}.000\t00:00:0{end}.000\t00:00:01.000\t{words}"),
         table("{who}\tUn Nom\t{start}000\t{end}000\t{words}"),
+        table("{words}\t1.0\t{end}.0\t{start}.0\t{who}"),
+        table("{who};00:00:0{start};00:00:0{end};{words}"),
         table("{n}\t{start}.0\t{end}.0\t{who}\t{words}"),
         table("{who};{start},0;1,0;{words}", "locuteur;début;durée;texte\n"),
     ],
