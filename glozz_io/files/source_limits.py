@@ -14,10 +14,15 @@ from glozz_io.document import Document
 from glozz_io.errors import FormatError
 from glozz_io.formats.elan import writer as elan_writer
 from glozz_io.formats.speech.transcriber_markup import is_transcript
+from glozz_io.formats.tei import edition
 from glozz_io.formats.tei import writer as tei_writer
 from glozz_io.limits import Limits
 
-_XML_FILES = ("eaf", "xml", elan_writer.stored_file), ("tei", "skeleton", tei_writer.stored_file)
+_XML_FILES = (
+    ("eaf", "xml", elan_writer.stored_file),
+    ("tei", "skeleton", tei_writer.stored_file),
+    (edition.EDITION, "xml", edition.stored_file),
+)
 _TAG = re.compile(r"""<[/?!]?[A-Za-z](?:[^<>"]|"[^"<]*")*+>""")
 _ROWS_OF_A_WORD = 3
 """CoNLL-U has a row for "du", and one each for "de" and "le"."""

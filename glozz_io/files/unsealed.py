@@ -18,6 +18,7 @@ from glozz_io.formats.glozz.writer import StoredMarkup
 from glozz_io.formats.payloads import payload_of
 from glozz_io.formats.speech.tiers import speaker_code
 from glozz_io.formats.speech.transcriber_markup import Transcript
+from glozz_io.formats.tei import edition
 from glozz_io.formats.tei import writer as tei_writer
 from glozz_io.formats.tei.urs import participants
 from glozz_io.privacy.seal import checksums, digest
@@ -58,7 +59,7 @@ def _transcriber(document: Document) -> _Earlier | None:
 
 
 def _tei(document: Document) -> _Earlier | None:
-    if (found := tei_writer.stored_file(document)) is None:
+    if (found := tei_writer.stored_file(document) or edition.stored_file(document)) is None:
         return None
     stored, root = found
     names = {name for person in participants(root) for name in (*person.codes, person.name)}

@@ -46,6 +46,7 @@ WORK = {
 """What a format holds through `formats/work`."""
 _SOURCES = {
     "tei": "the TEI header and markup",
+    "edition": "the edition's header, variants and markup",
     "markup": "the transcript's markup",
     "glozz": "Glozz units that are not mentions",
     "conll": "the other CoNLL columns",

@@ -10,13 +10,13 @@ from enum import IntEnum
 from itertools import accumulate, pairwise
 
 from glozz_io.chains.relations import TITLES
+from glozz_io.text.dictionary import is_french_word
 from glozz_io.text.marks import MARK, without_marks
 from maillon.publishing.spelling import (
     EMAIL,
     PIECE,
     as_typed,
     diallings,
-    is_french_word,
     letters,
     outline,
 )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from functools import cache, lru_cache
+from functools import lru_cache
 
 from glozz_io.text.tokeniser import normalise
 
@@ -37,18 +37,6 @@ def outline(text: str) -> str:
 def as_typed(text: str) -> str:
     """As a person would type it in the table of names."""
     return " ".join(normalise(text).split()).strip("+.-() ")
-
-
-def is_french_word(word: str) -> bool:
-    """Whether a dictionary has it, as it has "pierre" and not "dupont"."""
-    return normalise(word).lower() in _dictionary()
-
-
-@cache
-def _dictionary() -> frozenset[str]:
-    from spellchecker import SpellChecker
-
-    return frozenset(SpellChecker(language="fr"))
 
 
 def diallings(name: str) -> list[str]:

@@ -18,7 +18,7 @@ from glozz_io.formats.tables.columns import Column, Table, speaker_in
 from glozz_io.formats.tables.csv_files import NO_VALUE, meant
 from glozz_io.formats.tables.sheets import is_workbook, sheets_of, too_many_cells
 from glozz_io.formats.tables.titles import Role, plain, role_of, usual_spellings
-from glozz_io.messages import _, ngettext
+from glozz_io.messages import N_
 from glozz_io.text.segmentation import utterances_of
 
 _SPREADSHEET_ERROR = re.compile(r"#(?:NAME\?|NOM ?\?|VALUE!|VALEUR!|REF!|ERROR!)|Err ?:5\d\d")
@@ -37,9 +37,9 @@ def read(source: Source) -> list[Document]:
     taken = {name: table for name, table in taken.items() if _has_columns(table)} or taken
     taken = taken or {name: table for name, table in tables.items() if table.words}
     if not taken:
-        raise source.error(None, _("has no column of words. Is this the right table?"))
+        raise source.error(None, N_("has no column of words. Is this the right table?"))
     if others := [name for name in tables if name not in taken]:
-        message = _("sheets with no text to annotate are left out: {names}", names=_quoted(others))
+        message = N_("sheets with no text to annotate are left out: {names}", names=_quoted(others))
         source.leave_out(None, message)
     documents = []
     for name, table in taken.items():
@@ -94,10 +94,10 @@ def _is_header(line: str) -> bool:
 
 def _other_purpose(table: Table) -> str | None:
     purposes = {
-        ("wording", "character"): _("is a cast, and no document. Give it to --cast."),
-        ("name", "replacement"): _("is a list of names, and no document. Give it to --names."),
-        ("document", "entity"): _("is a table of mentions, and no document. Give it to --apply."),
-        ("annotated_by",): _("is a table of figures, and no document."),
+        ("wording", "character"): N_("is a cast, and no document. Give it to --cast."),
+        ("name", "replacement"): N_("is a list of names, and no document. Give it to --names."),
+        ("document", "entity"): N_("is a table of mentions, and no document. Give it to --apply."),
+        ("annotated_by",): N_("is a table of figures, and no document."),
     }
     top = [table.header, *(cells for line, cells in (*table.above, *table.rows[:3]))]
     for titles in ({plain(cell) for cell in cells[:100]} for cells in top):
@@ -146,11 +146,11 @@ class _TableReader:
         chosen = [c for c in table.columns if asked & {plain(c.label), str(c.rank + 1)}]
         if asked and not chosen and not _is_by_tier(table):
             labels = _quoted([column.label for column in table.columns if column.is_text])
-            message = _("has no such column. Give --tier one of: {columns}.", columns=labels)
+            message = N_("has no such column. Give --tier one of: {columns}.", columns=labels)
             raise self.source.error(None, message)
         if not chosen and table.words[1:]:
             labels = _quoted([c.label for c in table.columns if c in table.words])
-            message = _(
+            message = N_(
                 "several columns could hold the words: {columns}. Give --tier for each to read.",
                 columns=labels,
             )
@@ -163,11 +163,11 @@ class _TableReader:
         if table.above:
             line, cells = table.above[0]
             example = next(filter(None, cells))[:30]
-            message = _('what stands above the header is left out: "{words}"', words=example)
+            message = N_('what stands above the header is left out: "{words}"', words=example)
             source.leave_out(line, message)
         if not table.is_header_sure:
             titles = _quoted(list(filter(None, table.header)))
-            message = _("took its first row for a header, and left it out: {row}", row=titles)
+            message = N_("took its first row for a header, and left it out: {row}", row=titles)
             source.leave_out(None, message)
         widths = sorted(len(cells) for _, cells in table.rows)
         width = len(table.header) or widths[len(widths) // 2]
@@ -175,7 +175,7 @@ class _TableReader:
             if any(cells[width:]) and not is_workbook(source):
                 raise source.error(line, too_many_cells(len(cells), width))
             if lost := next(filter(_SPREADSHEET_ERROR.fullmatch, cells), None):
-                message = _(
+                message = N_(
                     'a cell is "{value}": the spreadsheet took it for a formula. '
                     "Type it again, after an apostrophe",
                     value=lost,
@@ -192,7 +192,9 @@ class _TableReader:
         taken = [*self.words, table.speakers, recordings]
         others = [column for column in table.columns if column not in taken and column.is_text]
         if left := [column.label for column in others if column.is_wordy]:
-            message = _("columns that are no speech are left out: {columns}", columns=_quoted(left))
+            message = N_(
+                "columns that are no speech are left out: {columns}", columns=_quoted(left)
+            )
             source.leave_out(None, message)
         by_recording: defaultdict[str, list[tuple[int, Cue]]] = defaultdict(list)
         recording = ""
@@ -230,10 +232,9 @@ class _TableReader:
                 is_theirs = table.speakers is None and len(self.words) > 1
                 yield row, Cue(text, column.label if is_theirs else speaker, start, end)
         for line, cell in wordless[:1]:
-            message = ngettext(
-                'left out {count} row with no words: "{cell}"',
-                'left out {count} rows with no words, such as "{cell}"',
-                len(wordless),
+            message = N_(
+                'rows with no words are left out ({count}), such as "{cell}"',
+                count=len(wordless),
                 cell=cell[:30],
             )
             self.source.leave_out(line, message)
@@ -250,15 +251,15 @@ class _TableReader:
     def _choices(self) -> str:
         speakers, words = self.table.speakers, _quoted([column.label for column in self.words])
         if speakers is None:
-            return _("took the words from column {words}. --tier chooses", words=words)
+            return N_("took the words from column {words}. --tier chooses", words=words)
         if speakers.role is Role.SPEAKER or self.table.time_columns:
-            return _(
+            return N_(
                 'took the words from column {words}, and the speakers from "{names}". '
                 "--tier chooses",
                 words=words,
                 names=speakers.label,
             )
-        return _(
+        return N_(
             'took the words from column {words}, and the speakers from "{names}". '
             "If each row is a text of its own, give --no-speakers",
             words=words,
@@ -278,9 +279,9 @@ class _TableReader:
                 cells = ((column.label, self._said(column, row)) for column in others)
                 document.metadata = {label: value for label, value in cells if value}
         if not documents:
-            raise source.error(None, _("has no words in that column. Give --tier another."))
+            raise source.error(None, N_("has no words in that column. Give --tier another."))
         source.note(
-            _(
+            N_(
                 "took a document from each row that has words in column {words}: {taken} of "
                 '{rows}. If the rows are turns, give them a column called "speaker"',
                 words=_quoted([column.label for column in words]),

@@ -13,7 +13,7 @@ from itertools import islice
 from glozz_io.disk.archive import ZIP_SIGNATURE
 from glozz_io.disk.source import Source
 from glozz_io.formats.tables.workbooks import Rows, sheets_in
-from glozz_io.messages import _
+from glozz_io.messages import N_
 
 FIRST_ROWS = 20
 """A header stands among them, under a title or some notes."""
@@ -37,7 +37,7 @@ def sheets_of(source: Source, is_title: Callable[[str], object]) -> dict[str, Ro
 
 
 def too_many_cells(cells: int, columns: int) -> str:
-    return _(
+    return N_(
         "has {cells} cells, for {columns} columns. If a cell holds the sign that parts the "
         "columns, put it in quotes.",
         cells=cells,
@@ -64,7 +64,7 @@ def _delimited(source: Source, is_title: Callable[[str], object]) -> Rows:
         rows.extend(_numbered(_reader(lines, delimiter, strict=True)))
     except csv.Error as error:
         line = rows[-1][0] + 1 + sum(cell.count("\n") for cell in rows[-1][1]) if rows else 1
-        message = _(
+        message = N_(
             "is cut short, or no CSV ({cause}). Check its quotes, or save it again as CSV.",
             cause=error,
         )

@@ -12,7 +12,7 @@ from typing import Any
 from glozz_io.disk.archive import Archive
 from glozz_io.disk.source import Source
 from glozz_io.errors import FormatError
-from glozz_io.messages import _
+from glozz_io.messages import N_
 
 Rows = list[tuple[int, list[str]]]
 """The cells of each, after its line."""
@@ -38,7 +38,7 @@ def sheets_in(source: Source) -> dict[str, Rows]:
     except (FormatError, MemoryError):
         raise
     except Exception as error:  # openpyxl has no error of its own for a damaged file
-        message = _("is not a whole Excel workbook. Save it again as .xlsx or as CSV.")
+        message = N_("is not a whole Excel workbook. Save it again as .xlsx or as CSV.")
         raise source.error(None, message) from error
 
 

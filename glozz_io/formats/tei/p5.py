@@ -10,8 +10,9 @@ from glozz_io.disk import safe_xml
 from glozz_io.disk.safe_xml import Element, local_name, xml_safe
 from glozz_io.disk.source import Source
 from glozz_io.document import Document, Span, Utterance
-from glozz_io.formats.omissions import Aspect, WrittenFiles, losses_of
+from glozz_io.formats.omissions import WrittenFiles, losses_of
 from glozz_io.formats.payloads import payload_of
+from glozz_io.formats.tei import edition
 from glozz_io.formats.tei.elements import (
     Description,
     add,
@@ -31,11 +32,12 @@ _XML = "{http://www.w3.org/XML/1998/namespace}"
 _AS_TYPED = "text-as-typed"
 _OUTSIDE = "outside"
 """The type of a block that is no utterance: a speaker's name, or a book's licence."""
-_KEPT = set(Aspect) - {Aspect.AUTHORS, Aspect.DECISIONS, Aspect.METADATA}
 
 
 def write(document: Document) -> WrittenFiles:
-    losses = losses_of(document, _KEPT, (CORPUS,))
+    if written := edition.write(document, ".xml"):
+        return written
+    losses = losses_of(document, edition.KEPT, (CORPUS,))
     if forbidden := len(safe_xml.FORBIDDEN.findall(document.text)):
         losses["control characters"] = forbidden
     root = new_root(is_standard=True)

@@ -8,11 +8,13 @@ from lxml import etree
 
 from glozz_io.disk.safe_xml import Element, local_name
 from glozz_io.disk.source import Source
-from glozz_io.document import Document, unannotated
+from glozz_io.document import Coverage, Document, Span, unannotated
 from glozz_io.formats.building import AnnotationBuilder
+from glozz_io.formats.tei import edition
+from glozz_io.formats.tei.edition_text import Reading
 from glozz_io.formats.tei.p5 import is_as_typed, read_as_typed
-from glozz_io.formats.tei.untokenised import is_untokenised, loose_text, read_untokenised
-from glozz_io.formats.tei.urs import ID_PREFIX, Standoff, attribute, identifier, read_text
+from glozz_io.formats.tei.untokenised import is_untokenised, loose_text
+from glozz_io.formats.tei.urs import ID_PREFIX, Standoff, attribute, identifier, pointers, read_text
 from glozz_io.formats.work.record import UNIT, take_record
 
 
@@ -20,17 +22,62 @@ def read(source: Source) -> list[Document]:
     root = source.xml(blanks=False)
     body = root.find("{*}text")
     as_typed = body is not None and is_as_typed(body)
-    loose = [] if body is None or as_typed else list(loose_text(body))
-    if as_typed:
-        root = source.xml()
-    elif body is not None and is_untokenised(body, loose) and "".join(body.itertext()).strip():
-        return [read_untokenised(root := source.xml(), root.findall("{*}text")[0], source)]
-    if loose:
-        example = loose[0].strip()[:30]
-        source.leave_out(None, f'text outside <w> elements is left out, such as "{example}"')
+    if body is not None and not as_typed:
+        reading = Reading(body)
+        loose = list(loose_text(body, reading))
+        if is_untokenised(reading, loose) and "".join(body.itertext()).strip():
+            return [_read_untokenised(source, reading.is_spoken)]
+        if loose:
+            example = loose[0].strip()[:30]
+            source.leave_out(None, f'text outside <w> elements is left out, such as "{example}"')
+    root = source.xml() if as_typed else root
     document, words = (read_as_typed if as_typed else read_text)(root, source)
-    standoff = Standoff(AnnotationBuilder(document, source), words)
     holders = root.findall("{*}standOff")
+    standoff, symbols, groups, foreign = _read_standoff(holders, document, words, source)
+    if as_typed and not foreign:
+        return [document]
+    _keep_only(holders, groups, foreign, standoff.structures.keys() - standoff.used)
+    payload: dict[str, Any] = {
+        "skeleton": etree.tostring(root, encoding="unicode"),
+        "symbols": symbols,
+        "listed": standoff.listed,
+        "chain_ids": standoff.chain_ids,
+        "ids": {ours: name for name, ours in standoff.names.items() if not ID_PREFIX.match(name)},
+    }
+    document.source["tei"] = payload
+    return [document]
+
+
+def _read_untokenised(source: Source, is_spoken: bool) -> Document:
+    root = source.xml()
+    document, anchors = edition.take_anchors(root, source)
+    ours = [holder for holder in root.findall("{*}standOff") if _is_ours(holder, anchors)]
+    if ours:
+        document.annotated = Coverage()
+        _read_standoff(ours, document, anchors, source)
+    for holder in ours:
+        holder.clear()
+    _remove(ours)
+    others = "*[local-name()='standOff'] | *[local-name()='text']//*[local-name()='rs' or @corresp]"
+    if root.xpath(others):
+        source.leave_out(None, "its <rs>, @corresp or stand-off annotations are left out")
+    if is_spoken:
+        document.source["tei"] = {}  # its header and markup are not kept, and writers say so
+    else:
+        edition.keep(root, document)
+    return document
+
+
+def _is_ours(holder: Element, anchors: dict[str, Span]) -> bool:
+    starts = (start for span in holder.iter("{*}span") for start in pointers(span, "from"))
+    return holder.get("type") == "coreference" and all(start in anchors for start in starts)
+
+
+def _read_standoff(
+    holders: list[Element], document: Document, words: dict[str, Span], source: Source
+) -> tuple[Standoff, dict[str, list[str]], list[Element], list[Element]]:
+    """Also returns which features are symbols, the groups, and those that are no coreference."""
+    standoff = Standoff(AnnotationBuilder(document, source), words)
     symbols: dict[str, list[str]] = {}
     for holder in holders:
         standoff.read_structures(holder.iter("{*}fs"))
@@ -47,18 +94,7 @@ def read(source: Source) -> list[Document]:
     for group in foreign:
         kind = attribute(group, "subtype") or attribute(group, "type")
         source.note(f'the group "{kind}" is not coreference, so only TEI output keeps it')
-    if as_typed and not foreign:
-        return [document]
-    _keep_only(holders, groups, foreign, standoff.structures.keys() - standoff.used)
-    payload: dict[str, Any] = {
-        "skeleton": etree.tostring(root, encoding="unicode"),
-        "symbols": symbols,
-        "listed": standoff.listed,
-        "chain_ids": standoff.chain_ids,
-        "ids": {ours: name for name, ours in standoff.names.items() if not ID_PREFIX.match(name)},
-    }
-    document.source["tei"] = payload
-    return [document]
+    return standoff, symbols, groups, foreign
 
 
 def _read_group(group: Element, standoff: Standoff) -> bool:

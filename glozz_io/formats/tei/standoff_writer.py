@@ -66,7 +66,7 @@ class StandoffWriter:
         groups = {kind: add(self.holder, "spanGrp", type="unit", subtype=kind) for kind in kinds}
         structures = self._structures("unit-fs")
         listed = set(self.payload.listed)
-        self.losses.update(moved_boundaries(self.document.mentions, self.index))
+        self.losses.update(self.moved_boundaries())
         for mention in self.document.mentions:
             self._write_mention(mention, mention.id in listed, groups, structures)
         self._write_relations("coreference", "r-COREFERENCE-")
@@ -82,6 +82,18 @@ class StandoffWriter:
             if attribute(empty, "subtype") != "mention":
                 self.holder.remove(empty)
 
+    def moved_boundaries(self) -> Losses:
+        return moved_boundaries(self.document.mentions, self.index)
+
+    def place_of(self, mention: Mention, listed: bool) -> dict[str, str]:
+        """The attributes that point at its words, if it has any."""
+        ranges = [words for span in mention.spans if (words := self.index.touched(span))]
+        if not ranges:
+            return {}
+        if listed or ranges[1:]:
+            return {"target": " ".join(self._pointer(n) for own in ranges for n in own)}
+        return {"from_": self._pointer(ranges[0][0]), "to": self._pointer(ranges[0][-1])}
+
     def _structures(self, kind: str) -> Element:
         if self.is_standard:
             return add(self.holder, "fvLib", n=kind)
@@ -90,18 +102,13 @@ class StandoffWriter:
     def _write_mention(
         self, mention: Mention, listed: bool, groups: dict[str, Element], structures: Element
     ) -> None:
-        ranges = [words for span in mention.spans if (words := self.index.touched(span))]
-        if not ranges:
+        if not (place := self.place_of(mention, listed)):
             return
-        listed |= len(ranges) > 1
-        kind = "mention.discontinuous" if listed else "mention"
+        kind = "mention.discontinuous" if "target" in place else "mention"
         name = self._id(mention.id, "u-MENTION-" if mention.referring else "u-EXPLETIVE-")
         self.ids[mention.id] = name
         span = add(groups[kind if mention.referring else "expletive"], "span", id=name)
-        if listed:
-            set_attributes(span, target=" ".join(self._pointer(n) for own in ranges for n in own))
-        else:
-            set_attributes(span, from_=self._pointer(ranges[0][0]), to=self._pointer(ranges[0][-1]))
+        set_attributes(span, **place)
         if self.is_standard:
             score = None if mention.score is None else str(min(max(mention.score, 0), 1))
             set_attributes(span, cert=score, type=DOUBTFUL if mention.doubtful else None)

@@ -22,7 +22,8 @@ DOUBTFUL = "doubtful"
 Features = dict[str, str]
 MADE_UP_ID = "speaker."
 """How Maillon's TEI begins the id of a speaker whose label cannot be one."""
-_SECOND_BEST = ("sic", "abbr", "orig", "am", "rdg", "rdgGrp", "note", "wit")
+_SECOND_BEST = ("sic", "abbr", "orig", "am", "rdg", "rdgGrp")
+_REMARKS = ("note", "wit", "witDetail")
 _TRANSCRIBER_ID = re.compile(r"spk\d+")
 _PROPER_NAME = re.compile(r"[A-ZÀ-Ý][a-zà-ÿ]|[A-ZÀ-Ý]{4}")
 
@@ -59,9 +60,12 @@ def _letters(element: Element) -> Iterator[str]:
 
 def chosen_form(element: Element) -> Element:
     """Of a <choice> or an <app>, the editor's form, or else the first. Any other is itself."""
-    if local_name(element) not in ("choice", "app"):
+    if local_name(element) not in ("choice", "app", "rdgGrp"):
         return element
-    forms = sorted(element.iterchildren("*"), key=lambda form: local_name(form) in _SECOND_BEST)
+    if (lemma := next(element.iterfind("{*}lem"), element.find("{*}rdgGrp/{*}lem"))) is not None:
+        return lemma  # even an empty one: the other witnesses add words
+    offers = (form for form in element.iterchildren("*") if local_name(form) not in _REMARKS)
+    forms = sorted(offers, key=lambda form: local_name(form) in _SECOND_BEST)
     with_text = (form for form in forms if "".join(form.itertext()).strip())
     return next(map(chosen_form, with_text), element)
 
@@ -205,8 +209,11 @@ class Standoff:
             if pieces[-1] < pieces[0]:
                 warn(line, f'span "{written}" ends before it starts; its ends are swapped')
             pieces = [(min(pieces)[0], max(pieces)[1])]
-        else:
-            pieces = join_touching(self.builder.document.text, pieces)
+        elif all(start >= end for start, end in pieces):  # anchors, two for each piece
+            pieces = [(a[0], b[1]) for a, b in zip(pieces[::2], pieces[1::2], strict=False)]
+        if not (pieces := join_touching(self.builder.document.text, filter(_is_filled, pieces))):
+            warn(line, f'span "{written}" has no words; left out')
+            return
         features = self._features(span)
         kind = features.pop(TYPE, None)
         mention = Mention(_short(written), pieces, kind, referring, features)
@@ -249,6 +256,10 @@ class Standoff:
             self.used.add(name)
             features |= self.structures.get(name, {})
         return features
+
+
+def _is_filled(span: Span) -> bool:
+    return span[0] < span[1]
 
 
 def _short(written: str) -> str:

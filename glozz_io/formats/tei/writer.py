@@ -10,6 +10,7 @@ from glozz_io.disk.source import Source
 from glozz_io.document import Document
 from glozz_io.formats.omissions import Aspect, WrittenFiles, losses_of
 from glozz_io.formats.payloads import payload_of, same_times
+from glozz_io.formats.tei import edition
 from glozz_io.formats.tei.elements import add, add_header, add_people, new_root, spelt_seconds
 from glozz_io.formats.tei.standoff_writer import StandoffWriter, StoredTei
 from glozz_io.formats.tei.urs import (
@@ -25,6 +26,8 @@ _KEPT = set(Aspect) - {Aspect.SCORES, Aspect.AUTHORS, Aspect.DECISIONS, Aspect.M
 
 
 def write(document: Document) -> WrittenFiles:
+    if written := edition.write(document, ".tei"):
+        return written
     payload = payload_of(document, "tei", StoredTei) or StoredTei()
     root = _own_skeleton(document)
     losses = losses_of(document, _KEPT, () if root is None else ("tei",))

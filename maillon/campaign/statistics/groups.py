@@ -16,7 +16,7 @@ from glozz_io.formats.tables.csv_files import NO_VALUE, as_a_value, csv_rows
 from glozz_io.formats.tables.sheets import too_many_cells
 from glozz_io.formats.tables.titles import plain, usual_spellings
 from glozz_io.formats.tables.workbooks import Rows
-from glozz_io.messages import _
+from glozz_io.messages import N_
 from glozz_io.text.plurals import counted
 
 Groups = dict[str, dict[str, str]]
@@ -48,7 +48,7 @@ def groups_in_table(table: Source, file_of: dict[str, Path]) -> Groups:
     names = DocumentNames(file_of)
     key = max(range(len(header)), key=lambda rank: _merit(rank, header[rank], rows, names))
     if names.documents(header[key]):
-        raise table.error(line, _('has no header. Add a first row, such as "document;genre".'))
+        raise table.error(line, N_('has no header. Add a first row, such as "document;genre".'))
     found: dict[str, dict[str, str]] = {}
     for line, cells in rows:
         if any(cells[len(header) :]):
@@ -72,7 +72,7 @@ def groups_in_table(table: Source, file_of: dict[str, Path]) -> Groups:
 def refuse_twin_columns(table: Source, line: int, header: list[str]) -> None:
     for title, count in Counter(map(plain, filter(None, header))).items():
         if count > 1:
-            message = _('has two columns "{title}". Rename or remove one.', title=title)
+            message = N_('has two columns "{title}". Rename or remove one.', title=title)
             raise table.error(line, message)
 
 
