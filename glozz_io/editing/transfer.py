@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
-from glozz_io.document import Document, Span, join_touching, mention_order
+from glozz_io.document import Document, Span, Utterance, join_touching, mention_order
 from glozz_io.editing.correcting import Disturbed
 from glozz_io.editing.draft import Draft, Edited
 from glozz_io.privacy.blind import blind_mark
@@ -39,7 +40,7 @@ def carry_work(work: Document, corrected: Document) -> Carried:
     corrected = with_tokens(without_old_words(corrected))
     alignment = Alignment(work, corrected)
     change, draft = _AlignedChange(alignment), Draft(work)
-    found = draft.correct_text(change, corrected.utterances, corrected.tokens)
+    found = draft.correct_text(change, _turns_for(alignment), corrected.tokens)
     draft.set(source=corrected.source | blind_mark(work))
     fates = {item.mention.id: item.fate for item in found}
     disturbed = []
@@ -53,13 +54,33 @@ def carry_work(work: Document, corrected: Document) -> Carried:
     return Carried(draft.finish(), disturbed, alignment)
 
 
+def _turns_for(alignment: Alignment) -> list[Utterance]:
+    """The corrected text's. Where it can give no speakers or no times at all, the work's stay."""
+    old, new = alignment.old.utterances, list(alignment.new.utterances)
+    takes_speakers = not any(turn.speaker for turn in new)
+    takes_times = all(turn.start_time is None for turn in new)
+    homes, heirs = defaultdict(list), defaultdict(list)
+    for rank, other in alignment.turn_links:
+        homes[other].append(rank)
+        heirs[rank].append(other)
+    for other, ranks in homes.items():
+        first, last = old[ranks[0]], old[ranks[-1]]
+        if takes_speakers:
+            new[other] = replace(new[other], speaker=first.speaker)
+        if takes_times:
+            start = first.start_time if heirs[ranks[0]][0] == other else None
+            end = last.end_time if heirs[ranks[-1]][-1] == other else None
+            new[other] = replace(new[other], start_time=start, end_time=end)
+    return new
+
+
 def carried_onto(
-    origin: Document, target: Document, alignment: Alignment | None = None
+    origin: Document, target: Document, alignment: Alignment | None = None, keeps_shortened: bool = False
 ) -> Document:
     """To compare the two: the origin, less the mentions that have no whole place in the target."""
     carried = origin
     if origin.text != target.text:
-        carried = _realigned(origin, alignment or Alignment(origin, target))
+        carried = _realigned(origin, alignment or Alignment(origin, target), keeps_shortened)
     return replace(
         carried,
         id=target.id,
@@ -73,10 +94,10 @@ def carried_onto(
     )
 
 
-def _realigned(origin: Document, alignment: Alignment) -> Document:
+def _realigned(origin: Document, alignment: Alignment, keeps_shortened: bool) -> Document:
     change, draft = _AlignedChange(alignment), Draft(replace(origin, utterances=[], tokens=[]))
     for mention in origin.mentions:
-        if any(map(change.cuts, mention.spans)):
+        if not keeps_shortened and any(map(change.cuts, mention.spans)):
             draft.remove(mention.id)
     draft.replace_text(change)
     if ranges := origin.annotated.ranges:

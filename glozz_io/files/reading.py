@@ -20,6 +20,7 @@ from glozz_io.document import Document
 from glozz_io.errors import Diagnostic, FormatError
 from glozz_io.files.discovery import STANDARD_INPUT, discover
 from glozz_io.files.document_ids import assign_ids
+from glozz_io.files.mending import fitting_its_words
 from glozz_io.files.originals import Originals
 from glozz_io.files.registry import FORMATS, ZIP, detect
 from glozz_io.files.source_limits import check_source
@@ -27,7 +28,7 @@ from glozz_io.files.unsealed import sealed
 from glozz_io.formats.inception.export import read_export
 from glozz_io.formats.migrations import take_votes_in_words
 from glozz_io.limits import Limits
-from glozz_io.privacy.seal import checksums, seal_of, without_old_words, without_values_quoting
+from glozz_io.privacy.seal import checksums, seal_of, without_values_quoting
 
 _FROM_INCEPTION = (ZIP, "xmi", "tsv", "cas-json")
 _WITH_A_SOURCE = ("json", "jsonl", *_FROM_INCEPTION)
@@ -140,12 +141,12 @@ def _without_masked_words(document: Document, source: Source, format: str) -> Do
     if may_be_edited and (names := names_left_in_labels(document)):
         document = without_values_quoting(document, checksums(" ".join(names)))
     if format in _WITH_A_SOURCE:
-        document = without_old_words(sealed(document))
+        document = fitting_its_words(sealed(document))
     if document is not read and (document, document.cast) != (read, read.cast):
+        markup = "the original's markup, " * (document.source.keys() != read.source.keys())
         source.note(
             f"the words or speakers of {document.id} have changed, so whatever repeats the old "
-            "ones is left out: the original's markup, rejections, and some labels, features "
-            "and rows of the cast"
+            f"ones is left out: {markup}rejections, and some labels, features and rows of the cast"
         )
     take_votes_in_words(document)
     document.seal = seal_of(document)

@@ -16,11 +16,11 @@ from glozz_io.document import Document, set_chains
 from glozz_io.editing.authorship import holds_work
 from glozz_io.errors import FormatError, UsageError
 from glozz_io.files.document_ids import safe_id
+from glozz_io.files.mending import fitting_its_words
 from glozz_io.files.reading import read
 from glozz_io.files.registry import FORMATS, WRITABLE, by_extension, known_format
 from glozz_io.files.unsealed import sealed
 from glozz_io.formats.omissions import OUTDATED_SOURCE, Losses, WrittenFiles, summary
-from glozz_io.privacy.seal import without_old_words
 
 _OTHER_FILES = ".pdf .doc .odt .rtf .xls .xlsx .ods .zip .gz .md .tex .png .urs .orfeo".split()
 _LOOSE = "tei", "text", "jsonl"
@@ -138,7 +138,7 @@ class Destination:
     def _written(self, document: Document) -> WrittenFiles:
         assert self.format.write is not None
         unedited = sealed(document)
-        ordered = _in_order(without_old_words(unedited))
+        ordered = _in_order(fitting_its_words(unedited))
         if self.name != "json":
             ordered = with_votes_in_words(ordered)
             ordered.relations = consistent_relations(ordered)
@@ -150,7 +150,7 @@ class Destination:
                 f"{document.id}: {self.name} cannot hold {summary(written.losses)}. "
                 "Write JSON, which holds everything, or leave out --strict."
             )
-        if ordered.source != unedited.source:
+        if ordered.source.keys() != unedited.source.keys():
             written.losses[OUTDATED_SOURCE] = 1
         return written
 

@@ -15,6 +15,10 @@ from glozz_io.errors import FormatError
 Payload = TypeVar("Payload")
 
 
+class Unmendable(Exception):
+    """The original's markup cannot say what its document now does."""
+
+
 def payload_of(document: Document, name: str, kind: type[Payload]) -> Payload | None:
     try:
         return msgspec.convert(document.source[name], kind) if name in document.source else None

@@ -11,6 +11,7 @@ from glozz_io import Document, FormatError, MaillonError
 from glozz_io.document import COREFERENCE_TYPES
 from glozz_io.editing.correcting import Disturbed
 from glozz_io.editing.transfer import Carried, carry_work
+from glozz_io.files.mending import keeping_markup
 from glozz_io.files.writing import Output
 from glozz_io.text.pairing import pair_by_text
 from glozz_io.text.plurals import counted
@@ -53,7 +54,7 @@ def write_onto(batch: Batch, paths: list[Path], output: Output) -> None:
                 remedy = "Leave out --strict to carry the rest."
                 batch.fail(FormatError(f"{work.id}: {lost} could not be placed. {remedy}"))
             else:
-                yield carried.document
+                yield keeping_markup(work, carried.edited).document
 
     if written := batch.write(output, carried_documents) & counts.keys():
         total = sum((counts[name] for name in written), Counter[str]())

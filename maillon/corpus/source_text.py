@@ -18,6 +18,7 @@ import msgspec
 
 from glozz_io import Document
 from glozz_io.editing.turns import Rewriting, Said, rewritten, turns_of
+from glozz_io.files.mending import keeping_markup
 from glozz_io.privacy.seal import without_old_words
 from glozz_io.text.alignment import Alignment
 from glozz_io.text.differences import differences_of
@@ -88,7 +89,9 @@ class SourceText:
         given = with_tokens(without_old_words(given))
         theirs = _items(given)
         rewritings = _rewritings(_merged(known.items, _items(work), theirs), theirs)
-        return rewritten(given, rewritings)[0].document if rewritings else given
+        if not rewritings:
+            return given
+        return keeping_markup(given, rewritten(given, rewritings)[0]).document
 
 
 def _items(document: Document) -> list[_Item]:

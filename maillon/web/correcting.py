@@ -18,6 +18,7 @@ from glozz_io.editing.draft import Draft, Edited
 from glozz_io.editing.transfer import Carried, carry_work
 from glozz_io.editing.turns import Rewriting, rewritten
 from glozz_io.errors import EditError
+from glozz_io.files.mending import keeping_markup
 from glozz_io.messages import _
 from glozz_io.text.text_change import TextChange
 from maillon.corpus.cast_names import with_cast
@@ -117,6 +118,7 @@ class Corrections:
     def _take(
         self, entry: Entry, state: State, edited: Edited, is_from_source: bool = False
     ) -> Corrected:
+        edited = keeping_markup(state.document, edited)
         cast, change = self._corpus.cast, edited.change
         before = self._side(entry, state, change.inverted(state.document.text))
         pairs = self._respelt_cast(entry, state.document.cast, edited.document.cast)

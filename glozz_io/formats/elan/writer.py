@@ -7,20 +7,22 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
-from itertools import count, pairwise
+from itertools import pairwise
 
 from lxml import etree
 
 from glozz_io.disk import safe_xml
 from glozz_io.disk.safe_xml import Element, xml_safe
 from glozz_io.disk.source import Source
-from glozz_io.document import Document, Mention
+from glozz_io.document import Document, Mention, Utterance
 from glozz_io.formats.elan import places, reader
+from glozz_io.formats.elan.fitting import counterparts, in_order_of_time
 from glozz_io.formats.elan.mention_tiers import ENTITIES, FEATURES, MENTIONS, Clock
+from glozz_io.formats.elan.tier_tree import numbers_after
 from glozz_io.formats.omissions import WORK, Aspect, Losses, WrittenFiles, losses_of, unsaid_lines
-from glozz_io.formats.payloads import payload_of, same_times
+from glozz_io.formats.payloads import payload_of
 from glozz_io.formats.stored_names import EXPLETIVE, TYPE, distinct_labels, stored_features
 from glozz_io.formats.work.record import record_of
 from glozz_io.formats.work.statuses import statuses
@@ -43,12 +45,14 @@ class _Payload:
 
     xml: str
     tiers: list[str]
+    emptied: int = 0
+    """How many of its values could have given away a name that has left the text."""
 
 
 def write(document: Document) -> WrittenFiles:
-    root = _own_tree(document)
-    losses = losses_of(document, _KEPT, () if root is None else ("eaf",)) + unsaid_lines(document)
-    if root is None:
+    own, recorded = own_tree(document), document
+    losses = losses_of(document, _KEPT, ("eaf",) if own else ()) + unsaid_lines(document)
+    if own is None:
         if not document.utterances:
             document.utterances = utterances_of(document.text)
         tree, clock = _Tree(_empty_tree()), _orderly_clock(document, losses)
@@ -57,11 +61,17 @@ def write(document: Document) -> WrittenFiles:
             tier.attrib.update({"PARTICIPANT": xml_safe(utterance.speaker or "")})
             tree.align(tier, times, document.text[utterance.start : utterance.end])
     else:
-        tree, clock = _Tree(root), reader.clock_of(document)
+        root, stored, turns = own
+        times_in_file = reader.clock_of(replace(document, utterances=turns)).times
+        tree, clock = _Tree(root), Clock(document, times_in_file)
+        if any(after.start < before.start for before, after in pairwise(turns)):
+            recorded = in_order_of_time(document, stored, turns)
+        if emptied := document.source["eaf"].get("emptied"):
+            losses["sounds or translations of a turn whose names have changed"] = emptied
     if document.utterances:
         _add_mentions(tree, clock, losses)
-    said = [(utterance.start, utterance.end) for utterance in document.utterances]
-    for name, value in record_of(document, said).items():
+    said = [(utterance.start, utterance.end) for utterance in recorded.utterances]
+    for name, value in record_of(recorded, said).items():
         tree.keep(name, xml_safe(value))
     return WrittenFiles({".eaf": tree.serialise()}, losses)
 
@@ -77,12 +87,13 @@ def stored_file(
     return reader.read_tree(root, Source.kept(name, limits, tuple(payload.tiers)))[0], root
 
 
-def _own_tree(document: Document) -> Element | None:
-    """Without earlier mentions. None if the document's times have changed."""
+def own_tree(document: Document) -> tuple[Element, Document, list[Utterance]] | None:
+    """If it fits: the tree, what it says, and its turn for each of the document's."""
     if (found := stored_file(document)) is None:
         return None
     stored, root = found
-    return root if same_times(stored.utterances, document) else None
+    turns = counterparts(stored, document)
+    return None if turns is None else (root, stored, turns)
 
 
 def _empty_tree() -> Element:
@@ -163,8 +174,7 @@ class _Tree:
         self.root, self._tiers = root, dict[str, Element]()
         order = root.find("TIME_ORDER")
         self._slots = etree.SubElement(root, "TIME_ORDER") if order is None else order
-        taken = " ".join([*root.xpath("//@ANNOTATION_ID"), *root.xpath("//@TIME_SLOT_ID")])
-        self._numbers = count(1 + max(map(int, re.findall("[0-9]{1,9}", taken)), default=0))
+        self._numbers = numbers_after(root)
 
     def tier(self, name: str, kind: str, parent: str | None = None) -> Element:
         if name not in self._tiers:

@@ -86,7 +86,7 @@ class _Schema:
 
 
 @dataclass
-class _Payload:
+class StoredItems:
     """What the reader kept of the source's .aa file."""
 
     offsets: dict[str, list[int]] = field(default_factory=dict)
@@ -101,7 +101,7 @@ class _Payload:
 def write(document: Document) -> WrittenFiles:
     source = payload_of(document, "markup", StoredMarkup) or StoredMarkup()
     markup, transcript, is_own = _markup(document, source.text)
-    payload = payload_of(document, "glozz", _Payload) if is_own else None
+    payload = payload_of(document, "glozz", StoredItems) if is_own else None
     if payload and not all(map(is_writable, payload.others + payload.chains)):
         raise edited_payload(document, "under glozz, an item has a name that XML forbids")
     kept = _KEPT if transcript.utterances else _KEPT - _TURNS
@@ -123,7 +123,7 @@ def write(document: Document) -> WrittenFiles:
 def _markup(document: Document, own: str | None) -> tuple[str, Transcript, bool]:
     """The .ac text, its reading, and whether the source's offsets still hold in it."""
     one_line = document.text.replace("\n", " ")
-    if own is None and (payload := payload_of(document, "glozz", _Payload)):
+    if own is None and (payload := payload_of(document, "glozz", StoredItems)):
         had_breaks = not any(item.features == LINE_END for item in payload.others)
         own = document.text if had_breaks else one_line
     if own is not None and (transcript := Transcript.of(own)).text in (document.text, one_line):
@@ -149,12 +149,16 @@ class _ItemBuilder:
         document: Document,
         transcript: Transcript,
         markup: str,
-        payload: _Payload | None,
+        payload: StoredItems | None,
         losses: Losses,
     ) -> None:
         self.document, self.transcript, self.markup = document, transcript, markup
         self.units = Utf16(markup)
-        self.is_from_glozz, self.payload, self.losses = bool(payload), payload or _Payload(), losses
+        self.is_from_glozz, self.payload, self.losses = (
+            bool(payload),
+            payload or StoredItems(),
+            losses,
+        )
         self.scheme = scheme_of([document])
         self.items = list(self.payload.others)
         self.ids: dict[str, str] = {}

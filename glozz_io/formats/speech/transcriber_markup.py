@@ -20,7 +20,7 @@ _PIECE = re.compile(
     r"|(?P<entity>&#?\w{1,8};)|(?P<word>[^\s<&]+|[<&])|\s+",
     re.DOTALL,
 )
-_ATTRIBUTE = re.compile(r"""([\w:-]+)\s*=\s*(?:"([^"]*)"|'([^']*)')""")
+ATTRIBUTE = re.compile(r"""([\w:-]+)\s*=\s*(?:"([^"]*)"|'([^']*)')""")
 _IS_TRANSCRIPT = re.compile(r"<(?:Trans|Turn|Sync)[\s>]")
 
 
@@ -121,7 +121,7 @@ class _Scanner:
             elif piece["tag"] in ("anchor", "/anchor"):
                 self._anchor(piece)
             elif piece["tag"] == "Speaker":
-                speaker = _attributes(piece)
+                speaker = attributes(piece)
                 if any(map(str.isalnum, speaker.get("name", ""))):
                     self.names[speaker.get("id", "")] = speaker["name"].strip()
             elif piece["tag"] in ("Turn", "/Turn", "Who", "Section"):
@@ -132,15 +132,15 @@ class _Scanner:
 
     def _structure(self, piece: re.Match[str]) -> None:
         if piece["tag"] == "Who":
-            self.who = integer(_attributes(piece).get("nb")) or 1
+            self.who = integer(attributes(piece).get("nb")) or 1
         elif piece["tag"] == "Section":
             self.sections += 1
         else:
-            self.turn, self.who = _attributes(piece), 1
+            self.turn, self.who = attributes(piece), 1
 
     def _anchor(self, piece: re.Match[str]) -> None:
         if piece["tag"] == "anchor":
-            self.opened.append((_attributes(piece).get("id", ""), piece.end()))
+            self.opened.append((attributes(piece).get("id", ""), piece.end()))
         if self.opened and (piece["tag"] == "/anchor" or piece[0].endswith("/>")):
             name, start = self.opened.pop()
             self.anchors[name] = self.anchors.get(name, (start,))[0], max(start, piece.start())
@@ -157,8 +157,19 @@ class _Scanner:
         )
 
 
-def _attributes(piece: re.Match[str]) -> dict[str, str]:
-    return {name: html.unescape(a or b) for name, a, b in _ATTRIBUTE.findall(piece[0])}
+def tags_in(markup: str, start: int = 0, end: int | None = None) -> Iterator[re.Match[str]]:
+    """Comments too, which have no "tag"."""
+    end = len(markup) if end is None else end
+    while (start := markup.find("<", start, end)) >= 0:
+        piece = _PIECE.match(markup, start)
+        assert piece
+        if not piece["word"]:
+            yield piece
+        start = piece.end()
+
+
+def attributes(piece: re.Match[str]) -> dict[str, str]:
+    return {name: html.unescape(a or b) for name, a, b in ATTRIBUTE.findall(piece[0])}
 
 
 def mark_up(document: Document) -> str:
@@ -178,8 +189,8 @@ def mark_up(document: Document) -> str:
             "startTime": utterance.start_time,
             "endTime": utterance.end_time,
         }
-        attributes = [f" {k}={quoteattr(str(v))}" for k, v in values.items() if v is not None]
+        spelt = [f" {k}={quoteattr(str(v))}" for k, v in values.items() if v is not None]
         said = escape(document.text[utterance.start : utterance.end].replace("\n", " "))
-        parts.append(f"<Turn{''.join(attributes)}>{said}</Turn>")
+        parts.append(f"<Turn{''.join(spelt)}>{said}</Turn>")
     parts.append("</Section>" * (section is not None) + "</Episode></Trans>")
     return "".join(parts)

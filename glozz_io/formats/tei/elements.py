@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
+from itertools import count
 
 from lxml import etree
 
@@ -73,11 +74,15 @@ def add_people(header: Element, document: Document) -> dict[str, str]:
     if not speakers:
         return {}
     participants = add(add(header, "profileDesc"), "particDesc")
-    people = {}
-    for number, speaker in enumerate(speakers, 1):
-        # A name that cannot be an xml:id, or might clash with one of ours, goes in @n.
-        is_id = _NAME.fullmatch(speaker) and not {".", "-"} & set(speaker)
-        name = speaker if is_id else f"{MADE_UP_ID}{number}"
-        add(add(participants, "person", id=name, n=None if is_id else speaker), "persName", speaker)
-        people[speaker] = f"#{name}"
-    return people
+    taken: set[str] = set()
+    return {speaker: f"#{add_person(participants, speaker, taken)}" for speaker in speakers}
+
+
+def add_person(group: Element, speaker: str, taken: set[str]) -> str:
+    """Returns their id. A name that cannot be one, or might clash with one of ours, goes in @n."""
+    is_id = _NAME.fullmatch(speaker) and not {".", "-"} & set(speaker) and speaker not in taken
+    made_up = (f"{MADE_UP_ID}{number}" for number in count(len(group) + 1))
+    name = speaker if is_id else next(name for name in made_up if name not in taken)
+    add(add(group, "person", id=name, n=None if is_id else speaker), "persName", speaker)
+    taken.add(name)
+    return name

@@ -9,9 +9,10 @@ from glozz_io.disk.safe_xml import Element, xml_safe
 from glozz_io.disk.source import Source
 from glozz_io.document import Document
 from glozz_io.formats.omissions import Aspect, WrittenFiles, losses_of
-from glozz_io.formats.payloads import payload_of, same_times
+from glozz_io.formats.payloads import payload_of
 from glozz_io.formats.tei import edition
 from glozz_io.formats.tei.elements import add, add_header, add_people, new_root, spelt_seconds
+from glozz_io.formats.tei.mending import tokenised_turns
 from glozz_io.formats.tei.standoff_writer import StandoffWriter, StoredTei
 from glozz_io.formats.tei.urs import (
     NAMESPACE,
@@ -62,8 +63,11 @@ def _own_skeleton(document: Document) -> Element | None:
     if (found := stored_file(document)) is None:
         return None
     stored, root = found
-    is_same = (stored.text, stored.tokens) == (document.text, document.tokens)
-    return root if is_same and same_times(stored.utterances, document) else None
+    ours, theirs = (
+        [(turn.words, turn.start, turn.end) for turn in tokenised_turns(side)[0]]
+        for side in (stored, document)
+    )
+    return root if ours == theirs and len(stored.tokens) == len(document.tokens) else None
 
 
 def _new_skeleton(document: Document) -> Element:

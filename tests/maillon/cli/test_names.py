@@ -53,7 +53,8 @@ def test_no_masked_word_or_speaker_comes_back(maillon, tmp_path, name):
 def test_a_speaker_who_is_renamed_in_a_program_does_not_come_back(read_file, tmp_path):
     document = read_file({"t.trs": SOURCES["t.trs"]})
     document.utterances[0].speaker = "spk1"
-    assert "have changed" in " ".join(glozz_io.write(document, tmp_path / "out", "glozz"))
+    glozz_io.write(document, tmp_path / "out", "glozz")
+    assert "Gaston.wav" in all_that_is_in(tmp_path / "out")
     assert "Odile" not in all_that_is_in(tmp_path / "out")
 
 
