@@ -75,7 +75,10 @@ def _turns_for(alignment: Alignment) -> list[Utterance]:
 
 
 def carried_onto(
-    origin: Document, target: Document, alignment: Alignment | None = None, keeps_shortened: bool = False
+    origin: Document,
+    target: Document,
+    alignment: Alignment | None = None,
+    keeps_shortened: bool = False,
 ) -> Document:
     """To compare the two: the origin, less the mentions that have no whole place in the target."""
     carried = origin
