@@ -67,9 +67,9 @@ def review(stack: ExitStack, name: str, document: Document, others: list[Documen
     glozz_io.write([*inputs, bare], folder / "in", "json")
     corpus = Corpus(Batch([folder / "in"], Options()), Output(folder / "out", "json"))
     stack.enter_context(closing(corpus))
-    list(corpus.open())
+    corpus.open()
     settings = ServerSettings(MODEL, folder / "data", learn_after=1e9)
-    assistant = stack.enter_context(closing(PageAssistant(corpus, settings, MODEL)))
+    assistant = stack.enter_context(closing(PageAssistant(corpus, settings)))
     entry = corpus.entries["open"]
     gestures = list(gestures_on(entry, document))
 

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from glozz_io.document import Document, is_within
 from glozz_io.text.genre import is_speech
@@ -32,30 +32,21 @@ _FEWEST_UNMARKED = 2
 
 def choose_model(documents: Iterable[Document]) -> str:
     """One model for all of these documents."""
-    characters: Counter[str] = Counter()
+    return model_for_signs(sum(map(signs_in, documents), Counter[str]()))
 
-    def counted_by_kind() -> Iterator[Document]:
-        for document in documents:
-            characters[model_for_kind(document)] += len(document.text)
-            yield document
 
-    shown = model_shown_by(counted_by_kind())
-    return shown or max((FOR_SPEECH, FOR_WRITING), key=characters.__getitem__)
+def signs_in(document: Document) -> Counter[str]:
+    """What speaks for each model. The signs of several documents add up."""
+    return _conventions_in(document) + Counter({model_for_kind(document): len(document.text)})
+
+
+def model_for_signs(signs: Counter[str]) -> str:
+    return _model_shown(signs) or max((FOR_SPEECH, FOR_WRITING), key=signs.__getitem__)
 
 
 def model_shown_by(documents: Iterable[Document]) -> str | None:
     """The one whose conventions a person's annotations follow, if they show that."""
-    marked: Counter[bool] = Counter()
-    has_kinds: Counter[bool] = Counter()
-    for document in documents:
-        own = (mention for mention in document.mentions if not mention.suggested)
-        has_kinds.update(bool(_KIND.fullmatch(m.features.get("EN", ""))) for m in own)
-        marked.update(_possessives_marked(document))
-    if has_kinds[True] > has_kinds[False]:
-        return FOR_CHARACTERS
-    if marked[True] or marked[False] >= _FEWEST_UNMARKED:
-        return FOR_WRITING if marked[True] >= _MARKED_SHARE * marked.total() else FOR_SPEECH
-    return None
+    return _model_shown(sum(map(_conventions_in, documents), Counter[str]()))
 
 
 def model_for_kind(document: Document) -> str:
@@ -66,6 +57,22 @@ def tally(models: Counter[str]) -> str:
     """The line that says how many documents got which model."""
     shares = (f"{name} for {counted(count, 'document')}" for name, count in models.most_common())
     return f"Model: {', '.join(shares)}. --model chooses another."
+
+
+def _conventions_in(document: Document) -> Counter[str]:
+    own = (mention.features.get("EN", "") for mention in document.mentions if not mention.suggested)
+    signs = Counter("kind" if _KIND.fullmatch(value) else "no kind" for value in own)
+    signs.update("marked" if found else "unmarked" for found in _possessives_marked(document))
+    return signs
+
+
+def _model_shown(signs: Counter[str]) -> str | None:
+    if signs["kind"] > signs["no kind"]:
+        return FOR_CHARACTERS
+    marked, unmarked = signs["marked"], signs["unmarked"]
+    if marked or unmarked >= _FEWEST_UNMARKED:
+        return FOR_WRITING if marked >= _MARKED_SHARE * (marked + unmarked) else FOR_SPEECH
+    return None
 
 
 def _possessives_marked(document: Document) -> list[bool]:

@@ -7,7 +7,7 @@ from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from copy import deepcopy
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from glozz_io.document import COREFERENCE_TYPES, Document, Mention, RelationTypes, Scheme
 from glozz_io.scheme.bookkeeping import NEW, is_bookkeeping
@@ -61,6 +61,16 @@ def relation_types_of(names: Iterable[str], usual: RelationTypes) -> RelationTyp
     return found
 
 
+@dataclass
+class UsageCounts:
+    """What a `Usage` has counted, in a form that can be stored."""
+
+    values: dict[str, dict[str, int]]
+    signs: dict[str, dict[str, int]]
+    relations: list[str]
+    chained_speakers: dict[bool, int]
+
+
 class Usage:
     """What documents use, counted one document at a time."""
 
@@ -91,6 +101,18 @@ class Usage:
         self.add_values(document.mentions)
         if not document.scheme:
             self._look_for_signs(document)
+
+    def counts(self) -> UsageCounts:
+        return UsageCounts(
+            dict(self.values), dict(self._signs), list(self._relations), self._chained_speakers
+        )
+
+    def include(self, counts: UsageCounts) -> None:
+        for own, other in ((self.values, counts.values), (self._signs, counts.signs)):
+            for name, counted in other.items():
+                own[name].update(counted)
+        self._relations |= dict.fromkeys(counts.relations)
+        self._chained_speakers.update(counts.chained_speakers)
 
     def add_values(self, mentions: Iterable[Mention]) -> None:
         for mention in mentions:

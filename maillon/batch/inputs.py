@@ -13,6 +13,7 @@ from glozz_io import Diagnostic, Document, FormatError, MaillonError
 from glozz_io.cast.faults import SeenRows
 from glozz_io.cast.recurring import recurring_cast
 from glozz_io.cast.rows import rows_for
+from glozz_io.disk.guard import short_hash
 from glozz_io.disk.source import Options
 from glozz_io.document import Scheme
 from glozz_io.files.discovery import STANDARD_INPUT, discover
@@ -22,7 +23,7 @@ from glozz_io.files.registry import READABLE, known_format
 from glozz_io.files.writing import Destination, Output
 from glozz_io.formats.omissions import summary
 from maillon.batch.selection import Selection
-from maillon.batch.warning_summary import WarningSummary
+from maillon.batch.warning_summary import WarningSummary, first_of_each_kind
 
 File = TypeVar("File")
 SECONDS_BETWEEN_LOG_LINES = 30
@@ -30,6 +31,11 @@ SECONDS_BETWEEN_LOG_LINES = 30
 
 def say(message: object) -> None:
     print(message, file=sys.stderr, flush=True)
+
+
+def content_key(document: Document) -> str:
+    """The same for two copies of a text, unless only one is annotated."""
+    return short_hash(f"{bool(document.mentions)} {document.text}".encode(errors="replace"))
 
 
 def sole_author(documents: Iterable[Document]) -> str:
@@ -68,7 +74,20 @@ class Batch:
         self._cast_rows = SeenRows()
         self.file_of: dict[str, Path] = {}
         """By id, where each of the distinct documents so far came from."""
+        self.diagnostics: dict[Path, list[Diagnostic]] = {}
+        """The first of each kind, for each file that was read."""
+        self.counts: dict[Path, int] = {}
+        """How many documents each file has."""
+        self._owners: dict[str, tuple[str, str]] = {}
+        self._passed_over: set[Path] = set()
         self.inputs.protected += discover(self.options.originals).protected
+
+    def pass_over(self, file: Path, contents: dict[str, str]) -> None:
+        """A file that need not be read again, with the `content_key` of each of its documents."""
+        self._passed_over.add(file)
+        for name, content in contents.items():
+            self._owners[folded(name)] = str(file), content
+            self.file_of[name] = file
 
     def documents(self) -> Iterator[Document]:
         for loaded in self._files(strict=False):
@@ -76,10 +95,10 @@ class Batch:
 
     def distinct_documents(self, strict: bool = False) -> Iterator[Document]:
         """For outputs that go by id. With `strict`, a file that is not taken whole is refused."""
-        owners: dict[str, tuple[str, int]] = {}
+        owners = dict(self._owners)
         for loaded in self._files(strict):
             for document in loaded.documents:
-                content = hash((document.text, bool(document.mentions)))
+                content = content_key(document)
                 if (key := folded(document.id)) not in owners:
                     owners[key] = loaded.name, content
                     self.file_of[document.id] = Path(loaded.name)
@@ -97,7 +116,11 @@ class Batch:
             yield from loaded.documents
 
     def _loaded(self) -> Iterator[LoadedFile]:
-        return iter(self._piped) if self._piped else load_all(self.inputs.files, self.options)
+        return iter(self._piped) if self._piped else load_all(self._to_read(), self.options)
+
+    def _to_read(self) -> dict[Path, Path]:
+        files = self.inputs.files.items()
+        return {file: folder for file, folder in files if file not in self._passed_over}
 
     def _files(self, strict: bool) -> Iterator[LoadedFile]:
         warnings = WarningSummary()
@@ -108,7 +131,7 @@ class Batch:
             else:
                 say(f"note: {found}")
 
-        report, files = self.on_diagnostic or collect, self.inputs.files
+        report, files = self.on_diagnostic or collect, self._to_read()
         for note in self.inputs.notes:
             report(note)
         for error in self.inputs.errors:
@@ -121,6 +144,8 @@ class Batch:
                 others = *self._other_schemes(loaded), *self._other_casts(loaded)
                 for diagnostic in (*loaded.diagnostics, *others):
                     report(diagnostic)
+                self.diagnostics[Path(loaded.name)] = first_of_each_kind(loaded.diagnostics)
+                self.counts[Path(loaded.name)] = len(loaded.documents)
                 if loaded.error:
                     self.fail(loaded.error)
                 yield loaded

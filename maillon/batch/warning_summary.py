@@ -11,6 +11,11 @@ from glozz_io.text.plurals import counted
 _PARTICULARS = re.compile(r'"[^"]*"|\S*[0-9/]\S*|\S+\.\w+')
 
 
+def first_of_each_kind(found: list[Diagnostic]) -> list[Diagnostic]:
+    by_kind = {_PARTICULARS.sub("", own.message): own for own in reversed(found)}
+    return list(reversed(by_kind.values()))
+
+
 class WarningSummary:
     """Warnings are of one kind if they differ only in their names and numbers."""
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import secrets
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -16,21 +16,31 @@ from glozz_io import Document, FormatError, MaillonError, UsageError
 from glozz_io.disk.guard import Guard
 from glozz_io.document import CastRow, Scheme
 from glozz_io.editing.authorship import holds_work, is_predicted
-from glozz_io.editing.sense import outside_scheme
 from glozz_io.files.writing import Destination, Output
 from glozz_io.privacy.blind import is_blind
 from glozz_io.scheme.usage import Usage
-from glozz_io.text.genre import is_speech
 from glozz_io.text.plurals import counted
 from maillon.batch.inputs import Batch
 from maillon.corpus.cast_names import Renamings, renamings, with_cast
 from maillon.corpus.cast_versions import Rows
 from maillon.corpus.document_file import Common, DocumentFile, State, ready_for_work
 from maillon.corpus.folder_cast import FolderCast
-from maillon.corpus.passages import Passages
+from maillon.corpus.passages import Passages, Standing
 from maillon.corpus.recordings import recording_beside
 from maillon.corpus.resuming import Resumption, Start
 from maillon.corpus.source_text import SourceText
+from maillon.corpus.summaries import (
+    Given,
+    Pair,
+    Reading,
+    Remark,
+    Summaries,
+    Summary,
+    misfits_in,
+    remark_on,
+    text_key,
+)
+from model.choice import model_for_signs
 from recommender.store.records import digest
 
 _MARK = ".maillon-review"
@@ -44,27 +54,36 @@ class Entry:
 
     id: str
     file: DocumentFile
+    summary: Summary
+    """As it was when the corpus was opened."""
+    standing: Standing
     keys: dict[str, str]
     """By its id, and by the one that it had before its input was renamed, a hash of its place."""
     proposed: Document | None = None
     """Its file or its input, if a model's suggestions came with either."""
     recording: Path | None = None
-    is_story: bool = False
-    """Whether it is written, and may get suggestions: the proposed cast then applies to it."""
     lacks_input: bool = False
     changed_input: Document | None = None
     """Its input, if that has been corrected elsewhere, until she takes that text or declines it."""
     is_changed: bool = False
     """Whether anybody has worked on it here."""
-    revision: str = ""
-    progress: tuple[int, int] = (0, 0)
-    doubts: int = 0
+    source: Path | None = None
+    is_blind: bool = False
     misfits: Counter[str] = field(default_factory=Counter)
     """What it has that the scheme does not."""
 
     @property
     def input_differs(self) -> bool:
         return self.changed_input is not None
+
+    @property
+    def progress(self) -> tuple[int, int]:
+        return self.standing.progress
+
+    @property
+    def is_story(self) -> bool:
+        """Whether it is written, and may get suggestions: the proposed cast then applies to it."""
+        return not (self.is_blind or self.summary.is_speech)
 
     def change(
         self, edited: Callable[[State], Document], passages: Passages | None = None
@@ -75,11 +94,13 @@ class Entry:
         return before, after
 
     def note(self, state: State) -> None:
-        self.revision = state.revision
-        self.progress = state.passages.progress(state.document)
-        self.doubts = sum(m.doubtful and not m.suggested for m in state.document.mentions)
+        self.standing = state.passages.standing(state.document)
         if self.misfits:  # no edit can add one
-            self.misfits = _misfits(state.document)
+            self.misfits = misfits_in(state.document)
+
+
+_Entered = tuple[Entry, Given | None, float]
+"""With its input's document, and the time at which its file was last written. 0 for a new one."""
 
 
 class Corpus:
@@ -93,8 +114,13 @@ class Corpus:
         self.entries: dict[str, Entry] = {}
         self.notes: list[str] = []
         """What a person should know of its opening."""
+        self.remarks: dict[Path, list[Remark]] = {}
+        """What reading each input had to say."""
         self.usage = Usage()
         """Of the documents as they stood when they were opened."""
+        self.fitting_model = ""
+        """The name of the shipped one that suits them."""
+        self.summaries = Summaries(self.path, batch.options)
         self.cast = FolderCast(self.path, self._open_to_suggestions)
         self._renamed: LRUCache[object, dict[str, Renamings]] = LRUCache(_REMEMBERED_CASTS)
         """By the casts before and after a change, what it renamed in each document."""
@@ -118,36 +144,32 @@ class Corpus:
         """The one that was declared last."""
         return self._common.scheme
 
-    def open(self) -> Iterator[Document]:
-        """Reads the inputs, and yields each document as it now stands."""
+    def open(self) -> None:
+        """Reads the inputs and the files of work that have changed since it was last opened."""
         is_given = self._leave_out_work_folders()
         self._claim()
         resumption = Resumption(self.path, self._batch, self._overwrite, self.notes)
-        schemes: dict[str, Scheme | None] = {}
         declarations: list[tuple[float, Scheme]] = []
-        parts: dict[str, list[CastRow]] = {}
         carried: list[CastRow] = []
         incoming: list[CastRow] = []
-        for start in resumption.starts(self._batch.distinct_documents(), is_given):
-            entry = self._enter(start, lacks_input=not (start.input or is_given))
-            schemes[entry.id] = start.document.scheme
-            if scheme := start.document.scheme or (start.input and start.input.scheme):
-                declarations.append((start.modified, scheme))
-            parts[entry.id] = start.document.cast
-            carried += start.document.cast if start.modified else []
-            incoming += start.input.cast if start.input else []
-            yield start.document
+        for entry, given, modified in self._enter_all(resumption, is_given):
+            if scheme := entry.summary.scheme or (given and given.scheme):
+                declarations.append((modified, scheme))
+            carried += entry.summary.cast if modified else []
+            incoming += given.cast if given else []
         if not self.entries:
             raise MaillonError("There is nothing to review, since no document could be opened.")
         if declarations and not self.scheme:
             self._common.scheme = max(declarations, key=lambda declaration: declaration[0])[1]
         earlier = self.cast.open(carried, incoming, self._batch.options.cast, self.notes)
-        guard = Guard(self._batch.inputs.protected)
+        guard, signs = Guard(self._batch.inputs.protected), Counter[str]()
         for entry in self.entries.values():
-            if self.scheme and schemes[entry.id] != self.scheme:
-                entry.misfits = _misfits(self._rewrite(entry, replace, guard))
-            if self.cast.rows or parts[entry.id]:
-                self._give_cast(entry, earlier, self.cast.rows, guard, {})
+            signs.update(entry.summary.model_signs)
+            if self.scheme and entry.summary.scheme != self.scheme:
+                entry.misfits = misfits_in(self._rewrite(entry, replace, guard))
+            if self.cast.rows or entry.summary.cast:
+                self._give_cast_once(entry, earlier, guard)
+        self.fitting_model = model_for_signs(signs)
         self.usage.declare(self.scheme)
         self._note_misfits()
 
@@ -187,6 +209,15 @@ class Corpus:
                 if not is_blind(document := entry.file.peek().document):
                     yield document
 
+    def _give_cast_once(self, entry: Entry, before: Rows, guard: Guard) -> None:
+        """A file that has had this cast, and has not changed since, is not read."""
+
+        def give() -> bool:
+            self._give_cast(entry, before, self.cast.rows, guard, {})
+            return True
+
+        self.summaries.index.get("cast", [entry.file.path], bool, give, (before, self.cast.rows))
+
     def _give_cast(
         self, entry: Entry, before: Rows, rows: Rows, guard: Guard, known: Renamings
     ) -> Renamings:
@@ -207,7 +238,6 @@ class Corpus:
         path = entry.file.path
         origin = guard.origin_of(path) if guard.is_unchanged(path) else None
         before, after = entry.file.change(lambda state: edited(state.document), is_work=False)
-        entry.revision = after.revision
         if origin and after is not before:
             guard.adopt(path, origin, holds_work(after.document))
         if all(entry is not other for other in self._loaded):
@@ -250,32 +280,85 @@ class Corpus:
                 self.notes.append(f"{folder}: skipped, as it is the folder of another review")
         return bool(own)
 
-    def _enter(self, start: Start, lacks_input: bool) -> Entry:
+    def _enter_all(self, resumption: Resumption, is_given: bool) -> Iterator[_Entered]:
+        """The inputs that are known, the other inputs, and then the work that no input matches."""
+        yield from self._enter_known_inputs(resumption)
+        yield from self._enter_other_inputs(resumption)
+        for path in resumption.unclaimed():
+            summary = self.summaries.of_file(path)
+            if summary is None or summary.is_predicted or SourceText(path).path.exists():
+                start = resumption.start_without_input(path)
+                if start and (is_given or start.has_work):
+                    yield self._enter_start(start, resumption.guard, lacks_input=not is_given)
+            elif is_given or summary.holds_work:
+                entry = self._enter(path, summary, None, lacks_input=not is_given)
+                yield entry, None, path.stat().st_mtime
+
+    def _enter_known_inputs(self, resumption: Resumption) -> Iterator[_Entered]:
+        for file in () if self._overwrite else self._batch.inputs.files:
+            recalled = self.summaries.recall(file)
+            if recalled and all(resumption.is_unclaimed(pair.name) for pair in recalled[0].pairs):
+                reading, summaries = recalled
+                self._batch.pass_over(file, {p.given.id: p.given.content for p in reading.pairs})
+                self.remarks[file] = reading.remarks
+                for pair, summary in zip(reading.pairs, summaries, strict=True):
+                    resumption.claim(path := self.path / pair.name)
+                    entry = self._enter(path, summary, pair.given)
+                    entry.is_changed = summary.holds_work
+                    yield entry, pair.given, path.stat().st_mtime
+
+    def _enter_other_inputs(self, resumption: Resumption) -> Iterator[_Entered]:
+        """An input is remembered if all of its documents came in, and need nothing more of it."""
+        pairs = defaultdict[Path, list[Pair]](list)
+        for start in resumption.starts(self._batch.distinct_documents()):
+            entry, given, modified = self._enter_start(start, resumption.guard)
+            if given and entry.source and not (entry.proposed or entry.input_differs):
+                pair = Pair(given, start.path.name, entry.summary.key, entry.summary.origin)
+                pairs[entry.source].append(pair)
+            yield entry, given, modified
+        for file, diagnostics in self._batch.diagnostics.items():
+            self.remarks[file] = list(map(remark_on, diagnostics))
+        for file, own in pairs.items():
+            if len(own) == self._batch.counts[file]:
+                self.summaries.remember(file, Reading(own, self.remarks[file]))
+
+    def _enter_start(self, start: Start, guard: Guard, lacks_input: bool = False) -> _Entered:
         document, given = ready_for_work(start.document), start.input
-        names = {start.path.stem: start.path}
+        summary = self.summaries.of_document(start.path, document, start.revision, guard)
+        known = Given.of(given) if given else None
+        has_changed = given and SourceText(start.path).has_changed(document, given)
+        entry = self._enter(start.path, summary, known, lacks_input, given if has_changed else None)
         if start.former_path:
-            names[start.former_path.stem] = start.former_path
-        keys = {name: text_key(path, document) for name, path in names.items()}
-        entry = Entry(start.path.stem, DocumentFile(start.path, self._common), keys)
-        entry.lacks_input, entry.is_changed = lacks_input, start.is_resumed
-        entry.is_story = not (is_blind(document) or is_speech(document))
-        if given and SourceText(start.path).has_changed(document, given):
-            entry.changed_input = given
+            entry.keys[start.former_path.stem] = text_key(start.former_path, document)
+        entry.is_changed = start.is_resumed
         sources = [document] if given is None else [document, given]
         entry.proposed = next(filter(is_predicted, sources), None)
-        if given and any(utterance.start_time is not None for utterance in given.utterances):
-            entry.recording = recording_beside(self._batch.file_of[given.id])
-        entry.note(State(document, Passages(document), start.revision))
-        entry.misfits = _misfits(document)
-        self.usage.add(replace(document, scheme=document.scheme or self.scheme))
         if entry.proposed and entry.proposed is given:
             self.usage.add_values(mention for mention in given.mentions if mention.suggested)
+        return entry, known, start.modified
+
+    def _enter(
+        self,
+        path: Path,
+        summary: Summary,
+        given: Given | None,
+        lacks_input: bool = False,
+        changed_input: Document | None = None,
+    ) -> Entry:
+        file, keys = DocumentFile(path, self._common), {path.stem: summary.key}
+        entry = Entry(path.stem, file, summary, summary.standing, keys, is_changed=True)
+        entry.lacks_input, entry.changed_input = lacks_input, changed_input
+        entry.is_blind, entry.misfits = summary.is_blind, Counter(summary.misfits)
+        if given:
+            entry.source = self._batch.file_of[given.id]
+            entry.recording = recording_beside(entry.source) if given.has_times else None
+        self.usage.include(summary.usage)
         self.entries[entry.id] = entry
-        self.notes += self._remarks_on(entry, document)
+        self.notes += self._remarks_on(entry)
         return entry
 
-    def _remarks_on(self, entry: Entry, document: Document) -> Iterator[str]:
-        path, author = entry.file.path, self._common.author
+    def _remarks_on(self, entry: Entry) -> Iterator[str]:
+        path, author, summary = entry.file.path, self._common.author, entry.summary
         if entry.lacks_input:
             yield f"{path}: its input is gone, and your work on it is still listed"
         if entry.input_differs:
@@ -283,8 +366,8 @@ class Corpus:
                 f"{path}: its input's text has changed. Open it to see the differences, and to "
                 "carry your work onto the new text"
             )
-        if author and document.author not in (None, author) and holds_work(document):
-            yield f"{path}: is the work of {document.author}. Once changed, it is {author}'s"
+        if author and summary.author not in (None, author) and summary.holds_work:
+            yield f"{path}: is the work of {summary.author}. Once changed, it is {author}'s"
 
     def _note_misfits(self) -> None:
         misfits = sum((entry.misfits for entry in self.entries.values()), Counter[str]())
@@ -296,15 +379,5 @@ class Corpus:
             )
 
 
-def text_key(path: Path, document: Document) -> str:
-    """By which a page knows its document, from one run to the next."""
-    return digest(f"{path.resolve()}\0{document.text}")
-
-
 def _reversed(renamed: Renamings) -> Renamings:
     return {entity: (new, old) for entity, (old, new) in renamed.items()}
-
-
-def _misfits(document: Document) -> Counter[str]:
-    found = outside_scheme(document, document.scheme) if document.scheme else ()
-    return Counter(f"{name} « {value} »" for _, name, value in found)

@@ -7,6 +7,7 @@ from collections.abc import Container, Iterable, Sequence
 from functools import cached_property
 
 import msgspec
+from msgspec import Struct
 
 from glozz_io import Document, Mention
 from glozz_io.disk.guard import short_hash
@@ -21,6 +22,17 @@ _APART = "'"
 def key_of(spans: list[Span]) -> str:
     """To look a record up by its place. Nothing reads the offsets back from it."""
     return ",".join(f"{start}-{end}" for start, end in spans)
+
+
+class Standing(Struct, frozen=True):
+    """How far the work on a document has got."""
+
+    progress: tuple[int, int]
+    """How many passages need no more work, of how many."""
+    letters_left: int
+    """Those of the other passages."""
+    doubts: int
+    notes: int
 
 
 class Passages:
@@ -76,10 +88,12 @@ class Passages:
         unchained = self._holding(m for m in document.mentions if m.lacks_a_persons_chain)
         return {n for n, span in enumerate(self.spans) if is_within(span, worked)} - unchained
 
-    def progress(self, document: Document) -> tuple[int, int]:
-        """How many passages need no more work, of how many."""
-        doubts = self._holding(mention for mention in document.mentions if mention.doubtful)
-        return len(self.confirmed(document) - doubts), len(self)
+    def standing(self, document: Document) -> Standing:
+        doubts = [mention for mention in document.mentions if mention.doubtful]
+        done = self.confirmed(document) - self._holding(doubts)
+        left = sum(end - start for n, (start, end) in enumerate(self.spans) if n not in done)
+        own_doubts = sum(not mention.suggested for mention in doubts)
+        return Standing((len(done), len(self)), left, own_doubts, len(document.notes))
 
     def stretch_of(self, number: int, neighbours: Container[int] | None) -> Span:
         """With the text between it and these passages. None is all that lies around it."""

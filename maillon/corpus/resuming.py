@@ -20,6 +20,7 @@ from glozz_io.files.document_ids import folded, safe_id
 from glozz_io.files.reading import read_source
 from glozz_io.files.registry import by_content
 from glozz_io.files.writing import provenance
+from glozz_io.privacy.blind import blind_mark
 from glozz_io.scheme.bookkeeping import NEW
 from maillon.batch.inputs import Batch
 from maillon.corpus.document_file import content_of, ready_for_work
@@ -55,12 +56,18 @@ class Resumption:
         self._batch = batch
         self._overwrite = overwrite
         self._notes = notes
-        self._guard = Guard(batch.inputs.protected)
+        self.guard = Guard(batch.inputs.protected)
         self._conflicts: list[str] = []
         self._unclaimed = {folded(path.stem): path for path in sorted(folder.glob("[!.]*.json"))}
 
-    def starts(self, inputs: Iterable[Document], lists_untouched: bool) -> Iterator[Start]:
-        """Those of the inputs, and then the work that no input matches."""
+    def is_unclaimed(self, file_name: str) -> bool:
+        return folded(Path(file_name).stem) in self._unclaimed
+
+    def claim(self, path: Path) -> None:
+        """For a file whose input is known without reading either."""
+        self._unclaimed.pop(folded(path.stem), None)
+
+    def starts(self, inputs: Iterable[Document]) -> Iterator[Start]:
         undecided = []
         for given in inputs:
             found = self._found(given.id)
@@ -76,11 +83,16 @@ class Resumption:
                 yield replace(start, former_path=former_paths.get(given.id))
         if self._conflicts:
             raise MaillonError("\n".join([*self._conflicts, self._ways_to_choose()]))
-        for found in map(self._found, self._unclaimed):
-            if isinstance(found, FormatError):
-                self._batch.fail(found)
-            elif found and (lists_untouched or found.has_work):
-                yield found
+
+    def unclaimed(self) -> list[Path]:
+        """The files that no input has matched."""
+        return list(self._unclaimed.values())
+
+    def start_without_input(self, path: Path) -> Start | None:
+        if isinstance(found := self._found(path.stem), FormatError):
+            self._batch.fail(found)
+            return None
+        return found
 
     def _found(self, name: str) -> Start | FormatError | None:
         """The unclaimed file of that name, or its damage. Another program's JSON is nothing."""
@@ -93,7 +105,7 @@ class Resumption:
             )
             documents = [] if is_foreign else read_source(source)
         except FormatError as error:
-            is_ours = self._guard.origin_of(path) or b'"maillon/' in _head_of(path)
+            is_ours = self.guard.origin_of(path) or b'"maillon/' in _head_of(path)
             remedy = "It is kept. Put a copy back, or move it away to start this document afresh."
             return FormatError(f"{path}: is damaged. {remedy} ({error})") if is_ours else None
         if len(documents) != 1:
@@ -121,13 +133,13 @@ class Resumption:
         if not isinstance(found, Start):
             return not path.exists()
         is_spare = found.document.text not in wanted and not found.has_work
-        return is_spare and not found.document.mentions and self._guard.is_unchanged(path)
+        return is_spare and not found.document.mentions and self.guard.is_unchanged(path)
 
     def _rename(self, start: Start, given: Document) -> None:
         path, has_work = self._path_of(given), holds_work(start.document)
-        origin = self._guard.origin_of(start.path) or BY_A_COMMAND
+        origin = self.guard.origin_of(start.path) or BY_A_COMMAND
         write_whole(path, content_of(replace(start.document, id=given.id)), durable=True)
-        self._guard.adopt(path, origin, has_work)
+        self.guard.adopt(path, origin, has_work)
         SourceText(path).keep(SourceText(start.path).known())
         SourceText(start.path).keep(None)
         start.path.unlink()
@@ -155,14 +167,14 @@ class Resumption:
             return self._begin_over(given)
         earlier = found.document
         if not found.has_work and not earlier.mentions:
-            if self._guard.is_unchanged(found.path):
+            if self.guard.is_unchanged(found.path):
                 return self._begin(given, found)
             if earlier.text != given.text:
                 return self._begin_over(given) if self._overwrite else self._begin(given)
         if not holds_work(given):
             return replace(found, input=given)
         if self._has_begun_from(given, found) or _facts(earlier) == _facts(given):
-            self._guard.adopt(found.path, _origin_from(given), holds_work=True)
+            self.guard.adopt(found.path, _origin_from(given), holds_work=True)
             return replace(found, input=given)
         if self._overwrite:
             return self._begin_over(given)
@@ -180,11 +192,12 @@ class Resumption:
         own.author = own.annotator or own.author or options.annotator
         own.scheme = options.scheme or (replaced and replaced.document.scheme) or own.scheme
         own.cast = (replaced and replaced.document.cast) or own.cast
+        own.source = own.source | blind_mark(replaced.document if replaced else own)
         content = content_of(own)
         if not replaced or replaced.revision != short_hash(content):
             place = provenance([self._batch.file_of[given.id]], path, given.annotator)
             work = _REVIEWED + place if holds_work(own) else NO_WORK
-            self._guard.write({path: content}, _origin_from(given), work)
+            self.guard.write({path: content}, _origin_from(given), work)
         SourceText(path).keep(None)
         modified = replaced.modified if replaced else 0.0
         return Start(path, own, short_hash(content), modified, given, is_resumed=False)
@@ -197,9 +210,9 @@ class Resumption:
 
     def _has_begun_from(self, given: Document, found: Start) -> bool:
         path = found.path
-        origin = self._guard.origin_of(path)
+        origin = self.guard.origin_of(path)
         # The reviews of 0.2.0 did not record their input. They alone changed a file in its place.
-        is_older = origin == BY_A_COMMAND and not self._guard.is_unchanged(path)
+        is_older = origin == BY_A_COMMAND and not self.guard.is_unchanged(path)
         if origin == _origin_from(given) or (is_older and b'"review": {' in path.read_bytes()):
             return True
         # A correction of the input has moved its annotations, and may have changed none.

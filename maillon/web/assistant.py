@@ -98,10 +98,8 @@ class _Told:
 class PageAssistant:
     """Answers the pages of one corpus."""
 
-    def __init__(self, corpus: Corpus, settings: ServerSettings, fitting: str) -> None:
-        self.folder = ReviewedFolder(
-            settings, corpus.path.resolve().name, corpus.identity(), fitting
-        )
+    def __init__(self, corpus: Corpus, settings: ServerSettings) -> None:
+        self.folder = ReviewedFolder(settings, corpus.name, corpus.identity(), corpus.fitting_model)
         self._assistant = self.folder.assistant
         self._feeder = Feeder(corpus, self.folder) if settings.learning else None
         self._told: LRUCache[tuple[str, str], _Told] = LRUCache(OPEN_IN_EDITORS)

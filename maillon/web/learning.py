@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import logging
 import threading
+from collections.abc import Iterable
 from contextlib import suppress
 
 from glozz_io import MaillonError
+from maillon.batch.index import version_of
 from maillon.corpus.corpus import Corpus, Entry
 from recommender.assistant.reviewed_folder import ReviewedFolder
 
 _SECONDS_BETWEEN_FEEDS = 2.0
+_FED = "fed"
 _log = logging.getLogger("maillon")
 
 
@@ -61,6 +64,22 @@ class Feeder:
             if stamps == self._fed:
                 return
             changed = (e for e in entries if stamps.get(e.id) not in (None, self._fed.get(e.id)))
-            present = {path.stem for path in self._corpus.path.glob("*.json")}
-            self._folder.store_work(((e.id, e.file.peek().document) for e in changed), present)
+            self._store(changed)
             self._fed = stamps
+
+    def _store(self, entries: Iterable[Entry]) -> None:
+        """The index tells which of them an earlier run has stored, so that those are not read."""
+        index = self._corpus.summaries.index
+        stored = {} if self._fed else self._folder.stored_hashes()
+        versions = ((e, version_of([e.file.path], self._folder.campaign.name)) for e in entries)
+        unstored = [
+            (entry, version)
+            for entry, version in versions
+            if self._fed
+            or index.find(_FED, entry.file.path, str, version) != stored.get(entry.id, "")
+        ]
+        present = {path.stem for path in self._corpus.path.glob("*.json")}
+        documents = ((entry.id, entry.file.peek().document) for entry, _ in unstored)
+        hashes = self._folder.store_work(documents, present)
+        for entry, version in unstored:
+            index.put(_FED, entry.file.path, hashes[entry.id], version)

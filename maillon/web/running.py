@@ -15,7 +15,6 @@ from glozz_io import MaillonError
 from maillon.corpus.corpus import Corpus
 from maillon.web.assistant import PageAssistant
 from maillon.web.routes import application
-from model.choice import choose_model
 from recommender.server.running import bind, collect_seldom
 from recommender.settings import ServerSettings
 
@@ -31,7 +30,8 @@ class Review:
         logging.getLogger("maillon").setLevel(logging.INFO)
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
         self._corpus = corpus
-        self._assistant = assistant = PageAssistant(corpus, settings, choose_model(corpus.open()))
+        corpus.open()
+        self._assistant = assistant = PageAssistant(corpus, settings)
         self.model = assistant.base
         self.address = f"http://{HOST}:{self._listener.getsockname()[1]}/"
         app = application(corpus, assistant, settings.limits)

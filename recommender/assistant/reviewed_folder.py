@@ -72,13 +72,16 @@ class ReviewedFolder:
 
     def store_work(
         self, documents: Iterable[tuple[str, Document]], present: Collection[str]
-    ) -> None:
-        """Of each named document, what is confirmed. One that is not `present` is withdrawn."""
+    ) -> dict[str, str]:
+        """Of each named document, what is confirmed. One that is not `present` is withdrawn.
+
+        Returns the hash of each one's work, which is empty if none of it is stored.
+        """
         project = self.campaign.name
         forgotten = self._store.forgotten(project)
-        known = self._store.hashes(project, None, USER)
+        known = self.stored_hashes()
         gone = known.keys() - present
-        changed = []
+        changed, hashes = [], dict[str, str]()
         for name, document in documents:
             work = confirmed_work(document)
             stored = StoredDocument(USER, name, to_json(work))
@@ -86,12 +89,17 @@ class ReviewedFolder:
                 gone.add(name)
             elif known.get(name) != stored.sha256:
                 changed.append((stored, document.text))
+            hashes[name] = "" if name in gone else stored.sha256
             if len(changed) == _STORED_AT_ONCE:
                 self._store.update(project, None, changed)
                 changed = []
         withdrawn = [(USER, name) for name in gone if name in known]
         if changed or withdrawn:
             self._store.update(project, None, changed, withdrawn)
+        return hashes
+
+    def stored_hashes(self) -> dict[str, str | None]:
+        return self._store.hashes(self.campaign.name, None, USER)
 
     def _activity(self, scope: Scope) -> str:
         """Of the rounds of training, in one word, which the page translates."""

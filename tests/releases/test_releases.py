@@ -179,7 +179,8 @@ def third(tmp_path):
 
 def test_a_review_goes_on_with_all_of_its_work(third):
     corpus = Corpus(Batch([third / "texts"], Options()), Output(third / "anna"))
-    talk, untouched = corpus.open()
+    corpus.open()
+    talk, untouched = (entry.file.peek().document for entry in corpus.entries.values())
     corpus.close()
     assert (corpus.failures, corpus.notes, untouched.mentions) == ([], [], [])
     assert (corpus.entries["talk"].progress, talk.author) == ((1, 2), "anna")

@@ -20,7 +20,7 @@ def start(*inputs, output="out", overwrite=False, **options):
     batch = Batch([Path(place) for place in inputs], Options(output=Path(output), **options))
     folder = Corpus(batch, Output(Path(output), "json", overwrite=overwrite))
     try:
-        list(folder.open())
+        folder.open()
     finally:
         folder.close()
     return folder

@@ -30,7 +30,7 @@ def opened(tmp_path):
         cast = None if table is None else tuple(numbered(table.items()))
         batch = Batch([tmp_path / "in"], Options(cast=cast, **options))
         corpus = Corpus(batch, Output(tmp_path / "out", "json"))
-        list(corpus.open())
+        corpus.open()
         yield corpus
         corpus.close()
 

@@ -10,7 +10,6 @@ from maillon.batch.inputs import Batch
 from maillon.corpus.corpus import Corpus
 from maillon.web.assistant import PageAssistant
 from maillon.web.routes import application
-from model.choice import choose_model
 from recommender.settings import ServerSettings
 
 TALK = (
@@ -68,7 +67,8 @@ class Review:
         self.batch = Batch([home / "in"], Options())
         self.folder = Corpus(self.batch, Output(home / "out", "json"))
         settings = ServerSettings(data_dir=home / "data", **{"learn_after": 1e9} | settings)
-        self.assistant = PageAssistant(self.folder, settings, choose_model(self.folder.open()))
+        self.folder.open()
+        self.assistant = PageAssistant(self.folder, settings)
         self.client = application(self.folder, self.assistant, settings.limits).test_client()
 
     def close(self):

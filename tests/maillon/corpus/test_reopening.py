@@ -1,0 +1,95 @@
+"""Opening a corpus again reads only what has changed, and finds what reading everything would."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from glozz_io.disk.source import Options, Source
+from glozz_io.editing.draft import Draft
+from glozz_io.files.writing import Output
+from maillon.batch.inputs import Batch
+from maillon.corpus.corpus import Corpus
+
+
+@pytest.fixture(autouse=True)
+def texts(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("in").mkdir()
+    for name, thing in {"a": "la gare", "b": "le musée"}.items():
+        Path(f"in/{name}.txt").write_text(f"Léa : je cherche {thing}\nAgent : oui\n" * 2, "utf-8")
+
+
+@pytest.fixture
+def read(monkeypatch):
+    names, open_source = [], Source.open
+
+    def noted(path, options):
+        names.append(path.name)
+        return open_source(path, options)
+
+    monkeypatch.setattr(Source, "open", noted)
+    return names
+
+
+def opened(*inputs, **options):
+    batch = Batch([Path(place) for place in inputs or ["in"]], Options(**options))
+    corpus = Corpus(batch, Output(Path("out"), "json"))
+    corpus.open()
+    corpus.close()
+    return corpus
+
+
+def shown(corpus):
+    entries = {e.id: (e.summary, e.keys, e.source) for e in corpus.entries.values()}
+    return entries, corpus.notes, corpus.remarks, corpus.usage.scheme(), corpus.fitting_model
+
+
+def reject_something(entry):
+    def edited(state):
+        (draft := Draft(state.document)).reject_mention([(0, 1)])
+        return draft.finish().document
+
+    entry.change(edited)
+
+
+def test_only_the_work_that_has_changed_is_read(read, tmp_path):
+    reject_something(opened().entries["b"])
+    read.clear()
+    quick = opened()
+    assert read == ["b.json"]
+    assert quick.entries["b"].summary.holds_work
+    shutil.rmtree(tmp_path / "default-data" / "index")
+    assert shown(opened()) == shown(quick)
+
+
+def test_a_folder_of_work_alone_is_not_read_again(read):
+    opened()
+    read.clear()
+    assert list(opened("out").entries) == ["a", "b"]
+    assert read == []
+
+
+def test_a_changed_input_and_other_options_are_followed():
+    opened()
+    Path("in/a.txt").write_text("Marc : bonjour\nZoé : salut\n" * 2, "utf-8")
+    assert opened().entries["a"].summary.speakers == ["Marc", "Zoé"]
+    assert opened(speakers=False).entries["b"].summary.speakers == []
+
+
+def test_work_that_was_damaged_or_removed_is_noticed():
+    opened()
+    Path("out/a.json").write_text('{"format": "maillon/1", "te')
+    Path("out/b.json").unlink()
+    corpus = opened()
+    assert "a.json: is damaged" in str(*corpus.failures)
+    assert list(corpus.entries) == ["b"]
+    assert Path("out/b.json").is_file()
+
+
+def test_a_new_input_cannot_take_the_id_of_a_known_one():
+    opened()
+    Path("a.txt").write_text("Un autre texte.", "utf-8")
+    corpus = opened("a.txt", "in")
+    assert 'its id, "a", is also that of' in str(*corpus.failures)
+    assert corpus.entries["a"].source == Path("in/a.txt")
