@@ -70,7 +70,7 @@ class Feeder:
     def _store(self, entries: Iterable[Entry]) -> None:
         """The index tells which of them an earlier run has stored, so that those are not read."""
         index = self._corpus.summaries.index
-        stored = {} if self._fed else self._folder.stored_hashes()
+        stored = self._folder.stored_hashes()
         versions = ((e, version_of([e.file.path], self._folder.campaign.name)) for e in entries)
         unstored = [
             (entry, version)
@@ -80,6 +80,6 @@ class Feeder:
         ]
         present = {path.stem for path in self._corpus.path.glob("*.json")}
         documents = ((entry.id, entry.file.peek().document) for entry, _ in unstored)
-        hashes = self._folder.store_work(documents, present)
+        hashes = self._folder.store_work(documents, present, stored)
         for entry, version in unstored:
             index.put(_FED, entry.file.path, hashes[entry.id], version)

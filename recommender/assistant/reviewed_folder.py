@@ -71,15 +71,17 @@ class ReviewedFolder:
         }
 
     def store_work(
-        self, documents: Iterable[tuple[str, Document]], present: Collection[str]
+        self,
+        documents: Iterable[tuple[str, Document]],
+        present: Collection[str],
+        known: dict[str, str | None],
     ) -> dict[str, str]:
         """Of each named document, what is confirmed. One that is not `present` is withdrawn.
 
-        Returns the hash of each one's work, which is empty if none of it is stored.
+        `known` has the `stored_hashes`. Returns the new ones, which are empty for no work.
         """
         project = self.campaign.name
         forgotten = self._store.forgotten(project)
-        known = self.stored_hashes()
         gone = known.keys() - present
         changed, hashes = [], dict[str, str]()
         for name, document in documents:
