@@ -35,7 +35,7 @@ def check(document: Document, before: Records, after: Records) -> None:
             _check_link(document, link, before.relations.get(name), before, after)
 
 
-def _misfits(scheme: Scheme, values: dict[str, str]) -> dict[str, str]:
+def misfits(scheme: Scheme, values: dict[str, str]) -> dict[str, str]:
     """Those of a mention's values, by feature or under "type", that the scheme does not have."""
     lists = scheme.features | {"type": scheme.types}
     return {
@@ -51,7 +51,7 @@ def outside_scheme(document: Document, scheme: Scheme) -> Iterator[tuple[Mention
     """Each misfit: a mention, and a feature with its value, or "relation" with its type."""
     mentions = {mention.id: mention for mention in document.mentions}
     for mention in document.mentions:
-        yield from ((mention, *item) for item in _misfits(scheme, mention.values()).items())
+        yield from ((mention, *item) for item in misfits(scheme, mention.values()).items())
     known = {*COREFERENCE_TYPES, *scheme.relations.links}
     for link in document.relations:
         if link.type not in known and link.source in mentions:
@@ -61,7 +61,7 @@ def outside_scheme(document: Document, scheme: Scheme) -> Iterator[tuple[Mention
 def check_values(document: Document, scheme: Scheme, old: Mention | None, new: Mention) -> None:
     known = old.values() if old else {}
     changed = {name: value for name, value in new.values().items() if known.get(name) != value}
-    for name, value in _misfits(scheme, changed).items():
+    for name, value in misfits(scheme, changed).items():
         listed = scheme.types if name == "type" else scheme.features.get(name)
         remedy = f"Choose among {', '.join(listed)}, or add it" if listed else "Add it"
         raise EditError(

@@ -52,6 +52,7 @@ class Grouping:
         self.groups = list(by_key.values())
         if not numbers:
             self.groups.sort(key=lambda group: (not group.label, -self.counts[group]))
+        self.ranks = {group: rank for rank, group in enumerate(self.groups)}
 
 
 def _group(column: str, cell: Cell, key: Bin | str) -> Group:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import zlib
 from array import array
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -56,6 +57,10 @@ class IndexedDocument(msgspec.Struct, dict=True, eq=False):
         if not self.utterances:
             return Utterance(0, len(self.text))
         return self.utterances[max(0, bisect_right(self._utterance_starts, offset) - 1)]
+
+    @cached_property
+    def checksum(self) -> str:
+        return checksum_of(self.text)
 
     @cached_property
     def spans(self) -> list[Span]:
@@ -122,6 +127,10 @@ def indexed(
             [(u.start, u.end, u.speaker, u.start_time) for u in cut.utterances]
         ),
     )
+
+
+def checksum_of(text: str) -> str:
+    return f"{zlib.crc32(text.encode('utf-8', 'replace')):x}"
 
 
 def _with_every_feature(document: Document) -> Scheme:

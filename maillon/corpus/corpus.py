@@ -14,6 +14,7 @@ from filelock import FileLock, Timeout
 
 from glozz_io import Document, FormatError, MaillonError, UsageError
 from glozz_io.disk.guard import Guard
+from glozz_io.disk.source import Options
 from glozz_io.document import CastRow, Scheme
 from glozz_io.editing.authorship import holds_work, is_predicted
 from glozz_io.files.writing import Destination, Output
@@ -138,6 +139,19 @@ class Corpus:
     def failures(self) -> list[MaillonError]:
         """Why some inputs, or some of the folder's own files, could not be opened."""
         return self._batch.failures
+
+    @property
+    def options(self) -> Options:
+        return self._batch.options
+
+    @property
+    def input_folders(self) -> list[Path]:
+        return [path for path in self._batch.paths if path.is_dir()]
+
+    @property
+    def input_of(self) -> dict[str, Path]:
+        """By document, the file that it came from, or else its own."""
+        return {e.id: self._batch.file_of.get(e.id, e.file.path) for e in self.entries.values()}
 
     @property
     def scheme(self) -> Scheme | None:

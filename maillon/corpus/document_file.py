@@ -53,6 +53,10 @@ class DocumentFile:
         self._credited: str | None = None
         """The author that the file names."""
 
+    @property
+    def is_loaded(self) -> bool:
+        return self._state is not None
+
     def state(self) -> State:
         with self._lock:
             stamp = _stamp_of(self.path)

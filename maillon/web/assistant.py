@@ -107,6 +107,7 @@ class PageAssistant:
         self._lock = threading.Lock()
         self.base = self._assistant.first.name
         self.scheme = corpus.usage.scheme(self._assistant.first.predictor.scheme)
+        self.chains_speakers = settings.chain_speakers or self.scheme.chain_speakers
 
     def status(self, entry: Entry) -> dict[str, object]:
         return self.folder.status(entry.id)
@@ -181,6 +182,10 @@ class PageAssistant:
 
     def merges(self, entry: Entry) -> list[Merge]:
         return self._assistant.merges(self._opened(entry, entry.file.state()))
+
+    def read_on(self, entry: Entry) -> bool:
+        """A little further, with no page to tell. Says whether all of the text is now read."""
+        return self._assistant.suggest(self._opened(entry, entry.file.state()), 0, True).is_finished
 
     def completed(self, entry: Entry) -> Document:
         state = entry.file.state()

@@ -17,6 +17,7 @@ from maillon.corpus.corpus import Corpus, Entry
 from maillon.web import correcting_calls, home
 from maillon.web.assistant import PageAssistant, Question
 from maillon.web.casting import cast_use, rows_to_check
+from maillon.web.concordance.pages import add_concordance
 from maillon.web.editing import Editing
 from maillon.web.exporting import Download, export
 from maillon.web.json_calls import json_body, json_reply
@@ -43,6 +44,7 @@ def application(corpus: Corpus, assistant: PageAssistant, limits: Limits) -> Fla
     app = new_site(limits)
     app.jinja_env.globals["corpus"] = corpus
     app.register_blueprint(home.pages(corpus))
+    add_concordance(app, corpus, assistant)
 
     editing = Editing(corpus)
     # A page that stayed open knows its document by the name that it had before it was renamed.

@@ -25,7 +25,7 @@ def speaker_links(
     """By position, links that tie each such pronoun to the earlier ones for the same person."""
     earlier: defaultdict[int, deque[int]] = defaultdict(lambda: deque(maxlen=VOTERS))
     links = {}
-    for position, person in _persons(view, spans):
+    for position, person in persons_meant(view, spans):
         voters = earlier[person]
         links[position] = Links(float(not voters), [(n, 1 / len(voters)) for n in voters])
         if position not in passed_over:
@@ -33,7 +33,7 @@ def speaker_links(
     return links
 
 
-def _persons(view: View, spans: Sequence[WordSpan]) -> Iterator[tuple[int, int]]:
+def persons_meant(view: View, spans: Sequence[WordSpan]) -> Iterator[tuple[int, int]]:
     """The mentions that mean one of the speakers, each with that speaker."""
     addressees = _addressees(view)
     familiarity, openings = Counter[int](), dict[int, int]()

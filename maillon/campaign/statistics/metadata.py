@@ -49,8 +49,12 @@ class Metadata:
     """The values, by variable."""
 
     @property
+    def columns(self) -> list[str]:
+        return list(dict.fromkeys(name for row in self.rows.values() for name in row))
+
+    @property
     def variables(self) -> list[str]:
-        return list({name: 0 for row in self.rows.values() for name in row if name != PERSON})
+        return [name for name in self.columns if name != PERSON]
 
     def value(self, variable: str, document: str, speaker: str) -> str | None:
         for subject in ((document, speaker), ("", speaker), (document, "")):
@@ -82,9 +86,8 @@ class Metadata:
             own |= {name: value or own.get(name, "") for name, value in row.items()}
 
     def table(self) -> bytes:
-        header = {name: 0 for row in self.rows.values() for name in row}
         rows = ({**row, "document": d, "speaker": s} for (d, s), row in self.rows.items())
-        return csv_bytes(["document", "speaker", *header], rows)
+        return csv_bytes(["document", "speaker", *self.columns], rows)
 
 
 def read_metadata(table: Source, file_of: dict[str, Path], speakers: Speakers) -> Metadata:
