@@ -179,6 +179,7 @@ class Note:
 VoteKind = Literal[
     "marked",
     "not-marked",
+    "bounded",
     "left-out",
     "doubted",
     "joined",
@@ -203,7 +204,8 @@ class Vote:
     spans: list[Span] = field(default_factory=list)
     """The mention that it is about, if that is a neighbour which was left out."""
     target: list[Span] = field(default_factory=list)
-    """The mention that they joined it to, kept it apart from, or drew a link to."""
+    """The mention that they joined it to, kept it apart from, or drew a link to. Or else the
+    boundaries that they gave it."""
     link: str = ""
     """The type of that link."""
     feature: str = ""

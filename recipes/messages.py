@@ -6,6 +6,7 @@ The file is sorted, and has no line numbers or dates, so that two people's addit
 
 from __future__ import annotations
 
+import ast
 import io
 import re
 import sys
@@ -19,7 +20,7 @@ from babel.messages.pofile import read_po, write_po
 ROOT = Path(__file__).parents[1]
 FRENCH_FILE = ROOT / "glozz_io/locale/fr.po"
 PACKAGES = "glozz_io", "maillon", "model", "recommender"
-EXTRACTORS = {".py": "python", ".js": "javascript", ".html": "jinja2.ext:babel_extract"}
+EXTRACTORS = {".py": "python", ".html": "jinja2.ext:babel_extract"}
 HEADER = r"""# After a change of any message, run: python recipes/messages.py
 msgid ""
 msgstr ""
@@ -29,6 +30,9 @@ msgstr ""
 
 """
 _CALL = re.compile(rb"\b(N?_|[np]?gettext)\(|{%-? *trans")
+_STRING = r"""("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')"""
+_CALL_IN_A_SCRIPT = re.compile(rf"\b(_|[np]gettext)\(\s*{_STRING}(?:,\s*{_STRING})?")
+"""Babel's own reader of JavaScript misses a message that stands among another's values."""
 _PLACEHOLDER = re.compile(r"(?<=\{)\w+(?=[^{}]*\})|(?<=%\()\w+(?=\))")
 
 
@@ -37,10 +41,15 @@ def messages_of_the_source() -> Catalog:
     found.mime_headers = [("Plural-Forms", "nplurals=2; plural=(n > 1);")]  # Babel counts three
     for path in sorted(path for package in PACKAGES for path in (ROOT / package).rglob("*")):
         if path.suffix in EXTRACTORS and _CALL.search(source := path.read_bytes()):
-            options = {"trimmed": "true", "silent": "false", "jsx": False}
+            options = {"trimmed": "true", "silent": "false"}
             file = io.BytesIO(source)
             for _, english, _, context in extract(EXTRACTORS[path.suffix], file, options=options):
                 found.add(english, context=context)
+        elif path.suffix == ".js":
+            for call, *strings in _CALL_IN_A_SCRIPT.findall(path.read_text("utf-8")):
+                words = [ast.literal_eval(string) for string in strings if string]
+                context = words.pop(0) if call == "pgettext" else None
+                found.add(tuple(words) if call == "ngettext" else words[0], context=context)
     return found
 
 

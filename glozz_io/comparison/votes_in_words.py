@@ -6,12 +6,15 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
+from textwrap import shorten
 
 from glozz_io.document import VOTES, Document, Mention, Span, Vote
 
+_LONGEST_QUOTATION = 60
 _SENTENCES = {
     "marked": "marked by {by}",
     "not-marked": "not marked by {by}",
+    "bounded": "marked as {target} by {by}",
     "left-out": "left out {subject}, marked by {by}",
     "doubted": "doubted by {by}",
     "joined": "{by} links it to {target}",
@@ -55,6 +58,21 @@ def with_votes_in_words(document: Document) -> Document:
         for m in document.mentions
     ]
     return replace(document, mentions=mentions, votes=[])
+
+
+def with_notes_as_disputes(document: Document) -> Document:
+    """For an adjudicator in INCEpTION: each note makes a doubt of the nearest mention."""
+    hosts = [m for m in document.mentions if m.referring and len(m.spans) == 1]
+    votes = list(document.votes)
+    for note in document.notes if hosts else ():
+        start, end = note.span
+        host = min(hosts, key=lambda mention: (abs(mention.start - start), abs(mention.end - end)))
+        words = shorten(document.text[start:end], _LONGEST_QUOTATION, placeholder="…")
+        said = f"{note.by} notes on « {words} »: {note.text or 'come back to this'}"
+        votes.append(Vote(host.id, "remark", text=said))
+    noted = {vote.mention for vote in votes[len(document.votes) :]}
+    mentions = [replace(m, doubtful=True) if m.id in noted else m for m in document.mentions]
+    return replace(document, mentions=mentions, votes=votes)
 
 
 def _sentence(vote: Vote, quote: Callable[[list[Span]], str]) -> str:

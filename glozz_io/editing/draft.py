@@ -31,6 +31,7 @@ from glozz_io.editing.edit import Edit
 from glozz_io.editing.records import Records
 from glozz_io.editing.requoting import requoted
 from glozz_io.errors import EditError
+from glozz_io.messages import N_
 from glozz_io.privacy.blind import blind_mark
 from glozz_io.scheme.declaration import shipped_scheme
 from glozz_io.text.coverage import without_ranges
@@ -246,7 +247,13 @@ class Draft:
 
     def _mention(self, name: str) -> Mention:
         if name not in self.mentions:
-            raise EditError(f'{self._document.id}: has no mention "{name}". Mark it first.')
+            raise EditError(
+                N_(
+                    '{document}: has no mention "{name}". Mark it first.',
+                    document=self._document.id,
+                    name=name,
+                )
+            )
         return self.mentions[name]
 
     def _reopen(self, correction: Correction) -> None:

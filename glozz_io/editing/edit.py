@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from glozz_io.document import Document
 from glozz_io.editing.records import Records
 from glozz_io.errors import EditError
+from glozz_io.messages import N_
 from glozz_io.text.text_change import TextChange
 
 _Table = dict[str, Any]
@@ -91,4 +92,10 @@ def _changed(table: _Table, changes: list[Change]) -> _Table:
 
 
 def _outdated(document: Document, key: str) -> EditError:
-    return EditError(f'{document.id}: "{key}" has changed since this edit. Make the change again.')
+    return EditError(
+        N_(
+            '{document}: "{key}" has changed since this edit. Make the change again.',
+            document=document.id,
+            key=key,
+        )
+    )

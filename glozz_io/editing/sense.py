@@ -8,6 +8,7 @@ from itertools import pairwise
 from glozz_io.document import COREFERENCE_TYPES, Document, Mention, Relation, Scheme, Span
 from glozz_io.editing.records import Records
 from glozz_io.errors import EditError
+from glozz_io.messages import N_
 from glozz_io.scheme.bookkeeping import is_bookkeeping
 
 _NO_VALUE = "", "UNK", "NULL"
@@ -18,8 +19,13 @@ def check_spans(document: Document, spans: list[Span]) -> None:
     is_ordered = all(before[1] <= after[0] for before, after in pairwise(spans))
     if not (spans and is_inside and is_ordered):
         raise EditError(
-            f"{document.id}: {spans} is no place in a text of {len(document.text)} characters. "
-            "Give the pieces in order, each with its start before its end."
+            N_(
+                "{document}: {spans} is no place in a text of {count} characters. Give the "
+                "pieces in order, each with its start before its end.",
+                document=document.id,
+                spans=spans,
+                count=len(document.text),
+            )
         )
 
 
@@ -63,10 +69,19 @@ def check_values(document: Document, scheme: Scheme, old: Mention | None, new: M
     changed = {name: value for name, value in new.values().items() if known.get(name) != value}
     for name, value in misfits(scheme, changed).items():
         listed = scheme.types if name == "type" else scheme.features.get(name)
-        remedy = f"Choose among {', '.join(listed)}, or add it" if listed else "Add it"
+        remedy = (
+            N_("Choose among {values}, or add it to the scheme.", values=", ".join(listed))
+            if listed
+            else N_("Add it to the scheme.")
+        )
         raise EditError(
-            f"{_place_of(document, new)}: the scheme has no {name} « {value} ». "
-            f"{remedy} to the scheme."
+            N_(
+                "{place}: the scheme has no {name} « {value} ». {remedy}",
+                place=_place_of(document, new),
+                name=name,
+                value=value,
+                remedy=remedy,
+            )
         )
 
 
@@ -76,20 +91,42 @@ def _check_link(
     is_new = old is None or (old.source, old.target) != (link.source, link.target)
     for end in (link.source, link.target):
         if end not in after.mentions:
-            raise EditError(f'{document.id}: a link names "{end}", which is no mention. Mark it.')
+            raise EditError(
+                N_(
+                    '{document}: a link names "{end}", which is no mention. Mark it.',
+                    document=document.id,
+                    end=end,
+                )
+            )
         was_expletive = not is_new and not before.mentions[end].referring
         if not after.mentions[end].referring and not was_expletive:
             raise EditError(
-                f"{_place_of(document, after.mentions[end])}: an expletive refers to nothing, so "
-                "it can have no link. Remove the link, or give the mention an entity."
+                N_(
+                    "{place}: an expletive refers to nothing, so it can have no link. Remove the "
+                    "link, or give the mention an entity.",
+                    place=_place_of(document, after.mentions[end]),
+                )
             )
     place = _place_of(document, after.mentions[link.source])
     if is_new and link.source == link.target:
-        raise EditError(f"{place}: a link cannot lead to its own mention. Choose another end.")
+        raise EditError(
+            N_("{place}: a link cannot lead to its own mention. Choose another end.", place=place)
+        )
     is_retyped = old is None or old.type != link.type
     if is_retyped and document.scheme and link.type not in document.scheme.relations.links:
-        raise EditError(f"{place}: the scheme has no link « {link.type} ». Add it to the scheme.")
+        raise EditError(
+            N_(
+                "{place}: the scheme has no link « {type} ». Add it to the scheme.",
+                place=place,
+                type=link.type,
+            )
+        )
 
 
 def _place_of(document: Document, mention: Mention) -> str:
-    return f"{document.id}: « {document.text_of(mention)} » at {mention.start}"
+    return N_(
+        "{document}: « {words} » at {start}",
+        document=document.id,
+        words=document.text_of(mention),
+        start=mention.start,
+    )

@@ -19,6 +19,8 @@ from glozz_io.formats.tables.reader import holds_documents
 from glozz_io.formats.tables.titles import plain
 
 STANDARD_INPUT = Path("-")
+GUIDELINES = re.compile(r"guidelines|consignes|guide\W*(d\W*)?annotation", re.IGNORECASE)
+"""The name of the file that tells a campaign's annotators what to do."""
 _ABOUT_THE_CORPUS = re.compile(r"readme|lisez-?moi|licen[cs]e|copying|changelog", re.IGNORECASE)
 _EXPECTED_BESIDE = re.compile(
     r".*\.(aam|bak|dtd|toml)|typesystem\.xml|readme\.md|sha256sums|(cast|metadata)\.csv",
@@ -116,6 +118,8 @@ def _kind(path: Path) -> str | None:
     if path.is_dir() or (suffix == ".zip" and is_export(entry_names(path))):
         return ZIP
     if kind not in READABLE or _ABOUT_THE_CORPUS.fullmatch(path.stem):
+        return None
+    if GUIDELINES.fullmatch(path.stem):
         return None
     if suffix not in _SHARED_EXTENSIONS:
         return kind

@@ -21,6 +21,7 @@ from glozz_io.files.reading import read
 from glozz_io.files.registry import FORMATS, WRITABLE, by_extension, known_format
 from glozz_io.files.unsealed import sealed
 from glozz_io.formats.omissions import OUTDATED_SOURCE, Losses, WrittenFiles, summary
+from glozz_io.messages import N_
 
 _OTHER_FILES = ".pdf .doc .odt .rtf .xls .xlsx .ods .zip .gz .md .tex .png .urs .orfeo".split()
 _LOOSE = "tei", "text", "jsonl"
@@ -144,7 +145,7 @@ class Destination:
             ordered.relations = consistent_relations(ordered)
         written = self.format.write(ordered)
         if stale := len(document.relations) - len(ordered.relations):
-            written.losses["relations that the chains contradict"] = stale
+            written.losses[N_("relations that the chains contradict")] = stale
         if self.strict and written.losses:
             raise FormatError(
                 f"{document.id}: {self.name} cannot hold {summary(written.losses)}. "

@@ -10,33 +10,34 @@ from dataclasses import dataclass, field
 from enum import Enum
 
 from glozz_io.document import COREFERENCE_TYPES, Coverage, Document, Mention
+from glozz_io.messages import N_
 from glozz_io.text.segmentation import WordIndex, utterances_of
 
 
 class Aspect(Enum):
     """Something that a document can have, and that not every format can hold."""
 
-    SPEAKERS = "speakers"
-    TIMING = "timing"
-    SECTIONS = "sections"
-    TYPES = "mention types"
-    FEATURES = "mention features"
-    EXPLETIVES = "expletives"
-    DISCONTINUOUS = "discontinuous mentions"
-    SCORES = "scores"
-    LABELS = "entity labels"
-    AUTHORS = "authors and dates"
-    COREFERENCE_LINKS = "typed coreference relations"
-    OTHER_LINKS = "bridging relations"
-    COVERAGE = "which parts are not annotated yet"
-    SUGGESTIONS = "which annotations are only a model's suggestions"
-    MODEL = "the model's name"
-    REJECTED_MENTIONS = "which suggested mentions were rejected"
-    DOUBTS = "which mentions are in doubt or in dispute"
-    DECISIONS = "choices about suggested links and entities"
-    CAST = "rows of the cast"
-    NOTES = "notes"
-    METADATA = "documents' metadata"
+    SPEAKERS = N_("speakers")
+    TIMING = N_("timing")
+    SECTIONS = N_("sections")
+    TYPES = N_("mention types")
+    FEATURES = N_("mention features")
+    EXPLETIVES = N_("expletives")
+    DISCONTINUOUS = N_("discontinuous mentions")
+    SCORES = N_("scores")
+    LABELS = N_("entity labels")
+    AUTHORS = N_("authors and dates")
+    COREFERENCE_LINKS = N_("typed coreference relations")
+    OTHER_LINKS = N_("bridging relations")
+    COVERAGE = N_("which parts are not annotated yet")
+    SUGGESTIONS = N_("which annotations are only a model's suggestions")
+    MODEL = N_("the model's name")
+    REJECTED_MENTIONS = N_("which suggested mentions were rejected")
+    DOUBTS = N_("which mentions are in doubt or in dispute")
+    DECISIONS = N_("choices about suggested links and entities")
+    CAST = N_("rows of the cast")
+    NOTES = N_("notes")
+    METADATA = N_("documents' metadata")
 
 
 WORK = {
@@ -45,18 +46,18 @@ WORK = {
 }
 """What a format holds through `formats/work`."""
 _SOURCES = {
-    "tei": "the TEI header and markup",
-    "edition": "the edition's header, variants and markup",
-    "markup": "the transcript's markup",
-    "glozz": "Glozz units that are not mentions",
-    "conll": "the other CoNLL columns",
-    "conllu": "the syntax and comments of CoNLL-U",
-    "eaf": "ELAN's other tiers and media",
-    "withheld": "what stayed out of the project",
+    "tei": N_("the TEI header and markup"),
+    "edition": N_("the edition's header, variants and markup"),
+    "markup": N_("the transcript's markup"),
+    "glozz": N_("Glozz units that are not mentions"),
+    "conll": N_("the other CoNLL columns"),
+    "conllu": N_("the syntax and comments of CoNLL-U"),
+    "eaf": N_("ELAN's other tiers and media"),
+    "withheld": N_("what stayed out of the project"),
 }
-OUTDATED_SOURCE = "the original's markup, since words or speakers have changed"
-NO_WORD = "mentions that hold no word"
-INSIDE_A_WORD = "mention boundaries inside a word"
+OUTDATED_SOURCE = N_("the original's markup, since words or speakers have changed")
+NO_WORD = N_("mentions that hold no word")
+INSIDE_A_WORD = N_("mention boundaries inside a word")
 Losses = Counter[str]
 
 
@@ -137,7 +138,7 @@ def unsaid_lines(document: Document) -> Losses:
         is_said = following is not None and following.start < line.end()
         speaker = following.speaker if following else None
         if not is_said and not (speaker and speaker.casefold() in line[0].casefold()):
-            losses["lines that are nobody's words"] += 1
+            losses[N_("lines that are nobody's words")] += 1
     return losses
 
 
@@ -150,4 +151,4 @@ def described_source(name: str, payload: object) -> str | None:
     has_foreign_units = isinstance(payload, dict) and bool(payload.get("foreign"))
     if name in ("txm", "blind") or (name == "glozz" and not has_foreign_units):
         return None
-    return _SOURCES.get(name, f"the {name} source")
+    return _SOURCES.get(name, N_("the {name} source", name=name))

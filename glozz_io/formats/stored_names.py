@@ -9,6 +9,7 @@ from glozz_io.chains.labels import chain_labels
 from glozz_io.disk.safe_xml import xml_safe
 from glozz_io.document import COREFERENCE_TYPES, Document, Mention, Relation
 from glozz_io.formats.omissions import Losses
+from glozz_io.messages import N_
 from glozz_io.text.escaping import percent_escaped
 
 ENTITY = "ENTITY"
@@ -88,7 +89,7 @@ def distinct_labels(
         tidied.append(replace(mention, entity=name if name and name not in unusable else None))
     labels = chain_labels(replace(document, mentions=tidied))
     if lost := {m.entity for m in document.mentions if m.entity and m.entity != labels.get(m.id)}:
-        losses["entity names that would not tell the chains apart"] = len(lost)
+        losses[N_("entity names that would not tell the chains apart")] = len(lost)
     return labels
 
 

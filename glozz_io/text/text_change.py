@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from glozz_io.document import Span
 from glozz_io.errors import EditError
+from glozz_io.messages import N_
 
 
 class Replacement(NamedTuple):
@@ -26,7 +27,9 @@ class TextChange:
         self.replacements = sorted(replacements, key=lambda replacement: replacement[:2])
         for before, after in pairwise(self.replacements):
             if after.start < before.end:
-                raise EditError(f"Two changes of the text overlap at {after.start}. Keep one.")
+                raise EditError(
+                    N_("Two changes of the text overlap at {start}. Keep one.", start=after.start)
+                )
         self._starts = [replacement.start for replacement in self.replacements]
         self._ends = [replacement.end for replacement in self.replacements]
         growths = (len(words) - (end - start) for start, end, words in self.replacements)

@@ -10,6 +10,7 @@ from functools import cache, partial
 from pathlib import Path
 
 from glozz_io import Document, MaillonError, UsageError
+from glozz_io.comparison.votes_in_words import with_notes_as_disputes
 from glozz_io.disk.guard import Guard
 from glozz_io.disk.source import Options, Source
 from glozz_io.editing.authorship import holds_work, is_predicted
@@ -126,6 +127,7 @@ def write_merge(files: TeamFiles, output: Output, project: NewProject, use_model
     if not documents:
         raise MaillonError(f"{output.path}: not written, since no document has annotations.")
     if destination is None:
+        documents = list(map(with_notes_as_disputes, documents))
         write_project(documents, project, files.protected)
     else:
         written = files.batches[0].write_to(destination, documents)

@@ -26,6 +26,7 @@ from maillon.corpus.cast_names import Renamings, renamings, with_cast
 from maillon.corpus.cast_versions import Rows
 from maillon.corpus.document_file import Common, DocumentFile, State, ready_for_work
 from maillon.corpus.folder_cast import FolderCast
+from maillon.corpus.guidelines import guidelines_among
 from maillon.corpus.passages import Passages, Standing
 from maillon.corpus.recordings import recording_beside
 from maillon.corpus.resuming import Resumption, Start
@@ -199,6 +200,9 @@ class Corpus:
                 renamed[entry.id] = self._give_cast(entry, before, rows, guard, known)
             self.cast.replace_rows(rows)
             self._renamed[old, new] = renamed
+
+    def guidelines(self) -> Path | None:
+        return guidelines_among([self.path, *self._batch.paths])
 
     def close(self) -> None:
         self._lock.release()

@@ -15,6 +15,7 @@ from glozz_io.document import Scheme
 from glozz_io.editing.authorship import worked_stretches
 from glozz_io.files.reading import read_source
 from glozz_io.formats.maillon_json import json_files
+from glozz_io.messages import N_
 from glozz_io.text.coverage import stopping_point
 from glozz_io.text.segmentation import with_tokens
 from maillon.corpus.passages import Passages
@@ -108,7 +109,7 @@ class DocumentFile:
         source = Source.open(self.path, Options(limits=self._common.limits))
         documents = read_source(source)
         if len(documents) != 1:
-            raise source.error(None, "has to hold one document. Move it away.")
+            raise source.error(None, N_("has to hold one document. Move it away."))
         document = ready_for_work(documents[0])
         document.scheme = self._common.scheme or document.scheme
         self._credited = document.author
@@ -138,8 +139,12 @@ def write_durably(path: Path, content: bytes) -> None:
         write_whole(path, content, durable=True)
     except OSError as error:
         raise StoreError(
-            f"{path}: cannot be written: {error.strerror}. Make room on the disk, or close the "
-            "program that has it open."
+            N_(
+                "{path}: cannot be written: {cause}. Make room on the disk, or close the program "
+                "that has it open.",
+                path=path,
+                cause=error,
+            )
         ) from error
 
 

@@ -1,7 +1,7 @@
 // "Export all", on the list of documents.
 
+import { _ } from "./messages.js";
 import { fetchExport } from "./review_calls.js";
-import { strings } from "./strings.js";
 import { fill, h } from "./view/dom.js";
 import { exportReport } from "./view/export_report.js";
 
@@ -12,11 +12,26 @@ const unopened = Number(form.dataset.unopened);
 
 form.addEventListener("submit", async (event) => {
   event.preventDefault();
-  fill(status, strings.exporting);
+  fill(status, _("Exporting…"));
   try {
     const exported = await fetchExport(`${form.action}?to=${format.value}`);
-    fill(status, exportReport(exported, unopened ? [strings.leftOut.unopened(unopened)] : []));
+    fill(
+      status,
+      exportReport(
+        exported,
+        unopened
+          ? [_("The files that could not be opened are left out ({count}).", { count: unopened })]
+          : [],
+      ),
+    );
   } catch (error) {
-    fill(status, h("p", {}, strings.notExported(/** @type {Error} */ (error).message)));
+    fill(
+      status,
+      h(
+        "p",
+        {},
+        _("Nothing was exported. {cause}", { cause: /** @type {Error} */ (error).message }),
+      ),
+    );
   }
 });

@@ -1,6 +1,6 @@
 // Calling the routes of `maillon/web/routes.py`.
 
-import { strings } from "./strings.js";
+import { _ } from "./messages.js";
 
 /** @import {Adapter, Export} from "./state/types.js" */
 
@@ -15,7 +15,7 @@ async function call(route, body) {
     body: JSON.stringify(body),
   };
   const reply = await fetch(route, body ? sending : {}).catch(() => {
-    throw new Error(strings.unreachable);
+    throw new Error(_("Maillon does not answer. Run the same command again."));
   });
   if (reply.ok) return reply;
   // Another review may have this address for a while, so only a plain refusal is final.
@@ -47,6 +47,7 @@ export function adapterFor({ text_hash, revision, has_recording, cast }) {
   return {
     key: text_hash,
     home: "../../",
+    guidelines: "../../campaign-guidelines",
     recording: has_recording ? "recording" : null,
     async save(steps, needed_entities) {
       const outcome = await ask("steps", { steps, needed_entities });

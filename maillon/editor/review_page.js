@@ -9,6 +9,8 @@ try {
   const editor = new Editor(document.body, opening, adapterFor(opening));
   Object.assign(window, { editor });
   arriveFromSearch(editor);
+  const note = new URLSearchParams(location.search).get("note");
+  if (note) editor.inTurn(() => editor.notes.show(note));
 } catch (error) {
   document.body.textContent = /** @type {Error} */ (error).message;
   throw error;

@@ -14,6 +14,7 @@ from msgspec import Struct
 from glozz_io import Document
 from glozz_io.disk.guard import LEDGER
 from glozz_io.files.writing import Destination, Output
+from glozz_io.messages import translated
 from maillon.corpus.document_file import State
 
 
@@ -60,7 +61,7 @@ def export(documents: Iterable[tuple[State, Document]], format: str, name: str) 
             destination.add(document)
             contents.count(state, document)
         paths = sorted(path for path in Path(folder).iterdir() if path.name != LEDGER)
-        contents.losses = dict(destination.losses)
+        contents.losses = {translated(part): count for part, count in destination.losses.items()}
         if len(paths) == 1:
             return Download(paths[0].name, paths[0].read_bytes(), contents)
         packed = io.BytesIO()

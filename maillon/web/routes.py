@@ -12,9 +12,9 @@ from werkzeug.exceptions import Conflict, Gone, NotFound
 from glozz_io import Limits
 from glozz_io.editing.authorship import persons_work
 from glozz_io.editing.sense import check_spans
-from glozz_io.messages import _
+from glozz_io.messages import N_, _
 from maillon.corpus.corpus import Corpus, Entry
-from maillon.web import correcting_calls, home
+from maillon.web import correcting_calls, guidelines, home, notes
 from maillon.web.assistant import PageAssistant, Question
 from maillon.web.casting import cast_use, rows_to_check
 from maillon.web.concordance.pages import add_concordance
@@ -45,6 +45,8 @@ def application(corpus: Corpus, assistant: PageAssistant, limits: Limits) -> Fla
     app.jinja_env.globals["corpus"] = corpus
     app.register_blueprint(home.pages(corpus))
     add_concordance(app, corpus, assistant)
+    app.register_blueprint(notes.pages(corpus))
+    app.register_blueprint(guidelines.pages(corpus))
 
     editing = Editing(corpus)
     # A page that stayed open knows its document by the name that it had before it was renamed.
@@ -55,7 +57,9 @@ def application(corpus: Corpus, assistant: PageAssistant, limits: Limits) -> Fla
         if "text" in request.args:
             # A page can outlive its server, and find another review at the same address.
             if (entry := by_key.get(request.args["text"])) is None:
-                raise Conflict("This page was opened by another review. Run that command again.")
+                raise Conflict(
+                    N_("This page was opened by another review. Run that command again.")
+                )
             if (
                 "layout" in request.args
                 and request.args["layout"] != entry.file.state().passages.key
@@ -63,7 +67,7 @@ def application(corpus: Corpus, assistant: PageAssistant, limits: Limits) -> Fla
                 raise Gone(_("The text has been corrected elsewhere, and is now shown as it is."))
             return entry
         if (entry := corpus.entries.get(name) or named.get(name)) is None:
-            raise NotFound("This review has no such document. Go back to the list.")
+            raise NotFound(N_("This review has no such document. Go back to the list."))
         return entry
 
     @app.get("/export")
@@ -85,6 +89,7 @@ def application(corpus: Corpus, assistant: PageAssistant, limits: Limits) -> Fla
         revision = editing.revision(state)
         shown = opening(entry, state, editing.tables(entry, state), assistant.scheme)
         by_key[str(shown["text_hash"])] = entry  # a correction gives it a new one
+        shown["has_guidelines"] = corpus.guidelines() is not None
         return shown | {"revision": revision, "cast": cast_use(corpus.cast, entry, state)}
 
     app.register_blueprint(correcting_calls.calls(corpus, assistant, limits, entry_of, opening_of))
@@ -155,7 +160,7 @@ def application(corpus: Corpus, assistant: PageAssistant, limits: Limits) -> Fla
     @app.get("/documents/<name>/recording")
     def recording(name: str) -> Response:
         if (path := entry_of(name).recording) is None:
-            raise NotFound("No recording lies beside this transcript.")
+            raise NotFound(N_("No recording lies beside this transcript."))
         return send_file(path)
 
     return app

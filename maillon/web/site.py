@@ -49,6 +49,7 @@ def new_site(limits: Limits) -> Flask:
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     app.jinja_env.filters["number"] = lambda value: format_decimal(value, locale=language())
     app.jinja_env.filters["percent"] = lambda share: format_percent(share, locale=language())
+    app.jinja_env.filters["translated"] = translated
     app.before_request(_refuse_other_sites)
     speak_the_browsers_language(app)
 
@@ -63,11 +64,13 @@ def new_site(limits: Limits) -> Flask:
 
     @app.errorhandler(HTTPException)
     def explain_http(error: HTTPException) -> Response:
-        return _explanation(error.description or error.name, error.code or 500)
+        return _explanation(translated(error.description or error.name), error.code or 500)
 
     @app.after_request
     def protect(response: Response) -> Response:
         response.headers.update(_HEADERS)
+        if hasattr(current_app.view_functions.get(request.endpoint or ""), "is_framed"):
+            response.content_security_policy.frame_ancestors = "'self'"
         return response
 
     return app
@@ -76,6 +79,12 @@ def new_site(limits: Limits) -> Flask:
 def linkable(view: View) -> View:
     """A link on another site may open this page, which must therefore change nothing."""
     view.is_linkable = True  # type: ignore[attr-defined]
+    return view
+
+
+def framed(view: View) -> View:
+    """Another of this review's pages may show this one in a frame."""
+    view.is_framed = True  # type: ignore[attr-defined]
     return view
 
 

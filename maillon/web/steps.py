@@ -21,6 +21,7 @@ from glozz_io.editing.draft import Draft
 from glozz_io.editing.edit import Edit
 from glozz_io.editing.sense import check_spans
 from glozz_io.errors import EditError
+from glozz_io.messages import N_, translated
 from glozz_io.scheme.bookkeeping import NEW
 from maillon.corpus.passages import Passages
 from maillon.web.tables import RECORDS, Casting, Hint, Link, OwnMention, Pair, Place, Remark, Tables
@@ -63,7 +64,7 @@ class Steps:
             try:
                 outcome.tables = self._after(outcome.tables, step, needs.get(rank, []))
             except EditError as error:
-                outcome.refusals[rank] = str(error)
+                outcome.refusals[rank] = translated(error)
         return outcome
 
     def _after(self, before: Tables, step: Step, entities: list[str]) -> Tables:
@@ -124,17 +125,19 @@ def _typed(step: Step, document: Document, passages: Passages) -> Step:
     checked: Step = []
     for table, key, *values in step:
         if table not in RECORDS:
-            raise RequestError(f'This document has no "{table}". Reload the page.')
+            raise RequestError(N_('This document has no "{table}". Reload the page.', table=table))
         try:
             before, after = (msgspec.convert(value, RECORDS[table] | None) for value in values)
             if isinstance(after, OwnMention | Hint | Place):
                 check_spans(document, passages.units.spans_to_points(after.spans))
             if table == "cast" and not _is_wording(key):
-                raise EditError("a wording needs a letter or a digit, and one line.")
+                raise EditError(N_("a wording needs a letter or a digit, and one line."))
             if table == "confirmed" and after and not _is_passage(after, passages):
-                raise EditError(f"{after.spans} is no passage of this document.")
+                raise EditError(N_("{spans} is no passage of this document.", spans=after.spans))
         except (msgspec.ValidationError, EditError) as error:
-            raise RequestError(f"{table} {key}: {error} Reload the page.") from error
+            raise RequestError(
+                N_("{table} {key}: {error} Reload the page.", table=table, key=key, error=error)
+            ) from error
         checked.append((table, key, before, after))
     return checked
 
@@ -154,7 +157,9 @@ def _recast(cast: Mapping[str, Casting], step: Step) -> Mapping[str, Casting]:
         return cast
     rows = {words: row for words, row in {**cast, **changes}.items() if row}
     if len(set(map(wording_of, rows))) < len(rows):
-        raise EditError("The cast has that wording already, in another spelling. Change that row.")
+        raise EditError(
+            N_("The cast has that wording already, in another spelling. Change that row.")
+        )
     return rows
 
 

@@ -8,6 +8,7 @@ from collections.abc import Callable, Hashable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any, TypeVar
 
+from glozz_io.messages import N_
 from recommender.errors import BusyError
 
 Result = TypeVar("Result")
@@ -36,7 +37,9 @@ class WorkQueue:
             if key in self._waiting:
                 future = self._waiting[key][1]
             elif len(self._waiting) >= self.length:
-                raise BusyError("Maillon has too many requests waiting. Your next edit asks again.")
+                raise BusyError(
+                    N_("Maillon has too many requests waiting. Your next edit asks again.")
+                )
             else:
                 future = self._executor.submit(self._start, key)
             self._waiting[key] = job, future

@@ -21,7 +21,7 @@ export async function open(address) {
     tab.taken.push(...steps.filter((_, rank) => !outcome.ranks.includes(rank)));
     return outcome;
   };
-  const listener = { onChange() {}, onNotice: (kind) => tab.notices.push(kind) };
+  const listener = { onChange() {}, onNotice: (message) => tab.notices.push(message) };
   tab.session = new Session(opening, adapter, listener);
   tab.session.start();
   tabs.push(tab);

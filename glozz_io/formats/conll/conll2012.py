@@ -19,6 +19,7 @@ from glozz_io.formats.conll.columns import (
     stored_layout,
 )
 from glozz_io.formats.omissions import Aspect, WrittenFiles, losses_of, unsaid_lines
+from glozz_io.messages import N_
 from glozz_io.text.segmentation import words_by_utterance
 
 _BEGIN = re.compile(r"#\s*begin document\s*(?:\((.*)\)|([^;]*))?;?\s*(?:part\s*(\d{1,9}))?")
@@ -167,7 +168,7 @@ def write(document: Document) -> WrittenFiles:
                 pieces.append((rows[0], label, label))
                 losses.update(finder.moved(mention, rows))
             else:
-                losses["mentions that brackets cannot express"] += 1
+                losses[N_("mentions that brackets cannot express")] += 1
     cells = bracket_cells(pieces)
     lines, row = [f"#begin document ({one_field(document.id)}); part 000"], 0
     for line in table.lines:

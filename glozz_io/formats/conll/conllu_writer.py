@@ -26,6 +26,7 @@ from glozz_io.formats.omissions import WORK, Aspect, Losses, WrittenFiles, losse
 from glozz_io.formats.stored_names import TYPE, named_features
 from glozz_io.formats.work.record import record_of
 from glozz_io.formats.work.statuses import statuses
+from glozz_io.messages import N_
 from glozz_io.scheme.usage import scheme_of
 from glozz_io.text.escaping import percent_escaped
 from glozz_io.text.segmentation import words_by_utterance
@@ -70,7 +71,7 @@ def _placed_mentions(
         neighbours = {other for row in covered for other in on_row[entity, row]}
         interleaves = any(not (covered < other or other < covered) for other in neighbours)
         if not rows or covered in taken or interleaves or not guard.admits(entity, rows):
-            losses["mentions that brackets cannot express"] += 1
+            losses[N_("mentions that brackets cannot express")] += 1
             continue
         placed.append((mention, rows))
         losses.update(finder.moved(mention, rows))
@@ -98,7 +99,7 @@ def _brackets(
         head = table.heads.get(mention.id) if rows == table.rows.get(mention.id) else None
         kind = kinds.setdefault(entity, mention.features.get("etype", ""))
         if kind and "etype" not in mention.features:
-            losses["which mentions of an entity had no etype"] += 1
+            losses[N_("which mentions of an entity had no etype")] += 1
         main = finder.pieces(Mention("", [mention.head])) if mention.head else []
         main_row = cells[main[0][1]] if main else None
         head = head or str(head_of(rows, cells, main_row))
@@ -183,10 +184,10 @@ def _links(
         kind = relation.features.get("relation", "") if key == "Bridge" else ""
         features = {"relation": kind} if kind else {}
         if (relation.type, relation.features) != (LINK_TYPES[key], features):
-            losses["types and features of bridging relations"] += 1
+            losses[N_("types and features of bridging relations")] += 1
         read_as = [linked_mention(members[entity], row) for entity in ends]
         if read_as != [relation.target, relation.source]:
-            losses["which mention of an entity a link points at"] += 1
+            losses[N_("which mention of an entity a link points at")] += 1
         values[row, key].append("<".join(ends) + (kind and f":{_escape(kind)}"))
         if relation.suggested:
             suggested.append((row, "<".join(ends)))
@@ -242,7 +243,7 @@ def _sentences(document: Document, losses: Losses) -> list[tuple[Utterance, list
         start = words[0][0]
         if sentences and reach[bisect_right(mentions, (start, 0))] > start:
             sentences[-1][1].extend(words)
-            losses["utterance boundaries inside a mention"] += 1
+            losses[N_("utterance boundaries inside a mention")] += 1
         else:
             sentences.append((utterance, words))
     return sentences

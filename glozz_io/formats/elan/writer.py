@@ -27,6 +27,7 @@ from glozz_io.formats.stored_names import EXPLETIVE, TYPE, distinct_labels, stor
 from glozz_io.formats.work.record import record_of
 from glozz_io.formats.work.statuses import statuses
 from glozz_io.limits import CHECKED_ON_ARRIVAL, Limits
+from glozz_io.messages import N_
 from glozz_io.text.escaping import percent_escaped
 from glozz_io.text.segmentation import utterances_of
 
@@ -114,7 +115,7 @@ def _orderly_clock(document: Document, losses: Losses) -> Clock:
         end = stated[1] or start + _MILLISECONDS_A_LETTER * letters
         busy_until[utterance.speaker] = end = max(end, start + letters)
         if abs(start - stated[0]) > 1 or end != stated[1]:
-            losses["true times, for utterances that had none or overlapped"] += 1
+            losses[N_("true times, for utterances that had none or overlapped")] += 1
         times.append((start, end))
     return Clock(document, times)
 
@@ -127,7 +128,7 @@ def _add_mentions(tree: _Tree, clock: Clock, losses: Losses) -> None:
     finder, found = places.Finder(clock), {}
     for mention in document.mentions:
         if not _is_said(mention, clock):
-            losses["mentions outside the utterances"] += 1
+            losses[N_("mentions outside the utterances")] += 1
             continue
         speaker = document.utterances[clock.utterance_at(mention.start)].speaker
         start, ends = clock.time_at(mention.start), busy_until[speaker]

@@ -56,6 +56,7 @@ from glozz_io.formats.stored_names import (
 )
 from glozz_io.formats.work.record import FINISHED, UNIT, record_of
 from glozz_io.formats.work.statuses import statuses
+from glozz_io.messages import N_
 from glozz_io.scheme.bookkeeping import EXPLETIVE
 from glozz_io.scheme.usage import scheme_of
 from glozz_io.text.offsets import Utf16
@@ -206,7 +207,9 @@ class _ItemBuilder:
         for relation in self.document.relations:
             ends = {entities[n] for n in (relation.source, relation.target) if n in entities}
             if len(ends) > 1 and joins_chains(relation.type, self.is_ours):
-                self.losses[f'links called "{relation.type}", which would join two chains'] += 1
+                self.losses[
+                    N_('links called "{type}", which would join two chains', type=relation.type)
+                ] += 1
             else:
                 kept.append(relation)
         return kept
@@ -230,7 +233,9 @@ class _ItemBuilder:
         gone = set(self.payload.mentions) - {m.id for m in self.document.mentions}
         kept = [item for item in self.items if not any(name in gone for _, name in item.members)]
         if len(kept) < len(self.items):
-            self.losses["Glozz items that point at a removed mention"] = len(self.items) - len(kept)
+            self.losses[N_("Glozz items that point at a removed mention")] = len(self.items) - len(
+                kept
+            )
         self.items = kept
 
     def _add_paragraphs(self) -> None:
@@ -302,7 +307,13 @@ class _ItemBuilder:
         stated = features.get(DEFINITENESS)
         if mention.referring and stated == EXPLETIVE:
             del features[DEFINITENESS]
-            self.losses[f"{DEFINITENESS}={EXPLETIVE} on mentions that refer"] += 1
+            self.losses[
+                N_(
+                    "{definiteness}={expletive} on mentions that refer",
+                    definiteness=DEFINITENESS,
+                    expletive=EXPLETIVE,
+                )
+            ] += 1
         elif not mention.referring and stated != EXPLETIVE:
             if not stated and EXPLETIVE in self.scheme.features.get(DEFINITENESS, ()):
                 features[DEFINITENESS] = EXPLETIVE

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import msgspec
 
-from glozz_io.document import Document, Span, join_touching
+from glozz_io.document import Document, Note, Span, join_touching
 from glozz_io.editing.draft import Draft
 from glozz_io.formats.inception import layers
 from glozz_io.formats.inception.cas.structures import Cas
@@ -24,6 +24,7 @@ class _Note(msgspec.Struct, rename="camel"):
     declined_links: list[Span] = []
     hints: list[tuple[Span, str]] = []
     owed: list[tuple[Span, str]] = []
+    remarks: list[tuple[str, Span, str]] = []
     settled: int = 0
     """How many mentions have no doubt, once all is saved."""
     begun: object = None
@@ -33,6 +34,7 @@ class _Note(msgspec.Struct, rename="camel"):
         yield from (*self.confirmed, *self.declined_links)
         yield from (span for spans in self.rejected for span in spans)
         yield from (span for span, _ in (*self.hints, *self.owed))
+        yield from (span for _, span, _ in self.remarks)
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,7 @@ class Progress:
     """The label that a suggestion is to have."""
     owed: dict[Span, str]
     """The person's mentions that are not annotations yet, or that still lack this label."""
+    notes: list[Note]
     is_half_saved: bool
     is_outdated: bool
     """Whether the work has gone on in an editor that notes nothing."""
@@ -77,6 +80,7 @@ class Progress:
             points(note.declined_links),
             by_span(note.hints),
             {s: x for s, x in owed.items() if s not in present or (x and not present[s])},
+            [Note(name, points([span])[0], text) for name, span, text in note.remarks],
             bool(note.begun),
             not note.begun and abs(len(settled) - note.settled) > _MOST_UNNOTED,
         )
@@ -91,7 +95,7 @@ class Progress:
         return join_touching(text, [*self.confirmed, *guessed])
 
     def with_decisions(self, document: Document) -> Document:
-        """The document, with the rejections and the hints that still apply."""
+        """The document, with the person's notes, and the rejections and hints that still apply."""
         marked = {tuple(mention.spans) for mention in document.mentions}
         draft = Draft(replace(document, scheme=None), document.scheme)
         for spans in (spans for spans in self.rejected if tuple(spans) not in marked):
@@ -104,8 +108,12 @@ class Progress:
             if span not in chained:
                 entities[label] = entities.get(label) or draft.new_entity(f"h{span[0]}")
                 draft.hint([span], entities[label])
+        for note in self.notes:
+            draft.put_note(note)
         decided = draft.finish().document
-        return replace(document, rejected=decided.rejected, hints=decided.hints)
+        return replace(
+            document, rejected=decided.rejected, hints=decided.hints, notes=decided.notes
+        )
 
 
 def _decoded(content: str, length: int) -> _Note | None:

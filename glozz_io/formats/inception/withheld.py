@@ -1,8 +1,8 @@
 """What annotators cannot see does not travel.
 
 A project holds the speech, the speakers' codes, timing, ids and annotations. The rest of a document
-(other tiers, comments, headers, real names, media paths, authors) is withheld. It stays in the
-lead's data folder, and the document that travels says only where to look for it.
+(other tiers, comments, notes, headers, real names, media paths, authors) is withheld. It stays in
+the lead's data folder, and the document that travels says only where to look for it.
 """
 
 from __future__ import annotations
@@ -19,7 +19,7 @@ import msgspec
 from glozz_io.disk.atomic import write_whole
 from glozz_io.disk.data_home import private_part
 from glozz_io.disk.safe_xml import xml_safe
-from glozz_io.document import VOTES, Document, Mention, Relation
+from glozz_io.document import VOTES, Document, Mention, Note, Relation, unused_id
 from glozz_io.formats.omissions import Aspect, described_source
 from glozz_io.formats.payloads import payload_of
 from glozz_io.privacy.blind import BLIND, blind_mark
@@ -46,11 +46,12 @@ class Receipt:
 
 @dataclass
 class Withheld:
-    """One document's `source`, its own metadata, and that of its mentions and relations."""
+    """One document's `source`, notes and metadata, and that of its mentions and relations."""
 
     source: dict[str, Any]
     mentions: dict[str, dict[str, str]]
     relations: dict[str, dict[str, str]]
+    notes: list[Note] = field(default_factory=list)
     metadata: dict[str, str] = field(default_factory=dict)
 
     @classmethod
@@ -58,18 +59,22 @@ class Withheld:
         source = {name: payload for name, payload in document.source.items() if name != BLIND}
         mentions = _unseen_metadata(document.mentions)
         relations = _unseen_metadata(document.relations)
-        return cls(source, mentions, relations, document.metadata)
+        return cls(source, mentions, relations, document.notes, document.metadata)
 
     def parts(self) -> list[str]:
         parts = [described_source(name, payload) for name, payload in self.source.items()]
         parts.append("TXM's word ids" if "txm" in self.source else None)
         parts.append(Aspect.AUTHORS.value if self.mentions or self.relations else None)
         parts.append(Aspect.METADATA.value if self.metadata else None)
-        return list(filter(None, parts))
+        parts.append(Aspect.NOTES.value if self.notes else None)
+        return [str(part) for part in parts if part]
 
     def give_back(self, document: Document) -> None:
         document.source = {**blind_mark(document), **self.source}
         document.metadata = dict(self.metadata)
+        taken = {note.id for note in document.notes}
+        notes = (replace(note, id=unused_id(note.id, taken)) for note in self.notes)
+        document.notes = sorted([*notes, *document.notes], key=lambda note: note.span)
         for mention in document.mentions:
             mention.metadata = self.mentions.get(mention.id, {}) | mention.metadata
         for relation in document.relations:
@@ -98,6 +103,7 @@ class Safe:
             document,
             source={**blind_mark(document), WITHHELD: receipt},
             metadata={},
+            notes=[],
             mentions=[replace(m, metadata=_seen(m.metadata)) for m in document.mentions],
             relations=[replace(r, metadata=_seen(r.metadata)) for r in document.relations],
         )

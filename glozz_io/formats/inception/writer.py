@@ -10,6 +10,7 @@ from glozz_io.formats.inception.sentences import write_text
 from glozz_io.formats.omissions import WORK, Aspect, WrittenFiles, losses_of, names_its_speakers
 from glozz_io.formats.work.record import record_of
 from glozz_io.formats.work.statuses import statuses
+from glozz_io.messages import N_
 
 
 def write(document: Document) -> WrittenFiles:
@@ -19,7 +20,7 @@ def write(document: Document) -> WrittenFiles:
         kept.add(Aspect.SPEAKERS)
     losses = losses_of(document, kept)
     if forbidden := len(FORBIDDEN.findall(document.text)):
-        losses["control characters"] = forbidden
+        losses[N_("control characters")] = forbidden
     cas = CasWriter(document.text)
     write_text(cas, document)
     continuous = {mention.id: mention for mention in document.mentions if len(mention.spans) == 1}
@@ -35,7 +36,7 @@ def write(document: Document) -> WrittenFiles:
     types: dict[Span, str | None] = {}
     for mention in (mention for mention in continuous.values() if mention.referring):
         if types.setdefault(mention.spans[0], mention.type) != mention.type:
-            losses["types of mentions that share a span"] += 1
+            losses[N_("types of mentions that share a span")] += 1
         elif mention.type:
             is_predicted = mention.suggested or "type" in mention.still_predicted()
             key = layers.PREDICTED_TYPE if is_predicted else layers.MENTION_TYPE

@@ -24,6 +24,7 @@ from glozz_io.formats.tei.elements import (
 from glozz_io.formats.tei.standoff_writer import StandoffWriter, StoredTei
 from glozz_io.formats.tei.urs import Turns, identifier
 from glozz_io.formats.work.record import record_of
+from glozz_io.messages import N_
 from glozz_io.text.segmentation import WordIndex, with_tokens, words_by_utterance
 
 CORPUS = "corpus"
@@ -39,7 +40,7 @@ def write(document: Document) -> WrittenFiles:
         return written
     losses = losses_of(document, edition.KEPT, (CORPUS,))
     if forbidden := len(safe_xml.FORBIDDEN.findall(document.text)):
-        losses["control characters"] = forbidden
+        losses[N_("control characters")] = forbidden
     root = new_root(is_standard=True)
     header = add_header(root, document.id, payload_of(document, CORPUS, Description))
     people = add_people(header, document)

@@ -21,6 +21,7 @@ from glozz_io.formats.tei.urs import (
 )
 from glozz_io.formats.work.record import record_of
 from glozz_io.limits import CHECKED_ON_ARRIVAL, Limits
+from glozz_io.messages import N_
 from glozz_io.text.segmentation import WordIndex, words_by_utterance
 
 _KEPT = set(Aspect) - {Aspect.SCORES, Aspect.AUTHORS, Aspect.DECISIONS, Aspect.METADATA}
@@ -36,7 +37,7 @@ def write(document: Document) -> WrittenFiles:
         root, payload = _new_skeleton(document), StoredTei()
         spans = [word for _, words in words_by_utterance(document) for word in words]
         if read_text(root, Source.kept(document.id))[0].text != document.text:
-            losses["spacing and characters outside words"] = 1
+            losses[N_("spacing and characters outside words")] = 1
     else:
         spans = document.tokens
     record = record_of(document, spans)

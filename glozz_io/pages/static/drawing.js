@@ -32,6 +32,8 @@ export function drawText(container, { text, passages }) {
   container.classList.add("text");
   container.classList.toggle("with-speakers", hasSpeakers);
   container.lang = "fr";
+  // A place is found by counting its letters, so a browser must not put others there.
+  container.translate = false;
   let block = container;
   return passages.map((passage, number) => {
     // Blocks spare the browser a walk through the whole of a long text at each change.

@@ -24,6 +24,10 @@ class Place(NamedTuple):
     def start(self) -> int:
         return self.spans[0][0]
 
+    @property
+    def end(self) -> int:
+        return self.spans[-1][1]
+
 
 class Ballot:
     """One annotator's version, or the model's."""

@@ -18,6 +18,7 @@ from glozz_io.editing.derived import with_new
 from glozz_io.editing.draft import Draft
 from glozz_io.scheme.usage import scheme_of
 from maillon.campaign.merging.ballots import Ballot, Place
+from maillon.campaign.merging.boundaries import Rivals, elected_place, moved, rival_boundaries
 from maillon.campaign.merging.chain_disputes import Anchors, note_chain_disputes, settled_mentions
 from maillon.campaign.merging.chain_votes import elect_chains
 from maillon.campaign.merging.link_votes import Drawn, elect_coreference, elect_links
@@ -66,6 +67,7 @@ class _Merge:
         self.ballots = [Ballot.of_person(name, document) for name, document in versions.items()]
         self.first = self.ballots[0].document
         self._model = model
+        self.boundaries = self._elect_boundaries()
         self.places = sorted({place for ballot in self.ballots for place in ballot.mentions})
         # A mention can be left out only if there is a neighbour to name it on.
         self.kept_places = [place for place in self.places if self._is_kept(place)] or self.places
@@ -165,10 +167,18 @@ class _Merge:
         marking, against = self._marking(place)
         return len(marking) >= len(against) or place.twin > 0
 
+    def _elect_boundaries(self) -> dict[Place, Rivals]:
+        groups = rival_boundaries(self.ballots)
+        elected = {elected_place(rivals, self._detector): rivals for rivals in groups}
+        places = {rival: place for place, rivals in elected.items() for rival in rivals}
+        self.ballots = [moved(ballot, places) for ballot in self.ballots]
+        return elected
+
     def _elect_mentions(self) -> None:
-        detected = (lambda: self._detected) if self._model else None
-        values = ValueVotes(self.ballots, self.disputes, detected)
+        values = ValueVotes(self.ballots, self.disputes, self._detector)
         for number, place in enumerate(self.kept_places, 1):
+            for rival, ballots in self.boundaries.get(place, {}).items():
+                self.disputes.add(place, "bounded", rival, by=[ballot.name for ballot in ballots])
             marking, against = self._marking(place)
             if against:
                 self.disputes.add(place, "marked", by=marking)
@@ -195,6 +205,10 @@ class _Merge:
         for number, link in enumerate(elected, 1):
             ends = self.kept[link.source].id, self.kept[link.target].id
             yield Relation(f"{prefix}{number}", link.relation.type, *ends, link.relation.features)
+
+    @property
+    def _detector(self) -> Callable[[], Ballot] | None:
+        return (lambda: self._detected) if self._model else None
 
     @cached_property
     def _detected(self) -> Ballot:

@@ -1,14 +1,15 @@
 // The editor's home in INCEpTION. It talks to INCEpTION only, which asks Maillon for suggestions.
 
+import { _ } from "../messages.js";
 import { around, keyOf } from "../state/spans.js";
 import { same, Work } from "../state/work.js";
-import { strings } from "../strings.js";
 import { percent } from "../view/quoting.js";
 import { EXPLETIVE, MENTION, PIECE } from "./client.js";
 import { Disputes } from "./disputes.js";
 import { Offers } from "./offers.js";
 import { annotationsFor } from "./plan.js";
 import { evidenceIn, Reading } from "./reading.js";
+import { CANNOT_LINK, CHANGED_ELSEWHERE, GESTURES_ARE_OFF } from "./refusals.js";
 import { Saver } from "./saver.js";
 import { changesIn, remainderOf } from "./steps.js";
 import { annotationsOf, tablesOf, withOwed } from "./tables.js";
@@ -132,7 +133,8 @@ export class InceptionAdapter {
 
   /** @param {Step} step */
   objection(step) {
-    if (this.page.isReadOnly) return strings.inception.readOnly;
+    if (this.page.isReadOnly)
+      return _("This document is finished or locked, so it cannot be changed.");
     const mentions = changesIn(step, "mentions");
     if (!this.page.canWrite(MENTION)) {
       const isOfficial = mentions.every(([, , old, now]) =>
@@ -141,7 +143,7 @@ export class InceptionAdapter {
           : this.#offers.has(now.spans, now.entity),
       );
       const hasOthers = step.some(([table]) => table === "links" || table === "names");
-      return isOfficial && !hasOthers ? "" : strings.inception.off;
+      return isOfficial && !hasOthers ? "" : GESTURES_ARE_OFF;
     }
     const { work } = this.#session.doc;
     const after = (/** @type {string} */ id) =>
@@ -150,12 +152,12 @@ export class InceptionAdapter {
     const ends = [...new Map([...work.table("links"), ...changed]).values()]
       .flatMap((link) => (link ? [link.source, link.target] : []))
       .flatMap((id) => after(id) ?? []);
-    if (ends.some(({ spans, referring }) => spans.length > 1 || !referring))
-      return strings.inception.cannotLink;
+    if (ends.some(({ spans, referring }) => spans.length > 1 || !referring)) return CANNOT_LINK;
     for (const [, , , now] of mentions.filter(([, , , mention]) => mention)) {
-      if (now.spans.length > 1 && !now.referring) return strings.inception.cannotLink;
+      if (now.spans.length > 1 && !now.referring) return CANNOT_LINK;
       const layer = now.spans.length > 1 ? PIECE : now.referring ? MENTION : EXPLETIVE;
-      if (!this.page.canWrite(layer)) return strings.inception.noLayer(layer);
+      if (!this.page.canWrite(layer))
+        return _("This project has no layer “{title}”, so it cannot hold that.", { title: layer });
     }
     return "";
   }
@@ -163,7 +165,7 @@ export class InceptionAdapter {
   /** @param {Step[]} steps */
   async save(steps) {
     const step = remainderOf(steps, this.#saved);
-    if (!this.#saved.fits(step)) throw new RangeError(strings.inception.changedElsewhere);
+    if (!this.#saved.fits(step)) throw new RangeError(CHANGED_ELSEWHERE);
     this.#writes += 1;
     const after = this.#saved.copy();
     after.apply(step);
@@ -246,13 +248,15 @@ export class InceptionAdapter {
   }
 
   async status() {
-    const { readOnlyNote, offNote } = strings.inception;
     const remark =
-      (this.page.isReadOnly && readOnlyNote) ||
-      (!this.page.canWrite(MENTION) && offNote) ||
+      (this.page.isReadOnly && _("Read-only")) ||
+      (!this.page.canWrite(MENTION) &&
+        _("Only confirming and rejecting suggestions work on this page")) ||
       this.#disputes.notice() ||
       (this.#isCuration ? "" : this.#remarkOnModel()) ||
-      (this.notes.isInDocument && this.page.isRobotClosed ? strings.inception.openRobot : "");
+      (this.notes.isInDocument && this.page.isRobotClosed
+        ? _("Saving is much quicker while the robot’s sidebar is open")
+        : "");
     return { base: "", version: 0, learning: "", isStale: false, remark };
   }
 
@@ -313,9 +317,12 @@ export class InceptionAdapter {
 
   #remarkOnModel() {
     const { share } = this.#reading;
-    if (share < 1) return strings.inception.partlyRead(percent(Math.min(share, 0.99)));
+    if (share < 1)
+      return _("The model has read {share} so far. Each change takes it further", {
+        share: percent(Math.min(share, 0.99)),
+      });
     const isBare = this.#offers.isEmpty && !this.#saved.table("mentions").size;
-    return isBare ? strings.inception.noSuggestions : "";
+    return isBare ? _("No suggestions. The document is blind, or Maillon has not answered") : "";
   }
 
   get #isWriting() {
@@ -401,7 +408,7 @@ export class InceptionAdapter {
     if (ranks.length)
       return { refused: ranks.length, ranks, isStale: true, cause: failures[0].cause };
     const words = failures.map(({ span }) => `« ${doc.wordsOf({ spans: [span] })} »`);
-    const cause = `${failures[0].cause} ${strings.concerns(words.slice(0, MOST_NAMED).join(", "))}`;
+    const cause = `${failures[0].cause} ${_("It concerns {mentions}.", { mentions: words.slice(0, MOST_NAMED).join(", ") })}`;
     return { refused: 1, ranks: [steps.length - 1], isStale: true, cause };
   }
 

@@ -1,7 +1,8 @@
 // INCEpTION's official calls. Those that change something answer nothing, not even a refusal, but all
 // are done in order. So the only way to know what happened is to look afterwards.
 
-import { strings } from "../strings.js";
+import { _ } from "../messages.js";
+import { CLOSED } from "./refusals.js";
 
 /** @import {Span, SuggestedLink} from "../state/types.js" */
 
@@ -71,7 +72,7 @@ export class Client {
    * @param {unknown[]} parameters
    */
   send(call, ...parameters) {
-    if (this.isClosed) throw new Error(strings.inception.closed);
+    if (this.isClosed) throw new Error(CLOSED);
     return this.calls[call](...parameters);
   }
 
@@ -114,7 +115,7 @@ export class Client {
    */
   #ask(call, ...parameters) {
     return new Promise((resolve, reject) => {
-      const fail = () => reject(new Error(strings.inception.unreachable));
+      const fail = () => reject(new Error(_("INCEpTION does not answer.")));
       const timer = setTimeout(fail, PATIENCE_MS);
       this.send(call, ...parameters)
         .then(resolve, fail)

@@ -1,10 +1,10 @@
 // A curation, as the adjudication of a merge. What all annotators agree on goes in by itself, whatever
 // they called their chains. Everything else is a doubt, which says who chose what.
 
+import { _, ngettext } from "../messages.js";
 import { linksOf } from "../state/links.js";
 import { Operation } from "../state/operations.js";
 import { cross, hull, keyOf } from "../state/spans.js";
-import { strings } from "../strings.js";
 import { percent } from "../view/quoting.js";
 import { sum } from "./election.js";
 import { wordOf } from "./labeller.js";
@@ -190,9 +190,15 @@ export class Disputes {
     if (!this.haveArisen) return "";
     const { passages, mentions } = this.doc;
     const share = 1 - this.#unreadPassages().size / passages.length;
-    if (share < 1) return strings.inception.readingVotes(percent(Math.min(share, 0.99)));
-    if (this.isBusy) return strings.inception.mergingVotes;
-    return strings.inception.disputesLeft(sum([...mentions.values()], (m) => Number(m.doubtful)));
+    if (share < 1)
+      return _("Comparing the annotators’ versions: {share}", {
+        share: percent(Math.min(share, 0.99)),
+      });
+    if (this.isBusy) return _("Saving what all annotators agree on");
+    const left = sum([...mentions.values()], (m) => Number(m.doubtful));
+    return left
+      ? ngettext("{count} dispute to settle", "{count} disputes to settle", left)
+      : _("No dispute is left");
   }
 
   /** @param {Parameters<Versions["ask"]>[0]} votes */

@@ -68,8 +68,8 @@ export class InPreferences {
       .sort((a, b) => notes[a].time - notes[b].time);
     const isFull = () => JSON.stringify(notes).length > ROOM;
     for (const key of oldestFirst) {
-      const { version, time, confirmed, counts, cutsAtFirstPause } = notes[key];
-      if (isFull()) notes[key] = { version, time, confirmed, counts, cutsAtFirstPause };
+      const { version, time, confirmed, counts, cutsAtFirstPause, remarks } = notes[key];
+      if (isFull()) notes[key] = { version, time, confirmed, counts, cutsAtFirstPause, remarks };
     }
     for (const key of oldestFirst) if (isFull()) delete notes[key];
     await this.writer.checked(() => client.keepPreferences(notes));

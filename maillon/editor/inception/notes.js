@@ -22,6 +22,7 @@ import { sizeOf } from "./plan.js";
  * @property {Record<string, string>} [names]
  * @property {Span[]} [declinedLinks]
  * @property {string[][]} [declinedMerges] Pairs of labels.
+ * @property {[id: string, span: Span, text: string][]} [remarks] The notes that the person wrote.
  * @property {number} [settled] About how many mentions have no doubt. Work in another editor shows by it.
  * @property {[Span, string][]} [owed] The person's mentions that may not be annotations yet.
  * @property {Curation} [curation]
@@ -96,6 +97,9 @@ export class Notes {
         ]),
       ),
       rejected: byPlace(rejected.filter(([[start]]) => !lost.has(passageAt(this.passages, start)))),
+      notes: Object.fromEntries(
+        (note.remarks ?? []).map(([id, span, text]) => [id, { spans: [span], text, by: null }]),
+      ),
       declined_links: byPlace(declinedLinks.map((span) => [span])),
       declined_merges: Object.fromEntries(
         pairs.map((entities) => [pairKey(entities), { entities }]),
@@ -182,6 +186,7 @@ export class Notes {
         labelOf(entity),
       ]),
       names: Object.fromEntries(names.map(([key, name]) => [labelOf(key), name])),
+      remarks: [...work.table("notes")].map(([id, { spans, text }]) => [id, spans[0], text]),
       declinedLinks: [...work.table("declined_links").values()].map(({ spans }) => spans[0]),
       declinedMerges: [...work.table("declined_merges").values()].map(({ entities }) =>
         entities.map(labelOf),

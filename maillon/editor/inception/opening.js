@@ -1,6 +1,6 @@
 // Opens the editor in the frame that INCEpTION gives it.
 
-import { strings } from "../strings.js";
+import { _, ngettext } from "../messages.js";
 import { Editor } from "../view/editor.js";
 import { InceptionAdapter } from "./adapter.js";
 import { Client, PROGRESS, TURN } from "./client.js";
@@ -39,7 +39,12 @@ export async function open(body, diam, properties) {
     };
   } catch (error) {
     console.error(error);
-    body.replaceChildren(strings.inception.failed(/** @type {Error} */ (error).message));
+    body.replaceChildren(
+      _(
+        "Maillon’s editor could not open this document: {cause} Reload the page. If that does not help, choose another editor under Settings > Annotation.",
+        { cause: /** @type {Error} */ (error).message },
+      ),
+    );
     return { loadAnnotations() {}, scrollTo() {}, destroy() {} };
   }
 }
@@ -110,8 +115,16 @@ async function start(body, client, constants) {
 /** @param {{editor: Editor, adapter: InceptionAdapter}} opened */
 function holdsBack({ editor, adapter }) {
   const { count } = editor.session.saving;
-  if (adapter.isMerging) editor.tell(strings.inception.waitForVotes);
-  else if (count) editor.tell(strings.inception.waitFirst(count));
+  if (adapter.isMerging)
+    editor.tell(_("Not yet: what all annotators agree on is still being saved."));
+  else if (count)
+    editor.tell(
+      ngettext(
+        "Not yet: a change is still on the way. Wait for “Saved”.",
+        "Not yet: {count} changes are still on the way. Wait for “Saved”.",
+        count,
+      ),
+    );
   return adapter.isMerging || count;
 }
 

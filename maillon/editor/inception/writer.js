@@ -1,9 +1,10 @@
 // Brings INCEpTION's annotations to what is wanted, a request at a time. It looks before and after
 // each, so it can be run again after a failure, and it does only what is still missing.
 
+import { _ } from "../messages.js";
 import { keyOf } from "../state/spans.js";
-import { strings } from "../strings.js";
 import { DOUBT, MENTION, NOTE, PROGRESS } from "./client.js";
+import { CHANGED_ELSEWHERE, CLOSED, GESTURES_ARE_OFF, refusedByInception } from "./refusals.js";
 
 /** @import {Span} from "../state/types.js" */
 /** @import {Annotation, Arc, Client, Snapshot} from "./client.js" */
@@ -83,7 +84,7 @@ export class Writer {
    * @param {Span} range
    */
   async acceptOwed(range) {
-    if (this.client.isClosed) throw new Error(strings.inception.closed);
+    if (this.client.isClosed) throw new Error(CLOSED);
     await this.page.acceptOwed(() => this.turnTo(range));
     return this.#seen.annotations;
   }
@@ -102,7 +103,7 @@ export class Writer {
       if (stored === content) return;
       this.#failIfRefused(error);
     }
-    throw new RangeError(strings.inception.refused(""));
+    throw new RangeError(refusedByInception());
   }
 
   /**
@@ -119,8 +120,7 @@ export class Writer {
    * @param {boolean} isNew If not, it is not made again once somebody has deleted it.
    */
   async put(wanted, isNew) {
-    if (!isNew && !this.#on(wanted).length)
-      throw new RangeError(strings.inception.changedElsewhere);
+    if (!isNew && !this.#on(wanted).length) throw new RangeError(CHANGED_ELSEWHERE);
     const span = this.#on(wanted).length ? wanted.span : await this.#draw(wanted);
     for (const { vid } of this.#on({ ...wanted, span })) {
       const now = () => this.#seen.annotations.find((annotation) => annotation.vid === vid);
@@ -184,7 +184,7 @@ export class Writer {
    */
   async link(source, target, type) {
     const [from, to] = [source, target].map((span) => this.#on({ layer: MENTION, span })[0]?.vid);
-    if (!from || !to) throw new RangeError(strings.inception.changedElsewhere);
+    if (!from || !to) throw new RangeError(CHANGED_ELSEWHERE);
     const arc = () => this.#seen.arcs.find((one) => one.source === from && one.target === to);
     await this.#select(from);
     const draw = () => this.client.send("createRelationAnnotation", from, to, null);
@@ -262,7 +262,7 @@ export class Writer {
    * @param {() => boolean} isDone
    */
   async #drawOn(layer, span, isDone) {
-    if (!this.page.canWrite(layer)) throw new RangeError(strings.inception.off);
+    if (!this.page.canWrite(layer)) throw new RangeError(GESTURES_ARE_OFF);
     if (this.#isPanelBehind && this.#seen.selected) await this.#select(this.#seen.selected);
     this.page.borrowLayer(layer);
     try {
@@ -283,7 +283,11 @@ export class Writer {
     const isTwin = made.layer === MENTION && before.some((old) => isOn(old, made));
     if (made.layer === layer && !isTwin) return made.span;
     await this.#delete(made.vid);
-    throw new RangeError(isTwin ? strings.inception.hasMention : strings.inception.off);
+    throw new RangeError(
+      isTwin
+        ? _("INCEpTION takes whole words, and those are a mention already.")
+        : GESTURES_ARE_OFF,
+    );
   }
 
   /**
@@ -316,9 +320,11 @@ export class Writer {
    * @param {boolean} isRepeated
    */
   #fillIn(title, value, isRepeated) {
-    if (this.client.isClosed) throw new Error(strings.inception.closed);
+    if (this.client.isClosed) throw new Error(CLOSED);
     if (!this.page.set(title, value, isRepeated))
-      throw new RangeError(strings.inception.noFeature(title));
+      throw new RangeError(
+        _("INCEpTION’s panel shows no field “{title}”, so it could not be set.", { title }),
+      );
   }
 
   /**
@@ -356,7 +362,7 @@ export class Writer {
    */
   async #insist(request, isDone) {
     for (let tries = 0; !isDone(); tries++) {
-      if (tries === 2) throw new RangeError(strings.inception.refused(""));
+      if (tries === 2) throw new RangeError(refusedByInception());
       const error = await this.#try(() => request(tries > 0));
       if (!isDone()) this.#failIfRefused(error);
     }
@@ -383,7 +389,7 @@ export class Writer {
 
   /** @param {string | undefined} error */
   #failIfRefused(error) {
-    if (error) throw new RangeError(strings.inception.refused(error));
+    if (error) throw new RangeError(refusedByInception(error));
   }
 
   async #look() {

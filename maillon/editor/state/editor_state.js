@@ -23,6 +23,7 @@ import { hull, inTextOrder } from "./spans.js";
  * @property {string | null} mention The id of the chosen one.
  * @property {Span[] | null} bookmark Where the last one was chosen. Arrows and doubts go on from it.
  * @property {boolean} isWalking Through the doubts.
+ * @property {string | null} note The id of the one that a walk through the notes has come to.
  * @property {{mention?: string, span?: Span, scrollTop: number} | null} glance
  *   At an antecedent, or at the words of a correction.
  * @property {Choices | null} choices They stay while a mention is chosen, so a digit keeps its meaning.
@@ -41,6 +42,7 @@ import { hull, inTextOrder } from "./spans.js";
  *   | {type: "focus", passage: number}
  *   | {type: "choose", mention: string | null, keepsTicks?: boolean}
  *   | {type: "walk"}
+ *   | {type: "note", note: string}
  *   | {type: "glance", glance: Selection["glance"]}
  *   | {type: "choices", mention: string, choices: Choices}
  *   | {type: "votes", mention: string, votes: Selection["votes"]}
@@ -57,6 +59,7 @@ export class EditorState {
     ...NO_MENTION,
     passage: 0,
     bookmark: null,
+    note: null,
     entity: null,
     ticked: [],
     pending: null,
@@ -104,6 +107,7 @@ export class EditorState {
     // A walk through the doubts goes on from the bookmark of a mention that was rejected.
     if (isGone(wanted.mention)) Object.assign(wanted, NO_MENTION, { isWalking: wanted.isWalking });
     if (wanted.glance?.mention && isGone(wanted.glance.mention)) wanted.glance = null;
+    if (!doc.work.table("notes").has(wanted.note ?? "")) wanted.note = null;
     this.#selection = Object.freeze({
       ...wanted,
       entity,
@@ -161,15 +165,26 @@ export class EditorState {
     switch (transaction.type) {
       case "focus":
         if (!this.doc.passages[transaction.passage]) return undefined;
-        return { ...NO_MENTION, passage: transaction.passage, bookmark: null, ticked: [] };
+        return {
+          ...NO_MENTION,
+          passage: transaction.passage,
+          bookmark: null,
+          note: null,
+          ticked: [],
+        };
       case "choose":
         // S is now about this mention, unless it was chosen among the ticks.
         return {
           ...this.#chosenAt(transaction.mention),
+          note: null,
           ticked: transaction.keepsTicks ? ticked : [],
         };
       case "walk":
         return { isWalking: true };
+      case "note": {
+        const { spans = null } = this.doc.work.table("notes").get(transaction.note) ?? {};
+        return { note: transaction.note, bookmark: spans };
+      }
       case "glance":
         return { glance: transaction.glance };
       case "choices":

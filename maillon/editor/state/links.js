@@ -1,5 +1,7 @@
 // Links that join no chains: bridging, a group's members, and the scheme's other relations.
 
+import { _ } from "../messages.js";
+import { EXPLETIVE_HAS_NO_LINK } from "../phrases.js";
 import { hull, keyOf } from "./spans.js";
 
 /** @import {AnnotatedDocument} from "./annotated_document.js" */
@@ -14,16 +16,18 @@ export const linksOf = (doc, id) =>
   [...doc.work.table("links")].filter(([, link]) => link.source === id || link.target === id);
 
 /**
- * Why no link can be drawn between them, as the name of a message.
+ * Why no link can be drawn between them, if there is a reason.
  * @param {AnnotatedDocument} doc
  * @param {Mention} source
  * @param {Mention} anchor
  */
 export function obstacleToLink(doc, source, anchor) {
-  if (!source.referring || !anchor.referring) return "expletiveHasNoLink";
-  if (source.id === anchor.id) return "linkToItself";
+  if (!source.referring || !anchor.referring) return EXPLETIVE_HAS_NO_LINK;
+  if (source.id === anchor.id) return _("A link needs two different mentions.");
   const isLinked = linksOf(doc, source.id).some(([, link]) => link.target === anchor.id);
-  return isLinked ? "alreadyLinked" : null;
+  return isLinked
+    ? _("It has a link to that mention already. Click the link’s type to change it.")
+    : null;
 }
 
 /** @param {RelationTypes} relations */

@@ -96,6 +96,21 @@ export class Operation extends Edit {
     this.#leave(mention);
     this.set("rejected", keyOf(spans), null);
     this.confirm(mention, { spans });
+    for (const [id, note] of this.work.table("notes")) {
+      const wasOnIt = keyOf(note.spans) === keyOf([hull(mention.spans)]);
+      if (wasOnIt) this.set("notes", id, { ...note, spans: [hull(spans)] });
+    }
+  }
+
+  /**
+   * It says nothing about the mention that may be there.
+   * @param {Span} span
+   * @param {string} text
+   * @param {string} [id] Of the note that it replaces.
+   */
+  note(span, text, id) {
+    const key = id ?? unused(`n${keyOf([span])}`, (name) => Boolean(this.get("notes", name)));
+    this.set("notes", key, { spans: [span], text, by: null });
   }
 
   /**

@@ -1,5 +1,6 @@
 // One open document, apart from its page: the work, its history, saving, and fresh suggestions.
 
+import { _ } from "../messages.js";
 import { conflictsIn } from "./conflicts.js";
 import { EditorState } from "./editor_state.js";
 import { currentMemory } from "./migrations.js";
@@ -17,7 +18,7 @@ import { composed, entitiesIn, inverse } from "./work.js";
  * @typedef {{sending: Step[], waiting: Step[], past: Gesture[], future: Gesture[], refusal: Refusal | null}} Memory
  * @typedef {object} Listener
  * @property {(cause: "work" | "suggestions" | "status") => void} onChange
- * @property {(kind: "cannotUndo" | "newModel" | "noSuggestions", detail: string) => void} onNotice
+ * @property {(message: string) => void} onNotice
  */
 
 const POLL_MS = 2000;
@@ -204,7 +205,9 @@ export class Session {
     this.#check(step);
     from.pop();
     if (!this.doc.work.fits(step)) {
-      this.listener.onNotice("cannotUndo", "");
+      this.listener.onNotice(
+        _("That cannot be undone or redone, since the same thing has changed meanwhile."),
+      );
       return null;
     }
     to.push(gesture);
@@ -277,7 +280,11 @@ export class Session {
       }
     } catch (error) {
       if (!this.hasFailed)
-        this.listener.onNotice("noSuggestions", String(/** @type {Error} */ (error).message));
+        this.listener.onNotice(
+          _("The suggestions are not up to date. {cause}", {
+            cause: /** @type {Error} */ (error).message,
+          }),
+        );
       this.hasFailed = true;
     }
     this.#isAsking = false;
@@ -359,7 +366,11 @@ export class Session {
       if (this.status && status.version !== this.status.version) {
         this.isFresh = false;
         if (status.version > this.status.version)
-          this.listener.onNotice("newModel", String(status.version));
+          this.listener.onNotice(
+            _("A better model has taken over: version {version}, learned from your work.", {
+              version: status.version,
+            }),
+          );
       }
       this.#isStale ||= status.isStale && wasSaved && steps === this.#steps;
       this.status = status;

@@ -109,5 +109,21 @@ export function stretched(words, spans, edge, direction) {
   /** @type {Span} */
   const piece = [...spans[rank]];
   piece[edge] = words[next][edge];
-  return piece[0] < piece[1] ? spans.with(rank, piece) : null;
+  if (piece[0] < piece[1]) return spans.with(rank, piece);
+  return spans.length > 1 ? spans.toSpliced(rank, 1) : null;
+}
+
+/**
+ * The same pieces with the start or the end at that offset, less those that it has passed.
+ * @param {Span[]} spans
+ * @param {0 | 1} edge
+ * @param {number} offset
+ * @returns {Span[]}
+ */
+export function withEdge(spans, edge, offset) {
+  const kept = spans.filter(([start, end]) => (edge ? start < offset : offset < end));
+  const rank = edge ? kept.length - 1 : 0;
+  return kept.map((piece, n) =>
+    n === rank ? /** @type {Span} */ (piece.with(edge, offset)) : piece,
+  );
 }

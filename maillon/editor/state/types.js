@@ -19,7 +19,7 @@
  * @property {Vote[]} votes In a merged document, who chose what.
  *
  * @typedef {object} Vote As in `glozz_io/document.py`. Only INCEpTION makes the last four kinds.
- * @property {"marked" | "not-marked" | "left-out" | "doubted" | "joined" | "apart" | "alone"
+ * @property {"marked" | "not-marked" | "bounded" | "left-out" | "doubted" | "joined" | "apart" | "alone"
  *   | "opened" | "value" | "name" | "link" | "remark"
  *   | "outvoted" | "values-taken" | "crossing" | "features"} kind
  * @property {string[]} [by]
@@ -131,6 +131,7 @@
  * @property {number} distinct The distance from which two colours clearly differ.
  * @property {number} kept_for_characters How many of the first colours, where there is a cast.
  * @property {string[]} formats
+ * @property {boolean} [has_guidelines]
  *
  * @typedef {object} Answer
  * @property {boolean} is_whole
@@ -202,6 +203,7 @@
  * @property {string} key Names this document, and no other, in the browser's storage.
  * @property {string | null} home The address of the list of documents.
  * @property {string | null} recording The address of the recording.
+ * @property {string} [guidelines] The address of the campaign's guidelines.
  * @property {(steps: Step[], neededEntities: string[][]) => Promise<Outcome>} save
  *   With each step come the saved entities that it adds to or names.
  * @property {() => Promise<Tables>} work

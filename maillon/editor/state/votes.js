@@ -1,7 +1,8 @@
 // Who chose what, in words, and how to follow them.
 
-import { strings } from "../strings.js";
+import { _ } from "../messages.js";
 import { linksOf } from "./links.js";
+import { keyOf } from "./spans.js";
 
 /** @import {Operation} from "./operations.js" */
 /** @import {AnnotatedDocument} from "./annotated_document.js" */
@@ -17,6 +18,7 @@ import { linksOf } from "./links.js";
  */
 
 const NO_VALUES = { type: null, features: {}, new: 1, antecedents: [] };
+const NO_CHOICE = { kept: "", others: /** @type {Offer[]} */ ([]) };
 export const BLANK_VOTE = {
   by: [],
   spans: [],
@@ -30,6 +32,7 @@ export const BLANK_VOTE = {
 /** @type {Partial<Record<Vote["kind"], (context: Context) => Offer | undefined>>} */
 const OFFERS = {
   "left-out": mark,
+  bounded: rebound,
   joined: join,
   apart: detach,
   alone: detach,
@@ -48,7 +51,10 @@ export function votesOf(doc, mention, votes) {
     const vote = { ...BLANK_VOTE, ...given };
     const subject = vote.spans.length ? mentionAt(doc, vote.spans) : mention;
     const offer = OFFERS[vote.kind]?.({ doc, vote, subject, target: mentionAt(doc, vote.target) });
-    return { sentence: sentenceOf(doc, vote), offer };
+    // In INCEpTION's curation the values are on the votes, and the page cannot set them.
+    const isOnRecord = vote.kind === "value" && !vote.link && mention.own?.votes.includes(given);
+    const { kept, others } = isOnRecord && subject ? valuesOffered(vote, subject) : NO_CHOICE;
+    return { sentence: sentenceOf(doc, vote), offer, kept, others };
   });
 }
 
@@ -57,35 +63,90 @@ export function votesOf(doc, mention, votes) {
  * @param {Required<Vote>} vote
  */
 function sentenceOf(doc, { kind, by, spans, target, link, feature, values, text }) {
-  const phrases = strings.votes;
   const names = by.join(", ");
   if (kind === "remark") return text;
-  if (kind === "left-out") return phrases.leftOut(doc.wordsOf({ spans }), names);
-  const spelt = (/** @type {string} */ value) =>
-    feature === "referring"
-      ? phrases[value === "yes" ? "yes" : "no"]()
-      : value || phrases.nothing();
-  const choices = Object.entries(values).map(([name, value]) => `${spelt(value)} (${name})`);
+  if (kind === "left-out")
+    return _("Nearby, only {names} marked « {words} », so it is left out.", {
+      words: doc.wordsOf({ spans }),
+      names,
+    });
+  const choices = Object.entries(values).map(
+    ([name, value]) => `${spelt(feature, value)} (${name})`,
+  );
   const words = doc.wordsOf({ spans: target });
   const sentences = {
-    marked: () => phrases.marked(names),
-    "not-marked": () => phrases.notMarked(names),
-    doubted: () => phrases.doubted(names),
-    joined: () => phrases.links(names, words),
-    apart: () => phrases.apart(names, words),
-    alone: () => phrases.alone(names),
-    opened: () => phrases.opens(names),
-    link: () => phrases.bridge(link, words, names),
-    name: () => phrases.names(choices.join(", ")),
+    marked: () => _("Marked by {names}.", { names }),
+    "not-marked": () => _("Not marked by {names}.", { names }),
+    bounded: () => _("Marked as « {words} » by {names}.", { words, names }),
+    doubted: () => _("Marked as doubtful by {names}.", { names }),
+    joined: () => _("{name} links it to « {words} ».", { name: names, words }),
+    apart: () => _("{name} keeps it apart from « {words} ».", { name: names, words }),
+    alone: () => _("{name} leaves it alone in its chain.", { name: names }),
+    opened: () => _("{name} opens a new chain with it.", { name: names }),
+    link: () =>
+      _("Only {names} drew the link {type} to « {words} ».", { type: link, words, names }),
+    name: () => _("Name of the entity: {votes}.", { votes: choices.join(", ") }),
     value: () =>
-      phrases.values(link ? `${link} → « ${words} », ${feature}` : feature, choices.join(", ")),
-    outvoted: () => phrases.outvoted(),
-    "values-taken": () => phrases.valuesTaken(names),
-    crossing: () => phrases.crossing(names, words),
-    features: () => phrases.features(),
+      feature === "referring"
+        ? _("Does it refer? {votes}.", { votes: choices.join(", ") })
+        : _("{name}: {votes}.", {
+            name: link ? `${link} → « ${words} », ${feature}` : feature,
+            votes: choices.join(", "),
+          }),
+    outvoted: () => _("So Enter leaves it out. Space keeps it."),
+    "values-taken": () =>
+      _("Confirming takes the values of {who}. T changes them.", { who: names }),
+    crossing: () =>
+      _("{who} voted for the mention « {words} », which crosses this one.", { who: names, words }),
+    features: () => _("Votes for one entity differ on a type or a feature. Check it with T."),
   };
   const sentence = sentences[kind]();
-  return spans.length ? phrases.onAnother(doc.wordsOf({ spans }), sentence) : sentence;
+  return spans.length
+    ? _("On « {words} »: {sentence}", { words: doc.wordsOf({ spans }), sentence })
+    : sentence;
+}
+
+/**
+ * @param {string} feature
+ * @param {string} value
+ */
+function spelt(feature, value) {
+  if (feature === "referring") return value === "yes" ? _("yes") : _("no");
+  return value || _("nothing");
+}
+
+/**
+ * Which value the mention has now, and how to give it one of the others.
+ * @param {Required<Vote>} vote
+ * @param {Mention} subject
+ */
+function valuesOffered({ feature, values }, subject) {
+  const { type = null, features = {} } = subject.own ?? {};
+  /** @type {Record<string, string | null>} */
+  const all = { ...features, type, referring: subject.referring ? "yes" : "no" };
+  const present = all[feature] ?? "";
+  /** @type {(value: string) => Offer} */
+  const offerOf = (value) => ({
+    label: _("Take « {words} »", { words: spelt(feature, value) }),
+    act: (operation) =>
+      feature === "referring"
+        ? operation.toggleExpletive(subject)
+        : operation.setValues(subject, { [feature]: value }),
+  });
+  const others = [...new Set(Object.values(values))].filter((value) => value !== present);
+  return {
+    kept: _("Kept: {value}.", { value: spelt(feature, present) }),
+    others: others.map(offerOf),
+  };
+}
+
+/**
+ * @param {Context} context
+ * @returns {Offer | undefined}
+ */
+function rebound({ vote, subject }) {
+  if (!subject || keyOf(subject.spans) === keyOf(vote.target)) return undefined;
+  return { label: _("Do so"), act: (operation) => operation.resize(subject, vote.target) };
 }
 
 /**
@@ -95,7 +156,7 @@ function sentenceOf(doc, { kind, by, spans, target, link, feature, values, text 
  */
 function mark({ vote, subject }) {
   if (subject) return undefined;
-  return { label: strings.markIt, act: (operation) => operation.draw(vote.spans, null, NO_VALUES) };
+  return { label: _("Mark it"), act: (operation) => operation.draw(vote.spans, null, NO_VALUES) };
 }
 
 /**
@@ -104,7 +165,7 @@ function mark({ vote, subject }) {
  */
 function join({ subject, target }) {
   if (!subject || !target?.entity) return undefined;
-  return { label: strings.doSo, act: (operation) => operation.assign(subject, target.entity) };
+  return { label: _("Do so"), act: (operation) => operation.assign(subject, target.entity) };
 }
 
 /**
@@ -112,7 +173,7 @@ function join({ subject, target }) {
  * @returns {Offer | undefined}
  */
 function detach({ subject }) {
-  return subject && { label: strings.doSo, act: (operation) => operation.assign(subject, null) };
+  return subject && { label: _("Do so"), act: (operation) => operation.assign(subject, null) };
 }
 
 /**
@@ -123,20 +184,24 @@ function link({ doc, vote, subject, target }) {
   if (!subject || !target) return undefined;
   const [id, present] = linksOf(doc, subject.id).find(([, own]) => own.target === target.id) ?? [];
   if (id && present?.type === vote.link)
-    return { label: strings.remove, act: (operation) => operation.unlink(id) };
+    return { label: _("Remove"), act: (operation) => operation.unlink(id) };
   return {
-    label: strings.doSo,
+    label: _("Do so"),
     act: (operation) =>
       id ? operation.retypeLink(id, vote.link) : operation.link(subject, target, vote.link),
   };
 }
 
 /**
- * A suggestion on that place does not count.
+ * A suggestion on that place does not count. A mention whose boundaries were disputed may have moved.
  * @param {AnnotatedDocument} doc
  * @param {Span[]} spans
  */
 function mentionAt(doc, spans) {
-  const mention = spans.length ? doc.on(spans) : undefined;
-  return mention?.own ? mention : undefined;
+  if (!spans.length) return undefined;
+  const mention = doc.on(spans);
+  const wasThere = (/** @type {Vote} */ { kind, target = [] }) =>
+    kind === "bounded" && keyOf(target) === keyOf(spans);
+  const neighbours = [...(doc.touching[doc.passageOf({ spans })] ?? [])];
+  return mention?.own ? mention : neighbours.find(({ own }) => own?.votes.some(wasThere));
 }

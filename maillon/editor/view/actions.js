@@ -1,9 +1,17 @@
 // What a person can ask for, by whatever key, click or button. Most act on the chosen mention.
 
+import { _, ngettext } from "../messages.js";
+import {
+  CHOOSE_FIRST,
+  EXPLETIVE_HAS_NO_LINK,
+  GONE,
+  HAS_NO_ENTITY,
+  NOT_OFFERED,
+  NOT_READ,
+} from "../phrases.js";
 import { choicesOf } from "../state/choices.js";
 import { obstacleToLink, suggestedLink } from "../state/links.js";
-import { joined, stretched } from "../state/spans.js";
-import { strings } from "../strings.js";
+import { joined, keyOf, stretched } from "../state/spans.js";
 import { editFeatures } from "./dialogs.js";
 
 /** @import {Search} from "../state/editor_state.js" */
@@ -28,11 +36,14 @@ export class Actions {
     if (!doc.passages[passage]) return;
     const wasDone = doc.done.has(passage);
     if (!isDeliberate && editor.session.lacksSuggestions(passage))
-      return editor.tell(`${strings.notRead} ${strings.howToConfirmUnread}`);
-    if (editor.session.hasJustChanged) return editor.tell(strings.justChanged);
+      return editor.tell(`${NOT_READ} ${_("To confirm it as it is, press Ctrl+Enter.")}`);
+    if (editor.session.hasJustChanged)
+      return editor.tell(
+        _("The suggestions in this passage have just changed. Look, and press Enter again."),
+      );
     editor.perform((operation) => operation.confirmPassage(passage));
     const next = wasDone ? passage + 1 : (editor.firstUndone(passage) ?? editor.firstUndone(0));
-    if (next === undefined) editor.tell(strings.finished);
+    if (next === undefined) editor.tell(_("Every passage is confirmed."));
     editor.goTo(next ?? passage);
   }
 
@@ -47,27 +58,38 @@ export class Actions {
     if (isWalking) this.nextDoubt(1);
   }
 
+  /** The chosen mention, or else the note that a walk has come to. */
+  remove() {
+    const { notes, selected } = this.editor;
+    if (notes.current && !selected) notes.remove(notes.current);
+    else this.reject();
+  }
+
   reject(mention = this.#chosen()) {
     const { editor } = this;
     const { isWalking } = editor.state.selection;
     editor.select(mention);
     editor.perform((operation) => operation.reject(mention));
     if (isWalking) editor.state.apply({ type: "walk" });
-    editor.tell(strings.rejected(this.doc.wordsOf(mention)));
+    editor.tell(
+      _("Rejected « {words} ». Ctrl+Z brings it back.", { words: this.doc.wordsOf(mention) }),
+    );
   }
 
   /** @param {Span} span */
   async draw(span) {
     const { editor, doc } = this;
-    if (doc.on([span])) return editor.select(doc.on([span]));
-    const prediction = await editor.session.adapter.prediction([span]).catch(() => NO_PREDICTION);
+    const spans = editor.speech.piecesOf([span]);
+    if (!spans.length) return;
+    if (doc.on(spans)) return editor.select(doc.on(spans));
+    const prediction = await editor.session.adapter.prediction(spans).catch(() => NO_PREDICTION);
     // Another tab's work may have come in meanwhile.
-    if (doc.on([span])?.own) return editor.select(doc.on([span]));
+    if (doc.on(spans)?.own) return editor.select(doc.on(spans));
     const { choices, alone } = choicesOf(doc, prediction);
     const likeliest = choices[0]?.probability > alone ? choices[0].antecedent : "";
     const entity = doc.mentions.get(likeliest)?.entity ?? null;
     editor.goTo(doc.passageAt(span[0]), false);
-    const id = editor.perform((operation) => operation.draw([span], entity, prediction));
+    const id = editor.perform((operation) => operation.draw(spans, entity, prediction));
     editor.select(doc.mentions.get(id), { prediction });
   }
 
@@ -77,27 +99,31 @@ export class Actions {
    * @param {number} direction
    */
   moveEdge(edge, direction) {
+    const { speech } = this.editor;
     /** @type {Span[] | null} */
     let spans = this.#chosen().spans;
     do {
-      spans &&= stretched(this.editor.opening.words, spans, edge, direction);
+      spans &&= stretched(speech.words, spans, edge, direction);
+      spans &&= joined(this.doc.text, speech.piecesOf(spans));
     } while (spans && this.doc.on(spans));
     if (spans) this.resize(spans);
-    else this.editor.tell(strings.edgeCannotMove);
+    else this.editor.tell(_("That edge can move no further."));
   }
 
   /** @param {Span[]} spans */
   resize(spans) {
-    const pieces = joined(this.doc.text, spans);
-    if (!pieces.length) return this.editor.tell(strings.lastPiece);
-    if (this.doc.on(pieces)?.own) return this.editor.tell(strings.placeTaken);
-    this.#onChosen((operation, mention) => operation.resize(mention, spans));
+    const pieces = joined(this.doc.text, this.editor.speech.piecesOf(spans));
+    if (keyOf(pieces) === keyOf(this.#chosen().spans)) return;
+    if (!pieces.length)
+      return this.editor.tell(_("That is its only piece. Del rejects the mention."));
+    if (this.doc.on(pieces)?.own) return this.editor.tell(_("Those words are a mention already."));
+    this.#onChosen((operation, mention) => operation.resize(mention, pieces));
   }
 
   takeOtherBoundaries() {
     const other = this.#chosen().suggestion?.other_span;
     if (other) this.resize([other]);
-    else this.editor.tell(strings.notOffered);
+    else this.editor.tell(NOT_OFFERED);
   }
 
   addPiece() {
@@ -123,7 +149,7 @@ export class Actions {
     const choice = (await editor.choices)?.choices[digit - 1];
     const antecedent = this.doc.mentions.get(choice?.antecedent ?? "");
     if (antecedent) this.joinTo(antecedent);
-    else editor.tell(strings.notOffered);
+    else editor.tell(NOT_OFFERED);
   }
 
   /**
@@ -132,7 +158,7 @@ export class Actions {
    */
   joinTo(target, mention = this.#chosen()) {
     if (mention === target) return;
-    if (!target.entity) return this.editor.tell(strings.hasNoEntity);
+    if (!target.entity) return this.editor.tell(HAS_NO_ENTITY);
     if (mention !== this.editor.selected) this.editor.select(mention);
     this.#assign(mention, target.entity);
   }
@@ -150,9 +176,13 @@ export class Actions {
   searchEntity() {
     const { ticked, entity } = this.editor.state.selection;
     if (ticked.length)
-      return this.#search({ kind: "move", title: strings.pickTarget(ticked.length), entity });
+      return this.#search({
+        kind: "move",
+        title: ngettext("Move {count} mention to…", "Move {count} mentions to…", ticked.length),
+        entity,
+      });
     if (!this.editor.selected) return this.#askForMention();
-    this.#search({ kind: "assign", title: strings.pickEntity });
+    this.#search({ kind: "assign", title: _("Which entity is it?") });
   }
 
   toggleExpletive() {
@@ -165,7 +195,9 @@ export class Actions {
     const selected = this.#chosen();
     if (!session.adapter.showFeatures) return editFeatures(editor);
     if (!selected.isSettled) editor.perform((operation) => operation.confirm(selected));
-    editor.tell(strings.inception.featuresThere);
+    editor.tell(
+      _("Its type and features are in INCEpTION’s panel. Click in the text to come back."),
+    );
     session.adapter.showFeatures(selected.spans).catch((error) => editor.tell(error.message));
   }
 
@@ -181,7 +213,7 @@ export class Actions {
     if (!selected) return this.#askForMention();
     const { bridging, pronoun_bridging } = editor.opening.relations;
     this.#pickLink(
-      strings.pickAnchor,
+      _("Through which mention is it understood?"),
       (doc.wordings.isPronoun(selected) && pronoun_bridging) || bridging,
     );
     const sure = suggestedLink(doc, selected)?.anchor;
@@ -194,13 +226,16 @@ export class Actions {
   }
 
   addMember() {
-    this.#pickLink(strings.pickMember, this.editor.opening.relations.member);
+    this.#pickLink(
+      _("Who or what is a member of this group?"),
+      this.editor.opening.relations.member,
+    );
   }
 
   /** Its type can then be changed on the card. */
   addLink() {
     const [type = ""] = this.editor.opening.relations.other;
-    this.#pickLink(strings.pickLink(type), type);
+    this.#pickLink(_("{type}: to which mention?", { type }), type);
   }
 
   /**
@@ -210,9 +245,9 @@ export class Actions {
   #pickLink(title, type) {
     const { selected } = this.editor;
     if (!selected) this.#askForMention();
-    else if (!type) this.#search({ kind: "refused", title: strings.notInScheme });
-    else if (!selected.referring)
-      this.#search({ kind: "refused", title: strings.expletiveHasNoLink });
+    else if (!type)
+      this.#search({ kind: "refused", title: _("This campaign’s scheme has no such link.") });
+    else if (!selected.referring) this.#search({ kind: "refused", title: EXPLETIVE_HAS_NO_LINK });
     else this.#search({ kind: "link", title, linkType: type });
   }
 
@@ -220,7 +255,7 @@ export class Actions {
     if (!entity) return this.#askForMention();
     this.#search({
       kind: "merge",
-      title: strings.pickMerge(this.editor.styles.titleOf(entity)),
+      title: _("Merge « {title} » with…", { title: this.editor.styles.titleOf(entity) }),
       entity,
     });
   }
@@ -239,15 +274,16 @@ export class Actions {
     const { selected } = editor;
     if (kind === "find" || kind === "refused") return editor.show(picked);
     if (kind === "merge" || kind === "move") {
-      if (!picked.entity) return editor.tell(strings.hasNoEntity);
-      if (picked.entity === entity) return editor.tell(strings.sameEntity);
+      if (!picked.entity) return editor.tell(HAS_NO_ENTITY);
+      if (picked.entity === entity)
+        return editor.tell(_("That is the same entity, so nothing was changed."));
       if (kind === "move") return editor.entities.moveTicked(picked.entity);
-      return entity ? editor.entities.merge([entity, picked.entity]) : editor.tell(strings.gone);
+      return entity ? editor.entities.merge([entity, picked.entity]) : editor.tell(GONE);
     }
-    if (!selected) return editor.tell(strings.gone);
+    if (!selected) return editor.tell(GONE);
     if (kind === "assign") return this.joinTo(picked);
     const obstacle = obstacleToLink(this.doc, selected, picked);
-    if (obstacle) return editor.tell(strings[obstacle]);
+    if (obstacle) return editor.tell(obstacle);
     editor.perform((operation) => operation.link(selected, picked, linkType));
   }
 
@@ -270,7 +306,7 @@ export class Actions {
     const found =
       doc.next(editor.place(direction), direction, isDoubt) ??
       doc.next({ spans: [[edge, edge]] }, direction, isDoubt);
-    if (!found) return editor.tell(strings.noDoubts);
+    if (!found) return editor.tell(_("No doubt is left."));
     editor.show(found);
     editor.state.apply({ type: "walk" });
   }
@@ -282,7 +318,7 @@ export class Actions {
     const selected = this.#chosen();
     const isKin = (/** @type {Mention} */ mention) => mention.entity === selected.entity;
     const antecedent = selected.entity && doc.next(selected, -1, isKin);
-    if (!antecedent) return editor.tell(strings.noAntecedent);
+    if (!antecedent) return editor.tell(_("This mention opens its chain."));
     this.#glanceAt({ mention: antecedent.id }, doc.passageOf(antecedent));
   }
 
@@ -292,7 +328,7 @@ export class Actions {
     if (editor.state.selection.glance) return editor.endGlance();
     const { document, span } = this.#chosen().suggestion?.reason ?? {};
     if (span && document === editor.opening.id) this.#glanceAt({ span }, doc.passageAt(span[0]));
-    else editor.tell(strings.noCorrection);
+    else editor.tell(_("No correction in this document has changed this mention."));
   }
 
   /**
@@ -307,7 +343,7 @@ export class Actions {
 
   /** Without one, the gesture ends here, and the person is told why. */
   #chosen() {
-    if (!this.editor.selected) throw new RangeError(strings.chooseFirst);
+    if (!this.editor.selected) throw new RangeError(CHOOSE_FIRST);
     return this.editor.selected;
   }
 
@@ -318,13 +354,14 @@ export class Actions {
   }
 
   explainNoEntity() {
-    this.editor.tell(this.editor.selected ? strings.hasNoEntity : strings.chooseFirst);
+    this.editor.tell(this.editor.selected ? HAS_NO_ENTITY : CHOOSE_FIRST);
   }
 
   /** A word comes next. It needs a field to go to, or its letters would run as commands. */
   #askForMention() {
-    if (this.editor.selected) this.#search({ kind: "refused", title: strings.hasNoEntity });
-    else this.#search({ kind: "find", title: strings.pickMention });
+    if (this.editor.selected) this.#search({ kind: "refused", title: HAS_NO_ENTITY });
+    else
+      this.#search({ kind: "find", title: _("No mention is chosen yet. Which one do you want?") });
   }
 
   /** @param {Search} pending */

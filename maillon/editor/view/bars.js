@@ -1,14 +1,26 @@
 // The bar above the text, which says what is saved, and the one below, which shows the keys.
 
-import { strings } from "../strings.js";
+import { _, ngettext } from "../messages.js";
+import { ESCAPE_KEY } from "../phrases.js";
 import { showCast } from "./cast_screen.js";
 import { exportWork, showHelp } from "./dialogs.js";
 import { button, fill, h } from "./dom.js";
+import { KEY_LINES } from "./key_lists.js";
 
+/** @import {Refusal} from "../state/session.js" */
 /** @import {Editor} from "./editor.js" */
 
 const NOTICE_MS = 7000;
 const MOST_NAMED = 5;
+/** @type {Record<string, string>} */
+const LEARNING = {
+  learning: _("learns from each correction, and is training"),
+  installing: _("learns from each correction, and is getting ready to train"),
+  failing: _("learns from each correction, but training failed: see the terminal"),
+  impossible: _("learns from each correction"),
+  waiting: _("learns from each correction"),
+  off: _("learns from this document only"),
+};
 
 export class Bars {
   progress = h("span.progress");
@@ -28,42 +40,31 @@ export class Bars {
   /** @param {Editor} editor */
   constructor(editor) {
     this.editor = editor;
-    const inTurn = (/** @type {() => unknown} */ action) => () => editor.inTurn(action);
+    /** @type {(label: string, key: string, action: () => unknown) => HTMLElement} */
+    const control = (label, key, action) => button(label, key, () => editor.inTurn(action));
     const { home, exported, cast } = editor.session.adapter;
+    this.doubts = control("", "", () => editor.actions.nextDoubt(1));
+    this.notes = control("", "", () => editor.notes.next(1));
+    this.doubts.className = "doubts";
+    this.notes.className = "notes";
     this.header = h(
       "header",
       {},
-      home && h("a", { href: home }, `← ${strings.documents}`),
-      home && h("h1", {}, editor.opening.id),
-      this.progress,
-      this.model,
+      home && h("a", { href: home }, `← ${_("Documents")}`),
+      h(home ? "h1" : "h1.spoken", { translate: false }, editor.opening.id),
+      h("div.standing", {}, this.progress, this.doubts, this.notes, this.model),
       this.saved,
-      button(
-        strings.undo,
-        "",
-        inTurn(() => editor.undo()),
-      ),
-      button(
-        strings.redo,
-        "",
-        inTurn(() => editor.redo()),
-      ),
-      cast &&
-        button(
-          strings.cast.button,
-          "N",
-          inTurn(() => showCast(editor)),
-        ),
-      exported &&
-        button(
-          strings.export,
-          "",
-          inTurn(() => exportWork(editor)),
-        ),
-      button(
-        strings.keys,
-        "?",
-        inTurn(() => showHelp(editor)),
+      h(
+        "div.controls",
+        {},
+        control(_("Undo"), "", () => editor.undo()),
+        control(_("Redo"), "", () => editor.redo()),
+        control(_("Search"), "/", () => editor.finder.open()),
+        cast && control(_("Cast"), "N", () => showCast(editor)),
+        editor.opening.has_guidelines &&
+          control(_("Guidelines"), "F1", () => editor.guidelines.toggle()),
+        exported && control(_("Export"), "", () => exportWork(editor)),
+        control(_("Keys"), "?", () => showHelp(editor)),
       ),
     );
   }
@@ -71,15 +72,22 @@ export class Bars {
   draw() {
     const { doc, session } = this.editor;
     const { count, trouble } = session.saving;
-    this.progress.textContent = strings.progress(doc.done.size, doc.passages.length);
+    this.progress.textContent = _("{done} of {total} passages confirmed", {
+      done: doc.done.size,
+      total: doc.passages.length,
+    });
+    this.#drawCounts();
     this.model.textContent = this.#modelLine();
     this.model.title = session.status?.remark ?? "";
     this.model.classList.toggle("remark", Boolean(session.status?.remark));
     const [state, words] = trouble
-      ? ["failing", strings.notSaved(count)]
+      ? ["failing", _("Not saved ({count})", { count })]
       : count
-        ? ["saving", strings.saving(count)]
-        : ["saved", session.refusal ? strings.refusedCount(session.refusal.count) : strings.saved];
+        ? ["saving", _("Saving… ({count})", { count })]
+        : [
+            "saved",
+            session.refusal ? _("Refused ({count})", { count: session.refusal.count }) : _("Saved"),
+          ];
     if (this.saved.textContent !== words) this.saved.textContent = words;
     this.saved.dataset.state = state;
     this.saved.classList.toggle("refused", Boolean(session.refusal));
@@ -118,26 +126,41 @@ export class Bars {
     const parts = [refusal, this.#report, outcome, saving.trouble, this.#message];
     if (parts.every((part, rank) => part === this.#drawnNotice[rank])) return;
     this.#drawnNotice = parts;
-    const places = refusal?.passages.map((passage) => passage + 1) ?? [];
-    const words = refusal?.words.map((one) => `« ${one} »`) ?? [];
-    if (words.length > MOST_NAMED) words.splice(MOST_NAMED, Infinity, "…");
     fill(
       this.notice,
-      refusal &&
+      refusal && h("p", {}, refusalInWords(refusal)),
+      this.#report,
+      (refusal || this.#report) && button(_("Close"), ESCAPE_KEY, () => this.dismiss()),
+      outcome,
+      saving.trouble &&
         h(
           "p",
           {},
-          refusal.cause || strings.refused(refusal.count),
-          " ",
-          strings.lookAt(places),
-          words.length > 0 && ` ${strings.concerns(words.join(", "))}`,
+          _("Your last changes are not saved yet. Keep this page open: it tries again. {cause}", {
+            cause: saving.trouble,
+          }),
         ),
-      this.#report,
-      (refusal || this.#report) && button(strings.close, strings.escapeKey, () => this.dismiss()),
-      outcome,
-      saving.trouble && h("p", {}, strings.willRetry(saving.trouble)),
       this.#message && h("p", {}, this.#message),
     );
+  }
+
+  #drawCounts() {
+    const { mentions, work } = this.editor.doc;
+    let doubts = 0;
+    for (const { doubtful } of mentions.values()) doubts += Number(doubtful);
+    const notes = work.table("notes").size;
+    const left = doubts
+      ? ngettext("{count} doubt left", "{count} doubts left", doubts)
+      : _("No doubt");
+    /** @type {[HTMLElement, string, string][]} */
+    const counts = [
+      [this.doubts, "D", left],
+      [this.notes, "Z", ngettext("{count} note", "{count} notes", notes)],
+    ];
+    for (const [element, key, words] of counts) {
+      if (element.textContent !== key + words) fill(element, h("kbd", {}, key), words);
+    }
+    this.notes.hidden = !notes;
   }
 
   #modelLine() {
@@ -146,25 +169,49 @@ export class Bars {
     const share = read.reduce((sum, [start, end]) => sum + end - start, 0) / (doc.text.length || 1);
     const activity =
       isReading && share < 1
-        ? strings.reading(Math.floor(100 * share))
-        : strings.learning[status?.learning ?? ""];
-    return [status && strings.model(status.base, status.version), activity]
-      .filter(Boolean)
-      .join(" · ");
+        ? _("reading, {share}%", { share: Math.floor(100 * share) })
+        : LEARNING[status?.learning ?? ""];
+    const { base: name = "", version = 0 } = status ?? {};
+    const model = version
+      ? _("Your model, version {version}", { version })
+      : _("Model {name}", { name });
+    return [status && model, activity].filter(Boolean).join(" · ");
   }
 
   #drawKeys() {
-    const { cursor, picker, selected, panel } = this.editor;
+    const { cursor, picker, selected, panel, finder } = this.editor;
     const mode =
       (picker.isOpen && "picker") ||
+      (finder.element.contains(document.activeElement) && "finder") ||
       (cursor.isOpen && "words") ||
       (panel.element.contains(document.activeElement) && "panel") ||
       (selected ? "mention" : "passage");
     if (mode === this.#drawnKeys) return;
     this.#drawnKeys = mode;
-    const lines = strings.keyLines[mode].filter(
+    const lines = KEY_LINES[mode].filter(
       ([key]) => key !== "P" || this.editor.session.adapter.recording,
     );
     fill(this.keys, ...lines.map(([key, effect]) => h("span", {}, h("kbd", {}, key), effect)));
   }
+}
+
+/** @param {Refusal} refusal */
+function refusalInWords({ cause, count, passages, words }) {
+  const numbers = passages.map((passage) => passage + 1).join(", ");
+  const quoted = words.map((one) => `« ${one} »`);
+  if (quoted.length > MOST_NAMED) quoted.splice(MOST_NAMED, Infinity, "…");
+  const sentences = [
+    cause ||
+      ngettext(
+        "One of your changes was not made, since the same thing has been changed in another tab or program.",
+        "{count} of your changes were not made, since the same thing has been changed in another tab or program.",
+        count,
+      ),
+    numbers &&
+      ngettext("Check passage {numbers}.", "Check passages {numbers}.", passages.length, {
+        numbers,
+      }),
+    quoted[0] && _("It concerns {mentions}.", { mentions: quoted.join(", ") }),
+  ];
+  return sentences.filter(Boolean).join(" ");
 }

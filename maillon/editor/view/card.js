@@ -1,21 +1,41 @@
 // The panel on the chosen mention: why it is a doubt, its likeliest entities, and what can be done.
 
+import { _ } from "../messages.js";
+import { ENTER_KEY, NOT_READ } from "../phrases.js";
 import { linksOf, linkTypes, suggestedLink } from "../state/links.js";
+import { isOnPassage, notesOf, notesOn } from "../state/notes.js";
 import { sharesRight } from "../state/record.js";
 import { votesOf } from "../state/votes.js";
-import { strings } from "../strings.js";
 import { button, fill, h } from "./dom.js";
+import { wordingOf } from "./note_actions.js";
 import { entityLabel, inContext, percent } from "./quoting.js";
 import { typeKeys } from "./type_keys.js";
 
 /** @import {Choices} from "../state/choices.js" */
+/** @import {Note} from "../state/notes.js" */
+/** @import {Offer} from "../state/votes.js" */
 /** @import {Editor} from "./editor.js" */
 /** @import {Mention, Reason, Span, Suggestion} from "../state/types.js" */
 
 const MOST_SET_ASIDE = 4;
+const ADVICE = [
+  _("Read the framed passage, mend what is wrong, and press Enter."),
+  _("Wrong mention: right-click it. Missing one: select its words."),
+  _(
+    "Wrong entity: click the mention and press a digit, or drag its little label onto a mention of the right entity.",
+  ),
+];
+/** @type {Record<string, string>} */
+const CLAIMS = {
+  "(mention) yes": _("A mention"),
+  "(opens an entity) yes": _("A new entity"),
+  "(opens an entity) no": _("An entity that was met before"),
+  "referring yes": _("Not an expletive"),
+  "referring no": _("An expletive"),
+};
 
 export class Card {
-  element = h("section.card", { "aria-label": strings.mention });
+  element = h("section.card", { "aria-label": _("Mention") });
 
   /** @param {Editor} editor */
   constructor(editor) {
@@ -36,15 +56,15 @@ export class Card {
         h(
           "small",
           {},
-          [values?.type, selected.referring ? "" : strings.expletive, this.#status(selected)]
+          [values?.type, selected.referring ? "" : _("expletive"), this.statusOf(selected)]
             .filter(Boolean)
             .join(" · "),
         ),
       ),
       h("div.buttons", {}, ...this.#buttons(selected)),
-      h(
-        "div.scrolling",
-        {},
+      scrolling(
+        this.#features(selected),
+        ...this.#notes(notesOn(this.editor.doc, selected.spans)),
         ...this.#reasons(selected),
         selected.suggestion?.reason && this.#learned(selected.suggestion.reason),
         this.#types(),
@@ -65,11 +85,11 @@ export class Card {
   }
 
   /** @param {Mention} mention */
-  #status({ own, suggestion, doubtful, isSettled }) {
+  statusOf({ own, suggestion, doubtful, isSettled }) {
     const hasVotes = own?.votes.length || this.editor.state.selection.votes.length;
-    if (doubtful && (hasVotes || suggestion?.isVote)) return strings.disputed;
-    if (!isSettled) return strings.suggested;
-    return doubtful ? strings.doubt : strings.yours;
+    if (doubtful && (hasVotes || suggestion?.isVote)) return _("disputed");
+    if (!isSettled) return _("suggested");
+    return doubtful ? _("doubtful") : _("confirmed");
   }
 
   #onPassage() {
@@ -78,34 +98,51 @@ export class Card {
     const isUnread = session.lacksSuggestions(passage);
     const shares = sharesRight(session.record);
     const confirming = isUnread
-      ? this.#button(strings.confirmUnread, `Ctrl+${strings.enterKey}`, () =>
+      ? this.#button(_("Confirm it as it is"), `Ctrl+${ENTER_KEY}`, () =>
           actions.confirmPassage(true),
         )
-      : this.#button(strings.confirmPassage, strings.enterKey, () => actions.confirmPassage());
+      : this.#button(_("Confirm the passage"), ENTER_KEY, () => actions.confirmPassage());
     return [
-      h("h2", {}, strings.passage(Math.min(passage + 1, doc.passages.length), doc.passages.length)),
+      h(
+        "h2",
+        {},
+        _("Passage {number} of {total}", {
+          number: Math.min(passage + 1, doc.passages.length),
+          total: doc.passages.length,
+        }),
+      ),
       h(
         "div.buttons",
         {},
-        isDone ? this.#button(strings.reopen, "U", () => actions.reopenPassage()) : confirming,
-        this.#button(strings.nextDoubt, "D", () => actions.nextDoubt(1)),
+        isDone
+          ? this.#button(_("Reopen the passage"), "U", () => actions.reopenPassage())
+          : confirming,
+        this.#button(_("Next doubt"), "D", () => actions.nextDoubt(1)),
+        this.#button(_("Note"), "Q", () => this.editor.notes.write()),
       ),
-      h(
-        "div.scrolling",
-        {},
-        isUnread && h("p.reasons.doubt", {}, strings.notRead),
+      scrolling(
+        ...this.#notes(notesOf(doc).filter((note) => doc.passageOf(note) === passage)),
+        isUnread && h("p.reasons.doubt", {}, NOT_READ),
         ...this.#setAside(),
-        shares && h("p.record", {}, strings.record(shares.taught, shares.untaught)),
+        shares &&
+          h(
+            "p.record",
+            {},
+            _("Mentions right lately: {taught}% (the model alone: {untaught}%)", {
+              taught: shares.taught,
+              untaught: shares.untaught,
+            }),
+          ),
         h(
           "p.legend.text",
           {},
-          h("span.m.suggested", {}, strings.suggested),
+          h("span.m.suggested", {}, _("suggested")),
           " ",
-          h("span.m", {}, strings.yours),
+          h("span.m", {}, _("confirmed")),
           " ",
-          h("span.m.suggested.doubtful", {}, strings.doubt),
+          h("span.m.suggested.doubtful", {}, _("doubtful")),
         ),
-        h("ul", {}, ...strings.advice.map((line) => h("li", {}, line))),
+        h("ul", {}, ...ADVICE.map((line) => h("li", {}, line))),
       ),
     ];
   }
@@ -119,7 +156,16 @@ export class Card {
       .filter(isMissing)
       .slice(0, MOST_SET_ASIDE)
       .map((span) => this.#button(doc.wordsOf({ spans: [span] }), "", () => actions.draw(span)));
-    return buttons[0] ? [h("p", {}, strings.setAside), h("div.buttons.aside", {}, ...buttons)] : [];
+    return buttons[0]
+      ? [
+          h(
+            "p",
+            {},
+            _("After your corrections, these are no longer suggested. Click one to mark it."),
+          ),
+          h("div.buttons.aside", {}, ...buttons),
+        ]
+      : [];
   }
 
   /** @param {Mention} mention */
@@ -127,37 +173,71 @@ export class Card {
     const { actions } = this.editor;
     const { bridging, member, other } = this.editor.opening.relations;
     return [
-      this.#button(strings.right, strings.spaceKey, () => actions.confirmMention()),
-      this.#button(strings.reject, strings.deleteKey, () => actions.reject()),
-      this.#button(strings.search, "F", () => actions.searchEntity()),
-      this.#button(strings.expletiveButton, "X", () => actions.toggleExpletive()),
-      this.#button(strings.piece, "A", () => actions.addPiece()),
-      referring && bridging && this.#button(strings.bridge, "B", () => actions.bridge()),
-      referring && member && this.#button(strings.member, "G", () => actions.addMember()),
+      this.#button(_("Right"), _("Space"), () => actions.confirmMention()),
+      this.#button(_("Reject"), _("Del"), () => actions.reject()),
+      this.#button(_("Find entity"), "F", () => actions.searchEntity()),
+      this.#button(_("Expletive"), "X", () => actions.toggleExpletive()),
+      this.#button(_("Add piece"), "A", () => actions.addPiece()),
+      referring && bridging && this.#button(_("Bridging"), "B", () => actions.bridge()),
+      referring && member && this.#button(_("Member"), "G", () => actions.addMember()),
       referring &&
         other[0] &&
-        this.#button(other[1] ? strings.otherLink : other[0], "L", () => actions.addLink()),
-      this.#button(strings.features, "T", () => actions.editFeatures()),
-      this.#button(strings.entity, "E", () => this.editor.panel.enter(this.editor.entity)),
+        this.#button(other[1] ? _("Link") : other[0], "L", () => actions.addLink()),
+      this.#button(_("Features"), "T", () => actions.editFeatures()),
+      this.#button(_("Entity"), "E", () => this.editor.panel.enter(this.editor.entity)),
+      this.#button(_("Note"), "Q", () => this.editor.notes.write()),
     ];
+  }
+
+  /** @param {Mention} mention */
+  #features({ own, suggestion }) {
+    const values = Object.entries((own ?? suggestion)?.features ?? {}).map(([name, value]) => {
+      const isPredicted = !own || name in own.predicted;
+      const shown = isPredicted ? h("i", { title: _("predicted") }, value) : h("b", {}, value);
+      return h("span", {}, `${name} `, shown);
+    });
+    return values.length > 0 && h("p.features", { translate: false }, ...values);
+  }
+
+  /** @param {Note[]} notes */
+  #notes(notes) {
+    const { doc, notes: actions, state, selected } = this.editor;
+    return notes.map((note) => {
+      const isCurrent = note.id === state.selection.note;
+      const words = selected || isOnPassage(doc, note) ? "" : doc.wordsOf(note);
+      return h(
+        `p.reasons.noted${isCurrent ? ".current" : ""}`,
+        {},
+        words && h("small", { lang: "fr" }, `«\u00a0${words}\u00a0» `),
+        `${wordingOf(note)} `,
+        this.#button(_("Remove"), isCurrent && !selected ? _("Del") : "", () =>
+          actions.remove(note),
+        ),
+      );
+    });
   }
 
   /** @param {Mention} mention */
   #reasons(mention) {
     const { editor } = this;
     const all = [...(mention.own?.votes ?? []), ...editor.state.selection.votes];
-    const votes = votesOf(editor.doc, mention, all).map(({ sentence, offer }) =>
+    const buttonFor = (/** @type {Offer} */ { label, act }) =>
+      this.#button(label, "", () => editor.perform(act));
+    const votes = votesOf(editor.doc, mention, all).map(({ sentence, offer, kept, others }) =>
       h(
         "p",
         {},
         `${sentence} `,
-        offer && this.#button(offer.label, "", () => editor.perform(offer.act)),
+        kept && h("b", {}, `${kept} `),
+        offer && buttonFor(offer),
+        ...others.map(buttonFor),
       ),
     );
     const hasDoubt = mention.doubtful && !mention.suggestion?.isVote;
     const doubts = hasDoubt && mention.suggestion ? this.#doubts(mention, mention.suggestion) : [];
     const reasons = [...votes, ...doubts];
-    if (hasDoubt && !reasons.length) reasons.push(h("p", {}, strings.cameDoubtful));
+    if (hasDoubt && !reasons.length)
+      reasons.push(h("p", {}, _("It was marked as doubtful in the file that it came from.")));
     return reasons.length
       ? [h(`div.reasons${mention.doubtful ? ".doubt" : ""}`, {}, ...reasons)]
       : [];
@@ -165,15 +245,19 @@ export class Card {
 
   /** @param {Reason} reason */
   #learned({ question, answer, document, before, wording, after }) {
-    const claim = strings.claims[`${question} ${answer}`] ?? strings.claimedValue(question, answer);
+    const claim = CLAIMS[`${question} ${answer}`] ?? `${question} = ${answer}`;
     const isHere = document === this.editor.opening.id;
     const quoted = [before && `…${before}`, h("b", {}, wording), after && `${after}…`];
     return h(
       "p.reasons.learned",
       {},
-      isHere ? strings.learnedHere(claim) : strings.learnedIn(claim, document ?? ""),
+      isHere
+        ? _("* {claim}, as you decided for", { claim })
+        : document
+          ? _("* {claim}, as you decided in {document} for", { claim, document })
+          : _("* {claim}, as you decided in another document for", { claim }),
       h("span", { lang: "fr" }, " «\u00a0", ...quoted, "\u00a0» "),
-      isHere && this.#button(strings.seeIt, "Y", () => this.editor.actions.seeCorrection()),
+      isHere && this.#button(_("See it"), "Y", () => this.editor.actions.seeCorrection()),
     );
   }
 
@@ -192,9 +276,11 @@ export class Card {
         h(
           "p",
           {},
-          `${strings.maybeNoMention(percent(score))} `,
+          `${_("It is only {share} likely to be a mention.", { share: percent(score) })} `,
           other &&
-            this.#button(strings.otherBoundaries(other), "O", () => actions.takeOtherBoundaries()),
+            this.#button(_("Take « {words} »", { words: other }), "O", () =>
+              actions.takeOtherBoundaries(),
+            ),
         ),
       ];
     }
@@ -204,9 +290,20 @@ export class Card {
     const rival = known?.choices[rank];
     const isNewLikelier = !opensChain && (known?.alone ?? 0) > (rival?.probability ?? 0);
     const alternative = isNewLikelier
-      ? strings.orNew
-      : rival && strings.orEntity(this.editor.styles.titleOf(entities?.[rank] ?? ""), rank + 1);
-    return [h("p", {}, `${strings.maybeOtherEntity(percent(chain_score))} `, alternative)];
+      ? _("It may be a new one: key 0.")
+      : rival &&
+        _("It may be « {title} »: key {digit}.", {
+          title: this.editor.styles.titleOf(entities?.[rank] ?? ""),
+          digit: rank + 1,
+        });
+    return [
+      h(
+        "p",
+        {},
+        `${_("Its entity is only {share} likely.", { share: percent(chain_score) })} `,
+        alternative,
+      ),
+    ];
   }
 
   #types() {
@@ -231,9 +328,11 @@ export class Card {
       return h(
         "p.head",
         {},
-        Object.assign(this.#button(type, "", retype), { title: strings.nextType(next) }),
+        Object.assign(this.#button(type, "", retype), {
+          title: _("Make it {type}", { type: next }),
+        }),
         h("span", {}, `${source === mention.id ? "→" : "←"} « ${words} »`),
-        this.#button(strings.remove, "", () => editor.perform((operation) => operation.unlink(id))),
+        this.#button(_("Remove"), "", () => editor.perform((operation) => operation.unlink(id))),
       );
     });
   }
@@ -247,8 +346,15 @@ export class Card {
     return h(
       "p.head.suggested-link",
       {},
-      h("span", {}, strings.maybeBridging(editor.doc.wordsOf(link.anchor), percent(link.score))),
-      this.#button(strings.no, "", decline),
+      h(
+        "span",
+        {},
+        _("Bridging to « {words} »? {share} likely: B, then Enter.", {
+          words: editor.doc.wordsOf(link.anchor),
+          share: percent(link.score),
+        }),
+      ),
+      this.#button(_("No"), "", decline),
     );
   }
 
@@ -275,7 +381,7 @@ export class Card {
     return h(
       "div.rows.choices",
       {},
-      this.#row(0, h("span", {}, strings.newEntity), alone, isFirst),
+      this.#row(0, h("span", {}, _("A new entity")), alone, isFirst),
       ...rows,
     );
   }
@@ -299,3 +405,9 @@ export class Card {
     return fill(row, h("span.head", {}, h("kbd", {}, String(digit)), label, figure));
   }
 }
+
+/**
+ * The keyboard can reach it, so as to scroll it.
+ * @param {import("./dom.js").Child[]} children
+ */
+const scrolling = (...children) => h("div.scrolling", { tabIndex: 0 }, ...children);

@@ -1,8 +1,9 @@
 // The screen on which a person checks the cast: which wording is which character.
 
+import { _, ngettext } from "../messages.js";
+import { ENTER_KEY, ESCAPE_KEY } from "../phrases.js";
 import { isSameName, tidied } from "../state/cast.js";
 import { checkCast } from "../state/entity_gestures.js";
-import { strings } from "../strings.js";
 import { button, fill, h } from "./dom.js";
 import { chip, concordance } from "./quoting.js";
 
@@ -21,8 +22,9 @@ const [SOMEONE_ELSE, LEFT_OPEN] = ["new", "open"];
  */
 export async function showCast(editor, isUnasked = false) {
   const { adapter, saving } = editor.session;
-  if (!adapter.cast) return editor.tell(strings.cast.absent);
-  if (saving.trouble) return editor.tell(strings.cast.saveFirst);
+  if (!adapter.cast) return editor.tell(_("The cast cannot be opened here."));
+  if (saving.trouble)
+    return editor.tell(_("Wait until your changes are saved, and open the cast again."));
   await saving.finished();
   new CastScreen(editor, adapter.cast, await adapter.cast.rows(), isUnasked).open();
 }
@@ -47,22 +49,27 @@ class CastScreen {
     this.rows = rows.map((row) => ({ ...row, isShown: row.is_declared, isMoved: false }));
     this.#numbers = new Map(rows.map(({ character, number }) => [character, number]));
     this.more = button("", "", () => this.#showMore());
-    this.download = h("a", { href: home.table }, strings.cast.download);
+    this.download = h("a", { href: home.table }, _("Download as CSV"));
     this.dialog = /** @type {HTMLDialogElement} */ (
-      h("dialog.cast", { "aria-label": strings.cast.title })
+      h("dialog.cast", { "aria-label": _("Who is who?") })
     );
   }
 
   open() {
     const { dialog } = this;
-    const words = strings.cast;
-    const accept = h("button.main", {}, h("kbd", {}, strings.enterKey), words.accept);
-    const leave = this.isUnasked ? words.skip : strings.cancel;
+    const accept = h("button.main", {}, h("kbd", {}, ENTER_KEY), _("Use this cast"));
+    const leave = this.isUnasked ? _("Skip") : _("Cancel");
     const form = h(
       "form",
       { method: "dialog", onsubmit: () => this.#accept() },
-      h("h2", {}, words.title),
-      h("p", {}, words.advice),
+      h("h2", {}, _("Who is who?")),
+      h(
+        "p",
+        {},
+        _(
+          "The model keeps each character’s wordings together and two characters apart, in all your documents. If two rows are one person, give them one name. If a row is no person, or may be several, leave it to the model. What you have confirmed does not move.",
+        ),
+      ),
       h("div.scrolling", {}, this.#table, this.more),
       h("div.buttons", {}, ...this.#adding()),
       this.#status,
@@ -70,7 +77,7 @@ class CastScreen {
         "div.buttons",
         {},
         accept,
-        button(leave, strings.escapeKey, () => dialog.close()),
+        button(leave, ESCAPE_KEY, () => dialog.close()),
         this.download,
       ),
     );
@@ -93,7 +100,13 @@ class CastScreen {
     editor.inTurn(() => {
       editor.perform((operation) => checkCast(operation, rows));
       editor.session.followEverywhere();
-      editor.tell(strings.cast.accepted(count));
+      editor.tell(
+        ngettext(
+          "The cast has {count} character, for all your documents. N opens it again.",
+          "The cast has {count} characters, for all your documents. N opens it again.",
+          count,
+        ),
+      );
     });
   }
 
@@ -119,7 +132,9 @@ class CastScreen {
     /** @type {HTMLElement | null} */ (this.#table.querySelector("input:focus"))?.blur();
     const shown = this.rows.filter((row) => row.isShown);
     const hidden = this.#characters(this.rows.filter((row) => !row.isShown)).length;
-    const heads = strings.cast.columns.map((words) => h("th", {}, words));
+    const heads = [_("Character"), _("Wording"), _("Uses"), _("For example"), ""].map((words) =>
+      h("th", {}, words),
+    );
     const bodies = [...this.#characters(shown), ""].map((character) => {
       const rows = shown.filter((row) => row.character === character);
       const head = h("th", { rowSpan: rows.length }, this.#nameField(character));
@@ -127,9 +142,13 @@ class CastScreen {
       return rows[0] && h("tbody", {}, ...lines);
     });
     fill(this.#table, h("thead", {}, h("tr", {}, ...heads)), ...bodies);
-    if (!shown.length) fill(this.#table, h("caption", {}, strings.cast.empty));
+    if (!shown.length)
+      fill(
+        this.#table,
+        h("caption", {}, _("No name comes often enough to be proposed. Add your own below.")),
+      );
     this.more.hidden = !hidden;
-    this.more.textContent = strings.cast.more(hidden);
+    this.more.textContent = _("Show rarer names ({count})", { count: hidden });
   }
 
   /**
@@ -147,10 +166,14 @@ class CastScreen {
 
   /** @param {string} first */
   #nameField(first) {
-    if (!first) return h("span.soft", {}, strings.cast.leftOpen);
+    if (!first) return h("span.soft", {}, _("Left to the model"));
     let character = first;
     const input = /** @type {HTMLInputElement} */ (
-      h("input", { value: character, lang: "fr", "aria-label": strings.cast.nameOf(character) })
+      h("input", {
+        value: character,
+        lang: "fr",
+        "aria-label": _("The name of {character}", { character }),
+      })
     );
     input.onchange = () => {
       input.value = character = this.#rename(character, tidied(input.value) || character);
@@ -179,7 +202,15 @@ class CastScreen {
       for (const row of rows) row.isMoved = true;
       for (const row of this.rows) row.isShown ||= row.character === rival;
       // Not while the field is losing the keyboard.
-      setTimeout(() => this.#changed(strings.cast.joined(character, rival), ""));
+      setTimeout(() =>
+        this.#changed(
+          _("« {one} » and « {other} » are now one character, « {other} ».", {
+            one: character,
+            other: rival,
+          }),
+          "",
+        ),
+      );
       return rival;
     }
     const number = this.#numbers.get(character);
@@ -192,7 +223,9 @@ class CastScreen {
   #cells(row) {
     const [, before = "", words = "", after = ""] =
       /^(.*?)\[(.*?)\](.*)$/.exec(row.contexts[0] ?? "") ?? [];
-    const title = strings.cast.inDocuments(row.documents);
+    const title = row.documents
+      ? ngettext("In {count} document", "In {count} documents", row.documents)
+      : "";
     return [
       h("td", { lang: "fr" }, row.wording),
       h("td.count", { title }, String(row.count || "")),
@@ -206,10 +239,16 @@ class CastScreen {
    * @param {Row} row
    */
   #menu(row) {
-    const words = strings.cast;
-    const prompt = h("option", { value: "" }, words.change);
+    const prompt = h("option", { value: "" }, _("Change…"));
     const menu = /** @type {HTMLSelectElement} */ (
-      h("select", { "data-wording": row.wording, "aria-label": words.whoIs(row.wording) }, prompt)
+      h(
+        "select",
+        {
+          "data-wording": row.wording,
+          "aria-label": _("Who is « {wording} »?", { wording: row.wording }),
+        },
+        prompt,
+      )
     );
     const list = () => {
       const others = this.#characters(this.rows.filter(({ isShown }) => isShown));
@@ -217,9 +256,14 @@ class CastScreen {
       fill(
         menu,
         prompt,
-        row.character && h("option", { value: LEFT_OPEN }, words.leaveOpen),
-        !(row.character && isAlone) && h("option", { value: SOMEONE_ELSE }, words.someoneElse),
-        ...others.map((c) => c !== row.character && h("option", { value: `=${c}` }, words.is(c))),
+        row.character && h("option", { value: LEFT_OPEN }, _("Is no person, or may be several")),
+        !(row.character && isAlone) &&
+          h("option", { value: SOMEONE_ELSE }, _("Is a character of its own")),
+        ...others.map(
+          (c) =>
+            c !== row.character &&
+            h("option", { value: `=${c}` }, _("Is {character}", { character: c })),
+        ),
       );
     };
     menu.onfocus = list;
@@ -242,13 +286,14 @@ class CastScreen {
    * @param {string} choice
    */
   #give(row, choice) {
-    const words = strings.cast;
     row.isMoved = true;
     if (choice === LEFT_OPEN) row.character = "";
     else if (choice === SOMEONE_ELSE) this.#setApart(row);
     else row.character = choice.slice(1);
     const { wording, character } = row;
-    const said = character ? words.nowIs(wording, character) : words.nowOpen(wording);
+    const said = character
+      ? _("« {wording} » is now the character « {character} ».", { wording, character })
+      : _("« {wording} » is left to the model, at the end of the list.", { wording });
     this.#changed(said, wording);
   }
 
@@ -277,15 +322,20 @@ class CastScreen {
   /** A description, such as "le baron", or a name that is too rare to have been proposed. */
   #adding() {
     const { wordings } = this.editor.doc;
-    const words = strings.cast;
     const input = /** @type {HTMLInputElement} */ (
-      h("input.adding", { lang: "fr", placeholder: words.addHint, "aria-label": words.addHint })
+      h("input.adding", {
+        lang: "fr",
+        placeholder: _("Another wording, such as « le baron »"),
+        "aria-label": _("Another wording, such as « le baron »"),
+      })
     );
     const add = () => {
       const wording = tidied(input.value);
       if (!/[\p{L}\p{N}]/u.test(wording)) return;
       let row = this.rows.find((r) => wordings.keyOf(r.wording) === wordings.keyOf(wording));
-      const said = row ? words.listed(row.wording) : words.added(wording);
+      const said = row
+        ? _("« {wording} » is listed already.", { wording: row.wording })
+        : _("« {wording} » is added. If it is one of the others, say which.", { wording });
       if (!row) {
         const character = this.#characters(this.rows).find((c) => isSameName(c, wording));
         const unseen = { count: 0, documents: 0, contexts: [], number: 0, is_here: true };
@@ -303,6 +353,6 @@ class CastScreen {
       event.preventDefault();
       add();
     };
-    return [input, button(words.add, "", add)];
+    return [input, button(_("Add"), "", add)];
   }
 }

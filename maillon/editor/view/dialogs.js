@@ -1,9 +1,11 @@
 // The small windows: a mention's features, an entity's name, exporting, and the keys.
 
+import { _ } from "../messages.js";
+import { ENTER_KEY, ESCAPE_KEY, GONE } from "../phrases.js";
 import { suggestedLink } from "../state/links.js";
-import { strings } from "../strings.js";
 import { button, h } from "./dom.js";
 import { exportReport } from "./export_report.js";
+import { ALL_KEYS } from "./key_lists.js";
 import { typeKeys } from "./type_keys.js";
 
 /** @import {Child} from "./dom.js" */
@@ -15,7 +17,7 @@ import { typeKeys } from "./type_keys.js";
  * @param {Child[]} fields
  * @param {((values: Record<string, string>) => unknown) | null} onSubmit
  */
-function ask(editor, title, fields, onSubmit, accept = strings.ok) {
+function ask(editor, title, fields, onSubmit, accept = _("OK")) {
   const dialog = /** @type {HTMLDialogElement} */ (h("dialog", { "aria-label": title }));
   const form = /** @type {HTMLFormElement} */ (
     h(
@@ -26,8 +28,8 @@ function ask(editor, title, fields, onSubmit, accept = strings.ok) {
       h(
         "div.buttons",
         {},
-        onSubmit && h("button", {}, h("kbd", {}, strings.enterKey), accept),
-        button(onSubmit ? strings.cancel : strings.close, strings.escapeKey, () => dialog.close()),
+        onSubmit && h("button", {}, h("kbd", {}, ENTER_KEY), accept),
+        button(onSubmit ? _("Cancel") : _("Close"), ESCAPE_KEY, () => dialog.close()),
       ),
     )
   );
@@ -48,6 +50,7 @@ function ask(editor, title, fields, onSubmit, accept = strings.ok) {
   dialog.append(form);
   document.body.append(dialog);
   dialog.showModal();
+  return form;
 }
 
 /**
@@ -83,11 +86,11 @@ export function editFeatures(editor) {
     h(
       "label",
       {},
-      h("span", {}, name === "type" ? strings.type : name),
+      h("span", {}, name === "type" ? _("Type") : name),
       isClosed(name)
         ? menu(`value ${name}`, ["", ...(known[name] ?? [])], present[name] ?? "")
         : h("input", { "data-name": `value ${name}`, value: present[name] ?? "" }),
-      h("small", {}, isPredicted(name) && strings.predicted),
+      h("small", {}, isPredicted(name) && _("predicted")),
     ),
   );
   const added =
@@ -97,21 +100,21 @@ export function editFeatures(editor) {
       {},
       h("input", {
         "data-name": "name",
-        placeholder: strings.otherFeature,
-        "aria-label": strings.otherFeature,
+        placeholder: _("Another feature, or type"),
+        "aria-label": _("Another feature, or type"),
         pattern: "[\\p{L}_][\\p{L}\\p{N}_]*",
       }),
       h("input", {
         "data-name": "value",
-        placeholder: strings.itsValue,
-        "aria-label": strings.itsValue,
+        placeholder: _("Its value"),
+        "aria-label": _("Its value"),
       }),
     );
   const vouch = h(
     "label.tick",
     {},
     h("input", { type: "checkbox", "data-name": "all" }),
-    strings.confirmValues,
+    _("Confirm the predicted values too"),
   );
   ask(editor, `« ${editor.doc.wordsOf(mention)} »`, [...rows, added, vouch], (values) => {
     const chosen = names
@@ -124,7 +127,7 @@ export function editFeatures(editor) {
     }
     // It may have changed while this window was open.
     const latest = editor.doc.mentions.get(mention.id);
-    if (!latest) editor.tell(strings.gone);
+    if (!latest) editor.tell(GONE);
     else if (chosen.length)
       editor.perform((operation) => operation.setValues(latest, Object.fromEntries(chosen)));
   });
@@ -137,10 +140,10 @@ export function editFeatures(editor) {
  */
 export function askName(editor, present, onName) {
   const input = /** @type {HTMLInputElement} */ (
-    h("input", { "data-name": "name", value: present, "aria-label": strings.rename })
+    h("input", { "data-name": "name", value: present, "aria-label": _("Rename") })
   );
   // Once this window has closed, since the name may need a question of its own.
-  ask(editor, strings.rename, [input], ({ name }) => {
+  ask(editor, _("Rename"), [input], ({ name }) => {
     input.closest("dialog")?.close();
     return onName(name);
   });
@@ -149,11 +152,47 @@ export function askName(editor, present, onName) {
 
 /**
  * @param {Editor} editor
+ * @param {string} title
+ * @param {string} present
+ * @param {(text: string) => unknown} onText
+ * @param {() => unknown} [onRemove]
+ */
+export function askNote(editor, title, present, onText, onRemove) {
+  const field = /** @type {HTMLTextAreaElement} */ (
+    h("textarea", {
+      "data-name": "text",
+      value: present,
+      rows: 4,
+      placeholder: _("Come back to this"),
+      "aria-label": title,
+    })
+  );
+  field.onkeydown = (event) => {
+    if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+    event.preventDefault();
+    field.form?.requestSubmit();
+  };
+  const advice = h(
+    "small",
+    {},
+    _("A note reaches the adjudicator. It is never learned or published."),
+  );
+  const form = ask(editor, title, [field, advice], ({ text }) => onText(text));
+  const remove = () => {
+    form.closest("dialog")?.close();
+    if (onRemove) editor.inTurn(onRemove);
+  };
+  if (onRemove) form.lastElementChild?.append(button(_("Remove"), "", remove));
+  field.setSelectionRange(present.length, present.length);
+}
+
+/**
+ * @param {Editor} editor
  * @param {string} question
  * @param {() => unknown} merge
  */
 export function askToMerge(editor, question, merge) {
-  ask(editor, strings.rename, [h("p.question", {}, question)], merge, strings.merge);
+  ask(editor, _("Rename"), [h("p.question", {}, question)], merge, _("Merge"));
 }
 
 /** @param {Editor} editor */
@@ -163,23 +202,34 @@ export function exportWork(editor) {
   const { exported } = editor.session.adapter;
   if (!exported) return;
   const fields = [
-    h("label", {}, h("span", {}, "Format"), menu("format", formats, formats[0])),
-    h("p", {}, doc.work.table("mentions").size ? strings.exportsYours : strings.nothingIsYours),
+    h("label", {}, h("span", {}, _("Format")), menu("format", formats, formats[0])),
+    h(
+      "p",
+      {},
+      doc.work.table("mentions").size
+        ? _("The export holds what you have confirmed, and suggestions only if you add them.")
+        : _("You have confirmed no mention yet. Without the suggestions, it would be empty."),
+    ),
     h(
       "label.tick",
       {},
       h("input", { type: "checkbox", "data-name": "all" }),
-      strings.addSuggestions,
+      _("Add the remaining suggestions, as the model’s predictions"),
     ),
   ];
-  ask(editor, strings.export, fields, async ({ format, all }) => {
-    if (editor.session.saving.count) return editor.tell(strings.saveFirst);
+  ask(editor, _("Export"), fields, async ({ format, all }) => {
+    if (editor.session.saving.count)
+      return editor.tell(_("Wait until your changes are saved, and export again."));
     const links = [...doc.mentions.values()].filter((mention) =>
       suggestedLink(doc, mention),
     ).length;
     const report = await exported(format, Boolean(all)).then(
-      (result) => exportReport(result, links ? [strings.leftOut.links(links)] : []),
-      (error) => h("p", {}, strings.notExported(error.message)),
+      (result) =>
+        exportReport(
+          result,
+          links ? [_("Suggested bridging links are left out ({count}).", { count: links })] : [],
+        ),
+      (error) => h("p", {}, _("Nothing was exported. {cause}", { cause: error.message })),
     );
     editor.bars.report(report);
   });
@@ -189,9 +239,14 @@ export function exportWork(editor) {
 export function showHelp(editor) {
   const types = typeKeys(editor.opening.values.type).map(([type, letter]) => [
     `⇧${letter.toUpperCase()}`,
-    `${strings.type} ${type}`,
+    `${_("Type")} ${type}`,
   ]);
-  const keys = strings.help.filter(([key]) => key !== "N" || editor.session.adapter.cast);
+  const keys = ALL_KEYS.filter(([key]) => key !== "N" || editor.session.adapter.cast);
   const rows = [...keys, ...types].map(([keys, effect]) => h("p", {}, h("kbd", {}, keys), effect));
-  ask(editor, strings.keys, [h("div.help", {}, ...rows)], null);
+  ask(
+    editor,
+    _("Keys"),
+    [h("div.help", { tabIndex: 0, role: "group", "aria-label": _("Keys") }, ...rows)],
+    null,
+  );
 }

@@ -14,6 +14,7 @@ export function h(kind, properties = {}, ...children) {
     if (key.includes("-") || key === "role") element.setAttribute(key, String(value));
     else Object.assign(element, { [key]: value });
   }
+  if (properties.lang === "fr") element.translate = false; // it quotes the text
   return fill(element, ...children);
 }
 
@@ -36,10 +37,3 @@ export function button(label, key, onclick) {
   const onmousedown = (/** @type {Event} */ event) => event.preventDefault();
   return h("button", { type: "button", onclick, onmousedown }, key && h("kbd", {}, key), label);
 }
-
-/**
- * Without case, accents or curly apostrophes, for searching.
- * @param {string} text
- */
-export const plain = (text) =>
-  text.normalize("NFD").replace(/\p{M}/gu, "").replaceAll("’", "'").toLowerCase();

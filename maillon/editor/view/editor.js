@@ -1,22 +1,28 @@
 // The editor: the parts of the page, which draw its state and send it changes. Its adapter says where
 // the work goes.
 
+import { language } from "../messages.js";
 import { choicesOf } from "../state/choices.js";
 import { EntityStyles } from "../state/entity_styles.js";
 import { Session } from "../state/session.js";
-import { language, strings } from "../strings.js";
+import { Speech } from "../state/speech.js";
 import { Actions } from "./actions.js";
+import { Announcer } from "./announcer.js";
 import { Bars } from "./bars.js";
 import { Card } from "./card.js";
 import { showCast } from "./cast_screen.js";
+import { Copying } from "./copying.js";
 import { h } from "./dom.js";
 import { EntityActions } from "./entity_actions.js";
 import { EntityPanel } from "./entity_panel.js";
+import { Finder } from "./finder.js";
+import { Guidelines } from "./guidelines.js";
 import { listenToKeys } from "./keys.js";
+import { NoteActions } from "./note_actions.js";
 import { Outcome } from "./outcome.js";
 import { Picker } from "./picker.js";
 import { Player } from "./player.js";
-import { listenToPointer } from "./pointer.js";
+import { Pointer } from "./pointer.js";
 import { TextView } from "./text_view.js";
 import { WordCursor } from "./word_cursor.js";
 
@@ -34,6 +40,8 @@ export class Editor {
   /** @type {Promise<unknown> | null} */
   #underWay = null;
   #isInGesture = false;
+  /** @type {WeakMap<Opening["layout"], Speech>} */
+  #speeches = new WeakMap();
 
   /**
    * @param {HTMLElement} root
@@ -45,7 +53,7 @@ export class Editor {
     /** @type {Session} */
     this.session = new Session(opening, adapter, {
       onChange: (cause) => this.#onChange(cause),
-      onNotice: (kind, detail) => this.tell(strings[kind](detail)),
+      onNotice: (message) => this.tell(message),
     });
     this.doc = this.session.doc;
     this.state = this.session.state;
@@ -54,6 +62,7 @@ export class Editor {
     this.styles = new EntityStyles(this.doc, opening);
     this.actions = new Actions(this);
     this.entities = new EntityActions(this);
+    this.notes = new NoteActions(this);
     this.outcome = new Outcome(this);
     this.cursor = new WordCursor(this);
     this.player = new Player(this);
@@ -61,13 +70,19 @@ export class Editor {
     this.card = new Card(this);
     this.picker = new Picker(this);
     this.panel = new EntityPanel(this);
+    this.finder = new Finder(this);
+    this.guidelines = new Guidelines(this);
+    this.announcer = new Announcer(this);
     this.bars = new Bars(this);
     const side = h("aside", {}, this.card.element, this.panel.element, this.picker.element);
-    root.append(this.bars.header, this.view.element, side, this.bars.keys, this.bars.notice);
+    root.append(this.bars.header, this.finder.element, this.view.element, this.guidelines.element);
+    root.append(side, this.bars.keys, this.bars.notice, this.announcer.element);
     root.classList.add("editor");
-    root.lang = language;
+    document.documentElement.lang = language;
+    document.title ||= "Maillon";
     listenToKeys(this);
-    listenToPointer(this);
+    this.pointer = new Pointer(this);
+    this.copying = new Copying(this);
     root.addEventListener("focusin", () => this.bars.draw());
     this.#keepAcrossReloads(adapter.key);
     this.view.element.focus();
@@ -78,6 +93,14 @@ export class Editor {
 
   get selected() {
     return this.state.chosen;
+  }
+
+  /** Of the text as it now is. */
+  get speech() {
+    const { layout, words } = this.opening;
+    const speech = this.#speeches.get(layout) ?? new Speech(layout, words);
+    this.#speeches.set(layout, speech);
+    return speech;
   }
 
   get passage() {
@@ -183,7 +206,9 @@ export class Editor {
 
   escape() {
     const { glance, entity } = this.state.selection;
+    if (this.pointer.cancel()) return;
     if (glance) return this.endGlance();
+    if (this.finder.isOpen) return this.finder.close();
     this.bars.dismiss();
     if (!this.selected && entity) this.panel.open(null);
     this.select(undefined);
@@ -196,10 +221,12 @@ export class Editor {
   }
 
   draw() {
+    this.finder.refresh();
     this.view.draw();
     this.card.draw();
     this.panel.drawIfStale();
     this.picker.draw();
+    this.announcer.draw();
     this.#drawStatus();
   }
 

@@ -1,8 +1,9 @@
 // What a person can ask of whole entities, and of groups of mentions.
 
+import { _, ngettext } from "../messages.js";
+import { GONE } from "../phrases.js";
 import { isSameName, tidied } from "../state/cast.js";
 import { mergeEntities, moveMentions, nameEntity } from "../state/entity_gestures.js";
-import { strings } from "../strings.js";
 import { askName, askToMerge } from "./dialogs.js";
 
 /** @import {Recasting} from "../state/entity_gestures.js" */
@@ -39,10 +40,20 @@ export class EntityActions {
     const mentions = editor.state.splitting;
     if (!mentions.length) return editor.actions.explainNoEntity();
     if (mentions.length === this.doc.sizeOf(mentions[0].entity))
-      return editor.tell(strings.nothingStays);
+      return editor.tell(
+        _("That is the whole entity. Choose a later mention, or tick some in the panel."),
+      );
     if (editor.state.selection.ticked.length) return this.moveTicked(null);
     const entity = editor.perform((operation) => operation.move(mentions, null));
-    this.#report(entity, { said: () => strings.splitOff(mentions.length), isNew: true }, null);
+    this.#report(
+      entity,
+      {
+        said: () =>
+          ngettext("Split off {count} mention.", "Split off {count} mentions.", mentions.length),
+        isNew: true,
+      },
+      null,
+    );
   }
 
   /**
@@ -61,7 +72,7 @@ export class EntityActions {
   move(mentions, target, arePicked = false) {
     const { editor } = this;
     const { length } = mentions;
-    if (!length || (target && !this.doc.sizeOf(target))) return editor.tell(strings.gone);
+    if (!length || (target && !this.doc.sizeOf(target))) return editor.tell(GONE);
     const source = mentions[0].entity ?? "";
     const isWhole =
       length === this.doc.sizeOf(source) && mentions.every((m) => m.entity === source);
@@ -70,7 +81,14 @@ export class EntityActions {
       moveMentions(one, mentions, target),
     );
     const said = (/** @type {string} */ title) =>
-      target ? strings.moved(length, title) : strings.splitOff(length);
+      target
+        ? ngettext(
+            "Moved {count} mention to « {title} ».",
+            "Moved {count} mentions to « {title} ».",
+            length,
+            { title },
+          )
+        : ngettext("Split off {count} mention.", "Split off {count} mentions.", length);
     const forbids = arePicked && !hasWholeGroup ? "joined" : undefined;
     this.#report(entity, { said, isNew: !target, forbids }, recasting);
   }
@@ -79,14 +97,18 @@ export class EntityActions {
   moveAlike() {
     const { alike } = this.editor.outcome;
     if (alike) this.move(alike.mentions, alike.entity);
-    else this.editor.tell(strings.noneAlike);
+    else
+      this.editor.tell(
+        _("Move a name or a description first. The others like it are then offered."),
+      );
   }
 
   /** Of the last merge or split, keeps only what she did herself. */
   putBack() {
     const { editor } = this;
     const { moves } = editor.outcome;
-    if (!moves.length) return editor.tell(strings.nothingFollowed);
+    if (!moves.length)
+      return editor.tell(_("No suggestion has followed a merge or a split just now."));
     editor.perform((operation) => {
       for (const { mention, from } of moves) operation.settle(mention, from);
     });
@@ -101,7 +123,7 @@ export class EntityActions {
     askName(editor, editor.styles.titleOf(entity), (typed) => {
       const present = tracked();
       if (present) this.#name(present, tidied(typed));
-      else editor.tell(strings.gone);
+      else editor.tell(GONE);
     });
   }
 
@@ -112,18 +134,34 @@ export class EntityActions {
   #name(entity, typed) {
     const { editor, doc } = this;
     const own = doc.cast.characterOf(entity);
-    if (!typed && own) return editor.tell(strings.characterNeedsName);
+    if (!typed && own)
+      return editor.tell(_("A character needs a name. To take it out of the cast, press N."));
     const rival = typed && doc.cast.bearersOf(typed).find((other) => other !== entity);
     if (rival) {
       const [from, into] = [doc.track(entity), doc.track(rival)];
       const [title, name] = [entity, rival].map((one) => editor.styles.titleOf(one));
-      const question = strings.nameTaken(title, name, doc.sizeOf(rival));
+      const question = ngettext(
+        "Another entity, with {count} mention, is called « {name} » already. If « {title} » is the same, merge them. If not, cancel and choose another name.",
+        "Another entity, with {count} mentions, is called « {name} » already. If « {title} » is the same, merge them. If not, cancel and choose another name.",
+        doc.sizeOf(rival),
+        { name, title },
+      );
       return askToMerge(editor, question, () => this.#mergeInto(from() ?? "", into() ?? ""));
     }
     const absent = [...doc.cast.numbers.keys()].find((c) => c !== own && isSameName(c, typed));
     const recasting = editor.perform((operation) => nameEntity(operation, entity, absent ?? typed));
     editor.panel.draw();
-    editor.tell([absent && strings.isCharacter(absent), inWords(recasting)].join(" ").trim());
+    editor.tell(
+      [
+        absent &&
+          _("« {name} » is a character of the cast, so this entity is now that one.", {
+            name: absent,
+          }),
+        inWords(recasting),
+      ]
+        .join(" ")
+        .trim(),
+    );
   }
 
   /**
@@ -133,16 +171,22 @@ export class EntityActions {
   #mergeInto(from, into) {
     const { editor, doc } = this;
     if (from === into) return;
-    if (!doc.sizeOf(from) || !doc.sizeOf(into)) return editor.tell(strings.gone);
+    if (!doc.sizeOf(from) || !doc.sizeOf(into)) return editor.tell(GONE);
     const [title, size] = [editor.styles.titleOf(from), doc.sizeOf(from)];
     const { droppedName, recasting } = editor.perform((one) => mergeEntities(one, from, into));
     editor.state.apply({ type: "merged", from, into });
-    const said = (/** @type {string} */ kept) => strings.merged(title, size, kept);
+    const said = (/** @type {string} */ kept) =>
+      ngettext(
+        "Merged « {title} » ({count} mention) into « {kept} ».",
+        "Merged « {title} » ({count} mentions) into « {kept} ».",
+        size,
+        { title, kept },
+      );
     this.#report(
       into,
       { said, forbids: "left" },
       recasting,
-      droppedName && strings.nameDropped(droppedName),
+      droppedName && _("The name « {name} » is dropped.", { name: droppedName }),
     );
   }
 
@@ -163,5 +207,10 @@ function inWords(recasting) {
   const { wordings, character } = recasting;
   const quoted = wordings.map((words) => `«\u00a0${words}\u00a0»`);
   if (quoted.length > MOST_NAMED) quoted.splice(MOST_NAMED, Infinity, "…");
-  return strings.recast(quoted.join(", "), wordings.length, character);
+  return ngettext(
+    "In the cast of all documents, {wordings} now means the character « {character} ».",
+    "In the cast of all documents, {wordings} now mean the character « {character} ».",
+    wordings.length,
+    { wordings: quoted.join(", "), character },
+  );
 }

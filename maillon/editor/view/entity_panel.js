@@ -1,8 +1,9 @@
 // The list of entities with the likely merges and splits, or one entity's mentions in context.
 
+import { _, ngettext } from "../messages.js";
 import { inTextOrder } from "../state/spans.js";
-import { strings } from "../strings.js";
-import { button, fill, h, plain } from "./dom.js";
+import { plain } from "../state/text_search.js";
+import { button, fill, h } from "./dom.js";
 import { MentionList, ROWS_AT_A_TIME } from "./mention_list.js";
 import { Proposals } from "./proposals.js";
 import { entityLabel } from "./quoting.js";
@@ -33,7 +34,7 @@ export class EntityPanel {
     this.list = h("div.scrolling.rows");
     this.element = h(
       "section.entities",
-      { "aria-label": strings.entities },
+      { "aria-label": _("Entities") },
       this.top,
       this.filter,
       this.list,
@@ -101,7 +102,7 @@ export class EntityPanel {
     this.#drawnFor = this.#selection;
     this.#listed = [];
     this.element.classList.toggle("one", Boolean(this.entity));
-    this.filter.placeholder = this.entity ? strings.filterMentions : strings.filter;
+    this.filter.placeholder = this.entity ? _("Search its mentions") : _("Search the entities");
     this.filter.ariaLabel = this.filter.placeholder;
     if (this.entity) this.#drawEntity(this.entity);
     else this.#drawList();
@@ -142,7 +143,7 @@ export class EntityPanel {
       .map((entity) => ({ entity, size: doc.sizeOf(entity), first: doc.firstOf(entity) }))
       .sort((a, b) => b.size - a.size || inTextOrder(a.first, b.first));
     const rows = entities.slice(0, this.#rows).map(({ entity }) => this.entityRow(entity));
-    fill(this.top, h("h2", {}, `${strings.entities} (${entities.length})`));
+    fill(this.top, h("h2", {}, `${_("Entities")} (${entities.length})`));
     const { first = [], last = null } = query ? {} : this.#proposals.elements();
     fill(this.list, ...first, ...rows, this.#more(entities.length), last);
   }
@@ -167,20 +168,22 @@ export class EntityPanel {
     const { actions, entities } = editor;
     const mentions = editor.doc.mentionsOf(entity);
     const ticked = editor.state.selection.ticked.length;
-    const order = this.#mentions.isGrouped ? strings.inTextOrder : strings.byWording;
+    const order = this.#mentions.isGrouped ? _("In text order") : _("By wording");
     const turn = this.button(order, "", () => {
       this.#mentions.isGrouped = !this.#mentions.isGrouped;
     });
     const onTicked = [
-      this.button(strings.splitTicked(ticked), "S", () => entities.split()),
-      this.button(strings.moveTicked, "F", () => actions.searchEntity()),
+      this.button(_("Split off the ticked ({count})", { count: ticked }), "S", () =>
+        entities.split(),
+      ),
+      this.button(_("Move them to…"), "F", () => actions.searchEntity()),
     ];
     const onAll = [
-      this.button(strings.confirmAll, "C", () => actions.confirmEntity(entity)),
-      this.button(strings.rename, "R", () => entities.rename(entity)),
-      this.button(strings.mergeWith, "M", () => actions.pickMerge(entity)),
+      this.button(_("Confirm all"), "C", () => actions.confirmEntity(entity)),
+      this.button(_("Rename"), "R", () => entities.rename(entity)),
+      this.button(_("Merge"), "M", () => actions.pickMerge(entity)),
       editor.selected?.entity === entity &&
-        this.button(strings.splitHere, "S", () => entities.split()),
+        this.button(_("Split from here"), "S", () => entities.split()),
     ];
     fill(
       this.top,
@@ -188,8 +191,8 @@ export class EntityPanel {
         "h2.head",
         {},
         entityLabel(editor, entity),
-        h("small", {}, strings.mentions(mentions.length)),
-        this.button(strings.allEntities, "", () => this.open(null)),
+        h("small", {}, ngettext("{count} mention", "{count} mentions", mentions.length)),
+        this.button(_("← All"), "", () => this.open(null)),
       ),
       h("div.buttons", {}, ...(ticked ? onTicked : onAll), turn),
     );
@@ -208,7 +211,7 @@ export class EntityPanel {
   #more(count) {
     return (
       count > this.#rows &&
-      this.button(strings.more, "", () => {
+      this.button(_("Show more"), "", () => {
         this.#rows += ROWS_AT_A_TIME;
       })
     );
@@ -237,7 +240,7 @@ export class EntityPanel {
       event.key === "Escape" ||
       (event.key === "Enter" && target.matches("[type=checkbox]"))
     ) {
-      this.editor.view.element.focus({ preventScroll: true });
+      this.editor.view.takeKeys();
     } else return;
     event.preventDefault();
   }

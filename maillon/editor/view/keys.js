@@ -1,4 +1,4 @@
-// The keyboard. Digits go by their place, since a French keyboard needs Shift for them.
+// The keyboard, whatever its layout.
 
 import { showCast } from "./cast_screen.js";
 import { showHelp } from "./dialogs.js";
@@ -9,6 +9,8 @@ import { isCharacter, typeLate } from "./typing_ahead.js";
 /** @typedef {Record<string, () => unknown>} Bindings */
 
 const WORDS_IN_A_JUMP = 10;
+/** Some layouts have them on a digit's key, and some behind AltGr. */
+const SIGNS = ["?", "/"];
 
 /** @param {Editor} editor */
 export function listenToKeys(editor) {
@@ -19,7 +21,10 @@ export function listenToKeys(editor) {
   document.addEventListener("keydown", (event) => {
     const name = nameOf(event);
     const target = /** @type {HTMLElement} */ (event.target);
-    if (event.defaultPrevented || replayed.has(event) || belongsToControl(target, name)) return;
+    if (name !== "ctrl+c") editor.copying.forget(event);
+    if (event.defaultPrevented || replayed.has(event)) return;
+    if (name === "escape" && giveKeysBack(editor, target)) return;
+    if (belongsToControl(target, name)) return;
     if (!(name in bindings || (editor.isWaiting && isCharacter(event)))) return;
     event.preventDefault();
     // A key that is held down must not confirm passages that nobody has read.
@@ -36,6 +41,19 @@ export function listenToKeys(editor) {
       return (editor.cursor.isOpen ? whileChoosingWords : bindings)[name]?.();
     });
   });
+}
+
+/**
+ * Returns whether they were elsewhere.
+ * @param {Editor} editor
+ * @param {HTMLElement} target
+ */
+function giveKeysBack({ view }, target) {
+  const dialog = document.querySelector("dialog:modal");
+  // As it closes, a window gives the focus back to whatever had it before.
+  dialog?.addEventListener("close", () => view.takeKeys(), { once: true });
+  if (!dialog) view.takeKeys();
+  return Boolean(dialog) || (target !== view.element && target !== document.body);
 }
 
 /**
@@ -59,8 +77,8 @@ function inText(editor) {
     arrowright: () => actions.nextMention(1),
     arrowleft: () => actions.nextMention(-1),
     " ": () => actions.confirmMention(),
-    delete: () => actions.reject(),
-    backspace: () => actions.reject(),
+    delete: () => actions.remove(),
+    backspace: () => actions.remove(),
     "shift+arrowright": () => actions.moveEdge(1, 1),
     "shift+arrowleft": () => actions.moveEdge(1, -1),
     "ctrl+arrowright": () => actions.moveEdge(0, 1),
@@ -87,6 +105,10 @@ function inText(editor) {
     v: () => actions.glance(),
     y: () => actions.seeCorrection(),
     p: () => editor.player.toggle(),
+    ...onWords(editor),
+    z: () => editor.notes.next(1),
+    "shift+z": () => editor.notes.next(-1),
+    f1: () => editor.guidelines.toggle(),
     escape: () => editor.escape(),
     "?": () => showHelp(editor),
     "ctrl+z": () => editor.undo(),
@@ -99,8 +121,24 @@ function inText(editor) {
  * @param {Editor} editor
  * @returns {Bindings}
  */
-function inWords({ cursor }) {
+function onWords(editor) {
   return {
+    q: () => editor.notes.write(),
+    "shift+q": () => editor.notes.toggleComingBack(),
+    "/": () => editor.finder.open(),
+    "ctrl+f": () => editor.finder.open(),
+  };
+}
+
+/**
+ * @param {Editor} editor
+ * @returns {Bindings}
+ */
+function inWords(editor) {
+  const { cursor } = editor;
+  return {
+    ...onWords(editor),
+    "?": () => showHelp(editor),
     arrowright: () => cursor.move(1, false),
     arrowleft: () => cursor.move(-1, false),
     arrowdown: () => cursor.move(WORDS_IN_A_JUMP, false),
@@ -114,13 +152,27 @@ function inWords({ cursor }) {
 
 /** @param {KeyboardEvent} event */
 function nameOf(event) {
+  const isAltGraph = event.getModifierState("AltGraph") || (event.ctrlKey && event.altKey);
+  if (SIGNS.includes(event.key) && (isAltGraph || !(event.ctrlKey || event.metaKey)))
+    return event.key;
   const isArrow = event.key.startsWith("Arrow");
   // A Mac keeps Ctrl with an arrow for itself, so Alt does the same.
   const hasControl = event.ctrlKey || event.metaKey || (event.altKey && isArrow);
-  const digit = /^Digit(\d)$/.exec(event.code)?.[1];
-  const hasShift = event.shiftKey && (isArrow || /^\p{L}$/u.test(event.key)) && !digit;
-  const key = (event.altKey && !isArrow ? "alt+" : "") + (digit ?? event.key.toLowerCase());
-  return (hasControl ? "ctrl+" : "") + (hasShift ? "shift+" : "") + key;
+  const key = keyOf(event);
+  const hasShift = event.shiftKey && (isArrow || /^\p{L}$/u.test(key));
+  const hasAlt = event.altKey && !isArrow;
+  return (hasControl ? "ctrl+" : "") + (hasShift ? "shift+" : "") + (hasAlt ? "alt+" : "") + key;
+}
+
+/**
+ * A digit goes by its place, since a French keyboard needs Shift for it. So does a letter of
+ * another alphabet: its key also bears the Latin one.
+ * @param {KeyboardEvent} event
+ */
+function keyOf({ key, code }) {
+  const [, digit, letter] = /^(?:Digit(\d)|Key([A-Z]))$/.exec(code) ?? [];
+  const isForeign = /[^\p{Script=Latin}\p{Script=Common}]/u.test(key);
+  return (digit ?? (isForeign && letter ? letter : key)).toLowerCase();
 }
 
 /**
@@ -128,6 +180,8 @@ function nameOf(event) {
  * @param {string} name
  */
 function belongsToControl(target, name) {
-  if (target.closest("dialog, select, input:not([type=checkbox])")) return true;
+  if (target.closest("dialog")) return true;
+  if (target.closest("select, textarea, input:not([type=checkbox])"))
+    return !["ctrl+f", "f1"].includes(name);
   return Boolean(target.closest("button, a, input")) && ["enter", " "].includes(name);
 }

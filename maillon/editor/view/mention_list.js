@@ -1,7 +1,9 @@
 // One entity's mentions, grouped by their wordings or in the order of the text.
 
-import { strings } from "../strings.js";
-import { fill, h, plain } from "./dom.js";
+import { _ } from "../messages.js";
+import { NOTHING_FOUND } from "../phrases.js";
+import { plain } from "../state/text_search.js";
+import { fill, h } from "./dom.js";
 import { aroundOf, inContext } from "./quoting.js";
 
 /** @import {Mention} from "../state/types.js" */
@@ -53,7 +55,7 @@ export class MentionList {
       all.filter((mention) => plain(textOf(mention)).includes(query));
     let mentions = query ? having((mention) => doc.wordsOf(mention)) : all;
     if (!mentions.length) mentions = having((mention) => aroundOf(doc, mention).join(""));
-    if (!mentions.length) return [h("p", {}, strings.nothingFound)];
+    if (!mentions.length) return [h("p", {}, NOTHING_FOUND)];
     this.#ticked = new Set(state.selection.ticked);
     if (!this.isGrouped) return this.#mentionRows("", mentions, ROWS_AT_A_TIME);
     const groups = doc.wordings.groups(mentions);
@@ -78,7 +80,7 @@ export class MentionList {
     const rows = mentions.slice(0, count).map((mention) => this.#mentionRow(mention));
     const more = () => this.#rows.set(key, count + ROWS_AT_A_TIME);
     const isCut = count && count < mentions.length;
-    return isCut ? [...rows, this.panel.button(strings.more, "", more)] : rows;
+    return isCut ? [...rows, this.panel.button(_("Show more"), "", more)] : rows;
   }
 
   /**

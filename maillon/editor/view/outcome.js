@@ -1,10 +1,11 @@
 // What the last gesture on an entity has done, kept true while the suggestions follow, and what it
 // offers to do next.
 
+import { _, ngettext } from "../messages.js";
 import { Aftermath } from "../state/aftermath.js";
 import { wordedAlike } from "../state/entity_gestures.js";
-import { strings } from "../strings.js";
 import { button, h } from "./dom.js";
+import * as say from "./outcome_sentences.js";
 
 /** @import {Gesture} from "../state/session.js" */
 /** @import {Mention} from "../state/types.js" */
@@ -138,12 +139,8 @@ export class Outcome {
     const [{ words }] = doc.wordings.groups(mentions);
     const sources = new Set(mentions.map((mention) => mention.entity));
     const place = sources.size === 1 ? styles.titleOf(mentions[0].entity ?? "") : "";
-    const sentences = [strings.othersAlike(mentions.length, words, place)];
-    return {
-      sentences,
-      label: strings.moveAlike(mentions.length, styles.titleOf(entity)),
-      key: "I",
-    };
+    const sentences = [say.othersAlike(mentions.length, words, place)];
+    return { sentences, label: say.moveAlike(mentions.length, styles.titleOf(entity)), key: "I" };
   }
 
   #reported() {
@@ -153,18 +150,23 @@ export class Outcome {
     const title = styles.titleOf(aftermath.entity);
     const sentences = [said(title), ...notes];
     if (!session.isFresh || session.isPartial)
-      return { ...NOTHING, sentences: [...sentences, strings.stillFollowing] };
+      return { ...NOTHING, sentences: [...sentences, _("Suggestions may still follow…")] };
     const { joined, left, elsewhere } = aftermath.moves;
     const count = joined.length + left.length + elsewhere.length;
     const size = doc.sizeOf(aftermath.entity);
-    if (joined.length) sentences.push(strings.followed(joined.length));
-    if (left.length) sentences.push(strings.wentElsewhere(left.length));
-    if (held) sentences.push((forbids === "left" ? strings.heldIn : strings.heldBack)(held));
-    sentences.push(strings.nowHas(isNew ? "" : title, size, session.isReading));
-    if (elsewhere.length) sentences.push(strings.changedElsewhere(elsewhere.length));
+    if (joined.length) sentences.push(say.followed(joined.length));
+    if (left.length) sentences.push(say.wentElsewhere(left.length));
+    if (held) sentences.push(forbids === "left" ? say.heldIn(held) : say.heldBack(held));
+    sentences.push(isNew ? say.newEntityHas(size) : say.nowHas(size, title));
+    if (session.isReading) sentences.push(_("The model has yet to read the rest."));
+    if (elsewhere.length) sentences.push(say.changedElsewhere(elsewhere.length));
     const canAct = count > 0 && this.#isLatest;
-    if (canAct) sentences.push(strings.undoesAll);
-    return { sentences, label: canAct ? strings.putBack(count) : "", key: "K" };
+    if (canAct) sentences.push(_("Undoing takes those back too."));
+    return {
+      sentences,
+      label: canAct ? ngettext("Put that one back", "Put those {count} back", count) : "",
+      key: "K",
+    };
   }
 }
 

@@ -1,7 +1,9 @@
 // Choosing an entity or a mention: by searching its words, or by a click in the text.
 
-import { strings } from "../strings.js";
-import { fill, h, plain } from "./dom.js";
+import { _ } from "../messages.js";
+import { GONE, NOTHING_FOUND } from "../phrases.js";
+import { plain } from "../state/text_search.js";
+import { fill, h } from "./dom.js";
 import { entityLabel, inContext } from "./quoting.js";
 
 /** @import {Search} from "../state/editor_state.js" */
@@ -15,6 +17,7 @@ export class Picker {
   /** @type {Mention[]} */
   #found = [];
   #current = 0;
+  #nothing = h("p", { role: "status" });
   /** @type {Mention[]} */
   #likeliest = [];
   /** @type {{id: string, words: string}[]} */
@@ -23,15 +26,29 @@ export class Picker {
   /** @param {Editor} editor */
   constructor(editor) {
     this.editor = editor;
-    this.title = h("h2");
+    this.title = h("h2", { id: "picker-title" });
     this.input = /** @type {HTMLInputElement} */ (
       h("input", {
         type: "search",
-        "aria-label": strings.searchHint,
+        role: "combobox",
+        "aria-label": _("Type a word or a number, or click in the text"),
+        "aria-expanded": true,
+        "aria-controls": "picker-rows",
       })
     );
-    this.rows = h("div.rows", { role: "listbox" });
-    this.element = h("section.picker", { hidden: true }, this.title, this.input, this.rows);
+    this.rows = h("div.rows", {
+      id: "picker-rows",
+      role: "listbox",
+      "aria-labelledby": "picker-title",
+    });
+    this.element = h(
+      "section.picker",
+      { hidden: true },
+      this.title,
+      this.input,
+      this.#nothing,
+      this.rows,
+    );
     this.input.addEventListener("input", () => this.#search());
     this.input.addEventListener("keydown", (event) => this.#onKey(event));
     this.input.addEventListener("blur", () => document.hasFocus() && this.close());
@@ -56,7 +73,7 @@ export class Picker {
     if (!request) {
       if (this.element.hidden) return;
       this.element.hidden = true;
-      this.editor.view.element.focus({ preventScroll: true });
+      this.editor.view.takeKeys();
     } else if (this.element.hidden || this.title.textContent !== request.title)
       this.#begin(request);
     else if (this.#found.some(hasChanged)) this.#search(this.#found[this.#current]?.id);
@@ -80,7 +97,10 @@ export class Picker {
     this.element.hidden = false;
     this.title.textContent = title;
     this.input.value = "";
-    this.input.placeholder = kind === "refused" ? strings.escapeCloses : strings.searchHint;
+    this.input.placeholder =
+      kind === "refused"
+        ? _("Press Esc to go back")
+        : _("Type a word or a number, or click in the text");
     this.input.focus();
     this.#search();
   }
@@ -111,7 +131,7 @@ export class Picker {
     const request = this.#request;
     this.close();
     const present = this.editor.doc.mentions.get(mention.id);
-    if (!present) this.editor.tell(strings.gone);
+    if (!present) this.editor.tell(GONE);
     else if (request) this.editor.actions.finish(request, present);
   }
 
@@ -146,6 +166,7 @@ export class Picker {
       h(
         "div.row",
         {
+          id: `picker-row-${rank}`,
           role: "option",
           "aria-selected": rank === this.#current,
           "data-mention": mention.id,
@@ -159,7 +180,7 @@ export class Picker {
             "small",
             {},
             this.#likeliest.some(({ id }) => id === mention.id)
-              ? strings.likely
+              ? _("likely")
               : String(editor.doc.sizeOf(mention.entity)),
           ),
         ),
@@ -167,7 +188,9 @@ export class Picker {
       ),
     );
     const isInVain = !rows.length && this.#request?.kind !== "refused";
-    fill(this.rows, ...rows, isInVain && h("p", {}, strings.nothingFound));
+    fill(this.rows, ...rows);
+    fill(this.#nothing, isInVain && NOTHING_FOUND);
+    this.input.setAttribute("aria-activedescendant", rows[this.#current]?.id ?? "");
     rows[this.#current]?.scrollIntoView({ block: "nearest" });
   }
 

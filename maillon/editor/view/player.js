@@ -1,6 +1,6 @@
 // Playing the turn that is in focus, from the recording.
 
-import { strings } from "../strings.js";
+import { _ } from "../messages.js";
 
 /** @import {Editor} from "./editor.js" */
 
@@ -22,7 +22,8 @@ export class Player {
   /** The chosen mention's turn, or else the whole passage. */
   toggle() {
     const { audio, editor } = this;
-    if (!audio.src) return editor.tell(strings.noRecording);
+    if (!audio.src)
+      return editor.tell(_("No recording lies beside this transcript, under the same name."));
     if (!audio.paused) return audio.pause();
     const { lines } = editor.doc.passages[editor.passage];
     const start = editor.selected?.spans[0][0];
@@ -30,11 +31,16 @@ export class Player {
       (line) => start === undefined || (line.start <= start && start < line.end),
     );
     const times = own.flatMap((line) => (line.times ? [line.times] : []));
-    if (!times.length) return editor.tell(strings.noTimes);
+    if (!times.length) return editor.tell(_("This turn has no time."));
     const [lastStart, lastEnd] = times[times.length - 1];
     audio.currentTime = times[0][0];
     this.#end = lastEnd ?? this.#nextStart(lastStart);
-    audio.play().catch((error) => error.name !== "AbortError" && editor.tell(strings.cannotPlay));
+    audio
+      .play()
+      .catch(
+        (error) =>
+          error.name !== "AbortError" && editor.tell(_("This browser cannot play the recording.")),
+      );
   }
 
   /**

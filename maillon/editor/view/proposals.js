@@ -1,8 +1,8 @@
 // The merges and splits that Maillon proposes, above the list of entities.
 
+import { _ } from "../messages.js";
 import { pairKey } from "../state/spans.js";
 import { likelySplits } from "../state/splits.js";
-import { strings } from "../strings.js";
 import { h } from "./dom.js";
 import { inContext } from "./quoting.js";
 
@@ -44,7 +44,9 @@ export class Proposals {
     const shown = this.#showsAll ? all : all.slice(0, 1).filter(({ worth }) => worth);
     const elements = shown.map(({ draw }) => draw());
     const rest = all.length - shown.length;
-    const label = shown.length ? strings.otherProposals(rest) : strings.smallMerges(rest);
+    const label = shown.length
+      ? _("{count} more", { count: rest })
+      : _("Merges of single mentions ({count})", { count: rest });
     const more = this.panel.button(label, "", () => {
       this.#showsAll = true;
     });
@@ -58,13 +60,17 @@ export class Proposals {
     return h(
       "div.proposal.merge",
       {},
-      h("small", {}, name ? strings.sameName(name) : strings.maybeSame),
+      h(
+        "small",
+        {},
+        name ? _("Both are called « {name} »", { name }) : _("These may be one entity"),
+      ),
       ...entities.map((entity) => panel.entityRow(entity)),
       h(
         "div.buttons",
         {},
-        panel.button(strings.merge, "", () => editor.entities.merge(entities)),
-        panel.button(strings.keepApart, "", () =>
+        panel.button(_("Merge"), "", () => editor.entities.merge(entities)),
+        panel.button(_("Keep apart"), "", () =>
           editor.perform((operation) => operation.declineMerge(entities)),
         ),
       ),
@@ -86,18 +92,27 @@ export class Proposals {
     const example = panel.button("", "", () => present()[0] && editor.show(present()[0]));
     example.className = "row";
     example.append(inContext(editor, group.mentions[0]));
-    const label = home ? strings.moveTo(editor.styles.titleOf(home)) : strings.splitThem;
+    const label = home
+      ? _("Move to « {title} »", { title: editor.styles.titleOf(home) })
+      : _("Split off");
     return h(
       "div.proposal.split",
       {},
-      h("small", {}, strings.maybeOther(group.words, group.mentions.length)),
+      h(
+        "small",
+        {},
+        _("« {words} » ({count}) may not belong in this entity", {
+          words: group.words,
+          count: group.mentions.length,
+        }),
+      ),
       panel.entityRow(entity),
       example,
       h(
         "div.buttons",
         {},
         panel.button(label, "", () => editor.entities.move(present(), home)),
-        panel.button(strings.keepTogether, "", keep),
+        panel.button(_("Keep together"), "", keep),
       ),
     );
   }

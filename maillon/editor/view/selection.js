@@ -1,16 +1,20 @@
 // Between the browser's selection and the offsets of the text.
 
+import { countBefore } from "../state/spans.js";
+
 /** @import {Span} from "../state/types.js" */
 /** @typedef {[Node, number]} Caret */
 
 /**
- * The place between two letters that is nearest to the pointer, in the line under it. The browser's
+ * The place between two letters that is nearest to the pointer, even from a margin. The browser's
  * own answer is sometimes a mark's label, from which no selection can start.
+ * @param {HTMLElement[]} passages
  * @param {MouseEvent} event
  * @returns {Caret | undefined}
  */
-export function caretAt({ target, clientX, clientY }) {
-  const line = target instanceof Element && target.closest(".u")?.querySelector("p");
+export function caretAt(passages, { clientX, clientY }) {
+  const passage = atHeight(passages, clientY);
+  const line = passage && atHeight([...passage.querySelectorAll("p")], clientY);
   if (!line) return undefined;
   const walker = document.createTreeWalker(line, NodeFilter.SHOW_TEXT);
   const letter = document.createRange();
@@ -37,6 +41,40 @@ export function caretAt({ target, clientX, clientY }) {
 }
 
 /**
+ * @param {HTMLElement[]} elements From the top down.
+ * @param {number} height
+ * @returns {HTMLElement | undefined}
+ */
+function atHeight(elements, height) {
+  const rank = countBefore(elements, (element) => element.getBoundingClientRect().bottom > height);
+  return elements[rank] ?? elements.at(-1);
+}
+
+/**
+ * Where a stretch of the text is drawn in a passage: one range for each run of letters.
+ * @param {HTMLElement} passage
+ * @param {Span} span
+ */
+export function rangesOf(passage, [start, end]) {
+  const ranges = [];
+  for (const line of passage.querySelectorAll("p")) {
+    const walker = document.createTreeWalker(line, NodeFilter.SHOW_TEXT);
+    let offset = Number(line.dataset.start);
+    for (let node = walker.nextNode(); node && offset < end; node = walker.nextNode()) {
+      const length = node.textContent?.length ?? 0;
+      if (start < offset + length) {
+        const range = document.createRange();
+        range.setStart(node, Math.max(0, start - offset));
+        range.setEnd(node, Math.min(length, end - offset));
+        ranges.push(range);
+      }
+      offset += length;
+    }
+  }
+  return ranges;
+}
+
+/**
  * The selected stretch of the text, which is then selected no longer.
  * @param {HTMLElement} view
  * @returns {Span | null}
@@ -57,7 +95,7 @@ export function takeSelection(view) {
  * @param {Node} node
  * @param {number} offset
  */
-function offsetOf(view, node, offset) {
+export function offsetOf(view, node, offset) {
   const element = node instanceof Element ? node : node.parentElement;
   const line = element?.closest(".u")?.querySelector("p");
   if (!line || !view.contains(line)) return null;

@@ -1,13 +1,17 @@
 // The text on screen. All of it is laid out once, and only the passages in sight get their marks.
 
 import { drawMarks, drawText } from "../../../glozz_io/pages/static/drawing.js";
+import { _ } from "../messages.js";
 import { linksOf, suggestedLink } from "../state/links.js";
-import { countBefore } from "../state/spans.js";
+import { isOnPassage, notesOf } from "../state/notes.js";
+import { countBefore, hull } from "../state/spans.js";
 import { h } from "./dom.js";
+import { drawMargin } from "./margin.js";
+import { rangesOf } from "./selection.js";
 
 /** @import {Editor} from "./editor.js" */
 /** @import {Mark} from "../../../glozz_io/pages/static/drawing.js" */
-/** @import {Mention} from "../state/types.js" */
+/** @import {Mention, Span} from "../state/types.js" */
 
 const MARGIN = 400;
 /** Where a passage is brought to, from the top. Its antecedents lie above it. */
@@ -20,15 +24,20 @@ export class TextView {
   #drawn = new Map();
   /** @type {HTMLElement | undefined} */
   #focused;
+  #width = 0;
 
   /** @param {Editor} editor */
   constructor(editor) {
     this.editor = editor;
     const text = h("div");
     this.passages = drawText(text, editor.opening.layout);
-    this.element = h("main", { tabIndex: 0 }, text);
+    this.element = h("main", { tabIndex: 0, "aria-label": _("The text") }, text);
     this.element.addEventListener("scroll", () => this.draw());
-    new ResizeObserver(() => this.draw()).observe(this.element);
+    new ResizeObserver(([{ contentRect }]) => {
+      if (this.#width && this.#width !== contentRect.width) this.reveal(editor.passage);
+      this.#width = contentRect.width;
+      this.draw();
+    }).observe(this.element);
   }
 
   draw() {
@@ -47,6 +56,8 @@ export class TextView {
       this.#drawn.delete(number);
     }
     styles.settle(inSight);
+    const notes = notesOf(doc);
+    const { note: current } = this.editor.state.selection;
     const isBlind = !session.isReading && !session.read.length;
     for (const number of inSight) {
       const element = this.passages[number];
@@ -54,11 +65,74 @@ export class TextView {
       marks.push(...this.editor.cursor.marks(), ...this.#correction());
       element.classList.toggle("done", doc.done.has(number));
       element.classList.toggle("unread", !isBlind && session.lacksSuggestions(number));
-      const signature = JSON.stringify(marks);
+      const own = notes.filter((note) => doc.passageOf(note) === number);
+      const margin = own.length > 0 && [own, current, this.#width];
+      const signature = JSON.stringify([marks, margin]);
       if (this.#drawn.get(number) === signature) continue;
       this.#drawn.set(number, signature);
       drawMarks(element, doc.text, doc.passages[number], marks);
+      this.#addGrips(element);
+      drawMargin(this.editor, element, own);
     }
+    const { hits, current: hit } = this.editor.finder;
+    const noted = notes.filter((note) => !isOnPassage(doc, note)).flatMap(({ spans }) => spans);
+    // In a high-contrast theme, they would look like the chosen mention.
+    this.highlight("noted", matchMedia("(forced-colors: active)").matches ? [] : noted);
+    this.highlight("hit", hits);
+    this.highlight("current-hit", hit ? [hit] : []);
+  }
+
+  /**
+   * Colours some words, and draws nothing anew.
+   * @param {string} name That of a `::highlight` in the stylesheet.
+   * @param {Span[]} spans
+   */
+  highlight(name, spans) {
+    const { passages } = this.editor.doc;
+    const ranges = [...this.#drawn.keys()].flatMap((number) =>
+      spans
+        .filter(([start, end]) => start < passages[number].end && passages[number].start < end)
+        .flatMap((span) => rangesOf(this.passages[number], span)),
+    );
+    CSS.highlights?.set(name, new Highlight(...ranges));
+  }
+
+  takeKeys() {
+    this.element.focus({ preventScroll: true });
+  }
+
+  /** False if a translator or an extension has rewritten the words on screen. */
+  get isIntact() {
+    const { text, passages } = this.editor.doc;
+    return [...this.#drawn.keys()].every((number) => {
+      const shown = this.passages[number].querySelectorAll("p");
+      const { lines } = passages[number];
+      return lines.every(({ start, end }, n) => shown[n]?.textContent === text.slice(start, end));
+    });
+  }
+
+  restore() {
+    for (const number of this.#drawn.keys()) this.#drawn.set(number, "");
+    this.editor.tell(
+      _(
+        "The browser had changed the text on screen, so nothing was marked. Turn its translation off.",
+      ),
+    );
+  }
+
+  /**
+   * For the mouse to move the chosen mention's boundaries by.
+   * @param {HTMLElement} passage
+   */
+  #addGrips(passage) {
+    const { selected, doc } = this.editor;
+    const pieces = [...passage.querySelectorAll(".m.here")];
+    if (!selected || !pieces.length) return;
+    const [start, end] = hull(selected.spans);
+    [start, end - 1].forEach((offset, edge) => {
+      if (this.passages[doc.passageAt(offset)] === passage)
+        pieces.at(-edge)?.append(h("b.grip", { "data-edge": edge }));
+    });
   }
 
   /**

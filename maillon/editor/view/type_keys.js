@@ -1,14 +1,15 @@
 // The keys that a scheme's mention types get.
 
-import { plain } from "./dom.js";
+import { plain } from "../state/text_search.js";
 
 /**
- * With Shift, each type is set by the first of its letters that is free. D is for the doubts.
+ * With Shift, each type is set by the first of its letters that is free. D, Q and Z have
+ * other uses.
  * @param {string[]} types
  * @returns {[string, string][]}
  */
 export function typeKeys(types = []) {
-  const taken = new Set("d");
+  const taken = new Set("dqz");
   return types.flatMap((type) => {
     const letter = plain(type)
       .match(/[a-z]/g)

@@ -9,7 +9,10 @@ export class WordCursor {
   /** @param {Editor} editor */
   constructor(editor) {
     this.editor = editor;
-    this.words = editor.opening.words;
+  }
+
+  get words() {
+    return this.editor.speech.words;
   }
 
   get #choice() {
@@ -31,6 +34,13 @@ export class WordCursor {
     const start = selected?.spans[0][0] ?? doc.passages[passage]?.start ?? 0;
     const head = countBefore(this.words, (word) => word[1] > start);
     if (this.words.length) this.#moveTo(head, null, isForPiece);
+  }
+
+  /** @param {Span} span */
+  openOn([start, end]) {
+    const first = countBefore(this.words, (word) => word[1] > start);
+    const last = countBefore(this.words, (word) => word[0] >= end) - 1;
+    if (first <= last) this.#moveTo(last, first, this.isForPiece);
   }
 
   close() {
@@ -76,6 +86,6 @@ export class WordCursor {
 
   marks() {
     const style = { id: "", classes: "cursor", colour: null, tag: "", title: "" };
-    return this.isOpen ? [{ ...style, spans: [this.span] }] : [];
+    return this.isOpen ? [{ ...style, spans: this.editor.speech.piecesOf([this.span]) }] : [];
   }
 }

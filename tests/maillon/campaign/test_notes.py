@@ -1,6 +1,10 @@
 """Notes follow the text and reach the adjudicator. They are never learned or published."""
 
+import base64
 import json
+import re
+import zipfile
+import zlib
 from dataclasses import replace
 
 import pytest
@@ -85,3 +89,20 @@ def test_it_is_not_published(maillon, tmp_path):
     published = [path.read_text("utf-8") for path in (tmp_path / "public").iterdir()]
     assert any("Durand" in content for content in published)
     assert not any("confidentiel" in content for content in published)
+
+
+def carried_by(project):
+    xmi = zipfile.ZipFile(project).read("source/t.xmi").decode()
+    packed = re.search(r' data="([^"]*)"', xmi)[1]
+    return xmi + zlib.decompress(base64.b64decode(packed)).decode()
+
+
+def test_it_stays_out_of_a_project_unless_that_is_the_adjudicators(maillon, tmp_path):
+    for name in ("anna", "bob"):
+        glozz_io.write(noted(said=f"secret de {name}"), tmp_path / name / "t.json")
+    maillon("project", "anna", "-o", "p.zip")
+    assert "secret" not in carried_by(tmp_path / "p.zip")
+    maillon("convert", "p.zip", "-o", "back", "--to", "json")
+    assert glozz_io.read(tmp_path / "back")[0].notes == noted(said="secret de anna").notes
+    maillon("merge", "anna", "bob", "-o", "m.zip")
+    assert "bob notes on « elle »: secret de bob" in carried_by(tmp_path / "m.zip")

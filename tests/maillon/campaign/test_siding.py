@@ -180,6 +180,20 @@ def test_one_moved_mention_is_one_doubt(moved):
     assert list(doubts_of(merge(version(chain, other), version(rest, [*other, moved])))) == [moved]
 
 
+def test_a_disputed_boundary_is_one_doubt_and_hides_no_other_difference():
+    short, long = version(["Léa", "elle"], ["sœur"]), version(["Léa", "elle"], ["sa sœur"])
+    assert doubts_of(merge(short, long, short)) == {
+        "sœur": "marked as « sa sœur » by bob; marked as « sœur » by anna, carl"
+    }
+    (said,) = doubts_of(merge(short, version(["Léa", "elle", "sa sœur"]))).values()
+    assert "marked as « sœur » by anna" in said
+    assert "bob links it to" in said
+
+
+def test_a_possessive_is_no_other_boundary_of_its_phrase():
+    assert list(doubts_of(merge(version(["sa"]), version(["sa sœur"])))) == ["sa sœur", "sa"]
+
+
 @pytest.mark.parametrize(
     ("labels", "doubts"),
     [

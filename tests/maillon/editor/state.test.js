@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-
+import { EXPLETIVE_HAS_NO_LINK } from "../../../maillon/editor/phrases.js";
 import { conflictsIn } from "../../../maillon/editor/state/conflicts.js";
 import { obstacleToLink } from "../../../maillon/editor/state/links.js";
 import { opened, SUGGESTIONS, suggestions } from "./documents.js";
@@ -107,11 +107,11 @@ test("no link is drawn to or from an expletive, to itself, or twice", () => {
     session.perform((operation) => operation.link(mention(source), mention(anchor), "ASSOC"));
     return obstacle;
   };
-  assert.equal(link("il", "je"), "expletiveHasNoLink");
-  assert.equal(link("je", "il"), "expletiveHasNoLink");
-  assert.equal(link("je", "je"), "linkToItself");
+  assert.equal(link("il", "je"), EXPLETIVE_HAS_NO_LINK);
+  assert.equal(link("je", "il"), EXPLETIVE_HAS_NO_LINK);
+  assert.match(link("je", "je"), /two different mentions/);
   assert.equal(link("elle", "je"), null);
-  assert.equal(link("elle", "je"), "alreadyLinked");
+  assert.match(link("elle", "je"), /already/);
   assert.equal(session.past.length, 1);
 });
 

@@ -1,6 +1,7 @@
 """Saving is quick, takes nothing that was not confirmed, and outlasts a crash."""
 
 import pytest
+from accessibility import serious_faults
 from playwright.sync_api import expect
 from test_in_inception import CONFIRMED, confirmed, opened
 
@@ -141,3 +142,16 @@ def test_a_link_on_pieces_is_refused_before_it_is_drawn(inception):
     tab.click("Paul")
     assert "neither can have a link" in tab.notice
     assert (tab.frame.evaluate("editor.doc.work.table('links').size"), inception.arcs()) == (0, [])
+
+
+def test_a_note_is_kept_in_the_document(inception):
+    tab = opened(inception)
+    tab.click("Paul")
+    tab.press("q")
+    tab.page.keyboard.type("lequel ?")
+    tab.press("Enter")
+    tab.wait_until_saved()
+    assert inception.run("return inception.note.remarks") == [["n39-43", [39, 43], "lequel ?"]]
+    tab = inception.open()
+    assert (tab.frame.locator(".margin").text_content(), inception.stored()) == ("lequel ?", [])
+    assert serious_faults(tab.frame) == []

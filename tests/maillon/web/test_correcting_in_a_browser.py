@@ -134,7 +134,7 @@ def test_a_merge_is_adjudicated_in_french_without_losing_ones_place(start, brows
         tab = Tab(context, start("merged", "--no-learning"), "t")
         tab.press("Shift+D", "Shift+D")
         assert tab.marks(".here") == ["elle"]
-        reasons = tab.page.inner_text(".reasons")
+        reasons = tab.page.inner_text(".reasons").replace("\xa0", " ")
         assert "anna la relie à « Léa »" in reasons
         assert "bob la relie à « Zoé »" in reasons
         assert "disputée" in tab.page.inner_text(".card h2")

@@ -126,3 +126,8 @@ def test_a_change_that_was_half_saved_is_reported(read_file, project):
     draw(cas, GARE, "a")
     exported(read_file, project, cas)
     assert "in the middle of a change" in read_file.said
+
+
+def test_a_persons_notes_reach_the_export(read_file, project):
+    document = exported(read_file, project, noted(project, remarks=[["n", GARE, "laquelle ?"]]))
+    assert [(note.span, note.text) for note in document.notes] == [(GARE, "laquelle ?")]
