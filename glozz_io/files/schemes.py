@@ -13,7 +13,10 @@ SUFFIXES = ".toml", ".aam"
 
 
 def read_scheme(path: Path) -> Scheme:
-    source = Source.open(path, Options())
+    return scheme_in(Source.open(path, Options()))
+
+
+def scheme_in(source: Source) -> Scheme:
     if source.suffix == ".aam":
         return read_annotation_model(source)
     return from_toml("\n".join(source.lines()), source.name)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+from collections.abc import Iterable
 from typing import Any
 
 from glozz_io.document import Document
@@ -27,6 +28,13 @@ def make_blind(documents: list[Document], share: float) -> None:
     for document in documents:
         document.source = {key: value for key, value in document.source.items() if key != BLIND}
     bare = [document for document in documents if not document.mentions]
-    bare.sort(key=lambda document: hashlib.sha256(document.id.encode()).digest())
-    for document in bare[: max(share > 0, round(share * len(documents)))]:
-        document.source[BLIND] = {}
+    chosen = blind_choice((document.id for document in bare), share, len(documents))
+    for document in bare:
+        if document.id in chosen:
+            document.source[BLIND] = {}
+
+
+def blind_choice(ids: Iterable[str], share: float, total: int, already: int = 0) -> set[str]:
+    """Those to add to the ones that are `already` blind, for that share of `total` documents."""
+    ranked = sorted(ids, key=lambda name: hashlib.sha256(name.encode()).digest())
+    return set(ranked[: max(0, max(share > 0, round(share * total)) - already)])

@@ -71,6 +71,11 @@ def to_toml(scheme: Scheme) -> str:
     return "\n".join(parts)
 
 
+def fault_of(scheme: Scheme) -> str | None:
+    """For one that does not come from a file."""
+    return next((fault for _key, fault in _wrong_names(scheme)), None)
+
+
 def unknown_keys(values: dict[str, Any]) -> Iterator[tuple[_Key, str]]:
     """Each with what to do about it."""
     for key, _ in _entries(values):

@@ -10,22 +10,19 @@ from typing import Annotated
 
 import typer
 
-from glozz_io import Limits
+from glozz_io import Limits, UsageError
 from glozz_io.disk.source import Options
-from glozz_io.files.writing import Output
 from glozz_io.text.plurals import counted
-from maillon.batch.inputs import Batch, say
+from maillon.batch.inputs import say
 from maillon.cli.interruption import starting_up
 from maillon.cli.options import (
     ChainSpeakers,
     DataFolder,
-    Inputs,
     MaxDepth,
     MaxMegabytes,
     MaxWords,
     ModelFolder,
     Overwrite,
-    finish,
     reads_files,
 )
 from recommender.settings import CACHE_MEGABYTES, PAUSE_SECONDS, READING_SECONDS, ServerSettings
@@ -39,10 +36,13 @@ LearnAfter = Annotated[
 @reads_files
 def review(
     options: Options,
-    inputs: Inputs,
+    inputs: Annotated[
+        list[Path] | None,
+        typer.Argument(metavar="[INPUT]...", help="Files or folders. Without any, your corpora."),
+    ] = None,
     output: Annotated[
-        Path, typer.Option("--output", "-o", help="The folder that keeps your work.")
-    ],
+        Path | None, typer.Option("--output", "-o", help="The folder that keeps your work.")
+    ] = None,
     port: Annotated[
         int | None,
         typer.Option(min=0, max=65535, help="0 takes any free one.", show_default="5051 if free"),
@@ -56,7 +56,7 @@ def review(
     learn_after: LearnAfter = PAUSE_SECONDS,
     overwrite: Overwrite = False,
 ) -> None:
-    """Correct mentions and chains in your browser. The same command resumes."""
+    """Annotate, search, count and publish in your browser. The same command resumes."""
     settings = ServerSettings(
         model=model,
         data_dir=options.data_folder,
@@ -65,30 +65,33 @@ def review(
         limits=options.limits,
         chain_speakers=chain_speakers,
     )
-    batch = Batch(inputs, options)
+    if inputs and not output:
+        raise UsageError("Give -o the folder that is to keep your work on these inputs.")
+    if not output and (options.scheme or options.cast is not None or overwrite):
+        raise UsageError("--scheme, --cast and --overwrite are for one corpus. Give -o its folder.")
     with starting_up():
-        from maillon.corpus.corpus import Corpus
+        from maillon.corpus.library import Library, Location
         from maillon.web.running import Review
         from model.choice import tally
 
-        corpus = Corpus(batch, Output(output, "json", overwrite=overwrite))
-        try:
-            server = Review(corpus, settings, port)
-        finally:
-            for note in corpus.notes:
-                say(f"note: {note}")
+        location = Location(output, tuple(inputs or ()), options) if output else None
+        server = Review(Library(options), location, settings, port, overwrite)
 
     def announce() -> None:
-        if not model:
-            say(tally(Counter({server.model: len(corpus.entries)})))
-        documents = counted(len(corpus.entries), "document")
-        say(f"{output} keeps your work on {documents}. Ctrl-C stops.")
+        if first := server.first:
+            count = len(first.corpus.entries)
+            if not model:
+                say(tally(Counter({first.assistant.base: count})))
+            say(f"{output} keeps your work on {counted(count, 'document')}. Ctrl-C stops.")
+        else:
+            say("Leave this window open while you work. Ctrl-C stops.")
         say(f"Maillon is ready at {server.address}")
         if not no_browser:
             threading.Thread(target=webbrowser.open, args=[server.address], daemon=True).start()
 
     server.run(announce)
-    finish(batch)
+    if server.first and server.first.corpus.failures:
+        raise typer.Exit(1)
 
 
 def serve(

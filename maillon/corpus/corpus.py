@@ -28,6 +28,7 @@ from maillon.corpus.document_file import Common, DocumentFile, State, ready_for_
 from maillon.corpus.folder_cast import FolderCast
 from maillon.corpus.guidelines import guidelines_among
 from maillon.corpus.passages import Passages, Standing
+from maillon.corpus.record import RecordFile
 from maillon.corpus.recordings import recording_beside
 from maillon.corpus.resuming import Resumption, Start
 from maillon.corpus.source_text import SourceText
@@ -122,6 +123,7 @@ class Corpus:
         """Of the documents as they stood when they were opened."""
         self.fitting_model = ""
         """The name of the shipped one that suits them."""
+        self.record = RecordFile(self.path)
         self.summaries = Summaries(self.path, batch.options)
         self.cast = FolderCast(self.path, self._open_to_suggestions)
         self._renamed: LRUCache[object, dict[str, Renamings]] = LRUCache(_REMEMBERED_CASTS)
@@ -204,6 +206,13 @@ class Corpus:
     def guidelines(self) -> Path | None:
         return guidelines_among([self.path, *self._batch.paths])
 
+    def rewrite(self, entry: Entry, edited: Callable[[Document], Document]) -> None:
+        """A change that is nobody's work."""
+        self._rewrite(entry, edited, Guard(self._batch.inputs.protected))
+
+    def misfits(self) -> Counter[str]:
+        return sum((entry.misfits for entry in self.entries.values()), Counter[str]())
+
     def close(self) -> None:
         self._lock.release()
 
@@ -282,7 +291,7 @@ class Corpus:
             return path.suffix == ".json" and path.resolve().parent == place
 
         own = list(filter(is_own, found.files))
-        if own and not (self.path / _MARK).is_file():
+        if own and not is_corpus(self.path):
             raise UsageError(
                 f"{own[0]}: is an input, and a review never changes one. Give -o another folder."
             )
@@ -290,7 +299,7 @@ class Corpus:
             del found.files[path]
         found.protected = [path for path in found.protected if not is_own(path)]
         nested = [path for path, subfolder in found.files.items() if subfolder.parts]
-        others = [path for path in nested if (path.parent / _MARK).is_file()]
+        others = [path for path in nested if is_corpus(path.parent)]
         if len(others) < len(found.files):
             for path in others:
                 del found.files[path]
@@ -388,13 +397,16 @@ class Corpus:
             yield f"{path}: is the work of {summary.author}. Once changed, it is {author}'s"
 
     def _note_misfits(self) -> None:
-        misfits = sum((entry.misfits for entry in self.entries.values()), Counter[str]())
-        if misfits:
+        if misfits := self.misfits():
             listed = ", ".join(f"{what} ({count})" for what, count in misfits.most_common(10))
             self.notes.append(
                 f"{counted(misfits.total(), 'annotation')} outside the scheme, and kept: {listed}. "
                 f"For their places, run: maillon check {self.path}"
             )
+
+
+def is_corpus(folder: Path) -> bool:
+    return (folder / _MARK).is_file()
 
 
 def _reversed(renamed: Renamings) -> Renamings:

@@ -101,6 +101,10 @@ class DocumentFile:
         """It changes with the file, whoever changes that."""
         return _stamp_of(self.path)
 
+    def modified(self) -> int:
+        """When, in nanoseconds. 0 if it is gone."""
+        return stamp[1] if (stamp := self.stamp()) else 0
+
     def unload(self) -> None:
         with self._lock:
             self._state = None

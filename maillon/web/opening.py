@@ -5,7 +5,7 @@ from __future__ import annotations
 from glozz_io import Document
 from glozz_io.document import Scheme
 from glozz_io.editing.turns import turns_of
-from glozz_io.files.registry import WRITABLE
+from glozz_io.files.titles import writable_titles
 from glozz_io.pages.layout import editor_constants
 from glozz_io.scheme.bookkeeping import EXPLETIVE, NEW, is_bookkeeping
 from glozz_io.scheme.usage import MOST_VALUES
@@ -35,7 +35,7 @@ def opening(entry: Entry, state: State, tables: Tables, scheme: Scheme) -> dict[
         "is_expletive_a_value": not declared or EXPLETIVE in declared.features.get("DEF", ()),
         **editor_constants(),
         "relations": (declared or scheme).relations,
-        "formats": WRITABLE,
+        "formats": list(writable_titles().items()),
         "has_recording": entry.recording is not None,
     }
 

@@ -9,19 +9,19 @@ import msgspec
 from flask import Flask, Response, render_template, request, send_file
 from werkzeug.exceptions import Conflict, Gone, NotFound
 
-from glozz_io import Limits
 from glozz_io.editing.authorship import persons_work
 from glozz_io.editing.sense import check_spans
 from glozz_io.messages import N_, _
-from maillon.corpus.corpus import Corpus, Entry
-from maillon.web import correcting_calls, guidelines, home, notes
-from maillon.web.assistant import PageAssistant, Question
+from maillon.corpus.corpus import Entry
+from maillon.web import correcting_calls, files, guidelines, home, notes, practice, scheme_form
+from maillon.web.assistant import Question
 from maillon.web.casting import cast_use, rows_to_check
 from maillon.web.concordance.pages import add_concordance
 from maillon.web.editing import Editing
 from maillon.web.exporting import Download, export
 from maillon.web.json_calls import json_body, json_reply
 from maillon.web.opening import opening
+from maillon.web.served import Served
 from maillon.web.site import EDITOR, linkable, new_site
 from maillon.web.steps import Step
 from maillon.web.tables import Spans
@@ -40,13 +40,15 @@ class _Place(msgspec.Struct):
     spans: Spans
 
 
-def application(corpus: Corpus, assistant: PageAssistant, limits: Limits) -> Flask:
+def application(served: Served) -> Flask:
+    corpus, assistant, limits = served.corpus, served.assistant, served.settings.limits
     app = new_site(limits)
     app.jinja_env.globals["corpus"] = corpus
-    app.register_blueprint(home.pages(corpus))
     add_concordance(app, corpus, assistant)
     app.register_blueprint(notes.pages(corpus))
     app.register_blueprint(guidelines.pages(corpus))
+    for module in (home, files, scheme_form):
+        app.register_blueprint(module.pages(served))
 
     editing = Editing(corpus)
     # A page that stayed open knows its document by the name that it had before it was renamed.
@@ -81,7 +83,9 @@ def application(corpus: Corpus, assistant: PageAssistant, limits: Limits) -> Fla
     def editor(name: str) -> str:
         paths = [*EDITOR.glob("*.js"), *EDITOR.glob("state/*.js"), *EDITOR.glob("view/*.js")]
         modules = sorted(path.relative_to(EDITOR).as_posix() for path in paths)
-        return render_template("editor.html", entry=entry_of(name), modules=modules)
+        entry = entry_of(name)
+        lessons = practice.lessons(entry)
+        return render_template("editor.html", entry=entry, modules=modules, lessons=lessons)
 
     def opening_of(entry: Entry) -> dict[str, object]:
         corpus.keep_loaded(entry)
@@ -96,7 +100,8 @@ def application(corpus: Corpus, assistant: PageAssistant, limits: Limits) -> Fla
 
     @app.get("/documents/<name>/opening")
     def open_document(name: str) -> Response:
-        return json_reply(opening_of(entry_of(name)))
+        served.pace.note_opened(entry := entry_of(name))
+        return json_reply(opening_of(entry))
 
     @app.get("/documents/<name>/work")
     def work(name: str) -> Response:
@@ -117,7 +122,10 @@ def application(corpus: Corpus, assistant: PageAssistant, limits: Limits) -> Fla
     def steps(name: str) -> Response:
         with corpus.cast.lock:  # the text must not change between the check and the steps
             entry, sent = entry_of(name), json_body(_Steps)
-            return json_reply(editing.take(entry, sent.steps, sent.needed_entities))
+            letters_left = entry.standing.letters_left
+            saved = editing.take(entry, sent.steps, sent.needed_entities)
+            served.pace.note_gesture(entry, letters_left)
+            return json_reply(saved)
 
     @app.post("/documents/<name>/suggestions")
     def suggestions(name: str) -> Response:

@@ -6,49 +6,62 @@ import logging
 import signal
 import socket
 import sys
-import threading
 from collections.abc import Callable
 
 from waitress.server import create_server
 
 from glozz_io import MaillonError
-from maillon.corpus.corpus import Corpus
-from maillon.web.assistant import PageAssistant
+from glozz_io.limits import MEGABYTE
+from maillon.corpus.library import Library, Location
+from maillon.web.corpora import Corpora
 from maillon.web.routes import application
+from maillon.web.served import Served
 from recommender.server.running import bind, collect_seldom
 from recommender.settings import ServerSettings
 
 HOST, USUAL_PORT = "127.0.0.1", 5051
+_HEARD_OUT = 4
+"""A browser shows our refusal of an upload only once it has sent it all: up to this many limits."""
 
 
 class Review:
-    """Reads the documents and loads the model when it is made, and answers once it is run."""
+    """Opens the corpus that is named when it is made, and answers once it is run."""
 
-    def __init__(self, corpus: Corpus, settings: ServerSettings, port: int | None) -> None:
+    def __init__(
+        self,
+        library: Library,
+        location: Location | None,
+        settings: ServerSettings,
+        port: int | None,
+        overwrite: bool,
+    ) -> None:
         self._listener = _listener(port)
         logging.basicConfig(format="%(asctime)s %(message)s", level=logging.WARNING)
         logging.getLogger("maillon").setLevel(logging.INFO)
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-        self._corpus = corpus
-        corpus.open()
-        self._assistant = assistant = PageAssistant(corpus, settings)
-        self.model = assistant.base
+        self.first: Served | None = None
+        if location:
+            self.first = Served(location, library, settings, application, overwrite)
+            if settings.learning:  # or else nothing of it is to be stored
+                library.remember(location)
         self.address = f"http://{HOST}:{self._listener.getsockname()[1]}/"
-        app = application(corpus, assistant, settings.limits)
-        self._waitress = create_server(app, sockets=[self._listener], threads=12, ident="maillon")
+        self._corpora = Corpora(library, settings, self.first)
+        self._waitress = create_server(
+            self._corpora,
+            sockets=[self._listener],
+            threads=12,
+            ident="maillon",
+            max_request_body_size=_HEARD_OUT * settings.limits.megabytes * MEGABYTE,
+        )
 
     def run(self, on_ready: Callable[[], None]) -> None:
         collect_seldom()
         signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-        if any(entry.is_story for entry in self._corpus.entries.values()):
-            # While she chooses a document, so that it need not wait for the names of all.
-            threading.Thread(target=self._corpus.cast.with_found, daemon=True).start()
         try:
             on_ready()
             self._waitress.run()
         finally:
-            self._assistant.close()
-            self._corpus.close()
+            self._corpora.close()
 
 
 def _listener(port: int | None) -> socket.socket:

@@ -5,22 +5,27 @@ from __future__ import annotations
 from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
+from urllib.parse import quote
 
 from babel.numbers import format_decimal, format_percent
 from flask import Flask, Response, current_app, render_template, request, send_from_directory
-from werkzeug.exceptions import Forbidden, HTTPException
+from werkzeug.exceptions import Forbidden, HTTPException, RequestEntityTooLarge
 
 from glozz_io import Limits, MaillonError, UsageError
 from glozz_io.errors import EditError
 from glozz_io.limits import MEGABYTE
-from glozz_io.messages import language, translated
+from glozz_io.messages import _, language, translated
 from glozz_io.pages.marked_text import STATIC
+from maillon.corpus.dropping import Upload
 from maillon.web.language import speak_the_browsers_language
 from recommender.errors import RequestError
 from recommender.server import addresses
 
 View = TypeVar("View", bound=Callable[..., object])
 EDITOR = Path(__file__).parents[1] / "editor"
+CORPORA = "/corpora/"
+_MOST_FILES = 10_000
+"""In one upload."""
 _SCRIPTS = {
     "maillon/editor": EDITOR,
     "maillon/web/static": Path(__file__).parent / "static",
@@ -46,6 +51,8 @@ def new_site(limits: Limits) -> Flask:
     app = Flask(__name__, static_folder=None)
     app.config["MAX_CONTENT_LENGTH"] = limits.megabytes * MEGABYTE
     app.config["MAX_FORM_MEMORY_SIZE"] = limits.megabytes * MEGABYTE
+    app.config["MAX_FORM_PARTS"] = _MOST_FILES
+    app.jinja_env.filters["translated"] = translated
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     app.jinja_env.filters["number"] = lambda value: format_decimal(value, locale=language())
     app.jinja_env.filters["percent"] = lambda share: format_percent(share, locale=language())
@@ -65,6 +72,16 @@ def new_site(limits: Limits) -> Flask:
     @app.errorhandler(HTTPException)
     def explain_http(error: HTTPException) -> Response:
         return _explanation(translated(error.description or error.name), error.code or 500)
+
+    @app.errorhandler(RequestEntityTooLarge)
+    def explain_size(error: RequestEntityTooLarge) -> Response:
+        message = _(
+            "That is more than the limit of {megabytes} MB and {files} files at a time. Send "
+            "fewer files, or raise the limit with --max-mb.",
+            megabytes=limits.megabytes,
+            files=_MOST_FILES,
+        )
+        return _explanation(message, 413)
 
     @app.after_request
     def protect(response: Response) -> Response:
@@ -86,6 +103,16 @@ def framed(view: View) -> View:
     """Another of this review's pages may show this one in a frame."""
     view.is_framed = True  # type: ignore[attr-defined]
     return view
+
+
+def address_of(key: str) -> str:
+    """That of a corpus of the library."""
+    return f"{CORPORA}{quote(key)}/"
+
+
+def uploads() -> list[Upload]:
+    files = request.files.getlist("files")
+    return [Upload(file.filename, file.read()) for file in files if file.filename]
 
 
 def _script(at: str, name: str) -> Response:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -14,6 +13,7 @@ from glozz_io.cast.rows import Cast
 from glozz_io.chains.relations import is_pronoun
 from glozz_io.formats.tables.csv_files import Row
 from glozz_io.formats.tables.rows import FEATURE_SEPARATOR
+from glozz_io.text.ordering import natural_order
 from glozz_io.text.segmentation import WordIndex, with_tokens
 from glozz_io.text.structure import Structure
 from maillon.campaign.statistics.identities import Identities
@@ -127,19 +127,6 @@ class Characters:
             for paragraph in sorted(own.paragraphs):
                 present[paragraph].append(own.name)
         return Counter(pair for names in present.values() for pair in combinations(names, 2))
-
-
-def natural_order(name: str) -> list[tuple[str, int]]:
-    """With its numbers as numbers, and a last word in Roman numerals too: "chapitre IX"."""
-    name = re.sub(r"(?<![^\W_])[IVXL]+$", lambda found: str(_roman(found[0])), name)
-    parts = re.findall(r"(\D*)(\d{0,18})", name.casefold())
-    return [(words, int(number or -1)) for words, number in parts]
-
-
-def _roman(numeral: str) -> int:
-    values = [{"I": 1, "V": 5, "X": 10, "L": 50}[letter] for letter in numeral]
-    following = [*values[1:], 0]
-    return abs(sum(x if x >= after else -x for x, after in zip(values, following, strict=True)))
 
 
 def _listed(counts: list[tuple[str, int]]) -> str:

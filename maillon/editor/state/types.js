@@ -130,7 +130,7 @@
  * @property {number[][]} distances Between each two of its colours.
  * @property {number} distinct The distance from which two colours clearly differ.
  * @property {number} kept_for_characters How many of the first colours, where there is a cast.
- * @property {string[]} formats
+ * @property {[string, string][]} formats Each name, with its title.
  * @property {boolean} [has_guidelines]
  *
  * @typedef {object} Answer

@@ -201,8 +201,9 @@ export function exportWork(editor) {
   const { formats } = editor.opening;
   const { exported } = editor.session.adapter;
   if (!exported) return;
+  const items = formats.map(([value, title]) => h("option", { value }, title));
   const fields = [
-    h("label", {}, h("span", {}, _("Format")), menu("format", formats, formats[0])),
+    h("label", {}, h("span", {}, _("Format")), h("select", { "data-name": "format" }, ...items)),
     h(
       "p",
       {},

@@ -13,9 +13,9 @@ from glozz_io.document import CastRow, Coverage
 from glozz_io.pages.colours import PALETTE
 from glozz_io.pages.network_plot import network_plot
 from glozz_io.pages.presence_plot import Plotted
+from glozz_io.text.ordering import natural_order
 from glozz_io.text.segmentation import segmented
 from glozz_io.text.structure import Structure
-from maillon.campaign.statistics.characters import natural_order
 
 
 @pytest.fixture

@@ -1,15 +1,15 @@
 from contextlib import ExitStack
 
 import pytest
+from library_site import Site
 from reviewing import Tab, reviewing, sessions
+from werkzeug.test import Client
 
 import glozz_io
 from glozz_io.disk.source import Options
-from glozz_io.files.writing import Output
-from maillon.batch.inputs import Batch
-from maillon.corpus.corpus import Corpus
-from maillon.web.assistant import PageAssistant
+from maillon.corpus.library import Library, Location
 from maillon.web.routes import application
+from maillon.web.served import Served
 from recommender.settings import ServerSettings
 
 TALK = (
@@ -64,16 +64,21 @@ class Review:
 
     def __init__(self, home, documents, format="json", **settings):
         glozz_io.write(documents, home / "in", format, overwrite=True)
-        self.batch = Batch([home / "in"], Options())
-        self.folder = Corpus(self.batch, Output(home / "out", "json"))
         settings = ServerSettings(data_dir=home / "data", **{"learn_after": 1e9} | settings)
-        self.folder.open()
-        self.assistant = PageAssistant(self.folder, settings)
-        self.client = application(self.folder, self.assistant, settings.limits).test_client()
+        location = Location(home / "out", (home / "in",), Options())
+        self.served = Served(location, Library(Options()), settings, application)
+        self.client = Client(self.served)
+
+    @property
+    def folder(self):
+        return self.served.corpus
+
+    @property
+    def assistant(self):
+        return self.served.assistant
 
     def close(self):
-        self.assistant.close()
-        self.folder.close()
+        self.served.close()
 
     def step(self, name, *changes):
         return self.client.post(f"/documents/{name}/steps", json={"steps": [changes]})
@@ -111,3 +116,9 @@ def review(tmp_path):
     yield start
     for each in opened:
         each.close()
+
+
+@pytest.fixture
+def site(tmp_path, request):
+    yield (site := Site(tmp_path, getattr(request, "param", glozz_io.Limits())))
+    site.corpora.close()

@@ -85,7 +85,7 @@ def test_work_outlives_a_changed_input_and_other_commands(review, maillon, tmp_p
 def test_somebody_elses_file_is_kept_and_one_folder_takes_one_review(review, tmp_path):
     glozz_io.write(Document("t", "à moi"), tmp_path / "out")
     running = review([Document("t", DIALOGUE), Document("u", DIALOGUE)])
-    assert (list(running.folder.entries), len(running.batch.failures)) == (["u"], 1)
+    assert (list(running.folder.entries), len(running.folder.failures)) == (["u"], 1)
     with pytest.raises(MaillonError, match="another maillon review"):
         type(running)(tmp_path, Document("u", DIALOGUE))
 
