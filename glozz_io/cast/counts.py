@@ -9,9 +9,10 @@ from itertools import accumulate, pairwise
 
 from glozz_io.cast.names import ADDRESSES, Name, NameUse, bare_ranks, name_uses
 from glozz_io.cast.wordings import Wording, in_full, is_short_title, wording_of_words
-from glozz_io.document import Document, Span
+from glozz_io.document import Document, Span, Utterance
 from glozz_io.text.boilerplate import body_of
-from glozz_io.text.tokeniser import normalise, tokenise
+from glozz_io.text.tokeniser import normalise
+from glozz_io.text.whole_words import mended, tokens_of
 
 _PRONOUNS = {"il": "M", "elle": "F"}
 _PRONOUN_REACH = 25
@@ -64,7 +65,7 @@ class NameCounts:
 
     def add(self, document: Document) -> None:
         text, tokens = document.text, _spoken_tokens(document)
-        words = [normalise(text[start:end]) for start, end in tokens]
+        words = [normalise(mended(text[start:end])) for start, end in tokens]
         ends = [0, *(end for _, end in tokens)]
         starts = {utterance.start for utterance in document.utterances}
         opens_line = [
@@ -74,7 +75,7 @@ class NameCounts:
         for row, first, last in self.add_words(words, name_uses(words, opens_line), document.id):
             span = tokens[first][0], tokens[last][1]
             if not row.contexts:
-                row.wording = _as_listed(text[slice(*span)])
+                row.wording = _as_listed(mended(text[slice(*span)]))
             if len(row.contexts) < _CONTEXTS:
                 row.contexts.append(_in_context(text, span))
 
@@ -102,8 +103,8 @@ class NameCounts:
 def _spoken_tokens(document: Document) -> list[Span]:
     """Not the speakers' names, the headings or a licence."""
     start, end = body_of(document.text)
-    stretches = [(u.start, u.end) for u in document.utterances if start <= u.start < end]
-    tokens = (t for s in stretches or [(start, end)] for t in tokenise(document.text, *s))
+    said = [utterance for utterance in document.utterances if start <= utterance.start < end]
+    tokens = tokens_of(document.text, said or [Utterance(start, end)])
     return [token for token in tokens if normalise(document.text[slice(*token)])]
 
 

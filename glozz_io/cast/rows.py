@@ -11,6 +11,7 @@ from glozz_io.cast.wordings import Wording, wording_of, wording_of_words
 from glozz_io.chains.relations import words_of
 from glozz_io.document import CastRow, Document
 from glozz_io.text.tokeniser import normalise, tokenise
+from glozz_io.text.whole_words import mended
 
 
 class Cast:
@@ -48,7 +49,7 @@ def rows_for(document: Document, cast: Sequence[CastRow]) -> list[CastRow]:
     """Those whose words its text has, and one for each other character that it names."""
     if not cast:
         return []
-    text = normalise(document.text)
+    text = normalise(mended(document.text))
     spelt = {text[start:end] for start, end in tokenise(text)}
     present = {part for word in spelt for part in wording_of(word)}
 

@@ -16,6 +16,7 @@ from glozz_io.document import (
     set_chains,
 )
 from glozz_io.text.tokeniser import normalise, tokenise
+from glozz_io.text.whole_words import mended
 
 PRONOUNS = frozenset(
     "je j' me m' moi tu te t' toi il elle on nous vous ils elles le la l' les lui leur eux se s' "
@@ -55,6 +56,7 @@ def is_full_word(word: str) -> bool:
 
 
 def words_of(text: str) -> list[str]:
+    text = mended(text)
     return [normalise(text[start:end]) for start, end in tokenise(text)] or [text]
 
 

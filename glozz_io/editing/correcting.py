@@ -14,6 +14,7 @@ from glozz_io.text.marks import without_marks
 from glozz_io.text.segmentation import WordIndex, trim
 from glozz_io.text.text_change import TextChange
 from glozz_io.text.tokeniser import normalise, tokenise
+from glozz_io.text.whole_words import tokens_of
 
 Fate = Literal["lost", "cut", "reworded", "unsure"]
 """A mention is gone; or a change lies across one of its ends, or a new turn begins inside it; or it
@@ -52,15 +53,15 @@ class Correction:
         index = WordIndex(kept)
         touched = map(change.carry, filter(change.touches, old))
         stale: set[int] = set()
-        fresh: set[Span] = set()
+        pieces: list[Utterance] = []
         places = [*change.new_places(), *touched, *self._newly_in_turns(index)]
         for place in join_touching(self.text, map(self._with_whole_words, places)):
             ranks = index.touched(place)
             stale.update(ranks)
             start = min(place[0], kept[ranks[0]][0]) if ranks else place[0]
             end = max(place[1], kept[ranks[-1]][1]) if ranks else place[1]
-            for piece in self._in_turns((start, end)):
-                fresh.update(tokenise(self.text, *piece))
+            pieces += (Utterance(*piece) for piece in self._in_turns((start, end)))
+        fresh = set(tokens_of(self.text, pieces))
         return sorted(fresh.union(token for rank, token in enumerate(kept) if rank not in stale))
 
     def without_names(self, old: Mention, new: Mention) -> Mention:

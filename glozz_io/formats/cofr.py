@@ -17,6 +17,7 @@ from glozz_io.formats.omissions import (
     moved_boundaries,
     unsaid_lines,
 )
+from glozz_io.text.cut_words import without_line_break
 from glozz_io.text.segmentation import WordIndex, words_by_utterance
 
 _NOBODY = "_", "-", ""
@@ -56,7 +57,7 @@ def write(document: Document) -> WrittenFiles:
         touched = (index.touched(mention.spans[0]) for mention in continuous)
         clusters.append([(words[0], words[-1]) for words in touched if words])
     line = _Line(
-        [[document.text[slice(*word)] for word in words] for _, words in said],
+        [[without_line_break(document.text[a:b]) for a, b in words] for _, words in said],
         document.id,
         [[turn.speaker or _NOBODY[0]] * len(words) for turn, words in said],
         list(filter(None, clusters)),

@@ -20,6 +20,7 @@ from glozz_io.chains.labels import LONGEST_WORD
 from glozz_io.document import CastRow, Document, Note, Rejections, Seal
 from glozz_io.privacy.blind import blind_mark
 from glozz_io.scheme.declaration import shipped_scheme
+from glozz_io.text.cut_words import without_cuts
 from glozz_io.text.tokeniser import normalise
 
 _WORD = re.compile(r"[^\W_]+")
@@ -167,7 +168,7 @@ def _present(document: Document, with_codes: bool) -> set[int]:
 @lru_cache(maxsize=2)
 def _checksums_of_text(text: str, with_codes: bool) -> frozenset[int]:
     """The editor saves the same text after each gesture."""
-    return frozenset(checksums(text, with_codes))
+    return frozenset(checksums(" ".join({text, without_cuts(text)}), with_codes))
 
 
 def _free_values(document: Document) -> Iterator[str]:

@@ -12,12 +12,11 @@ from glozz_io.document import Document, Utterance
 from glozz_io.text.boilerplate import body_of
 from glozz_io.text.segmentation import utterances_of
 from glozz_io.text.tokeniser import normalise
+from glozz_io.text.whole_words import mended
+from glozz_io.text.wrapping import is_punctuated
 
 _SAMPLE_CHARACTERS = 30_000
 _WORD = re.compile(r"\w+")
-_PUNCTUATION = re.compile(r"[.,;!](?!\S)")
-_LEAST_PUNCTUATION = 0.02
-"""Marks for each word. Prose has five times as many. Transcribers often keep the question mark."""
 _FILLERS = re.compile(r"\b(?:euh|heu|e(?= )|hein|ben|bah|ouais|hm+|hum|mh+|mm+h?|ok|d'accord)\b")
 _SPOKEN_WORDS = re.compile(
     r"\b(?:ça|c'est|oui|voilà|donc|alors|enfin|quoi|bon|bonjour|merci|au revoir|y a|parce que"
@@ -33,9 +32,9 @@ def is_speech(document: Document) -> bool:
     turns = sum(bool(u.speaker) or u.start_time is not None for u in utterances)
     if 2 * turns > len(utterances) and not _is_play(document.text, utterances):
         return True
-    text = normalise(document.text[slice(*body_of(document.text))][:_SAMPLE_CHARACTERS])
+    text = normalise(mended(document.text[slice(*body_of(document.text))][:_SAMPLE_CHARACTERS]))
     words = len(_WORD.findall(text))
-    if len(_PUNCTUATION.findall(text)) < _LEAST_PUNCTUATION * words:
+    if not is_punctuated(text):
         return True
     text = text.lower()
     spoken = _FILLER_WEIGHT * len(_FILLERS.findall(text)) + len(_SPOKEN_WORDS.findall(text))

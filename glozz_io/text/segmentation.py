@@ -10,9 +10,10 @@ from itertools import pairwise
 
 from glozz_io.document import Document, Span, Utterance
 from glozz_io.text.boilerplate import body_of
-from glozz_io.text.tokeniser import tokenise
+from glozz_io.text.page_numbers import page_lines
 from glozz_io.text.turns.dialogue import said_in
-from glozz_io.text.wrapping import as_paragraphs, without_wrapping
+from glozz_io.text.whole_words import tokens_of
+from glozz_io.text.wrapping import across_pages, as_paragraphs, without_wrapping
 
 _LINE = re.compile(r"\S(?:[^\r\n]*\S)?")
 
@@ -27,15 +28,18 @@ def utterances_of(
     text: str, speakers: bool = True, unwrap: bool | None = None, known: Set[str] = frozenset()
 ) -> list[Utterance]:
     """Its lines, joined where they are hard-wrapped. `unwrap` joins them always, or never."""
-    lines = _lines(text, speakers, known)
-    if unwrap is None:
-        return without_wrapping(text, lines)
-    return as_paragraphs(text, lines) if unwrap else lines
+    pages = page_lines(text)
+    lines = _lines(text, speakers, known, WordIndex(pages))
+    if unwrap is False:
+        return lines
+    joined = as_paragraphs(text, lines) if unwrap else without_wrapping(text, lines, bool(pages))
+    return across_pages(text, joined, pages)
 
 
-def _lines(text: str, speakers: bool, known: Set[str]) -> list[Utterance]:
+def _lines(text: str, speakers: bool, known: Set[str], pages: WordIndex) -> list[Utterance]:
     """An utterance per line, without the name or the time stamp that may stand before it."""
-    lines = list(_LINE.finditer(text, *body_of(text)))
+    every = _LINE.finditer(text, *body_of(text))
+    lines = [line for line in every if not pages.touched(line.span())]
     if not speakers:
         return [Utterance(*line.span()) for line in lines]
     utterances = []
@@ -47,8 +51,7 @@ def _lines(text: str, speakers: bool, known: Set[str]) -> list[Utterance]:
 
 def segmented(name: str, text: str, utterances: list[Utterance] | None = None) -> Document:
     utterances = utterances or utterances_of(text)
-    tokens = [token for line in utterances for token in tokenise(text, line.start, line.end)]
-    return Document(name, text, utterances, tokens)
+    return Document(name, text, utterances, tokens_of(text, utterances))
 
 
 def with_tokens(document: Document) -> Document:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from itertools import pairwise
 
 from glozz_io.document import Span
@@ -53,17 +53,6 @@ def tokenise(text: str, start: int = 0, end: int | None = None) -> list[Span]:
             tokens.append((position, position + length))
             position += length
     return tokens
-
-
-def word_spans(text: str, tokens: list[Span]) -> Iterator[Span]:
-    """Other tokenisers keep "qu'il" whole, which would hide its pronoun, and "il(s)" too."""
-    if not tokens:
-        yield from tokenise(text)
-    for start, end in tokens:
-        if "\0" in text[start:end] or "'" in normalise(text[start : end - 1]):
-            yield from tokenise(text, start, end)
-        else:
-            yield start, end
 
 
 def without_hyphens(text: str, span: Span) -> Span:

@@ -14,6 +14,7 @@ from typing import NamedTuple
 from glozz_io.document import Span
 from glozz_io.formats.tables.csv_files import Cell, csv_bytes
 from glozz_io.formats.tables.rows import left_of, one_line, right_of
+from glozz_io.text.whole_words import mended
 from maillon.campaign.statistics.metadata import PERSON, Metadata
 from maillon.concordance.columns import ANTECEDENT, MENTION, Columns
 from maillon.concordance.indexed import IndexedDocument
@@ -191,7 +192,7 @@ def _mention_on(document: IndexedDocument, span: Span) -> int | None:
         if spans[row] == span:
             return row
         if spans[row][1] >= span[1]:
-            main_word = re.escape(folded_word(text_of(main_words[row])))
+            main_word = re.escape(folded_word(mended(text_of(main_words[row]))))
             if re.search(rf"(?<!\w){main_word}(?!\w)", folded(document.text[slice(*span)])):
                 return row
     return None

@@ -18,7 +18,8 @@ from glozz_io.formats.tables.rows import Tables, feature_columns, mention_column
 from glozz_io.scheme.bookkeeping import is_bookkeeping
 from glozz_io.scheme.usage import scheme_of
 from glozz_io.text.segmentation import with_tokens
-from glozz_io.text.tokeniser import tokenise, without_hyphens, word_spans
+from glozz_io.text.tokeniser import tokenise, without_hyphens
+from glozz_io.text.whole_words import mended, word_spans
 from maillon.concordance.wording import BREAK, folded_word
 
 _FROM_THE_TEXT = "document", "left", "right"
@@ -149,8 +150,8 @@ def _words(document: Document) -> Iterator[tuple[str, Span]]:
     for token in word_spans(text, document.tokens):
         if turn != (turn := bisect_right(starts, token[0])):
             yield BREAK, token
-        for span in tokenise(text, *token) if " " in text[slice(*token)] else [token]:
-            if word := folded_word(text[slice(*span)]):
+        for span in tokenise(text, *token) if " " in mended(text[slice(*token)]) else [token]:
+            if word := folded_word(mended(text[slice(*span)])):
                 yield word, without_hyphens(text, span)
 
 

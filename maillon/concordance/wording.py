@@ -8,6 +8,7 @@ from functools import lru_cache
 
 from glozz_io.formats.tables.csv_files import Cell, spelt
 from glozz_io.text.tokeniser import normalise, tokenise
+from glozz_io.text.whole_words import mended
 
 BREAK = "\n"
 """Among a document's words, it stands between two utterances, so that no phrase spans them."""
@@ -26,8 +27,8 @@ def folded(cell: Cell) -> str:
 
 
 def folded_word(word: str) -> str:
-    """Without the hyphen of "dit-il", nor that of a word which a line's end cut."""
-    whole = folded(word.replace("-\n", "")).replace(" ", "")
+    """Without the hyphen of "dit-il"."""
+    whole = folded(word).replace(" ", "")
     return whole.removeprefix("-t-").strip("-") or whole
 
 
@@ -70,7 +71,7 @@ def phrase_pattern(words: str) -> re.Pattern[str]:
 
 def _word_pattern(parts: list[str]) -> str:
     """What is typed as one word may be two, as "c'est" is."""
-    typed = re.sub(f"{_ANY}+", _ANY, _ANY.join(parts))
+    typed = re.sub(f"{_ANY}+", _ANY, _ANY.join(map(mended, parts)))
     words = (re.escape(folded_word(typed[start:end])) for start, end in tokenise(typed))
     return " ".join(words).replace(_ANY, f"[^ {BREAK}]*")
 

@@ -13,8 +13,11 @@ import numpy as np
 
 from glozz_io.document import Document, Span
 from glozz_io.text.boilerplate import body_of
+from glozz_io.text.cut_words import CUT_SIGNS, HYPHENS
 from glozz_io.text.marks import without_marks
-from glozz_io.text.tokeniser import normalise, without_hyphens, word_spans
+from glozz_io.text.page_numbers import pages_inside
+from glozz_io.text.tokeniser import normalise, without_hyphens
+from glozz_io.text.whole_words import mended, tokens_of, word_spans
 from model.arrays import Integers
 from model.inputs import prose
 
@@ -40,14 +43,16 @@ class View:
     @classmethod
     def of(cls, document: Document) -> View:
         text = without_marks(document.text)
-        tokens = word_spans(text, document.tokens)
+        cut = document.tokens or tokens_of(document.text, document.utterances or None)
+        tokens = word_spans(document.text, cut, text)
         beginnings = [utterance.start for utterance in document.utterances]
         view = cls([], [], [], [], [], [])
         numbers: dict[str | None, int] = {None: 0}
         previous, rank = -1, -1
         body = range(*body_of(document.text))
         for start, end in tokens:
-            word = normalise(text[start:end])
+            written = document.text[start:end]
+            word = normalise(mended(written))
             if not word or start not in body:
                 continue
             if view.ends and _is_one_word(text, view.ends[-1], start):
@@ -63,6 +68,10 @@ class View:
                 previous = index
             else:
                 rank += not view.ends or "\n" in text[view.ends[-1] : start]
+            if view.utterances[-1:] == [rank] and _has_page_inside(text, view.ends[-1], start):
+                halves = f"{text[view.starts[-1] : view.ends[-1]]}\n{written}"
+                view.words[-1], view.ends[-1] = normalise(mended(halves)), end
+                continue
             view.words.append(word)
             view.starts.append(start)
             view.ends.append(end)
@@ -125,6 +134,15 @@ class View:
         first = np.arange(stop - start)[:, None]
         first, widths = np.nonzero(utterances[first] == utterances[first + np.arange(MAX_WIDTH)])
         return np.stack([first, first + widths], axis=1) + start  # (spans, 2)
+
+
+def _has_page_inside(text: str, end: int, start: int) -> bool:
+    """Whether a word is cut at the foot of one page, and goes on after the number of the next."""
+    if text[end - 1] not in HYPHENS + CUT_SIGNS or not text[end - 2 : end - 1].isalpha():
+        return False
+    return (
+        text[start].islower() and "\n" in text[end:start] and bool(pages_inside(text, (end, start)))
+    )
 
 
 def _is_one_word(text: str, end: int, start: int) -> bool:

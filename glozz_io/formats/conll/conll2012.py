@@ -20,6 +20,7 @@ from glozz_io.formats.conll.columns import (
 )
 from glozz_io.formats.omissions import Aspect, WrittenFiles, losses_of, unsaid_lines
 from glozz_io.messages import N_
+from glozz_io.text.cut_words import without_line_break
 from glozz_io.text.segmentation import words_by_utterance
 
 _BEGIN = re.compile(r"#\s*begin document\s*(?:\((.*)\)|([^;]*))?;?\s*(?:part\s*(\d{1,9}))?")
@@ -184,7 +185,7 @@ def _new_table(document: Document) -> tuple[RowLayout, list[Span]]:
     for utterance, words in words_by_utterance(document):
         speaker = one_field(utterance.speaker or "-")
         for number, (start, end) in enumerate(words):
-            form = one_field(document.text[start:end])
+            form = one_field(without_line_break(document.text[start:end]))
             lines.append("\t".join([name, "0", str(number), form, *"-*---", speaker, "*"]))
         lines.append("")
         spans += words

@@ -28,6 +28,7 @@ from glozz_io.formats.work.record import record_of
 from glozz_io.formats.work.statuses import statuses
 from glozz_io.messages import N_
 from glozz_io.scheme.usage import scheme_of
+from glozz_io.text.cut_words import without_line_break
 from glozz_io.text.escaping import percent_escaped
 from glozz_io.text.segmentation import words_by_utterance
 
@@ -227,7 +228,9 @@ def _new_table(
     for _, words in sentences:
         joined = [a[1] == b[0] for a, b in zip(words, [*words[1:], (-1, -1)], strict=True)]
         for rank, ((start, end), join) in enumerate(zip(words, joined, strict=True), 1):
-            form = unicodedata.normalize("NFC", one_field(document.text[start:end]))
+            form = unicodedata.normalize(
+                "NFC", one_field(without_line_break(document.text[start:end]))
+            )
             lines.append("\t".join([str(rank), form, *"_______", "SpaceAfter=No" * join]))
         lines.append("")
         spans += words

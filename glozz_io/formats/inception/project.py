@@ -22,6 +22,7 @@ from glozz_io.scheme.declaration import shipped_scheme
 from glozz_io.scheme.usage import following, scheme_of
 from glozz_io.text.segmentation import WordIndex, utterances_of
 from glozz_io.text.tokeniser import hyphens_apart, tokenise
+from glozz_io.text.whole_words import tokens_of
 
 
 def project_zip(
@@ -77,7 +78,10 @@ def _labelled(document: Document) -> Document:
 
 def _anchors(document: Document) -> list[Span]:
     """A drag snaps to these, so they part wherever a mention or a suggestion may begin or end."""
-    ours = hyphens_apart(document.text, tokenise(document.text))
+    said = tokens_of(document.text, document.utterances)
+    index = WordIndex(said)
+    others = (token for token in tokenise(document.text) if not index.touched(token))
+    ours = hyphens_apart(document.text, sorted([*said, *others]))
     spans = [*ours, *(span for mention in document.mentions for span in mention.spans)]
     edges = sorted({edge for span in (*spans, *document.tokens) for edge in span})
     words = WordIndex(ours)
