@@ -12,12 +12,10 @@ _KINDS = (
     (rb"\{\\rtf", "an RTF file", _AS_TEXT),
     (_OPEN_DOCUMENT + b"spreadsheet", "an OpenDocument spreadsheet", "Save it as .xlsx or CSV."),
     (_OPEN_DOCUMENT + b"(?!text)", "a slide show or a drawing", _AS_TEXT),
-    (rb"PK\x03\x04.{26}mimetypeapplication/epub", "an e-book", _AS_TEXT),
     (rb"RIFF|ID3|OggS|fLaC|\xff\xfb|.{4}ftyp", "a recording", "Give its transcript."),
     (rb"\x89PNG|\xff\xd8\xff", "an image", "Give the text."),
     (rb"\x1f\x8b|7z\xbc|Rar!", "a compressed archive", "Unpack it."),
     (rb"ooBinaryFile", "a binary TextGrid", "In Praat, save it as a text file."),
-    (rb"(?i)\s*<(!doctype )?html", "a web page", _AS_TEXT),
     (rb".{0,400}<basic-transcription", "an EXMARaLDA file", "Export it for ELAN."),
 )
 

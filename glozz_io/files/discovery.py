@@ -17,6 +17,7 @@ from glozz_io.files.registry import READABLE, ZIP, by_content, by_extension, par
 from glozz_io.formats.inception.export import SETTINGS_FILE, is_export
 from glozz_io.formats.tables.reader import holds_documents
 from glozz_io.formats.tables.titles import plain
+from glozz_io.formats.web.page import is_our_own
 
 STANDARD_INPUT = Path("-")
 GUIDELINES = re.compile(r"guidelines|consignes|guide\W*(d\W*)?annotation", re.IGNORECASE)
@@ -27,7 +28,7 @@ _EXPECTED_BESIDE = re.compile(
     re.IGNORECASE,
 )
 _TABLES = "csv", "xlsx"
-_SHARED_EXTENSIONS = (".xml", ".json", ".jsonl", ".tsv", ".key")
+_SHARED_EXTENSIONS = (".xml", ".json", ".jsonl", ".tsv", ".key", ".html", ".htm")
 
 
 @dataclass
@@ -107,7 +108,10 @@ def _walk(folder: Path, inputs: Inputs, output: Path | None) -> Iterator[Path]:
             folders.clear()
             yield Path(parent)
             continue
-        folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX")))
+        pages = [Path(name).stem for name in names if by_extension(Path(name).suffix) == "html"]
+        saved_with = {f"{page}_{end}" for page in pages for end in ("files", "fichiers")}
+        visible = (name for name in folders if not name.startswith((".", "__MACOSX")))
+        folders[:] = sorted(name for name in visible if name not in saved_with)
         yield from (
             Path(parent, name) for name in sorted(names) if not name.startswith((".", "~$"))
         )
@@ -128,6 +132,8 @@ def _kind(path: Path) -> str | None:
             head = Source(str(path), file.read(8192))
     except OSError:
         return kind  # reading it will say what is wrong
+    if kind == "html":
+        return None if is_our_own(head) else kind
     found = by_content(head)
     if found is None and kind == "json" and re.search(r'"(text|mentions|chains)"\s*:', head.head):
         return kind

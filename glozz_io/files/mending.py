@@ -20,6 +20,7 @@ from glozz_io.formats.elan import mending as elan_mending
 from glozz_io.formats.elan import writer as elan_writer
 from glozz_io.formats.glozz import mending as glozz_mending
 from glozz_io.formats.payloads import Unmendable
+from glozz_io.formats.tei import edition, edition_mending
 from glozz_io.formats.tei import mending as tei_mending
 from glozz_io.formats.tei import writer as tei_writer
 from glozz_io.formats.tei.urs import read_text
@@ -50,6 +51,7 @@ def fitting_its_words(document: Document) -> Document:
 
 def _stored(document: Document) -> Document | None:
     found = elan_writer.stored_file(document) or tei_writer.stored_file(document)
+    found = found or edition.stored_file(document)
     return found[0] if found else glozz_mending.stored_text(document)
 
 
@@ -65,6 +67,9 @@ def _mended_source(before: Document, after: Document) -> dict[str, Any]:
             return _mended_elan(before.source["eaf"], *found, after)
         if found := tei_writer.stored_file(before):
             return _mended_tei(before.source["tei"], *found, after)
+        if found := edition.stored_file(before):
+            edition_mending.mend(found[1], after)
+            return edition.source_of(found[1])
         if before.source.keys() & {"markup", "glozz"}:
             return glozz_mending.mended_source(before, after)
     except (Unmendable, FormatError):

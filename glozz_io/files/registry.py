@@ -13,7 +13,7 @@ from glozz_io.disk.source import Source
 from glozz_io.document import Document
 from glozz_io.errors import UsageError
 from glozz_io.files.signs import Sign, is_zip, text_with, xml_root, zip_with
-from glozz_io.formats import brat, cofr, html_page, plain_text, sacr, transcriber
+from glozz_io.formats import brat, cofr, html_page, iramuteq, plain_text, sacr, transcriber
 from glozz_io.formats.conll import conll2012, conllu_reader, conllu_writer
 from glozz_io.formats.elan import reader as elan_reader
 from glozz_io.formats.elan import writer as elan_writer
@@ -32,6 +32,7 @@ from glozz_io.formats.tei import reader as tei_reader
 from glozz_io.formats.tei import writer as tei_writer
 from glozz_io.formats.txm import reader as txm
 from glozz_io.formats.txm import writer as txm_writer
+from glozz_io.formats.web import epub, page
 
 ZIP = "inception"
 
@@ -105,6 +106,14 @@ FORMATS = {
     "docx": Format((".docx",), word.read, signs=(zip_with("word/document"),)),
     "odt": Format((".odt",), open_document.read, signs=(zip_with("content.xml"),)),
     "xlsx": Format((".xlsx", ".xlsm"), table_reader.read, signs=(zip_with("xl/workbook."),)),
+    "epub": Format((".epub",), epub.read, signs=(zip_with(epub.CONTAINER),)),
+    "html": Format(
+        (".html", ".htm", ".xhtml"),
+        page.read,
+        html_page.write,
+        signs=(page.is_html,),
+        is_report=True,
+    ),
     "textgrid": Format(
         (".textgrid",), praat.read, signs=(text_with(r'\A\s*File type = "ooTextFile'),)
     ),
@@ -166,9 +175,9 @@ FORMATS = {
         json_files.read,
         json_files.write_line,
         b"".join,
-        (text_with(_JSON_KEY % ("text", '"')),),
+        (text_with(_JSON_KEY % ("(text|data)", '"')),),
     ),
-    "html": Format((".html", ".htm"), None, html_page.write, is_report=True),
+    "iramuteq": Format((), iramuteq.read, signs=(text_with(iramuteq.SIGN),)),
     "csv": Format(
         (".csv", ".tab"),
         table_reader.read,

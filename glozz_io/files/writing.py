@@ -23,7 +23,9 @@ from glozz_io.files.unsealed import sealed
 from glozz_io.formats.omissions import OUTDATED_SOURCE, Losses, WrittenFiles, summary
 from glozz_io.messages import N_
 
-_OTHER_FILES = ".pdf .doc .odt .rtf .xls .xlsx .ods .zip .gz .md .tex .png .urs .orfeo".split()
+_OTHER_FILES = (
+    ".pdf .doc .odt .rtf .xls .xlsx .epub .ods .zip .gz .md .tex .png .urs .orfeo".split()
+)
 _LOOSE = "tei", "text", "jsonl"
 """Their extensions serve for other formats too."""
 

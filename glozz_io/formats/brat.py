@@ -6,16 +6,15 @@ import re
 
 from glozz_io.disk.partners import brat_partner
 from glozz_io.disk.source import Source
-from glozz_io.document import Document, Mention, Relation, Span, join_touching, unannotated
+from glozz_io.document import Document, Mention, Span, join_touching, unannotated
 from glozz_io.formats.building import AnnotationBuilder
+from glozz_io.formats.free_relations import BRIDGING, FreeRelations
 from glozz_io.text.segmentation import segmented, trim
 
 _SPAN = re.compile(r"(T\S+)\t(\S+) ((?:[0-9]{1,9} [0-9]{1,9};?)+)\t(.*)")
 _RELATION = re.compile(r"(R\S+)\t(\S+) [^\s:]+:(\S+) [^\s:]+:(\S+)\s*")
 _EQUIVALENCE = re.compile(r"\*\t(\S+) (.+)")
 _ATTRIBUTE = re.compile(r"[AM]\S*\t(\S+) (\S+)(?: (.+))?")
-_SAME = re.compile("cor[eé]f|anaph|same|m[eê]me|ident|equiv|alias|ant[eé]c|direct|cha[iî]n", re.I)
-_BRIDGING = re.compile("assoc|bridg|split|part", re.IGNORECASE)
 
 
 def read(source: Source) -> list[Document]:
@@ -27,15 +26,14 @@ def read(source: Source) -> list[Document]:
     txt.options.limits.check_words(txt.name, txt.text)
     builder = AnnotationBuilder(segmented(txt.stem, txt.text), ann)
     lines = [(number, line) for number, line in enumerate(ann.lines(), 1) if line.strip()]
-    unjoined = set()
+    relations = FreeRelations(ann)
     for number, line in sorted(lines, key=lambda pair: pair[1][0] != "T"):
         if found := _SPAN.fullmatch(line):
             if spans := _spans(found, txt, ann, number):
                 builder.add_mention(Mention(found[1], spans, found[2]), number)
         elif found := _RELATION.fullmatch(line):
-            _add_relation(found, builder, number)
-            unjoined |= set() if _joins(found[2]) or _BRIDGING.search(found[2]) else {found[2]}
-        elif (found := _EQUIVALENCE.fullmatch(line)) and not _BRIDGING.search(found[1]):
+            relations.add(builder, found[1], found[2], (found[3], found[4]), number)
+        elif (found := _EQUIVALENCE.fullmatch(line)) and not BRIDGING.search(found[1]):
             builder.add_chain(found[2].split(), found[1], number)
         elif (found := _ATTRIBUTE.fullmatch(line.rstrip())) and found[2] in builder.mentions:
             builder.mentions[found[2]].features[found[1]] = found[3] or "YES"
@@ -43,8 +41,7 @@ def read(source: Source) -> list[Document]:
             raise ann.error(number, "is not as brat writes a span or a relation. Fix the line.")
         else:
             ann.leave_out(number, f'"{line.split()[0]}" is no mention, link or feature; left out')
-    if unjoined:
-        ann.warn(None, f"relations of type {', '.join(sorted(unjoined))} join no chains")
+    relations.report()
     if not (document := builder.finish()).mentions:
         document.annotated = unannotated()
     return [document]
@@ -63,17 +60,3 @@ def _spans(found: re.Match[str], txt: Source, ann: Source, line: int) -> list[Sp
     if not spans:
         ann.warn(line, f'"{found[1]}" is empty; it is left out')
     return join_touching(txt.text, spans)
-
-
-def _joins(kind: str) -> bool:
-    return bool(_SAME.search(kind)) and not _BRIDGING.search(kind)
-
-
-def _add_relation(found: re.Match[str], builder: AnnotationBuilder, line: int) -> None:
-    name, kind, source, target = found.groups()
-    if _joins(kind):
-        kind = "COREFERENCE"
-        ends = [builder.mentions.get(end) for end in (source, target)]
-        if ends[0] and ends[1] and ends[0].start < ends[1].start:
-            source, target = target, source
-    builder.add_relation(Relation(name, kind, source, target), line)

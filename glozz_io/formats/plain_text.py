@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from collections.abc import Set
+from itertools import accumulate
 
 from glozz_io.disk.source import Source
 from glozz_io.document import Document, Utterance, unannotated
@@ -24,6 +26,14 @@ def document_of(text: str, source: Source, known: Set[str] = frozenset()) -> Doc
         source.note("Project Gutenberg's header and licence are no part of its utterances")
     document = segmented(source.stem, text, lines)
     document.annotated = unannotated()
+    return document
+
+
+def document_in_sections(parts: list[str], source: Source) -> Document:
+    document = document_of("\n".join(parts), source)
+    ends = list(accumulate(len(part) + 1 for part in parts))
+    for utterance in document.utterances if parts[1:] else ():
+        utterance.section = bisect_right(ends, utterance.start)
     return document
 
 

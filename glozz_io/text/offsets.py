@@ -47,16 +47,16 @@ def integer(value: str | None) -> int | None:
 def require_same_accents(name: str, text: str, spans: Sequence[tuple[int, int]]) -> None:
     """Composing or decomposing a text's accents moves its words from under their offsets."""
     sample = spans[-_SAMPLE:]  # a shift shows most at the end
-    misfits = 0 if text.isascii() else _misfits(text, sample)
-    for form in _FORMS if misfits else ():
-        if 4 * _misfits(unicodedata.normalize(form, text), sample) < misfits:
+    count = 0 if text.isascii() else misfits(text, sample)
+    for form in _FORMS if count else ():
+        if 4 * misfits(unicodedata.normalize(form, text), sample) < count:
             raise FormatError(
                 f"{name}: its offsets do not fit its text, whose accents were re-encoded after "
                 f"they were set. Use the file as it was exported, or save it in Unicode {form}."
             )
 
 
-def _misfits(text: str, spans: Sequence[tuple[int, int]]) -> int:
+def misfits(text: str, spans: Sequence[tuple[int, int]]) -> int:
     return sum(
         end > len(text)
         or text[start:end] != text[start:end].strip()

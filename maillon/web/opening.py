@@ -11,7 +11,7 @@ from glozz_io.scheme.bookkeeping import EXPLETIVE, NEW, is_bookkeeping
 from glozz_io.scheme.usage import MOST_VALUES
 from glozz_io.text.tokeniser import hyphens_apart
 from glozz_io.text.whole_words import word_spans
-from maillon.corpus.corpus import Entry, text_key
+from maillon.corpus.corpus import Entry
 from maillon.corpus.document_file import State
 from maillon.corpus.summaries import text_key
 from maillon.web.tables import Tables

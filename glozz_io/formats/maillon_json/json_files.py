@@ -1,4 +1,4 @@
-"""Maillon's own JSON: a document, a list of them, or one on each line. A bare text will do too."""
+"""Maillon's own JSON: a document, a list of them, or one on each line. Other tools' do too."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ import msgspec
 
 from glozz_io.disk.source import Source
 from glozz_io.document import Document
-from glozz_io.formats import plain_text
+from glozz_io.formats.labelled_spans import LabelledTexts, text_of
 from glozz_io.formats.maillon_json.serialisation import to_json
 from glozz_io.formats.maillon_json.validation import from_values, unknown_keys
 from glozz_io.formats.omissions import WrittenFiles
@@ -17,11 +17,13 @@ from glozz_io.text.offsets import require_same_accents
 
 
 def read(source: Source) -> list[Document]:
-    documents = []
+    documents, others = [], LabelledTexts(source)
     for number, value in enumerate(json_values(source), 1):
         for values in value if isinstance(value, list) else [value]:
-            if _is_bare_text(values):
-                documents.append(_bare_text(values, source))
+            if (text := text_of(values)) is not None:
+                documents.append(
+                    others.document(values, text, None if values is not value else number)
+                )
                 continue
             if (
                 source.suffix == ".jsonl"
@@ -36,6 +38,7 @@ def read(source: Source) -> list[Document]:
             require_same_accents(source.name, document.text, spans)
             if unknown := unknown_keys(values):
                 source.warn(None, f"unknown keys are left out: {', '.join(unknown)}")
+    others.finish()
     return documents
 
 
@@ -67,17 +70,3 @@ def json_values(source: Source) -> list[Any]:
         ) from error
     except RecursionError as error:
         raise source.error(None, "is nested too deep. Is it one of Maillon's files?") from error
-
-
-def _is_bare_text(values: Any) -> bool:
-    has_text = isinstance(values, dict) and isinstance(values.get("text"), str)
-    return has_text and values.keys().isdisjoint(["format", "mentions", "chains"])
-
-
-def _bare_text(values: dict[str, Any], source: Source) -> Document:
-    document = plain_text.document_of(values["text"], source)
-    if isinstance(name := values.get("id"), str | int) and name != "":
-        document.id = str(name)
-    if others := values.keys() - {"id", "text"}:
-        source.warn(None, f"unknown keys are left out: {', '.join(sorted(others))}")
-    return document

@@ -24,6 +24,7 @@ from glozz_io.text.segmentation import utterances_of
 _SPREADSHEET_ERROR = re.compile(r"#(?:NAME\?|NOM ?\?|VALUE!|VALEUR!|REF!|ERROR!)|Err ?:5\d\d")
 _WHISPERS_HEADER = ["start", "end", "text"]
 _TWO_CELLS = re.compile(r'\t|[;,]"?\d+[:.,]\d[\d:.,]*"?[;,]\S')
+_OFFSETS = re.compile(r"""\[\s*(?:[\[(]\d+,\s*\d+\b|\{.*["']start(?:_offset)?["']\s*:)""")
 _TITLED_LINE = re.compile(r"[\w\"].{0,200}[\t;,]")
 
 
@@ -32,6 +33,8 @@ def read(source: Source) -> list[Document]:
     for table in tables.values():
         if purpose := _other_purpose(table):
             raise source.error(None, purpose)
+        for line in (line for line, cells in table.rows if any(map(_OFFSETS.match, cells))):
+            raise source.error(line, N_("has annotations in a cell. Export them as JSON lines."))
     # Beside the sheets that were typed in, a workbook has one of speakers, or of explanations.
     taken = {name: table for name, table in tables.items() if _is_plainly_text(table)}
     taken = {name: table for name, table in taken.items() if _has_columns(table)} or taken

@@ -21,7 +21,7 @@ from glozz_io.formats.tei.urs import (
 from glozz_io.text.revision import Revision, Turn
 from glozz_io.text.segmentation import WordIndex
 
-_STRUCTURAL = {"interval", "absolute", "unit", "join", "type", "subtype", "lang", "version"}
+STRUCTURAL = {"interval", "absolute", "unit", "join", "type", "subtype", "lang", "version"}
 
 
 def mend(root: Element, stored: Document, document: Document) -> None:
@@ -40,7 +40,7 @@ def mend(root: Element, stored: Document, document: Document) -> None:
         _mend_spacing(own, spans)
     tree.mend_turns(words, new)
     tree.forget(set(old_words.successors))
-    old_words.scrub(root, _STRUCTURAL)
+    old_words.scrub(root, STRUCTURAL)
 
 
 def tokenised_turns(document: Document) -> tuple[list[Turn], list[list[Span]]]:

@@ -64,7 +64,7 @@ def _read_untokenised(source: Source, is_spoken: bool) -> Document:
     if is_spoken:
         document.source["tei"] = {}  # its header and markup are not kept, and writers say so
     else:
-        edition.keep(root, document)
+        document.source |= edition.source_of(root)
     return document
 
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from glozz_io.text.tokeniser import normalise
 from glozz_io.text.turns.evidence import NEARLY_ALL, Judge
 from glozz_io.text.turns.headings import Layout, skip_gap
+from glozz_io.text.turns.messages import is_chat, messages_in
 from glozz_io.text.turns.names import LONGEST, Likeness, is_division, likeness
 from glozz_io.text.turns.times import Stamp, cue_times, stamp_at
 
@@ -33,6 +34,9 @@ def said_in(
     lines: list[str], cues: Set[int] | None = None, known: Set[str] = frozenset()
 ) -> Iterator[Said]:
     """The lines have no space at either end. `cues` are those that begin a subtitle, if any do."""
+    if is_chat(lines):
+        yield from (Said(*message) for message in messages_in(lines))
+        return
     stamps = _lone_stamps(lines) if cues is None else {}
     after_times = {n + 1 for n, stamp in stamps.items() if stamp.stop == len(lines[n])}
     headings = Judge(lines, after_times if cues is None else cues, cues is None).headings(known)

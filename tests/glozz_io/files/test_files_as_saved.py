@@ -68,7 +68,7 @@ def test_valid_utf8_is_never_taken_for_anything_else(read_file, text):
         ("t.json", b'{"format": "maillon/1",\n "te', r"t\.json:2: not valid JSON"),
         ("t.txt", b"un texte en UTF-8, avec un octet nul\0\n", "binary"),
         ("t.pdf", b"%PDF-1.4", "is a PDF"),
-        ("t.xml", b"<html/>", "is a web page"),
+        ("t.xml", b"<html/>", "holds no text"),
     ],
 )
 def test_an_unreadable_file_gets_its_cause(read_file, name, content, message):

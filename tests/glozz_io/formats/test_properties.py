@@ -5,9 +5,11 @@ import os
 import re
 import tempfile
 from functools import partial
+from io import BytesIO
 from itertools import accumulate, combinations
 from pathlib import Path
 from random import Random
+from zipfile import ZipFile
 
 import docx
 import pytest
@@ -15,6 +17,7 @@ import transcripts
 from hypothesis import given
 from hypothesis import strategies as st
 from samples import rich_document, spans_by_chain, through, zipped
+from written_sources import ebook_files, workbook
 
 import glozz_io
 from glozz_io import Document, Mention, Utterance
@@ -147,6 +150,20 @@ SEEDS = {
     "t.jsonl": '{"id": 1, "text": "Il dort."}\n{"id": "b", "text": "Oui."}',
     "t.jsonlines": '{"doc_key": "d", "sentences": [["Max", "il"]], "speakers": [["A", "A"]], '
     '"clusters": [[[0, 0], [1, 1]]]}',
+    "e.xml": '<TEI><text><p>le <app><lem>du-<lb break="no"/>c</lem><rdg>roi</rdg></app> <anchor '
+    'xml:id="maillon.1"/>s\n<ex>ei</ex>\ngneur<anchor xml:id="maillon.2"/></p></text><standOff '
+    'type="coreference"><spanGrp subtype="mention"><span from="#maillon.1" to="#maillon.2"/>'
+    "</spanGrp></standOff></TEI>",
+    "turns.csv": 'début;fin;locuteur;texte\n0,5;0:02;A;"oui ; bon"\n2;3;B;non\n4;5;A;si\n',
+    "survey.csv": "id,région,réponse\nE1,Jura,Il dort bien.\nE2,Jura,Elle lit peu.\n",
+    "elan.txt": "A\t\t00:00:01.000\t00:00:02.000\t1.0\til dort\nB\tb\t00:00:03.0\t4\t1.0\toui\n",
+    "scan.txt": "Un·e élu.e vend, ce soir, sa vieille ju-\n\n— 4 —\n\nment au¬\nx gens.\n5 TITRE",
+    "chat.txt": "01/02/2024, 10:11 - Léa: oui\nbon\n[01/02/2024 10:12:13] Tom: <Médias omis>",
+    "stars.txt": "**** *n_1 *a_b\n-*thème\nIl dort.\n**** *n_2\nOui.",
+    "w.html": '<html><main><h1>I</h1><p>Il<a href="#n">1</a> <br/>dort.</p><pre>a</pre></main>',
+    "d.jsonl": '{"text": "Max il", "meta": {"a": 1}, "label": [[0, 3, "N"]], "entities": [{"id": '
+    '1, "start_offset": 4, "end_offset": 6}], "relations": [{"from_id": 1, "to_id": "0-3"}, '
+    '{"head_span": {"start": 0, "end": 3}, "child_span": {"start": 4, "end": 6}, "label": "x"}]}',
     "play.xml": "<TEI><text><sp><speaker>ANNE.</speaker><l>Viens <stage>bas</stage></l></sp>"
     "</text></TEI>",
 }
@@ -155,6 +172,12 @@ OFFICE = {
     "</w:tc><w:tc><w:p><w:r><w:t>oui</w:t><w:br/></w:r></w:p></w:tc></w:tr></w:tbl>",
     "odt": '<t:p>Léa<t:tab/>oui <t:span t:style-name="S">non</t:span><t:s t:c="2"/></t:p>',
 }
+ARCHIVES = {kind: transcripts.office_files(kind, body) for kind, body in OFFICE.items()}
+ARCHIVES["epub"] = ebook_files({"a": "<h2>I</h2><p>Il dort.</p>", "b": "<p>Oui.</p>"})
+with ZipFile(BytesIO(workbook([("début", "qui", "texte"), (1.5, "A", "oui")]))) as sheets:
+    ARCHIVES["xlsx"] = {
+        x: sheets.read(x).decode() for x in sheets.namelist() if "docProps" not in x
+    }
 URS = (
     '<TEI><annotationGrp type="Unit" subtype="MENTION">'
     '<span id="a" from="text:w" to="text:w"/></annotationGrp></TEI>'
@@ -192,7 +215,7 @@ def damage(data, random):
 
 def damage_inside(kind, random):
     """Damage to the archive itself would stop at its checksum."""
-    parts = transcripts.office_files(kind, OFFICE[kind])
+    parts = ARCHIVES[kind]
     name = random.choice(sorted(parts))
     return zipped(parts | {name: damage(parts[name].encode(), random)})
 
@@ -207,7 +230,7 @@ def damage_inside(kind, random):
         "s.docx",
         "t.eaf",
         "p5.xml",
-        *(f"inside.{kind}" for kind in OFFICE),
+        *(f"inside.{kind}" for kind in ARCHIVES),
         *(f"t.{end}" for end in "json tei aa ac xmi conll conllu".split()),
     ],
 )

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -10,6 +12,7 @@ from glozz_io.disk.source import Source
 from glozz_io.document import set_chains
 from glozz_io.files.reading import read_source
 from glozz_io.files.registry import FORMATS
+from glozz_io.text.segmentation import segmented
 
 
 def edition(body):
@@ -93,3 +96,30 @@ def test_a_masked_name_does_not_come_back_through_the_edition(read_file, tmp_pat
     for name in ("o.tei", "o.json"):
         glozz_io.write(document, tmp_path / name)
         assert "Zoé" not in (tmp_path / name).read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("meunière", "meunier"),
+        ("Hier", "Dès hier"),
+        ("Hier la", "La"),
+        ("vit le", "le"),
+        ("vit", "vit donc"),
+        ("Zoé", "Léa"),
+        ("par tout.", "partout. Fin."),
+    ],
+)
+def test_a_corrected_word_goes_back_into_the_edition(read_file, tmp_path, old, new):
+    body = (
+        '<p>Hier la meu-<lb break="no"/>nière vit le <app><lem>duc</lem><rdg>roi</rdg></app>.</p>'
+        "<p><hi>Zoé</hi><note>Zoé est sa fille.</note> rit par tout.</p>"
+    )
+    document = read_file({"t.xml": edition(body)})
+    text = document.text.replace(old, new)
+    corrected = replace(segmented("t", text), source=document.source, seal=document.seal)
+    glozz_io.write(corrected, tmp_path / "o.tei")
+    written = (tmp_path / "o.tei").read_bytes()
+    assert read(written).text == text
+    assert b'<lb break="no"/>' in written and b"<rdg>roi</rdg>" in written
+    assert ("Zoé" in written.decode()) == ("Zoé" in text)
