@@ -116,14 +116,18 @@ export class Disputes {
       ...{ id, spans, entity: null, referring: true, type: null, features: {}, other_span: null },
       ...{ score: 1, chain_score: 1, doubtful: true, fixed: true, isVote: true, ...parts },
     });
-    const open = [...this.#verdicts].filter(([, v]) => v.chosen.size && !this.#isOwn(v.spans));
+    const hasMoved = (/** @type {string} */ place) =>
+      this.doc.work.table("mentions").has(`m${place}`);
+    const open = [...this.#verdicts].filter(
+      ([place, v]) => v.chosen.size && !this.#isOwn(v.spans) && !hasMoved(place),
+    );
     const onOwn = [...this.doc.work.table("mentions")].filter(([, { spans }]) => {
       const place = keyOf(spans);
       return hosted.has(place) && !this.#verdicts.get(place)?.chosen.size;
     });
     return [
-      ...open.map(([place, { spans, entity, referring, votes, isKept }]) => {
-        const doubtful = votes.length > 0 || hosted.has(place);
+      ...open.map(([place, { spans, entity, referring, votes, isKept, isOtherBoundary }]) => {
+        const doubtful = (votes.length > 0 && !isOtherBoundary) || hosted.has(place);
         return suggestion(`m${place}`, spans, { entity, referring, doubtful, isOutvoted: !isKept });
       }),
       ...onOwn.map(([id, { spans, entity }]) => suggestion(id, spans, { entity })),
@@ -254,7 +258,11 @@ export class Disputes {
     const curated = this.#curated.filter(([spans]) => !byPlace.has(keyOf(spans)));
     const isPronoun = (/** @type {Span[]} */ spans) =>
       this.labels.functionWords.has(this.doc.wordsOf({ spans }).toLowerCase());
-    const verdicts = this.haveArisen ? verdictsOn(this.#versions, curated, isPronoun) : [];
+    const isPossessive = (/** @type {Span} */ words) =>
+      this.session.opening.possessives.includes(this.doc.text.slice(...words).toLowerCase());
+    const verdicts = this.haveArisen
+      ? verdictsOn(this.#versions, curated, isPronoun, isPossessive)
+      : [];
     const chains = groupedBy(
       verdicts.filter(({ referring }) => referring),
       ({ chain, spans }) => String(chain ?? keyOf(spans)),
@@ -313,7 +321,8 @@ export class Disputes {
         host: [source],
         vote: { kind: "link", link: type, target: [target], by },
       }));
-    for (const [place, { spans, chosen }] of this.#verdicts) {
+    for (const [place, { spans, chosen, isOtherBoundary }] of this.#verdicts) {
+      if (isOtherBoundary) continue;
       if (!chosen.size || this.#isOwn(spans) || doc.work.table("rejected").has(place)) continue;
       const host = [...doc.touching[doc.passageOf({ spans })]].find(
         (other) => other.own && other.spans.some((span) => cross(span, spans[0])),

@@ -1,6 +1,7 @@
 // What the majority of the annotators made of each mention, and the votes wherever they differ.
 
 import { inTextOrder, keyOf } from "../state/spans.js";
+import { rivalBoundaries } from "./boundaries.js";
 import { EXPLETIVE, MENTION } from "./client.js";
 import { electChains, sum, votesOf } from "./election.js";
 import { groupedBy, JOINING } from "./tables.js";
@@ -20,6 +21,7 @@ import { groupedBy, JOINING } from "./tables.js";
  * @property {boolean} referring
  * @property {number} [chain]
  * @property {boolean} [isSettled] Whether all who marked it agree on its chain.
+ * @property {boolean} [isOtherBoundary] Its dispute is shown on the same mention's elected words.
  * @property {Vote[]} votes Empty if nothing is in dispute.
  * @property {Span[][]} antecedents Those that the annotators chose, if its chain is in dispute.
  * @property {Version[]} likeliest The versions whose type and features have the most support.
@@ -31,8 +33,9 @@ import { groupedBy, JOINING } from "./tables.js";
  * @param {Versions} versions
  * @param {Curated[]} curated
  * @param {(spans: Span[]) => boolean} isPronoun
+ * @param {(words: Span) => boolean} isPossessive
  */
-export function verdictsOn(versions, curated, isPronoun) {
+export function verdictsOn(versions, curated, isPronoun, isPossessive) {
   const { annotators } = versions;
   const blank = () => ({ chosen: new Map(), votes: [], antecedents: [], likeliest: [] });
   /** @type {Verdict[]} */
@@ -43,6 +46,16 @@ export function verdictsOn(versions, curated, isPronoun) {
   for (const rivals of versions.byPlace.values()) verdicts.push(onMention(rivals, versions));
   verdicts.sort(inTextOrder);
   joinByArcs(verdicts, versions);
+  const places = verdicts.map((verdict) => ({
+    verdict,
+    spans: verdict.spans,
+    by: [...verdict.chosen.keys()],
+  }));
+  for (const rivals of rivalBoundaries(places, versions.count, isPossessive))
+    electBoundary(
+      rivals.toSorted(inTextOrder).map(({ verdict }) => verdict),
+      annotators,
+    );
   const elected = electChains(verdicts.filter(({ referring }) => referring));
   for (const verdict of verdicts) Object.assign(verdict, elected.get(verdict));
   const members = groupedBy(
@@ -114,6 +127,34 @@ function onMention(rivals, versions) {
     antecedents: [],
     likeliest,
   };
+}
+
+/**
+ * The commonest stands for all, with their chains. The others go when the passage is confirmed.
+ * @param {Verdict[]} rivals
+ * @param {string[]} annotators
+ */
+function electBoundary(rivals, annotators) {
+  const [elected, ...others] = rivals.toSorted((a, b) => b.chosen.size - a.chosen.size);
+  const against = annotators.filter((name) => rivals.every(({ chosen }) => !chosen.has(name)));
+  /** @type {Vote[]} */
+  const votes = rivals.map(({ chosen, spans }) => ({
+    kind: "bounded",
+    by: [...chosen.keys()],
+    target: spans,
+  }));
+  if (against.length) votes.push({ kind: "not-marked", by: against });
+  const isOnPlace = (/** @type {Vote} */ { kind }) =>
+    ["marked", "not-marked", "outvoted"].includes(kind);
+  elected.votes = [...votes, ...elected.votes.filter((vote) => !isOnPlace(vote))];
+  elected.labels = annotators.map(
+    (_, n) => rivals.find(({ labels }) => labels[n])?.labels[n] ?? null,
+  );
+  elected.isKept = true;
+  for (const other of others) {
+    const labels = other.labels.map(() => null);
+    Object.assign(other, { votes: [...votes], labels, isKept: false, isOtherBoundary: true });
+  }
 }
 
 /**

@@ -51,7 +51,7 @@ export class Bars {
       "header",
       {},
       home && h("a", { href: home }, `← ${_("Documents")}`),
-      h(home ? "h1" : "h1.spoken", { translate: false }, editor.opening.id),
+      home && h("h1", { translate: false }, editor.opening.id),
       h("div.standing", {}, this.progress, this.doubts, this.notes, this.model),
       this.saved,
       h(

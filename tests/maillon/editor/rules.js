@@ -1,5 +1,6 @@
 // The plugin's side of the rules that Python has too.
 
+import { rivalBoundaries } from "../../../maillon/editor/inception/boundaries.js";
 import { electChains } from "../../../maillon/editor/inception/election.js";
 import { Labeller, wordOf } from "../../../maillon/editor/inception/labeller.js";
 import { layoutOf } from "../../../maillon/editor/inception/passages.js";
@@ -26,6 +27,12 @@ export function wordings(rules, text, listed) {
 export function chains(_, ballots) {
   const elected = electChains(ballots);
   return ballots.map((ballot) => elected.get(ballot) ?? null);
+}
+
+export function boundaries({ possessives }, text, places, annotators) {
+  const isPossessive = (words) => possessives.includes(text.slice(...words));
+  const groups = rivalBoundaries(places, annotators, isPossessive);
+  return groups.map((group) => group.map(({ spans }) => spans[0]));
 }
 
 export function styles(rules, layout, tables) {

@@ -74,16 +74,21 @@ def test_a_dispute_outlasts_a_renaming_and_a_new_visit(inception):
     assert inception.stored()[1:3] == [("la gare", "Orsay"), ("elle", "Orsay")]
 
 
-def test_enter_takes_the_boundaries_of_the_majority(inception):
+@pytest.mark.parametrize("kept", ["la gare", "gare"])
+def test_a_boundary_is_one_doubt_and_enter_takes_the_majoritys(inception, kept):
     for name, words in zip(NAMES, ["gare", "la gare", "la gare"], strict=True):
         inception.vote(name, (words, 0, "gare #4"))
     tab = merged(inception)
-    assert (tab.marks(".doubtful"), tab.marks(".outvoted")) == (["la gare", "gare"], ["gare"])
-    tab.click("gare")
-    expect(reasons(tab)).to_contain_text(["Marked by anna", "by bob, jean-luc", "leaves it out"])
+    assert (tab.marks(".doubtful"), tab.marks(".outvoted")) == (["la gare"], ["gare"])
+    tab.press("d")
+    expect(reasons(tab)).to_contain_text(["« la gare » by bob, jean-luc", "« gare » by anna"])
+    if kept == "gare":
+        tab.frame.get_by_role("button", name="Do so").click()
+        tab.wait_until_saved()
+        assert tab.marks(".doubtful") == []
     tab.confirm()
     tab.wait_until_saved()
-    assert inception.stored() == [("la gare", "gare #4")]
+    assert inception.stored() == [(kept, "gare #4")]
 
 
 def test_a_feature_is_compared_whatever_the_labels(inception):

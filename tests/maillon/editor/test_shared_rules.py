@@ -19,6 +19,7 @@ from glozz_io.pages.layout import layout_of
 from glozz_io.text.offsets import Utf16
 from glozz_io.text.tokeniser import hyphens_apart, tokenise
 from maillon.campaign.merging.ballots import Ballot
+from maillon.campaign.merging.boundaries import rival_boundaries
 from maillon.campaign.merging.chain_disputes import settled_mentions
 from maillon.campaign.merging.chain_votes import elect_chains
 from maillon.corpus.passages import Passages
@@ -141,3 +142,20 @@ def test_the_chains_of_a_curation_and_its_disputes(editor, seed):
     assert editor("chains", table) == [
         {"chain": numbers[p], "isSettled": p in settled} if p in kept else None for p in places
     ]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_boundaries_that_are_one_dispute(editor, seed):
+    random, ballots = Random(seed), []
+    text = " ".join(random.choices(["sa", "la", "gare", "voisine"], k=14))
+    words = tokenise(text)
+    for name in range(random.randint(2, 5)):
+        firsts = random.sample(range(len(words) - 3), 5)
+        spans = [(words[n][0], words[n + random.randrange(3)][1]) for n in firsts]
+        mentions = [Mention(str(span), [span]) for span in spans]
+        ballots.append(Ballot(str(name), Document("t", text, mentions=mentions)))
+    places = sorted({place for ballot in ballots for place in ballot.mentions})
+    table = [{"spans": p.spans, "by": [b.name for b in ballots if p in b.mentions]} for p in places]
+    expected = [[list(place.spans[0]) for place in group] for group in rival_boundaries(ballots)]
+    found = editor("boundaries", text, table, len(ballots))
+    assert sorted(map(sorted, found)) == sorted(map(sorted, expected))
