@@ -190,6 +190,8 @@ VoteKind = Literal[
     "name",
     "link",
     "remark",
+    "wording",
+    "speaker",
 ]
 
 
@@ -202,7 +204,7 @@ class Vote:
     kind: VoteKind
     by: list[str] = field(default_factory=list)
     spans: list[Span] = field(default_factory=list)
-    """The mention that it is about, if that is a neighbour which was left out."""
+    """The mention that it is about, if that is a neighbour which was left out; or some words."""
     target: list[Span] = field(default_factory=list)
     """The mention that they joined it to, kept it apart from, or drew a link to. Or else the
     boundaries that they gave it."""
@@ -211,7 +213,7 @@ class Vote:
     feature: str = ""
     """Or "type", "referring" or "relation"."""
     values: dict[str, str] = field(default_factory=dict)
-    """By annotator, the feature's value or the entity's name."""
+    """By annotator, the feature's value, the entity's name, the words or their speaker."""
     text: str = ""
     """A remark's. It has the votes that came from a file in words."""
 
@@ -362,6 +364,8 @@ class Document:
 
 COREFERENCE_TYPES = frozenset({"DIRECTE", "INDIRECTE", "ANAPHORE", "COREFERENCE"})
 """The relation types that join chains. Any other type, bridging included, does not."""
+TEXT_VOTES: tuple[VoteKind, ...] = "wording", "speaker"
+"""Those on the text itself, where annotators have corrected it differently."""
 VOTES = "votes"
 """In a mention's metadata, for other tools than Maillon: its votes, in words."""
 

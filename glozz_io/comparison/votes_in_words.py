@@ -8,7 +8,8 @@ from dataclasses import replace
 from functools import cache
 from textwrap import shorten
 
-from glozz_io.document import VOTES, Document, Mention, Span, Vote
+from glozz_io.document import TEXT_VOTES, VOTES, Document, Mention, Span, Vote
+from glozz_io.text.readings import shown
 
 _LONGEST_QUOTATION = 60
 _SENTENCES = {
@@ -25,6 +26,8 @@ _SENTENCES = {
     "name": "entity name: {values}",
     "link": "{link} to {target}: only {by}",
     "remark": "{text}",
+    "wording": "the text: {values}",
+    "speaker": "who says {subject}: {values}",
 }
 
 
@@ -77,10 +80,11 @@ def with_notes_as_disputes(document: Document) -> Document:
 
 def _sentence(vote: Vote, quote: Callable[[list[Span]], str]) -> str:
     subject, target = quote(vote.spans), quote(vote.target)
-    values = ", ".join(f"{value or 'nothing'} ({name})" for name, value in vote.values.items())
+    spelt = {n: f"« {shown(x)} »" if vote.kind == "wording" else x for n, x in vote.values.items()}
+    values = ", ".join(f"{value or 'nothing'} ({name})" for name, value in spelt.items())
     sentence = _SENTENCES[vote.kind].format(
         by=", ".join(vote.by),
-        subject=subject,
+        subject=shown(subject),
         target=target,
         link=vote.link,
         feature=vote.feature,
@@ -89,4 +93,5 @@ def _sentence(vote: Vote, quote: Callable[[list[Span]], str]) -> str:
     )
     if vote.kind == "value" and vote.link:
         sentence = f"{vote.link} to {target}, {sentence}"
-    return f"on {subject}, {sentence}" if vote.spans and vote.kind != "left-out" else sentence
+    is_on_another = vote.spans and vote.kind not in ("left-out", *TEXT_VOTES)
+    return f"on {subject}, {sentence}" if is_on_another else sentence

@@ -19,6 +19,7 @@ from glozz_io.errors import FormatError
 from glozz_io.formats.elan import mending as elan_mending
 from glozz_io.formats.elan import writer as elan_writer
 from glozz_io.formats.glozz import mending as glozz_mending
+from glozz_io.formats.omissions import OUTDATED, described_source
 from glozz_io.formats.payloads import Unmendable
 from glozz_io.formats.tei import edition, edition_mending
 from glozz_io.formats.tei import mending as tei_mending
@@ -33,8 +34,10 @@ def keeping_markup(before: Document, edited: Edited) -> Edited:
     after = edited.document
     if after.source != blind_mark(after):
         return edited
-    source = after.source | _mended_source(before, after)
-    return replace(edited, document=replace(after, source=source))
+    source = _mended_source(before, after)
+    if not source and any(described_source(*part) for part in before.source.items()):
+        source = {OUTDATED: {}}
+    return replace(edited, document=replace(after, source=after.source | source))
 
 
 def fitting_its_words(document: Document) -> Document:

@@ -10,15 +10,16 @@ from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Mapping
 from urllib.parse import unquote
 
-from glozz_io.chains.relations import BEFORE_THE_HEAD, PRONOUNS
+from glozz_io.chains.relations import POSSESSIVES, PRONOUNS
 from glozz_io.disk.safe_xml import Element, xml_safe
 from glozz_io.document import Document
 from glozz_io.text.revision import Revision
 from glozz_io.text.word_matching import without_accents
 
 _WORD = re.compile(r"(?:[^\W_][\u0300-\u036f]*)+")
-_GRAMMAR = {without_accents(word).rstrip("'") for word in PRONOUNS | BEFORE_THE_HEAD} | set(
-    "et ou mais donc car ni si ne pas dans par pour sur sous avec sans est sont ai as ont".split()
+_GRAMMAR = {without_accents(word).rstrip("'") for word in PRONOUNS | POSSESSIVES} | set(
+    "un une des du de au aux cet cette ces et ou mais donc car ni si ne pas dans par pour sur sous "
+    "avec sans est sont ai as ont".split()
 )
 """These hide nothing, and a header has them in sentences of its own."""
 _MASK = re.compile(r"[A-ZÀ-Ý\d*#_\[<({]|xx|^x$")
@@ -34,7 +35,8 @@ class OldWords:
         self, revision: Revision, document: Document, aliases: Mapping[str, Iterable[str]] = {}
     ) -> None:
         speakers = {turn.speaker for turn in document.utterances if turn.speaker}
-        self._present = set(_WORD.findall(without_accents(" ".join([document.text, *speakers]))))
+        words = set(_WORD.findall(" ".join([document.text, *speakers])))
+        self._present = set(map(without_accents, words))
         self._folded = {word.casefold() for word in self._present}
         self._everywhere: dict[str, str] = {}
         self._names: set[str] = set()
@@ -51,8 +53,9 @@ class OldWords:
         self.successors = _successors(revision, speakers)
         """By each speaker who has gone, who has their words."""
         for old, new in self.successors.items():
+            is_renamed = new and new not in aliases
             for name in (old, *aliases.get(old, ())):
-                for word, replacement in _word_for_word(name, new):
+                for word, replacement in _word_for_word(name, new if is_renamed else _ANONYMOUS):
                     self._note_gone(word, replacement, is_name=True)
         inside = sorted((x for x in self._names if len(x) >= _SHORTEST_INSIDE), key=len)
         self._inside = re.compile("|".join(map(re.escape, inside[::-1])) or "(?!)", re.IGNORECASE)
@@ -124,7 +127,7 @@ class OldWords:
         has_gone = _key(word) not in self._folded or (
             is_name and not word.islower() and without_accents(word) not in self._present
         )
-        if has_gone and not is_code and _key(word) not in _GRAMMAR:
+        if has_gone and not is_code:
             self._everywhere.setdefault(_key(word), replacement)
             if is_name:
                 self._names.add(_key(word))

@@ -45,7 +45,11 @@ WORK = {
     Aspect.CAST,
 }
 """What a format holds through `formats/work`."""
+OUTDATED = "outdated"
+"""In `source`, in place of markup that could not follow a correction."""
+OUTDATED_SOURCE = N_("the original's markup, since words or speakers have changed")
 _SOURCES = {
+    OUTDATED: OUTDATED_SOURCE,
     "tei": N_("the TEI header and markup"),
     "edition": N_("the edition's header, variants and markup"),
     "markup": N_("the transcript's markup"),
@@ -55,7 +59,6 @@ _SOURCES = {
     "eaf": N_("ELAN's other tiers and media"),
     "withheld": N_("what stayed out of the project"),
 }
-OUTDATED_SOURCE = N_("the original's markup, since words or speakers have changed")
 NO_WORD = N_("mentions that hold no word")
 INSIDE_A_WORD = N_("mention boundaries inside a word")
 Losses = Counter[str]

@@ -27,6 +27,8 @@ from glozz_io.text.word_matching import (
 _FORM = re.compile(r"(?:[^\W_][\u0300-\u036f\u00ad]*)+|\.{2,}|\S")
 _LONGEST_REWORDING = 4
 """Up to so many other words between the same neighbours take the place of the old ones."""
+_NEIGHBOURS, _FEWEST_TOGETHER = 6, 1 / 3
+"""On each side of a word; and the share of them that have to be still near it."""
 _SURE_SPELLING = 3
 """Words that share fewer letters, as "il" and "ils" do, may well refer to something else."""
 
@@ -303,7 +305,7 @@ class Alignment:
 
     def _is_sure(self, rank: int, span: Span) -> bool:
         pair, *rivals = self._options[rank][1]
-        if rivals or pair.new_start in self._contested:
+        if rivals or pair.new_start in self._contested or self._is_stranded(rank):
             return False
         if self._is_same_form(pair):
             return True
@@ -312,6 +314,21 @@ class Alignment:
         is_respelt = shared_letters(old, new) >= _SURE_SPELLING
         is_a_renaming = len(old) > _SURE_SPELLING and self._rewordings[old, new] > 1
         return span[0] <= start and end <= span[1] and (is_respelt or is_a_renaming)
+
+    def _is_stranded(self, rank: int) -> bool:
+        """Where nearly all has changed, a word such as "je" finds a match by chance."""
+        forms, shifts = self.old.forms, self._shifts
+        near = range(max(0, rank - _NEIGHBOURS), min(rank + _NEIGHBOURS + 1, len(forms)))
+        words = [n for n in near if n != rank and is_word(forms[n])]
+        shift = self._options[rank][1][0].new_start - rank
+        together = sum(n in shifts and abs(shifts[n] - shift) <= _NEIGHBOURS for n in words)
+        return together < _FEWEST_TOGETHER * len(words)
+
+    @cached_property
+    def _shifts(self) -> dict[int, int]:
+        """By the rank of each old word that is still there, how far it has gone."""
+        pairs = (pair for own in self._matched[0] for pair in own)
+        return {rank: pair.new_start - rank for pair in pairs for rank in range(*pair[:2])}
 
     def _forms(self, pair: Pair) -> tuple[list[str], list[str]]:
         return self.old.forms[pair[0] : pair[1]], self.new.forms[pair[2] : pair[3]]

@@ -7,11 +7,13 @@ from dataclasses import replace
 from glozz_io import Document
 from glozz_io.cast.faults import SeenRows
 from glozz_io.cast.rows import joined
-from glozz_io.editing.transfer import carried_onto
+from glozz_io.document import Vote
 from glozz_io.scheme.usage import following, scheme_of
-from glozz_io.text.alignment import Alignment
 from glozz_io.text.pairing import pair_by_text
 from glozz_io.text.plurals import counted
+from maillon.campaign.common_text import CommonText
+
+_MOST_QUOTED = 10
 
 
 class Team:
@@ -25,6 +27,8 @@ class Team:
         """The versions have it too, but with whatever else they use, right or wrong."""
         self.documents: dict[str, dict[str, Document]] = {}
         """By document and annotator."""
+        self.text_votes: dict[str, list[Vote]] = {}
+        """By document, what each annotator has wherever their texts differ."""
         self.warnings: list[str] = []
         self._firsts: list[Document] = []
         scheme, cast_rows = scheme_of(everything), SeenRows()
@@ -35,6 +39,8 @@ class Team:
                     "Give --cast to apply one to all"
                 )
             self._add(annotator, following(own, scheme), by_name)
+        for name, given in list(self.documents.items()):
+            self._on_one_text(name, given)
 
     def _add(self, annotator: str, documents: list[Document], by_name: bool) -> None:
         partners = (_pair_by_name if by_name else pair_by_text)(documents, self._firsts)
@@ -45,7 +51,7 @@ class Team:
                 first = self._with_unused_id(document, annotator)
                 self._firsts.append(first)
             versions = self.documents.setdefault(first.id, {})
-            versions[annotator] = self._on_text_of(first, document, annotator)
+            versions[annotator] = replace(document, id=first.id)
 
     def _with_unused_id(self, document: Document, annotator: str) -> Document:
         name = document.id
@@ -57,17 +63,22 @@ class Team:
             )
         return replace(document, id=name)
 
-    def _on_text_of(self, first: Document, document: Document, annotator: str) -> Document:
-        if document.text == first.text:
-            return replace(document, id=first.id)
-        alignment = Alignment(document, first)
-        carried = carried_onto(document, first, alignment)
-        if not alignment.same_words:
-            lost = counted(len(document.mentions) - len(carried.mentions), "mention")
-            self.warnings.append(
-                f"{first.id}: the text of {annotator} differs; {lost} could not be placed"
-            )
-        return carried
+    def _on_one_text(self, name: str, given: dict[str, Document]) -> None:
+        common = CommonText(given)
+        self.documents[name], self.text_votes[name] = common.versions, common.votes
+        if common.votes:
+            places = counted(len(common.votes), "place")
+            self.warnings.append(f"{name}: the annotators' texts differ in {places}")
+        for annotator, carried in common.versions.items():
+            placed = {mention.id for mention in carried.mentions}
+            own = given[annotator]
+            if lost := [m for m in own.mentions if m.id not in placed and not m.suggested]:
+                words = ", ".join(f"« {own.text_of(mention)} »" for mention in lost[:_MOST_QUOTED])
+                words += ", …" * (len(lost) > _MOST_QUOTED)
+                self.warnings.append(
+                    f"{name}: {counted(len(lost), 'mention')} of {annotator} could not be placed, "
+                    f"since the common text lacks the words: {words}"
+                )
 
 
 def _pair_by_name(documents: list[Document], firsts: list[Document]) -> dict[int, int]:

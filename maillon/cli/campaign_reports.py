@@ -158,7 +158,8 @@ def _merged(
         else:
             if len(versions) == 1:
                 say(f"note: {name}: only {next(iter(versions))} has worked on it")
-            documents.append(replace(merge_versions(versions, loader), scheme=files.team.declared))
+            merged = merge_versions(versions, loader, files.team.text_votes[name])
+            documents.append(replace(merged, scheme=files.team.declared))
     return documents
 
 

@@ -30,12 +30,16 @@ def write_onto(batch: Batch, paths: list[Path], output: Output) -> None:
     batch.inputs.protected += texts.inputs.protected
     corrected = list(texts.documents())
     batch.failures += texts.failures
+    if texts.failures and not corrected:
+        return
     counts: dict[str, Counter[str]] = {}
 
     def carried_documents(documents: Iterator[Document]) -> Iterator[Document]:
         works = list(documents)
         partners = _partners(works, corrected)
-        if works and not partners:
+        if not works:
+            return
+        if not partners:
             raise MaillonError(
                 f"{paths[0]}: has no version of a text in {batch.paths[0]}, so nothing was "
                 "written. Check the paths, and --tier for ELAN or Praat."

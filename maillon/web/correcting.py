@@ -12,9 +12,10 @@ from cachetools import LRUCache
 from glozz_io import Document, Limits
 from glozz_io.cast.wordings import wording_of
 from glozz_io.disk.guard import keep_copy
-from glozz_io.document import CastRow
+from glozz_io.document import TEXT_VOTES, CastRow
 from glozz_io.editing.correcting import Disturbed
 from glozz_io.editing.draft import Draft, Edited
+from glozz_io.editing.rewording import following
 from glozz_io.editing.transfer import Carried, carry_work
 from glozz_io.editing.turns import Rewriting, rewritten
 from glozz_io.errors import EditError
@@ -42,6 +43,15 @@ class Corrected:
     disturbed: Sequence[Disturbed] = ()
     copy: str = ""
     """The name of the file that keeps the work as it was, if one was made."""
+
+
+@dataclass(frozen=True)
+class Choice:
+    """Whose text to take, in the vote that has this rank among a mention's."""
+
+    mention: str
+    rank: int
+    annotator: str
 
 
 @dataclass(frozen=True)
@@ -75,6 +85,24 @@ class Corrections:
         self._limits.check_words(entry.id, edited.document.text)
         if source.known() is None:
             source.keep(Fingerprint.of(state.document))
+        return replace(self._take(entry, state, edited), disturbed=disturbed)
+
+    def settle(self, entry: Entry, chosen: Choice) -> Corrected:
+        """The text becomes an annotator's at a disputed place, and that dispute is over."""
+        state, source = entry.file.state(), SourceText(entry.file.path)
+        document = state.document
+        own = [vote for vote in document.votes if vote.mention == chosen.mention]
+        vote = next(iter(own[chosen.rank : chosen.rank + 1]), None)
+        if not (vote and vote.kind in TEXT_VOTES and chosen.annotator in vote.values):
+            raise EditError(_("This dispute has been settled already. Reload the page."))
+        draft = Draft(document)
+        draft.set(votes=[other for other in document.votes if other is not vote])
+        if own == [vote]:
+            draft.put(replace(draft.mentions[vote.mention], doubtful=False))
+        settled = draft.finish().document
+        edited, disturbed = rewritten(settled, following(settled, vote, chosen.annotator))
+        if source.known() is None:
+            source.keep(Fingerprint.of(document))
         return replace(self._take(entry, state, edited), disturbed=disturbed)
 
     def carried(self, entry: Entry) -> Carried:

@@ -15,7 +15,7 @@ from glozz_io.text.differences import Difference, DifferenceKind
 from glozz_io.text.offsets import Utf16
 from maillon.corpus.corpus import Corpus, Entry
 from maillon.web.assistant import PageAssistant
-from maillon.web.correcting import Corrected, Corrections
+from maillon.web.correcting import Choice, Corrected, Corrections
 from maillon.web.json_calls import json_body, json_reply
 
 _CONTEXT = 40
@@ -91,6 +91,11 @@ def calls(
     def rewrite(name: str) -> Response:
         sent = json_body(_Rewritings)
         return reply(name, lambda entry: corrections.rewrite(entry, sent.rewritings))
+
+    @blueprint.post("/reading")
+    def settle(name: str) -> Response:
+        sent = json_body(Choice)
+        return reply(name, lambda entry: corrections.settle(entry, sent))
 
     @blueprint.post("/travel")
     def travel(name: str) -> Response:

@@ -43,6 +43,7 @@ def mend(root: Element, tiers: list[str], stored: Document, document: Document) 
     emptied = _scrub_beside(tree, revision, said, old_words)
     _rename_tiers(tree, old_words.successors, {turn.speaker for turn in old})
     if is_word_by_word:
+        _relabel_words(tree, revision, said)
         _mend_word_by_word(tree, revision, said)
     else:
         _mend_turns(tree, revision, [cells[0] for cells in said])
@@ -115,7 +116,7 @@ def _mend_turns(tree: TierTree, revision: Revision, cells: list[Cell]) -> None:
         if not turn.speaker or (own and revision.old[own[0]].speaker == turn.speaker):
             continue
         if own and (label := labels[own[0]]):
-            tree.relabel(label, cell, turn.speaker)
+            tree.relabel(label, cell.times, turn.speaker)
         elif speaker_code(name_of(cell.tier)) != turn.speaker:
             tree.give(cell, turn.speaker)
     for cell in placed:
@@ -140,6 +141,15 @@ def _planned_times(revision: Revision, homes: list[list[int]]) -> list[Times]:
             first, last = _times_of(turn) if is_timed else (first, last)
             times.append((first, max(last, first + 1)))
     return times
+
+
+def _relabel_words(tree: TierTree, revision: Revision, said: list[list[Cell]]) -> None:
+    homes = revision.homes()
+    labels = [tree.label_of(cells[0], turn) for cells, turn in zip(said, revision.old, strict=True)]
+    for turn, own, times in zip(revision.new, homes, _planned_times(revision, homes), strict=True):
+        label = labels[own[0]] if own else None
+        if label and turn.speaker and turn.speaker != revision.old[own[0]].speaker:
+            tree.relabel(label, times, turn.speaker)
 
 
 def _mend_word_by_word(tree: TierTree, revision: Revision, said: list[list[Cell]]) -> None:

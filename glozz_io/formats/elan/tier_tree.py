@@ -102,14 +102,14 @@ class TierTree:
         found = (own for own in self.beside(cell.times, cell.tier) if own.is_aligned)
         return next((own for own in found if own.value.strip() == turn.speaker), None)
 
-    def relabel(self, label: Cell, cell: Cell, speaker: str) -> None:
-        """For the time of this annotation. The old speaker keeps what is left on either side."""
-        for own in [x for x in self._cells[label.tier] if _overlap(x.times, cell.times)]:
-            for start, end in ((own.times[0], cell.times[0]), (cell.times[1], own.times[1])):
+    def relabel(self, label: Cell, times: Times, speaker: str) -> None:
+        """The old speaker keeps what is left on either side."""
+        for own in [x for x in self._cells[label.tier] if _overlap(x.times, times)]:
+            for start, end in ((own.times[0], times[0]), (times[1], own.times[1])):
                 if start < end:
                     self.add(own.tier, (start, end)).value = own.value
             self._remove(own)
-        self.add(label.tier, cell.times).value = speaker
+        self.add(label.tier, times).value = speaker
 
     def add(self, tier: Element, times: Times) -> Cell:
         above = self._tiers.get(tier.get("PARENT_REF", ""))

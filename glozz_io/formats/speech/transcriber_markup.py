@@ -80,6 +80,20 @@ class Transcript:
     def to_markup(self, span: Span) -> Span | None:
         return _translate(span, self._said, self._marked)
 
+    def places_of_words(self) -> list[list[Span]]:
+        """In the markup, for each utterance. Its words are what spaces separate."""
+        places: list[list[Span]] = []
+        last_end = -1
+        for (start, end), marked in zip(self._said, self._marked, strict=True):
+            if start == last_end:
+                places[-1][-1] = places[-1][-1][0], marked[1]
+            elif not start or self.text[start - 1] == "\n":
+                places.append([marked])
+            else:
+                places[-1].append(marked)
+            last_end = end
+        return places
+
 
 def _translate(span: Span, origin: list[Span], target: list[Span]) -> Span | None:
     first = bisect_right(origin, span[0], key=lambda run: run[1])

@@ -44,7 +44,7 @@ class MendedTranscript:
         for code, name in transcript.names.items():
             aliases[name].append(code)
         self.old_words = OldWords(revision, document, aliases)
-        places = _places(transcript)
+        places = transcript.places_of_words()
         self._apply([*self._new_words(revision, places), *self._scrubbed_tags(places)])
         self._apply(_TurnTags(self.markup, revision.new).replacements())
 
@@ -112,7 +112,7 @@ class _TurnTags:
         self._who = 1
 
     def replacements(self) -> list[Replacement]:
-        places = [place for own in _places(self._transcript) for place in own]
+        places = [place for own in self._transcript.places_of_words() for place in own]
         openers = [None if n else turn for turn in self._turns for n in range(len(turn.words))]
         if len(places) != len(openers):
             raise Unmendable
@@ -184,10 +184,3 @@ class _TurnTags:
         )
         if new and (place := re.search(r"</Speakers>|<(Episode|Section|Turn)\b", self._markup)):
             yield Replacement(place.start(), place.start(), "".join(tags))
-
-
-def _places(transcript: Transcript) -> list[list[Span]]:
-    """In the markup, of the words of each turn."""
-    word = re.compile(r"\S+")
-    found = (word.finditer(transcript.text, u.start, u.end) for u in transcript.utterances)
-    return [list(filter(None, (transcript.to_markup(x.span()) for x in own))) for own in found]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
 from statistics import fmean
@@ -16,6 +16,7 @@ from glozz_io.comparison.values import differing_values, skipped_features
 from glozz_io.document import Coverage, is_within
 from glozz_io.scheme.bookkeeping import is_bookkeeping
 from glozz_io.text.coverage import shared_ranges, worked_words
+from glozz_io.text.readings import shown
 from maillon.campaign.agreement.coefficients import alpha, alpha_row, kappa
 from maillon.campaign.agreement.links import (
     RELATION_TYPE,
@@ -129,8 +130,23 @@ def agreement(team: Team, documents: Documents) -> dict[str, Any]:
         "kappa": {name: _mean(values) for name, values in kappas.items()},
         "disagreements": _kinds([c for comparisons in by_pair.values() for c in comparisons]),
         "by_document": by_document,
+        "text_differences": list(_text_differences(team)),
         "progress": {name: _progress(name, team, documents) for name in annotators},
     }
+
+
+def _text_differences(team: Team) -> Iterator[dict[str, Any]]:
+    for name, votes in team.text_votes.items():
+        text = next(iter(team.documents[name].values())).text
+        for vote in votes:
+            start, end = vote.spans[0]
+            yield {
+                "document": name,
+                "kind": vote.kind,
+                "line": text.count("\n", 0, start) + 1,
+                "words": shown(" ".join(text[start:end].split()), 40),
+                "readings": {annotator: shown(own) for annotator, own in vote.values.items()},
+            }
 
 
 def _pair(names: tuple[str, str], comparisons: list[PairComparison]) -> dict[str, Any]:

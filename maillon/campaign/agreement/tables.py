@@ -28,6 +28,8 @@ _LEGENDS = {
     "suggested are not a person's, and are counted apart.",
     "By document, the worst first": "α is Krippendorff's, with MASI. The last columns count "
     "disagreements, as above.",
+    "Differences in the text": "Where the annotators have corrected it differently. ¶ begins a "
+    "turn. All the figures are on one text, which follows the majority.",
 }
 
 
@@ -69,6 +71,10 @@ def sections_of(result: Figures) -> list[Section]:
         (_TITLES, bias),
         (_PROGRESS, done),
         ([*_TITLES[:2], "α", *KINDS], by_document),
+        (
+            result["annotators"],
+            [_readings(x, result["annotators"]) for x in result["text_differences"]],
+        ),
     ]
     return [
         Section(title, legend, ["", *header], rows)
@@ -88,6 +94,13 @@ def figure(figures: Figures, name: str, scale: int) -> str:
 
 def _scores(name: str, figures: Figures) -> list[str]:
     return [name, *(figure(figures, measure, 100) for measure in MEASURES)]
+
+
+def _readings(difference: Figures, annotators: list[str]) -> list[str]:
+    place = f"{difference['document']}, line {difference['line']}"
+    if difference["kind"] == "speaker":
+        place += f": who says « {difference['words']} »"
+    return [place, *(difference["readings"].get(name, NOT_APPLICABLE) for name in annotators)]
 
 
 def _kinds(figures: Figures) -> list[str]:

@@ -28,15 +28,17 @@ from maillon.campaign.merging.votes import Disputes
 from model.inference.loaded_model import Model
 
 
-def merge_versions(versions: dict[str, Document], model: Callable[[], Model] | None) -> Document:
-    """`model` loads a model, and is called only if there is a tie.
+def merge_versions(
+    versions: dict[str, Document], model: Callable[[], Model] | None, on_text: Iterable[Vote] = ()
+) -> Document:
+    """`model` loads a model, and is called only for a tie. `on_text` are a `Team`'s votes.
 
     Suggestions have no vote, unless no version holds anything else. The result is then suggested.
     """
     if any(map(holds_work, versions.values())):
-        return _Merge(versions, model).run()
+        return _Merge(versions, model).run(on_text)
     voting = {name: _with_authorship(own, suggested=False) for name, own in versions.items()}
-    return _with_authorship(_Merge(voting, model).run(), suggested=True)
+    return _with_authorship(_Merge(voting, model).run(on_text), suggested=True)
 
 
 def notes_of(versions: dict[str, Document]) -> list[Note]:
@@ -74,7 +76,9 @@ class _Merge:
         self.disputes = Disputes(self.kept_places)
         self.kept: dict[Place, Mention] = {}
 
-    def run(self) -> Document:
+    def run(self, on_text: Iterable[Vote]) -> Document:
+        for vote in on_text if self.kept_places else ():
+            self.disputes.add_on_text(vote)
         self._elect_mentions()
         chains = self._chains()
         settled = settled_mentions(chains, self.ballots)

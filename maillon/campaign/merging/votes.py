@@ -36,6 +36,11 @@ class Disputes:
             vote.spans = list(place.spans)
         self.by_host[host].append(vote)
 
+    def add_on_text(self, vote: Vote) -> None:
+        (start, end), *_ = vote.spans
+        middle = (start + end) // 2 if vote.kind == "wording" else start
+        self.by_host[self._host(Place((middle, -end), ((middle, end),), 0))].append(vote)
+
     def turn(self, place: Place) -> tuple[Place, bool, Place]:
         """Sorts mentions in the order in which an adjudicator meets them."""
         host = self._host(place)

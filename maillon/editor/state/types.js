@@ -20,7 +20,7 @@
  *
  * @typedef {object} Vote As in `glozz_io/document.py`. Only INCEpTION makes the last four kinds.
  * @property {"marked" | "not-marked" | "bounded" | "left-out" | "doubted" | "joined" | "apart" | "alone"
- *   | "opened" | "value" | "name" | "link" | "remark"
+ *   | "opened" | "value" | "name" | "link" | "remark" | "wording" | "speaker"
  *   | "outvoted" | "values-taken" | "crossing" | "features"} kind
  * @property {string[]} [by]
  * @property {Span[]} [spans]

@@ -65,6 +65,14 @@ export function votesOf(doc, mention, votes) {
 function sentenceOf(doc, { kind, by, spans, target, link, feature, values, text }) {
   const names = by.join(", ");
   if (kind === "remark") return text;
+  if (kind === "wording" || kind === "speaker") {
+    const votes = readingsOf({ kind, values }).map(({ said, by }) => `${said} (${by.join(", ")})`);
+    const parts = { votes: votes.join(", "), words: abridged(doc.wordsOf({ spans }), 25) };
+    if (kind === "wording") return _("The texts differ: {votes}.", parts);
+    return feature
+      ? _("The speaker of « {words} » has another name throughout: {votes}.", parts)
+      : _("Who says « {words} »? {votes}.", parts);
+  }
   if (kind === "left-out")
     return _("Nearby, only {names} marked « {words} », so it is left out.", {
       words: doc.wordsOf({ spans }),
@@ -104,6 +112,29 @@ function sentenceOf(doc, { kind, by, spans, target, link, feature, values, text 
   return spans.length
     ? _("On « {words} »: {sentence}", { words: doc.wordsOf({ spans }), sentence })
     : sentence;
+}
+
+/**
+ * What the annotators' texts have at a disputed place, each with those who have it.
+ * @param {Pick<Vote, "kind" | "values">} vote
+ */
+export function readingsOf({ kind, values = {} }) {
+  return [...new Set(Object.values(values))].map((value) => {
+    const by = Object.keys(values).filter((name) => values[name] === value);
+    const words = value.replace(/\n(.*)\t/g, (_turn, name) => (name ? ` ¶ ${name} : ` : " ¶ "));
+    return {
+      said: kind === "speaker" ? spelt("", value) : `« ${abridged(words.trim(), 80)} »`,
+      by,
+    };
+  });
+}
+
+/**
+ * @param {string} words
+ * @param {number} kept At each end.
+ */
+function abridged(words, kept) {
+  return words.length > 2 * kept ? `${words.slice(0, kept)} … ${words.slice(-kept)}` : words;
 }
 
 /**

@@ -121,3 +121,9 @@ def test_no_mention_is_misplaced_in_silence(chance):
             carried
         ):
             assert places[mention.id] == change.carry(mention.spans[0])
+
+
+def test_a_word_that_matches_by_chance_in_a_rewritten_passage_is_a_doubt():
+    start, end = TALK.index("tout de suite"), TALK.index("\nBen : les")
+    carried = onto(TALK[start:end], "\nAna : quand Léa passe chez nous elle reste toujours dîner")
+    assert "elle" in fates(carried)

@@ -290,3 +290,9 @@ def test_a_tier_that_names_the_speakers_follows(tmp_path, is_word_by_word):
     document = corrected(read(path), 0, 1, ("Ana", "il ne dort pas bien"))
     document = corrected(document, 1, 2, ("Ana", "pas moi"))
     assert 'TIER_ID="locuteur"' in exported(document, tmp_path, "eaf")
+
+
+def test_an_export_says_when_the_markup_could_not_follow(read_file, tmp_path):
+    document = read_file({"t.conllu": "1\tGaston\tGaston\tPROPN\t_\t_\t0\troot\t_\t_\n"})
+    losses = glozz_io.write(corrected(document, 0, 1, (None, "X")), tmp_path / "out", "conllu")
+    assert "the original's markup, since words or speakers have changed" in losses
