@@ -13,6 +13,8 @@ from glozz_io.text.alignment import Alignment, Words
 from glozz_io.text.readings import THROUGHOUT, new_turn, turns_in
 from glozz_io.text.word_matching import BREAK, is_word
 
+_JOINTS = {"'", "-"}
+"""A reading does not begin or end inside "c'est"."""
 _MASK = re.compile(r"[\[*]|\bX+\b")
 
 
@@ -90,7 +92,8 @@ class _Version:
         self.anchors = {-1: -1, len(self.common.forms): len(self.own.forms)}
         """By the rank of a word of the common text, that of the same word in hers."""
         for old, old_end, new, new_end in same:
-            if old_end - old == new_end - new == 1 and is_word(self.common.forms[new]):
+            is_alone = _JOINTS.isdisjoint(self.common.forms[new - 1 : new + 2])
+            if old_end - old == new_end - new == 1 and is_word(self.common.forms[new]) and is_alone:
                 self.anchors[new] = old
         self._alike = [{rank for x in same for rank in range(x[n], x[n + 1])} for n in (0, 2)]
         self._moved = [{pair[n] for pairs in moved for pair in pairs} for n in (0, 2)]

@@ -54,8 +54,10 @@ def _carried(own: Document, text: Document, alignment: Alignment | None) -> Docu
     if alignment is None:
         return replace(own, id=text.id)
     carried = carried_onto(own, text, alignment, keeps_shortened=True)
-    if carried.annotated.ranges is None and (reach := alignment.carry_stretch((0, len(own.text)))):
+    whole, stated = (0, len(own.text)), own.annotated.ranges
+    if stated in (None, [whole]) and (reach := alignment.carry_stretch(whole)):
         start, end = min(reach)[0], max(end for _, end in reach)
-        if len(f"{text.text[:start]} {text.text[end:]}".split()) > LONGEST_GAP:  # she never saw it
-            carried.annotated = replace(carried.annotated, ranges=[(start, end)])
+        is_partial = len(f"{text.text[:start]} {text.text[end:]}".split()) > LONGEST_GAP
+        ranges = [(start, end)] if is_partial else stated and [(0, len(text.text))]
+        carried.annotated = replace(carried.annotated, ranges=ranges)
     return carried

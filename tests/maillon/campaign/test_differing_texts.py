@@ -112,3 +112,14 @@ def test_agree_lists_the_differences_and_merge_writes_them(maillon):
     said = maillon("merge", "ana.json", "ben.json", "--no-model", "-o", "merged.json")[2]
     assert "differ in 2 places" in said
     assert [vote.kind for vote in glozz_io.read("merged.json")[0].votes] == ["wording", "speaker"]
+
+
+def test_finished_work_stays_finished_but_for_a_long_part_that_she_never_saw():
+    def ranges_of(other):
+        own = version(CHANGES[1])
+        own.annotated = Coverage(ranges=[(0, len(own.text))])
+        return Team({"a": [other], "b": [own]}).documents["talk"]["b"].annotated.ranges
+
+    assert ranges_of(version()) == [(0, len(TALK))]
+    longer = version(("le soir", "le soir\nAna : " + "bla " * 31))
+    assert ranges_of(longer) == [(TALK.index("Gaston"), len(TALK))]
