@@ -5,6 +5,7 @@ Name formats to measure only those.
 
 from __future__ import annotations
 
+import io
 import json
 import resource
 import subprocess
@@ -16,6 +17,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+import openpyxl
 from common import MAILLON
 from conversion import cpu_seconds
 
@@ -76,6 +78,40 @@ def cue(n: int) -> str:
     return f"{n + 1}\n{clock(n)}.000 --> {clock(n + 1)}.000\n{'AB'[n % 2]}: {SAID} {n}\n\n"
 
 
+def packed(name: str, others: dict[str, str], inside: str, part: Maker) -> Maker:
+    def make(folder: Path, turns: int) -> Path:
+        with zipfile.ZipFile(folder / name, "w", zipfile.ZIP_DEFLATED) as archive:
+            archive.write(part(folder, turns), inside)
+            for path in others.keys() - {inside}:
+                archive.writestr(path, others[path])
+        return folder / name
+
+    return make
+
+
+def empty_workbook() -> dict[str, str]:
+    openpyxl.Workbook().save(file := io.BytesIO())
+    with zipfile.ZipFile(file) as archive:
+        return {name: archive.read(name).decode() for name in archive.namelist()}
+
+
+def doccano(folder: Path, turns: int) -> Path:
+    starts = range(0, turns * (len(SAID) + 1), len(SAID) + 1)
+    spans = [{"id": n, "start_offset": x, "end_offset": x + 4} for n, x in enumerate(starts)]
+    links = [{"from_id": n, "to_id": n - 1, "type": "coref"} for n in range(1, turns, 2)]
+    line = json.dumps({"text": f"{SAID}\n" * turns, "entities": spans, "relations": links})
+    (folder / "t.jsonl").write_text(line, "utf-8")
+    return folder / "t.jsonl"
+
+
+CUT = SAID.replace("jardin", "jar-\ndin")
+CELL = '<c t="inlineStr"><is><t>{}</t></is></c>'
+EMPTY_WORKBOOK = empty_workbook()
+EMPTY_BOOK = {
+    "META-INF/container.xml": '<container><rootfile full-path="b.opf"/></container>',
+    "b.opf": '<package><item id="a" href="a.html"/><itemref idref="a"/></package>',
+}
+WEB_PAGE = text("t.html", "<html><body>", lambda n: f'<p>{SAID}<i class="pagenum">{n}</i></p>')
 MADE_UP: dict[str, Maker] = {
     "text": text("t.txt", "", lambda n: f"{'AB'[n % 2]} {clock(n)}\n{SAID}\n"),
     "srt": text("t.srt", "", cue),
@@ -116,7 +152,39 @@ MADE_UP: dict[str, Maker] = {
         lambda n: f"<sp><speaker>A</speaker><l>{SAID}</l></sp>",
         "</text></TEI>",
     ),
+    "edition": text(
+        "t.xml",
+        "<TEI><text>",
+        lambda n: f"<p><app><lem>{CUT}</lem><rdg>rien</rdg></app></p>".replace("\n", "<lb/>"),
+        "</text></TEI>",
+    ),
+    "scan": text("t.txt", "", lambda n: f"{CUT}, élu·e\n" + f"\n— {n // 20} —\n\n" * (n % 20 == 0)),
+    "whatsapp": text("t.txt", "", lambda n: f"01/02/2024, 10:11 - {'AB'[n % 2]}: {SAID}\n"),
+    "csv": text("t.csv", "début;locuteur;texte\n", lambda n: f"{n};{'AB'[n % 2]};{SAID} {n}\n"),
+    "elan tabs": text(
+        "t.txt", "", lambda n: f"{'AB'[n % 2]}\t\t{clock(n)}\t{clock(n + 1)}\t{SAID} {n}\n"
+    ),
+    "xlsx": packed(
+        "t.xlsx",
+        EMPTY_WORKBOOK,
+        "xl/worksheets/sheet1.xml",
+        text(
+            "sheet",
+            '<worksheet xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main">'
+            "<sheetData>",
+            lambda n: f"<row>{CELL.format('AB'[n % 2])}{CELL.format(f'{SAID} {n}')}</row>",
+            "</sheetData></worksheet>",
+        ),
+    ),
+    "html": WEB_PAGE,
+    "epub": packed("t.epub", EMPTY_BOOK, "a.html", WEB_PAGE),
+    "doccano": doccano,
 }
+COLLECTIONS = {
+    "survey": text("t.csv", "id;âge;réponse\n", lambda n: f"E{n};{n % 60};{SAID} {n}.\n"),
+    "iramuteq": text("t.txt", "", lambda n: f"**** *n_{n} *âge_{n % 60}\n{SAID}.\n"),
+}
+"""They give a document for each turn, so no document is too long."""
 ODD = {
     "one line": text("t.txt", "", lambda _: SAID + " "),
     "one cue": text("t.srt", "1\n00:00:00,000 --> 00:00:01,000\n", lambda _: SAID + " "),
@@ -177,9 +245,10 @@ def unpacked_size(path: Path) -> int:
 
 def report(name: str, make: Maker) -> None:
     figures = [f"ten times the words take {growth(make):.1f} times as long"]
-    with tempfile.TemporaryDirectory() as folder:
-        path = make(Path(folder), TOO_LONG)
-        figures.append(f"{TOO_LONG * len(WORDS):,} words {refusal(path)}")
+    if name not in COLLECTIONS:
+        with tempfile.TemporaryDirectory() as folder:
+            path = make(Path(folder), TOO_LONG)
+            figures.append(f"{TOO_LONG * len(WORDS):,} words {refusal(path)}")
     print(f"{name}: {'; '.join(figures)}", flush=True)
 
 
@@ -191,7 +260,8 @@ def report_huge(name: str, make: Maker) -> None:
 
 if __name__ == "__main__":
     assert TOO_LONG * len(WORDS) > Limits.words
-    for measure, makers in ((report, MADE_UP | WRITTEN), (report_huge, MADE_UP | ODD)):
+    ordinary = MADE_UP | COLLECTIONS
+    for measure, makers in ((report, ordinary | WRITTEN), (report_huge, ordinary | ODD)):
         for name, make in makers.items():
             if name in sys.argv[1:] or not sys.argv[1:]:
                 measure(name, make)

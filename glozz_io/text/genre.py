@@ -25,6 +25,8 @@ _SPOKEN_WORDS = re.compile(
 _FILLER_WEIGHT = 3
 _SPOKEN_SHARE = 0.04
 _FEWEST_SPOKEN = 3
+_LONGEST_ANSWER = 100
+"""In words. A survey's answers are typed in haste, and should all get one model."""
 
 
 def is_speech(document: Document) -> bool:
@@ -34,6 +36,8 @@ def is_speech(document: Document) -> bool:
         return True
     text = normalise(mended(document.text[slice(*body_of(document.text))][:_SAMPLE_CHARACTERS]))
     words = len(_WORD.findall(text))
+    if document.metadata and words < _LONGEST_ANSWER:
+        return False
     if not is_punctuated(text):
         return True
     text = text.lower()

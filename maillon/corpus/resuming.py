@@ -5,8 +5,10 @@ Whatever command wrote such a file, the review goes on from its annotations.
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import count
 from pathlib import Path
 
 from glozz_io import Document, FormatError, MaillonError
@@ -71,9 +73,11 @@ class Resumption:
         undecided = []
         for given in inputs:
             found = self._found(given.id)
-            if not self._unclaimed or (
-                isinstance(found, Start) and found.document.text == given.text
-            ):
+            if isinstance(found, Start) and found.document.text == given.text:
+                if given.metadata and given.metadata != found.document.metadata:
+                    found = self._save(found, given.id, given)
+                yield from self._tried(given, found)
+            elif not self._unclaimed:
                 yield from self._tried(given, found)
             else:
                 undecided.append(given)  # until the others have claimed their own files
@@ -113,42 +117,60 @@ class Resumption:
         return Start(path, documents[0], short_hash(source.data), path.stat().st_mtime)
 
     def _follow_renamings(self, inputs: list[Document]) -> dict[str, Path]:
-        """Gives each the file that has its text, unless its own name is taken by other work."""
+        """Gives each the file that has its text. Sorting a table makes its rows trade names."""
         found = map(self._found, self._unclaimed if inputs else ())
         starts = sorted((s for s in found if isinstance(s, Start)), key=lambda s: s.has_work)
-        texts = {given.text for given in inputs}
-        by_text = {text: s for s in starts if (text := _text_of_input(s, inputs)) in texts}
-        former_paths: dict[str, Path] = {}
-        waiting = [given for given in inputs if given.text in by_text]
-        # One input may take the name that another leaves.
-        while given := next((d for d in waiting if self._is_free(d, by_text)), None):
-            start = by_text.pop(given.text)
-            self._rename(start, given)
-            former_paths[given.id] = start.path
-            waiting = [other for other in waiting if other.text in by_text]
+        by_text: defaultdict[str, list[Start]] = defaultdict(list)
+        for start in starts:
+            by_text[_text_of_input(start, inputs)].append(start)
+        moves = [(by_text[given.text].pop(), given) for given in inputs if by_text[given.text]]
+        moving = {start.path: start for start, _ in moves}
+        former_paths = {}
+        for start, given in moves:
+            if start.path != self._path_of(given) and self._make_room(start, given, moving):
+                self._save(moving.pop(start.path), given.id, given)
+                former_paths[given.id] = start.path
         return former_paths
 
-    def _is_free(self, given: Document, wanted: dict[str, Start]) -> bool:
-        path, found = self._path_of(given), self._found(given.id)
-        if not isinstance(found, Start):
-            return not path.exists()
-        is_spare = found.document.text not in wanted and not found.has_work
-        return is_spare and not found.document.mentions and self.guard.is_unchanged(path)
-
-    def _rename(self, start: Start, given: Document) -> None:
-        path, has_work = self._path_of(given), holds_work(start.document)
-        origin = self.guard.origin_of(start.path) or BY_A_COMMAND
-        write_whole(path, content_of(replace(start.document, id=given.id)), durable=True)
-        self.guard.adopt(path, origin, has_work)
-        SourceText(path).keep(SourceText(start.path).known())
-        SourceText(start.path).keep(None)
-        start.path.unlink()
-        del self._unclaimed[folded(start.path.stem)]
-        self._unclaimed[folded(given.id)] = path
-        if has_work:
+    def _make_room(self, start: Start, given: Document, moving: dict[Path, Start]) -> bool:
+        """Other work under that name steps aside, and is still listed if no input takes it."""
+        path, other = self._path_of(given), self._found(given.id)
+        if not isinstance(other, Start):
+            is_free = not path.exists()
+        else:
+            is_bare = not other.has_work and not other.document.mentions
+            is_spare = is_bare and self.guard.is_unchanged(path) and other.path not in moving
+            is_free = is_spare or start.has_work or other.path in moving
+            if is_free and not is_spare:
+                aside = self._save(other, self._unused_name(given.id))
+                if other.path in moving:
+                    moving[other.path] = aside
+        if is_free and holds_work(start.document):
             self._notes.append(
                 f"{start.path}: is now {path.name}, since its input has been renamed"
             )
+        return is_free
+
+    def _unused_name(self, name: str) -> str:
+        names = (safe_id(f"{name[:150]}-earlier-{number}") for number in count(1))
+        return next(name for name in names if not (self._folder / f"{name}.json").exists())
+
+    def _save(self, start: Start, name: str, given: Document | None = None) -> Start:
+        """Under that id, and with what its input now says of it."""
+        document = replace(start.document, id=name)
+        if given and given.metadata and given.text == document.text:
+            document.metadata = given.metadata
+        path, content = self._path_of(document), content_of(document)
+        origin = self.guard.origin_of(start.path) or BY_A_COMMAND
+        write_whole(path, content, durable=True)
+        self.guard.adopt(path, origin, holds_work(document))
+        if not path.samefile(start.path):
+            SourceText(path).keep(SourceText(start.path).known())
+            SourceText(start.path).keep(None)
+            start.path.unlink()
+        del self._unclaimed[folded(start.path.stem)]
+        self._unclaimed[folded(name)] = path
+        return replace(start, path=path, document=document, revision=short_hash(content))
 
     def _tried(self, given: Document, found: Start | FormatError | None) -> Iterator[Start]:
         self._unclaimed.pop(folded(given.id), None)

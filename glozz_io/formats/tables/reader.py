@@ -281,6 +281,7 @@ class _TableReader:
                 document.id = f"{self.stem}-{meant(ids.cells[row]) if ids else row + 1}"
                 cells = ((column.label, self._said(column, row)) for column in others)
                 document.metadata = {label: value for label, value in cells if value}
+                document.metadata = document.metadata or {"row": str(table.rows[row][0])}
         if not documents:
             raise source.error(None, N_("has no words in that column. Give --tier another."))
         source.note(

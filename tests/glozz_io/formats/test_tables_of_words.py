@@ -7,6 +7,7 @@ from written_sources import said, workbook
 
 import glozz_io
 from glozz_io import FormatError, Limits
+from glozz_io.text.genre import is_speech
 
 TURNS = [("Zoé", "tu viens, ce soir ?"), ("Marc", "non"), ("Zoé", "tant pis"), ("Marc", "eh oui")]
 
@@ -83,6 +84,10 @@ def test_a_survey_gives_a_document_for_each_answer(read_file, tmp_path):
     first, second = glozz_io.read(tmp_path / "out")
     assert (first.id, first.text) == ("s-E01", "Ma fille dort.")
     assert second.metadata == {"id": "E02", "Région": "BRETAGNE"}
+
+
+def test_answers_are_writing_however_they_are_punctuated(read_file):
+    assert not any(map(is_speech, read_file({"s.csv": "réponse\nrien\nOui, c'est bien.\n"})))
 
 
 def test_posts_are_no_dialogue_though_their_authors_come_back(read_file):

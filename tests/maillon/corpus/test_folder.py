@@ -148,6 +148,25 @@ def test_work_follows_a_renamed_input(work, path, name):
     assert {d.id: d.text for d in glozz_io.read("out")} == {name: work.text, "a": "un autre texte"}
 
 
+@pytest.mark.parametrize("order", ["CBA", "BCA", "DABC", "BA", "CA"])
+def test_work_follows_its_row_when_a_table_is_sorted(maillon, order):
+    def save(rows, age):
+        lines = (f"{age};Voici la réponse {row}.\n" for row in rows)
+        Path("s.csv").write_text("âge;réponse\n" + "".join(lines), "utf-8")
+
+    save("ABC", 20)
+    folder = start("s.csv")
+    reject_something(folder, "s-1")
+    reject_something(folder, "s-3")
+    save(order, 30)
+    entries = start("s.csv").entries
+    documents = {name: entry.file.state().document for name, entry in entries.items()}
+    rows = [documents[f"s-{rank + 1}"] for rank in range(len(order))]
+    assert "".join(document.text[-2] for document in rows) == order
+    assert all(document.metadata == {"âge": "30"} for document in rows)
+    assert sorted(d.text[-2] for d in documents.values() if d.rejected.mentions) == ["A", "C"]
+
+
 @pytest.mark.parametrize("command", ["convert texts", "annotate texts", "convert other"])
 def test_no_other_command_replaces_work_that_maillon_wrote(maillon, work, command):
     maillon("convert", "work", "-o", "out")
