@@ -53,6 +53,8 @@ class Grouping:
         if not numbers:
             self.groups.sort(key=lambda group: (not group.label, -self.counts[group]))
         self.ranks = {group: rank for rank, group in enumerate(self.groups)}
+        self.lacks_values = not all(group.label for group in self.groups)
+        self.with_a_value = Condition(column, "=", "*")
 
 
 def _group(column: str, cell: Cell, key: Bin | str) -> Group:

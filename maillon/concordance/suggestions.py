@@ -5,9 +5,10 @@ A search then shows them at once after an edit, and they hold still while she go
 
 from __future__ import annotations
 
+import secrets
 from dataclasses import replace
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from glozz_io.document import Document, Mention, Span, is_within, unused_id
 from glozz_io.editing.authorship import persons_work, worked_stretches
@@ -26,6 +27,8 @@ class Suggestions(Struct):
     mentions: list[tuple[Mention, str | None]] = []
     """Each with its entity's id. Of some, only that entity is suggested."""
     names: dict[str, str] = {}
+    token: str = field(default_factory=lambda: secrets.token_hex(8))
+    """It tells them from any that are made later."""
 
     @classmethod
     def of(cls, completed: Document, text: str, made_after: str) -> Suggestions:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import lru_cache
 
 from glozz_io.formats.tables.csv_files import Cell, spelt
@@ -30,6 +30,12 @@ def folded_word(word: str) -> str:
     """Without the hyphen of "dit-il"."""
     whole = folded(word).replace(" ", "")
     return whole.removeprefix("-t-").strip("-") or whole
+
+
+def as_listed(typed: str, listed: Collection[str]) -> str:
+    """So that "genre" makes no second feature beside GENRE."""
+    alike = (own for own in listed if own.casefold() == typed.casefold())
+    return typed if typed in listed else next(alike, typed)
 
 
 def literally(value: str) -> str:

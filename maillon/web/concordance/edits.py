@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import get_args
 
@@ -18,6 +18,7 @@ from glozz_io.messages import _
 from glozz_io.scheme.bookkeeping import is_bookkeeping
 from maillon.concordance.bulk import Action, Effect, Kind, Obstacle, Target, outcome_of
 from maillon.concordance.indexed import checksum_of
+from maillon.concordance.wording import as_listed
 from maillon.corpus.corpus import Corpus
 from maillon.corpus.history import Description, History, Record
 from maillon.web.concordance.address import Address
@@ -152,18 +153,12 @@ def _action(scheme: Scheme) -> Action:
         return Action(kind)
     feature, value = (" ".join(request.form.get(name, "").split()) for name in ("feature", "value"))
     listed = {"type": scheme.types} | scheme.features
-    feature = _as_listed(feature, listed)
+    feature = as_listed(feature, listed)
     if not feature:
         raise UsageError(_("Go back, and give the name of the feature to set."))
     if is_bookkeeping(feature, scheme):
         raise UsageError(_("{name} follows from the chains, so it cannot be set.", name=feature))
-    return Action(kind, feature, _as_listed(value, listed.get(feature, [])))
-
-
-def _as_listed(typed: str, listed: Collection[str]) -> str:
-    """So that "genre" makes no second feature beside GENRE."""
-    alike = (own for own in listed if own.casefold() == typed.casefold())
-    return typed if typed in listed else next(alike, typed)
+    return Action(kind, feature, as_listed(value, listed.get(feature, [])))
 
 
 def _back(address: Address, record: Record) -> str:

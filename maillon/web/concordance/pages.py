@@ -22,7 +22,7 @@ def add_concordance(app: Flask, corpus: Corpus, assistant: PageAssistant) -> Non
     searchable, history = Searchable(corpus, assistant), History(corpus)
     planner = edits.Planner(corpus, searchable, corpus.scheme or assistant.scheme)
     for blueprint in (
-        search.pages(searchable, history, planner.scheme),
+        search.pages(searchable, history, planner.scheme, corpus.scheme),
         edits.pages(planner, history),
         guidelines.pages(planner, assistant.chains_speakers),
         crossing.pages(searchable),

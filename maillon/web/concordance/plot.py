@@ -23,7 +23,7 @@ _COLOURS = (
 )
 _OF_NONE, _OF_THE_REST = ("#d9d9d9", "#000"), ("#707070", "#fff")
 _LONGEST_LABEL = 30
-_LETTER = 7.5
+_LETTER = 9
 """Wide enough for most, in pixels."""
 
 
@@ -60,7 +60,7 @@ class Plot:
         self.titles: list[tuple[str, int]] = []
         self.bars: list[Bar] = []
         self.is_cut = any(len(rows) > MOST_BARS for _group, _table, rows in panels)
-        x, y = 16.0, 44
+        x, y = 16.0, 62
         for series in self.series:
             room = 36 + _LETTER * len(series.label)
             if x + room > self.width:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import io
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 from flask import Blueprint, Response, redirect, render_template, request, send_file
@@ -12,12 +12,14 @@ from werkzeug import Response as AnyResponse
 
 from glozz_io import UsageError
 from glozz_io.document import Scheme, Span
+from glozz_io.editing.sense import misfits
+from glozz_io.messages import _
 from glozz_io.scheme.bookkeeping import EXPLETIVE, is_bookkeeping
 from maillon.concordance.columns import label_of
 from maillon.concordance.crossing import Grouping
 from maillon.concordance.hits import Concordance, Hit, Hits
 from maillon.concordance.query import Condition, Query
-from maillon.concordance.wording import text_of
+from maillon.concordance.wording import as_listed, text_of
 from maillon.corpus.history import History
 from maillon.web.concordance.address import Address
 from maillon.web.concordance.searchable import Searchable
@@ -51,7 +53,9 @@ class Row:
         return self.hit.span if self.hit.row is None else self.hit.document.spans[self.hit.row]
 
 
-def pages(searchable: Searchable, history: History, scheme: Scheme) -> Blueprint:
+def pages(
+    searchable: Searchable, history: History, scheme: Scheme, declared: Scheme | None
+) -> Blueprint:
     blueprint = Blueprint("search", __name__, url_prefix="/search")
 
     @blueprint.get("/")
@@ -62,6 +66,7 @@ def pages(searchable: Searchable, history: History, scheme: Scheme) -> Blueprint
             return redirect(address.url())
         concordance, readiness = ready(searchable, address.columns)
         features = _features(concordance, scheme)
+        address = replace(address, code=as_listed(address.code, features))
         try:
             hits = concordance.find(address.query)
             order = hits.order(address.sort)
@@ -74,6 +79,8 @@ def pages(searchable: Searchable, history: History, scheme: Scheme) -> Blueprint
         cells = hits.cells(aside) if aside else []
         numbers = order[start : start + PAGE + 1]
         rows = [_row(hits[n], text_of(cells[n]) if aside else "", aside) for n in numbers]
+        keys = _keys(address, features)
+        refusal = _refusal(declared, address.code, keys)
         edit = request.args.get("edit", type=int)
         return render_template(
             "concordance/search.html",
@@ -91,7 +98,8 @@ def pages(searchable: Searchable, history: History, scheme: Scheme) -> Blueprint
             grouping=grouping,
             most_groups=MOST_GROUPS,
             features=features,
-            keys=_keys(address, features),
+            keys=[] if refusal else keys,
+            refusal=refusal,
             edit=history.record(edit) if edit else None,
             Condition=Condition,
         )
@@ -153,7 +161,19 @@ def _features(concordance: Concordance, scheme: Scheme) -> dict[str, list[str]]:
 
 def _keys(address: Address, features: dict[str, list[str]]) -> list[str]:
     typed = filter(None, map(str.strip, re.split("[,;]", address.values)))
-    return (list(dict.fromkeys(typed)) or features.get(address.code, []))[:MOST_KEYS]
+    listed = features.get(address.code, [])
+    return (list(dict.fromkeys(as_listed(own, listed) for own in typed)) or listed)[:MOST_KEYS]
+
+
+def _refusal(declared: Scheme | None, feature: str, keys: list[str]) -> str:
+    """So that she learns it before her first key."""
+    if lacking := [key for key in keys if declared and misfits(declared, {feature: key})]:
+        return _(
+            "The scheme has no {feature} “{value}”. Add it to the scheme, and come back.",
+            feature=feature,
+            value=lacking[0],
+        )
+    return ""
 
 
 def _aside(concordance: Concordance, address: Address) -> str:

@@ -59,7 +59,7 @@ class Searchable:
         self._corpus = corpus
         self._assistant = assistant
         self._index = Index(corpus.options.data_folder)
-        self._grounds = version_of([], (assistant.base, assistant.scheme))
+        self._grounds = version_of([], (assistant.base, assistant.chains_speakers, corpus.scheme))
         self._lock = threading.RLock()
         self._indexed: dict[tuple[str, str], tuple[str, IndexedDocument]] = {}
         """By document and kind, with their versions."""
@@ -150,7 +150,7 @@ class Searchable:
     ) -> IndexedDocument | None:
         kind = "review" + "-parsed" * is_parsed + "-characters" * (characters is not None)
         kept = self._kept(entry)
-        grounds = file_version, self._grounds, kept and kept.made_after, characters
+        grounds = file_version, self._grounds, kept and kept.token, characters
         version = version_of([], grounds)
         known, document = self._indexed.get((entry.id, kind), ("", None))
         if known != version:
@@ -184,7 +184,7 @@ class Searchable:
         self._index.put("syntax", entry.file.path, known | found, version)
 
     def _all_characters(self, work: str) -> Characters:
-        grounds = work, [own and own.made_after for own in self._suggestions.values()]
+        grounds = work, [own and own.token for own in self._suggestions.values()]
         if self._characters[0] != grounds:
             documents = []
             for entry in self._corpus.entries.values():

@@ -22,7 +22,7 @@ from recommender.errors import RequestError
 
 SECONDS_OF_WORK = 2.0
 """That a request gives to the model, and then to the index."""
-_CONTEXT = 110
+_CONTEXT = 200
 _OF_THE_SOURCE = "document", "person", "speaker"
 _NOT_OF_AN_ANTECEDENT = "left", "right", "document", MENTION, "worked_through"
 

@@ -25,6 +25,8 @@ export function startCoding(form) {
     current.ariaCurrent = null;
     current = row;
     row.ariaCurrent = "true";
+    const context = [one(row, ".before span"), ...one(row, ".after div").childNodes];
+    one(form, "#around").replaceChildren(...context.map((part) => part.cloneNode(true)));
     row.scrollIntoView({ block: "nearest" });
   }
 
