@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
+import gc
 import sys
 
 from maillon.cli.interruption import INTERRUPTED, starting_up
 
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
+
 
 def main(arguments: list[str] | None = None) -> None:
+    if arguments is None and sys.argv[1:2] == ["find"]:
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)  # it keeps nearly all that it makes
     with starting_up():
         from maillon.cli.application import commands, run
 

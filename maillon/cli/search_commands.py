@@ -13,7 +13,6 @@ from glozz_io import UsageError
 from glozz_io.disk.guard import Guard
 from glozz_io.disk.source import Options
 from glozz_io.formats.tables.csv_files import Row, csv_bytes
-from glozz_io.formats.tables.rows import left_of, right_of
 from glozz_io.text.plurals import counted
 from maillon.batch.inputs import Batch, say
 from maillon.cli.options import Inputs, NoModel, Overwrite, finish, reads_files
@@ -22,6 +21,7 @@ from maillon.concordance.examples import as_latex, as_page, as_text, example_of
 from maillon.concordance.hits import Hits
 from maillon.concordance.inputs import concordance_of
 from maillon.concordance.query import Query
+from maillon.concordance.wording import text_of
 
 _EXAMPLES = {".tex": as_latex, ".html": as_page, ".txt": as_text}
 _HIT_WIDTH = 12
@@ -97,16 +97,15 @@ def _counts(hits: Hits, column: str) -> bytes:
 
 def _lines(hits: Hits, order: Sequence[int]) -> Iterator[str]:
     """A question mark follows a suggestion."""
-    names, speakers, texts = (hits.cells(column) for column in ("document", "speaker", "text"))
-    sources = [f"{name} {speaker or ''}" for name, speaker in zip(names, speakers, strict=True)]
-    margin = max(map(len, sources))
+    columns = "document", "speaker", "left", "text", "right", "suggested"
+    rows = [list(map(text_of, row)) for row in zip(*map(hits.cells, columns), strict=True)]
+    margin = max(len(name) + len(speaker) for name, speaker, *_ in rows) + 1
     side = max(20, (get_terminal_size((120, 0)).columns - margin - _HIT_WIDTH) // 2)
-    for number in order:
-        document, (start, end), _ = hit = hits[number]
-        left, right = left_of(document.text, start)[-side:], right_of(document.text, end)
-        marked = f"[{texts[number]}]" + "?" * bool(hit.cell("suggested"))
+    for name, speaker, left, text, right, suggested in (rows[number] for number in order):
+        marked = f"[{text}]" + "?" * (suggested == "1")
         room = max(0, side + _HIT_WIDTH - len(marked) - 4)
-        yield _printable(f"{sources[number]:{margin}} {left:>{side}} {marked} {right[:room]}")
+        source = f"{name} {speaker}"
+        yield _printable(f"{source:{margin}} {left[-side:]:>{side}} {marked} {right[:room]}")
 
 
 def _printable(text: str) -> str:

@@ -77,7 +77,7 @@ def example_of(hit: Hit, with_every_chain: bool = False) -> Example:
         for row in rows
         for piece in document.pieces(row)
     ]
-    turns = [u for u in document.utterances if u.start < end and start < u.end]
+    turns = document.utterances_over(start, end)
     lines: list[Line] = []
     for turn in turns or [Utterance(start, end)]:
         if not lines or lines[-1].speaker != turn.speaker:

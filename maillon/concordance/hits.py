@@ -9,10 +9,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate, chain, compress
+from operator import itemgetter
 from typing import NamedTuple
 
+from glozz_io.chains.relations import words_of
 from glozz_io.document import Span
-from glozz_io.formats.tables.csv_files import Cell, csv_bytes
+from glozz_io.formats.tables.csv_files import Cell, csv_of_columns
 from glozz_io.formats.tables.rows import left_of, one_line, right_of
 from glozz_io.text.whole_words import mended
 from maillon.campaign.statistics.metadata import PERSON, Metadata
@@ -108,8 +110,7 @@ class Concordance:
             return [right_of(document.text, end) for _, end in part.spans]
         if part.words and (own := _cells_of_words(document, part.words, column)):
             return own
-        whole = document.column("text" if column == MENTION else column)
-        return [None if row is None else whole[row] for row in part.rows]
+        return document.column("text" if column == MENTION else column).at(part.rows)
 
 
 class Hits:
@@ -151,9 +152,7 @@ class Hits:
     def table(self, order: Sequence[int]) -> bytes:
         """With the columns of mentions.csv, and for words, the text of their mention."""
         header = [*self.concordance.columns.of_mentions, *[MENTION] * bool(self.query.words)]
-        columns = [self.cells(name) for name in header]
-        rows = (dict(zip(header, (own[n] for own in columns), strict=True)) for n in order)
-        return csv_bytes(header, rows)
+        return csv_of_columns(header, (map(self.cells(name).__getitem__, order) for name in header))
 
 
 def as_people_sort(cell: Cell) -> tuple[int, float, str, str]:
@@ -186,14 +185,14 @@ def _occurrences(document: IndexedDocument, phrase: re.Pattern[str]) -> Iterator
 
 def _mention_on(document: IndexedDocument, span: Span) -> int | None:
     """The one on just these words, or else the smallest that has its main word among them."""
-    spans, main_words = document.spans, document.column("main_word")
-    last = bisect_right(spans, span[0], key=lambda own: own[0])
+    spans = document.spans
+    last = bisect_right(spans, span[0], key=itemgetter(0))
     for row in range(last - 1, max(-1, last - 1 - _MENTIONS_LOOKED_BACK), -1):
         if spans[row] == span:
             return row
         if spans[row][1] >= span[1]:
-            main_word = re.escape(folded_word(mended(text_of(main_words[row]))))
-            if re.search(rf"(?<!\w){main_word}(?!\w)", folded(document.text[slice(*span)])):
+            main_word = folded_word(mended(text_of(document.column("main_word")[row])))
+            if main_word in map(folded_word, words_of(document.text[slice(*span)])):
                 return row
     return None
 

@@ -5,9 +5,11 @@ from __future__ import annotations
 import zlib
 from array import array
 from bisect import bisect_right
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Sized
+from dataclasses import dataclass, replace
 from functools import cached_property
+from operator import itemgetter
+from typing import Any
 
 import msgspec
 from msgspec import Raw, msgpack
@@ -23,6 +25,29 @@ from glozz_io.text.whole_words import mended, word_spans
 from maillon.concordance.wording import BREAK, folded_word
 
 _FROM_THE_TEXT = "document", "left", "right"
+_UTTERANCES = msgpack.Decoder(list[tuple[int, int, str | None, float | None]])
+_ANTECEDENT_ROW = ""
+"""A column under a name that no search can give."""
+
+
+@dataclass(frozen=True, slots=True)
+class Column:
+    """Each value stands once, so that a search decodes and tests few."""
+
+    values: list[Any]
+    codes: Sequence[int]
+    """By row, the rank of its value."""
+
+    def __getitem__(self, row: int) -> Cell:
+        cell: Cell = self.values[self.codes[row]]
+        return cell
+
+    def whole(self) -> list[Any]:
+        return list(map(self.values.__getitem__, self.codes))
+
+    def at(self, rows: Iterable[int | None]) -> list[Cell]:
+        values, codes = self.values, self.codes
+        return [None if row is None else values[codes[row]] for row in rows]
 
 
 class IndexedDocument(msgspec.Struct, dict=True, eq=False):
@@ -45,19 +70,24 @@ class IndexedDocument(msgspec.Struct, dict=True, eq=False):
     packed_places: bytes
     packed_utterances: Raw
 
-    def column(self, name: str) -> list[Cell]:
+    def column(self, name: str) -> Column:
         if name not in self._columns:
             packed = self.packed_columns.get(name)
-            self._columns[name] = msgpack.decode(packed) if packed else [None] * self.size
+            values, codes = msgpack.decode(packed) if packed else ([None], bytes(self.size))
+            self._columns[name] = Column(values, array(_code_type(values), codes))
         return self._columns[name]
 
     def pieces(self, row: int) -> list[Span]:
         return self.discontinuous.get(row) or [self.spans[row]]
 
     def utterance_at(self, offset: int) -> Utterance:
-        if not self.utterances:
+        if not self._utterances:
             return Utterance(0, len(self.text))
-        return self.utterances[max(0, bisect_right(self._utterance_starts, offset) - 1)]
+        after = bisect_right(self._utterances, offset, key=itemgetter(0))
+        return Utterance(*self._utterances[max(0, after - 1)])
+
+    def utterances_over(self, start: int, end: int) -> list[Utterance]:
+        return [Utterance(*own) for own in self._utterances if own[0] < end and start < own[1]]
 
     @cached_property
     def checksum(self) -> str:
@@ -66,14 +96,12 @@ class IndexedDocument(msgspec.Struct, dict=True, eq=False):
     @cached_property
     def spans(self) -> list[Span]:
         """By row, from its first piece to its last."""
-        starts, ends = (msgpack.decode(self.packed_columns[name]) for name in ("start", "end"))
-        return list(zip(starts, ends, strict=True))
+        return list(zip(self.column("start").whole(), self.column("end").whole(), strict=True))
 
     @cached_property
     def antecedents(self) -> list[int | None]:
         """By row, that of the mention before it in its chain."""
-        rows = {name: row for row, name in enumerate(self.column("id"))}
-        return [rows.get(name) for name in self.column("antecedent")]
+        return self.column(_ANTECEDENT_ROW).whole()
 
     @cached_property
     def places(self) -> Sequence[int]:
@@ -81,15 +109,11 @@ class IndexedDocument(msgspec.Struct, dict=True, eq=False):
         return array("I", self.packed_places)
 
     @cached_property
-    def utterances(self) -> list[Utterance]:
-        return [Utterance(*fields) for fields in msgpack.decode(self.packed_utterances)]
+    def _utterances(self) -> list[tuple[int, int, str | None, float | None]]:
+        return _UTTERANCES.decode(self.packed_utterances)
 
     @cached_property
-    def _utterance_starts(self) -> list[int]:
-        return [utterance.start for utterance in self.utterances]
-
-    @cached_property
-    def _columns(self) -> dict[str, list[Cell]]:
+    def _columns(self) -> dict[str, Column]:
         return {}
 
 
@@ -106,6 +130,9 @@ def indexed(
         parse(document)  # as in `stats`, once the chains have their labels
     rows = list(tables.mentions(scheme))
     referring = [mention for mention in document.mentions if mention.referring]
+    ranks: dict[Cell, int] = {mention.id: rank for rank, mention in enumerate(referring)}
+    for row in rows:
+        row[_ANTECEDENT_ROW] = ranks.get(row.get("antecedent"))
     cut = with_tokens(document)
     words = list(_words(cut))
     return IndexedDocument(
@@ -119,8 +146,8 @@ def indexed(
         discontinuous={row: m.spans for row, m in enumerate(referring) if m.spans[1:]},
         expletives=[(m.start, m.end) for m in document.mentions if not m.referring],
         packed_columns={
-            name: _packed([row.get(name) for row in rows])
-            for name in mention_columns(scheme)
+            name: _packed_column(row.get(name) for row in rows)
+            for name in (*mention_columns(scheme), _ANTECEDENT_ROW)
             if name not in _FROM_THE_TEXT
         },
         packed_places=array("I", (edge for _, span in words for edge in span)).tobytes(),
@@ -153,6 +180,16 @@ def _words(document: Document) -> Iterator[tuple[str, Span]]:
         for span in tokenise(text, *token) if " " in mended(text[slice(*token)]) else [token]:
             if word := folded_word(mended(text[slice(*span)])):
                 yield word, without_hyphens(text, span)
+
+
+def _packed_column(cells: Iterable[Cell]) -> Raw:
+    ranks: dict[Cell, int] = {}
+    codes = [ranks.setdefault(cell, len(ranks)) for cell in cells]
+    return _packed((list(ranks), array(_code_type(ranks), codes).tobytes()))
+
+
+def _code_type(values: Sized) -> str:
+    return "B" if len(values) <= 2**8 else "H" if len(values) <= 2**16 else "I"
 
 
 def _packed(value: object) -> Raw:

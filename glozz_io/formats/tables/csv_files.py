@@ -6,7 +6,9 @@ import codecs
 import csv
 import io
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import lru_cache, partial
+from itertools import chain
 
 from glozz_io.disk.foreign import what_it_is
 from glozz_io.disk.source import Source
@@ -34,8 +36,17 @@ _ID_COLUMNS = ("document", "id", "entity", "antecedent")
 
 
 def csv_bytes(header: Sequence[str], rows: Iterable[Mapping[str, Cell]]) -> bytes:
-    cells = ([spelt(row.get(name), name in _ID_COLUMNS) for name in header] for row in rows)
-    return _encoded([list(map(spelt, header)), *cells])
+    listed = list(rows)
+    return csv_of_columns(header, ([row.get(name) for row in listed] for name in header))
+
+
+def csv_of_columns(header: Sequence[str], columns: Iterable[Iterable[Cell]]) -> bytes:
+    def spelling(name: str) -> Callable[[Cell], str]:
+        """Most cells come back many times."""
+        return lru_cache(None, typed=True)(partial(spelt, is_id=name in _ID_COLUMNS))
+
+    cells = (map(spelling(name), own) for name, own in zip(header, columns, strict=True))
+    return _encoded(chain([map(spelt, header)], zip(*cells, strict=True)))
 
 
 def join(files: list[bytes]) -> bytes:
@@ -46,7 +57,7 @@ def join(files: list[bytes]) -> bytes:
     return _encoded([header, *rows])
 
 
-def _encoded(rows: Iterable[Sequence[str]]) -> bytes:
+def _encoded(rows: Iterable[Iterable[str]]) -> bytes:
     text = io.StringIO()
     csv.writer(text, delimiter=";").writerows(rows)
     return codecs.BOM_UTF8 + text.getvalue().encode("utf-8", "replace")
