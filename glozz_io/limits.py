@@ -10,6 +10,7 @@ from itertools import islice
 from typing import BinaryIO
 
 from glozz_io.errors import FormatError
+from glozz_io.messages import N_
 
 MEGABYTE = 1 << 20
 PARTS_OF_A_WORD = 45
@@ -29,7 +30,11 @@ class Limits:
     def check_size(self, name: str, size: int) -> None:
         if size > self.megabytes * MEGABYTE:
             raise FormatError(
-                f"{name}: larger than the limit of {self.megabytes} MB. Raise it with --max-mb."
+                N_(
+                    "{name}: larger than the limit of {megabytes} MB. Raise it with --max-mb.",
+                    name=name,
+                    megabytes=self.megabytes,
+                )
             )
 
     def read(self, name: str, stream: BinaryIO) -> bytes:
@@ -54,8 +59,12 @@ class Limits:
         """Of a file's lines, tags or values, each of which takes far more memory than disk."""
         if parts > PARTS_OF_A_WORD * max(self.words, Limits.words):
             raise FormatError(
-                f"{name}: holds more than a document at the limit of {self.words:,} words could. "
-                "Split it, or raise the limit with --max-words."
+                N_(
+                    "{name}: holds more than a document at the limit of {words:,} words could. "
+                    "Split it, or raise the limit with --max-words.",
+                    name=name,
+                    words=self.words,
+                )
             )
 
     def check_markup(self, name: str, xml: bytes) -> None:
@@ -69,8 +78,12 @@ class Limits:
     def check_count(self, name: str, words: int) -> None:
         if words > self.words:
             raise FormatError(
-                f"{name}: longer than the limit of {self.words:,} words. "
-                "Split the document, or raise the limit with --max-words."
+                N_(
+                    "{name}: longer than the limit of {words:,} words. Split the document, or "
+                    "raise the limit with --max-words.",
+                    name=name,
+                    words=self.words,
+                )
             )
 
 

@@ -57,7 +57,9 @@ def N_(message: str, /, **values: object) -> str:
     It is for errors, and for all that is said before any request. A value can be such a message
     too, or an error.
     """
-    values = {name: _message_of(x) if isinstance(x, Exception) else x for name, x in values.items()}
+    values = {
+        name: x if isinstance(x, int | float) else _message_of(x) for name, x in values.items()
+    }
     deferred = _Deferred(message.format(**values))
     deferred.message, deferred.values = message, values
     return deferred
@@ -65,24 +67,25 @@ def N_(message: str, /, **values: object) -> str:
 
 def translated(said: str | Exception) -> str:
     """In the present language, if it was made by `N_`."""
-    said = _message_of(said) if isinstance(said, Exception) else said
+    said = _message_of(said)
     if not isinstance(said, _Deferred):
         return said
     values = {name: translated(x) if isinstance(x, str) else x for name, x in said.values.items()}
     return _translations().gettext(said.message).format(**values)
 
 
-def _message_of(error: Exception) -> str:
-    if isinstance(error, OSError) and error.strerror:
+def _message_of(value: object) -> str:
+    """Only words are kept, since an error may have to go to another process."""
+    if isinstance(value, OSError) and value.strerror:
         causes = (
             N_("No space left on device"),
             N_("No such file or directory"),
             N_("Permission denied"),
             N_("Read-only file system"),
         )
-        return next((cause for cause in causes if cause == error.strerror), error.strerror)
-    is_deferred = len(error.args) == 1 and isinstance(error.args[0], _Deferred)
-    return error.args[0] if is_deferred else str(error)
+        return next((cause for cause in causes if cause == value.strerror), value.strerror)
+    said = value.args[0] if isinstance(value, Exception) and len(value.args) == 1 else value
+    return said if isinstance(said, _Deferred) else str(value)
 
 
 def language() -> str:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 
 from glozz_io.cast.wordings import Wording, wording_of
 from glozz_io.document import CastRow
+from glozz_io.messages import N_
 
 
 def has_words(cell: str) -> bool:
@@ -14,11 +15,14 @@ def has_words(cell: str) -> bool:
 
 def fault_of(row: CastRow) -> str | None:
     if not has_words(row.wording):
-        return "has no wording. Write the words as the text has them, or remove it."
+        return N_("has no wording. Write the words as the text has them, or remove it.")
     if row.character and not has_words(row.character):
-        return f'has "{row.character}" for a character. Write a name, or leave it empty.'
+        return N_(
+            'has "{character}" for a character. Write a name, or leave it empty.',
+            character=row.character,
+        )
     if row.character and not row.number:
-        return 'has no "number". Give each character its own, from 1.'
+        return N_('has no "number". Give each character its own, from 1.')
     return None
 
 
@@ -36,9 +40,21 @@ class SeenRows:
     def _add(self, row: CastRow, place: str) -> str | None:
         name, where = self._by_wording.setdefault(wording_of(row.wording), (row.character, place))
         if name != row.character:
-            here, there = (f'"{own}"' if own else "nobody" for own in (row.character, name))
-            return f'"{row.wording}" is {here} here, and {there} in {where}'
+            here, there = (f'"{own}"' if own else N_("nobody") for own in (row.character, name))
+            return N_(
+                '"{wording}" is {here} here, and {there} in {where}',
+                wording=row.wording,
+                here=here,
+                there=there,
+                where=where,
+            )
         number, where = self._by_character.setdefault(name, (row.number, place))
         if name and number != row.number:
-            return f'"{name}" is number {row.number} here, and number {number} in {where}'
+            return N_(
+                '"{name}" is number {number} here, and number {earlier} in {where}',
+                name=name,
+                number=row.number,
+                earlier=number,
+                where=where,
+            )
         return None

@@ -14,6 +14,7 @@ from pathlib import Path, PurePosixPath
 
 from glozz_io.disk.source import Source
 from glozz_io.limits import MEGABYTE
+from glozz_io.messages import N_
 
 ZIP_SIGNATURE = b"PK\3\4"
 # zipfile raises RuntimeError for a password, and ValueError for an offset that makes no sense.
@@ -56,7 +57,7 @@ class Archive:
                 with self._zip.open(entry) as file:
                     data = file.read(entry.file_size)
             except _DAMAGE as error:
-                message = f"{path} is damaged ({error}). Export again."
+                message = N_("{path} is damaged ({error}). Export again.", path=path, error=error)
                 raise self.source.error(None, message) from error
         return Source(name, data, None, options, self.source.diagnostics)
 
@@ -64,7 +65,7 @@ class Archive:
         try:
             self._zip = zipfile.ZipFile(io.BytesIO(self.source.data))
         except _DAMAGE as error:
-            message = f"not a whole ZIP file ({error}). Export it again."
+            message = N_("not a whole ZIP file ({error}). Export it again.", error=error)
             raise self.source.error(None, message) from error
         entries = [entry for entry in self._zip.infolist() if not entry.filename.endswith("/")]
         self._entries |= {PurePosixPath(e.filename.replace("\\", "/")): e for e in entries}
@@ -72,7 +73,11 @@ class Archive:
         if self._allowance.left < 0:
             raise self.source.error(
                 None,
-                f"unpacks to more than the limit of {limit} MB. Raise it with --max-unpacked-mb.",
+                N_(
+                    "unpacks to more than the limit of {limit} MB. Raise it with "
+                    "--max-unpacked-mb.",
+                    limit=limit,
+                ),
             )
 
 

@@ -21,6 +21,7 @@ from pathlib import Path
 
 from glozz_io.disk.atomic import write_whole
 from glozz_io.errors import FormatError
+from glozz_io.messages import N_
 
 LEDGER = ".maillon-written"
 BY_A_PROGRAM = "program"
@@ -138,15 +139,21 @@ class Guard:
 
     def _needs_copy(self, path: Path, content: bytes | None, origin: str, work: str) -> bool:
         if self.is_input(path):
-            raise FormatError(f"{path}: is an input, and is never overwritten. Choose another -o.")
+            raise FormatError(
+                N_("{path}: is an input, and is never overwritten. Choose another -o.", path=path)
+            )
         if _identity(path) in self._outputs:
-            raise FormatError(f"{path}: two documents would go here. Rename one.")
+            raise FormatError(N_("{path}: two documents would go here. Rename one.", path=path))
         if not path.is_file() or (present := path.read_bytes()) == content:
             return False
         cause = self._reason_to_keep(path, present, origin, work)
         if cause and not self._overwrite:
             raise FormatError(
-                f"{path}: {cause}, so it is kept. Write somewhere else, or move that file away."
+                N_(
+                    "{path}: {cause}, so it is kept. Write somewhere else, or move that file away.",
+                    path=path,
+                    cause=cause,
+                )
             )
         return bool(cause)
 
@@ -154,15 +161,15 @@ class Guard:
         ledger = self._ledger(path)
         entry = ledger.latest(path.name, present)
         if entry is None and ledger.latest(path.name):
-            return "has changed since Maillon wrote it"
+            return N_("has changed since Maillon wrote it")
         if entry is None or (entry.origin == BY_A_PROGRAM and origin != BY_A_PROGRAM):
-            return "was not written by Maillon"
+            return N_("was not written by Maillon")
         if entry.work in (NO_WORK, work) or entry.origin == BY_A_PROGRAM:
             return None
         if work == NO_WORK and (entry.work or self._holds_work(path)):
-            return "holds a person's annotations, which the new file lacks"
+            return N_("holds a person's annotations, which the new file lacks")
         if entry.work and origin != BY_A_PROGRAM:
-            return "holds a person's annotations from other inputs"
+            return N_("holds a person's annotations from other inputs")
         return None
 
     def _is_glozz_input(self, path: Path, content: bytes) -> bool:
@@ -187,10 +194,17 @@ def keep_copy(path: Path) -> Path:
 def _unwritable(path: Path, error: OSError) -> FormatError:
     may_be_open = isinstance(error, PermissionError) and os.path.isfile(path)
     remedy = (
-        "If Excel or another program has it open, close it" if may_be_open else "Put that right"
+        N_("If Excel or another program has it open, close it")
+        if may_be_open
+        else N_("Put that right")
     )
     return FormatError(
-        f"{path}: cannot be written: {error.strerror}. {remedy}, or choose another -o."
+        N_(
+            "{path}: cannot be written: {cause}. {remedy}, or choose another -o.",
+            path=path,
+            cause=error,
+            remedy=remedy,
+        )
     )
 
 

@@ -7,6 +7,7 @@ import re
 from lxml import etree
 
 from glozz_io.errors import FormatError, place
+from glozz_io.messages import N_
 
 Element = etree._Element
 XML_ID = "{http://www.w3.org/XML/1998/namespace}id"
@@ -19,8 +20,12 @@ def parse(text: str, name: str, depth: int = _LIBXML_DEPTH, blanks: bool = True)
     """No DTD is loaded and no entity is expanded. `blanks=False` drops indentation."""
     if _PROLOGUE.match(text) and (start := text.find("<!ENTITY")) >= 0:
         raise FormatError(
-            f"{name}:{text.count(chr(10), 0, start) + 1}: declares an XML entity, which Maillon "
-            "does not expand. Replace each use of it with its text."
+            N_(
+                "{name}:{line}: declares an XML entity, which Maillon does not expand. Replace "
+                "each use of it with its text.",
+                name=name,
+                line=text.count(chr(10), 0, start) + 1,
+            )
         )
     # libxml2 has one switch for its limits on depth and on the size of a text node.
     huge = depth != _LIBXML_DEPTH or len(text) > 2_000_000
@@ -32,7 +37,11 @@ def parse(text: str, name: str, depth: int = _LIBXML_DEPTH, blanks: bool = True)
         collect_ids=False,
         remove_blank_text=not blanks,
     )
-    too_deep = f"{name}: XML nested deeper than the limit of {depth}. Raise it with --max-depth."
+    too_deep = N_(
+        "{name}: XML nested deeper than the limit of {depth}. Raise it with --max-depth.",
+        name=name,
+        depth=depth,
+    )
     try:
         root = etree.fromstring(text.lstrip().encode("utf-8", "replace"), parser)
     except etree.XMLSyntaxError as error:
@@ -42,16 +51,24 @@ def parse(text: str, name: str, depth: int = _LIBXML_DEPTH, blanks: bool = True)
             raise MemoryError from error
         cause = re.sub(r", line \d+, column \d+", "", str(error.msg))
         raise FormatError(
-            f"{place(name, error.lineno)}: not well-formed XML ({cause}). "
-            "If the file was cut short, copy or export it again."
+            N_(
+                "{place}: not well-formed XML ({cause}). If the file was cut short, copy or "
+                "export it again.",
+                place=place(name, error.lineno),
+                cause=cause,
+            )
         ) from error
     if huge and root.xpath("*/" * (depth - 1) + "*"):
         raise FormatError(too_deep)
     if root.getroottree().docinfo.doctype:
         for entity in root.iter(etree.Entity):
             raise FormatError(
-                f"{place(name, entity.sourceline)}: {entity.text} comes from a DTD, which "
-                "Maillon does not load. Replace it with its text."
+                N_(
+                    "{place}: {text} comes from a DTD, which Maillon does not load. Replace it "
+                    "with its text.",
+                    place=place(name, entity.sourceline),
+                    text=entity.text,
+                )
             )
     return root
 

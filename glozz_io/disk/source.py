@@ -33,15 +33,22 @@ def decode(data: bytes, name: str) -> str:
         text = None
     if text is None or "\0" in text:
         raise FormatError(
-            f"{name}: holds binary data, mixed encodings, or text in neither Unicode nor "
-            "Windows-1252. Save it as plain text, in UTF-8."
+            N_(
+                "{name}: holds binary data, mixed encodings, or text in neither Unicode nor "
+                "Windows-1252. Save it as plain text, in UTF-8.",
+                name=name,
+            )
         )
     if encoding == "cp1252" and (stray := _NOT_WINDOWS_1252.search(data)):
         line = data.count(b"\n", 0, stray.start()) + 1
         raise FormatError(
-            f"{name}: has mixed encodings, or an old one, so that some accents would be garbled: "
-            f"it is not all UTF-8, and line {line} is not Windows-1252. "
-            "Open it in a text editor, mend its accents, and save it in UTF-8."
+            N_(
+                "{name}: has mixed encodings, or an old one, so that some accents would be "
+                "garbled: it is not all UTF-8, and line {line} is not Windows-1252. Open it in a "
+                "text editor, mend its accents, and save it in UTF-8.",
+                name=name,
+                line=line,
+            )
         )
     return text.removeprefix("\ufeff")
 
@@ -96,8 +103,13 @@ class Source:
             with path.open("rb") as file:
                 return cls(str(path), options.limits.read(str(path), file), path, options)
         except OSError as error:
-            locked = " If a program has it open, close it." * isinstance(error, PermissionError)
-            message = f"{path}: {error.strerror}. Check the path and its rights.{locked}"
+            locked = N_(" If a program has it open, close it.") * isinstance(error, PermissionError)
+            message = N_(
+                "{path}: {cause}. Check the path and its rights.{locked}",
+                path=path,
+                cause=error,
+                locked=locked,
+            )
             raise FormatError(message) from error
 
     @classmethod

@@ -12,6 +12,7 @@ from glozz_io.cast.wordings import Wording, wording_of
 from glozz_io.disk.source import Options, Source
 from glozz_io.document import CastRow
 from glozz_io.formats.tables.csv_files import NO_VALUE, Row, csv_bytes, csv_rows, refuse_rows_above
+from glozz_io.messages import N_
 
 WORDING, CHARACTER = "wording", "character"
 _COLUMNS = WORDING, CHARACTER, "count", "documents", "contexts"
@@ -33,8 +34,12 @@ def read_cast(path: Path) -> list[CastRow]:
     if (columns.count(WORDING), columns.count(CHARACTER)) != (1, 1):
         raise source.error(
             line,
-            f'needs the columns "{WORDING}" and "{CHARACTER}", once each. '
-            'Start from the table that "maillon cast" writes.',
+            N_(
+                'needs the columns "{wording}" and "{character}", once each. Start from the '
+                'table that "maillon cast" writes.',
+                wording=WORDING,
+                character=CHARACTER,
+            ),
         )
     refuse_rows_above(source, WORDING)
     spellings: dict[Wording, str] = {}
@@ -50,8 +55,13 @@ def read_cast(path: Path) -> list[CastRow]:
         if earlier != name:
             raise source.error(
                 line,
-                f'"{words}" is {earlier or "nobody"} on line {its_line}. Keep one row for it. '
-                "If it can mean several people, leave its character empty.",
+                N_(
+                    '"{words}" is {earlier} on line {its_line}. Keep one row for it. If it can '
+                    "mean several people, leave its character empty.",
+                    words=words,
+                    earlier=earlier or N_("nobody"),
+                    its_line=its_line,
+                ),
             )
     return numbered((words, name) for words, name, _ in listed.values())
 
@@ -60,14 +70,20 @@ def _fault(columns: list[str], cells: list[str]) -> str | None:
     row = dict(zip(columns, cells, strict=False))
     words = row.get(WORDING, "")
     if not has_words(words):
-        return "has no wording. Write the words as the text has them, or delete the row."
+        return N_("has no wording. Write the words as the text has them, or delete the row.")
     if "\n" in words + row.get(CHARACTER, ""):
-        return "a cell runs over several lines. Give each wording one line, and close its quotes."
+        return N_(
+            "a cell runs over several lines. Give each wording one line, and close its quotes."
+        )
     if not row.get(CHARACTER) and any(mark in words for mark in ",;\t"):
-        return (
-            f'"{words}" is not a wording and a character in two cells. '
-            "Separate them as the header does."
+        return N_(
+            '"{words}" is not a wording and a character in two cells. Separate them as the '
+            "header does.",
+            words=words,
         )
     if strays := [cell for cell in cells[len(columns) :] if cell]:
-        return f'"{strays[0]}" has no column. If it is part of a wording, put that in quotes.'
+        return N_(
+            '"{cell}" has no column. If it is part of a wording, put that in quotes.',
+            cell=strays[0],
+        )
     return None

@@ -18,6 +18,7 @@ from glozz_io.formats.inception.export import SETTINGS_FILE, is_export
 from glozz_io.formats.tables.reader import holds_documents
 from glozz_io.formats.tables.titles import plain
 from glozz_io.formats.web.page import is_our_own
+from glozz_io.messages import N_
 
 STANDARD_INPUT = Path("-")
 GUIDELINES = re.compile(r"guidelines|consignes|guide\W*(d\W*)?annotation", re.IGNORECASE)
@@ -73,12 +74,18 @@ def _in_folder(folder: Path, inputs: Inputs, output: Path | None) -> list[Path]:
     inputs.protected += kinds
     inputs.protected += (file for path in kinds if path.is_dir() for file in path.rglob("*"))
     if strays:
-        shown = ", ".join(strays[:5]) + (f" and {len(strays) - 5} more" if strays[5:] else "")
+        shown = ", ".join(strays[:5]) + (
+            N_(" and {count} more", count=len(strays) - 5) if strays[5:] else ""
+        )
         inputs.notes.append(
-            Diagnostic(str(folder), None, f"skipped, as no documents: {shown}", False)
+            Diagnostic(
+                str(folder), None, N_("skipped, as no documents: {shown}", shown=shown), False
+            )
         )
     if not kinds:
-        inputs.errors.append(FormatError(f"{folder}: holds no document. Is this the right folder?"))
+        inputs.errors.append(
+            FormatError(N_("{folder}: holds no document. Is this the right folder?", folder=folder))
+        )
     best: dict[tuple[Path, str], int] = {}
     for path, kind in kinds.items():
         if rank := _copy_rank(path, kind):
@@ -92,7 +99,11 @@ def _in_folder(folder: Path, inputs: Inputs, output: Path | None) -> list[Path]:
 
 def _walk(folder: Path, inputs: Inputs, output: Path | None) -> Iterator[Path]:
     def refuse(error: OSError) -> None:
-        inputs.errors.append(FormatError(f"{error.filename}: {error.strerror}. Check its rights."))
+        inputs.errors.append(
+            FormatError(
+                N_("{filename}: {cause}. Check its rights.", filename=error.filename, cause=error)
+            )
+        )
 
     visited = set()
     for parent, folders, names in os.walk(folder, onerror=refuse, followlinks=True):
@@ -101,7 +112,7 @@ def _walk(folder: Path, inputs: Inputs, output: Path | None) -> Iterator[Path]:
             continue
         visited.add(real)
         if output and real == os.path.realpath(output) and len(visited) > 1:
-            inputs.notes.append(Diagnostic(parent, None, "skipped, as it is the output", False))
+            inputs.notes.append(Diagnostic(parent, None, N_("skipped, as it is the output"), False))
             folders.clear()
             continue
         if fnmatch.filter(names, SETTINGS_FILE):  # an unzipped project, which is read as a whole

@@ -9,6 +9,7 @@ from glozz_io.disk.data_home import default_folder
 from glozz_io.disk.source import Source
 from glozz_io.document import Document
 from glozz_io.formats.inception.withheld import Receipt, Safe, Withheld
+from glozz_io.messages import N_
 from glozz_io.privacy.seal import digest
 
 
@@ -26,13 +27,19 @@ class Originals:
             withheld.give_back(document)
         elif receipt.parts:
             remedy = (
-                "No file of --originals has its words and speakers"
+                N_("No file of --originals has its words and speakers")
                 if source.options.originals
-                else "Read it where the project was made, or give its files to --originals"
+                else N_("Read it where the project was made, or give its files to --originals")
             )
             missing = ", ".join(receipt.parts)
             source.leave_out(
-                None, f'"{document.id}" lacks what stayed out of its project: {missing}. {remedy}'
+                None,
+                N_(
+                    '"{document}" lacks what stayed out of its project: {missing}. {remedy}',
+                    document=document.id,
+                    missing=missing,
+                    remedy=remedy,
+                ),
             )
 
     def _among_given(self, document: Document) -> Withheld | None:

@@ -28,6 +28,7 @@ from glozz_io.files.unsealed import sealed
 from glozz_io.formats.inception.export import read_export
 from glozz_io.formats.migrations import take_votes_in_words
 from glozz_io.limits import Limits
+from glozz_io.messages import N_
 from glozz_io.privacy.seal import checksums, seal_of, without_values_quoting
 
 _FROM_INCEPTION = (ZIP, "xmi", "tsv", "cas-json")
@@ -97,7 +98,7 @@ def read_source(source: Source) -> list[Document]:
     is_folder = source.path and source.path.is_dir()
     is_empty = not source.data.strip(b" \t\r\n\0\xef\xbb\xbf\xff\xfe")
     if is_empty and not is_folder and source.suffix != ".ann":
-        raise source.error(None, "is empty. Copy or export it again.")
+        raise source.error(None, N_("is empty. Copy or export it again."))
     name = ZIP if is_folder else detect(source)
     try:
         documents = read_export(source, read_source) if name == ZIP else _read_file(source, name)
@@ -106,7 +107,7 @@ def read_source(source: Source) -> list[Document]:
         return [_without_masked_words(document, source, name) for document in documents]
     except MemoryError:
         # Many documents in one file, each of them under the limits, can still come to this.
-        raise source.error(None, "is too large for this machine's memory. Split it.") from None
+        raise source.error(None, N_("is too large for this machine's memory. Split it.")) from None
 
 
 @contextmanager
@@ -130,7 +131,10 @@ def _read_file(source: Source, format: str) -> list[Document]:
     for document in documents:
         source.options.limits.check_words(source.name, document.text)
         if stale := len(document.relations) - len(consistent_relations(document)):
-            source.warn(None, f"{stale} of its relations contradict its chains; the chains win")
+            source.warn(
+                None,
+                N_("{stale} of its relations contradict its chains; the chains win", stale=stale),
+            )
     return documents
 
 
@@ -143,10 +147,15 @@ def _without_masked_words(document: Document, source: Source, format: str) -> Do
     if format in _WITH_A_SOURCE:
         document = fitting_its_words(sealed(document))
     if document is not read and (document, document.cast) != (read, read.cast):
-        markup = "the original's markup, " * (document.source.keys() != read.source.keys())
+        markup = N_("the original's markup, ") * (document.source.keys() != read.source.keys())
         source.note(
-            f"the words or speakers of {document.id} have changed, so whatever repeats the old "
-            f"ones is left out: {markup}rejections, and some labels, features and rows of the cast"
+            N_(
+                "the words or speakers of {document} have changed, so whatever repeats the old "
+                "ones is left out: {markup}rejections, and some labels, features and rows of the "
+                "cast",
+                document=document.id,
+                markup=markup,
+            )
         )
     take_votes_in_words(document)
     document.seal = seal_of(document)
@@ -159,7 +168,7 @@ def _read_originals(options: Options) -> list[Document]:
     loaded = list(load_all(inputs.files, plain))
     if not any(file.documents for file in loaded):
         for error in filter(None, (*inputs.errors, *(file.error for file in loaded))):
-            raise FormatError(f"--originals {error}")
+            raise FormatError(N_("--originals {error}", error=error))
     return [document for file in loaded for document in file.documents]
 
 

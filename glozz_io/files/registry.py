@@ -33,6 +33,7 @@ from glozz_io.formats.tei import writer as tei_writer
 from glozz_io.formats.txm import reader as txm
 from glozz_io.formats.txm import writer as txm_writer
 from glozz_io.formats.web import epub, page
+from glozz_io.messages import N_
 
 ZIP = "inception"
 
@@ -203,7 +204,14 @@ def partner_of(path: Path) -> Path | None:
 def known_format(name: str, choices: list[str], option: str) -> str:
     name = name.lower()
     if name not in choices:
-        raise UsageError(f'"{name}" is no format for {option}. Choose from {", ".join(choices)}.')
+        raise UsageError(
+            N_(
+                '"{name}" is no format for {option}. Choose from {choices}.',
+                name=name,
+                option=option,
+                choices=", ".join(choices),
+            )
+        )
     return name
 
 
@@ -237,5 +245,9 @@ def detect(source: Source) -> str:
     elif source.suffix in ("", ".md") and not is_markup:
         return "json" if re.match(r'[\s\[]*\{\s*"', source.head) else "text"
     raise source.error(
-        None, f"not in a format that Maillon reads. If it is, give --from: {', '.join(READABLE)}."
+        None,
+        N_(
+            "not in a format that Maillon reads. If it is, give --from: {readable}.",
+            readable=", ".join(READABLE),
+        ),
     )

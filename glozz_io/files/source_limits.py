@@ -17,6 +17,7 @@ from glozz_io.formats.speech.transcriber_markup import is_transcript
 from glozz_io.formats.tei import edition
 from glozz_io.formats.tei import writer as tei_writer
 from glozz_io.limits import Limits
+from glozz_io.messages import N_
 
 _XML_FILES = (
     ("eaf", "xml", elan_writer.stored_file),
@@ -29,7 +30,8 @@ _ROWS_OF_A_WORD = 3
 
 
 def check_source(document: Document, source: Source) -> None:
-    limits, name = source.options.limits, f'{source.name} (the "source" of {document.id})'
+    limits = source.options.limits
+    name = N_('{name} (the "source" of {document})', name=source.name, document=document.id)
     for format, key, read in _XML_FILES:
         if xml := _stored(document, format, key, str):
             limits.check_markup(name, xml.encode(errors="replace"))
@@ -37,7 +39,7 @@ def check_source(document: Document, source: Source) -> None:
             try:
                 found = None if _has_few_words(xml, limits) else read(document, limits)
             except FormatError as error:
-                raise source.error(None, str(error)) from error
+                raise source.error(None, error.args[0]) from error
             if found:
                 limits.check_words(name, found[0].text)
     if markup := _stored(document, "markup", "text", str):

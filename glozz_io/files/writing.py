@@ -77,18 +77,34 @@ class Destination:
         implied = by_extension(path.suffix) if path and not os.path.isdir(path) else None
         if path and path.suffix.lower() in _OTHER_FILES and not os.path.isdir(path):
             raise UsageError(
-                f"{path}: Maillon writes no {path.suffix} file. Give -o a folder, or a file in "
-                f"one of these formats: {', '.join(WRITABLE)}."
+                N_(
+                    "{path}: Maillon writes no {suffix} file. Give -o a folder, or a file in one "
+                    "of these formats: {writable}.",
+                    path=path,
+                    suffix=path.suffix,
+                    writable=", ".join(WRITABLE),
+                )
             )
         self.name = known_format(format or implied or "json", WRITABLE, "output")
         self.format = FORMATS[self.name]
         self.is_folder = path is not None and implied is None
         if implied and implied != self.name and not (implied in _LOOSE and format):
-            raise UsageError(f"{path}: its extension means {implied}, not {self.name}. Change one.")
+            raise UsageError(
+                N_(
+                    "{path}: its extension means {implied}, not {name}. Change one.",
+                    path=path,
+                    implied=implied,
+                    name=self.name,
+                )
+            )
         if path is None and self.name in ("glozz", "txm"):
-            raise UsageError(f"{self.name} needs several files for a document. Give -o a folder.")
+            raise UsageError(
+                N_("{name} needs several files for a document. Give -o a folder.", name=self.name)
+            )
         if path and self.is_folder and os.path.isfile(path):
-            raise UsageError(f"{path}: is a file with no format's extension. Give -o a folder.")
+            raise UsageError(
+                N_("{path}: is a file with no format's extension. Give -o a folder.", path=path)
+            )
         self._held: list[WrittenFiles] = []
         self._held_work: set[str] = set()
 
@@ -102,7 +118,9 @@ class Destination:
     ) -> None:
         """`made_from` has the files that gave it, if those are fewer than all the inputs."""
         if self._held and not self.format.join:
-            raise UsageError(f"A {self.name} file holds one document. Give -o a folder.")
+            raise UsageError(
+                N_("A {name} file holds one document. Give -o a folder.", name=self.name)
+            )
         written = self._written(document)
         if self.path and self.is_folder:
             files = {self.path / name: data for name, data in _named(document, written).items()}
@@ -150,8 +168,13 @@ class Destination:
             written.losses[N_("relations that the chains contradict")] = stale
         if self.strict and written.losses:
             raise FormatError(
-                f"{document.id}: {self.name} cannot hold {summary(written.losses)}. "
-                "Write JSON, which holds everything, or leave out --strict."
+                N_(
+                    "{document}: {name} cannot hold {summary}. Write JSON, which holds "
+                    "everything, or leave out --strict.",
+                    document=document.id,
+                    name=self.name,
+                    summary=summary(written.losses),
+                )
             )
         if ordered.source.keys() != unedited.source.keys():
             written.losses[OUTDATED_SOURCE] = 1

@@ -9,6 +9,7 @@ from glozz_io.disk.source import Source
 from glozz_io.document import Document, Mention, Span, join_touching, unannotated
 from glozz_io.formats.building import AnnotationBuilder
 from glozz_io.formats.free_relations import BRIDGING, FreeRelations
+from glozz_io.messages import N_
 from glozz_io.text.segmentation import segmented, trim
 
 _SPAN = re.compile(r"(T\S+)\t(\S+) ((?:[0-9]{1,9} [0-9]{1,9};?)+)\t(.*)")
@@ -20,7 +21,9 @@ _ATTRIBUTE = re.compile(r"[AM]\S*\t(\S+) (\S+)(?: (.+))?")
 def read(source: Source) -> list[Document]:
     if not (partner := source.path and brat_partner(source.path)):
         missing = source.stem + (".txt" if source.suffix == ".ann" else ".ann")
-        raise source.error(None, f"its partner file {missing} is missing. Put it beside it.")
+        raise source.error(
+            None, N_("its partner file {missing} is missing. Put it beside it.", missing=missing)
+        )
     other = source.open_partner(partner)
     ann, txt = (source, other) if source.suffix == ".ann" else (other, source)
     txt.options.limits.check_words(txt.name, txt.text)
@@ -38,9 +41,12 @@ def read(source: Source) -> list[Document]:
         elif (found := _ATTRIBUTE.fullmatch(line.rstrip())) and found[2] in builder.mentions:
             builder.mentions[found[2]].features[found[1]] = found[3] or "YES"
         elif line[0] in "TR":
-            raise ann.error(number, "is not as brat writes a span or a relation. Fix the line.")
+            raise ann.error(number, N_("is not as brat writes a span or a relation. Fix the line."))
         else:
-            ann.leave_out(number, f'"{line.split()[0]}" is no mention, link or feature; left out')
+            ann.leave_out(
+                number,
+                N_('"{name}" is no mention, link or feature; left out', name=line.split()[0]),
+            )
     relations.report()
     if not (document := builder.finish()).mentions:
         document.annotated = unannotated()
@@ -53,10 +59,16 @@ def _spans(found: re.Match[str], txt: Source, ann: Source, line: int) -> list[Sp
     if (said := " ".join(txt.text[a:b] for a, b in pieces)).split() != found[4].split():
         raise ann.error(
             line,
-            f'{found[1]} should be "{found[4][:40]}", but {txt.name} has "{said[:40]}" there. '
-            "It was edited, or saved with other line ends or accents. Use the copy that brat had.",
+            N_(
+                '{found} should be "{quoted}", but {name} has "{said}" there. It was '
+                "edited, or saved with other line ends or accents. Use the copy that brat had.",
+                found=found[1],
+                quoted=found[4][:40],
+                name=txt.name,
+                said=said[:40],
+            ),
         )
     spans = [trim(txt.text, *piece) for piece in pieces if txt.text[slice(*piece)].strip()]
     if not spans:
-        ann.warn(line, f'"{found[1]}" is empty; it is left out')
+        ann.warn(line, N_('"{found}" is empty; it is left out', found=found[1]))
     return join_touching(txt.text, spans)

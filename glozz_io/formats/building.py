@@ -25,6 +25,7 @@ from glozz_io.formats.stored_names import (
     YES,
     own_features,
 )
+from glozz_io.messages import N_
 
 _MOST_SCHEMAS = 2
 
@@ -94,22 +95,34 @@ class AnnotationBuilder:
             while mention.id in self.mentions:
                 mention.id += "_"
             self.source.warn(
-                line, f'the id "{taken}" is used twice; this one is now "{mention.id}"'
+                line,
+                N_(
+                    'the id "{taken}" is used twice; this one is now "{mention}"',
+                    taken=taken,
+                    mention=mention.id,
+                ),
             )
         twin = self._first_on.setdefault(tuple(mention.spans), mention.id)
         if twin != mention.id:
             self.source.warn(
-                line, f'mention "{mention.id}" duplicates the span of "{twin}"; both are kept'
+                line,
+                N_(
+                    'mention "{mention}" duplicates the span of "{twin}"; both are kept',
+                    mention=mention.id,
+                    twin=twin,
+                ),
             )
         self.mentions[mention.id] = mention
 
     def add_relation(self, relation: Relation, line: int | None, joins: bool | None = None) -> bool:
         """Returns whether it is kept. `joins` overrides what its type says about chains."""
         ends = [relation.source, relation.target]
-        if len(self._known(ends, f'relation "{relation.id}"', line)) < 2:
+        if len(self._known(ends, N_('relation "{name}"', name=relation.id), line)) < 2:
             return False
         if relation.source == relation.target:
-            self.source.warn(line, f'relation "{relation.id}" links a mention to itself')
+            self.source.warn(
+                line, N_('relation "{relation}" links a mention to itself', relation=relation.id)
+            )
         if relation.features.get(PREDICTED) == YES:
             relation.doubtful = bool(relation.features.pop(PREDICTED))
         relation.features = own_features(relation.features)
@@ -119,7 +132,7 @@ class AnnotationBuilder:
         return True
 
     def add_chain(self, names: Iterable[str], name: str, line: int | None) -> None:
-        self._join(self._known(names, f'chain "{name}"', line), line)
+        self._join(self._known(names, N_('chain "{name}"', name=name), line), line)
 
     def chain_by_referent(self) -> None:
         """REF names a mention's entity. Schemas are derived from it, so they can be stale."""
@@ -147,7 +160,9 @@ class AnnotationBuilder:
         stale = sum(len(g) > 1 and frozenset(g) not in listed for g in named.values())
         stale += sum(len({referents[n] for n in g if n in referents}) > 1 for g in listed)
         if stale and listed:
-            self.source.warn(None, f"REF and the schemas disagree on {stale} chains; REF decides")
+            self.source.warn(
+                None, N_("REF and the schemas disagree on {stale} chains; REF decides", stale=stale)
+            )
         for group in self._groups:
             anchors = [name for name in group if name in referents]
             group[:] = [*anchors[:1], *(name for name in group if name not in referents)]
@@ -164,7 +179,9 @@ class AnnotationBuilder:
         self._groups.append(names)
         for name in names:
             if not self.mentions[name].referring:
-                self.source.warn(line, f'the expletive "{name}" is linked; it joins no chain')
+                self.source.warn(
+                    line, N_('the expletive "{name}" is linked; it joins no chain', name=name)
+                )
 
     def _known(self, names: Iterable[str], owner: str, line: int | None) -> list[str]:
         known = []
@@ -173,6 +190,11 @@ class AnnotationBuilder:
                 known.append(name)
             else:
                 self.source.warn(
-                    line, f'{owner} has a dangling link: "{name}" is no mention; it is left out'
+                    line,
+                    N_(
+                        '{owner} has a dangling link: "{name}" is no mention; it is left out',
+                        owner=owner,
+                        name=name,
+                    ),
                 )
         return known

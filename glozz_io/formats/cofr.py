@@ -17,6 +17,7 @@ from glozz_io.formats.omissions import (
     moved_boundaries,
     unsaid_lines,
 )
+from glozz_io.messages import N_
 from glozz_io.text.cut_words import without_line_break
 from glozz_io.text.segmentation import WordIndex, words_by_utterance
 
@@ -40,7 +41,7 @@ def read(source: Source) -> list[Document]:
             line = msgspec.convert(values, _Line)
         except msgspec.ValidationError as error:
             raise source.error(
-                number, f"is not as coFR writes it ({error}). Correct it."
+                number, N_("is not as coFR writes it ({error}). Correct it.", error=error)
             ) from error
         documents.append(_document(line, number, source))
     return documents
@@ -71,7 +72,7 @@ def _document(line: _Line, number: int, source: Source) -> Document:
     speakers = line.speakers or [[""] * length for length in lengths]
     if list(map(len, speakers)) != lengths or not all(w.strip() for s in line.sentences for w in s):
         raise source.error(
-            number, "has an empty word, or not one speaker for each word. Correct it."
+            number, N_("has an empty word, or not one speaker for each word. Correct it.")
         )
     text = TextBuilder()
     for words, names in zip(line.sentences, speakers, strict=True):
@@ -81,13 +82,18 @@ def _document(line: _Line, number: int, source: Source) -> Document:
             text.end_utterance(None if name in _NOBODY else name)
     builder = AnnotationBuilder(text.document(str(line.doc_key) or source.stem), source)
     if line.clusters and line.predicted_clusters:
-        source.leave_out(number, "its predicted_clusters are left out, and its clusters are read")
+        source.leave_out(
+            number, N_("its predicted_clusters are left out, and its clusters are read")
+        )
     for rank, cluster in enumerate(line.clusters or line.predicted_clusters or ()):
         members = []
         for first, last in cluster:
             if not 0 <= first <= last < len(text.tokens):
-                message = (
-                    f"[{first}, {last}] is no span of its {len(text.tokens)} words. Correct it."
+                message = N_(
+                    "[{first}, {last}] is no span of its {count} words. Correct it.",
+                    first=first,
+                    last=last,
+                    count=len(text.tokens),
                 )
                 raise source.error(number, message)
             span = text.tokens[first][0], text.tokens[last][1]

@@ -23,6 +23,7 @@ from glozz_io.editing.authorship import has_suggestions
 from glozz_io.editing.derived import relations_of
 from glozz_io.errors import FormatError
 from glozz_io.formats.stored_names import ANONYMOUS, LAST_MODIFIER, NOBODY, PROGRAM
+from glozz_io.messages import N_
 from glozz_io.text.coverage import stopping_point
 from glozz_io.text.offsets import Utf16
 
@@ -73,7 +74,12 @@ def take_review_notes(document: Document, file: str) -> None:
         notes = msgspec.convert(document.source.pop(REVIEW_NOTES), _ReviewNotes)
     except msgspec.ValidationError as error:
         raise FormatError(
-            f'{file}: its "source" has a damaged "{REVIEW_NOTES}": {error}. Empty that part.'
+            N_(
+                '{file}: its "source" has a damaged "{review_notes}": {error}. Empty that part.',
+                file=file,
+                review_notes=REVIEW_NOTES,
+                error=error,
+            )
         ) from error
     units = Utf16(document.text)
 

@@ -11,6 +11,7 @@ import msgspec
 
 from glozz_io.document import Document, Utterance
 from glozz_io.errors import FormatError
+from glozz_io.messages import N_
 
 Payload = TypeVar("Payload")
 
@@ -28,8 +29,12 @@ def payload_of(document: Document, name: str, kind: type[Payload]) -> Payload | 
 
 def edited_payload(document: Document, cause: str) -> FormatError:
     return FormatError(
-        f'{document.id}: its "source" key is not as Maillon wrote it ({cause}). '
-        "Convert the original again, or remove that key."
+        N_(
+            '{document}: its "source" key is not as Maillon wrote it ({cause}). Convert the '
+            "original again, or remove that key.",
+            document=document.id,
+            cause=cause,
+        )
     )
 
 

@@ -8,6 +8,7 @@ from itertools import accumulate
 
 from glozz_io.disk.source import Source
 from glozz_io.document import Document, Utterance, unannotated
+from glozz_io.messages import N_
 from glozz_io.text.boilerplate import body_of
 from glozz_io.text.segmentation import segmented, utterances_of
 
@@ -23,7 +24,7 @@ def document_of(text: str, source: Source, known: Set[str] = frozenset()) -> Doc
     if not known:
         _note_doubtful_speakers(lines, source)
     if body_of(text) != (0, len(text)):
-        source.note("Project Gutenberg's header and licence are no part of its utterances")
+        source.note(N_("Project Gutenberg's header and licence are no part of its utterances"))
     document = segmented(source.stem, text, lines)
     document.annotated = unannotated()
     return document
@@ -40,4 +41,9 @@ def document_in_sections(parts: list[str], source: Source) -> Document:
 def _note_doubtful_speakers(lines: list[Utterance], source: Source) -> None:
     names = [line.speaker for line in lines if line.speaker and line.start_time is None]
     if names and len(names) == len(set(names)):
-        source.note(f"took {', '.join(names)} as speakers. If they are not, give --no-speakers")
+        source.note(
+            N_(
+                "took {names} as speakers. If they are not, give --no-speakers",
+                names=", ".join(names),
+            )
+        )

@@ -10,6 +10,7 @@ from itertools import pairwise
 from glozz_io.disk.source import Source
 from glozz_io.document import Document, Mention, Utterance, unannotated
 from glozz_io.formats.building import AnnotationBuilder
+from glozz_io.messages import N_
 from glozz_io.text.segmentation import segmented, trim, utterances_of
 
 _FEATURE = re.compile(r'([\w-]+)=(?:"([^"]*)"|(\w*))')
@@ -40,18 +41,24 @@ def read(source: Source) -> list[Document]:
             elif piece[0] == "}" and opened:
                 closed.append((*opened.pop(), length))
             elif piece[0] in "{}":
-                raise source.error(number, f'this "{piece[0]}" belongs to no mention. Remove it.')
+                raise source.error(
+                    number, N_('this "{piece}" belongs to no mention. Remove it.', piece=piece[0])
+                )
             else:
                 parts.append(piece[0])
                 length += len(piece[0])
     for piece, number, _ in opened:
-        raise source.error(number, f'the mention of "{piece["name"]}" is never closed. Add its }}.')
+        raise source.error(
+            number, N_('the mention of "{piece}" is never closed. Add its }}.', piece=piece["name"])
+        )
     source.options.limits.check_words(source.name, text := "".join(parts).rstrip())
     document = segmented(source.stem, text, list(_paragraphs(text, speakers)))
     builder, chains = AnnotationBuilder(document, source), defaultdict(list)
     for piece, number, start, end in sorted(closed, key=lambda found: (found[2], -found[3])):
         if not text[start:end].strip():
-            source.warn(number, f'a mention of "{piece["name"]}" is empty; it is left out')
+            source.warn(
+                number, N_('a mention of "{piece}" is empty; it is left out', piece=piece["name"])
+            )
             continue
         features = {name: a or b for name, a, b in _FEATURE.findall(piece["features"] or "")}
         mention = Mention(f"m{len(builder.mentions) + 1}", [trim(text, start, end)])

@@ -11,6 +11,7 @@ from glozz_io.disk.source import Source
 from glozz_io.document import Document, unannotated
 from glozz_io.formats.glozz.items import ItemReader, parse_items
 from glozz_io.formats.speech.transcriber_markup import Transcript
+from glozz_io.messages import N_
 from glozz_io.text.segmentation import segmented
 
 
@@ -41,7 +42,9 @@ def read_integrated(source: Source) -> list[Document]:
 def _transcription(root: Element, source: Source) -> Element:
     for transcription in root.iter("Trans"):
         return transcription
-    raise source.error(root.sourceline, "there is no <Trans> element. Is this a Transcriber file?")
+    raise source.error(
+        root.sourceline, N_("there is no <Trans> element. Is this a Transcriber file?")
+    )
 
 
 def _one_line(transcription: Element) -> str:

@@ -16,11 +16,12 @@ import msgspec
 
 from glozz_io.document import COREFERENCE_TYPES, RelationTypes, Scheme
 from glozz_io.errors import FormatError, place
+from glozz_io.messages import N_
 
 SAME_ENTITY = re.compile(r"(same|m[eê]me)([ _-].*)?|identi\w*|ident|cor[eé]f\w*|=", re.IGNORECASE)
 """A link with such a name joins two chains, in INCEpTION and in Glozz."""
 _SHIPPED = Path(__file__).with_name("ancor.toml")
-_EXAMPLE = '"maillon scheme ancor" prints an example.'
+_EXAMPLE = N_('"maillon scheme ancor" prints an example.')
 _KEYS = {
     (): [field.name for field in fields(Scheme)],
     ("relations",): [field.name for field in fields(RelationTypes)],
@@ -50,11 +51,18 @@ def from_toml(text: str, file: str) -> Scheme:
         values = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         raise FormatError(
-            f'{file}: {error}. Put each value in straight quotes ("PER"), and so too a name that '
-            f"has an accent or a space. {_EXAMPLE}"
+            N_(
+                '{file}: {error}. Put each value in straight quotes ("PER"), and so too a name '
+                "that has an accent or a space. {example}",
+                file=file,
+                error=error,
+                example=_EXAMPLE,
+            )
         ) from error
     for key, fault in _faults(values):
-        raise FormatError(f"{place(file, _line_of(key, text))}: {fault}")
+        raise FormatError(
+            N_("{place}: {cause}", place=place(file, _line_of(key, text)), cause=fault)
+        )
     return msgspec.convert(values, Scheme)
 
 
@@ -83,7 +91,10 @@ def unknown_keys(values: dict[str, Any]) -> Iterator[tuple[_Key, str]]:
         if table in _KEYS and name not in _KEYS[table]:
             choices = get_close_matches(name.lower(), _KEYS[table], 1) or _KEYS[table]
             remedy = _move(name) or f"Write {' or '.join(choices)}."
-            yield key, f'"{name}" means nothing in that place. {remedy}'
+            yield (
+                key,
+                N_('"{name}" means nothing in that place. {remedy}', name=name, remedy=remedy),
+            )
 
 
 def _entries(values: dict[str, Any]) -> Iterator[tuple[_Key, Any]]:
@@ -97,10 +108,10 @@ def _entries(values: dict[str, Any]) -> Iterator[tuple[_Key, Any]]:
 def _move(name: str) -> str | None:
     """The remedy for a key that belongs in another place."""
     if name in _TABLES:
-        return f"Write it as [{name}], on a line of its own."
+        return N_("Write it as [{name}], on a line of its own.", name=name)
     if name in _KEYS[()]:
-        return "Move it to the top of the file, above every [heading]."
-    return "Move it under [relations]." if name in _KEYS["relations",] else None
+        return N_("Move it to the top of the file, above every [heading].")
+    return N_("Move it under [relations].") if name in _KEYS["relations",] else None
 
 
 def _faults(values: dict[str, Any]) -> Iterator[tuple[_Key, str]]:
@@ -108,12 +119,28 @@ def _faults(values: dict[str, Any]) -> Iterator[tuple[_Key, str]]:
     yield from unknown_keys(values)
     for key, value in _entries(values):
         if key[:-1] not in _KEYS and (meant := _taken_for_a_feature(key[-1], value, values)):
-            yield key, f'"{meant}" would be a feature under [{key[0]}]. {_move(meant)}'
+            yield (
+                key,
+                N_(
+                    '"{meant}" would be a feature under [{key}]. {move}',
+                    meant=meant,
+                    key=key[0],
+                    move=_move(meant),
+                ),
+            )
         try:
             msgspec.convert({key[0]: {key[1]: value} if key[1:] else value}, Scheme)
         except msgspec.ValidationError as error:
             cause = str(error).partition(" - at ")[0]
-            yield key, f'"{key[-1]}" has the wrong kind of value ({cause}). {_EXAMPLE}'
+            yield (
+                key,
+                N_(
+                    '"{key}" has the wrong kind of value ({cause}). {example}',
+                    key=key[-1],
+                    cause=cause,
+                    example=_EXAMPLE,
+                ),
+            )
     yield from _wrong_names(msgspec.convert(values, Scheme))
 
 
@@ -134,23 +161,41 @@ def _taken_for_a_feature(name: str, value: Any, values: dict[str, Any]) -> str |
 def _wrong_names(scheme: Scheme) -> Iterator[tuple[_Key, str]]:
     for name in scheme.relations.coreference:
         if name not in COREFERENCE_TYPES:
-            remedy = f"Choose from {', '.join(sorted(COREFERENCE_TYPES))}, or move it to other."
-            yield ("relations", "coreference"), f'"{name}" is no type of coreference. {remedy}'
+            remedy = N_(
+                "Choose from {coreference_types}, or move it to other.",
+                coreference_types=", ".join(sorted(COREFERENCE_TYPES)),
+            )
+            yield (
+                ("relations", "coreference"),
+                N_('"{name}" is no type of coreference. {remedy}', name=name, remedy=remedy),
+            )
     for kind, named in msgspec.to_builtins(scheme.relations).items():
         for name in [named] if isinstance(named, str) else named:
             if kind != "coreference" and (name in COREFERENCE_TYPES or SAME_ENTITY.fullmatch(name)):
-                fault = f'a relation called "{name}" would join two chains. Give it another name.'
+                fault = N_(
+                    'a relation called "{name}" would join two chains. Give it another name.',
+                    name=name,
+                )
                 yield ("relations", kind), fault
     for name in scheme.features:
         if name.casefold() in ("", "type", "referring", "entity", "predicted", "mention_type"):
-            fault = f'Maillon needs the name "{name}" for itself. Give that feature another.'
+            fault = N_(
+                'Maillon needs the name "{name}" for itself. Give that feature another.', name=name
+            )
             yield ("features", name), fault
     lists: dict[_Key, list[str]] = {("types",): scheme.types}
     lists |= {("features", name): listed for name, listed in scheme.features.items()}
     for key, listed in lists.items():
         for value, times in Counter(listed).items():
             if not value.strip() or times > 1:
-                yield key, f'{key[-1]} lists "{value}", which is empty or repeated. Remove it.'
+                yield (
+                    key,
+                    N_(
+                        '{key} lists "{value}", which is empty or repeated. Remove it.',
+                        key=key[-1],
+                        value=value,
+                    ),
+                )
 
 
 def _line_of(key: _Key, text: str) -> int | None:

@@ -10,6 +10,7 @@ from typing import Literal
 
 from glozz_io.document import Span
 from glozz_io.errors import FormatError
+from glozz_io.messages import N_
 
 _ASTRAL = re.compile("[\U00010000-\U0010ffff]")
 _INSIDE_A_WORD = re.compile(r"(?<=[\w\u0300-\u036f])[\w\u0300-\u036f]")
@@ -51,8 +52,13 @@ def require_same_accents(name: str, text: str, spans: Sequence[tuple[int, int]])
     for form in _FORMS if count else ():
         if 4 * misfits(unicodedata.normalize(form, text), sample) < count:
             raise FormatError(
-                f"{name}: its offsets do not fit its text, whose accents were re-encoded after "
-                f"they were set. Use the file as it was exported, or save it in Unicode {form}."
+                N_(
+                    "{name}: its offsets do not fit its text, whose accents were re-encoded "
+                    "after they were set. Use the file as it was exported, or save it in Unicode "
+                    "{form}.",
+                    name=name,
+                    form=form,
+                )
             )
 
 

@@ -22,6 +22,7 @@ from glozz_io.files.reading import LoadedFile, load_all
 from glozz_io.files.registry import READABLE, known_format
 from glozz_io.files.writing import Destination, Output
 from glozz_io.formats.omissions import summary
+from glozz_io.messages import N_
 from maillon.batch.selection import Selection
 from maillon.batch.warning_summary import WarningSummary, first_of_each_kind
 
@@ -139,7 +140,9 @@ class Batch:
         try:
             for loaded in with_progress(self._loaded(), len(files)):
                 if loss := next((d for d in loaded.diagnostics if strict and d.is_loss), None):
-                    self.fail(FormatError(f"{loss}. Leave out --strict to take the rest."))
+                    self.fail(
+                        FormatError(N_("{loss}. Leave out --strict to take the rest.", loss=loss))
+                    )
                     continue
                 others = *self._other_schemes(loaded), *self._other_casts(loaded)
                 for diagnostic in (*loaded.diagnostics, *others):
@@ -157,13 +160,20 @@ class Batch:
         for scheme in filter(None, (document.scheme for document in loaded.documents)):
             self._first_scheme = name, first = self._first_scheme or (loaded.name, scheme)
             if scheme != first:
-                remedy = "Give --scheme to apply one to all"
-                yield Diagnostic(loaded.name, None, f"its scheme is not that of {name}. {remedy}")
+                remedy = N_("Give --scheme to apply one to all")
+                yield Diagnostic(
+                    loaded.name,
+                    None,
+                    N_("its scheme is not that of {name}. {remedy}", name=name, remedy=remedy),
+                )
 
     def _other_casts(self, loaded: LoadedFile) -> Iterator[Diagnostic]:
         rows = (row for document in loaded.documents for row in document.cast)
         if found := self._cast_rows.contradiction(rows, loaded.name):
-            message = f"its cast contradicts another: {found}. Give --cast to apply one to all"
+            message = N_(
+                "its cast contradicts another: {found}. Give --cast to apply one to all",
+                found=found,
+            )
             yield Diagnostic(loaded.name, None, message)
 
     def annotated_documents(self) -> Iterator[Document]:
@@ -178,7 +188,9 @@ class Batch:
             else:
                 say(f"warning: {document.id}: has no annotations, and is left out")
         if not count:
-            raise MaillonError(f"{self.paths[0]}: no annotated document was read. Check the path.")
+            raise MaillonError(
+                N_("{paths}: no annotated document was read. Check the path.", paths=self.paths[0])
+            )
 
     def fail(self, error: MaillonError) -> None:
         self.failures.append(error)
@@ -235,8 +247,13 @@ class Batch:
 
 def same_id(file: str, name: str, other_file: str) -> FormatError:
     return FormatError(
-        f'{file}: its id, "{name}", is also that of {other_file}. Rename one, or put each in a '
-        "subfolder of its own and give the folder above."
+        N_(
+            '{file}: its id, "{name}", is also that of {other_file}. Rename one, or put each in '
+            "a subfolder of its own and give the folder above.",
+            file=file,
+            name=name,
+            other_file=other_file,
+        )
     )
 
 

@@ -22,6 +22,7 @@ from glozz_io.files.document_ids import folded, safe_id
 from glozz_io.files.reading import read_source
 from glozz_io.files.registry import by_content
 from glozz_io.files.writing import provenance
+from glozz_io.messages import N_
 from glozz_io.privacy.blind import blind_mark
 from glozz_io.scheme.bookkeeping import NEW
 from maillon.batch.inputs import Batch
@@ -110,8 +111,21 @@ class Resumption:
             documents = [] if is_foreign else read_source(source)
         except FormatError as error:
             is_ours = self.guard.origin_of(path) or b'"maillon/' in _head_of(path)
-            remedy = "It is kept. Put a copy back, or move it away to start this document afresh."
-            return FormatError(f"{path}: is damaged. {remedy} ({error})") if is_ours else None
+            remedy = N_(
+                "It is kept. Put a copy back, or move it away to start this document afresh."
+            )
+            return (
+                FormatError(
+                    N_(
+                        "{path}: is damaged. {remedy} ({error})",
+                        path=path,
+                        remedy=remedy,
+                        error=error,
+                    )
+                )
+                if is_ours
+                else None
+            )
         if len(documents) != 1:
             return None
         return Start(path, documents[0], short_hash(source.data), path.stat().st_mtime)

@@ -11,6 +11,7 @@ from glozz_io.document import Document, Mention, Span, Utterance, crosses
 from glozz_io.formats.building import TextBuilder
 from glozz_io.formats.omissions import Losses, moved_boundaries
 from glozz_io.formats.payloads import edited_payload, payload_of
+from glozz_io.messages import N_
 from glozz_io.text.offsets import integer
 from glozz_io.text.segmentation import WordIndex
 
@@ -98,7 +99,9 @@ class Brackets:
 
     def close(self, label: str, row: int, line: int) -> None:
         if not self._open[label]:
-            raise self.source.error(line, f'"{label})" closes no mention. Add its "({label}".')
+            raise self.source.error(
+                line, N_('"{label})" closes no mention. Add its "({label}".', label=label)
+            )
         self._open[label].pop().last = row
 
     def finish(self) -> list[Bracket]:
@@ -106,8 +109,11 @@ class Brackets:
             if bracket.last < 0:
                 raise self.source.error(
                     bracket.line,
-                    f'"({bracket.label}" is never closed. Add its "{bracket.label})", or copy '
-                    "the file again if it was cut short.",
+                    N_(
+                        '"({label}" is never closed. Add its "{label})", or copy the file again '
+                        "if it was cut short.",
+                        label=bracket.label,
+                    ),
                 )
         return self.found
 
@@ -162,7 +168,9 @@ def stored_layout(document: Document, name: str) -> RowLayout | None:
         return None
     pieces = (piece for pieces in layout.rows.values() for piece in pieces)
     if not all(0 <= first <= last < len(layout.tokens) for first, last in pieces):
-        raise edited_payload(document, f"under {name}, a mention lies outside the rows")
+        raise edited_payload(
+            document, N_("under {name}, a mention lies outside the rows", name=name)
+        )
     return layout
 
 

@@ -38,7 +38,7 @@ def read(source: Source) -> list[Document]:
     blocks = _blocks(source)
     rows = [row for _, lines in blocks for _, row in lines if row]
     if not blocks:
-        raise source.error(None, "holds no CoNLL document. Is this the right file?")
+        raise source.error(None, N_("holds no CoNLL document. Is this the right file?"))
     column = word_column(rows)
     return [_read_document(name, lines, column, source) for name, lines in blocks]
 
@@ -66,7 +66,7 @@ def _blocks(source: Source) -> list[tuple[str, list[Line]]]:
             blocks[-1][1].append((number, [cell.strip() for cell in cells]))
     if begun:
         raise source.error(
-            begun, 'this document has no "#end document". Add it, or copy the file again whole.'
+            begun, N_('this document has no "#end document". Add it, or copy the file again whole.')
         )
     return blocks
 
@@ -93,7 +93,11 @@ def _read_document(name: str, lines: list[Line], column: int, source: Source) ->
             continue
         if len(row) < column + 2 or not row[column]:
             raise source.error(
-                number, f"expected a word in column {column + 1}, and coreference after it. Fix it."
+                number,
+                N_(
+                    "expected a word in column {column}, and coreference after it. Fix it.",
+                    column=column + 1,
+                ),
             )
         has_speaker = column == 3 and len(row) > SPEAKER_COLUMN + 1
         speaker = row[SPEAKER_COLUMN] if has_speaker and row[SPEAKER_COLUMN] not in "-_*" else None
@@ -112,7 +116,8 @@ def _read_document(name: str, lines: list[Line], column: int, source: Source) ->
             known[mention.id] = [[bracket.first, bracket.last]]
         else:
             source.leave_out(
-                bracket.line, f"a mention of chain {bracket.label} holds no word; left out"
+                bracket.line,
+                N_("a mention of chain {label} holds no word; left out", label=bracket.label),
             )
     for label, members in chains.items():
         builder.add_chain(members, label, None)
@@ -143,7 +148,8 @@ def _read_cell(cell: str, row: int, line: int, brackets: Brackets) -> None:
     parts = list(_BRACKET.finditer(cell))
     if "".join(part[0] for part in parts) != cell or not all(p[1] or p[3] for p in parts):
         raise brackets.source.error(
-            line, f'"{cell[:40]}" is not coreference. End each line with (1), (1, 1) or -.'
+            line,
+            N_('"{cell}" is not coreference. End each line with (1), (1, 1) or -.', cell=cell[:40]),
         )
     for part in parts:
         if part[1]:

@@ -15,6 +15,7 @@ from glozz_io.formats.conll.columns import Bracket, Brackets, Table
 from glozz_io.formats.speech.transcriber_markup import seconds
 from glozz_io.formats.stored_names import STATUS, SUGGESTED, TYPE
 from glozz_io.formats.work.record import PREFIX, take_record
+from glozz_io.messages import N_
 
 FIELDS = "eid-etype-head-other"
 LINK_TYPES = {"Bridge": "ASSOC", "SplitAnte": "SPLIT_ANTECEDENT"}
@@ -83,7 +84,7 @@ def read(source: Source) -> list[Document]:
     if not drafts[0].table.tokens:
         del drafts[0]
     if not drafts:
-        raise source.error(None, "holds no CoNLL-U sentence. Is this the right file?")
+        raise source.error(None, N_("holds no CoNLL-U sentence. Is this the right file?"))
     return [_finish(draft, source) for draft in drafts]
 
 
@@ -96,8 +97,11 @@ def _read_row(draft: _Draft, row: list[str], line: int, source: Source) -> None:
     if len(row) != 10 or not row[1].strip():
         raise source.error(
             line,
-            f"has {len(row)} columns or no word, and CoNLL-U has 10, parted by tabs. "
-            "Fix the line, or copy the file again if it was cut short.",
+            N_(
+                "has {count} columns or no word, and CoNLL-U has 10, parted by tabs. Fix the "
+                "line, or copy the file again if it was cut short.",
+                count=len(row),
+            ),
         )
     position, kept = len(draft.table.tokens), []
     for entry in row[9].split("|"):
@@ -111,7 +115,9 @@ def _read_row(draft: _Draft, row: list[str], line: int, source: Source) -> None:
         elif entry != "_":
             kept.append(entry)
             if _OTHER_NOTATION.fullmatch(key):
-                message = f'coreference written as "{key}=" is not read. Convert it to Entity='
+                message = N_(
+                    'coreference written as "{key}=" is not read. Convert it to Entity=', key=key
+                )
                 source.leave_out(line, message)
     draft.table.add(row[0], row[1].strip(), space_after="SpaceAfter=No" not in kept)
     is_flat = "".join(row[2:9]) in ("_______", "_X__0root_", "_X__1dep_")
@@ -123,15 +129,20 @@ def _read_brackets(value: str, row: int, line: int, draft: _Draft) -> None:
     parts, brackets = list(_BRACKET.finditer(value)), draft.brackets
     place = _id_field(draft.fields)
     if "".join(part[0] for part in parts) != value:
-        raise brackets.source.error(line, f'"Entity={value[:40]}" is malformed. Fix its brackets.')
+        raise brackets.source.error(
+            line, N_('"Entity={value}" is malformed. Fix its brackets.', value=value[:40])
+        )
     for part in parts:
         values = (part[1] or part[3]).split("-")
         label = values[place if place < len(values) else 0]
         if draft.fields is None and values[1:] and not re.search(r"\d", label):
             raise brackets.source.error(
                 line,
-                f'nothing says which part of "{part[0][:40]}" is the entity\'s id. Add a line '
-                'like "# global.Entity = etype-eid", with the fields in this file\'s order.',
+                N_(
+                    'nothing says which part of "{part}" is the entity\'s id. Add a line like '
+                    '"# global.Entity = etype-eid", with the fields in this file\'s order.',
+                    part=part[0][:40],
+                ),
             )
         if part[1]:
             brackets.open(label, row, line, part[1])
@@ -151,7 +162,7 @@ def _finish(draft: _Draft, source: Source) -> Document:
     for entity, parts in _join_parts(draft.brackets.finish(), source):
         spans = [span for part in parts if (span := draft.table.span((part.first, part.last)))]
         if not spans:
-            message = f'a mention of "{entity}" is only an empty node; left out'
+            message = N_('a mention of "{entity}" is only an empty node; left out', entity=entity)
             source.leave_out(parts[0].line, message)
             continue
         head, features = _features(parts[0].details, draft.fields or FIELDS.split("-"))
@@ -197,13 +208,19 @@ def _join_parts(brackets: list[Bracket], source: Source) -> list[tuple[str, list
             parts = []
             mentions.append((entity, parts))
             if rank > 1:
-                source.warn(bracket.line, f'"{bracket.label}" follows no part {rank - 1}')
+                source.warn(
+                    bracket.line,
+                    N_('"{label}" follows no part {rank}', label=bracket.label, rank=rank - 1),
+                )
         parts.append(bracket)
         if rank < total:
             waiting[entity, rank + 1, total].append(parts)
     for (entity, rank, total), unfinished in waiting.items():
         for parts in unfinished:
-            source.warn(parts[-1].line, f'"{entity}[{rank}/{total}]" never comes')
+            source.warn(
+                parts[-1].line,
+                N_('"{entity}[{rank}/{total}]" never comes', entity=entity, rank=rank, total=total),
+            )
     return mentions
 
 

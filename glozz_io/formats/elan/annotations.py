@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from glozz_io.disk.safe_xml import Element
 from glozz_io.disk.source import Source
 from glozz_io.errors import FormatError
+from glozz_io.messages import N_
 from glozz_io.text.offsets import integer
 
 TYPE = "LINGUISTIC_TYPE_REF"
@@ -41,7 +42,7 @@ class Annotations:
     def of(self, tier: Element) -> Iterator[Annotation]:
         for element in tier.iterfind("ANNOTATION/*"):
             if (value := element.find("ANNOTATION_VALUE")) is None:
-                raise self._lacks(element, "its ANNOTATION_VALUE")
+                raise self._lacks(element, N_("its ANNOTATION_VALUE"))
             name, parent = element.get("ANNOTATION_ID", ""), element.get("ANNOTATION_REF")
             yield Annotation(name, "".join(value.itertext()), *self._times(element), parent)
 
@@ -53,9 +54,11 @@ class Annotations:
             aligned = self._by_id.get(aligned.get("ANNOTATION_REF"))
         ends = [] if aligned is None else [aligned.get(end) for end in _ENDS]
         if not ends or not all(end and end in self._slots for end in ends):
-            raise self._lacks(element, "its times, or the annotation that it depends on")
+            raise self._lacks(element, N_("its times, or the annotation that it depends on"))
         return self._slots[ends[0]], self._slots[ends[1]]
 
     def _lacks(self, element: Element, part: str) -> FormatError:
-        message = f"an annotation lacks {part}. Open the file in ELAN, and save it again."
+        message = N_(
+            "an annotation lacks {part}. Open the file in ELAN, and save it again.", part=part
+        )
         return self._source.error(element.sourceline, message)

@@ -17,6 +17,7 @@ from glozz_io.formats.speech.cues import Cue, document_of
 from glozz_io.formats.speech.tier import Tier
 from glozz_io.formats.speech.tiers import speaker_code, speech_of
 from glozz_io.formats.work.record import PREFIX, take_record
+from glozz_io.messages import N_
 from glozz_io.privacy.seal import checksums, without_values_quoting
 
 SCHEMA = "{http://www.w3.org/2001/XMLSchema-instance}noNamespaceSchemaLocation"
@@ -39,7 +40,9 @@ def read(source: Source) -> list[Document]:
 def read_tree(root: Element, source: Source) -> tuple[Document, list[str]]:
     """With the names of its tiers of speech. The tiers of mentions are taken out of the tree."""
     if root.tag != "ANNOTATION_DOCUMENT":
-        raise source.error(root.sourceline, "has no <ANNOTATION_DOCUMENT>. Is this ELAN's file?")
+        raise source.error(
+            root.sourceline, N_("has no <ANNOTATION_DOCUMENT>. Is this ELAN's file?")
+        )
     root.set(SCHEMA, root.get(SCHEMA, SCHEMA_ADDRESS))
     annotations, tiers = Annotations(root, source), root.findall("TIER")
     coded = set(root.xpath("LINGUISTIC_TYPE[@CONTROLLED_VOCABULARY_REF]/@LINGUISTIC_TYPE_ID"))
@@ -103,11 +106,14 @@ def _with_mentions(root: Element, annotations: Annotations, builder: AnnotationB
     for tier in (tier for tier in tiers if tier.get(TYPE) == MENTIONS):
         speakers = _speakers_of(tier.get("PARTICIPANT"), tiers)
         for item in annotations.of(tier):
-            words, what = item.value, f'the mention "{item.value}" at {item.start / 1000} s'
+            words, what = (
+                item.value,
+                N_('the mention "{value}" at {start} s', value=item.value, start=item.start / 1000),
+            )
             if not words or not (
                 found := finder.find(words, item.start, speakers, known.get(item.id))
             ):
-                source.leave_out(None, f"nobody says {what}; left out")
+                source.leave_out(None, N_("nobody says {what}; left out", what=what))
                 unsaid |= checksums(words, with_codes=False)
                 continue
             mention = _mention(
@@ -116,7 +122,11 @@ def _with_mentions(root: Element, annotations: Annotations, builder: AnnotationB
             if not found.is_sure:
                 mention.doubtful = True
                 source.warn(
-                    None, f"the speech has changed around {what}; check it, as it is doubtful"
+                    None,
+                    N_(
+                        "the speech has changed around {what}; check it, as it is doubtful",
+                        what=what,
+                    ),
                 )
             if mention.referring and (entity := said_of[ENTITIES].get(item.id, "").strip()):
                 mention.entity = entity

@@ -68,7 +68,7 @@ def write(document: Document) -> WrittenFiles:
         if any(after.start < before.start for before, after in pairwise(turns)):
             recorded = in_order_of_time(document, stored, turns)
         if emptied := document.source["eaf"].get("emptied"):
-            losses["sounds or translations of a turn whose names have changed"] = emptied
+            losses[N_("sounds or translations of a turn whose names have changed")] = emptied
     if document.utterances:
         _add_mentions(tree, clock, losses)
     said = [(utterance.start, utterance.end) for utterance in recorded.utterances]
@@ -83,7 +83,7 @@ def stored_file(
     """The ELAN file that the document came from: as it reads, and as a tree."""
     if (payload := payload_of(document, "eaf", _Payload)) is None:
         return None
-    name = f"{document.id} (its ELAN source)"
+    name = N_("{document} (its ELAN source)", document=document.id)
     root = safe_xml.parse(payload.xml, name, limits.depth, blanks=False)
     return reader.read_tree(root, Source.kept(name, limits, tuple(payload.tiers)))[0], root
 

@@ -10,6 +10,7 @@ from glozz_io.document import COREFERENCE_TYPES, RelationTypes, Scheme
 from glozz_io.formats.glozz.items import ANY_MENTION, MENTION_TYPES, Item
 from glozz_io.formats.stored_names import ENTITY, OWN_TYPE, PREDICTED, REFERRING, STATUS
 from glozz_io.formats.work.record import UNIT
+from glozz_io.messages import N_
 from glozz_io.scheme.bookkeeping import NEW, is_bookkeeping
 from glozz_io.scheme.usage import relation_types_of
 
@@ -47,7 +48,7 @@ def read_annotation_model(source: Source) -> Scheme:
     root = source.xml()
     units = [unit for unit in root.iterfind("units/type") if unit.get("name") not in _NO_MENTIONS]
     if not units:
-        raise source.error(None, "declares no type of unit. Give the .aam that Glozz opens.")
+        raise source.error(None, N_("declares no type of unit. Give the .aam that Glozz opens."))
     relations = root.findall("relations/type")
     features = _features_of(units)
     types = [unit.get("name", "") for unit in units if unit.get("name") != ANY_MENTION]

@@ -17,6 +17,7 @@ from glozz_io.document import COREFERENCE_TYPES, Document, Mention, Relation, Sp
 from glozz_io.formats.building import AnnotationBuilder
 from glozz_io.formats.speech.transcriber_markup import Transcript
 from glozz_io.formats.stored_names import OWN_TYPE, PROGRAM, REFERENT, REFERRING
+from glozz_io.messages import N_
 from glozz_io.scheme.bookkeeping import EXPLETIVE
 from glozz_io.scheme.declaration import SAME_ENTITY, shipped_scheme
 from glozz_io.text.offsets import integer
@@ -128,13 +129,13 @@ def said_span(transcript: Transcript, marked: Span) -> tuple[Span | None, str | 
     """The text that a unit covers, and what had to be repaired to find it."""
     span = transcript.to_text((min(marked), max(marked)))
     if span is None:
-        return None, "is empty, or lies inside markup"
+        return None, N_("is empty, or lies inside markup")
     if transcript.breaks.isdisjoint(span) and (whole := _whole_words(transcript.text, *span)):
-        return whole, "starts or ends inside a word"
+        return whole, N_("starts or ends inside a word")
     if marked[0] > marked[1]:
-        return span, "ends before it starts"
+        return span, N_("ends before it starts")
     if transcript.to_markup(span) != marked:
-        return span, "starts or ends on white space or inside markup"
+        return span, N_("starts or ends on white space or inside markup")
     return span, None
 
 
@@ -215,7 +216,9 @@ class ItemReader:
         for kind in sorted(units - {*self.types, "NULL", "paragraph"}):
             have_referents = any(REFERENT in i.features for i in others if i.type == kind)
             if not builder.mentions or have_referents or kind.upper() in NAMED_UNITS:
-                message = f'its units of type "{kind}" are left out. --mention-type takes them'
+                message = N_(
+                    'its units of type "{kind}" are left out. --mention-type takes them', kind=kind
+                )
                 self.source.leave_out(None, message)
         return {
             **({} if is_ancor else {"unit_type": self.types[0], "chains": _as_json(chains)}),
@@ -230,15 +233,27 @@ class ItemReader:
         if item.type not in (*self.types, "NULL"):
             return None
         if item.id not in self.places:
-            self.source.warn(line, f'unit "{item.id}" has no position, so it is no mention')
+            self.source.warn(
+                line, N_('unit "{item}" has no position, so it is no mention', item=item.id)
+            )
             return None
         span, defect = said_span(self.transcript, self.places[item.id])
         if span is None:
-            self.source.warn(line, f'unit "{item.id}" {defect}, so it is no mention')
+            self.source.warn(
+                line, N_('unit "{item}" {defect}, so it is no mention', item=item.id, defect=defect)
+            )
             return None
         if defect and (self.are_exact or "white space" not in defect):
             said = self.transcript.text[span[0] : span[1]]
-            self.source.warn(line, f'unit "{item.id}" {defect}; read as "{said[:60]}"')
+            self.source.warn(
+                line,
+                N_(
+                    'unit "{item}" {defect}; read as "{said}"',
+                    item=item.id,
+                    defect=defect,
+                    said=said[:60],
+                ),
+            )
         self.spans[item.id] = span
         kind = None if item.type.upper() in NAMED_UNITS else item.type
         return _mention(item, [span], kind) if item.type in self.types else None
@@ -255,7 +270,9 @@ class ItemReader:
     def _schema(self, item: Item, line: int | None, by_id: dict[str, Item]) -> Mention | None:
         names = [name for _, name in item.members]
         if not names:
-            self.source.warn(line, f'schema "{item.id}" is empty, so it is no mention')
+            self.source.warn(
+                line, N_('schema "{item}" is empty, so it is no mention', item=item.id)
+            )
         self._warn_if_dangling(item, line, by_id)
         if not names or any(name not in self.spans for name in names):
             return None
@@ -274,14 +291,22 @@ class ItemReader:
             return builder.add_relation(relation, line, joins_chains(item.type, self.is_ours))
         is_known = item.type in (*COREFERENCE_TYPES, *shipped_scheme().relations.links)
         if not self._warn_if_dangling(item, line, by_id) and is_known:
-            self.source.warn(line, f'relation "{item.id}" does not link two mentions; not used')
+            self.source.warn(
+                line, N_('relation "{item}" does not link two mentions; not used', item=item.id)
+            )
         return False
 
     def _warn_if_dangling(self, item: Item, line: int | None, by_id: dict[str, Item]) -> bool:
         missing = [name for _, name in item.members if name not in by_id]
         for name in missing:
             self.source.warn(
-                line, f'{item.kind} "{item.id}" has a dangling link: "{name}" does not exist'
+                line,
+                N_(
+                    '{kind} "{item}" has a dangling link: "{name}" does not exist',
+                    kind=item.kind,
+                    item=item.id,
+                    name=name,
+                ),
             )
         return bool(missing)
 

@@ -20,6 +20,7 @@ from glozz_io.formats.glozz.items import (
 )
 from glozz_io.formats.speech.transcriber_markup import Transcript
 from glozz_io.formats.work.record import UNIT, take_record
+from glozz_io.messages import N_
 from glozz_io.text.offsets import Utf16
 from glozz_io.text.segmentation import segmented
 
@@ -33,11 +34,16 @@ def read(source: Source) -> list[Document]:
     if partner is None and not is_text:
         raise source.error(
             None,
-            f"its partner file {source.stem}.ac is missing. Put it in the same folder, or in "
-            "ac_fichiers beside aa_fichiers.",
+            N_(
+                "its partner file {stem}.ac is missing. Put it in the same folder, or in "
+                "ac_fichiers beside aa_fichiers.",
+                stem=source.stem,
+            ),
         )
     if partner is None:
-        source.warn(None, f"its partner file {source.stem}.aa is missing; read as unannotated")
+        source.warn(
+            None, N_("its partner file {stem}.aa is missing; read as unannotated", stem=source.stem)
+        )
         document = _text_of(source, source.text, source.data, Transcript.of(source.text), [])
         document.annotated = unannotated()
         return [document]
@@ -48,7 +54,9 @@ def read(source: Source) -> list[Document]:
 def _read_pair(ac: Source, aa: Source) -> Document:
     root = aa.xml()
     if root.tag != "annotations":
-        raise aa.error(root.sourceline, "the root is not <annotations>. Is this a Glozz .aa file?")
+        raise aa.error(
+            root.sourceline, N_("the root is not <annotations>. Is this a Glozz .aa file?")
+        )
     parsed = parse_items(root)
     items = [(item, line) for item, line in parsed if item.type != UNIT]
     record = next((item.features for item, _ in parsed if item.type == UNIT), {})
@@ -58,18 +66,26 @@ def _read_pair(ac: Source, aa: Source) -> Document:
     units, transcript = Utf16(markup), Transcript.of(markup)
     for item, line in items:
         if item.offsets and max(item.offsets) > units.length:
-            cause = (
-                f'unit "{item.id}" ends at {max(item.offsets)}, '
-                f"but {ac.name} has {units.length} characters"
+            cause = N_(
+                'unit "{item}" ends at {end}, but {name} has {length} characters',
+                item=item.id,
+                end=max(item.offsets),
+                name=ac.name,
+                length=units.length,
             )
             if item.type != "paragraph":
-                raise aa.error(line, f"{cause}. Is this the right .ac file?")
+                raise aa.error(line, N_("{cause}. Is this the right .ac file?", cause=cause))
             aa.warn(line, cause)
     if header is not None and stated and stated != (actual := corpus_hash(data)):
         aa.warn(
             header.sourceline,
-            f"wrong hash: corpusHashcode is {stated}, but {ac.name} gives {actual}. "
-            "If the text was edited after it was annotated, spans may be off",
+            N_(
+                "wrong hash: corpusHashcode is {stated}, but {name} gives {actual}. If the text "
+                "was edited after it was annotated, spans may be off",
+                stated=stated,
+                name=ac.name,
+                actual=actual,
+            ),
         )
     places = _places(items, units)
     if stated != corpus_hash(data):
@@ -109,7 +125,7 @@ def _as_annotated(ac: Source, stated: str | None) -> tuple[str, bytes]:
         return "\ufeff" + ac.text, ac.data  # Java counts the mark
     for earlier in (ac.text, unix, unix.replace("\n", "\r\n"), unicodedata.normalize("NFC", unix)):
         if stated and stated != corpus_hash(ac.data) and stated == corpus_hash(earlier.encode()):
-            ac.warn(None, "was saved again since it was annotated; read as it was before")
+            ac.warn(None, N_("was saved again since it was annotated; read as it was before"))
             return earlier, earlier.encode()
     return ac.text, ac.data
 
@@ -120,9 +136,14 @@ def _require_fit(ac: Source, aa: Source, transcript: Transcript, spans: list[Spa
     if misfits >= FEWEST_MISFITS and 2 * misfits > len(spans):
         raise aa.error(
             None,
-            f"{misfits} of its {len(spans)} units do not fall on the words of {ac.name}. That file "
-            "was probably saved again since it was annotated, with other line ends or accents. "
-            "Use the copy that Glozz worked on.",
+            N_(
+                "{misfits} of its {count} units do not fall on the words of {name}. That file "
+                "was probably saved again since it was annotated, with other line ends or "
+                "accents. Use the copy that Glozz worked on.",
+                misfits=misfits,
+                count=len(spans),
+                name=ac.name,
+            ),
         )
 
 
@@ -130,7 +151,7 @@ def _text_of(
     ac: Source, markup: str, data: bytes, transcript: Transcript, paragraphs: list[Span]
 ) -> Document:
     if not markup.strip():
-        raise ac.error(None, "is empty. Copy or export it again.")
+        raise ac.error(None, N_("is empty. Copy or export it again."))
     ac.options.limits.check_words(ac.name, transcript.text)
     utterances = transcript.utterances
     if not utterances and "\n" not in transcript.text.strip():

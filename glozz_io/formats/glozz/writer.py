@@ -104,7 +104,7 @@ def write(document: Document) -> WrittenFiles:
     markup, transcript, is_own = _markup(document, source.text)
     payload = payload_of(document, "glozz", StoredItems) if is_own else None
     if payload and not all(map(is_writable, payload.others + payload.chains)):
-        raise edited_payload(document, "under glozz, an item has a name that XML forbids")
+        raise edited_payload(document, N_("under glozz, an item has a name that XML forbids"))
     kept = _KEPT if transcript.utterances else _KEPT - _TURNS
     if names_its_speakers(document):
         kept = kept | {Aspect.SPEAKERS}
@@ -137,8 +137,11 @@ def _markup(document: Document, own: str | None) -> tuple[str, Transcript, bool]
         if (transcript := Transcript.of(markup)).text.replace("\n", " ") == one_line:
             return markup, transcript, False
     raise FormatError(
-        f"{document.id}: its text holds Transcriber tags or a byte order mark, which an .ac file "
-        "cannot tell from markup. Remove them, or choose another format."
+        N_(
+            "{document}: its text holds Transcriber tags or a byte order mark, which an .ac file "
+            "cannot tell from markup. Remove them, or choose another format.",
+            document=document.id,
+        )
     )
 
 

@@ -28,6 +28,7 @@ from glozz_io.formats.inception.original import (
     shown_values,
 )
 from glozz_io.formats.inception.pre_annotation import Edits
+from glozz_io.messages import N_
 from glozz_io.text.coverage import worked_ranges
 
 
@@ -142,7 +143,11 @@ def _put_links(
         is_loop = is_drawn and link.source == link.target
         if link.type not in COREFERENCE_TYPES and (has_expletive or is_loop):
             source.warn(
-                None, f'the link "{name}" has an expletive or one mention for ends; left out'
+                None,
+                N_(
+                    'the link "{name}" has an expletive or one mention for ends; left out',
+                    name=name,
+                ),
             )
             draft.unlink(name)
 

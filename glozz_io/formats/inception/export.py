@@ -10,6 +10,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import reduce
 from pathlib import PurePosixPath
 
 import msgspec
@@ -20,13 +21,14 @@ from glozz_io.document import Document
 from glozz_io.editing.authorship import has_suggestions
 from glozz_io.formats.inception import example
 from glozz_io.formats.inception.reader import CURATOR, document_of, parse_cas
+from glozz_io.messages import N_
 from glozz_io.text.coverage import all_words, guessed_ranges, stopping_point, worked_words
 
 SETTINGS_FILE = "exportedproject*.json"
 _CAS_FORMATS = (".xmi", ".tsv", ".json")
 _READABLE = (*_CAS_FORMATS, ".conll", ".conllu", ".zip")
 _UNANNOTATED = "INITIAL_CAS"
-_EXPORT_AGAIN = (
+_EXPORT_AGAIN = N_(
     'In INCEpTION, open Settings > Export, choose "UIMA CAS XMI (XML 1.0)" as the secondary '
     "format, and export again."
 )
@@ -77,7 +79,11 @@ def read_export(source: Source, read_other: ReadOther) -> list[Document]:
         held = f"{', '.join(sorted(others))} files" if others else ".ser files"
         raise source.error(
             None,
-            f"holds its annotations only as {held}, which Maillon cannot read. {_EXPORT_AGAIN}",
+            N_(
+                "holds its annotations only as {held}, which Maillon cannot read. {export_again}",
+                held=held,
+                export_again=_EXPORT_AGAIN,
+            ),
         )
     return _loose_documents(archive)
 
@@ -150,11 +156,16 @@ class ProjectExport:
         if chosen:
             return chosen
         if asked:
-            message = f'holds no work of "{asked}". Give --annotator one of these: {known}.'
+            message = N_(
+                'holds no work of "{asked}". Give --annotator one of these: {known}.',
+                asked=asked,
+                known=known,
+            )
         else:
-            message = (
-                "no document is curated or finished. Finish some in INCEpTION and export again, "
-                f"or take unfinished work with --annotator. It holds work of {known}."
+            message = N_(
+                "no document is curated or finished. Finish some in INCEpTION and export "
+                "again, or take unfinished work with --annotator. It holds work of {known}.",
+                known=known,
             )
         raise self.source.error(None, message)
 
@@ -162,22 +173,34 @@ class ProjectExport:
         for version in versions:
             if version.annotator == annotator:
                 if not version.is_finished:
-                    self.source.note(f"{name}: {annotator} has not finished it")
+                    self.source.note(
+                        N_(
+                            "{name}: {annotator} has not finished it",
+                            name=name,
+                            annotator=annotator,
+                        )
+                    )
                 return self.read(version)
         if annotator in self.annotators:
-            self.source.note(f"{name}: left out, since {annotator} has not worked on it")
+            self.source.note(
+                N_(
+                    "{name}: left out, since {annotator} has not worked on it",
+                    name=name,
+                    annotator=annotator,
+                )
+            )
         return []
 
     def _best(self, name: str, versions: list[Copy]) -> list[Document]:
         note = self.source.note
         for curation in (version for version in versions if version.annotator == CURATOR):
             if curation.is_finished:
-                note(f"{name}: took the curated version")
+                note(N_("{name}: took the curated version", name=name))
                 return self.read(curation)
-            note(f"{name}: its curation is not finished, and is left out")
+            note(N_("{name}: its curation is not finished, and is left out", name=name))
         finished = [version for version in versions if version.is_finished]
         if not finished:
-            note(f"{name}: left out, since it is neither curated nor finished")
+            note(N_("{name}: left out, since it is neither curated nor finished", name=name))
             return []
         read = {version.annotator: self.read(version) for version in finished}
         worked = {
@@ -186,17 +209,32 @@ class ProjectExport:
             if not all(map(has_suggestions, documents))
         }
         if not worked:
-            note(f"{name}: nobody has changed its pre-annotation, so it counts as not annotated")
+            note(
+                N_(
+                    "{name}: nobody has changed its pre-annotation, so it counts as not annotated",
+                    name=name,
+                )
+            )
             return next(iter(read.values()))
         first, *others = worked.values()
         if any(list(map(_substance, own)) != list(map(_substance, first)) for own in others):
             raise self.source.error(
                 None,
-                f"{name} was finished by {' and '.join(worked)}, whose versions differ, and has no "
-                "finished curation. Take one person's work with --annotator NAME, or make one "
-                'version from all with "maillon merge".',
+                N_(
+                    "{name} was finished by {worked}, whose versions differ, and has no finished "
+                    "curation. Take one person's work with --annotator NAME, or make one version "
+                    'from all with "maillon merge".',
+                    name=name,
+                    worked=_one_and_another(worked),
+                ),
             )
-        note(f"{name}: took the finished version of {' and '.join(worked)}")
+        note(
+            N_(
+                "{name}: took the finished version of {worked}",
+                name=name,
+                worked=_one_and_another(worked),
+            )
+        )
         return first
 
     def _annotator(self, path: PurePosixPath, states: dict[tuple[str, str], str]) -> str:
@@ -214,7 +252,7 @@ class ProjectExport:
         for found in inner.paths:
             if found.suffix.lower() in _READABLE and found.suffix.lower() != ".zip":
                 return inner.open(found)
-        raise source.error(None, f"holds no XMI. {_EXPORT_AGAIN}")
+        raise source.error(None, N_("holds no XMI. {export_again}", export_again=_EXPORT_AGAIN))
 
 
 def _substance(document: Document) -> tuple[object, ...]:
@@ -242,12 +280,16 @@ def _states(archive: Archive) -> dict[tuple[str, str], str]:
         # "Export curated documents" holds the finished curations, and nothing else.
         return {(path.parent.name, ""): "CURATION_FINISHED" for path in archive.paths}
     if path is None:
-        raise archive.source.error(None, "has no exportedproject.json. Export the whole project.")
+        raise archive.source.error(
+            None, N_("has no exportedproject.json. Export the whole project.")
+        )
     file = archive.open(path)
     try:
         settings = msgspec.json.decode(file.text, type=_Settings)
     except (msgspec.DecodeError, RecursionError) as error:
-        raise file.error(None, f"is not as INCEpTION writes it ({error}). Export again.") from error
+        raise file.error(
+            None, N_("is not as INCEpTION writes it ({error}). Export again.", error=error)
+        ) from error
     listed = [*settings.source_documents, *settings.annotation_documents]
     return {(entry.name, entry.user or ""): entry.state or "" for entry in listed}
 
@@ -257,11 +299,24 @@ def _loose_documents(archive: Archive) -> list[Document]:
     source = archive.source
     paths = [p for p in archive.paths if p.suffix.lower() == ".xmi" and p.name != example.FILE_NAME]
     if not paths:
-        raise source.error(None, "is no INCEpTION export. Unpack it, and give the folder instead.")
+        raise source.error(
+            None, N_("is no INCEpTION export. Unpack it, and give the folder instead.")
+        )
     documents = [document_of(parse_cas(file), file) for file in map(archive.open, paths)]
     if len(paths) == 1 and source.path and is_export(archive.paths):
         owner, asked = paths[0].stem, source.options.annotator  # the file inside bears that name
         if asked and asked != owner:
-            raise source.error(None, f'holds the work of "{owner}". Leave out --annotator {asked}.')
+            raise source.error(
+                None,
+                N_(
+                    'holds the work of "{owner}". Leave out --annotator {asked}.',
+                    owner=owner,
+                    asked=asked,
+                ),
+            )
         documents[0].id = source.stem.removesuffix(".xmi")
     return documents
+
+
+def _one_and_another(names: Iterable[str]) -> str:
+    return reduce(lambda one, other: N_("{one} and {other}", one=one, other=other), names)

@@ -9,6 +9,7 @@ from glozz_io.disk.source import Source
 from glozz_io.document import VOTES
 from glozz_io.formats.inception import layers
 from glozz_io.formats.inception.cas.structures import Cas
+from glozz_io.messages import N_
 from glozz_io.scheme.declaration import shipped_scheme
 
 NO_FEATURE = "-"
@@ -38,7 +39,14 @@ def span_layer(cas: Cas, source: Source) -> SpanLayer | None:
     if (layer := next(named, None) if asked else layers.likeliest_mention_layer(cas)) is None:
         if asked:
             known = ", ".join(cas.types)
-            source.leave_out(None, f"has no annotation on the layer {asked}. It has: {known}")
+            source.leave_out(
+                None,
+                N_(
+                    "has no annotation on the layer {asked}. It has: {known}",
+                    asked=asked,
+                    known=known,
+                ),
+            )
         return None
     values = {
         name: {item.features.get(name) or "" for item in cas.select(layer)} - {""}
@@ -51,7 +59,15 @@ def span_layer(cas: Cas, source: Source) -> SpanLayer | None:
     ]
     others = [name for name in others if name.upper() not in shipped_scheme().features]
     if asked_feature not in ("", NO_FEATURE, *values):
-        source.warn(None, f"{layer} has no value of {asked_feature}, but of: {', '.join(values)}")
+        source.warn(
+            None,
+            N_(
+                "{layer} has no value of {asked_feature}, but of: {values}",
+                layer=layer,
+                asked_feature=asked_feature,
+                values=", ".join(values),
+            ),
+        )
     if asked_feature:
         entity = None if asked_feature == NO_FEATURE else asked_feature
     elif layer == layers.MENTION and (layers.ENTITY in others or layers.ORIGINAL in cas.types):
@@ -73,18 +89,28 @@ def _entity_feature(
     if named and _arcs_split_a_label(cas, layer, named):
         raise source.error(
             None,
-            f"{named} could name entities, or types with the coreference on arcs. Give "
-            f"--layer {layer}:{named} for entities, or --layer {layer}:{NO_FEATURE} for types.",
+            N_(
+                "{named} could name entities, or types with the coreference on arcs. Give "
+                "--layer {layer}:{named} for entities, or --layer {layer}:{no_feature} for types.",
+                named=named,
+                layer=layer,
+                no_feature=NO_FEATURE,
+            ),
         )
     if named or not values:
         return named
     # With arcs, or with labels that few and that common, the feature is a type.
     has_arcs, count = bool(layers.arc_layers(cas, layer)), len(cas.select(layer))
     entity = next((name for name in free if not has_arcs and 10 * len(values[name]) >= count), None)
-    meaning = "entities" if entity else "mention types"
+    meaning = N_("entities") if entity else N_("mention types")
     source.note(
-        f"read {layer}:{entity or next(iter(values))} as {meaning}. "
-        "--layer NAME:FEATURE names the feature that holds entities"
+        N_(
+            "read {layer}:{entity} as {meaning}. --layer NAME:FEATURE names the feature that "
+            "holds entities",
+            layer=layer,
+            entity=entity or next(iter(values)),
+            meaning=meaning,
+        )
     )
     return entity
 

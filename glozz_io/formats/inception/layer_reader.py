@@ -15,6 +15,7 @@ from glozz_io.formats.inception import feature_names, layers
 from glozz_io.formats.inception.cas.structures import Annotation, Cas
 from glozz_io.formats.inception.layers import RELATION_TYPE, SOURCE, TARGET, confirmed
 from glozz_io.formats.stored_names import STATUS
+from glozz_io.messages import N_
 from glozz_io.text.segmentation import trim
 
 
@@ -53,7 +54,11 @@ class LayerReader:
             if len(found) > 1:
                 mention.metadata["labels"] = " | ".join(sorted(found))
                 self.builder.source.warn(
-                    None, f"one span has the labels {mention.metadata['labels']}; chain undecided"
+                    None,
+                    N_(
+                        "one span has the labels {metadata}; chain undecided",
+                        metadata=mention.metadata["labels"],
+                    ),
                 )
             else:
                 mention.entity, mention.chain_unknown = min(found), False
@@ -72,7 +77,7 @@ class LayerReader:
             ends = [self.cas.get(item.features.get(end)) for end in (SOURCE, TARGET)]
             source, target = (self._mention_at(end) if end else None for end in ends)
             if source is None or target is None:
-                self.builder.source.warn(item.line, "a relation has a dangling link; left out")
+                self.builder.source.warn(item.line, N_("a relation has a dangling link; left out"))
                 continue
             label = item.features.get(feature or "") or ("ASSOC" if are_bridging else "COREFERENCE")
             joins = layers.joins_chains(layer, label)
@@ -83,7 +88,11 @@ class LayerReader:
                 and not are_bridging
                 and not layers.says_coreference(f"{layer} {stated}")
             ):
-                unsure = f'an arc labelled "{stated}" on {layer} was taken for coreference'
+                unsure = N_(
+                    'an arc labelled "{stated}" on {layer} was taken for coreference',
+                    stated=stated,
+                    layer=layer,
+                )
                 self.builder.source.warn(item.line, unsure)
             if joins and are_bridging and label not in COREFERENCE_TYPES:
                 # It is a correction, and no relation of the scheme: writers derive those.
@@ -115,7 +124,7 @@ class LayerReader:
                 types.add(link.type)
                 end = self.cas.get(link.features["target"])
                 if not source or not end or not (target := self._mention_at(end)):
-                    self.builder.source.warn(item.line, "a link feature is dangling; left out")
+                    self.builder.source.warn(item.line, N_("a link feature is dangling; left out"))
                     continue
                 joins = layers.joins_chains(feature, link.features.get("role", ""))
                 name, kind = f"r{len(self.builder.document.relations) + 1}", "COREFERENCE"
@@ -144,7 +153,8 @@ class LayerReader:
                 following = link.features.get("next", "0")
                 if not (link := self.cas.get(following)) and following != "0":
                     self.builder.source.warn(
-                        chain.line, f'a chain has a dangling link: "{following}"'
+                        chain.line,
+                        N_('a chain has a dangling link: "{following}"', following=following),
                     )
             self.builder.add_chain([m.id for m in members.values() if m], chain.id, chain.line)
 
@@ -177,7 +187,8 @@ class LayerReader:
         for piece in by_number.pop("", []):
             words = self.cas.text[slice(*piece.span)]
             self.builder.source.warn(
-                piece.line, f'the piece "{words}" is left out. Give it its mention\'s number'
+                piece.line,
+                N_('the piece "{words}" is left out. Give it its mention\'s number', words=words),
             )
         for pieces in by_number.values():
             trimmed = (trim(self.cas.text, *piece.span) for piece in pieces)
@@ -191,7 +202,9 @@ class LayerReader:
         """Stacked annotations are one mention."""
         span = trim(self.cas.text, *item.span)
         if span[0] == span[1]:
-            self.builder.source.warn(item.line, f'annotation "{item.id}" is empty; it is left out')
+            self.builder.source.warn(
+                item.line, N_('annotation "{item}" is empty; it is left out', item=item.id)
+            )
             return None
         if is_new or span not in self._on_span:
             mention = Mention(f"m{len(self.builder.mentions) + 1}", [span], chain_unknown=True)

@@ -21,6 +21,7 @@ from glozz_io.formats.inception.feature_names import on_layer
 from glozz_io.formats.maillon_json.serialisation import to_json
 from glozz_io.formats.maillon_json.validation import from_values
 from glozz_io.limits import MEGABYTE, Limits
+from glozz_io.messages import N_
 from glozz_io.scheme.declaration import SAME_ENTITY, shipped_scheme
 
 
@@ -40,7 +41,9 @@ def unpack(packed: str, name: str, limits: Limits) -> Document:
         limits.check_json(name, data)
         values = msgspec.json.decode(data)
     except (binascii.Error, zlib.error, msgspec.DecodeError, RecursionError) as error:
-        raise FormatError(f"{name}: the original that it carries is damaged.") from error
+        raise FormatError(
+            N_("{name}: the original that it carries is damaged.", name=name)
+        ) from error
     return from_values(values, name)
 
 
@@ -49,11 +52,13 @@ def unpack_for(corrected: Document, packed: str, source: Source) -> Document | N
     try:
         original = unpack(packed, source.name, source.options.limits)
     except FormatError:
-        source.warn(None, "the original that it carries is damaged or too large; read without it")
+        source.warn(
+            None, N_("the original that it carries is damaged or too large; read without it")
+        )
         return None
     # TSV does not keep the white space between sentences.
     if _blanked(xml_safe(original.text)) != _blanked(corrected.text):
-        source.warn(None, "its text is no longer that of its original; read without it")
+        source.warn(None, N_("its text is no longer that of its original; read without it"))
         return None
     return original
 

@@ -11,6 +11,7 @@ from glozz_io.document import Document, Note, Span, join_touching
 from glozz_io.editing.draft import Draft
 from glozz_io.formats.inception import layers
 from glozz_io.formats.inception.cas.structures import Cas
+from glozz_io.messages import N_
 
 _MOST_UNNOTED = 10
 """If more mentions than this have come or gone since the note, it was in another editor."""
@@ -62,8 +63,10 @@ class Progress:
         note = _decoded(content, cas.units.length)
         if note is None:
             warn(
-                "the note on its layer Progress is damaged, so which passages were confirmed is "
-                "guessed. Confirm them again in Maillon's editor"
+                N_(
+                    "the note on its layer Progress is damaged, so which passages were confirmed "
+                    "is guessed. Confirm them again in Maillon's editor"
+                )
             )
             return None
 

@@ -22,6 +22,7 @@ from glozz_io.formats.inception.layer_reader import LayerReader
 from glozz_io.formats.inception.pre_annotation import PreAnnotation
 from glozz_io.formats.inception.progress import Progress
 from glozz_io.formats.work.record import take_as_finished, take_record
+from glozz_io.messages import N_
 from glozz_io.text.coverage import all_words, guessed_ranges, worked_words
 from glozz_io.text.offsets import require_same_accents
 from glozz_io.text.segmentation import segmented
@@ -83,7 +84,10 @@ def document_of(
         and not layers.speaker_feature(cas, name)
     ]
     if unused:
-        message = f"left out: the layers {', '.join(unused)}. --layer chooses the mention layer"
+        message = N_(
+            "left out: the layers {unused}. --layer chooses the mention layer",
+            unused=", ".join(unused),
+        )
         if not source.options.layer and any(map(layers.says_coreference, unused)):
             source.leave_out(None, message)
         else:
@@ -99,8 +103,10 @@ def document_of(
     if not packed and imported is None and _is_our_curation(cas):
         source.warn(
             None,
-            "curation has dropped the original's timing, markup and ids. To get them back, "
-            "export the whole project, and give that ZIP",
+            N_(
+                "curation has dropped the original's timing, markup and ids. To get them back, "
+                "export the whole project, and give that ZIP"
+            ),
         )
     set_relation_types(document, reader.relation_types)
     if is_finished and (document.mentions or document.annotated.mentions):
@@ -110,8 +116,10 @@ def document_of(
     if progress and progress.is_half_saved:
         source.warn(
             None,
-            "its editor was closed in the middle of a change. Open it in Maillon's editor, which "
-            "finishes that change, and export again",
+            N_(
+                "its editor was closed in the middle of a change. Open it in Maillon's editor, "
+                "which finishes that change, and export again"
+            ),
         )
     return progress.with_decisions(document) if progress else document
 
@@ -126,8 +134,12 @@ def _take_progress(
     if is_finished and (left := all_words(document) - worked_words(document)):
         source.warn(
             None,
-            f"is finished, but {left} of its words are in passages that were neither confirmed nor "
-            "annotated, and do not count as annotated. Reopen it, and confirm those passages",
+            N_(
+                "is finished, but {left} of its words are in passages that were neither "
+                "confirmed nor annotated, and do not count as annotated. Reopen it, and confirm "
+                "those passages",
+                left=left,
+            ),
         )
 
 

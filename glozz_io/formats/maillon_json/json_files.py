@@ -13,6 +13,7 @@ from glozz_io.formats.labelled_spans import LabelledTexts, text_of
 from glozz_io.formats.maillon_json.serialisation import to_json
 from glozz_io.formats.maillon_json.validation import from_values, unknown_keys
 from glozz_io.formats.omissions import WrittenFiles
+from glozz_io.messages import N_
 from glozz_io.text.offsets import require_same_accents
 
 
@@ -31,13 +32,15 @@ def read(source: Source) -> list[Document]:
                 and values.get("text") is None
             ):
                 raise source.error(
-                    number, 'has no "text". Write each line as {"id": …, "text": "…"}.'
+                    number, N_('has no "text". Write each line as {{"id": …, "text": "…"}}.')
                 )
             documents.append(document := from_values(values, source.name, source.stem))
             spans = document.tokens or [mention.spans[0] for mention in document.mentions]
             require_same_accents(source.name, document.text, spans)
             if unknown := unknown_keys(values):
-                source.warn(None, f"unknown keys are left out: {', '.join(unknown)}")
+                source.warn(
+                    None, N_("unknown keys are left out: {unknown}", unknown=", ".join(unknown))
+                )
     others.finish()
     return documents
 
@@ -66,7 +69,10 @@ def json_values(source: Source) -> list[Any]:
         byte = re.search(r"\(byte (\d+)\)", str(error))
         raise source.error(
             data.count(b"\n", 0, int(byte[1]) if byte else len(data.rstrip())) + 1,
-            f"not valid JSON ({error}). If the file was cut short, copy or export it again.",
+            N_(
+                "not valid JSON ({error}). If the file was cut short, copy or export it again.",
+                error=error,
+            ),
         ) from error
     except RecursionError as error:
-        raise source.error(None, "is nested too deep. Is it one of Maillon's files?") from error
+        raise source.error(None, N_("is nested too deep. Is it one of Maillon's files?")) from error

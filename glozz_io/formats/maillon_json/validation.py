@@ -34,6 +34,7 @@ from glozz_io.formats.maillon_json.serialisation import (
     NOT_STORED,
     STORED_ENTITIES,
 )
+from glozz_io.messages import N_
 from glozz_io.privacy.seal import fits_seal
 from glozz_io.scheme import declaration
 
@@ -50,8 +51,16 @@ def from_values(values: Any, file: str, default_id: str = "document") -> Documen
     version = values.get("format") if isinstance(values, dict) else None
     if version != FORMAT:
         is_newer = isinstance(version, str) and version.startswith("maillon/")
-        remedy = "Upgrade Maillon." if is_newer else "Is this one of Maillon's JSON files?"
-        raise FormatError(f'{file}: "format" is {str(version)[:40]}, not "{FORMAT}". {remedy}')
+        remedy = N_("Upgrade Maillon.") if is_newer else N_("Is this one of Maillon's JSON files?")
+        raise FormatError(
+            N_(
+                '{file}: "format" is {version}, not "{format}". {remedy}',
+                file=file,
+                version=str(version)[:40],
+                format=FORMAT,
+                remedy=remedy,
+            )
+        )
     known = _without_nulls({key: values[key] for key in values.keys() & _KEYS})
     for key in _ITEM_KEYS:
         if isinstance(known.get(key), list):
@@ -63,9 +72,13 @@ def from_values(values: Any, file: str, default_id: str = "document") -> Documen
             known | {"id": known.get("id") or default_id}, Document, strict=False
         )
     except msgspec.ValidationError as error:
-        raise FormatError(f"{file}: {error}. docs/formats.md has the layout.") from error
+        raise FormatError(
+            N_("{file}: {error}. docs/formats.md has the layout.", file=file, error=error)
+        ) from error
     for path, fault in declaration.unknown_keys(known.get("scheme", {})):
-        raise FormatError(f"{file}: scheme.{'.'.join(path)}: {fault}")
+        raise FormatError(
+            N_("{file}: scheme.{path}: {fault}", file=file, path=".".join(path), fault=fault)
+        )
     for mention in document.mentions:
         mention.spans.sort()
         head = mention.head
@@ -119,18 +132,28 @@ class _SenseCheck:
             self._spans(f"mentions[{n}].spans", mention.spans)
             if mentions.setdefault(mention.id, mention) is not mention:
                 raise self._error(
-                    f'mentions[{n}].id "{mention.id}" is used twice. Give each its own.'
+                    N_(
+                        'mentions[{n}].id "{mention}" is used twice. Give each its own.',
+                        n=n,
+                        mention=mention.id,
+                    )
                 )
         for n, relation in enumerate(document.relations):
             for name in {relation.source, relation.target} - mentions.keys():
                 raise self._error(
-                    f'relations[{n}] names "{name}", which is no mention. Correct or remove it.'
+                    N_(
+                        'relations[{n}] names "{name}", which is no mention. Correct or remove it.',
+                        n=n,
+                        name=name,
+                    )
                 )
         self._chains(mentions)
         self._cast()
         for name, count in Counter(note.id for note in document.notes).items():
             if count > 1:
-                raise self._error(f'notes has the id "{name}" twice. Give each its own.')
+                raise self._error(
+                    N_('notes has the id "{name}" twice. Give each its own.', name=name)
+                )
         if fits_seal(document):  # or else the text was edited, and these records are dropped
             self._decisions()
 
@@ -138,9 +161,15 @@ class _SenseCheck:
         seen = SeenRows()
         for n, row in enumerate(self.document.cast):
             if fault := fault_of(row):
-                raise self._error(f"cast[{n}] {fault}")
+                raise self._error(N_("cast[{n}] {fault}", n=n, fault=fault))
             if contradiction := seen.contradiction([row], f"cast[{n}]"):
-                raise self._error(f"cast[{n}]: {contradiction}. Correct or remove one of them.")
+                raise self._error(
+                    N_(
+                        "cast[{n}]: {contradiction}. Correct or remove one of them.",
+                        n=n,
+                        contradiction=contradiction,
+                    )
+                )
 
     def _decisions(self) -> None:
         document = self.document
@@ -156,20 +185,36 @@ class _SenseCheck:
         for part in ("id", "mention"):
             counts = Counter(getattr(entity, part) for entity in document.stored_entities)
             for name in (name for name, count in counts.items() if name and count > 1):
-                raise self._error(f'{ENTITIES} has the {part} "{name}" twice. Keep one of them.')
+                raise self._error(
+                    N_(
+                        '{entities} has the {part} "{name}" twice. Keep one of them.',
+                        entities=ENTITIES,
+                        part=part,
+                        name=name,
+                    )
+                )
 
     def _chains(self, mentions: dict[str, Mention]) -> None:
         seen = set()
         for n, chain in enumerate(self.document.chains):
             for name in chain:
                 if name not in mentions or not mentions[name].referring:
-                    what = "an expletive" if name in mentions else "no mention"
+                    what = N_("an expletive") if name in mentions else N_("no mention")
                     raise self._error(
-                        f'chains[{n}] names "{name}", which is {what}. Correct or remove it.'
+                        N_(
+                            'chains[{n}] names "{name}", which is {what}. Correct or remove it.',
+                            n=n,
+                            name=name,
+                            what=what,
+                        )
                     )
                 if name in seen:
                     raise self._error(
-                        f'chains[{n}] repeats "{name}". A span in two chains is two mentions.'
+                        N_(
+                            'chains[{n}] repeats "{name}". A span in two chains is two mentions.',
+                            n=n,
+                            name=name,
+                        )
                     )
                 seen.add(name)
 
@@ -178,12 +223,26 @@ class _SenseCheck:
         for n, (start, end) in enumerate(spans):
             if not 0 <= start <= end - shortest or end > length:
                 raise self._error(
-                    f"{key}[{n}] runs from {start} to {end}, in a text of {length} characters. "
-                    "Offsets count code points, and the end comes after the start."
+                    N_(
+                        "{key}[{n}] runs from {start} to {end}, in a text of {length} "
+                        "characters. Offsets count code points, and the end comes after the "
+                        "start.",
+                        key=key,
+                        n=n,
+                        start=start,
+                        end=end,
+                        length=length,
+                    )
                 )
         for n, (before, after) in enumerate(pairwise(spans) if apart else (), 1):
             if after[0] < before[1]:
-                raise self._error(f"{key}[{n}] overlaps the one before. List them in order, apart.")
+                raise self._error(
+                    N_(
+                        "{key}[{n}] overlaps the one before. List them in order, apart.",
+                        key=key,
+                        n=n,
+                    )
+                )
 
     def _error(self, message: str) -> FormatError:
-        return FormatError(f"{self.file}: {message}")
+        return FormatError(N_("{place}: {cause}", place=self.file, cause=message))

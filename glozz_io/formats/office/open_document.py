@@ -9,6 +9,7 @@ from glozz_io.disk.safe_xml import Element, local_name
 from glozz_io.disk.source import Source
 from glozz_io.document import Document
 from glozz_io.formats.office.pages import Pages, value_of
+from glozz_io.messages import N_
 
 _SIGNS = {"s": " ", "tab": "\t", "line-break": "\n"}
 _NOT_TEXT = frozenset(
@@ -23,7 +24,7 @@ def read(source: Source) -> list[Document]:
     pages = _OpenPages(source)
     root = pages.part("content.xml")
     if root is None or (body := root.find("{*}body/{*}text")) is None:
-        raise source.error(None, "is not a whole OpenDocument text. Save it again as .odt.")
+        raise source.error(None, N_("is not a whole OpenDocument text. Save it again as .odt."))
     pages.read_styles([part for part in (root, pages.part("styles.xml")) if part is not None])
     return [pages.document(body)]
 

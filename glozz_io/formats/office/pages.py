@@ -12,6 +12,7 @@ from glozz_io.disk.source import Source
 from glozz_io.document import Document
 from glozz_io.formats import plain_text
 from glozz_io.formats.office.tables import lines_of
+from glozz_io.messages import N_
 
 
 class Pages(ABC):
@@ -44,9 +45,9 @@ class Pages(ABC):
     def document(self, body: Element) -> Document:
         text = "".join(self._blocks(body, in_cell=False)).removesuffix("\n")
         if self.has_asides:
-            self.source.leave_out(None, "its footnotes and text boxes are left out")
+            self.source.leave_out(None, N_("its footnotes and text boxes are left out"))
         if not text.strip():
-            raise self.source.error(None, "holds no text. Is this the right file?")
+            raise self.source.error(None, N_("holds no text. Is this the right file?"))
         return plain_text.document_of(text, self.source, self._speakers)
 
     def _blocks(self, parent: Element, in_cell: bool) -> Iterator[str]:

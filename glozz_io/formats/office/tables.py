@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from glozz_io.disk.source import Source
 from glozz_io.formats.tables.columns import Table, speaker_in
+from glozz_io.messages import N_
 from glozz_io.text.tokeniser import normalise
 
 
@@ -23,8 +24,11 @@ def lines_of(rows: list[list[str]], source: Source, speakers: set[str]) -> Itera
         example = " ".join(column.filled[0].split())[:30]
         source.leave_out(
             None,
-            f"column {column.rank + 1} of a table of turns is no speech, "
-            f'and is left out: "{example}"',
+            N_(
+                'column {rank} of a table of turns is no speech, and is left out: "{example}"',
+                rank=column.rank + 1,
+                example=example,
+            ),
         )
     turns = {rank: n for n, (rank, _) in enumerate(table.rows)}
     for rank, row in enumerate(rows):

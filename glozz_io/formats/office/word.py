@@ -9,6 +9,7 @@ from glozz_io.disk.safe_xml import Element, local_name
 from glozz_io.disk.source import Source
 from glozz_io.document import Document
 from glozz_io.formats.office.pages import Pages, value_of
+from glozz_io.messages import N_
 
 _SIGNS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _NOT_TEXT = frozenset("del moveFrom pPr rPr sdtPr Fallback rt".split())
@@ -23,7 +24,7 @@ def read(source: Source) -> list[Document]:
     main = [x.get("Target", "") for x in listed if x.get("Type", "").endswith("/officeDocument")]
     root = pages.part(main[0]) if main else None
     if root is None or (body := root.find("{*}body")) is None:
-        raise source.error(None, "is not a whole Word document. Save it again as .docx.")
+        raise source.error(None, N_("is not a whole Word document. Save it again as .docx."))
     pages.read_styles(pages.part(f"{dirname(main[0])}/styles.xml"))
     return [pages.document(body)]
 

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from glozz_io.disk.source import Source
 from glozz_io.document import Document
 from glozz_io.formats.speech.cues import Cue, document_of
+from glozz_io.messages import N_
 
 _TURN = re.compile(r"^\*(?:(?P<code>[^\s:]+):)?(?P<said>.*(?:\n(?![*%@]).*)*+)", re.MULTILINE)
 _BULLET = re.compile("\x15[^\x15]*\x15")
@@ -20,7 +21,10 @@ def read(source: Source) -> list[Document]:
     if "@Begin" in text and not _END.search(text):
         raise source.error(
             text.rstrip().count("\n") + 1,
-            "has no @End, so it seems cut short. Copy it again, or add that line if it is whole.",
+            N_(
+                "has no @End, so it seems cut short. Copy it again, or add that line if it is "
+                "whole."
+            ),
         )
     return [document_of(_turns(text, source), source)]
 
@@ -29,6 +33,8 @@ def _turns(text: str, source: Source) -> Iterator[Cue]:
     for turn in _TURN.finditer(text):
         if not turn["code"]:
             line = text.count("\n", 0, turn.start()) + 1
-            raise source.error(line, 'this turn names no speaker. Begin it as "*CHI:", then a tab.')
+            raise source.error(
+                line, N_('this turn names no speaker. Begin it as "*CHI:", then a tab.')
+            )
         times = [int(time) / 1000 for pair in _TIMES.findall(turn["said"]) for time in pair]
         yield Cue(_BULLET.sub(" ", turn["said"]), turn["code"], *times[:1], *times[-1:])

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 
 from glozz_io.disk.source import Source
 from glozz_io.document import Document, Utterance, unannotated
+from glozz_io.messages import N_
 from glozz_io.text.segmentation import segmented
 
 LONGEST_PAUSE = 2.0
@@ -43,7 +44,7 @@ def document_of(cues: Iterable[Cue], source: Source) -> Document:
             start += len(line) + 1
             source.options.limits.check_count(source.name, len(lines))
     if not lines:
-        raise source.error(None, "holds no transcribed speech. Is this the right file?")
+        raise source.error(None, N_("holds no transcribed speech. Is this the right file?"))
     source.options.limits.check_words(source.name, text := "\n".join(lines))
     document = segmented(source.stem, text, utterances)
     document.annotated = unannotated()

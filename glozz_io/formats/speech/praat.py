@@ -10,6 +10,7 @@ from glozz_io.document import Document
 from glozz_io.formats.speech.cues import Cue, document_of
 from glozz_io.formats.speech.tier import Tier
 from glozz_io.formats.speech.tiers import speech_of
+from glozz_io.messages import N_
 
 _VALUE = re.compile(
     r'"(?P<string>(?:[^"]|"")*+)"|(?<![^\s=])(?P<number>[-+]?[0-9.]+(?:[eE][-+]?[0-9]+)?)(?!\S)|!.*'
@@ -17,12 +18,14 @@ _VALUE = re.compile(
 """Labels such as `item [2]:` hold neither, and "!" begins a comment."""
 _PARTS = 6
 """What an interval weighs in memory."""
-_REMEDY = "If it was cut short, copy it again. Or open it in Praat, and save it as a text file."
+_REMEDY = N_("If it was cut short, copy it again. Or open it in Praat, and save it as a text file.")
 
 
 def read(source: Source) -> list[Document]:
     if "ooTextFile" not in source.head:
-        raise source.error(1, f"does not begin as a TextGrid in text does. {_REMEDY}")
+        raise source.error(
+            1, N_("does not begin as a TextGrid in text does. {remedy}", remedy=_REMEDY)
+        )
     return [document_of(speech_of(list(_Grid(source).tiers()), source)[0], source)]
 
 
@@ -47,7 +50,9 @@ class _Grid:
                 for _ in range(count):
                     self._skip("number", "string")
         if next(self._values, None):
-            raise self.source.error(None, f"holds more than it says that it does. {_REMEDY}")
+            raise self.source.error(
+                None, N_("holds more than it says that it does. {remedy}", remedy=_REMEDY)
+            )
 
     def _interval(self) -> Cue:
         start, end = self._number(), self._number()
@@ -60,7 +65,9 @@ class _Grid:
         try:
             return min(max(float(written), -1e15), 1e15)
         except ValueError as error:
-            raise self.source.error(None, f'"{written[:20]}" is no number. {_REMEDY}') from error
+            raise self.source.error(
+                None, N_('"{written}" is no number. {remedy}', written=written[:20], remedy=_REMEDY)
+            ) from error
 
     def _skip(self, *kinds: str) -> None:
         for kind in kinds:
@@ -71,6 +78,11 @@ class _Grid:
         if found is None or found.lastgroup != kind:
             line = self.source.text.count("\n", 0, found.start() if found else -1) + 1
             raise self.source.error(
-                line, f"is not a whole TextGrid: a {kind} is missing. {_REMEDY}"
+                line,
+                N_(
+                    "is not a whole TextGrid: a {kind} is missing. {remedy}",
+                    kind=kind,
+                    remedy=_REMEDY,
+                ),
             )
         return found[kind]

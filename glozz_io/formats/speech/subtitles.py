@@ -12,6 +12,7 @@ from itertools import groupby, pairwise
 from glozz_io.disk.source import Source
 from glozz_io.document import Document
 from glozz_io.formats.speech.cues import LONGEST_PAUSE, Cue, as_sentences, document_of
+from glozz_io.messages import N_
 from glozz_io.text.turns.dialogue import Said, said_in, with_overlaps
 from glozz_io.text.turns.times import cue_times
 
@@ -68,8 +69,10 @@ def _captions(source: Source) -> list[_Caption]:
         elif _BROKEN_TIMES.match(line) and (follows_blank or lines[number - 1].strip().isdecimal()):
             raise source.error(
                 number + 1,
-                "these times cannot be read. Write them as 00:01:02.000 --> 00:01:04.500. If the "
-                "file was cut short, copy it again.",
+                N_(
+                    "these times cannot be read. Write them as 00:01:02.000 --> 00:01:04.500. If "
+                    "the file was cut short, copy it again."
+                ),
             )
         elif is_vtt and follows_blank and _NO_CUE.match(line):
             is_open = False

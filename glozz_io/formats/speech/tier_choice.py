@@ -12,6 +12,7 @@ from itertools import combinations
 
 from glozz_io.disk.source import Source
 from glozz_io.formats.speech.tier import Tier
+from glozz_io.messages import N_
 
 MOST_TIERS = 500
 _SPEECH = frozenset(
@@ -40,18 +41,32 @@ def find_speech(tiers: list[Tier], source: Source) -> list[Tier]:
     with_text = {tier.name: tier for tier in tiers}
     likely = [tier for tier in tiers if _may_be_speech(tier, with_text.get(tier.parent or ""))]
     if len(likely) > MOST_TIERS:
-        raise source.error(None, f"has {len(likely)} tiers. Give --tier for each tier of speech.")
+        raise source.error(
+            None, N_("has {count} tiers. Give --tier for each tier of speech.", count=len(likely))
+        )
     likely = _of_the_usual_type(likely)
     likely = [tier for tier in likely if not any(_displaces(other, tier) for other in likely)]
     if not likely:
-        raise source.error(None, f"no tier looks like speech. Give --tier one of: {names(tiers)}.")
+        raise source.error(
+            None, N_("no tier looks like speech. Give --tier one of: {names}.", names=names(tiers))
+        )
     for one, other in combinations(likely, 2):
         if _are_rivals(one, other):
-            speech = f"what {one.participant} says" if one.participant else "the speech"
+            speech = (
+                N_("what {name} says", name=one.participant)
+                if one.participant
+                else N_("the speech")
+            )
             raise source.error(
                 None,
-                f"both {one.name} and {other.name} could hold {speech}. "
-                f"Give --tier for each tier of speech, among: {names(tiers)}.",
+                N_(
+                    "both {name} and {other_name} could hold {speech}. Give --tier for each tier "
+                    "of speech, among: {names}.",
+                    name=one.name,
+                    other_name=other.name,
+                    speech=speech,
+                    names=names(tiers),
+                ),
             )
     return likely
 

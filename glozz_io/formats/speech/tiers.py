@@ -9,6 +9,7 @@ from glozz_io.disk.source import Source
 from glozz_io.formats.speech.cues import Cue, as_sentences
 from glozz_io.formats.speech.tier import Tier
 from glozz_io.formats.speech.tier_choice import find_speech, names, says_speech
+from glozz_io.messages import N_
 
 _WORD_PAUSE = 0.5
 _SPEAKERS = re.compile(r"spk|speakers?|loc|locuteurs?", re.IGNORECASE)
@@ -23,8 +24,10 @@ def speech_of(tiers: list[Tier], source: Source) -> tuple[list[Cue], list[str]]:
     chosen = _asked(tiers, source) or find_speech([t for t in tiers if t is not speakers], source)
     if not source.options.tiers:
         others = ", ".join(tier.name for tier in tiers if tier not in chosen and tier != speakers)
-        left = f", and not from {others}" if others else ""
-        source.note(f"took the speech from {names(chosen)}{left}. --tier chooses")
+        left = N_(", and not from {others}", others=others) if others else ""
+        source.note(
+            N_("took the speech from {names}{left}. --tier chooses", names=names(chosen), left=left)
+        )
     source.options.limits.check_words(source.name, " ".join(c.text for t in chosen for c in t.cues))
     cues = []
     for tier in chosen:
@@ -44,9 +47,16 @@ def speaker_code(tier_name: str) -> str:
 def _asked(tiers: list[Tier], source: Source) -> list[Tier]:
     chosen = [tier for tier in tiers if tier.name in source.options.tiers]
     if missing := sorted(set(source.options.tiers) - {tier.name for tier in chosen}):
-        message = f"has no text on a tier called {', '.join(missing)}"
+        message = N_("has no text on a tier called {missing}", missing=", ".join(missing))
         if not chosen:
-            raise source.error(None, f"{message}. Give --tier one of these: {names(tiers)}.")
+            raise source.error(
+                None,
+                N_(
+                    "{message}. Give --tier one of these: {names}.",
+                    message=message,
+                    names=names(tiers),
+                ),
+            )
         source.warn(None, message)
     return chosen
 

@@ -9,6 +9,7 @@ import msgspec
 from glozz_io.disk.source import Source
 from glozz_io.document import Document
 from glozz_io.formats.speech.cues import Cue, as_sentences, document_of
+from glozz_io.messages import N_
 
 
 class _Offsets(msgspec.Struct):
@@ -50,6 +51,9 @@ def read(source: Source) -> list[Document]:
         cues = [segment.cue() for segment in segments]
         "".join(f"{cue.speaker}{cue.text}" for cue in cues).encode()  # no half of a character
     except (ValueError, msgspec.ValidationError, RecursionError) as error:
-        message = f"is not as Whisper writes it ({error}). Copy it again, or give its .srt file."
+        message = N_(
+            "is not as Whisper writes it ({error}). Copy it again, or give its .srt file.",
+            error=error,
+        )
         raise source.error(None, message) from error
     return [document_of(as_sentences(cues), source)]

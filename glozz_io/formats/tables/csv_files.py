@@ -14,6 +14,7 @@ from glozz_io.disk.foreign import what_it_is
 from glozz_io.disk.source import Source
 from glozz_io.formats.tables.sheets import sheets_of
 from glozz_io.formats.tables.workbooks import Rows
+from glozz_io.messages import N_
 
 Cell = str | int | float | None
 Row = dict[str, Cell]
@@ -74,7 +75,7 @@ def refuse_rows_above(source: Source, heading: str) -> None:
     rows, first = _rows_and_header(source, heading)
     for line, cells in rows[:first]:
         if sum(map(bool, cells)) > 1:
-            raise source.error(line, "stands above the header. Move it below, or delete it.")
+            raise source.error(line, N_("stands above the header. Move it below, or delete it."))
 
 
 def _rows_and_header(source: Source, heading: str) -> tuple[Rows, int]:

@@ -23,6 +23,7 @@ from glozz_io.formats.tei.untokenised import Untokenised, read_untokenised
 from glozz_io.formats.tei.urs import identifier
 from glozz_io.formats.work.record import record_of
 from glozz_io.limits import CHECKED_ON_ARRIVAL, Limits
+from glozz_io.messages import N_
 from glozz_io.text.segmentation import WordIndex
 
 EDITION = "edition"
@@ -52,7 +53,7 @@ def stored_file(
 def _stored(document: Document, limits: Limits) -> tuple[Untokenised, Element] | None:
     if (payload := payload_of(document, EDITION, StoredEdition)) is None:
         return None
-    name = f"{document.id} (its TEI source)"
+    name = N_("{document} (its TEI source)", document=document.id)
     root = safe_xml.parse(payload.xml, name, limits.depth)
     if root.find("{*}text") is None:
         return None
@@ -81,7 +82,7 @@ def write(document: Document, extension: str) -> WrittenFiles | None:
     read, root = found
     losses = losses_of(document, KEPT, (EDITION,))
     if len(read.document.utterances) != len(document.utterances):
-        losses["where utterances were cut or joined"] = 1
+        losses[N_("where utterances were cut or joined")] = 1
     record = record_of(document)
     if document.mentions or record:
         edges = (edge for mention in document.mentions for edge in mention.spans)

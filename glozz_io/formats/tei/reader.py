@@ -16,6 +16,7 @@ from glozz_io.formats.tei.p5 import is_as_typed, read_as_typed
 from glozz_io.formats.tei.untokenised import is_untokenised, loose_text
 from glozz_io.formats.tei.urs import ID_PREFIX, Standoff, attribute, identifier, pointers, read_text
 from glozz_io.formats.work.record import UNIT, take_record
+from glozz_io.messages import N_
 
 
 def read(source: Source) -> list[Document]:
@@ -29,7 +30,10 @@ def read(source: Source) -> list[Document]:
             return [_read_untokenised(source, reading.is_spoken)]
         if loose:
             example = loose[0].strip()[:30]
-            source.leave_out(None, f'text outside <w> elements is left out, such as "{example}"')
+            source.leave_out(
+                None,
+                N_('text outside <w> elements is left out, such as "{example}"', example=example),
+            )
     root = source.xml() if as_typed else root
     document, words = (read_as_typed if as_typed else read_text)(root, source)
     holders = root.findall("{*}standOff")
@@ -60,7 +64,7 @@ def _read_untokenised(source: Source, is_spoken: bool) -> Document:
     _remove(ours)
     others = "*[local-name()='standOff'] | *[local-name()='text']//*[local-name()='rs' or @corresp]"
     if root.xpath(others):
-        source.leave_out(None, "its <rs>, @corresp or stand-off annotations are left out")
+        source.leave_out(None, N_("its <rs>, @corresp or stand-off annotations are left out"))
     if is_spoken:
         document.source["tei"] = {}  # its header and markup are not kept, and writers say so
     else:
@@ -93,7 +97,9 @@ def _read_standoff(
     take_record(document, standoff.structures.pop(UNIT, {}), source)
     for group in foreign:
         kind = attribute(group, "subtype") or attribute(group, "type")
-        source.note(f'the group "{kind}" is not coreference, so only TEI output keeps it')
+        source.note(
+            N_('the group "{kind}" is not coreference, so only TEI output keeps it', kind=kind)
+        )
     return standoff, symbols, groups, foreign
 
 

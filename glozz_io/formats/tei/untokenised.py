@@ -16,7 +16,7 @@ from glozz_io.messages import N_
 from glozz_io.text.marks import without_marks
 from glozz_io.text.tokeniser import tokenise
 
-_OUTSIDE = "text outside any paragraph or turn is left out"
+_OUTSIDE = N_("text outside any paragraph or turn is left out")
 
 
 @dataclass
@@ -86,7 +86,9 @@ def _report_asides(reading: Reading, source: Source) -> None:
         # teicorpo keeps a section's date and times as notes, in a <head> that has no words.
         is_metadata = aside.xpath("parent::*[local-name()='head'][not(normalize-space(text()))]")
         if reading.is_unsaid(aside) and not is_metadata and (words := _words_of(aside)):
-            message = f'notes and deleted words are left out, such as "{words[:30]}"'
+            message = N_(
+                'notes and deleted words are left out, such as "{words}"', words=words[:30]
+            )
             source.leave_out(aside.sourceline, message)
             return
 

@@ -12,6 +12,7 @@ from glozz_io.document import Document, Mention, Relation, Span, Utterance, join
 from glozz_io.formats.building import AnnotationBuilder, TextBuilder
 from glozz_io.formats.speech.transcriber_markup import seconds
 from glozz_io.formats.stored_names import TYPE
+from glozz_io.messages import N_
 
 NAMESPACE = "http://www.tei-c.org/ns/1.0"
 TEI = f"{{{NAMESPACE}}}"
@@ -80,7 +81,7 @@ def read_text(
     """The text, and the span of each word by its id."""
     body = root.find("{*}text")
     if body is None:
-        raise source.error(root.sourceline, "this TEI has no <text>. Is it the whole file?")
+        raise source.error(root.sourceline, N_("this TEI has no <text>. Is it the whole file?"))
     source.options.limits.check_count(source.name, sum(1 for _ in body.iter("{*}w")))
     turns, builder = Turns(root, body), TextBuilder()
     words: dict[str, Span] = {}
@@ -93,7 +94,10 @@ def read_text(
                 turns.describe(builder.end_utterance(), block)
                 block = owner
         if not (form := word_of(word)):
-            source.warn(word.sourceline, f'word "{identifier(word)}" is empty; it is left out')
+            source.warn(
+                word.sourceline,
+                N_('word "{identifier}" is empty; it is left out', identifier=identifier(word)),
+            )
         elif spaced_by_form:
             words[identifier(word)] = builder.add_spaced_by_form(form)
         else:
@@ -203,16 +207,29 @@ class Standoff:
         pieces = [self.words[name] for name in named if name in self.words]
         if not pieces or len(pieces) < len(named):
             missing = next((name for name in named if name not in self.words), "")
-            warn(line, f'span "{written}" has a dangling link: no word is "{missing}"; left out')
+            warn(
+                line,
+                N_(
+                    'span "{written}" has a dangling link: no word is "{missing}"; left out',
+                    written=written,
+                    missing=missing,
+                ),
+            )
             return
         if ends:
             if pieces[-1] < pieces[0]:
-                warn(line, f'span "{written}" ends before it starts; its ends are swapped')
+                warn(
+                    line,
+                    N_(
+                        'span "{written}" ends before it starts; its ends are swapped',
+                        written=written,
+                    ),
+                )
             pieces = [(min(pieces)[0], max(pieces)[1])]
         elif all(start >= end for start, end in pieces):  # anchors, two for each piece
             pieces = [(a[0], b[1]) for a, b in zip(pieces[::2], pieces[1::2], strict=False)]
         if not (pieces := join_touching(self.builder.document.text, filter(_is_filled, pieces))):
-            warn(line, f'span "{written}" has no words; left out')
+            warn(line, N_('span "{written}" has no words; left out', written=written))
             return
         features = self._features(span)
         kind = features.pop(TYPE, None)
@@ -236,7 +253,12 @@ class Standoff:
         written = identifier(link) or f"r{len(self.builder.document.relations) + 1}"
         if len(ends) != 2:
             self.builder.source.warn(
-                line, f'link "{written}" has {len(ends)} ends, not 2; left out'
+                line,
+                N_(
+                    'link "{written}" has {count} ends, not 2; left out',
+                    written=written,
+                    count=len(ends),
+                ),
             )
             return
         features = self._features(link)
@@ -252,7 +274,9 @@ class Standoff:
         features: Features = {}
         for name in pointers(element, "ana"):
             if name not in self.structures:
-                self.builder.source.warn(element.sourceline, f'dangling link to features "{name}"')
+                self.builder.source.warn(
+                    element.sourceline, N_('dangling link to features "{name}"', name=name)
+                )
             self.used.add(name)
             features |= self.structures.get(name, {})
         return features

@@ -54,7 +54,7 @@ def stored_file(
     payload = payload_of(document, "tei", StoredTei)
     if payload is None or not payload.skeleton:
         return None
-    name = f"{document.id} (its TEI source)"
+    name = N_("{document} (its TEI source)", document=document.id)
     root = safe_xml.parse(payload.skeleton, name, limits.depth)
     return read_text(root, Source.kept(name, limits))[0], root
 

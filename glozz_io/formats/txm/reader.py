@@ -11,6 +11,7 @@ from glozz_io.document import Document, unannotated
 from glozz_io.formats.building import AnnotationBuilder
 from glozz_io.formats.tei.urs import Standoff, attribute, read_text
 from glozz_io.formats.work.record import UNIT, take_record
+from glozz_io.messages import N_
 
 
 def read(source: Source) -> list[Document]:
@@ -34,23 +35,30 @@ def _read_archive(archive: Archive) -> list[Document]:
                 raise _lacks_text(archive.open(path))
             documents.append(_read_pair(archive.open(text), archive.open(path)))
     if not documents:
-        raise archive.source.error(None, "holds no name-urs.xml file. Export it again from TXM.")
+        raise archive.source.error(
+            None, N_("holds no name-urs.xml file. Export it again from TXM.")
+        )
     return documents
 
 
 def _lacks_text(urs: Source) -> Exception:
     name = urs.stem.removesuffix(URS_SUFFIX)
-    return urs.error(None, f"its partner file {name}.xml is missing. Put it beside it.")
+    return urs.error(
+        None, N_("its partner file {name}.xml is missing. Put it beside it.", name=name)
+    )
 
 
 def _read_pair(text: Source, urs: Source | None) -> Document:
     document, words = read_text(text.xml(), text, spaced_by_form=True)
     if not words:
-        raise text.error(None, "has no <w> elements. Export it again from TXM.")
+        raise text.error(None, N_("has no <w> elements. Export it again from TXM."))
     if len(words) == len(document.tokens):
         document.source["txm"] = {"words": list(words)}
     if urs is None:
-        text.warn(None, f"its partner file {text.stem}-urs.xml is missing; read as unannotated")
+        text.warn(
+            None,
+            N_("its partner file {stem}-urs.xml is missing; read as unannotated", stem=text.stem),
+        )
         document.annotated = unannotated()
         return document
     root = urs.xml()
@@ -68,7 +76,11 @@ def _read_pair(text: Source, urs: Source | None) -> Document:
             elif kind == "Relation":
                 standoff.read_relation(item, name)
             elif name != UNIT:
-                message = f'the {kind} group "{name}" is left out. --mention-type names the units'
+                message = N_(
+                    'the {kind} group "{name}" is left out. --mention-type names the units',
+                    kind=kind,
+                    name=name,
+                )
                 urs.leave_out(group.sourceline, message)
                 break
     standoff.builder.chain_by_referent()

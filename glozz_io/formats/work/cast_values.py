@@ -13,6 +13,7 @@ import msgspec
 from glozz_io.cast.faults import SeenRows, fault_of
 from glozz_io.disk.source import Source
 from glozz_io.document import CastRow, Document
+from glozz_io.messages import N_
 from glozz_io.privacy.seal import checksums, quoted_by_cast, without_values_quoting
 
 _ROWS = "maillon_cast"
@@ -36,14 +37,19 @@ def take_cast(document: Document, record: Mapping[str, str], source: Source) -> 
     except (msgspec.DecodeError, RecursionError):
         rows = None
     if rows is None or any(map(fault_of, rows)) or SeenRows().contradiction(rows, ""):
-        source.leave_out(None, f"its cast, in {_ROWS}, is damaged and left out. Give --cast")
+        source.leave_out(
+            None, N_("its cast, in {rows}, is damaged and left out. Give --cast", rows=_ROWS)
+        )
         return
     document.cast = rows
     cleaned = without_values_quoting(document, checksums(record.get(_QUOTED, "")))
     if cleaned.cast != rows:
         source.note(
-            f"the words of {document.id} have changed, so the rows of its cast that repeat the old "
-            "ones are left out, with such labels and features"
+            N_(
+                "the words of {document} have changed, so the rows of its cast that repeat the "
+                "old ones are left out, with such labels and features",
+                document=document.id,
+            )
         )
         document.cast = cleaned.cast
         document.mentions = cleaned.mentions

@@ -13,6 +13,7 @@ from glozz_io.formats import migrations
 from glozz_io.formats.work.cast_values import cast_values, take_cast
 from glozz_io.formats.work.letters import Letters
 from glozz_io.formats.work.statuses import has_statuses, take_statuses
+from glozz_io.messages import N_
 from glozz_io.text.segmentation import trim
 
 PREFIX = "maillon_"
@@ -92,8 +93,10 @@ def _take_places(document: Document, record: Mapping[str, str], source: Source) 
     if change:
         source.warn(
             None,
-            "its words have changed since Maillon wrote it. Check which passages count as "
-            "confirmed. Suggestions that were rejected may come again",
+            N_(
+                "its words have changed since Maillon wrote it. Check which passages count as "
+                "confirmed. Suggestions that were rejected may come again"
+            ),
         )
         return
     marked = {tuple(mention.spans) for mention in document.mentions if not mention.suggested}

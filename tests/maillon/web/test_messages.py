@@ -42,6 +42,21 @@ def test_an_error_stays_english_until_a_page_shows_it():
     assert str(error) == translated(error) == "{a}.txt: Permission denied"
 
 
+@pytest.mark.parametrize(
+    ("name", "content", "french"),
+    [
+        ("a.txt", b"%PDF-1.7 \0", "est un PDF, ce que Maillon ne lit pas. Copiez son texte"),
+        ("a.trs", b"<Trans><Turn>", "le XML est mal formé"),
+        ("a.ann", b"T1\tX 0 2\tIl\n", "il manque le fichier a.txt"),
+    ],
+)
+def test_a_readers_refusal_has_its_french(read_file, name, content, french):
+    with pytest.raises(FormatError) as refusal:
+        read_file({name: content})
+    with speaking("fr"):
+        assert french in translated(refusal.value)
+
+
 def test_the_plugin_has_the_catalogue_that_the_server_sends(review):
     path = "maillon/editor/french.js"
     sent = review(Document("t", "Il pleut.")).client.get(f"/scripts/{path}").data

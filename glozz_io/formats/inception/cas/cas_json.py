@@ -9,6 +9,7 @@ import msgspec
 
 from glozz_io.disk.source import Source
 from glozz_io.formats.inception.cas.structures import ID, Cas, PlainStructure
+from glozz_io.messages import N_
 
 _RESERVED = {"%ID": ID, "%ELEMENTS": "elements"}
 
@@ -24,7 +25,11 @@ def parse_cas_json(source: Source) -> Cas:
         file = msgspec.json.decode(source.json(), type=_File)
     except (msgspec.DecodeError, RecursionError) as error:
         raise source.error(
-            None, f'not whole UIMA CAS JSON ({error}). Export it again as "UIMA CAS JSON 0.4.0".'
+            None,
+            N_(
+                'not whole UIMA CAS JSON ({error}). Export it again as "UIMA CAS JSON 0.4.0".',
+                error=error,
+            ),
         ) from error
     by_type: defaultdict[str, list[PlainStructure]] = defaultdict(list)
     for structure in file.structures:

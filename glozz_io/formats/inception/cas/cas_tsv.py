@@ -25,6 +25,7 @@ from glozz_io.formats.inception.cas.structures import (
     Cas,
     PlainStructure,
 )
+from glozz_io.messages import N_
 from glozz_io.text.offsets import Utf16, require_same_accents
 
 _OFFSETS = re.compile(r"(\d{1,9})-(\d{1,9})", re.ASCII)
@@ -124,7 +125,8 @@ class _StructureBuilder:
                 written = values.pop("referenceRelation", "")
                 if not (link := _CHAIN_LINK.fullmatch(written)):
                     raise self.source.error(
-                        row.line, f'"{written}" is no link like *->1-2. Export it again.'
+                        row.line,
+                        N_('"{written}" is no link like *->1-2. Export it again.', written=written),
                     )
                 links, rank = chains[int(link["chain"])], int(link["rank"])
                 if rank in links:
@@ -177,7 +179,7 @@ def _unescape(text: str) -> str:
 
 def _parse(source: Source) -> _Table:
     if "#FORMAT=WebAnno TSV 3" not in source.head:
-        raise source.error(1, "this is not WebAnno TSV 3. Export it again in that format.")
+        raise source.error(1, N_("this is not WebAnno TSV 3. Export it again in that format."))
     source.check_one_text()
     table = _Table()
     for number, line in enumerate(source.lines(), 1):
@@ -189,7 +191,9 @@ def _parse(source: Source) -> _Table:
                     columns = {
                         k: n for k, n in columns.items() if k not in features[rank : rank + 2]
                     }
-                    source.leave_out(number, "a link feature is left out. Export as XMI to keep it")
+                    source.leave_out(
+                        number, N_("a link feature is left out. Export as XMI to keep it")
+                    )
             table.layers.append(_Layer(layer[1], name, columns))
             table.columns += max(1, len(features))
         elif line.startswith("#Text="):
@@ -202,13 +206,16 @@ def _parse(source: Source) -> _Table:
             if not offsets or not table.sentences:
                 raise source.error(
                     number,
-                    f"expected a token with offsets and {table.columns} columns, under a #Text "
-                    "line. If the file was cut short or edited, export it again.",
+                    N_(
+                        "expected a token with offsets and {columns} columns, under a #Text "
+                        "line. If the file was cut short or edited, export it again.",
+                        columns=table.columns,
+                    ),
                 )
             span = int(offsets[1]), int(offsets[2])
             table.sentences[-1][1].append(_Row(number, cells, span, "." not in cells[0]))
     if any(len(row.cells) < table.columns for _, rows in table.sentences for row in rows):
-        raise source.error(None, "a layer is declared after the tokens. Export the file again.")
+        raise source.error(None, N_("a layer is declared after the tokens. Export the file again."))
     return table
 
 
@@ -231,8 +238,10 @@ def _text(table: _Table, source: Source) -> tuple[str, list[Span]]:
         if rows and not (0 <= start - length < _LONGEST_GAP and rows[-1].units[1] <= end):
             raise source.error(
                 rows[0].line,
-                "the offsets of this sentence do not fit its text. "
-                "If it was edited, export it again.",
+                N_(
+                    "the offsets of this sentence do not fit its text. If it was edited, export "
+                    "it again."
+                ),
             )
         parts += ["\n" * (start - length), sentence]
         bounds.append((start, end))

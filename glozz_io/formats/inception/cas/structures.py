@@ -13,6 +13,7 @@ from typing import Any, Protocol
 from glozz_io.document import Span
 from glozz_io.errors import FormatError, place
 from glozz_io.limits import Limits
+from glozz_io.messages import N_
 from glozz_io.text.offsets import Utf16, integer
 
 XMI = "http://www.omg.org/XMI"
@@ -70,7 +71,9 @@ class Cas:
         self.name, self._structures = name, structures
         sofas = structures.get(SOFA)
         if not sofas:
-            raise FormatError(f"{name}: there is no cas:Sofa, hence no text. Is this a UIMA CAS?")
+            raise FormatError(
+                N_("{name}: there is no cas:Sofa, hence no text. Is this a UIMA CAS?", name=name)
+            )
         sofa = next((s for s in sofas if s.get("sofaID") == "_InitialView"), sofas[0])
         self._sofa = sofa.get(ID) if len(sofas) > 1 else None
         self.text = sofa.get("sofaString") or ""
@@ -135,9 +138,15 @@ class Cas:
         begin, end = integer(features.get("begin", "0")), integer(features.get("end", "0"))
         if begin is None or end is None or not begin <= end <= self.units.length:
             raise FormatError(
-                f"{place(self.name, line)}: a {type_name.rpartition('.')[2]} runs "
-                f"from {features.get('begin')} to {features.get('end')}, but the text has "
-                f"{self.units.length} characters. Export the document again."
+                N_(
+                    "{place}: a {kind} runs from {start} to {end}, but the text has "
+                    "{length} characters. Export the document again.",
+                    place=place(self.name, line),
+                    kind=type_name.rpartition(".")[2],
+                    start=features.get("begin"),
+                    end=features.get("end"),
+                    length=self.units.length,
+                )
             )
         span = self.units.to_points(begin), self.units.to_points(end)
         return Annotation(features.get(ID, ""), type_name, span, features, line)
