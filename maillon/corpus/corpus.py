@@ -18,6 +18,7 @@ from glozz_io.disk.source import Options
 from glozz_io.document import CastRow, Scheme
 from glozz_io.editing.authorship import holds_work, is_predicted
 from glozz_io.files.writing import Destination, Output
+from glozz_io.messages import N_
 from glozz_io.privacy.blind import is_blind
 from glozz_io.scheme.usage import Usage
 from glozz_io.text.plurals import counted
@@ -111,7 +112,7 @@ class Corpus:
 
     def __init__(self, batch: Batch, output: Output) -> None:
         if not Destination(output).is_folder:
-            raise UsageError(f"{output.path}: a review needs a folder. Give -o one.")
+            raise UsageError(N_("{path}: a review needs a folder. Give -o one.", path=output.path))
         assert output.path is not None
         self.path = output.path
         self.entries: dict[str, Entry] = {}
@@ -175,7 +176,7 @@ class Corpus:
             carried += entry.summary.cast if modified else []
             incoming += given.cast if given else []
         if not self.entries:
-            raise MaillonError("There is nothing to review, since no document could be opened.")
+            raise MaillonError(N_("There is nothing to review, since no document could be opened."))
         if declarations and not self.scheme:
             self._common.scheme = max(declarations, key=lambda declaration: declaration[0])[1]
         earlier = self.cast.open(carried, incoming, self._batch.options.cast, self.notes)
@@ -276,7 +277,10 @@ class Corpus:
             self._lock.acquire(timeout=0)
         except Timeout as error:
             raise MaillonError(
-                f"{self.path}: another maillon review has it open. Use that one, or stop it."
+                N_(
+                    "{path}: another maillon review has it open. Use that one, or stop it.",
+                    path=self.path,
+                )
             ) from error
         self.identity()
 
@@ -293,7 +297,10 @@ class Corpus:
         own = list(filter(is_own, found.files))
         if own and not is_corpus(self.path):
             raise UsageError(
-                f"{own[0]}: is an input, and a review never changes one. Give -o another folder."
+                N_(
+                    "{own}: is an input, and a review never changes one. Give -o another folder.",
+                    own=own[0],
+                )
             )
         for path in own:
             del found.files[path]

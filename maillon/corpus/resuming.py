@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import reduce
 from itertools import count
 from pathlib import Path
 
@@ -87,7 +88,9 @@ class Resumption:
             for start in self._tried(given, self._found(given.id)):
                 yield replace(start, former_path=former_paths.get(given.id))
         if self._conflicts:
-            raise MaillonError("\n".join([*self._conflicts, self._ways_to_choose()]))
+            raise MaillonError(
+                reduce(_one_under_another, [*self._conflicts, self._ways_to_choose()])
+            )
 
     def unclaimed(self) -> list[Path]:
         """The files that no input has matched."""
@@ -218,7 +221,13 @@ class Resumption:
             return self._begin(given, found)  # if it is an untouched copy of this very input
         except FormatError:
             source = self._batch.file_of[given.id]
-            self._conflicts.append(f"{found.path}: holds other work than its input, {source}.")
+            self._conflicts.append(
+                N_(
+                    "{path}: holds other work than its input, {source}.",
+                    path=found.path,
+                    source=source,
+                )
+            )
             return None
 
     def _begin(self, given: Document, replaced: Start | None = None) -> Start:
@@ -259,10 +268,11 @@ class Resumption:
         return self._folder / f"{safe_id(document.id)}.json"
 
     def _ways_to_choose(self) -> str:
-        return (
-            f"Nothing was replaced. To go on from the folder's, run: maillon review {self._folder} "
-            f"-o {self._folder}. To go on from the input's, give another -o, or move those files "
-            "away. To compare the two and keep the best of each, use maillon merge."
+        return N_(
+            "Nothing was replaced. To go on from the folder's, run: maillon review {folder} "
+            "-o {folder}. To go on from the input's, give another -o, or move those files "
+            "away. To compare the two and keep the best of each, use maillon merge.",
+            folder=self._folder,
         )
 
 
@@ -271,6 +281,10 @@ def _text_of_input(start: Start, inputs: list[Document]) -> str:
     known = SourceText(start.path).known()
     alike = (given.text for given in inputs if known and known == Fingerprint.of(given))
     return next(alike, start.document.text)
+
+
+def _one_under_another(above: str, below: str) -> str:
+    return N_("{above}\n{below}", above=above, below=below)
 
 
 def _head_of(path: Path) -> bytes:

@@ -14,7 +14,7 @@ from werkzeug.exceptions import Forbidden, HTTPException, RequestEntityTooLarge
 from glozz_io import Limits, MaillonError, UsageError
 from glozz_io.errors import EditError
 from glozz_io.limits import MEGABYTE
-from glozz_io.messages import _, language, translated
+from glozz_io.messages import N_, _, language, translated
 from glozz_io.pages.marked_text import STATIC
 from maillon.corpus.dropping import Upload
 from maillon.web.language import speak_the_browsers_language
@@ -71,7 +71,11 @@ def new_site(limits: Limits) -> Flask:
 
     @app.errorhandler(HTTPException)
     def explain_http(error: HTTPException) -> Response:
-        return _explanation(translated(error.description or error.name), error.code or 500)
+        code, said = error.code or 500, error.description
+        if not said or said == type(error).description:  # Werkzeug's own, which is only English
+            said = _("Maillon could not answer this request (error {code}).", code=code)
+            said = _("There is no such page. Check its address.") if code == 404 else said
+        return _explanation(translated(said), code)
 
     @app.errorhandler(RequestEntityTooLarge)
     def explain_size(error: RequestEntityTooLarge) -> Response:
@@ -129,10 +133,10 @@ def _explanation(message: str, status: int) -> Response:
 def _refuse_other_sites() -> None:
     """A link from elsewhere may open a page. Nothing else from elsewhere is answered."""
     if not addresses.is_local(request.host):
-        raise Forbidden("A review answers only to this machine's own names, such as 127.0.0.1.")
+        raise Forbidden(N_("A review answers only to this machine's own names, such as 127.0.0.1."))
     addresses.refuse_other_sites(request, request.url_root)
     if request.headers.get("Sec-Fetch-Site") in ("cross-site", "same-site"):
         view = current_app.view_functions.get(request.endpoint or "")
         is_link = request.headers.get("Sec-Fetch-Mode", "navigate") == "navigate"
         if not (is_link and request.method == "GET" and hasattr(view, "is_linkable")):
-            raise Forbidden("A page of another site sent this request. Use Maillon's own page.")
+            raise Forbidden(N_("A page of another site sent this request. Use Maillon's own page."))

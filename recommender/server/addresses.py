@@ -14,6 +14,7 @@ from flask import Request, Response
 from werkzeug.exceptions import Forbidden
 
 from glozz_io import UsageError
+from glozz_io.messages import N_
 
 if TYPE_CHECKING:
     from _typeshed.wsgi import StartResponse, WSGIApplication, WSGIEnvironment
@@ -67,7 +68,7 @@ def refuse_other_sites(request: Request, root: str) -> None:
     ):
         return
     if _split(origin).netloc not in {request.host, _split(root).netloc} - {""}:
-        raise Forbidden("A page of another site sent this request. Use Maillon's own page.")
+        raise Forbidden(N_("A page of another site sent this request. Use Maillon's own page."))
 
 
 def under_secret(application: WSGIApplication, secret: str) -> WSGIApplication:
