@@ -47,7 +47,7 @@ export function adapterFor({ text_hash, revision, has_recording, cast }) {
   return {
     key: text_hash,
     home: "../../",
-    guidelines: "../../campaign-guidelines",
+    guidelines: "../../campaign-guidelines#navpanes=0&view=FitH",
     recording: has_recording ? "recording" : null,
     async save(steps, needed_entities) {
       const outcome = await ask("steps", { steps, needed_entities });

@@ -12,10 +12,12 @@ export class Guidelines {
   constructor(editor) {
     this.editor = editor;
     const close = button(_("Close"), "F1", () => editor.inTurn(() => this.toggle()));
+    const href = editor.session.adapter.guidelines ?? "";
+    const larger = h("a", { href, target: "_blank" }, _("In a tab"));
     this.element = h(
       "section.guidelines",
       { hidden: true, "aria-label": _("Guidelines") },
-      h("h2.head", {}, h("span", {}, _("Guidelines")), close),
+      h("h2.head", {}, h("span", {}, _("Guidelines")), larger, close),
     );
     this.#frame.addEventListener("load", () => this.#listenInFrame());
     // A browser's PDF viewer keeps every key to itself.
@@ -31,6 +33,8 @@ export class Guidelines {
     if (!address) return this.editor.tell(_("Use the Guidelines button in INCEpTION’s own bar."));
     this.element.hidden = !this.element.hidden;
     if (!this.#frame.isConnected) this.element.append(Object.assign(this.#frame, { src: address }));
+    // It has just told her where to put their file.
+    if (this.element.hidden && !this.editor.opening.has_guidelines) this.#frame.remove();
     view.takeKeys();
     view.reveal(passage);
   }
