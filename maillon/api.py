@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 from typing import overload
 
 from glozz_io import Document, Limits, UsageError
-from glozz_io.cast.rows import rows_for
 from glozz_io.chains.labels import chain_labels
 from glozz_io.document import Span
+from glozz_io.editing.recasting import recast
 from glozz_io.files.casts import read_cast
 from maillon.batch.annotating import on_threads
 from model.annotator import Annotator
@@ -123,7 +123,7 @@ def annotate(
     ]
     if cast is not None:
         rows = read_cast(Path(cast))
-        documents = [replace(document, cast=rows_for(document, rows)) for document in documents]
+        documents = [recast(document, rows) for document in documents]
     folder = locate(model).absolute() if model else None
     keep = Keep.of(keep_mentions, keep_chains, complete)
     settings = Settings(folder, keep, chain_speakers, bridging)

@@ -59,6 +59,7 @@ def rows_for(document: Document, cast: Sequence[CastRow]) -> list[CastRow]:
 
     rows = [row for row in cast if is_in_text(row.wording)]
     names = {entity.name for entity in document.entities}
+    names |= {entity.name for entity in document.stored_entities}
     listed = {row.character for row in rows}
     whole = Cast(cast)
     for name, number in whole.numbers.items():

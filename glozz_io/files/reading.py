@@ -12,11 +12,11 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
-from glozz_io.cast.rows import rows_for
 from glozz_io.chains.labels import names_left_in_labels
 from glozz_io.chains.relations import consistent_relations
 from glozz_io.disk.source import Options, Source
 from glozz_io.document import Document
+from glozz_io.editing.recasting import recast
 from glozz_io.errors import Diagnostic, FormatError
 from glozz_io.files.discovery import STANDARD_INPUT, discover
 from glozz_io.files.document_ids import assign_ids
@@ -187,8 +187,8 @@ def _load(path: Path, options: Options, originals: Originals) -> LoadedFile:
         for document in documents:
             originals.complete(document, source)
             document.scheme = options.scheme or document.scheme
-            if options.cast is not None:
-                document.cast = rows_for(document, options.cast)
+        if options.cast is not None:
+            documents = [recast(document, options.cast) for document in documents]
         loaded.documents = documents
     except FormatError as error:
         loaded.error = error

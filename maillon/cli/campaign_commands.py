@@ -104,6 +104,9 @@ def stats(
         list[str] | None,
         typer.Option(metavar="folder|CSV", help="Contrast subfolders, or a table's columns."),
     ] = None,
+    with_suggestions: Annotated[
+        bool, typer.Option("--with-suggestions", help="Count what nobody has confirmed too.")
+    ] = False,
     no_model: NoModel = False,
     overwrite: Overwrite = False,
 ) -> None:
@@ -111,7 +114,14 @@ def stats(
     from maillon.cli.campaign_reports import report_figures
 
     batch = Batch(inputs, options)
-    report_figures(batch, Output(output, overwrite=overwrite), as_json, by or (), not no_model)
+    report_figures(
+        batch,
+        Output(output, overwrite=overwrite),
+        as_json,
+        by or (),
+        not no_model,
+        with_suggestions,
+    )
     finish(batch)
 
 

@@ -164,7 +164,12 @@ def _merged(
 
 
 def report_figures(
-    batch: Batch, output: Output, as_json: bool, criteria: Sequence[str], use_model: bool
+    batch: Batch,
+    output: Output,
+    as_json: bool,
+    criteria: Sequence[str],
+    use_model: bool,
+    with_suggestions: bool,
 ) -> None:
     if not (documents := list(batch.distinct_documents())):
         if batch.failures:
@@ -172,7 +177,9 @@ def report_figures(
         raise MaillonError(f"{batch.paths[0]}: no document was read. Check the path.")
     groups, of_speakers = _groups(batch, documents, criteria)
     with_rows = bool(output.path or criteria)
-    corpus = CorpusFigures(documents, with_rows, use_model, batch.options.cast, of_speakers)
+    corpus = CorpusFigures(
+        documents, with_rows, use_model, batch.options.cast, of_speakers, with_suggestions
+    )
     if corpus.disputes:
         say(f"warning: {counted(corpus.disputes, 'dispute')} of a merge, not settled yet")
     totals, by_group = corpus.totals(corpus.counts), corpus.group_rows(groups)

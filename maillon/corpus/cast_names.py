@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -12,6 +11,7 @@ from glozz_io.chains.labels import is_made_label
 from glozz_io.document import CastRow, Document
 from glozz_io.editing.authorship import persons_work
 from glozz_io.editing.draft import Draft
+from glozz_io.editing.recasting import heir_of
 from glozz_io.editing.records import Records
 
 Renamings = Mapping[str, tuple[str | None, str | None]]
@@ -27,7 +27,7 @@ def renamings(document: Document, before: Sequence[CastRow], after: Sequence[Cas
     heirs = {
         entity: heir
         for entity, name in names.items()
-        if name in old.numbers and (heir := _heir(name, wordings.get(entity, []), old, new))
+        if name in old.numbers and (heir := heir_of(name, wordings.get(entity, []), old, new))
     }
     for entity, heir in heirs.items():
         if heir not in names.values():
@@ -52,13 +52,3 @@ def with_cast(document: Document, rows: Sequence[CastRow], renamed: Renamings) -
         document = draft.finish().document
     part = rows_for(document, rows)
     return document if part == document.cast else replace(document, cast=part)
-
-
-def _heir(name: str, wordings: list[str], old: Cast, new: Cast) -> str | None:
-    """The character that has taken most of the wordings which this one had."""
-    if name in new.numbers:
-        return None
-    had = [words for words in wordings if (row := old.row_of(words)) and row.character == name]
-    had = had or [row.wording for row in old.rows.values() if row.character == name]
-    heirs = Counter(row.character for words in had if (row := new.row_of(words)) and row.character)
-    return heirs.most_common(1)[0][0] if heirs else None

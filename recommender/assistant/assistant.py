@@ -302,4 +302,5 @@ def _have_same_wording(one: Document, other: Document) -> bool:
 def _is_just_as_made_by(model: Model, document: Document | None) -> bool:
     if document is None or document.model != model.name:
         return False
-    return all(m.suggested and m.score and not m.entity for m in document.mentions)
+    own_names = {None, *(row.character for row in document.cast)}
+    return all(m.suggested and m.score and m.entity in own_names for m in document.mentions)

@@ -36,7 +36,7 @@ def character_scope(characters: Characters, annotated_by: str) -> str:
     if sources[FOUND]:
         scope += ' To correct them, run "maillon cast", and give its table as --cast.'
     if annotated_by == MODEL:
-        return f"{scope} A model chose which mentions are whose, and it is often wrong on pronouns."
+        return f"{scope} A model's suggestions count, and it is often wrong on pronouns."
     return f"{scope} Only a person's work counts, on the stretches that were worked through."
 
 

@@ -40,12 +40,16 @@ class CorpusFigures:
         use_model: bool,
         cast: Sequence[CastRow] | None = None,
         of_speakers: SpeakerGroups | None = None,
+        with_suggestions: bool = False,
     ) -> None:
+        """`with_suggestions`, all counts, and is called a model's."""
         self._of_speakers = of_speakers or {}
         self.scheme = scheme_of(documents)
         identities = Identities(documents if with_rows else [], cast)
         # Before the parser, which would rename chains.
         tables = [Tables(own, identities.by_mention.get(own.id, {})) for own in documents]
+        for own in tables:
+            own.annotated_by = MODEL if with_suggestions and own.annotated_by else own.annotated_by
         by_model = [own.document.id for own in tables if own.annotated_by == MODEL]
         has_work = any(own.annotated_by == PERSON and holds_work(own.document) for own in tables)
         self.annotated_by = MODEL if by_model and not has_work else PERSON
@@ -104,8 +108,10 @@ class CorpusFigures:
         if self.left_out:
             scope += (
                 f" Only a model annotated {counted(len(self.left_out), 'document')}, such as "
-                f'"{self.left_out[0]}". Give those alone to get their figures.'
+                f'"{self.left_out[0]}".'
             )
+        if self.left_out or totals["suggested_mentions"]:
+            scope += " --with-suggestions counts all."
         return scope
 
     def densities(self, names: Collection[str]) -> dict[str, float | None]:

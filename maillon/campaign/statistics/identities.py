@@ -23,7 +23,8 @@ class Identities:
 
     def __init__(self, documents: list[Document], given: Sequence[CastRow] | None) -> None:
         declared = joined(row for d in documents for row in d.cast) if given is None else [*given]
-        self._declared = set(Cast(declared).numbers)
+        self._her_cast = Cast(declared)
+        self._declared = set(self._her_cast.numbers)
         without_cast = [d for d in documents if given is None and d.mentions and not d.cast]
         self.rows = _with_found(declared, without_cast)
         found = set(Cast(self.rows).numbers) - self._declared
@@ -58,7 +59,8 @@ class Identities:
         for entity in document.entities:
             name = given_name(entity.name)
             if name and characters.get(entity.id) not in self._declared:
-                characters[entity.id] = name
+                row = self._her_cast.row_of(name)  # she may have made it another's wording since
+                characters[entity.id] = row.character if row and row.character else name
         return characters
 
     def _same_people(self, documents: list[Document], found: set[str]) -> dict[str, str]:

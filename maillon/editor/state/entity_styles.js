@@ -2,6 +2,8 @@
 // changes only when its chain comes near another that looks like it. A character has those of its
 // place in the cast, in every document.
 
+import { _ } from "../messages.js";
+
 /** @import {AnnotatedDocument} from "./annotated_document.js" */
 /** @import {Opening} from "./types.js" */
 
@@ -69,6 +71,16 @@ export class EntityStyles {
    */
   hasNumber(entity, digits) {
     return (this.#placeInCast(entity) || this.#numbers.get(entity ?? "")) === Number(digits);
+  }
+
+  /**
+   * Its title, which says which one it is if a character has the same.
+   * @param {string} entity
+   */
+  distinctTitleOf(entity) {
+    const title = this.titleOf(entity);
+    if (this.doc.cast.bearersOf(title).every((other) => other === entity)) return title;
+    return `${title} (${this.numberOf(entity) || _("new")})`;
   }
 
   /**

@@ -34,6 +34,8 @@ class CastScreen {
   #status = h("p.status", { role: "status" });
   /** @type {Map<string, number>} */
   #numbers;
+  /** Whether Esc would drop no change that she has not been told of. */
+  #isWarned = true;
 
   /**
    * @param {Editor} editor
@@ -86,10 +88,25 @@ class CastScreen {
       // It does no harm if the server misses this: the screen then comes once more.
       if (this.isUnasked) this.home.skip().catch(() => {});
     };
+    dialog.onkeydown = (event) => event.key === "Escape" && this.#warnOfLoss(event);
+    dialog.oninput = () => {
+      this.#isWarned = false;
+    };
     this.#showMore();
     document.body.append(fill(dialog, form));
     dialog.showModal();
     accept.focus();
+  }
+
+  /**
+   * Esc is also what closes a menu, and would take a minute's work with it.
+   * @param {KeyboardEvent} event
+   */
+  #warnOfLoss(event) {
+    if (this.#isWarned) return;
+    event.preventDefault();
+    this.#isWarned = true;
+    this.#status.textContent = _("Your changes are not in use yet. Press Esc again to drop them.");
   }
 
   #accept() {

@@ -149,7 +149,23 @@ export class EntityActions {
       return askToMerge(editor, question, () => this.#mergeInto(from() ?? "", into() ?? ""));
     }
     const absent = [...doc.cast.numbers.keys()].find((c) => c !== own && isSameName(c, typed));
-    const recasting = editor.perform((operation) => nameEntity(operation, entity, absent ?? typed));
+    if (!(own && absent)) return this.#giveName(entity, absent ?? typed, absent);
+    const tracked = doc.track(entity);
+    const question = _(
+      "« {name} » is another character of the cast. If « {title} » is the same, merge them in all your documents. If not, cancel and choose another name.",
+      { name: absent, title: own },
+    );
+    askToMerge(editor, question, () => this.#giveName(tracked() ?? entity, absent, absent));
+  }
+
+  /**
+   * @param {string} entity
+   * @param {string} name
+   * @param {string} [absent] The character of that name, if it has no entity here.
+   */
+  #giveName(entity, name, absent) {
+    const { editor } = this;
+    const recasting = editor.perform((operation) => nameEntity(operation, entity, name));
     editor.panel.draw();
     editor.tell(
       [
@@ -207,10 +223,11 @@ function inWords(recasting) {
   const { wordings, character } = recasting;
   const quoted = wordings.map((words) => `«\u00a0${words}\u00a0»`);
   if (quoted.length > MOST_NAMED) quoted.splice(MOST_NAMED, Infinity, "…");
-  return ngettext(
+  const changed = ngettext(
     "In the cast of all documents, {wordings} now means the character « {character} ».",
     "In the cast of all documents, {wordings} now mean the character « {character} ».",
     wordings.length,
     { wordings: quoted.join(", "), character },
   );
+  return `${changed} ${_("Chains that you have confirmed elsewhere stay as they are.")}`;
 }

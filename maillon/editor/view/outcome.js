@@ -138,16 +138,20 @@ export class Outcome {
     const { mentions, entity } = alike;
     const [{ words }] = doc.wordings.groups(mentions);
     const sources = new Set(mentions.map((mention) => mention.entity));
-    const place = sources.size === 1 ? styles.titleOf(mentions[0].entity ?? "") : "";
+    const place = sources.size === 1 ? styles.distinctTitleOf(mentions[0].entity ?? "") : "";
     const sentences = [say.othersAlike(mentions.length, words, place)];
-    return { sentences, label: say.moveAlike(mentions.length, styles.titleOf(entity)), key: "I" };
+    return {
+      sentences,
+      label: say.moveAlike(mentions.length, styles.distinctTitleOf(entity)),
+      key: "I",
+    };
   }
 
   #reported() {
     if (!this.#report) return NOTHING;
     const { doc, styles, session } = this.editor;
     const { aftermath, said, notes, held, isNew, forbids } = this.#report;
-    const title = styles.titleOf(aftermath.entity);
+    const title = styles.distinctTitleOf(aftermath.entity);
     const sentences = [said(title), ...notes];
     if (!session.isFresh || session.isPartial)
       return { ...NOTHING, sentences: [...sentences, _("Suggestions may still follow…")] };

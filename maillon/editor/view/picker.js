@@ -13,6 +13,9 @@ import { entityLabel, inContext } from "./quoting.js";
 const MOST_ROWS = 30;
 const MOST_LIKELY = 3;
 
+/** @param {string} words */
+const searchable = (words) => plain(words.trim()).replace(/['-]/g, "$& ").trim();
+
 export class Picker {
   /** @type {Mention[]} */
   #found = [];
@@ -20,7 +23,7 @@ export class Picker {
   #nothing = h("p", { role: "status" });
   /** @type {Mention[]} */
   #likeliest = [];
-  /** @type {{id: string, words: string}[]} */
+  /** @type {{id: string, words: string, whole: string[]}[]} */
   #nearestFirst = [];
 
   /** @param {Editor} editor */
@@ -90,8 +93,9 @@ export class Picker {
       .sort((a, b) => distance(a) - distance(b))
       .map((mention) => {
         const name = doc.cast.nameOf(mention.entity) ?? "";
-        const words = plain(` ${doc.wordsOf(mention)} ${name}`).replace(/['-]/g, "$& ");
-        return { id: mention.id, words };
+        const whole = [doc.wordsOf(mention), name].map(searchable);
+        const named = name ? [whole[1]] : whole;
+        return { id: mention.id, words: ` ${whole.join(" ")}`, whole: named };
       });
     this.#likeliest = [];
     this.element.hidden = false;
@@ -139,12 +143,14 @@ export class Picker {
   #search(current) {
     const { doc, styles, selected } = this.editor;
     const { kind, entity: own = selected?.entity } = this.#request ?? {};
-    const query = plain(this.input.value.trim()).replace(/['-]/g, "$& ").trim();
+    const query = searchable(this.input.value);
     const likeliest = query ? [] : this.#likeliest.map(({ id }) => ({ id, words: " " }));
     const isOfEntities = kind === "assign" || kind === "merge" || kind === "move";
     /** @type {Map<string, Mention>} */
     const found = new Map();
-    for (const { id, words } of [...likeliest, ...this.#nearestFirst]) {
+    // « Théodore » comes before « Augustine et Théodore », however near that is.
+    const exact = query ? this.#nearestFirst.filter(({ whole }) => whole.includes(query)) : [];
+    for (const { id, words } of [...likeliest, ...exact, ...this.#nearestFirst]) {
       const mention = doc.mentions.get(id);
       if (!mention?.entity || mention.entity === own) continue;
       const isMatch = words.includes(` ${query}`) || styles.hasNumber(mention.entity, query);
@@ -189,9 +195,20 @@ export class Picker {
     );
     const isInVain = !rows.length && this.#request?.kind !== "refused";
     fill(this.rows, ...rows);
-    fill(this.#nothing, isInVain && NOTHING_FOUND);
+    fill(this.#nothing, isInVain && this.#whyNothing());
     this.input.setAttribute("aria-activedescendant", rows[this.#current]?.id ?? "");
     rows[this.#current]?.scrollIntoView({ block: "nearest" });
+  }
+
+  #whyNothing() {
+    const { cast } = this.editor.doc;
+    const typed = searchable(this.input.value);
+    const name = [...cast.numbers.keys()].find((own) => searchable(own) === typed);
+    return name && !cast.bearersOf(name).length
+      ? _("No entity here is « {name} » yet. Press Esc, then R, and give this one that name.", {
+          name,
+        })
+      : NOTHING_FOUND;
   }
 
   /** @param {KeyboardEvent} event */

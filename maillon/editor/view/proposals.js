@@ -63,7 +63,9 @@ export class Proposals {
       h(
         "small",
         {},
-        name ? _("Both are called « {name} »", { name }) : _("These may be one entity"),
+        name
+          ? _("Both have the name « {name} », or another of its forms", { name })
+          : _("These may be one entity"),
       ),
       ...entities.map((entity) => panel.entityRow(entity)),
       h(

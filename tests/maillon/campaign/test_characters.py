@@ -115,6 +115,26 @@ def test_suggestions_are_not_counted_with_a_persons_work(stats):
         "Odile Varin": "2",
         "Gaspard": "1",
     }
+    rows = stats("--with-suggestions")
+    assert (rows["Gaspard"]["mentions"], rows["Gaspard"]["annotated_by"]) == ("5", "model")
+
+
+@pytest.mark.parametrize("is_suggested", [True, False])
+def test_another_cast_joins_and_drops_the_characters_of_the_first(
+    stats, maillon, tmp_path, is_suggested
+):
+    documents = chapters(names={"o": "Odile Varin", "g": "Gaspard", "f": "Firmin"})
+    for mention in (mention for document in documents for mention in document.mentions):
+        mention.suggested = is_suggested
+    pairs = [(row.wording, "" if row.number == 1 else "Gaspard Firmin") for row in CAST]
+    write_cast(tmp_path / "other.csv", numbered(pairs))
+    rows = stats("--cast", "other.csv", documents=documents)
+    assert rows["Gaspard Firmin"]["mentions"] == "8"
+    assert set(rows) == {"Gaspard Firmin"} | (set() if is_suggested else {"Odile Varin"})
+    assert maillon("convert", "novel", "--cast", "other.csv", "-o", "again")[0] == 0
+    (again,) = glozz_io.read(tmp_path / "again/chapitre-10.json")
+    (both,) = [entity for entity in again.entities if entity.name == "Gaspard Firmin"]
+    assert len(both.mentions) == (4 if is_suggested else 3)
 
 
 def test_a_name_stays_text_on_the_page(stats, tmp_path):

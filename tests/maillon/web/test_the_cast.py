@@ -30,6 +30,8 @@ def test_a_story_is_checked_mended_by_wording_and_named_alike_in_its_chapters(
     tab.page.get_by_label("The name of Luc").fill("<b>Lucien")
     tab.page.get_by_label("Who is «\xa0Mme Roy\xa0»?").focus()
     tab.page.get_by_label("Who is «\xa0Mme Roy\xa0»?").select_option(label="Is Zoé")
+    tab.page.keyboard.press("Escape")
+    assert "Press Esc again" in tab.page.inner_text("dialog")
     tab.page.get_by_role("button", name="Use this cast").click()
     tab.wait()
     assert tab.chain("Zoé").count("Mme Roy") == 4
@@ -64,6 +66,12 @@ def test_a_story_is_checked_mended_by_wording_and_named_alike_in_its_chapters(
     other = Tab(context, server, "two")
     other.press("Enter")
     assert {"<b>Lucien", "Zoé"} <= {entity.name for entity in other.saved().entities}
+    other.click("Luc")
+    other.press("r", "z", "o")
+    other.page.keyboard.type("É")
+    other.press("Enter")
+    assert "merge them" in other.page.inner_text("dialog")
+    other.press("Escape")
     label = "() => editor.styles.colourOf(editor.doc.cast.bearersOf('<b>Lucien')[0])"
     assert other.page.evaluate(label) == tab.page.evaluate(label) is not None
 
@@ -136,3 +144,14 @@ def test_a_change_of_the_cast_overwrites_no_other_tabs(review):
     for words, name in (("…", "B"), ("Luc", "B\nC")):
         assert opened.step("two", ["cast", words, None, {"character": name}]).status_code == 400
     assert [row.character for row in opened.saved("one").cast] == ["A"]
+
+
+def test_a_character_who_is_never_named_in_a_chapter_keeps_his_number_there(review):
+    third = Document("three", "Le facteur passa. Il sifflait.", annotated=unannotated())
+    opened = review([*chapters(), third], learning=False)
+    opened.step("one", *(["cast", name, None, {"character": name}] for name in ("Zoé", "Luc")))
+    hint = {"spans": [[0, 10]], "entity": "0-10"}
+    opened.step("three", ["hints", "m0-10", None, hint], ["names", "0-10", None, "Luc"])
+    (luc,) = [row for row in opened.saved("one").cast if row.character == "Luc"]
+    assert opened.saved("three").cast == [luc]
+    assert [row["number"] for row in opened.suggestions("three")["cast"]] == [luc.number]
