@@ -42,7 +42,6 @@ _FRAGMENTS = re.compile(rf"(?<!\w)\w++(?:{_INDENT}++\w++)+")
 _NO_LETTER = re.compile(
     rf"\s*+(?:{_NO_BREAK}\s*+)+|(?<=['’]){_GAP}+|{_GAP}+(?=[,.])|\s++(?P<kept>)"
 )
-_INDENTATION = re.compile(r"\A\s*\n\s*|\s*\n\s*\Z")
 
 
 class Run(NamedTuple):
@@ -186,12 +185,9 @@ def _own_text(parent: Element, holder: Element, is_tail: bool) -> Iterator[tuple
     if not text.strip():
         yield next((sign for sign in signs if sign is not None), text), None
         return
-    start, end = 0, len(text)
-    for indent in _INDENTATION.finditer(text):
-        if indent.start() == 0 and signs[0] is not None:
-            start = indent.end()
-        elif indent.start() and signs[1] is not None:
-            end = indent.start()
+    first, last = len(text) - len(text.lstrip()), len(text.rstrip())
+    start = first if signs[0] is not None and "\n" in text[:first] else 0
+    end = last if signs[1] is not None and "\n" in text[last:] else len(text)
     yield (signs[0] or "") * bool(start), None
     yield text[start:end], Run(holder, is_tail, start, end)
     yield (signs[1] or "") * (end < len(text)), None

@@ -10,7 +10,7 @@ from glozz_io.text.turns.names import LONGEST
 
 _DATE = r"[0-9]{1,4}[/.-][0-9]{1,2}[/.-][0-9]{2,4}"
 _HOUR = r"[0-9]{1,2}(?:\s?[:h.]\s?[0-9]{2}){1,2}(?:\smin\s[0-9]{2}\ss)?(?:\s?[ap]\.?\s?m\.?)?"
-_WHEN = rf"(?:{_DATE},?\s(?:à\s|at\s)?{_HOUR}|{_HOUR},\s{_DATE})"
+_WHEN = rf"(?:{_DATE},?\s(?:(?:à|a\u0300|at)\s)?{_HOUR}|{_HOUR},\s{_DATE})"
 _DATED = re.compile(rf"[\u200e\u200f]?(?:\[{_WHEN}\]|{_WHEN}(?:\s[-–]|:))\s+", re.IGNORECASE)
 _NAME = re.compile(rf"([^:\"«“]{{1,{LONGEST}}}?)\s?:(?:\s+|$)")
 _UNSEEN = re.compile(r"^~|[\u200e\u200f\u202a-\u202e\u2066-\u2069]")
