@@ -158,7 +158,7 @@ class Source:
         return self.text
 
     def check_one_text(self) -> None:
-        """For a file of one document, before it is cut into words or cells."""
+        """For a file that is read whole, before it is cut into words or cells."""
         self.options.limits.check_parts(self.name, sum(map(self.data.count, b" \t{")))
 
     def warn(self, line: int | None, message: str) -> None:

@@ -24,6 +24,7 @@ class _Text:
 
 
 def read(source: Source) -> list[Document]:
+    source.check_one_text()
     texts: list[_Text] = []
     for number, line in enumerate(source.lines(), 1):
         if opening := _OPENING.match(line):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_right
 from collections.abc import Set
 from itertools import accumulate
@@ -11,6 +12,8 @@ from glozz_io.document import Document, Utterance, unannotated
 from glozz_io.messages import N_
 from glozz_io.text.boilerplate import body_of
 from glozz_io.text.segmentation import segmented, utterances_of
+
+_STARRED_LINE = re.compile(r"^\*{4} ?\*\w", re.MULTILINE)
 
 
 def read(source: Source) -> list[Document]:
@@ -25,6 +28,12 @@ def document_of(text: str, source: Source, known: Set[str] = frozenset()) -> Doc
         _note_doubtful_speakers(lines, source)
     if body_of(text) != (0, len(text)):
         source.note(N_("Project Gutenberg's header and licence are no part of its utterances"))
+    if source.options.format != "text" and _STARRED_LINE.search(text):
+        message = N_(
+            "has lines of four stars, but is read as one text. For a document after each, "
+            "save it as plain text that begins with one"
+        )
+        source.warn(None, message)
     document = segmented(source.stem, text, lines)
     document.annotated = unannotated()
     return document

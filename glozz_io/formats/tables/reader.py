@@ -25,6 +25,7 @@ _SPREADSHEET_ERROR = re.compile(r"#(?:NAME\?|NOM ?\?|VALUE!|VALEUR!|REF!|ERROR!)
 _WHISPERS_HEADER = ["start", "end", "text"]
 _TWO_CELLS = re.compile(r'\t|[;,]"?\d+[:.,]\d[\d:.,]*"?[;,]\S')
 _OFFSETS = re.compile(r"""\[\s*(?:[\[(]\d+,\s*\d+\b|\{.*["']start(?:_offset)?["']\s*:)""")
+_LONGEST_HEADER = 4000
 _TITLED_LINE = re.compile(r"[\w\"].{0,200}[\t;,]")
 
 
@@ -73,9 +74,12 @@ def is_table_in_text(source: Source) -> bool:
     """Whether a .txt file has a header, or columns that plain text would take for words."""
     lines = [line.strip() for line in source.head.splitlines() if line.strip()]
     has_cells = 2 * sum(bool(_TWO_CELLS.search(line)) for line in lines) > len(lines)
-    if not has_cells and not any(map(_is_header, lines[:2])):
+    if not has_cells and not any(map(_TITLED_LINE.match, lines[:2])):
         return False
     try:
+        first_lines = source.text[:_LONGEST_HEADER].strip().splitlines()[:2]
+        if not has_cells and not any(map(_is_header, first_lines)):
+            return False
         table = tables_in(source).get("")
     except FormatError:
         return False

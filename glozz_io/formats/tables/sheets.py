@@ -33,6 +33,9 @@ def sheets_of(source: Source, is_title: Callable[[str], object]) -> dict[str, Ro
     """By name, the rows that are not empty. A title that is known shows how cells are parted."""
     sheets = sheets_in(source) if is_workbook(source) else {"": _delimited(source, is_title)}
     filled = {name: [row for row in rows if any(row[1])] for name, rows in sheets.items()}
+    for rows in filter(None, filled.values()):
+        width = max(len(cells) for _, cells in rows)
+        source.options.limits.check_parts(source.name, len(rows) * width)
     return {name: rows for name, rows in filled.items() if rows}
 
 
@@ -46,8 +49,8 @@ def too_many_cells(cells: int, columns: int) -> str:
 
 
 def _delimited(source: Source, is_title: Callable[[str], object]) -> Rows:
+    source.options.limits.check_parts(source.name, sum(map(source.data.count, b" \t;,|")))
     lines = source.lines()
-    source.options.limits.check_parts(source.name, sum(map(source.data.count, b"\t;,|")))
     first = next((number for number, line in enumerate(lines) if line.strip()), 0)
     if declared := _DECLARED.fullmatch(lines[first]):
         lines[first] = ""

@@ -11,7 +11,7 @@ from glozz_io.disk.safe_xml import Element
 
 _UNSEEN_TAGS = frozenset(
     "head script style noscript template svg math iframe object audio video button select "
-    "textarea rt rp nav dialog del figcaption".split()
+    "textarea rt rp dialog del".split()
 )
 _NEVER_TEXT = frozenset(
     "x-ebookmaker-pageno x-ebookmaker-cover caption newpage "
@@ -25,9 +25,9 @@ _NOTE = re.compile(
     r"(?:foot|end|rear|side)notes?(?:-?(?:ref|call|backlink))?|noteref|fnanchor|references?"
     r"|mw-references-wrap|reflist|spip_notes?|notesbaspage"
 )
-_AROUND_TAGS = frozenset("header footer aside form menu".split())
+_AROUND_TAGS = frozenset("footer aside form menu".split())
 _AROUND = frozenset(
-    "menu nav navbar sidebar banner contentinfo complementary search header footer noprint "
+    "menu nav navbar sidebar banner contentinfo complementary search footer noprint "
     "comments share cookies".split()
 )
 _HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
@@ -41,9 +41,13 @@ def names_of(element: Element) -> set[str]:
     return {name.removeprefix("doc-") for name in said.split()}
 
 
-def is_never_text(element: Element) -> bool:
+def is_unseen(element: Element) -> bool:
     is_hidden = "hidden" in element.attrib or _HIDDEN.search(element.get("style", ""))
-    return element.tag in _UNSEEN_TAGS or bool(is_hidden or names_of(element) & _NEVER_TEXT)
+    return element.tag in _UNSEEN_TAGS or bool(is_hidden)
+
+
+def is_never_text(element: Element) -> bool:
+    return element.tag in ("nav", "figcaption") or not _NEVER_TEXT.isdisjoint(names_of(element))
 
 
 def is_note(element: Element) -> bool:
@@ -61,9 +65,10 @@ def is_call(element: Element) -> bool:
 
 def may_be_around(element: Element) -> bool:
     """Such an element is the text itself if it holds most of the page."""
-    if element.tag in ("header", "footer") or not names_of(element).isdisjoint(["header"]):
-        inside = element.iterancestors("article", "section", "main", "blockquote")
-        return element.tag == "footer" or next(inside, None) is None
+    if element.tag == "header" or "header" in names_of(element):
+        is_inside = next(element.iterancestors("article", "section", "main"), None) is not None
+        is_title = element.xpath("(.//h1 | .//h2 | .//h3) and not(.//a[@href])")
+        return not (is_inside or is_title)
     return element.tag in _AROUND_TAGS or not _AROUND.isdisjoint(names_of(element))
 
 

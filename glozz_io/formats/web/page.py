@@ -66,9 +66,13 @@ def read(source: Source) -> list[Document]:
 
 def book_of(pages: Iterable[Page], source: Source) -> Document:
     paragraphs: list[tuple[int, str]] = []
-    chapter, words, has_notes = 0, 0, False
+    chapter = words = 0
+    has_notes, left_out = False, ""
     for page in pages:
-        is_in_title, has_notes, chapter = True, has_notes or page.has_notes, chapter + 1
+        has_notes |= page.has_notes
+        left_out = max(left_out, page.longest_left_out, key=len)
+        chapter += 1
+        is_in_title = True
         for paragraph in page.paragraphs:
             chapter += paragraph.is_heading and not is_in_title
             is_in_title = paragraph.is_heading
@@ -80,6 +84,11 @@ def book_of(pages: Iterable[Page], source: Source) -> Document:
     if not chapters:
         message = N_("holds no text. If a script or a picture shows it, copy it into a .txt file.")
         raise source.error(None, message)
+    if left_out:
+        message = N_(
+            'what stands around its text is left out, such as "{words}"', words=left_out[:30]
+        )
+        source.note(message)
     if has_notes:
         source.leave_out(None, N_("its footnotes are left out"))
     return plain_text.document_in_sections(chapters, source)
@@ -112,6 +121,7 @@ class Page:
     def __init__(self, source: Source) -> None:
         self.paragraphs: list[Paragraph] = []
         self.has_notes = False
+        self.longest_left_out = ""
         self._line = _Line()
         self._open = dict.fromkeys(("heading", "pre", "link"), 0)
         main = _main_part(_parsed(source))
@@ -130,15 +140,20 @@ class Page:
         self._end_paragraph()
 
     def _is_left_out(self, element: Element) -> bool:
-        if furniture.is_never_text(element) or furniture.is_list_of_links(element):
+        if furniture.is_unseen(element):
             return True
-        is_call = furniture.is_call(element)
+        is_first = not self._line.has_words
+        is_call = furniture.is_call(element) and not (is_first and self._open["heading"])
         if is_call or furniture.is_note(element):
             self.has_notes = True
-            self._line.is_note |= is_call and not self._line.has_words
+            self._line.is_note |= is_call and is_first
             return True
-        is_around = furniture.may_be_around(element)
-        return is_around and 2 * len(furniture.words_of(element)) < self._length
+        is_around = furniture.is_never_text(element) or furniture.is_list_of_links(element)
+        if not is_around and furniture.may_be_around(element):
+            is_around = 2 * len(furniture.words_of(element)) < self._length
+        if is_around:
+            self.longest_left_out = max(self.longest_left_out, furniture.words_of(element), key=len)
+        return is_around
 
     def _pass(self, element: Element, step: int) -> None:
         """Over its start, with a step of 1, or over its end."""

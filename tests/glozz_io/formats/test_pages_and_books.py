@@ -33,7 +33,7 @@ def page(body):
 )
 def test_only_the_text_of_a_page_is_read(read_file, body):
     assert read_file({"t.html": page(body)}).text == TEXT
-    assert not read_file.said
+    assert "footnotes" not in read_file.said
 
 
 @pytest.mark.parametrize(
@@ -62,13 +62,14 @@ def test_a_play_keeps_its_speakers_and_its_verses_run_on(read_file):
 def test_a_book_is_read_in_the_order_of_its_spine_with_its_chapters(read_file):
     pages = {
         "title": "<h1>Le Bac</h1>",
-        "z é": "<h2>I</h2><h3>Le départ</h3><p>Il part.</p><h2>II</h2><p>Il rame.</p>",
+        "z é": "<header><h2>I</h2><h3>Le départ</h3></header><p>Il part.</p>"
+        '<h2><a href="#toc">V</a></h2><p>Il rame.</p>',
         "a": '<p>Il <a id="p3"/>arrive.</p>',
         "about": "<p>Cette édition électronique est libre.</p>",
     }
     about = "<metadata><source>fr.wikisource.org</source></metadata>"
     document = read_file({"t.epub": zipped(ebook_files(pages, more=about))})
-    assert document.text == "I\nLe départ\nIl part.\nII\nIl rame.\nIl arrive."
+    assert document.text == "I\nLe départ\nIl part.\nV\nIl rame.\nIl arrive."
     assert [utterance.section for utterance in document.utterances] == [0, 0, 0, 1, 1, 2]
 
 

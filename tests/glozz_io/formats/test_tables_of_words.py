@@ -1,13 +1,17 @@
 """Transcripts and collections of texts, as spreadsheets and ELAN save them."""
 
 import datetime
+from pathlib import Path
 
 import pytest
 from written_sources import said, workbook
 
 import glozz_io
 from glozz_io import FormatError, Limits
+from glozz_io.disk.source import Source
+from glozz_io.formats.tables.csv_files import meant, spelt
 from glozz_io.text.genre import is_speech
+from maillon.campaign.statistics.groups import groups_in_table
 
 TURNS = [("Zoé", "tu viens, ce soir ?"), ("Marc", "non"), ("Zoé", "tant pis"), ("Marc", "eh oui")]
 
@@ -79,8 +83,9 @@ def test_a_stray_separator_cuts_no_turn_short(read_file):
 SURVEY = "id;Région;réponse\nE01;Bretagne;Ma fille dort.\nE02;BRETAGNE;Mon fils lit.\nE03;Jura;\n"
 
 
-def test_a_survey_gives_a_document_for_each_answer(read_file, tmp_path):
-    glozz_io.write(read_file({"s.csv": SURVEY}), tmp_path / "out")
+@pytest.mark.parametrize("name", ["s.csv", "s.txt"])
+def test_a_survey_gives_a_document_for_each_answer(read_file, tmp_path, name):
+    glozz_io.write(read_file({name: SURVEY}), tmp_path / "out")
     first, second = glozz_io.read(tmp_path / "out")
     assert (first.id, first.text) == ("s-E01", "Ma fille dort.")
     assert second.metadata == {"id": "E02", "Région": "BRETAGNE"}
@@ -88,6 +93,19 @@ def test_a_survey_gives_a_document_for_each_answer(read_file, tmp_path):
 
 def test_answers_are_writing_however_they_are_punctuated(read_file):
     assert not any(map(is_speech, read_file({"s.csv": "réponse\nrien\nOui, c'est bien.\n"})))
+
+
+def test_metadata_finds_its_documents_and_groups_after_a_spreadsheet():
+    rows = [("Id", "Région"), ("e01", "Isère"), (7, "ISERE"), (datetime.date(2021, 3, 15), "NA")]
+    files = {name: Path(f"{name}.txt") for name in ("E01", "007", "2021-03-15")}
+    groups = groups_in_table(Source("m.xlsx", workbook(rows)), files)
+    assert groups == {"Région": {"E01": "Isère", "007": "Isère", "2021-03-15": "(none)"}}
+
+
+@pytest.mark.parametrize(("name", "cell"), [("E01", "E01"), ("T2", "T2"), ("1E5", "'1E5")])
+def test_an_id_is_guarded_only_where_a_spreadsheet_would_rewrite_it(name, cell):
+    assert spelt(name, is_id=True) == cell
+    assert meant(cell) == meant(f"'{name}") == name
 
 
 def test_posts_are_no_dialogue_though_their_authors_come_back(read_file):
