@@ -37,7 +37,7 @@ def is_speech(document: Document) -> bool:
     text = normalise(mended(document.text[slice(*body_of(document.text))][:_SAMPLE_CHARACTERS]))
     words = len(_WORD.findall(text))
     if document.metadata and words < _LONGEST_ANSWER:
-        return False
+        return bool(re.search(r"\beuh\b", text, re.IGNORECASE))
     if not is_punctuated(text):
         return True
     text = text.lower()

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from glozz_io.document import Document, Span, Utterance
+from glozz_io.text.cut_words import has_cuts
 from glozz_io.text.segmentation import utterances_of
 
 MOST_WORDS = 60
@@ -81,9 +82,10 @@ def _pieces(text: str, utterance: Utterance) -> Iterator[list[Span]]:
 
 
 def _shortened(text: str, words: list[Span]) -> Iterator[list[Span]]:
-    def ease_of_cut(before: int) -> tuple[bool, bool, int]:
+    def ease_of_cut(before: int) -> tuple[bool, bool, bool, int]:
+        is_whole = not has_cuts(text[words[before - 1][1] - 1 : words[before][0]])
         has_comma = text[words[before - 1][1] - 1] in ",;:"
-        return has_comma, text[slice(*words[before])] in HINGES, before
+        return is_whole, has_comma, text[slice(*words[before])] in HINGES, before
 
     start = 0
     while len(words) - start > MOST_WORDS:

@@ -71,7 +71,10 @@ function sentencesOf(text, start, end) {
 function shortened(text, words, { most_words, shortest_cut, hinges }, cutsAtFirstPause) {
   const isPause = (/** @type {number} */ cut) => ",;:".includes(text[words[cut - 1][1] - 1]);
   const isHinge = (/** @type {number} */ cut) => hinges.includes(text.slice(...words[cut]));
-  const ease = (/** @type {number} */ cut) => 2 * Number(isPause(cut)) + Number(isHinge(cut));
+  const isInWord = (/** @type {number} */ cut) =>
+    /[¬⸗]|[-‐‑\u00ad][^\S\n]*\n/.test(text.slice(words[cut - 1][1] - 1, words[cut][0]));
+  const ease = (/** @type {number} */ cut) =>
+    2 * Number(isPause(cut)) + Number(isHinge(cut)) - 4 * Number(isInWord(cut));
   const pieces = [];
   for (let start = 0; start < words.length; ) {
     const limit = start + most_words;

@@ -7,6 +7,7 @@ import glozz_io
 from glozz_io import Coverage, Document, Mention
 from glozz_io.document import set_chains
 from glozz_io.text.genre import is_speech
+from glozz_io.text.passages import passages_of
 from glozz_io.text.segmentation import segmented
 from glozz_io.text.tokeniser import tokenise
 from model.inputs.view import View
@@ -105,6 +106,12 @@ def test_chapters_replies_and_false_starts_stay(text):
     assert document.tokens == [
         t for u in document.utterances for t in tokenise(text, u.start, u.end)
     ]
+
+
+def test_no_passage_ends_inside_a_cut_word():
+    text = "Oui, " * 8 + "le gros chat voit la ju-\nment " * 30 + "grise."
+    ends = [lines[-1].end for lines in passages_of(segmented("t", text))]
+    assert len(ends) > 2 and "-" not in {text[end - 1] for end in ends}
 
 
 PIECES = ["ju", "Ment", "-", "¬", "\n", "\n\n", " ", ". ", "·e", "(e)", "l'", "— 4 —", "12", "\r"]
