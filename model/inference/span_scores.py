@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+import weakref
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, cast
+from typing import Any, TypeVar, cast
 
 import numpy as np
 
@@ -31,6 +32,7 @@ _FORWARD_STEPS = 3
 """For each step back, which only adds antecedents."""
 _FEW_BLOCKS = 12
 """Up to so many that a correction has changed are read again at once."""
+Value = TypeVar("Value")
 Candidate = tuple[WordSpan, float]
 
 
@@ -74,6 +76,7 @@ class SpanScores:
         self._phrases: dict[WordSpan, Phrase] = {}
         self.same_words = 0
         """How many words from the start a correction has changed nothing for."""
+        self._earlier = weakref.ref(earlier) if earlier else None
         self._changed_blocks: list[range] = []
         if earlier and self._states.unchanged:
             self._take_over(earlier, self._states.unchanged)
@@ -144,16 +147,26 @@ class SpanScores:
     def parse(self) -> Parse:
         return self._states.parse or parse_alone(self.view, self.kept)
 
+    def follows(self, other: SpanScores) -> bool:
+        """Whether its text is a correction of the other's, from which it has taken over."""
+        return self._earlier is not None and self._earlier() is other
+
+    def still_valid(self, known: Mapping[WordSpan, Value]) -> dict[WordSpan, Value]:
+        """Of what followed from spans' states before a correction, at their new places."""
+        return {
+            (first + stretch.shift, last + stretch.shift): value
+            for stretch in self._states.unchanged
+            for (first, last), value in known.items()
+            if stretch.holds(first + stretch.shift, last + stretch.shift)
+        }
+
     def _take_over(self, earlier: SpanScores, stretches: Sequence[Unchanged]) -> None:
+        self._descriptions = self.still_valid(earlier._descriptions)
         for stretch in stretches:
-            shift = stretch.shift
-            for (first, last), profile in earlier._descriptions.items():
-                if stretch.holds(first + shift, last + shift):
-                    self._descriptions[first + shift, last + shift] = profile
             for block in self._blocks:
                 reach = max(0, block.start - 1), min(len(self.view) - 1, block.stop + MAX_WIDTH)
                 if stretch.holds(*reach):
-                    self._take_block(block, earlier, shift)
+                    self._take_block(block, earlier, stretch.shift)
         starts = {block.start for block in earlier._candidates}
         read = (block for block in self._blocks if block.start in starts)
         self._changed_blocks = [block for block in read if block not in self._candidates]

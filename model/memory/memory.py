@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import partial
 from itertools import accumulate
+from typing import NamedTuple
 
 import numpy as np
 from cachetools import LRUCache
@@ -29,6 +30,16 @@ FEWEST_WORDS = 5 * CHAPTER_WORDS
 """It keeps at least this many when it forgets."""
 MOST_LONE = 128
 _KEPT_CHAPTERS = 32
+_KEPT_STEPS = 2 * CHAPTER_WORDS // STEP_WORDS
+
+
+class _Learning(NamedTuple):
+    """All that one state of the work has taught."""
+
+    claims: Claims
+    spans: list[Stage]
+    mentions: list[Stage]
+    lone: Evidence
 
 
 class Memory:
@@ -59,33 +70,57 @@ class TextMemory:
             memory.of_mentions, Claims(reading.mention_claims, {})
         )
         self._chapters: LRUCache[bytes, Chapter] = LRUCache(_KEPT_CHAPTERS)
-        self._steps: LRUCache[bytes, Evidence] = LRUCache(2 * CHAPTER_WORDS // STEP_WORDS)
-        self._in_use: list[Stage] = []
-        """Held, so that work on other texts cannot push them out of the memory."""
+        self._steps: LRUCache[tuple[int, bytes], Evidence] = LRUCache(_KEPT_STEPS)
+        """By where each ends, and the work up to there."""
+        self._last: _Learning | None = None
+        """Held, so that work on other texts cannot push its stages out of the memory."""
+        self._inherited: _Learning | None = None
         self._lone = b"", self._carried_lone, self._carried_lone
         """What stands for the lone gestures here, their examples, and those with the carried."""
 
     def taught(self, work: Work) -> Taught:
         """Give it to `ScoredText.predict`."""
         placed = PlacedWork(work, self._reading.view)
-        settled, under_way = _chapters_of(placed)
-        chapters = [each.evidence for each in self._within_bounds(self._carried, settled, placed)]
-        steps = self._steps_of(under_way, placed)
-        _, lone = self._lone_evidence(placed)
-        claims = self._claims([*chapters, *steps, lone])
-        if claims.key != self._mention_effects.claims.key:
-            self._mention_effects = self._effects(self._memory.of_mentions, claims)
-        spans = _row(self._span_effects, [c.spans for c in chapters], [s.spans for s in steps])
-        mentions = _row(
-            self._mention_effects, [c.mentions for c in chapters], [s.mentions for s in steps]
-        )
-        self._in_use = [*spans, *mentions]
+        self._last = self._inherited or self._learn(placed)
+        self._inherited = None
+        claims, spans, mentions, lone = self._last
+        self._use_claims(claims)
         return Taught(
             self._reading,
             placed.is_confirmed,
             Learned(self._span_effects, spans, lone.spans),
             Learned(self._mention_effects, mentions, lone.mentions),
         )
+
+    def _use_claims(self, claims: Claims) -> None:
+        if claims.key != self._mention_effects.claims.key:
+            self._mention_effects = self._effects(self._memory.of_mentions, claims)
+
+    def _learn(self, placed: PlacedWork) -> _Learning:
+        settled, under_way = _chapters_of(placed)
+        chapters = [each.evidence for each in self._within_bounds(self._carried, settled, placed)]
+        steps = self._steps_of(under_way, placed)
+        _, lone = self._lone_evidence(placed)
+        claims = self._claims([*chapters, *steps, lone])
+        self._use_claims(claims)
+        spans = _row(self._span_effects, [c.spans for c in chapters], [s.spans for s in steps])
+        mentions = _row(
+            self._mention_effects, [c.mentions for c in chapters], [s.mentions for s in steps]
+        )
+        return _Learning(claims, spans, mentions, lone)
+
+    def take_over(self, earlier: TextMemory) -> None:
+        """From the text just before a correction: what it found in the words before the change.
+
+        A correction teaches nothing, so the next answer, which has to be quick, uses what was
+        learned before it. The one after that learns from the new text.
+        """
+        words = self._reading.take_over(earlier._reading)
+        for key, chapter in earlier._chapters.items():
+            if (chapter.number + 1) * CHAPTER_WORDS <= words:
+                self._chapters[key] = chapter
+        self._steps.update((key, step) for key, step in earlier._steps.items() if key[0] <= words)
+        self._inherited = earlier._last
 
     def lesson(self, work: Work) -> Lesson:
         """What this work leaves for the person's other documents."""
@@ -138,9 +173,9 @@ class TextMemory:
             if not placed.count(words):
                 continue
             key = digest(key, placed.key_of(words))
-            if key not in self._steps:
-                self._steps[key] = self._evidence(words, chapter.start, placed)
-            steps.append(self._steps[key])
+            if (words.stop, key) not in self._steps:
+                self._steps[words.stop, key] = self._evidence(words, chapter.start, placed)
+            steps.append(self._steps[words.stop, key])
         return steps
 
     def _evidence(self, words: range, chapter_start: int, placed: PlacedWork) -> Evidence:

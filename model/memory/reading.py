@@ -71,6 +71,16 @@ class Reading:
         self._label_odds: dict[WordSpan, Floats] = {}
         self._link_scores = LinkScores(self.span_scores, self.calibration)
 
+    def take_over(self, earlier: Reading) -> int:
+        """From the text before a correction. Returns for how many words all examples still hold."""
+        same = self.span_scores.same_words
+        self._link_scores.take_over(earlier._link_scores)
+        self._label_odds = self.span_scores.still_valid(earlier._label_odds)
+        # A block's states are standardised together, with those of a few more words.
+        blocks = max(0, min(same, len(self.view) - 1) - 2 * MAX_WIDTH) // BLOCK_WORDS
+        self._states = {n: states for n, states in earlier._states.items() if n < blocks}
+        return blocks * BLOCK_WORDS
+
     def vectors(self, spans: Integers) -> Vectors:
         first, last = spans.T
         last = np.minimum(last, first + MAX_WIDTH - 1)

@@ -88,9 +88,12 @@ class Memories:
         """None if there was no time to read the work that the text came with. Ask again."""
         key = _key_of(opened)
         kept = self._open.get(key)
+        earlier = None
         if kept and kept.memory.scored_text is not scored_text:
-            kept = None
+            earlier, kept = kept.memory, None
         self._open[key] = kept = self._with_lessons(kept, opened, model, scored_text)
+        if earlier and scored_text.span_scores.follows(earlier.scored_text.span_scores):
+            kept.memory.take_over(earlier)
         if self._carries(opened):
             self._last_used[kept.person, kept.name, kept.model] = time.monotonic()
         if not kept.has_read_work:
