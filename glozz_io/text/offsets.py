@@ -16,6 +16,10 @@ _ASTRAL = re.compile("[\U00010000-\U0010ffff]")
 _INSIDE_A_WORD = re.compile(r"(?<=[\w\u0300-\u036f])[\w\u0300-\u036f]")
 _FORMS: tuple[Literal["NFC", "NFD"], ...] = ("NFC", "NFD")
 _SAMPLE = 200
+_RUN, _FEWEST_MISFITS = 8, 3
+"""Of so many spans that follow each other, so many have to miss their words to show a shift."""
+_MOST_RUNS = 50
+_SHIFTS = [way * distance for distance in range(1, 200) for way in (1, -1)]
 
 
 class Utf16:
@@ -62,10 +66,32 @@ def require_same_accents(name: str, text: str, spans: Sequence[tuple[int, int]])
             )
 
 
+def first_shift(text: str, spans: Sequence[Span], are_tokens: bool) -> tuple[int, int] | None:
+    """From which offset on the words stand beside these spans, and by how many characters.
+
+    A few spans may well cut words. It is a shift where a run of them would fit somewhere else.
+    """
+    ranks = [rank for rank, span in enumerate(spans) if _misses(text, *span)]
+    at_the_end = len(text.rstrip()) - spans[-1][1] if spans else 0
+    for rank in (*ranks[:_MOST_RUNS], *ranks[-_RUN:]):
+        run = spans[rank : rank + _RUN]
+        missed = misfits(text, run)
+        shifts = [at_the_end] if are_tokens and at_the_end and len(run) < _RUN else []
+        if missed >= max(_FEWEST_MISFITS, len(run) / 2):
+            shifts = [*shifts, *_SHIFTS, at_the_end]
+        # The first may be the very word that was changed.
+        moved = run[1:] if len(run) > (1 if are_tokens else _FEWEST_MISFITS) else run
+        for shift in filter(None, shifts):
+            if not any(_misses(text, start + shift, end + shift) for start, end in moved):
+                return run[0][0], shift
+    return None
+
+
 def misfits(text: str, spans: Sequence[tuple[int, int]]) -> int:
-    return sum(
-        end > len(text)
-        or text[start:end] != text[start:end].strip()
-        or any(_INSIDE_A_WORD.match(text, edge) for edge in (start, end))
-        for start, end in spans
-    )
+    return sum(_misses(text, start, end) for start, end in spans)
+
+
+def _misses(text: str, start: int, end: int) -> bool:
+    if not 0 <= start < end <= len(text) or text[start].isspace() or text[end - 1].isspace():
+        return True
+    return bool(_INSIDE_A_WORD.match(text, start) or _INSIDE_A_WORD.match(text, end))

@@ -14,7 +14,6 @@ from glozz_io.formats.maillon_json.serialisation import to_json
 from glozz_io.formats.maillon_json.validation import from_values, unknown_keys
 from glozz_io.formats.omissions import WrittenFiles
 from glozz_io.messages import N_
-from glozz_io.text.offsets import require_same_accents
 
 
 def read(source: Source) -> list[Document]:
@@ -34,9 +33,7 @@ def read(source: Source) -> list[Document]:
                 raise source.error(
                     number, N_('has no "text". Write each line as {{"id": …, "text": "…"}}.')
                 )
-            documents.append(document := from_values(values, source.name, source.stem))
-            spans = document.tokens or [mention.spans[0] for mention in document.mentions]
-            require_same_accents(source.name, document.text, spans)
+            documents.append(from_values(values, source.name, source.stem))
             if unknown := unknown_keys(values):
                 source.warn(
                     None, N_("unknown keys are left out: {unknown}", unknown=", ".join(unknown))

@@ -37,7 +37,9 @@ from glozz_io.formats.maillon_json.serialisation import (
 from glozz_io.messages import N_
 from glozz_io.privacy.seal import fits_seal
 from glozz_io.scheme import declaration
+from glozz_io.text.offsets import first_shift, require_same_accents
 
+_QUOTED = 25
 _KEYS = {field.name for field in fields(Document)} - {NOT_STORED, STORED_ENTITIES}
 _ITEM_KEYS = {
     key: {field.name for field in fields(kind)}
@@ -124,6 +126,9 @@ class _SenseCheck:
 
     def run(self) -> None:
         document = self.document
+        is_as_written = document.seal is not None and fits_seal(document)
+        if not is_as_written:
+            self._words_under_offsets()
         self._spans("tokens", document.tokens)
         self._spans("utterances", [(u.start, u.end) for u in document.utterances], shortest=0)
         self._spans("annotated.ranges", sorted(document.annotated.ranges or ()), apart=False)
@@ -154,8 +159,29 @@ class _SenseCheck:
                 raise self._error(
                     N_('notes has the id "{name}" twice. Give each its own.', name=name)
                 )
-        if fits_seal(document):  # or else the text was edited, and these records are dropped
+        if is_as_written or not document.seal:  # or else these records are dropped
             self._decisions()
+
+    def _words_under_offsets(self) -> None:
+        """One letter more in a text that was edited by hand moves every later word."""
+        text, tokens = self.document.text, self.document.tokens
+        spans = tokens or sorted({span for m in self.document.mentions for span in m.spans})
+        require_same_accents(self.file, text, spans)
+        if found := first_shift(text, spans, are_tokens=bool(tokens)):
+            offset, shift = found
+            words = " ".join(text[max(0, offset - _QUOTED) : offset + _QUOTED].split())
+            raise self._error(
+                N_(
+                    "its words have moved by {shift} from their offsets, near « {words} » (offset "
+                    "{offset}), so the mentions after that are on the wrong words. If the text was "
+                    'edited by hand, put it back as it was. Then correct it with J in "maillon '
+                    'review", or correct a copy of the plain text and run "maillon convert FILE '
+                    '--onto COPY -o OUT".',
+                    shift=f"{shift:+}",
+                    words=words,
+                    offset=offset,
+                )
+            )
 
     def _cast(self) -> None:
         seen = SeenRows()
