@@ -9,9 +9,11 @@ from itertools import pairwise
 from glozz_io.document import Span
 from glozz_io.text.text_change import Replacement
 from glozz_io.text.tokeniser import normalise
-from glozz_io.text.word_matching import Pair, is_word, match_in_order
+from glozz_io.text.word_matching import Pair, match_in_order
 
-_FORM = re.compile(r"(?:[^\W_][\u0300-\u036f\u00ad]*)+['’]?|\S")
+_WORD = re.compile(r"(?:[^\W_][\u0300-\u036f\u00ad]*)+['’]?|\[[^\[\]]{1,40}\]|<[^<>]{1,40}>|\*{2,}")
+"""Or a mask, which takes the place of one: [nom], ***."""
+_FORM = re.compile(rf"{_WORD.pattern}|\S")
 _LONGEST_SLIDE = 30
 
 
@@ -103,8 +105,8 @@ class Retyping:
     def _up_to(self, rank: int) -> Iterator[Pair]:
         """That pair, after the words that take the place of others just before it."""
         gap = self._gap_before(rank)
-        ours = [n for n in range(*gap[:2]) if is_word(self._old.forms[n])]
-        theirs = [n for n in range(*gap[2:]) if is_word(self._new.forms[n])]
+        ours = [n for n in range(*gap[:2]) if _WORD.match(self._old.forms[n])]
+        theirs = [n for n in range(*gap[2:]) if _WORD.match(self._new.forms[n])]
         if len(ours) == len(theirs):
             yield from (Pair(a, a + 1, b, b + 1) for a, b in zip(ours, theirs, strict=True))
         elif ours and theirs:

@@ -26,13 +26,13 @@ class Difference(NamedTuple):
     """The words, the speakers or the times."""
 
 
-def differences_of(alignment: Alignment) -> list[Difference]:
+def differences_of(alignment: Alignment, is_same_format: bool = False) -> list[Difference]:
     """In the order of the new text. Spacing and the kind of apostrophe make none."""
     old, new = alignment.old, alignment.new
     if (old.text, old.utterances) == (new.text, new.utterances):
         return []
     in_order, *moved = alignment.passages
-    found = list(_of_turns(alignment))
+    found = list(_of_turns(alignment, is_same_format))
     away: tuple[set[int], set[int]] = set(), set()
     for pairs in filter(None, moved):
         whole = Pair(pairs[0].old_start, pairs[-1].old_end, pairs[0].new_start, pairs[-1].new_end)
@@ -88,10 +88,10 @@ def _of_words(kind: DifferenceKind, alignment: Alignment, old: Span, new: Span) 
     return Difference(kind, old, new, *words)
 
 
-def _of_turns(alignment: Alignment) -> Iterator[Difference]:
+def _of_turns(alignment: Alignment, is_same_format: bool) -> Iterator[Difference]:
     """A format that has no speakers, or no times, has not changed them."""
     sides = alignment.old.utterances, alignment.new.utterances
-    have_speakers = all(any(turn.speaker for turn in turns) for turns in sides)
+    have_speakers = is_same_format or all(any(turn.speaker for turn in turns) for turns in sides)
     links = alignment.turn_links
     counts = Counter(rank for rank, _ in links), Counter(other for _, other in links)
     for rank, other in links:

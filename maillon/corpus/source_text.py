@@ -80,7 +80,8 @@ class SourceText:
             return False
         if self.known() == Fingerprint.of(given):
             return False
-        return bool(differences_of(Alignment(work, self.with_corrections(work, given))))
+        alignment = Alignment(work, self.with_corrections(work, given))
+        return bool(differences_of(alignment, is_same_format=True))
 
     def with_corrections(self, work: Document, given: Document) -> Document:
         """The source as it is now, with her corrections wherever it has not changed itself."""
@@ -113,18 +114,31 @@ def _kept(base: list[int], later: list[int]) -> dict[int, int]:
     return {old: new for old, _, new, _ in pairs if base[old] == later[new]}
 
 
+def _changes(base: list[int], later: list[_Item]) -> Iterator[tuple[range, list[_Item]]]:
+    """The items of the base that each replaces, and the new ones. Word for word, where it can."""
+    kept = _kept(base, _checksums(later)).items()
+    for before, after in pairwise([(-1, -1), *kept, (len(base), len(later))]):
+        old, new = range(before[0] + 1, after[0]), later[before[1] + 1 : after[1]]
+        if len(old) == len(new):
+            yield from ((range(n, n + 1), [item]) for n, item in zip(old, new, strict=True))
+        else:
+            yield old, new
+
+
 def _merged(base: list[int], ours: list[_Item], theirs: list[_Item]) -> Iterator[_Item]:
     """Where both have changed, the source wins. Her items come with no turn of the source's."""
-    their_sums = _checksums(theirs)
-    in_ours, in_theirs = _kept(base, _checksums(ours)), _kept(base, their_sums)
-    in_all = [(n, in_ours[n], in_theirs[n]) for n in sorted(in_ours.keys() & in_theirs.keys())]
-    for before, after in pairwise([(-1, -1, -1), *in_all, (len(base), len(ours), len(theirs))]):
-        old, own, other = (slice(a + 1, b) for a, b in zip(before, after, strict=True))
-        if base[old] == their_sums[other]:
-            yield from (item._replace(turn=-1) for item in ours[own])
-        else:
-            yield from theirs[other]
-        yield from theirs[after[2] : after[2] + 1]
+    ranks = {-1: -1, **_kept(base, _checksums(theirs)), len(base): len(theirs)}
+    position = 0
+    for old, new in _changes(base, ours):
+        # New words need both their neighbours to be as they were, and still side by side.
+        needed = old or range(old.start - 1, old.start + 1)
+        found = [ranks[n] for n in needed if n in ranks]
+        if len(found) == len(needed) == found[-1] - found[0] + 1:
+            start = found[0] if old else found[1]
+            yield from theirs[position:start]
+            yield from (item._replace(turn=-1) for item in new)
+            position = start + len(old)
+    yield from theirs[position:]
 
 
 @dataclass

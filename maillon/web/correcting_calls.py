@@ -11,7 +11,7 @@ from glozz_io import Document, Limits
 from glozz_io.document import Span
 from glozz_io.editing.correcting import Disturbed, Fate
 from glozz_io.editing.turns import Rewriting
-from glozz_io.text.differences import Difference, DifferenceKind
+from glozz_io.text.differences import Difference, DifferenceKind, differences_of
 from glozz_io.text.offsets import Utf16
 from maillon.corpus.corpus import Corpus, Entry
 from maillon.web.assistant import PageAssistant
@@ -106,9 +106,10 @@ def calls(
     def source(name: str) -> Response:
         carried = corrections.carried(entry_of(name))
         document = carried.document
+        differences = differences_of(carried.alignment, is_same_format=True)
         return json_reply(
             {
-                "differences": [_in_context(one, document.text) for one in carried.differences],
+                "differences": [_in_context(one, document.text) for one in differences],
                 "disturbed": _disturbed(carried.disturbed, document, Utf16(document.text)),
                 "mentions": sum(not mention.suggested for mention in document.mentions),
             }

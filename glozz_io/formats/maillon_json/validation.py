@@ -177,7 +177,7 @@ class _SenseCheck:
                     'edited by hand, put it back as it was. Then correct it with J in "maillon '
                     'review", or correct a copy of the plain text and run "maillon convert FILE '
                     '--onto COPY -o OUT".',
-                    shift=f"{shift:+}",
+                    shift=format(shift, "+"),
                     words=words,
                     offset=offset,
                 )

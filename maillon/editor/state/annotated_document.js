@@ -34,6 +34,29 @@ export class AnnotatedDocument {
    * @type {Map<string, string>}
    */
   #merged = new Map();
+  text = "";
+  /** @type {Layout["passages"]} */
+  passages = [];
+  /**
+   * By passage, the ids of all that starts there, or once did.
+   * @type {Set<string>[]}
+   */
+  candidates = [];
+  /**
+   * By passage, what starts there, in order.
+   * @type {Mention[][]}
+   */
+  starting = [];
+  /**
+   * By passage, all that has to be drawn there.
+   * @type {Set<Mention>[]}
+   */
+  touching = [];
+  /**
+   * The passages that need no more work.
+   * @type {Set<number>}
+   */
+  done = new Set();
 
   /**
    * @param {Layout} layout
@@ -41,21 +64,31 @@ export class AnnotatedDocument {
    * @param {Partial<WordRules>} rules
    */
   constructor(layout, tables, rules = {}) {
-    this.text = layout.text;
-    this.passages = layout.passages;
     this.work = new Work(tables);
     /** @type {Wordings} */
     this.wordings = new Wordings(this, rules);
     /** @type {Cast} */
     this.cast = new Cast(this);
-    /** By passage, the ids of all that starts there, or once did. */
-    this.candidates = this.passages.map(() => /** @type {Set<string>} */ (new Set()));
-    /** By passage, what starts there, in order. */
-    this.starting = this.passages.map(() => /** @type {Mention[]} */ ([]));
-    /** By passage, all that has to be drawn there. */
-    this.touching = this.passages.map(() => /** @type {Set<Mention>} */ (new Set()));
-    /** The passages that need no more work. */
-    this.done = /** @type {Set<number>} */ (new Set());
+    this.replaceText(layout, tables);
+  }
+
+  /**
+   * Nothing that had a place in the text before stays.
+   * @param {Layout} layout
+   * @param {Tables} tables
+   */
+  replaceText({ text, passages }, tables) {
+    this.text = text;
+    this.passages = passages;
+    this.work = new Work(tables);
+    this.wordings.forgetText();
+    this.#heldBack = new HeldBack();
+    for (const placed of [this.mentions, this.entities, this.suggestedLinks, this.done])
+      placed.clear();
+    for (const unsettled of [this.#suggestions, this.#restored, this.#merged]) unsettled.clear();
+    this.candidates = passages.map(() => new Set());
+    this.starting = passages.map(() => []);
+    this.touching = passages.map(() => new Set());
     this.replaceWork(tables);
   }
 

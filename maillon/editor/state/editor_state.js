@@ -36,6 +36,7 @@ import { hull, inTextOrder } from "./spans.js";
 /**
  * @typedef {{type: "step", step: Step}
  *   | {type: "work", tables: Tables}
+ *   | {type: "text", layout: Layout, tables: Tables}
  *   | {type: "suggestions", answer: Answer, isFresh: boolean, isBackground?: boolean}
  *   | {type: "merged", from: string, into: string}
  *   | {type: "forgetMerges"}
@@ -123,6 +124,8 @@ export class EditorState {
         return this.doc.apply(transaction.step);
       case "work":
         return this.doc.replaceWork(transaction.tables);
+      case "text":
+        return this.doc.replaceText(transaction.layout, transaction.tables);
       case "suggestions":
         return this.doc.receive(transaction.answer, transaction.isFresh, (shown, next) =>
           transaction.isBackground
@@ -172,6 +175,10 @@ export class EditorState {
           note: null,
           ticked: [],
         };
+      case "text": {
+        const passage = Math.min(this.#selection.passage, transaction.layout.passages.length - 1);
+        return { ...NO_MENTION, passage, bookmark: null, ticked: [], pending: null };
+      }
       case "choose":
         // S is now about this mention, unless it was chosen among the ticks.
         return {

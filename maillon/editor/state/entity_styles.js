@@ -44,6 +44,20 @@ export class EntityStyles {
     return this.palette[colour];
   }
 
+  /** @param {Record<string, string>} moved After a correction of the text, the new ids by the old. */
+  follow(moved) {
+    /** @type {(styles: Map<string, number>) => Map<string, number>} */
+    const renamed = (styles) => {
+      const isMoved = (/** @type {string} */ entity) => Object.hasOwn(moved, entity);
+      const all = [...styles].sort(([a], [b]) => Number(isMoved(a)) - Number(isMoved(b)));
+      return new Map(
+        all.map(([entity, style]) => [isMoved(entity) ? moved[entity] : entity, style]),
+      );
+    };
+    this.#colours = renamed(this.#colours);
+    this.#numbers = renamed(this.#numbers);
+  }
+
   /** @param {number} place In the cast. `glozz_io/pages/colours.py` gives the same. */
   characterColour(place) {
     return this.palette[(place - 1) % this.palette.length];

@@ -35,8 +35,8 @@ export function currentMemory(memory, passages) {
   return {
     sending: memory.sending.map(current),
     waiting: memory.waiting.map(current),
-    past: memory.past.map(({ step, place }) => ({ step: current(step), place })),
-    future: memory.future.map(({ step, place }) => ({ step: current(step), place })),
+    past: memory.past.map((gesture) => ({ ...gesture, step: current(gesture.step) })),
+    future: memory.future.map((gesture) => ({ ...gesture, step: current(gesture.step) })),
     refusal: memory.refusal ? { ...memory.refusal, words: memory.refusal.words ?? [] } : null,
   };
 }

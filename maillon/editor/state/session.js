@@ -9,11 +9,12 @@ import { Saving } from "./saving.js";
 import { composed, entitiesIn, inverse } from "./work.js";
 
 /** @import {Transaction} from "./editor_state.js" */
-/** @import {Adapter, Opening, Span, Status, Step, Tally} from "./types.js" */
+/** @import {Adapter, Answer, Opening, Span, Status, Step, Tally} from "./types.js" */
 
 /**
  * @typedef {{passage: number, mention: string | null}} Place Where an undoing goes back to.
- * @typedef {{step: Step, place: Place}} Gesture
+ * @typedef {{step: Step, place: Place, correction?: string}} Gesture
+ *   A correction of the text has no step, but the id by which the server can undo it.
  * @typedef {{count: number, passages: number[], words: string[], cause: string}} Refusal
  * @typedef {{sending: Step[], waiting: Step[], past: Gesture[], future: Gesture[], refusal: Refusal | null}} Memory
  * @typedef {object} Listener
@@ -136,6 +137,20 @@ export class Session {
     return this.#travel(this.future, this.past, (step) => step);
   }
 
+  /**
+   * @param {Opening} opening Of the text as it has been corrected.
+   * @param {Answer} [answer] The suggestions that stand until the model has read it again.
+   */
+  takeText(opening, answer) {
+    Object.assign(this.opening, opening);
+    this.#awaitAnswer();
+    this.read = answer?.read ?? [];
+    this.setAside = [];
+    this.state.apply({ type: "text", layout: opening.layout, tables: opening.work });
+    if (answer) this.state.apply({ type: "suggestions", answer, isFresh: false });
+    this.#follow();
+  }
+
   /** The last gesture may change suggestions far away, which must not wait for a pause. */
   followEverywhere() {
     this.#hasPaused = true;
@@ -234,8 +249,8 @@ export class Session {
     if (objection) throw new RangeError(objection);
   }
 
-  /** @param {Step} step */
-  #apply(step) {
+  /** The work is about to change. */
+  #awaitAnswer() {
     this.#steps += 1;
     this.#hasPaused = false;
     clearTimeout(this.#pause);
@@ -245,6 +260,11 @@ export class Session {
     }, PAUSE_MS);
     this.isFresh = false;
     this.#isAnswerDue = true;
+  }
+
+  /** @param {Step} step */
+  #apply(step) {
+    this.#awaitAnswer();
     const neededEntities = this.#neededEntities(step);
     this.state.apply({ type: "step", step });
     this.saving.add(step, neededEntities);

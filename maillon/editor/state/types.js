@@ -117,6 +117,8 @@
  * @property {string} id
  * @property {Layout} layout
  * @property {Span[]} words
+ * @property {import("./turns.js").Turn[]} [turns] Where the text can be corrected.
+ * @property {boolean} [has_source_changed] Whether she has yet to take or decline its new text.
  * @property {Tables} work
  * @property {Record<string, string[]>} values Those that the type and each feature can have.
  * @property {boolean} [is_scheme_declared] If so, a mention can have no other feature or value.
@@ -213,6 +215,7 @@
  * @property {() => Promise<Status>} status
  * @property {((format: string, withSuggestions: boolean) => Promise<Export>) | null} exported
  * @property {CastHome | null} [cast]
+ * @property {import("./correcting_types.js").Correcting} [correcting]
  * @property {(step: Step) => string} [objection] Why it cannot be saved, if that is known beforehand.
  * @property {(session: import("./session.js").Session) => void} [join]
  *   For one whose suggestions follow the work on screen, without waiting for it to be saved.

@@ -50,6 +50,12 @@ export class Wordings {
     this.prepositions = new Set(wordings.prepositions);
   }
 
+  /** It has been corrected, and may have other names. */
+  forgetText() {
+    this.#known.clear();
+    this.#nameWords = undefined;
+  }
+
   /**
    * The same for "Mme Roy" and "de madame ROY".
    * @param {string} words

@@ -43,6 +43,7 @@ export class Bars {
     /** @type {(label: string, key: string, action: () => unknown) => HTMLElement} */
     const control = (label, key, action) => button(label, key, () => editor.inTurn(action));
     const { home, exported, cast } = editor.session.adapter;
+    const { corrector } = editor;
     this.doubts = control("", "", () => editor.actions.nextDoubt(1));
     this.notes = control("", "", () => editor.notes.next(1));
     this.doubts.className = "doubts";
@@ -52,7 +53,7 @@ export class Bars {
       {},
       home && h("a", { href: home }, `← ${_("Documents")}`),
       home && h("h1", { translate: false }, editor.opening.id),
-      h("div.standing", {}, this.progress, this.doubts, this.notes, this.model),
+      h("div.standing", {}, this.progress, this.doubts, this.notes, corrector.reminder, this.model),
       this.saved,
       h(
         "div.controls",

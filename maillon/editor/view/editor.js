@@ -12,6 +12,7 @@ import { Bars } from "./bars.js";
 import { Card } from "./card.js";
 import { showCast } from "./cast_screen.js";
 import { Copying } from "./copying.js";
+import { Corrector } from "./corrector.js";
 import { h } from "./dom.js";
 import { EntityActions } from "./entity_actions.js";
 import { EntityPanel } from "./entity_panel.js";
@@ -70,6 +71,7 @@ export class Editor {
     this.card = new Card(this);
     this.picker = new Picker(this);
     this.panel = new EntityPanel(this);
+    this.corrector = new Corrector(this);
     this.finder = new Finder(this);
     this.guidelines = new Guidelines(this);
     this.announcer = new Announcer(this);
@@ -84,11 +86,12 @@ export class Editor {
     this.pointer = new Pointer(this);
     this.copying = new Copying(this);
     root.addEventListener("focusin", () => this.bars.draw());
-    this.#keepAcrossReloads(adapter.key);
+    this.#keepAcrossReloads(adapter);
     this.view.element.focus();
     this.inTurn(() => this.goTo(this.firstUndone(adapter.firstPassage ?? 0) ?? 0));
     this.panel.draw();
-    if (opening.cast === "first") this.inTurn(() => showCast(this, true));
+    if (opening.has_source_changed) this.inTurn(() => this.corrector.showSource());
+    else if (opening.cast === "first") this.inTurn(() => showCast(this, true));
   }
 
   get selected() {
@@ -148,11 +151,13 @@ export class Editor {
   }
 
   undo() {
-    this.#returnTo(this.session.undo());
+    if (!this.session.past.at(-1)?.correction) return this.#returnTo(this.session.undo());
+    return this.corrector.travel(true).then((gesture) => this.#returnTo(gesture));
   }
 
   redo() {
-    this.#returnTo(this.session.redo());
+    if (!this.session.future.at(-1)?.correction) return this.#returnTo(this.session.redo());
+    return this.corrector.travel(false).then((gesture) => this.#returnTo(gesture));
   }
 
   /** @param {number} from */
@@ -222,6 +227,7 @@ export class Editor {
 
   draw() {
     this.finder.refresh();
+    this.corrector.draw();
     this.view.draw();
     this.card.draw();
     this.panel.drawIfStale();
@@ -284,18 +290,18 @@ export class Editor {
     this.select(this.doc.mentions.get(gesture.place.mention ?? ""));
   }
 
-  /** @param {string} key */
-  #keepAcrossReloads(key) {
-    const memory = sessionStorage.getItem(key);
-    sessionStorage.removeItem(key);
+  /** @param {Adapter} adapter Its key changes with the text. */
+  #keepAcrossReloads(adapter) {
+    const memory = sessionStorage.getItem(adapter.key);
+    sessionStorage.removeItem(adapter.key);
     if (memory) this.session.recall(JSON.parse(memory));
     addEventListener("pagehide", () => {
       const all = this.session.memory();
       // The storage is small. What is not saved yet comes before the history.
-      sessionStorage.setItem(key, JSON.stringify({ ...all, past: [], future: [] }));
-      sessionStorage.setItem(key, JSON.stringify(all));
+      sessionStorage.setItem(adapter.key, JSON.stringify({ ...all, past: [], future: [] }));
+      sessionStorage.setItem(adapter.key, JSON.stringify(all));
     });
-    addEventListener("pageshow", () => sessionStorage.removeItem(key));
+    addEventListener("pageshow", () => sessionStorage.removeItem(adapter.key));
     addEventListener(
       "beforeunload",
       (event) => this.session.saving.count && event.preventDefault(),

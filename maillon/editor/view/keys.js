@@ -127,6 +127,9 @@ function onWords(editor) {
     "shift+q": () => editor.notes.toggleComingBack(),
     "/": () => editor.finder.open(),
     "ctrl+f": () => editor.finder.open(),
+    j: () => editor.corrector.openTurns(),
+    f2: () => editor.corrector.openTurns(),
+    h: () => editor.corrector.openReplacing(),
   };
 }
 

@@ -19,14 +19,14 @@ export class Player {
     });
   }
 
-  /** The chosen mention's turn, or else the whole passage. */
-  toggle() {
+  /** The turn that has this place, or the chosen mention's, or else the whole passage. */
+  toggle(start = this.editor.selected?.spans[0][0]) {
     const { audio, editor } = this;
     if (!audio.src)
       return editor.tell(_("No recording lies beside this transcript, under the same name."));
     if (!audio.paused) return audio.pause();
-    const { lines } = editor.doc.passages[editor.passage];
-    const start = editor.selected?.spans[0][0];
+    const { doc, passage } = editor;
+    const { lines } = doc.passages[start === undefined ? passage : doc.passageAt(start)];
     const own = lines.filter(
       (line) => start === undefined || (line.start <= start && start < line.end),
     );

@@ -40,6 +40,16 @@ export class TextView {
     }).observe(this.element);
   }
 
+  /** Again, for a text that has been corrected. */
+  layOut() {
+    const text = h("div");
+    const { scrollTop } = this.element;
+    this.passages = drawText(text, this.editor.opening.layout);
+    this.#drawn.clear();
+    this.element.replaceChildren(text);
+    this.element.scrollTop = scrollTop;
+  }
+
   draw() {
     if (this.isHeld) return;
     const { doc, styles, session, passage } = this.editor;

@@ -39,6 +39,7 @@ def retyped(document, first, stop, *said):
         ("je vois le le le chat de Mari", "le chat de Mari", "Mari", {}),
         ("Je vois le le chat de Marie qui dort.", "le chat de Marie", "Marie", {}),
         ("je vois le « le gros chien de Mari »", "le gros chien de Mari", "Mari", {}),
+        ("je vois le le chat de [nom]", "le chat de [nom]", "[nom]", {"Mari": "reworded"}),
         ("je vois le le chat", "le chat", None, {"Mari": "lost"}),
         ("je vois le le chat de Zoé", "le chat de Zoé", "Zoé", {"Mari": "reworded"}),
     ],

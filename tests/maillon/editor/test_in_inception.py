@@ -349,3 +349,11 @@ def test_an_explanation_gives_the_correction_behind_a_suggestion_and_the_record(
     tab.click("Paul")
     tab.frame.get_by_role("button", name="See it").click()
     assert tab.marks(".correction") == ["Marie"]
+
+
+def test_the_keys_that_correct_the_text_say_what_to_do_instead(inception):
+    tab = opened(inception)
+    for key in ("j", "h"):
+        tab.press(key)
+        assert "Leave a note" in tab.notice and "--onto" in tab.notice
+        assert tab.frame.locator("dialog").count() == 0
