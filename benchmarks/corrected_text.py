@@ -25,6 +25,7 @@ from glozz_io.document import Coverage, set_chains, without_annotations
 from maillon.corpus.library import Library, Location
 from maillon.web.routes import application
 from maillon.web.served import Served
+from recommender.server.running import collect_seldom
 from recommender.settings import ServerSettings
 
 INTERVIEWS = 4
@@ -49,6 +50,7 @@ def reviewing(documents: list[Document]) -> Iterator[Client]:
         location = Location(Path(folder, "out"), (Path(folder, "in"),), Options())
         settings = ServerSettings(data_dir=Path(folder, "data"), learn_after=10**9)
         served = Served(location, Library(Options()), settings, application)
+        collect_seldom()  # as a review does before it answers
         yield Client(served)
         served.close()
 
