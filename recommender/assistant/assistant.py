@@ -101,8 +101,8 @@ class Assistant:
         def job(kept: _InEditor) -> Suggested:
             suggester = kept.suggester
             whole = 0, len(opened.document.text)
-            if kept.is_corrected:
-                kept.is_corrected = False
+            is_corrected, kept.is_corrected = kept.is_corrected, False
+            if is_corrected:
                 suggester.read(focus, lambda: False)
             reads = read_on or not suggester.has_read(focus)
             if reads and suggester.stretch != whole:
@@ -116,7 +116,7 @@ class Assistant:
             if reads:
                 kept.seconds = time.monotonic() - began
             is_finished = suggester.stretch == whole and suggester.text.memory is not None
-            is_near = horizon < end
+            is_near = horizon < end or is_corrected  # the memory has yet to read the new text
             record = None if is_near else self.memories.record(opened, suggester.text)
             near = suggester.horizon(focus)
             set_aside = [span for span in suggester.set_aside if span[0] < near]
