@@ -184,6 +184,7 @@ export function askNote(editor, title, present, onText, onRemove) {
   };
   if (onRemove) form.lastElementChild?.append(button(_("Remove"), "", remove));
   field.setSelectionRange(present.length, present.length);
+  return field;
 }
 
 /**

@@ -10,6 +10,12 @@ import { askNote } from "./dialogs.js";
 /** @import {Editor} from "./editor.js" */
 
 export class NoteActions {
+  /**
+   * By place, what she typed and did not save. Esc is pressed too often for it to lose that.
+   * @type {Map<string, string>}
+   */
+  #drafts = new Map();
+
   /** @param {Editor} editor */
   constructor(editor) {
     this.editor = editor;
@@ -32,7 +38,9 @@ export class NoteActions {
       ? _("Note on this passage")
       : _("Note on « {words} »", { words: this.doc.wordsOf(place) });
     const save = (/** @type {string} */ text) => this.#put(span, text.trim(), note?.id);
-    askNote(this.editor, title, note?.text ?? "", save, note && (() => this.remove(note)));
+    const present = this.#drafts.get(String(span)) ?? note?.text ?? "";
+    const field = askNote(this.editor, title, present, save, note && (() => this.remove(note)));
+    field.oninput = () => this.#drafts.set(String(span), field.value);
   }
 
   toggleComingBack() {
@@ -91,6 +99,7 @@ export class NoteActions {
    */
   #put(span, text, id) {
     this.editor.perform((operation) => operation.note(span, text, id));
+    this.#drafts.delete(String(span));
   }
 }
 

@@ -94,7 +94,7 @@ def test_notes_are_left_walked_listed_and_confirm_nothing(tab, server):
     tab.click("haie")
     tab.press("q")
     tab.page.keyboard.type("=quelle haie, ou d'autres ?")
-    tab.press("Enter", "Shift+ArrowLeft", "Control+z")
+    tab.press("Escape", "q", "Enter", "Shift+ArrowLeft", "Control+z")
     document = saved(tab)
     assert [(document.text[slice(*note.span)][:7], note.text) for note in document.notes] == [
         ("hier en", ""),
