@@ -34,9 +34,10 @@ export class NoteActions {
     const own = notesOn(this.doc, [span]).filter(({ by }) => !by);
     const note = own.find(({ id }) => id === this.current?.id) ?? own[0];
     const place = { spans: [span] };
-    const title = isOnPassage(this.doc, place)
-      ? _("Note on this passage")
-      : _("Note on « {words} »", { words: this.doc.wordsOf(place) });
+    const title =
+      span[0] === span[1] || isOnPassage(this.doc, place)
+        ? _("Note on this passage")
+        : _("Note on « {words} »", { words: this.doc.wordsOf(place) });
     const save = (/** @type {string} */ text) => this.#put(span, text.trim(), note?.id);
     const present = this.#drafts.get(String(span)) ?? note?.text ?? "";
     const field = askNote(this.editor, title, present, save, note && (() => this.remove(note)));
