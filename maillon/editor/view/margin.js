@@ -38,8 +38,12 @@ export function drawMargin(editor, passage, notes) {
     element.style.marginTop = `${Math.max(0, (line?.top ?? 0) - filled)}px`;
     filled = margin.appendChild(element).getBoundingClientRect().bottom;
   }
-  if (filled <= frame.bottom) return;
-  // They must not run into the next passage's notes.
-  margin.classList.add("crowded");
-  for (const element of margin.querySelectorAll("button")) element.style.marginTop = "";
+  // They must not run into the next passage's notes. So they move up, and else they shrink.
+  let excess = filled - frame.bottom;
+  for (const { style } of [...margin.querySelectorAll("button")].reverse()) {
+    const gap = Number.parseFloat(style.marginTop);
+    if (excess > 0) style.marginTop = `${Math.max(0, gap - excess)}px`;
+    excess -= gap;
+  }
+  margin.classList.toggle("crowded", excess > 0);
 }
