@@ -88,7 +88,10 @@ class CastScreen {
       // It does no harm if the server misses this: the screen then comes once more.
       if (this.isUnasked) this.home.skip().catch(() => {});
     };
-    dialog.onkeydown = (event) => event.key === "Escape" && this.#warnOfLoss(event);
+    dialog.addEventListener(
+      "keydown",
+      (event) => event.key === "Escape" && this.#warnOfLoss(event),
+    );
     dialog.oninput = () => {
       this.#isWarned = false;
     };
