@@ -25,6 +25,8 @@ class Section:
     """SVG that a template has made, and escaped."""
     text_columns: int = 1
     """The others hold numbers."""
+    links: dict[tuple[int, int], str] = field(default_factory=dict)
+    """By row and column, the query that finds a count's examples."""
 
     @classmethod
     def of_commonest(cls, title: str, legend: str, values: Iterable[str]) -> Section:

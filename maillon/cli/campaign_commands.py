@@ -60,7 +60,8 @@ def agree(
     overwrite: Overwrite = False,
 ) -> None:
     """Measure agreement between annotators."""
-    from maillon.cli.campaign_reports import TeamFiles, report_agreement
+    from maillon.campaign.team_files import TeamFiles
+    from maillon.cli.campaign_reports import report_agreement
 
     team = TeamFiles(inputs, options)
     report_agreement(team, model, as_json, Output(html, overwrite=overwrite))
@@ -82,7 +83,8 @@ def merge(
     overwrite: Overwrite = False,
 ) -> None:
     """Make one annotation from several, and mark what was not unanimous."""
-    from maillon.cli.campaign_reports import TeamFiles, write_merge
+    from maillon.campaign.team_files import TeamFiles
+    from maillon.cli.campaign_reports import write_merge
 
     team = TeamFiles(inputs, options)
     project = NewProject(

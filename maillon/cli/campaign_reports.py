@@ -3,30 +3,23 @@
 from __future__ import annotations
 
 import json
-from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
-from dataclasses import replace
-from functools import cache, partial
+from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 
 from glozz_io import Document, MaillonError, UsageError
 from glozz_io.comparison.votes_in_words import with_notes_as_disputes
 from glozz_io.disk.guard import Guard
-from glozz_io.disk.source import Options, Source
+from glozz_io.disk.source import Source
 from glozz_io.editing.authorship import holds_work, is_predicted
 from glozz_io.files.writing import Destination, Output
-from glozz_io.formats.inception.reader import CURATOR
 from glozz_io.formats.tables.titles import plain
-from glozz_io.pages.report import report_page
 from glozz_io.text.plurals import counted
-from maillon.batch.inputs import Batch, names_of, say, sole_author
+from maillon.batch.inputs import Batch, say
 from maillon.batch.new_project import NewProject, write_project
 from maillon.batch.tables import print_paragraph, print_section, print_table
-from maillon.campaign.agreement.blinding import model_bias
-from maillon.campaign.agreement.figures import agreement
-from maillon.campaign.agreement.tables import headline_of, sections_of
-from maillon.campaign.agreement.versions import compared_versions, models_compared
-from maillon.campaign.merging.merge import merge_versions, notes_of
+from maillon.campaign.agreement.report import Agreement
+from maillon.campaign.agreement.tables import headline_of, sections_of, warnings_of
 from maillon.campaign.statistics.character_sections import character_scope
 from maillon.campaign.statistics.corpus_figures import TOTALS, CorpusFigures
 from maillon.campaign.statistics.figure_page import contrasts
@@ -36,66 +29,18 @@ from maillon.campaign.statistics.groups import (
     groups_in_metadata,
 )
 from maillon.campaign.statistics.metadata import SpeakerGroups, read_metadata
-from maillon.campaign.team import Team
-from model.api import load
-from model.choice import choose_model, tally
-from model.shipped import FOLDERS, name_of
+from maillon.campaign.team_files import TeamFiles
+from model.choice import tally
+from model.shipped import name_of
 
 _FOLDER = "folder"
 
 
-class TeamFiles:
-    """One export, or a file or a folder for each annotator."""
-
-    def __init__(self, paths: list[Path], options: Options) -> None:
-        self.batches = [Batch([path], replace(options, every_annotator=True)) for path in paths]
-        self.protected = [path for batch in self.batches for path in batch.inputs.protected]
-        self.curated: dict[str, Document] = {}
-        """The finished curations of an export. They are no annotator's version."""
-        work = self._read(paths)
-        if len(work) < 2:
-            raise UsageError(
-                f"{paths[0]}: has the work of {', '.join(work) or 'nobody'} only. Give an export "
-                "with several annotators, or one file or folder for each."
-            )
-        self.team = Team(work, by_name=len(paths) == 1)
-        for warning in self.team.warnings:
-            say(f"warning: {warning}")
-        has_one_each = len(paths) > 1 and all(len(own) == 1 for own in work.values())
-        if has_one_each and len(self.team.documents) == len(work):
-            raise MaillonError(
-                f"{' and '.join(work)} have no text in common, and different texts cannot be "
-                "compared or merged. Check the paths."
-            )
-
-    def _read(self, paths: list[Path]) -> dict[str, list[Document]]:
-        sides = [list(batch.documents()) for batch in self.batches]
-        # A folder is named after its annotator, and a file more often after its text.
-        authors = [
-            sole_author(own) * path.is_file() for path, own in zip(paths, sides, strict=True)
-        ]
-        work = defaultdict[str, list[Document]](list)
-        for name, documents in zip(names_of(paths, authors), sides, strict=True):
-            if len(paths) == 1 or any(document.annotator != CURATOR for document in documents):
-                curations = {d.id: d for d in documents if d.annotator == CURATOR}
-                if len(paths) == 1:
-                    self.curated = curations
-                elif curations:
-                    say(f"note: {name}: its curation counts only if this export is given alone")
-                documents = [document for document in documents if document.annotator != CURATOR]
-            is_export = len({document.annotator for document in documents}) > 1 or len(paths) == 1
-            for document in documents:
-                work[(document.annotator if is_export else None) or name].append(document)
-        return work
-
-
 def report_agreement(files: TeamFiles, model: Path | None, as_json: bool, html: Output) -> None:
-    models = models_compared(files.team)
-    versions = compared_versions(files.team, models)
-    result = agreement(files.team, versions)
-    result |= {"models": models, "model_bias": model_bias(versions, model)}
-    if not result["documents"]:
-        say("warning: no two annotators have worked on the same stretch of a document yet")
+    agreement = Agreement.of(files.team, model)
+    result = agreement.figures
+    for warning in warnings_of(result):
+        say(f"warning: {warning}")
     if as_json:
         print(json.dumps(result))
     else:
@@ -103,8 +48,7 @@ def report_agreement(files: TeamFiles, model: Path | None, as_json: bool, html: 
         for section in (section for section in sections_of(result) if section.rows):
             print_section(section)
     if html.path:
-        page = report_page("Agreement", headline_of(result), sections_of(result))
-        Guard(files.protected, html.overwrite).write({html.path: page})
+        Guard(files.protected, html.overwrite).write({html.path: agreement.page()})
 
 
 def write_merge(files: TeamFiles, output: Output, project: NewProject, use_model: bool) -> None:
@@ -113,16 +57,16 @@ def write_merge(files: TeamFiles, output: Output, project: NewProject, use_model
     destination = None if is_project else Destination(output, files.protected)
     if is_project:
         project.check(files.protected)
-    versions = [document for own in files.team.documents.values() for document in own.values()]
-    chosen = project.settings.model or FOLDERS[choose_model(versions)]
+    versions = files.versions()
+    chosen = project.settings.model or files.fitting_model()
     if use_model and not is_project and not project.settings.model:
         say(tally(Counter({name_of(chosen): len(files.team.documents)})))
     has_work = any(map(holds_work, versions))
     if suggested := sum(mention.suggested for version in versions for mention in version.mentions):
         fate = "left out" if has_work else "nobody has worked on these documents; merged"
         say(f"note: {fate} {counted(suggested, 'suggestion')} that nobody has confirmed")
-    documents = _merged(
-        files, holds_work if has_work else is_predicted, chosen if use_model else None
+    documents = files.merged(
+        holds_work if has_work else is_predicted, chosen if use_model else None
     )
     if not documents:
         raise MaillonError(f"{output.path}: not written, since no document has annotations.")
@@ -137,30 +81,6 @@ def write_merge(files: TeamFiles, output: Output, project: NewProject, use_model
         referring = counted(sum(mention.referring for mention in mentions), "mention")
         doubts = counted(sum(mention.doubtful for mention in mentions), "doubt")
         say(f"{output.path}: {referring}, and {doubts} to settle.")
-
-
-def _merged(
-    files: TeamFiles, has_a_vote: Callable[[Document], bool], model: Path | None
-) -> list[Document]:
-    loader = cache(partial(load, model)) if model else None
-    documents = []
-    for name, given in files.team.documents.items():
-        versions = {annotator: own for annotator, own in given.items() if has_a_vote(own)}
-        if name in files.curated:
-            say(f"note: {name}: its curation is finished, so that is taken instead of a vote")
-            curated = files.curated[name]
-            alike = {who: own for who, own in given.items() if own.text == curated.text}
-            documents.append(
-                replace(curated, annotator=None, notes=curated.notes or notes_of(alike))
-            )
-        elif not versions:
-            say(f"note: {name}: left out, as nobody has worked on it")
-        else:
-            if len(versions) == 1:
-                say(f"note: {name}: only {next(iter(versions))} has worked on it")
-            merged = merge_versions(versions, loader, files.team.text_votes[name])
-            documents.append(replace(merged, scheme=files.team.declared))
-    return documents
 
 
 def report_figures(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from glozz_io import MaillonError
@@ -14,7 +15,7 @@ from glozz_io.formats.tables.csv_files import csv_bytes
 from glozz_io.formats.tei.elements import Description
 from glozz_io.text.plurals import counted
 from maillon.batch.inputs import Batch, say
-from maillon.publishing.name_list import COLUMNS, name_rows
+from maillon.publishing.name_list import COLUMNS, name_rows, names_in
 from maillon.publishing.name_table import read_names
 from maillon.publishing.publication import publish
 from maillon.publishing.readme import CHECKSUMS, README
@@ -30,7 +31,7 @@ def list_names(batch: Batch, output: Output, use_model: bool) -> None:
     assert output.path is not None
     guard = Guard(batch.inputs.protected, output.overwrite)
     guard.check(output.path)
-    rows = name_rows(batch.distinct_documents(), use_model)
+    rows = name_rows(batch.distinct_documents(), partial(names_in, use_model=use_model))
     if not batch.file_of:
         raise MaillonError(f"{output.path}: not written, since no document could be read.")
     guard.write({output.path: csv_bytes(COLUMNS, rows)})

@@ -27,7 +27,7 @@ from maillon.corpus.recordings import is_recording
 
 SOURCES = ".sources"
 """In a corpus's folder. It is hidden, so that a command which is given the folder skips it."""
-_METADATA = "metadata.csv"
+METADATA = "metadata.csv"
 _LONGEST_SUFFIX = 16
 
 
@@ -67,7 +67,7 @@ class Drop:
 
     def read(self, owners: Mapping[str, Path | None], target: Path) -> None:
         """`owners` has the file of each id that is taken. Only its new copy may have that id."""
-        own = [guidelines_among([self.folder]), self.folder / _METADATA]
+        own = [guidelines_among([self.folder]), self.folder / METADATA]
         self.about_the_corpus = [path for path in own if path and path.is_file()]
         found = discover([self.folder])
         taken: dict[tuple[str | None, str], Path]
@@ -86,7 +86,7 @@ class Drop:
         target.mkdir(parents=True, exist_ok=True)
         copies: dict[Path, Path | None] = {}
         try:
-            for path in paths:
+            for path in dict.fromkeys(paths):
                 place = target / path.name
                 if not (place.is_file() and place.read_bytes() == path.read_bytes()):
                     copies[place] = keep_copy(place) if place.is_file() else None

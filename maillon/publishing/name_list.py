@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import groupby
 from textwrap import shorten
@@ -47,13 +47,13 @@ class _Name:
         }
 
 
-def name_rows(documents: Iterable[Document], use_model: bool) -> list[Row]:
-    """Speakers first, then the commonest names."""
+def name_rows(documents: Iterable[Document], find: Callable[[Document], list[Span]]) -> list[Row]:
+    """Speakers first, then the commonest names. `find` gives a document's `names_in`."""
     names: defaultdict[str, _Name] = defaultdict(_Name)
     common_words = set(NO_NAMES)
     for document in map(with_tokens, documents):
         common_words.update(filter(str.islower, PIECE.findall(document.text)))
-        for name, kind, context in _sightings(document, use_model):
+        for name, kind, context in _sightings(document, find(document)):
             found = names[" ".join(name.split())]
             found.kinds[kind] += 1
             found.documents.add(document.id)
@@ -74,10 +74,10 @@ def name_rows(documents: Iterable[Document], use_model: bool) -> list[Row]:
     return [names[name].row(name) for name in ranked]
 
 
-def _sightings(document: Document, use_model: bool) -> Iterator[tuple[str, str, str]]:
+def _sightings(document: Document, found: list[Span]) -> Iterator[tuple[str, str, str]]:
     """Each name, with its kind and its context."""
     text = document.text
-    for start, end in _names_in(document, use_model):
+    for start, end in found:
         yield text[start:end], "name", in_context(text, (start, end))
     for turn in document.utterances:
         if turn.speaker:
@@ -137,9 +137,9 @@ def _names_in_value(value: str, kind: str) -> Iterator[str]:
                 yield from words
 
 
-def _names_in(document: Document, use_model: bool) -> Iterator[Span]:
+def names_in(document: Document, use_model: bool) -> list[Span]:
     """Runs of words with a capital. At the start of a sentence, the capital alone says nothing."""
-    view = View.of(document)
+    view = View.of(with_tokens(document))
     parsed = proper_names(view) if use_model else set()
     words, sentences = view.words, view.sentences
 
@@ -154,9 +154,10 @@ def _names_in(document: Document, use_model: bool) -> Iterator[Span]:
             return is_full_word(word)
         return not use_model and is_full_word(word) and word.lower() not in view.common_words
 
-    run: list[int] = []
+    spans, run = [], list[int]()
     for place in [*filter(is_name, range(len(view))), -1]:
         if run and not (place == run[-1] + 1 and sentences[place] == sentences[run[-1]]):
-            yield view.character_span((run[0], run[-1]))
+            spans.append(view.character_span((run[0], run[-1])))
             run = []
         run.append(place)
+    return spans

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 
 from glozz_io.disk.source import Source
 from glozz_io.formats.tables.csv_files import NO_VALUE, csv_rows, refuse_rows_above
+from glozz_io.messages import N_
 from maillon.publishing.name_finder import NameFinder, Verdict
 from maillon.publishing.spelling import as_typed, letters
 
@@ -26,7 +28,6 @@ def read_names(source: Source) -> dict[str, str]:
     refuse_rows_above(source, "replacement")
     table: dict[str, str] = {}
     lines: dict[str, int] = {}
-    twins: dict[str, str] = {}
     for line, cells in rows:
         if fault := _fault(columns, cells):
             raise source.error(line, fault)
@@ -34,21 +35,53 @@ def read_names(source: Source) -> dict[str, str]:
         name, replacement = row["name"], row["replacement"]
         if not replacement or replacement in NO_VALUE:
             continue
-        # "pierre" may be kept while "Pierre" goes, but both cannot become different people.
-        is_kept = replacement == name
-        twin = name if is_kept or name in table else twins.setdefault(as_typed(name).lower(), name)
-        if table.get(twin, replacement).lower() != replacement.lower():
-            message = f'"{name}" has another replacement on line {lines[twin]}. Keep one.'
+        if table.get(name, replacement).lower() != replacement.lower():
+            message = f'"{name}" has another replacement on line {lines[name]}. Keep one.'
             raise source.error(line, message)
         table[name] = replacement
         lines[name] = line
+    for name, twin in _twins(table):
+        message = f'"{name}" has another replacement on line {lines[twin]}. Keep one.'
+        raise source.error(lines[name], message)
+    for name, message in _unfit_replacements(table):
+        raise source.error(lines[name], message)
+    return table
+
+
+def fault_of(table: dict[str, str]) -> str | None:
+    """For one that does not come from a file."""
+    for name, replacement in table.items():
+        if not letters(name):
+            return N_('"{replacement}" replaces no name. Write the name.', replacement=replacement)
+    for name, twin in _twins(table):
+        return N_(
+            '"{name}" and "{twin}" are one name. Give them one replacement.', name=name, twin=twin
+        )
+    return next((message for _name, message in _unfit_replacements(table)), None)
+
+
+def _twins(table: dict[str, str]) -> Iterator[tuple[str, str]]:
+    """While "Pierre" goes, "pierre" may be kept, but they cannot become different people."""
+    firsts: dict[str, str] = {}
+    for name, replacement in table.items():
+        twin = name if replacement == name else firsts.setdefault(as_typed(name).lower(), name)
+        if table[twin].lower() != replacement.lower():
+            yield name, twin
+
+
+def _unfit_replacements(table: dict[str, str]) -> Iterator[tuple[str, str]]:
     finder = NameFinder(table)
     for name, replacement in table.items():
         for hit in finder.hits(replacement):
             if hit.verdict is Verdict.NAME:
-                message = f'"{replacement}" holds "{hit.name}", which has to go. Choose another.'
-                raise source.error(lines[name], message)
-    return table
+                yield (
+                    name,
+                    N_(
+                        '"{replacement}" holds "{name}", which has to go. Choose another.',
+                        replacement=replacement,
+                        name=hit.name,
+                    ),
+                )
 
 
 def _fault(columns: list[str], cells: list[str]) -> str | None:

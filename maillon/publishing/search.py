@@ -27,6 +27,14 @@ _HOW_TO_SETTLE = """Settle each spelling with a row in the table of names, and p
   - if it is the name in some places only, give those rows of their own, with the word before."""
 
 
+class UnsettledNames(FormatError):
+    """Some words may be listed names. Only a person can say."""
+
+    def __init__(self, message: str, doubts: Places) -> None:
+        super().__init__(message)
+        self.doubts = doubts
+
+
 class Search:
     """Changes no document. `begin` says which one the next questions are about."""
 
@@ -123,7 +131,7 @@ class Search:
         lines = [f"nothing was written, since {total} may hold a listed name."]
         for (written, name), places in sorted(self._doubts.items()):
             lines += [f'"{written}" may be {name}:', *(f"  {place}" for place in places)]
-        raise FormatError("\n".join([*lines, _HOW_TO_SETTLE]))
+        raise UnsettledNames("\n".join([*lines, _HOW_TO_SETTLE]), self._doubts)
 
     def refuse_leftovers(self, file: str, content: object) -> None:
         """The last check, on every string that the files are made from, whatever its field."""

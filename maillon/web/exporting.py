@@ -60,12 +60,20 @@ def export(documents: Iterable[tuple[State, Document]], format: str, name: str) 
         for state, document in documents:
             destination.add(document)
             contents.count(state, document)
-        paths = sorted(path for path in Path(folder).iterdir() if path.name != LEDGER)
+        paths = _written_to(Path(folder))
         contents.losses = {translated(part): count for part, count in destination.losses.items()}
         if len(paths) == 1:
             return Download(paths[0].name, paths[0].read_bytes(), contents)
-        packed = io.BytesIO()
-        with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
-            for path in paths:
-                archive.write(path, path.name)
-        return Download(f"{name}-{destination.name}.zip", packed.getvalue(), contents)
+        return Download(f"{name}-{destination.name}.zip", zipped(Path(folder)), contents)
+
+
+def zipped(folder: Path) -> bytes:
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        for path in _written_to(folder):
+            archive.write(path, path.name)
+    return packed.getvalue()
+
+
+def _written_to(folder: Path) -> list[Path]:
+    return sorted(path for path in folder.iterdir() if path.name != LEDGER)

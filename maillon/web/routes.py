@@ -13,7 +13,17 @@ from glozz_io.editing.authorship import persons_work
 from glozz_io.editing.sense import check_spans
 from glozz_io.messages import N_, _
 from maillon.corpus.corpus import Entry
-from maillon.web import correcting_calls, files, guidelines, home, notes, practice, scheme_form
+from maillon.web import (
+    agreement,
+    correcting_calls,
+    files,
+    guidelines,
+    home,
+    notes,
+    practice,
+    publishing,
+    scheme_form,
+)
 from maillon.web.assistant import Question
 from maillon.web.casting import cast_use, rows_to_check
 from maillon.web.concordance.pages import add_concordance
@@ -47,7 +57,7 @@ def application(served: Served) -> Flask:
     add_concordance(app, corpus, assistant)
     app.register_blueprint(notes.pages(corpus))
     app.register_blueprint(guidelines.pages(corpus))
-    for module in (home, files, scheme_form):
+    for module in (home, files, scheme_form, agreement, publishing):
         app.register_blueprint(module.pages(served))
 
     editing = Editing(corpus)

@@ -52,6 +52,16 @@ class Tab:
         self.page.get_by_role("link", name=name, exact=True).click()
         self.wait()
 
+    @classmethod
+    def on(cls, page):
+        """For a page that is on its way to the editor."""
+        tab = cls.__new__(cls)
+        tab.page, tab.frame, tab.errors = page, page.main_frame, []
+        page.on("pageerror", lambda error: tab.errors.append(error.stack))
+        page.locator(".passage").first.wait_for()
+        tab.wait()
+        return tab
+
     def wait(self):
         self.frame.wait_for_function(
             "() => document.body.ariaBusy === 'false' && !editor.session.isReading", polling=20

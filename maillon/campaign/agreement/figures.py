@@ -13,11 +13,22 @@ import numpy as np
 
 from glozz_io.comparison.disagreements import matches
 from glozz_io.comparison.values import differing_values, skipped_features
-from glozz_io.document import Coverage, is_within
+from glozz_io.document import Coverage, Span, is_within
 from glozz_io.scheme.bookkeeping import is_bookkeeping
 from glozz_io.text.coverage import shared_ranges, worked_words
 from glozz_io.text.readings import shown
 from maillon.campaign.agreement.coefficients import alpha, alpha_row, kappa
+from maillon.campaign.agreement.disagreements import (
+    BOUNDARY,
+    FEATURE,
+    KINDS,
+    LINK,
+    MISSING,
+    RELATION,
+    Choice,
+    Disagreement,
+    Pair,
+)
 from maillon.campaign.agreement.links import (
     RELATION_TYPE,
     compare_links,
@@ -28,7 +39,6 @@ from maillon.campaign.agreement.versions import AnnotatorVersion, Documents
 from maillon.campaign.team import Team
 from model.scoring.metrics import Scores
 
-KINDS = ("missing", "boundary", "link", "feature", "relation")
 MEASURES = ("mention_f1", "conll", "lea", "conll_without_singletons", "lea_without_singletons")
 RESAMPLES = 1000
 Figures = dict[str, float | None]
@@ -40,12 +50,23 @@ class PairComparison:
 
     row: list[float]
     """The counts of the scores, with singletons and then without."""
-    disagreements: Counter[str]
+    disagreements: list[Disagreement]
     values: Counter[tuple[str, str, str]]
     """How often they gave these two values to this feature of a mention."""
     links: Counter[tuple[str, str]]
     words: int
     """Those that both have worked through."""
+    mentions: int = 0
+    """Those of either."""
+    alike: int = 0
+    """Those that both have, with the same boundaries and antecedent."""
+
+    def disagree(self, kind: str, span: Span, *choices: Choice) -> None:
+        self.disagreements.append(Disagreement(kind, span, (choices[0], choices[1])))
+
+
+Comparisons = dict[str, dict[Pair, PairComparison]]
+"""By document, for each two who share a stretch of it."""
 
 
 def compare(one: AnnotatorVersion, other: AnnotatorVersion) -> PairComparison | None:
@@ -60,18 +81,22 @@ def compare(one: AnnotatorVersion, other: AnnotatorVersion) -> PairComparison | 
     links, disputed = compare_links(one, other, ranges)
     row = whole.as_row() + linked.as_row()
     words = worked_words(replace(one.document, annotated=Coverage(ranges=ranges)))
-    found = PairComparison(row, Counter(relation=disputed), Counter(), links, words)
+    found = PairComparison(row, disputed, Counter(), links, words)
     types, their_types = coreference_types(one), coreference_types(other)
     skipped = set[str]().union(*skipped_features([one.document.mentions, other.document.mentions]))
     for match in matches(key.chains, response):
+        found.mentions += 1
+        spans = Choice(match.key), Choice(match.response)
         if not (match.key and match.response):
-            found.disagreements["missing"] += 1
+            found.disagree(MISSING, match.key or match.response or (0, 0), *spans)
             continue
         is_open = match.key in key.unchained or match.response in key.unchained
-        found.disagreements["link"] += bool(match.antecedents) and not is_open
+        if match.antecedents and not is_open:
+            found.disagree(LINK, match.key, *map(Choice, match.antecedents))
         if match.key != match.response:
-            found.disagreements["boundary"] += 1
+            found.disagree(BOUNDARY, match.key, *spans)
             continue
+        found.alike += is_open or not match.antecedents
         first, second = one.mentions[match.key], other.mentions[match.key]
         theirs_by_name = second.confirmed_values()
         given = [
@@ -80,11 +105,17 @@ def compare(one: AnnotatorVersion, other: AnnotatorVersion) -> PairComparison | 
             if name in theirs_by_name and not is_bookkeeping(name, one.document.scheme)
         ]
         found.values.update(given)
-        differing = differing_values(first, second, skipped, one.document.scheme)
-        found.disagreements["feature"] += bool(differing)
+        if differing := differing_values(first, second, skipped, one.document.scheme):
+            sides = (
+                tuple(f"{name} = {values[side] or '–'}" for name, values in differing.items())
+                for side in (0, 1)
+            )
+            found.disagree(FEATURE, match.key, *(Choice(values=own) for own in sides))
         if first.id in types and second.id in their_types:
-            found.values[RELATION_TYPE, types[first.id], their_types[second.id]] += 1
-            found.disagreements["relation"] += types[first.id] != their_types[second.id]
+            chosen = types[first.id], their_types[second.id]
+            found.values[RELATION_TYPE, *chosen] += 1
+            if chosen[0] != chosen[1]:
+                found.disagree(RELATION, match.key, *(Choice(values=(own,)) for own in chosen))
     return found
 
 
@@ -104,14 +135,20 @@ def pooled(comparisons: Sequence[PairComparison]) -> Figures:
     return measures(np.sum([comparison.row for comparison in comparisons], axis=0).tolist())
 
 
-def agreement(team: Team, documents: Documents) -> dict[str, Any]:
-    """What `agree --json` prints."""
+def comparisons_of(team: Team, documents: Documents) -> Comparisons:
+    comparisons = {}
+    for name, works in documents.items():
+        present = combinations((person for person in team.annotators if person in works), 2)
+        comparisons[name] = {p: own for p in present if (own := compare(works[p[0]], works[p[1]]))}
+    return comparisons
+
+
+def agreement(team: Team, documents: Documents, all_compared: Comparisons) -> dict[str, Any]:
     annotators = team.annotators
     by_pair: defaultdict[tuple[str, str], list[PairComparison]] = defaultdict(list)
     by_document, rows = [], []
     for name, works in documents.items():
-        present = combinations((annotator for annotator in annotators if annotator in works), 2)
-        compared = {p: found for p in present if (found := compare(works[p[0]], works[p[1]]))}
+        compared = all_compared[name]
         for pair, comparison in compared.items():
             by_pair[pair].append(comparison)
         if own := list(compared.values()):
@@ -189,7 +226,8 @@ def _intervals(
 
 
 def _kinds(comparisons: list[PairComparison]) -> dict[str, int]:
-    return {kind: sum(found.disagreements[kind] for found in comparisons) for kind in KINDS}
+    counts = Counter(own.kind for found in comparisons for own in found.disagreements)
+    return {kind: counts[kind] for kind in KINDS}
 
 
 def _mean(values: list[float | None]) -> float | None:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from glozz_io.chains.relations import consistent_relations, first_relations
 from glozz_io.document import COREFERENCE_TYPES, Span, is_within
+from maillon.campaign.agreement.disagreements import RELATION, Choice, Disagreement
 from maillon.campaign.agreement.versions import AnnotatorVersion
 
 FIRST, SECOND, BOTH = "first", "second", "both"
@@ -32,19 +33,29 @@ class _Link:
 
 def compare_links(
     one: AnnotatorVersion, other: AnnotatorVersion, ranges: list[Span] | None
-) -> tuple[Counter[tuple[str, str]], int]:
+) -> tuple[Counter[tuple[str, str]], list[Disagreement]]:
     """By type, the links of the first, of the second and of both; and the mentions in dispute."""
     ours, theirs = (list(_links(version, ranges)) for version in (one, other))
     counts = Counter((link.type, FIRST) for link in ours)
     counts.update((link.type, SECOND) for link in theirs)
-    disputed = set()
+    unmatched = []
     for link in ours:
         if twin := next(filter(link.matches, theirs), None):
             theirs.remove(twin)
             counts[link.type, BOTH] += 1
         else:
-            disputed.add(link.source)
-    return counts, len(disputed | {link.source for link in theirs})
+            unmatched.append(link)
+
+    def choice(links: list[_Link], source: Span) -> Choice:
+        own = (link for link in links if link.source == source)
+        text = one.document.text
+        return Choice(values=tuple(f"{x.type} → « {text[slice(*x.target)]} »" for x in own))
+
+    sources = {link.source for link in (*unmatched, *theirs)}
+    return counts, [
+        Disagreement(RELATION, source, (choice(unmatched, source), choice(theirs, source)))
+        for source in sources
+    ]
 
 
 def link_figures(counts: Collection[Counter[tuple[str, str]]]) -> dict[str, dict[str, float]]:

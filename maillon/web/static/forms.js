@@ -84,6 +84,32 @@ function growAsNeeded(body) {
   });
 }
 
+/**
+ * What she types in it is kept, even if she leaves without sending it.
+ * @param {HTMLFormElement} form
+ */
+function keepDraft(form) {
+  const address = form.dataset.draft ?? "";
+  const values = () => new URLSearchParams(/** @type {any} */ (new FormData(form)));
+  let sending = Promise.resolve();
+  form.addEventListener("change", () => {
+    sending = sending
+      .then(() => fetch(address, { method: "POST", body: values() }))
+      .then(
+        () => {},
+        () => {},
+      );
+  });
+  // Enter, in a long list of fields, means "next" and not "publish".
+  form.addEventListener("keydown", (event) => {
+    const fields = [...form.querySelectorAll("input")].filter(({ type }) => type === "text");
+    const rank = fields.indexOf(/** @type {HTMLInputElement} */ (event.target));
+    if (event.key !== "Enter" || rank < 0) return;
+    event.preventDefault();
+    fields[rank + 1]?.focus();
+  });
+}
+
 /** @param {Event} event */
 function showBusy(event) {
   const sign = /** @type {HTMLElement} */ (document.querySelector(".busy"));
@@ -98,7 +124,10 @@ for (const zone of document.querySelectorAll("label")) {
   if (zone.matches(".drop")) listenToDrops(zone);
 }
 for (const body of document.querySelectorAll("tbody")) {
-  if (body.matches(".rows > *")) growAsNeeded(body);
+  if (body.matches(".growing")) growAsNeeded(body);
+}
+for (const form of document.forms) {
+  if (form.dataset.draft) keepDraft(form);
 }
 for (const source of document.querySelectorAll("[data-busy]")) {
   source.addEventListener(source.matches("form") ? "submit" : "click", showBusy);
