@@ -33,7 +33,10 @@ class Location:
     options: Options
 
     def to_read(self) -> list[Path]:
-        return [*self.inputs, *dropped_inputs(self.folder)] or [self.folder]
+        """Without inputs, every document of the folder is listed, whatever it came from."""
+        dropped = dropped_inputs(self.folder)
+        is_new = bool(dropped) and not any(self.folder.glob("[!.]*.json"))
+        return [*(self.inputs or [self.folder] * (not is_new)), *dropped]
 
 
 class Library:

@@ -2,6 +2,7 @@
 
 import io
 import re
+import shutil
 import zipfile
 from dataclasses import replace
 
@@ -170,3 +171,11 @@ def test_a_corpus_that_a_command_opened_is_listed(site):
     site.library.remember(location)
     (address,) = re.findall(r'href="(/corpora/out-\w+/)"', site.get("/").text)
     assert "talk.txt none 22" in text_of(site.get(address + "files"))
+
+
+def test_a_folder_that_was_copied_in_keeps_its_documents_when_files_are_added(site):
+    site.create("Autre", {"a.txt": talk()})
+    shutil.copytree(site.folder("Autre"), site.folder("Gare"), ignore=lambda *_: [".sources"])
+    site.get(ROOT)
+    site.drop(ROOT + "files", {"b.txt": talk("un bus")})
+    assert listed(site) == ["a", "b"]
