@@ -26,7 +26,7 @@ _DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 def seconds_to_open(inputs: Path, folder: Path, code: Path = _HERE) -> float:
     """Processor time, from the start of the process to the home page."""
     options = ["-o", folder / "work", "--data-dir", folder / "data", "--port", "0", "--no-browser"]
-    command = [sys.executable, "-P", "-c", _MAIN, "review", inputs, *options, "--no-learning"]
+    command = [sys.executable, "-P", "-c", _MAIN, "review", inputs, *options, "--learn-after=1e9"]
     environment = os.environ | {"PYTHONPATH": str(code)}
     with subprocess.Popen(command, env=environment, stderr=subprocess.PIPE, text=True) as server:
         try:

@@ -8,11 +8,10 @@ from functools import lru_cache
 from pathlib import Path
 from typing import overload
 
-from glozz_io.editing.recasting import recast
-
 from glozz_io import Document, Limits, UsageError
 from glozz_io.chains.labels import chain_labels
 from glozz_io.document import Span
+from glozz_io.editing.recasting import recast
 from glozz_io.files.casts import read_cast
 from maillon.batch.annotating import on_threads
 from model.annotator import Annotator

@@ -8,9 +8,9 @@ from glozz_io import Document
 from glozz_io.cast.faults import SeenRows
 from glozz_io.cast.rows import joined
 from glozz_io.document import Vote
+from glozz_io.messages import N_
 from glozz_io.scheme.usage import following, scheme_of
 from glozz_io.text.pairing import pair_by_text
-from glozz_io.text.plurals import counted
 from maillon.campaign.common_text import CommonText
 
 _MOST_QUOTED = 10
@@ -35,8 +35,12 @@ class Team:
         for annotator, own in work.items():
             if found := cast_rows.contradiction(joined(r for d in own for r in d.cast), annotator):
                 self.warnings.append(
-                    f"the cast of {annotator} contradicts another: {found}. "
-                    "Give --cast to apply one to all"
+                    N_(
+                        "the cast of {annotator} contradicts another: {fault}. Give --cast to "
+                        "apply one to all",
+                        annotator=annotator,
+                        fault=found,
+                    )
                 )
             self._add(annotator, following(own, scheme), by_name)
         for name, given in list(self.documents.items()):
@@ -59,7 +63,12 @@ class Team:
             name = f"{name}-{annotator}"
         if name != document.id:
             self.warnings.append(
-                f'{document.id}: {annotator} has quite another text, here called "{name}"'
+                N_(
+                    '{document}: {annotator} has quite another text, here called "{name}"',
+                    document=document.id,
+                    annotator=annotator,
+                    name=name,
+                )
             )
         return replace(document, id=name)
 
@@ -67,17 +76,32 @@ class Team:
         common = CommonText(given)
         self.documents[name], self.text_votes[name] = common.versions, common.votes
         if common.votes:
-            places = counted(len(common.votes), "place")
-            self.warnings.append(f"{name}: the annotators' texts differ in {places}")
+            count = len(common.votes)
+            self.warnings.append(
+                N_("{document}: the annotators' texts differ in 1 place", document=name)
+                if count == 1
+                else N_(
+                    "{document}: the annotators' texts differ in {count} places",
+                    document=name,
+                    count=count,
+                )
+            )
         for annotator, carried in common.versions.items():
             placed = {mention.id for mention in carried.mentions}
             own = given[annotator]
             if lost := [m for m in own.mentions if m.id not in placed and not m.suggested]:
                 words = ", ".join(f"« {own.text_of(mention)} »" for mention in lost[:_MOST_QUOTED])
                 words += ", …" * (len(lost) > _MOST_QUOTED)
+                mentions = N_("{count} mentions", count=len(lost)) if lost[1:] else N_("1 mention")
                 self.warnings.append(
-                    f"{name}: {counted(len(lost), 'mention')} of {annotator} could not be placed, "
-                    f"since the common text lacks the words: {words}"
+                    N_(
+                        "{document}: {mentions} of {annotator} could not be placed, since the "
+                        "common text lacks the words: {words}",
+                        document=name,
+                        mentions=mentions,
+                        annotator=annotator,
+                        words=words,
+                    )
                 )
 
 

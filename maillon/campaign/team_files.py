@@ -11,6 +11,7 @@ from pathlib import Path
 from glozz_io import Document, MaillonError, UsageError
 from glozz_io.disk.source import Options
 from glozz_io.formats.inception.reader import CURATOR
+from glozz_io.messages import N_
 from maillon.batch.inputs import Batch, names_of, say, sole_author
 from maillon.campaign.merging.merge import merge_versions, notes_of
 from maillon.campaign.team import Team
@@ -40,8 +41,12 @@ class TeamFiles:
         has_one_each = len(paths) > 1 and all(len(own) == 1 for own in work.values())
         if has_one_each and len(self.team.documents) == len(work):
             raise MaillonError(
-                f"{' and '.join(work)} have no text in common, and different texts cannot be "
-                "compared or merged. Check the paths."
+                N_(
+                    "{first} and {last} have no text in common, and different texts cannot be "
+                    "compared or merged. Check the paths.",
+                    first=" and ".join(list(work)[:-1]),
+                    last=list(work)[-1],
+                )
             )
 
     def versions(self) -> list[Document]:

@@ -5,14 +5,13 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from glozz_io.editing.recasting import heir_of
-
 from glozz_io.cast.casting import character_by_entity
 from glozz_io.cast.rows import Cast, rows_for
 from glozz_io.chains.labels import is_made_label
 from glozz_io.document import CastRow, Document
 from glozz_io.editing.authorship import persons_work
 from glozz_io.editing.draft import Draft
+from glozz_io.editing.recasting import heir_of
 from glozz_io.editing.records import Records
 
 Renamings = Mapping[str, tuple[str | None, str | None]]

@@ -9,6 +9,7 @@ from glozz_io import Document, Mention, Relation
 from glozz_io.chains.labels import is_made_label
 from glozz_io.document import Scheme, Utterance, set_chains
 from glozz_io.editing.draft import Draft
+from glozz_io.messages import N_
 from glozz_io.text.segmentation import with_tokens
 from glozz_io.text.text_change import TextChange
 from maillon.publishing.cast import PublicCast
@@ -70,7 +71,7 @@ def _public_part(document: Document, search: Search, labels: dict[str, str]) -> 
         )
 
     result = Document(
-        search.identifier(document.id, "its id"),
+        search.identifier(document.id, N_("its id")),
         document.text,
         [
             replace(turn, speaker=turn.speaker and search.speaker(turn.speaker))
@@ -80,7 +81,7 @@ def _public_part(document: Document, search: Search, labels: dict[str, str]) -> 
         list(map(mention_of, document.mentions)),
         relations=list(map(relation_of, document.relations)),
         annotated=document.annotated,
-        model=document.model and search.identifier(document.model, "its model"),
+        model=document.model and search.identifier(document.model, N_("its model")),
         scheme=document.scheme and _new_scheme(document.scheme, search),
     )
     set_chains(result, [[ids[name] for name in chain] for chain in document.chains])

@@ -10,6 +10,7 @@ from dataclasses import fields, is_dataclass, replace
 
 from glozz_io import Document, FormatError
 from glozz_io.comparison.versions import in_context
+from glozz_io.messages import N_
 from glozz_io.scheme.bookkeeping import is_bookkeeping
 from glozz_io.scheme.declaration import shipped_scheme
 from glozz_io.text.plurals import counted
@@ -64,13 +65,13 @@ class Search:
         line_ends = [found.start() for found in re.finditer("\n", text)]
         hits = self._text_hits(self._document)
         return self._change(
-            text, ((h, f"line {bisect_left(line_ends, h.start) + 1}") for h in hits)
+            text, ((h, N_("line {line}", line=bisect_left(line_ends, h.start) + 1)) for h in hits)
         )
 
     def wording(self, words: str, is_identifier: bool = False) -> str:
         """One of the cast, which changes as it does in the text."""
         hits = self._finder.hits(words, is_identifier, self._has_capitals)
-        return self._change(words, ((hit, "the cast") for hit in hits)).apply(words)
+        return self._change(words, ((hit, N_("the cast")) for hit in hits)).apply(words)
 
     def _change(self, text: str, hits: Iterable[tuple[Hit, str]]) -> TextChange:
         """Each hit comes with its place."""
@@ -82,7 +83,8 @@ class Search:
             words = _word_by_word(text, hit)
             fitting = elision(text, words[0], apostrophe)
             if fitting is None:
-                self.unsure_elisions.append(f"{self._place(hit, text, place)} → {hit.replacement}")
+                where = self._place(hit, text, place)
+                self.unsure_elisions.append(N_("{old} → {new}", old=where, new=hit.replacement))
             elif fitting and not (replacements and fitting[0].start < replacements[-1].end):
                 replacements += fitting
             replacements += words
@@ -94,7 +96,7 @@ class Search:
         if name := self._row_of(speaker):
             self.replaced[name] += 1
             return self._names[name]
-        return self.identifier(speaker, "a speaker")
+        return self.identifier(speaker, N_("a speaker"))
 
     def identifier(self, value: str, place: str) -> str:
         return self._renamed(value, place, is_identifier=True)
@@ -103,7 +105,7 @@ class Search:
         """One in lower case that its mentions still have, such as "pierre", is no name."""
         if label.islower() and set(PIECE.findall(label)) <= set(PIECE.findall(wordings)):
             return label
-        return self.identifier(label, "a label")
+        return self.identifier(label, N_("a label"))
 
     def value(self, feature: str, value: str) -> str:
         if value in self._usual:  # a speaker called SG must not change a mention's number
@@ -116,11 +118,16 @@ class Search:
         """A type or a feature's name. One word, such as "Lieu", is never taken for a person."""
         if term in self._usual or not PIECE.findall(term)[1:]:
             return term
-        new = self._renamed(term, "the scheme", is_identifier=False)
+        new = self._renamed(term, N_("the scheme"), is_identifier=False)
         if self._terms.setdefault(new, term) != term:
             raise FormatError(
-                f'"{term}" and "{self._terms[new]}" would both become "{new}" in the scheme, so '
-                "nothing was written. Give their names different replacements."
+                N_(
+                    '"{term}" and "{other}" would both become "{new}" in the scheme, so nothing '
+                    "was written. Give their names different replacements.",
+                    term=term,
+                    other=self._terms[new],
+                    new=new,
+                )
             )
         return new
 
@@ -145,10 +152,15 @@ class Search:
         for value, hit in hits:
             if hit.verdict is Verdict.NAME and not value[hit.start : hit.end].islower():
                 raise FormatError(
-                    f'{file}: would still hold "{hit.name}", so nothing was written: '
-                    f"{in_context(value, (hit.start, hit.end))} If that is an author, the licence, "
-                    "a type or a feature's name, change it. To publish it as it is, give it a row "
-                    "of its own, in full, and repeat it as its replacement."
+                    N_(
+                        '{file}: would still hold "{name}", so nothing was written: {words} If '
+                        "that is an author, the licence, a type or a feature's name, change it. To "
+                        "publish it as it is, give it a row of its own, in full, and repeat it as "
+                        "its replacement.",
+                        file=file,
+                        name=hit.name,
+                        words=in_context(value, (hit.start, hit.end)),
+                    )
                 )
 
     def _text_hits(self, document: Document) -> Iterator[Hit]:
@@ -189,7 +201,10 @@ class Search:
         return hit.verdict is Verdict.NAME
 
     def _place(self, hit: Hit, text: str, place: str) -> str:
-        return f"{self._document.id}, {place}: {in_context(text, (hit.start, hit.end))}"
+        words = in_context(text, (hit.start, hit.end))
+        return N_(
+            "{document}, {place}: {words}", document=self._document.id, place=place, words=words
+        )
 
 
 def _stretches(document: Document) -> Iterator[tuple[int, int, str]]:

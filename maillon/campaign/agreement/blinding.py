@@ -18,7 +18,8 @@ def model_bias(documents: Documents, folder: Path | None) -> dict[str, Any]:
     """Agreement between people and with the model, for blind documents and for assisted ones."""
     groups: dict[str, list[list[AnnotatorVersion]]] = {"blind": [], "assisted": []}
     for works in (list(works.values()) for works in documents.values() if works):
-        groups["blind" if is_blind(works[0].document) else "assisted"].append(works)
+        are_blind = all(is_blind(work.document) for work in works)
+        groups["blind" if are_blind else "assisted"].append(works)
     if not groups["blind"]:
         return {}
     versions = (work.document for works in documents.values() for work in works.values())

@@ -89,9 +89,9 @@ class Located:
         if kind == BOUNDARY and choice.span:
             return f"« {text[slice(*choice.span)]} »"
         if kind == LINK and choice.span:
-            return _("refers to {antecedent}", antecedent=in_context(text, choice.span))
+            return _("its antecedent is {antecedent}", antecedent=in_context(text, choice.span))
         if kind == LINK:
-            return _("has no antecedent")
+            return _("it has no antecedent")
         return ", ".join(choice.values) or pgettext("relation", "none")
 
 

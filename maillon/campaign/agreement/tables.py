@@ -103,9 +103,9 @@ def _relations(pairs: dict[str, Figures]) -> Section:
         "Two links are the same if they have one type, and join the same entities."
     )
     sides = {
-        FIRST: pgettext("column", "first"),
-        SECOND: pgettext("column", "second"),
-        BOTH: pgettext("column", "both"),
+        FIRST: pgettext("agreement", "first"),
+        SECOND: pgettext("agreement", "second"),
+        BOTH: pgettext("agreement", "both"),
     }
     rows = [
         [f"{kind}, {name}", *(_count(own[side]) for side in sides), figure(own, "f1", 100)]
@@ -120,7 +120,7 @@ def _disagreements(pairs: dict[str, Figures]) -> Section:
         "The words that both have worked through. Among them, the mentions that one lacks, or to "
         "which they gave other boundaries, antecedents (link), features or relations."
     )
-    section = Section(_("Disagreements"), legend, ["", pgettext("column", "words")])
+    section = Section(_("Disagreements"), legend, ["", pgettext("agreement", "words")])
     section.header += kind_titles().values()
     for name, pair in pairs.items():
         _add_counts(section, [name, _count(pair["words"])], pair, pair=tuple(pair["annotators"]))
@@ -154,11 +154,11 @@ def _progress(by_annotator: Figures) -> Section:
         "a person's, and are counted apart."
     )
     columns = {
-        "documents": pgettext("column", "documents"),
-        "whole": pgettext("column", "whole"),
-        "words": pgettext("column", "words"),
-        "mentions": pgettext("column", "mentions"),
-        "suggested": pgettext("column", "suggested"),
+        "documents": pgettext("agreement", "documents"),
+        "whole": pgettext("agreement", "whole"),
+        "words": pgettext("agreement", "words"),
+        "mentions": pgettext("agreement", "mentions"),
+        "suggested": pgettext("agreement", "suggested"),
     }
     rows = [[name, *(_count(own[key]) for key in columns)] for name, own in by_annotator.items()]
     return Section(_("Progress"), legend, ["", *columns.values()], rows)

@@ -42,9 +42,9 @@ def test_each_count_leads_to_as_many_disagreements(team):
     shown = [text_of(team.get(link.get("href"))) for link in links]
     assert all(own.startswith("1 disagreement") for own in shown)
     missing, boundary, link = shown[:3]
-    assert "Elle aime <b>son</b> quai . Il est calme. me no mention J. _i_Roux a mention" in missing
-    assert "me « le vieux port » J. _i_Roux « vieux port »" in boundary
-    assert re.search("me refers to .*« le vieux port ».*Roux refers to .*« quai »", link)
+    assert "<b>son</b> quai . Il est calme. me · no mention J. _i_Roux · a mention" in missing
+    assert "me · « le vieux port » J. _i_Roux · « vieux port »" in boundary
+    assert re.search("me · its antecedent .*« le vieux port ».*Roux · its .*« quai »", link)
     assert "Voir les 3 désaccords" in team.get(ROOT + "agreement", **{"Accept-Language": "fr"}).text
 
 
