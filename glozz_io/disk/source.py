@@ -84,6 +84,8 @@ class Options:
     """Likewise."""
     output: Path | None = None
     """Where the command writes. That folder is no input, even inside one."""
+    only_texts: bool = False
+    """Whether the annotations are not wanted, so that those of a JSON need not fit its text."""
 
 
 @dataclass

@@ -26,7 +26,9 @@ _REASONS = {
 
 def write_onto(batch: Batch, paths: list[Path], output: Output) -> None:
     """The options that choose among annotations concern the work alone."""
-    texts = Batch(paths, replace(batch.options, format=None, layer=None, annotator=None))
+    texts = Batch(
+        paths, replace(batch.options, format=None, layer=None, annotator=None, only_texts=True)
+    )
     batch.inputs.protected += texts.inputs.protected
     corrected = list(texts.documents())
     batch.failures += texts.failures

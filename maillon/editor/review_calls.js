@@ -118,6 +118,7 @@ export function adapterFor({ text_hash, layout_hash, revision, has_recording, ca
       : null,
     correcting: {
       rewrite: (rewritings) => changeText(() => send("rewritings", { rewritings })),
+      settle: (choice) => changeText(() => send("reading", choice)),
       travel: (id, undoes) => changeText(() => send("travel", { id, undoes })),
       source: () => ask("source"),
       takeSource: () => changeText(() => send("source-taken", {})),

@@ -9,9 +9,10 @@ import msgspec
 
 from glozz_io.disk.source import Source
 from glozz_io.document import Document
+from glozz_io.formats import plain_text
 from glozz_io.formats.labelled_spans import LabelledTexts, text_of
 from glozz_io.formats.maillon_json.serialisation import to_json
-from glozz_io.formats.maillon_json.validation import from_values, unknown_keys
+from glozz_io.formats.maillon_json.validation import ShiftedTextError, from_values, unknown_keys
 from glozz_io.formats.omissions import WrittenFiles
 from glozz_io.messages import N_
 
@@ -33,13 +34,22 @@ def read(source: Source) -> list[Document]:
                 raise source.error(
                     number, N_('has no "text". Write each line as {{"id": …, "text": "…"}}.')
                 )
-            documents.append(from_values(values, source.name, source.stem))
+            documents.append(_document(values, source))
             if unknown := unknown_keys(values):
                 source.warn(
                     None, N_("unknown keys are left out: {unknown}", unknown=", ".join(unknown))
                 )
     others.finish()
     return documents
+
+
+def _document(values: Any, source: Source) -> Document:
+    try:
+        return from_values(values, source.name, source.stem)
+    except ShiftedTextError:
+        if not source.options.only_texts:
+            raise
+        return plain_text.document_of(values["text"], source)
 
 
 def write(document: Document) -> WrittenFiles:

@@ -49,6 +49,10 @@ _ITEM_KEYS = {
 }
 
 
+class ShiftedTextError(FormatError):
+    """Letters were added to the text or removed, and nothing else was moved."""
+
+
 def from_values(values: Any, file: str, default_id: str = "document") -> Document:
     version = values.get("format") if isinstance(values, dict) else None
     if version != FORMAT:
@@ -170,7 +174,7 @@ class _SenseCheck:
         if found := first_shift(text, spans, are_tokens=bool(tokens)):
             offset, shift = found
             words = " ".join(text[max(0, offset - _QUOTED) : offset + _QUOTED].split())
-            raise self._error(
+            error = self._error(
                 N_(
                     "its words have moved by {shift} from their offsets, near « {words} » (offset "
                     "{offset}), so the mentions after that are on the wrong words. If the text was "
@@ -182,6 +186,7 @@ class _SenseCheck:
                     offset=offset,
                 )
             )
+            raise ShiftedTextError(*error.args)
 
     def _cast(self) -> None:
         seen = SeenRows()

@@ -25,6 +25,7 @@
  *
  * @typedef {object} Correcting
  * @property {(rewritings: Rewriting[]) => Promise<Corrected>} rewrite
+ * @property {(choice: {mention: string, rank: number, annotator: string}) => Promise<Corrected>} settle
  * @property {(id: string, undoes: boolean) => Promise<Corrected>} travel
  * @property {() => Promise<{differences: Difference[], disturbed: Disturbed[], mentions: number}>} source
  * @property {() => Promise<Corrected>} takeSource

@@ -123,7 +123,7 @@ export function readingsOf({ kind, values = {} }) {
     const by = Object.keys(values).filter((name) => values[name] === value);
     const words = value.replace(/\n(.*)\t/g, (_turn, name) => (name ? ` ¶ ${name} : ` : " ¶ "));
     return {
-      said: kind === "speaker" ? spelt("", value) : `« ${abridged(words.trim(), 80)} »`,
+      said: kind === "speaker" ? spelt("", value) : `«\u00a0${abridged(words.trim(), 80)}\u00a0»`,
       by,
     };
   });

@@ -5,7 +5,7 @@ import { ENTER_KEY, NOT_READ } from "../phrases.js";
 import { linksOf, linkTypes, suggestedLink } from "../state/links.js";
 import { isOnPassage, notesOf, notesOn } from "../state/notes.js";
 import { sharesRight } from "../state/record.js";
-import { votesOf } from "../state/votes.js";
+import { readingsOf, votesOf } from "../state/votes.js";
 import { button, fill, h } from "./dom.js";
 import { wordingOf } from "./note_actions.js";
 import { entityLabel, inContext, percent } from "./quoting.js";
@@ -223,7 +223,7 @@ export class Card {
     const all = [...(mention.own?.votes ?? []), ...editor.state.selection.votes];
     const buttonFor = (/** @type {Offer} */ { label, act }) =>
       this.#button(label, "", () => editor.perform(act));
-    const votes = votesOf(editor.doc, mention, all).map(({ sentence, offer, kept, others }) =>
+    const votes = votesOf(editor.doc, mention, all).map(({ sentence, offer, kept, others }, rank) =>
       h(
         "p",
         {},
@@ -231,6 +231,7 @@ export class Card {
         kept && h("b", {}, `${kept} `),
         offer && buttonFor(offer),
         ...others.map(buttonFor),
+        ...this.#readings(mention, rank),
       ),
     );
     const hasDoubt = mention.doubtful && !mention.suggestion?.isVote;
@@ -241,6 +242,21 @@ export class Card {
     return reasons.length
       ? [h(`div.reasons${mention.doubtful ? ".doubt" : ""}`, {}, ...reasons)]
       : [];
+  }
+
+  /**
+   * Where its vote of that rank is on the text itself, a button for each side.
+   * @param {Mention} mention
+   * @param {number} rank
+   */
+  #readings({ id, own }, rank) {
+    const vote = own?.votes[rank];
+    if (vote?.kind !== "wording" && vote?.kind !== "speaker") return [];
+    return readingsOf(vote).map(({ by }) =>
+      this.#button(_("As {names}", { names: by.join(", ") }), "", () =>
+        this.editor.corrector.settle(id, rank, by[0]),
+      ),
+    );
   }
 
   /** @param {Reason} reason */

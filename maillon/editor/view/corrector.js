@@ -78,20 +78,13 @@ export class Corrector {
   }
 
   /**
-   * @param {Span} span Inside one turn.
-   * @param {string} words
+   * Where annotators' texts differ, takes that of one of them.
+   * @param {string} mention The id of the one that shows the dispute.
+   * @param {number} rank Among its votes.
+   * @param {string} annotator
    */
-  replace(span, words) {
-    return this.rewrite(this.transcript.replacing([span], words));
-  }
-
-  /**
-   * @param {number} offset In the turn.
-   * @param {string} speaker
-   */
-  giveTo(offset, speaker) {
-    const { transcript } = this;
-    return this.rewrite(transcript.replacing([], speaker, [transcript.rankAt(offset)]));
+  settle(mention, rank, annotator) {
+    return this.take(() => this.#home.settle({ mention, rank, annotator }));
   }
 
   /** @param {Rewriting[]} rewritings */

@@ -53,3 +53,15 @@ def test_it_refuses_another_text_and_never_writes_over_the_corrected_one(maillon
     glozz_io.write(rich_document(), "same.json")
     arguments = "convert", "work.json", "--onto", "same.json", "-o", "same.json", "--overwrite"
     assert maillon(*arguments)[0] == 1
+
+
+@pytest.mark.parametrize("typed", ["pleuts", "pleu", "pleut très fort"])
+def test_a_json_whose_text_has_shifted_is_a_defect_and_can_serve_as_the_text(maillon, typed):
+    glozz_io.write(document := rich_document(), "work.json")
+    edited = Path("work.json").read_text("utf-8").replace("pleut", typed)
+    Path("edited.json").write_text(edited, "utf-8")
+    assert maillon("check", "edited.json")[0] == 1
+    assert maillon("convert", "work.json", "--onto", "edited.json", "-o", "out.json")[0] == 0
+    (after,) = glozz_io.read("out.json")
+    assert chains_of(after) == chains_of(document)
+    assert [turn.speaker for turn in after.utterances] == ["spk1", "spk2"]

@@ -1,10 +1,16 @@
 import shutil
+from dataclasses import replace
 
 from accessibility import serious_faults
 from playwright.sync_api import expect
 from reviewing import Tab
+from samples import span_of
 
 import glozz_io
+from glozz_io import Mention
+from glozz_io.text.segmentation import segmented
+from maillon.campaign.merging.merge import merge_versions
+from maillon.campaign.team import Team
 
 
 def words(tab, number):
@@ -115,3 +121,28 @@ def test_a_recognisers_output_is_corrected_and_annotated_and_opens_as_elan(
     assert [u.start_time for u in again.utterances] == [u.start_time for u in heard]
     chains = [[[m.spans for m in e.mentions] for e in own.entities] for own in (again, work)]
     assert chains[0] == chains[1] != []
+
+
+def test_an_adjudicator_takes_one_annotators_words_and_speaker(context, start, tmp_path):
+    said = "Léa : Gaston vend son chevel au marché\nBen : il est vieux\nBen : oui je sais"
+    team = {}
+    for name, text in {
+        "ana": said,
+        "bob": said.replace("chevel", "cheval").replace("Ben : oui", "Léa : oui"),
+    }.items():
+        marked = [Mention(own, [span_of(text, own)]) for own in ("Gaston", "je")]
+        team[name] = [replace(segmented("t", text), mentions=marked, chains=[["Gaston"], ["je"]])]
+    both = Team(team)
+    merged = merge_versions(both.documents["t"], None, both.text_votes["t"])
+    glozz_io.write(merged, tmp_path / "t.json")
+    tab = Tab(context, start("t.json", "--no-learning"), "t")
+    for mention, dispute in (("Gaston", "« son cheval au » (bob)"), ("je", "Ben (ana), Léa (bob)")):
+        tab.click(mention)
+        expect(tab.page.locator(".reasons")).to_contain_text(dispute)
+        tab.page.get_by_role("button", name="As bob").click()
+        tab.wait()
+    settled = tab.saved()
+    assert (settled.text, settled.votes) == (team["bob"][0].text, [])
+    assert not any(mention.doubtful for mention in settled.mentions)
+    tab.press("Control+z", "Control+z")
+    assert (tab.saved().text, tab.saved().votes) == (said, merged.votes)
