@@ -23,6 +23,8 @@ _GESTURES = [
     ["ArrowUp", "ArrowRight", "r", "NAME", "Enter"],
     ["Control+z"],
 ]
+_LEAVE_UNASKED = "addEventListener('beforeunload', (e) => e.stopImmediatePropagation(), true)"
+"""Playwright can hang on the browser's question."""
 _WORK = """() => {
   const { mentions, confirmed, rejected } = editor.doc.work.toTables();
   return {
@@ -54,12 +56,12 @@ def main() -> None:
     unsaved = whole = told = 0
     with imported(gold) as inception:
         frame = inception.open_in_plugin(gold.id)
-        inception.page.on("dialog", lambda dialog: dialog.accept())
         for _ in range(RELOADS):
             make_gestures(inception, random)
             time.sleep(random.random())
             before = work_in(frame)
             unsaved += frame.evaluate("editor.session.saving.count") > 0
+            frame.evaluate(_LEAVE_UNASKED)
             inception.page.reload()
             frame = inception.editor_frame()
             inception.wait_until_saved()

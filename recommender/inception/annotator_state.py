@@ -116,6 +116,7 @@ def read_state(cas: Cas, task: Task, layer: RequestedLayer) -> AnnotatorState:
     }
     if progress and state.has_editor:
         state.progress = progress
+        document.cast = progress.recast(document.cast)
         document.rejected = Rejections(progress.rejected, progress.declined_links)
         document.annotated.ranges = progress.worked(cas.text, partial(guessed_ranges, document))
     if imported.pre_annotation:

@@ -121,7 +121,7 @@ class Service:
             if state.has_editor and task.wants_entities and not layer.is_relation:
                 record = self.assistant.memories.record(opened, text)
                 suggestions = with_editors_data(
-                    suggestions, read, record, form.expletives, opened.name, cas.units
+                    suggestions, read, record, form.briefing, opened.name, cas.units
                 )
             elif notice := ending(read):
                 suggestions = [with_ending(suggestion, notice) for suggestion in suggestions]

@@ -7,7 +7,8 @@ from dataclasses import dataclass, replace
 
 import msgspec
 
-from glozz_io.document import Document, Note, Span, join_touching
+from glozz_io.cast.rows import joined
+from glozz_io.document import CastRow, Document, Note, Span, join_touching
 from glozz_io.editing.draft import Draft
 from glozz_io.formats.inception import layers
 from glozz_io.formats.inception.cas.structures import Cas
@@ -26,6 +27,7 @@ class _Note(msgspec.Struct, rename="camel"):
     hints: list[tuple[Span, str]] = []
     owed: list[tuple[Span, str]] = []
     remarks: list[tuple[str, Span, str]] = []
+    cast: list[tuple[str, str]] = []
     settled: int = 0
     """How many mentions have no doubt, once all is saved."""
     begun: object = None
@@ -50,6 +52,8 @@ class Progress:
     owed: dict[Span, str]
     """The person's mentions that are not annotations yet, or that still lack this label."""
     notes: list[Note]
+    cast: dict[str, str]
+    """By each wording that the person has checked, its character."""
     is_half_saved: bool
     is_outdated: bool
     """Whether the work has gone on in an editor that notes nothing."""
@@ -84,6 +88,7 @@ class Progress:
             by_span(note.hints),
             {s: x for s, x in owed.items() if s not in present or (x and not present[s])},
             [Note(name, points([span])[0], text) for name, span, text in note.remarks],
+            {words: name for words, name in note.cast if any(map(str.isalnum, words))},
             bool(note.begun),
             not note.begun and abs(len(settled) - note.settled) > _MOST_UNNOTED,
         )
@@ -97,8 +102,19 @@ class Progress:
         guessed = guess() if self.is_outdated else []
         return join_touching(text, [*self.confirmed, *guessed])
 
+    def recast(self, rows: list[CastRow]) -> list[CastRow]:
+        """The project's rows, as the person has changed them. A character keeps its number."""
+        if not self.cast:
+            return rows
+        numbers = {"": 0} | {row.character: row.number for row in rows}
+        checked = (
+            CastRow(words, name, numbers.setdefault(name, max(numbers.values()) + 1))
+            for words, name in self.cast.items()
+        )
+        return joined([*checked, *rows])
+
     def with_decisions(self, document: Document) -> Document:
-        """The document, with the person's notes, and the rejections and hints that still apply."""
+        """The document, with the notes, the cast, and the rejections and hints that still apply."""
         marked = {tuple(mention.spans) for mention in document.mentions}
         draft = Draft(replace(document, scheme=None), document.scheme)
         for spans in (spans for spans in self.rejected if tuple(spans) not in marked):
@@ -115,7 +131,11 @@ class Progress:
             draft.put_note(note)
         decided = draft.finish().document
         return replace(
-            document, rejected=decided.rejected, hints=decided.hints, notes=decided.notes
+            document,
+            rejected=decided.rejected,
+            hints=decided.hints,
+            notes=decided.notes,
+            cast=self.recast(document.cast),
         )
 
 

@@ -4,6 +4,7 @@ import { _ } from "../messages.js";
 import { around, keyOf } from "../state/spans.js";
 import { same, Work } from "../state/work.js";
 import { percent } from "../view/quoting.js";
+import { DocumentsCast } from "./cast_home.js";
 import { EXPLETIVE, MENTION, PIECE } from "./client.js";
 import { Disputes } from "./disputes.js";
 import { Offers } from "./offers.js";
@@ -50,6 +51,8 @@ export class InceptionAdapter {
   #disputes = /** @type {any} */ (null);
   /** @type {Reading} */
   #reading = /** @type {any} */ (null);
+  /** @type {DocumentsCast} */
+  #cast = /** @type {any} */ (null);
   #snapshot;
   #firstEvidence;
   #writer;
@@ -99,14 +102,19 @@ export class InceptionAdapter {
     this.notes.curation = (isCurated) => this.#disputes.noted(isCurated);
     this.#saver.voteFor = (mention) => this.#disputes.voteFor(mention);
     this.#reading = new Reading(session.doc);
-    this.#reading.take(this.#firstEvidence);
-    this.#offers.expletives = this.#reading.expletives;
+    this.#cast = new DocumentsCast(session.doc, this.labels);
+    this.#takeEvidence(this.#firstEvidence);
     this.#expectPredictions();
     // By then the editor is built, and has the steps that waited for a reload.
     queueMicrotask(() => {
       if (this.notes.isAhead) this.#saveAgain();
       this.#readVotes();
     });
+  }
+
+  /** Only where the model suggests, and the person's changes can reach it. */
+  get cast() {
+    return this.notes.isInDocument && !this.page.isCuration ? this.#cast : null;
   }
 
   /** Whether to leave now would leave a curation half merged. */
@@ -211,7 +219,7 @@ export class InceptionAdapter {
     const follows_gesture = performance.now() < this.#answersUntil;
     const { record } = this.#reading;
     const links = this.#isCuration ? [] : this.#snapshot.links;
-    return { ...changes, links, ...state, follows_gesture, record };
+    return { ...changes, links, ...state, ...(this.cast?.inForce ?? {}), follows_gesture, record };
   }
 
   /** @param {number} passage */
@@ -336,11 +344,17 @@ export class InceptionAdapter {
     this.#saver.notice(snapshot);
     this.#offers.take(snapshot);
     this.#disputes.take(snapshot);
-    this.#reading.take(evidence);
-    this.#offers.expletives = this.#reading.expletives;
+    this.#takeEvidence(evidence);
     this.#session.takeNews();
     this.#readVotes();
     return snapshot;
+  }
+
+  /** @param {Evidence} evidence */
+  #takeEvidence(evidence) {
+    this.#reading.take(evidence);
+    this.#offers.brief(this.#reading.data);
+    this.#cast.take(this.#reading.data);
   }
 
   /**

@@ -38,6 +38,15 @@ export const TURN = "Turn";
 export const PROGRESS = "Progress";
 export const NOTE = "Editor's note";
 export const DOUBT = "?";
+/** For a mention that INCEpTION does not have. */
+export const UNOFFERED = {
+  vid: "",
+  layer: MENTION,
+  layerId: 0,
+  score: 0,
+  doubtful: false,
+  number: "",
+};
 const LINK_LAYERS = ["Link", "Bridging"];
 /** A request that fails on the network never settles. */
 const PATIENCE_MS = 20_000;

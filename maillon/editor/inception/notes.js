@@ -23,6 +23,7 @@ import { sizeOf } from "./plan.js";
  * @property {Span[]} [declinedLinks]
  * @property {string[][]} [declinedMerges] Pairs of labels.
  * @property {[id: string, span: Span, text: string][]} [remarks] The notes that the person wrote.
+ * @property {[wording: string, character: string][]} [cast] The rows that the person has checked.
  * @property {number} [settled] About how many mentions have no doubt. Work in another editor shows by it.
  * @property {[Span, string][]} [owed] The person's mentions that may not be annotations yet.
  * @property {Curation} [curation]
@@ -87,6 +88,9 @@ export class Notes {
     return {
       mentions: {},
       links: {},
+      cast: Object.fromEntries(
+        (note.cast ?? []).map(([words, character]) => [words, { character }]),
+      ),
       names: Object.fromEntries(
         Object.entries(names).map(([label, name]) => [keyOfLabel(label), name]),
       ),
@@ -187,6 +191,7 @@ export class Notes {
       ]),
       names: Object.fromEntries(names.map(([key, name]) => [labelOf(key), name])),
       remarks: [...work.table("notes")].map(([id, { spans, text }]) => [id, spans[0], text]),
+      cast: [...work.table("cast")].map(([wording, { character }]) => [wording, character]),
       declinedLinks: [...work.table("declined_links").values()].map(({ spans }) => spans[0]),
       declinedMerges: [...work.table("declined_merges").values()].map(({ entities }) =>
         entities.map(labelOf),

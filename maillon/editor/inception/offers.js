@@ -3,13 +3,13 @@
 
 import { hull, keyOf } from "../state/spans.js";
 import { same } from "../state/work.js";
-import { MENTION } from "./client.js";
+import { MENTION, UNOFFERED } from "./client.js";
 import { guessedPrediction, mainWordOf, nearestMate } from "./guesses.js";
 import { wordOf } from "./labeller.js";
 import { dataIn } from "./reading.js";
 
 /** @import {AnnotatedDocument} from "../state/annotated_document.js" */
-/** @import {Merge, Prediction, Reason, Span, Suggestion} from "../state/types.js" */
+/** @import {ExplanationData, Merge, Prediction, Reason, Span, Suggestion} from "../state/types.js" */
 /** @import {Annotation, Client, Snapshot} from "./client.js" */
 /** @import {Labels} from "./labels.js" */
 
@@ -37,7 +37,12 @@ export class Offers {
    * INCEpTION cannot suggest these, so they come in an explanation.
    * @type {Span[]}
    */
-  expletives = [];
+  #expletives = [];
+  /**
+   * What would be offered on a span that is not suggested, were it drawn.
+   * @type {Map<string, Offer>}
+   */
+  #spares = new Map();
   /** @type {Map<string, Offer>} */
   #byPlace = new Map();
   /**
@@ -125,6 +130,20 @@ export class Offers {
     }
   }
 
+  /** @param {ExplanationData} data */
+  brief({ expletives = [], spares = [] }) {
+    this.#expletives = expletives;
+    // Once it is drawn, a span is no spare any more, and its offer may be a moment behind.
+    const drawn = [...this.#spares].filter(([, { best }]) => this.doc.on([best.span])?.own);
+    this.#spares = new Map(drawn);
+    for (const [span, choices] of spares) {
+      const [first, ...others] = choices.map(([label, probability]) => ({ label, probability }));
+      const best = { ...UNOFFERED, span, label: first.label ?? "", score: first.probability };
+      const state = { isExplained: true, explaining: Promise.resolve(), isKept: false };
+      this.#spares.set(keyOf([span]), { best, others, opens: !first.label, ...state });
+    }
+  }
+
   /**
    * How the suggestions differ from those of the last call.
    * @param {Suggestion[] | null} disputed In a curation, the annotators' votes take the model's place.
@@ -141,15 +160,17 @@ export class Offers {
       if (score >= EVEN || !this.cameAnnotated(this.doc.passageAt(span[0])))
         now.set(`m${place}`, suggestion(`m${place}`, [span], entity, score, offer));
     }
-    for (const span of disputed ? [] : this.expletives) {
+    for (const span of disputed ? [] : this.#expletives) {
       const id = `m${keyOf([span])}`;
       now.set(id, { ...suggestion(id, [span], null, 1, undefined), referring: false });
     }
     for (const [id, { spans, entity, referring }] of this.doc.work.table("mentions")) {
       if (entity || !referring) continue;
-      const offer = this.#byPlace.get(keyOf(spans));
+      const offer = this.#offerOn(spans);
       const label = (offer ?? this.#nearMiss(spans))?.best.label;
-      const guess = label ? entityOf(label) : this.#guessedEntity(spans);
+      const guess = label
+        ? entityOf(label)
+        : (!offer && this.#guessedEntity(spans)) || `${keyOf(spans)}+`;
       now.set(id, suggestion(id, spans, guess, offer?.best.score ?? 1, offer));
     }
     for (const vote of disputed ?? []) now.set(vote.id, vote);
@@ -203,7 +224,7 @@ export class Offers {
    */
   async prediction(spans) {
     const guess = guessedPrediction(this.doc, spans, this.labels.functionWords);
-    const offer = this.#byPlace.get(keyOf(spans));
+    const offer = this.#offerOn(spans);
     if (!offer || !this.doc.on(spans)) return guess;
     const explaining = this.#explain(offer);
     await Promise.race([explaining, new Promise((end) => setTimeout(end, PATIENCE_MS))]);
@@ -243,6 +264,11 @@ export class Offers {
       if (!first) firsts.set(name, entity);
       return first ? [{ entities: /** @type {[string, string]} */ ([first, entity]), name }] : [];
     });
+  }
+
+  /** @param {Span[]} spans */
+  #offerOn(spans) {
+    return this.#byPlace.get(keyOf(spans)) ?? this.#spares.get(keyOf(spans));
   }
 
   /** A label that nobody has any more stands for the entity that its first mention went to. */
@@ -304,7 +330,7 @@ export class Offers {
       this.labels.functionWords,
     );
     const [span, weight] = antecedents[0] ?? [];
-    return (span && weight > alone && this.doc.on([span])?.entity) || `${keyOf(spans)}+`;
+    return span && weight > alone && this.doc.on([span])?.entity;
   }
 
   /** @param {Offer} offer */

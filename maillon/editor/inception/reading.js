@@ -18,8 +18,8 @@ const DATA = /\{[^{}]*\}$/;
  * @returns {Promise<Evidence>}
  */
 export async function evidenceIn(client, { offers }) {
-  const [first] = offers.toSorted((a, b) => a.span[0] - b.span[0]);
-  const details = first && (await client.details(first).catch(() => null));
+  const [last] = offers.toSorted((a, b) => b.span[0] - a.span[0]);
+  const details = last && (await client.details(last).catch(() => null));
   return { offers, explanation: details?.get("Score explanation") ?? "" };
 }
 
@@ -39,8 +39,8 @@ export class Reading {
   share = 1;
   /** @type {Tally | null} */
   record = null;
-  /** @type {Span[]} */
-  expletives = [];
+  /** @type {ExplanationData} */
+  data = {};
   /** @type {Annotation[]} */
   #offers = [];
 
@@ -55,8 +55,8 @@ export class Reading {
     if (!offers.length && this.#offers.every(({ span }) => this.#isSettled(span))) return;
     this.#offers = offers;
     const { length } = this.doc.text;
-    const { read: [start, end] = [0, length], record, expletives = [] } = dataIn(explanation);
-    this.expletives = expletives;
+    this.data = dataIn(explanation);
+    const { read: [start, end] = [0, length], record } = this.data;
     this.record = record ? { taught: countOf(record[0]), untaught: countOf(record[1]) } : null;
     this.share = (end - start) / length;
     this.stretches = explanation ? [[start, end]] : this.#betweenOffers();

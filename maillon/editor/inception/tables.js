@@ -1,7 +1,7 @@
 // From INCEpTION's annotations to the editor's tables, and from a mention to its annotations.
 
 import { inTextOrder, joined, keyOf } from "../state/spans.js";
-import { EXPLETIVE, MENTION, PIECE } from "./client.js";
+import { EXPLETIVE, MENTION, PIECE, UNOFFERED } from "./client.js";
 import { wordOf } from "./labeller.js";
 
 /** @import {Span, Tables} from "../state/types.js" */
@@ -88,10 +88,9 @@ export function withOwed(snapshot, owed) {
       ? { ...one, label: labels.get(keyOf([one.span])) ?? "" }
       : one,
   );
-  const blank = { vid: "", layer: MENTION, layerId: 0, score: 0, doubtful: false, number: "" };
   const added = owed
     .filter(({ spans }) => !places.has(keyOf(spans)))
-    .map(({ spans: [span], label }) => ({ ...blank, span, label }));
+    .map(({ spans: [span], label }) => ({ ...UNOFFERED, span, label }));
   return { ...snapshot, annotations: [...labelled, ...added] };
 }
 

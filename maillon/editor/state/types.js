@@ -89,8 +89,12 @@
  * @property {Span} [read] Unless the model has read the whole text.
  * @property {[question: string, answer: string, wording: string, span: Span | null]} [reason]
  *   As in `Reason`. A correction in another document has no span.
- * @property {Span[]} [expletives] The next ones. Only the first few explanations have them.
  * @property {[taught: number[], untaught: number[]]} [record] Each is right, false and missed.
+ * @property {Span[]} [expletives] The next ones. Only the last few explanations have these and the rest.
+ * @property {[Span, [label: string | null, probability: number][]][]} [spares] Spans not suggested.
+ * @property {[wording: string, character: string, number: number][]} [cast]
+ * @property {[wording: string, character: string, count: number, contexts: string[]][]} [proposed]
+ * @property {[label: string, character: string][]} [characters]
  */
 
 /**
@@ -195,7 +199,7 @@
  * @typedef {object} CastHome
  * @property {() => Promise<RowToCheck[]>} rows
  * @property {() => Promise<unknown>} skip No other document is to open on the cast's screen.
- * @property {string} table The address of its CSV file.
+ * @property {string} table The address of its CSV file, if it has one.
  */
 
 /**

@@ -51,7 +51,7 @@ class CastScreen {
     this.rows = rows.map((row) => ({ ...row, isShown: row.is_declared, isMoved: false }));
     this.#numbers = new Map(rows.map(({ character, number }) => [character, number]));
     this.more = button("", "", () => this.#showMore());
-    this.download = h("a", { href: home.table }, _("Download as CSV"));
+    this.download = h("a", { href: home.table, hidden: !home.table }, _("Download as CSV"));
     this.dialog = /** @type {HTMLDialogElement} */ (
       h("dialog.cast", { "aria-label": _("Who is who?") })
     );

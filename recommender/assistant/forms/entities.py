@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Iterable
 from dataclasses import replace
 
-from glozz_io.document import Coverage, Span
+from cachetools import LRUCache, cached
+
+from glozz_io.cast.proposal import ProposedRow, completed, propose_cast
+from glozz_io.document import Coverage, Document, Span
 from glozz_io.text.coverage import worked_ranges
 from model.assisting.settled import open_places
 from model.inference.characters import GivenCast
-from model.inference.decoding import Choice, choices_of
+from model.inference.decoding import Choice, EntityKey, choices_of
 from model.inference.prediction import Extent, GivenMention, PredictedMention, Prediction, placed
 from recommender.assistant.forms.form import (
     MOST_LABELS,
@@ -18,11 +22,14 @@ from recommender.assistant.forms.form import (
     close_choices,
     with_reason,
 )
+from recommender.assistant.forms.spares import spares
 from recommender.inception.explanations import with_ending
+from recommender.inception.focus import focus_of
 from recommender.inception.suggestions import Suggestion
 
 _MOST_ALTERNATIVES = 5
 _UNLIKELY = 0.005
+_CASTS_KEPT = 16
 
 
 class EntityForm(Form):
@@ -33,17 +40,16 @@ class EntityForm(Form):
         detected = self.names.of_detected(
             self.scored_text, self.extent.words, self._floor, pre_annotation
         )
+        given, extent = self._given(), self._open_extent()
         prediction = self.text.predict(
-            self._given(),
-            self._open_extent(),
-            worked=self._passed_over(),
-            floor=self._floor,
-            adopts=not state.is_noted,
+            given, extent, worked=self._passed_over(), floor=self._floor, adopts=not state.is_noted
         )
-        if state.is_noted and not pre_annotation:
-            self.expletives = [m.span for m in prediction.expletives if m.given is None]
         mentions, names = prediction.mentions, self._names(prediction.mentions, detected)
         self._name_characters(prediction, names)
+        if state.has_editor:
+            self._brief_on_cast(prediction, names)
+        if state.is_noted and not pre_annotation:
+            self._brief_on_unsuggested(prediction, names, given, extent)
         anchors = self._anchors(mentions, names)
         unlabelled = [n for n, m in enumerate(mentions) if not self._is_labelled(m)]
         reasons = self._reasons([mentions[n] for n in unlabelled], ON_ENTITIES)
@@ -68,6 +74,28 @@ class EntityForm(Form):
                 suggestions.append(found)
         return _with_look_alikes(suggestions, prediction.look_alikes)
 
+    def _brief_on_cast(self, prediction: Prediction, names: list[str]) -> None:
+        declared = self.state.document.cast
+        characters = GivenCast(declared).only(prediction.characters)
+        self.briefing.cast = declared
+        self.briefing.proposed_cast = completed(declared, _found_cast(self.state.document))
+        self.briefing.characters = {_label(key, names): name for key, name in characters.items()}
+
+    def _brief_on_unsuggested(
+        self, prediction: Prediction, names: list[str], given: list[GivenMention], extent: Extent
+    ) -> None:
+        expletives = [m.span for m in prediction.expletives if m.given is None]
+        shown = [
+            GivenMention(
+                [m.span] if m.given is None else given[m.given].spans,
+                _label(m.choices[0].entity, names),
+            )
+            for m in prediction.mentions
+        ]
+        shown += [GivenMention([m.span], referring=False) for m in prediction.expletives]
+        self.briefing.expletives = expletives
+        self.briefing.spares = spares(self.text, shown, extent, focus_of(self.state, None))
+
     def _is_labelled(self, mention: PredictedMention) -> bool:
         own = self._own(mention)
         return bool(own and (own.entity or "labels" in own.metadata))
@@ -77,7 +105,7 @@ class EntityForm(Form):
         if not self.state.offers_bridging:
             return {}
         spans, entities = placed(mentions)
-        labels = [entity if isinstance(entity, str) else names[entity] for entity in entities]
+        labels = [_label(entity, names) for entity in entities]
         opening = [
             n for n, m in enumerate(mentions) if m.given is None and m.choices[0].antecedent is None
         ]
@@ -192,6 +220,15 @@ class EntityForm(Form):
         return sorted(options, key=lambda option: -option.score)
 
 
+def _label(entity: EntityKey, names: list[str]) -> str:
+    return entity if isinstance(entity, str) else names[entity]
+
+
+@cached(LRUCache(_CASTS_KEPT), key=lambda document: document.text, lock=threading.Lock())
+def _found_cast(document: Document) -> list[ProposedRow]:
+    return propose_cast([document], ())
+
+
 def _alternatives(choices: list[Choice], new: str) -> str:
     """The editor reads this too, in `inception/offers.js`."""
     likely = [choice for choice in choices[:_MOST_ALTERNATIVES] if choice.probability >= _UNLIKELY]
@@ -207,7 +244,7 @@ def _by_label(choices: list[Choice], names: list[str]) -> list[Choice]:
     totals: dict[str, float] = {}
     antecedents: dict[str, int | None] = {}
     for entity, probability, antecedent in choices:
-        label = entity if isinstance(entity, str) else names[entity]
+        label = _label(entity, names)
         totals[label] = totals.get(label, 0.0) + probability
         antecedents.setdefault(label, antecedent)
     return choices_of(totals, totals.values(), antecedents.values())

@@ -8,7 +8,6 @@ from dataclasses import dataclass, field, replace
 
 from glozz_io import Mention
 from glozz_io.chains.relations import relation_type
-from glozz_io.document import Span
 from model.assisting.assisted_text import AssistedText
 from model.heads.attributes import REFERRING
 from model.inference.decoding import Choice
@@ -17,6 +16,7 @@ from model.memory import MENTION, OPENS_ENTITY, Reason
 from model.memory.examples import NO, YES
 from recommender.assistant.forms.entity_names import EntityNames
 from recommender.inception.annotator_state import AnnotatorState
+from recommender.inception.explanations import Briefing
 from recommender.inception.protocol import Task
 from recommender.inception.suggestions import Suggestion
 
@@ -43,8 +43,8 @@ class Form(ABC):
     names: EntityNames
     task: Task
     state: AnnotatorState
-    expletives: list[Span] = field(default_factory=list)
-    """Those that `suggest` has found, where Maillon's editor can show them."""
+    briefing: Briefing = field(default_factory=Briefing)
+    """What `suggest` has found besides, for Maillon's editor."""
 
     @abstractmethod
     def suggest(self) -> list[Suggestion]: ...

@@ -1,6 +1,7 @@
 """The editor's adapter for INCEpTION, against a stand-in that has INCEpTION's traps."""
 
 from playwright.sync_api import expect
+from samples import span_of
 
 from recommender.inception.explanations import ending
 
@@ -127,14 +128,41 @@ def test_merging_splitting_and_renaming_relabel_and_never_join_by_a_name(incepti
     assert inception.stored() == CONFIRMED
 
 
-def test_ticked_mentions_are_moved_and_there_is_no_cast(inception):
+def test_ticked_mentions_are_moved(inception):
     tab = confirmed(inception)
     tab.click("elle")
     tab.press("e", "Space", "f", "p", "a", "u", "Enter")
     tab.wait_until_saved()
     assert len({label for words, label in inception.stored() if words in ("elle", "Paul")}) == 1
     assert "now has 2 mentions" in tab.notice
-    assert "Cast" not in tab.frame.inner_text("header")
+
+
+def test_the_cast_names_the_characters_and_a_change_of_it_is_noted(inception):
+    cast = {"cast": [["Marie", "Marie Curie", 3]], "characters": [["Marie #1", "Marie Curie"]]}
+    proposed = [["Marie", "Marie Curie", 2, ["[Marie] cherche"]], ["Paul", "Paul", 1, []]]
+    inception.predict(*OFFERS[:5], (*OFFERS[5], ending(None, proposed=proposed, **cast)))
+    tab = inception.open()
+    expect(tab.frame.locator("aside").get_by_text("Marie Curie").first).to_be_visible()
+    tab.press("n")
+    tab.frame.locator("dialog.cast tbody input").last.fill("Paul Langevin")
+    tab.frame.locator("dialog.cast button.main").click()
+    inception.page.wait_for_function("inception.note.cast")
+    checked = {"Marie": "Marie Curie", "Paul": "Paul Langevin"}
+    assert dict(inception.run("return inception.note.cast")) == checked
+    assert inception.open().frame.evaluate("editor.doc.cast.isChecked('Paul Langevin')")
+
+
+def test_a_drawn_mention_has_the_models_entity_before_the_model_has_heard_of_it(inception):
+    spare = [
+        span_of(inception.run("return inception.text"), "la", 1),
+        [["gare #4", 0.7], ["Marie #1", 0.2], [None, 0.1]],
+    ]
+    inception.predict(*OFFERS[:5], (*OFFERS[5], ending(None, spares=[spare])))
+    tab = inception.open()
+    assert "la" not in tab.marks()
+    tab.select("la", 1)
+    assert tab.chain("la gare") == ["la gare", "la"]
+    expect(tab.frame.locator(".choices [data-digit='2']")).to_contain_text("20")
 
 
 def test_each_kind_of_mention_goes_to_its_own_layer(inception):

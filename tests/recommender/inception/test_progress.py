@@ -1,12 +1,15 @@
 """What Maillon's editor notes in a document reaches the suggestions, learning and the export."""
 
 import json
+from dataclasses import replace
 
 import pytest
 from inception import suggestions
+from novel import chapters
 from projects import Project, draw
 from samples import DIALOGUE, span_of
 
+from glozz_io.document import without_annotations
 from glozz_io.editing.authorship import worked_stretches
 from glozz_io.formats.inception import layers
 from glozz_io.formats.inception.cas.cas_xmi import parse_xmi
@@ -77,6 +80,34 @@ def test_suggestions_follow_the_note(client, project):
     assert {GARE, owed, rejected} <= before.keys()
     assert not {GARE, owed, rejected} & after.keys()
     assert after[hinted] == "Orsay"
+
+
+def briefing(offers):
+    last = max(offers, key=lambda offer: offer.begin).entity_score_explanation
+    return json.loads(last[last.rindex("{") :])
+
+
+def test_the_editor_is_told_the_entities_of_spans_that_may_be_drawn_next(client, project):
+    offers = project.suggested(client, noted(project, confirmed=[FIRST]))
+    spares = {tuple(span): labels for span, labels in briefing(offers)["spares"]}
+    assert spares
+    assert not spares.keys() & {(offer.begin, offer.end) for offer in offers}
+    assert min(spares)[0] >= FIRST[1]
+    named = {label for labels in spares.values() for label, _ in labels}
+    assert named - {None} <= {offer.entity for offer in offers}
+
+
+def test_a_change_of_the_cast_reaches_the_suggestions_and_the_export(client, read_file):
+    story = replace(without_annotations(chapters()[0]), id="talk")
+    project = Project(story)
+    cas = noted(project, cast=[["Odile", "Dame"], ["Mme Varin", "Dame"], ["", "x"]])
+    offers = project.suggested(client, cas)
+    assert {o.entity for o in offers if o.get_covered_text() in ("Odile", "Mme Varin")} == {"Dame"}
+    told = briefing(offers)
+    assert ["Dame", "Dame"] in told["characters"]
+    assert ["Gaspard", "Gaspard", 2] in told["cast"]
+    rows = {row.wording: row.character for row in exported(read_file, project, cas).cast}
+    assert (rows["Odile"], rows["le meunier"], "" in rows) == ("Dame", "Gaspard", False)
 
 
 def test_only_confirmed_passages_teach_however_dense_the_mentions(project):
