@@ -225,7 +225,7 @@ export class Offers {
   async prediction(spans) {
     const guess = guessedPrediction(this.doc, spans, this.labels.functionWords);
     const offer = this.#offerOn(spans);
-    if (!offer || !this.doc.on(spans)) return guess;
+    if (!offer || !(offer.isExplained || this.doc.on(spans))) return guess;
     const explaining = this.#explain(offer);
     await Promise.race([explaining, new Promise((end) => setTimeout(end, PATIENCE_MS))]);
     const entityOf = this.#following();

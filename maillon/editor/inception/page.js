@@ -244,6 +244,12 @@ export class Page {
       if (!isChosen) document.querySelector("main")?.focus();
     };
     this.#page.addEventListener("focusin", onFocus, { signal });
+    const onKey = (/** @type {KeyboardEvent} */ { key, target }) => {
+      if (key !== "Escape" || !(/** @type {Element} */ (target).closest(PANEL))) return;
+      document.querySelector("main")?.focus();
+      this.hidePanel();
+    };
+    this.#page.addEventListener("keydown", onKey, { signal });
   }
 
   /** @param {string} layer */

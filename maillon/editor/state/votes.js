@@ -224,7 +224,7 @@ function link({ doc, vote, subject, target }) {
 }
 
 /**
- * A suggestion on that place does not count. A mention whose boundaries were disputed may have moved.
+ * The model's suggestion does not count. A mention whose boundaries were disputed may have moved.
  * @param {AnnotatedDocument} doc
  * @param {Span[]} spans
  */
@@ -234,5 +234,7 @@ function mentionAt(doc, spans) {
   const wasThere = (/** @type {Vote} */ { kind, target = [] }) =>
     kind === "bounded" && keyOf(target) === keyOf(spans);
   const neighbours = [...(doc.touching[doc.passageOf({ spans })] ?? [])];
-  return mention?.own ? mention : neighbours.find(({ own }) => own?.votes.some(wasThere));
+  return mention?.own || mention?.suggestion?.isVote
+    ? mention
+    : neighbours.find(({ own }) => own?.votes.some(wasThere));
 }

@@ -61,6 +61,21 @@ def test_the_majority_is_shown_and_the_minority_is_one_click_away(inception):
     assert inception.stored()[2] == ("elle", "anna #1")
 
 
+def test_a_vote_can_be_followed_to_a_mention_that_is_itself_disputed(inception):
+    for name in NAMES:
+        label = f"{name} #{2 if name == 'anna' else 1}"
+        inception.vote(
+            name, ("Marie", 0, f"{name} #1"), ("la gare", 0, f"{name} #2"), ("elle", 0, label)
+        )
+    inception.run("inception.versions.bob[1].values.GENRE = 'F'")
+    tab = merged(inception)
+    tab.click("elle")
+    reasons(tab).filter(has_text="anna links it").get_by_role("button").click()
+    tab.confirm()
+    tab.wait_until_saved()
+    assert inception.stored()[1:] == [("la gare", "anna #2"), ("elle", "anna #2")]
+
+
 def test_a_dispute_outlasts_a_renaming_and_a_new_visit(inception):
     dispute_on_a_chain(inception)
     tab = merged(inception)

@@ -361,6 +361,9 @@ def test_a_shortcut_is_not_typed_into_the_label_unless_one_clicks_there(inceptio
     expect(field).to_have_value("gare #4")
     field.click()
     expect(field).to_be_focused()
+    tab.page.keyboard.press("Escape")
+    expect(tab.frame.locator("main")).to_be_focused()
+    assert inception.run("return inception.mishaps.splice(0)") == ["key Escape"]
 
 
 def test_an_explanation_gives_the_correction_behind_a_suggestion_and_the_record(inception):

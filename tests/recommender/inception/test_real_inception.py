@@ -167,8 +167,8 @@ def test_three_annotators_differ_on_a_chain_a_boundary_and_a_feature(
         annotate_talk(driver, name, *own)
 
     tab = PluginTab(inception.open_in_plugin("talk", "curate"))
-    tab.frame.get_by_text("4 disputes to settle").wait_for()
-    assert tab.marks(".doubtful") == ["la ville", "ville", "le pont", "elle"]
+    tab.frame.get_by_text("3 disputes to settle").wait_for()
+    assert tab.marks(".doubtful") == ["la ville", "le pont", "elle"]
     tab.click("elle")
     tab.frame.get_by_text("admin links it to « le pont »").get_by_role("button").click()
     tab.click("pont")
