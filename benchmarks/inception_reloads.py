@@ -11,7 +11,6 @@ from random import Random
 from typing import Any
 
 from inception_editor import PERIOD, Inception, exported, imported, interview
-from playwright.sync_api import Frame
 from simulated_annotator import chain_by_place, partition
 
 RELOADS = 20
@@ -32,12 +31,17 @@ _WORK = """() => {
     marks: [...Object.keys(confirmed), ...Object.keys(rejected)].sort(),
   };
 }"""
+_KEEP_AT_THE_END = f"""addEventListener("pagehide", () => {{
+  sessionStorage.workAtTheEnd = JSON.stringify(({_WORK})());
+}})"""
 
 
-def work_in(frame: Frame) -> tuple[Any, list[str]]:
-    work = frame.evaluate(_WORK)
-    chains = {tuple(map(tuple, spans)): entity for spans, entity in work["mentions"]}
-    return partition(chains), work["marks"]
+def chains_of(work: dict[str, Any]) -> set[Any]:
+    return partition({tuple(map(tuple, spans)): entity for spans, entity in work["mentions"]})
+
+
+def parts_of(work: dict[str, Any]) -> set[Any]:
+    return chains_of(work) | set(work["marks"])
 
 
 def make_gestures(inception: Inception, random: Random) -> None:
@@ -59,20 +63,24 @@ def main() -> None:
         for _ in range(RELOADS):
             make_gestures(inception, random)
             time.sleep(random.random())
-            before = work_in(frame)
+            frame.evaluate(_KEEP_AT_THE_END)
             unsaved += frame.evaluate("editor.session.saving.count") > 0
             frame.evaluate(_LEAVE_UNASKED)
             inception.page.reload()
             frame = inception.editor_frame()
             inception.wait_until_saved()
             frame.wait_for_function("() => document.body.ariaBusy === 'false'")
+            before = parts_of(frame.evaluate("JSON.parse(sessionStorage.workAtTheEnd)"))
             is_told = frame.evaluate("Boolean(editor.session.refusal)")
-            whole += work_in(frame) == before
+            after = parts_of(frame.evaluate(_WORK))
+            whole += after == before
+            if after != before:
+                print("Before:", *before - after, "After:", *after - before, sep="\n", flush=True)
             told += is_told
             if is_told:
                 print(frame.locator(".notice").text_content())
                 inception.page.keyboard.press("Escape")
-        on_screen = work_in(frame)[0]
+        on_screen = chains_of(frame.evaluate(_WORK))
         is_exported = partition(chain_by_place(exported(inception))) == on_screen
     print(f"Of {RELOADS} reloads, {unsaved} came while gestures were being saved")
     print(f"After {whole}, the work was whole. After {told}, the editor named a lost gesture")
