@@ -10,14 +10,15 @@ from recommender.inception.annotator_state import AnnotatorState
 
 
 def focus_of(state: AnnotatorState, asked: Span | None) -> int:
-    """The end of the work so far, moved into the range that was `asked` for."""
+    """Where the person waits, or else the end of the work, moved into the range that was `asked` for."""
     document = state.document
     done = [m.spans[0] for m in document.mentions if not m.chain_unknown or m.type or m.features]
     if state.pre_annotation or state.is_noted:
         ends = [end for _, end in document.annotated.ranges or ()]
     else:
         ends = [end for _, end in worked_ranges(document.text, done) or done]
-    offset = max(ends, default=0)
+    wanted = state.progress.wanted if state.progress else None
+    offset = max(ends, default=0) if wanted is None else wanted
     if asked and not asked[0] <= offset <= asked[1]:
         offset = asked[0]
     return offset

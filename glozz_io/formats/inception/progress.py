@@ -31,6 +31,8 @@ class _Note(msgspec.Struct, rename="camel"):
     settled: int = 0
     """How many mentions have no doubt, once all is saved."""
     begun: object = None
+    wanted: tuple[int, int] | None = None
+    """An offset, and a time that makes the note a new one."""
 
     @property
     def spans(self) -> Iterable[Span]:
@@ -54,6 +56,8 @@ class Progress:
     notes: list[Note]
     cast: dict[str, str]
     """By each wording that the person has checked, its character."""
+    wanted: int | None
+    """Where the person is waiting for suggestions."""
     is_half_saved: bool
     is_outdated: bool
     """Whether the work has gone on in an editor that notes nothing."""
@@ -89,6 +93,7 @@ class Progress:
             {s: x for s, x in owed.items() if s not in present or (x and not present[s])},
             [Note(name, points([span])[0], text) for name, span, text in note.remarks],
             {words: name for words, name in note.cast if any(map(str.isalnum, words))},
+            note.wanted and points([(0, note.wanted[0])])[0][1],
             bool(note.begun),
             not note.begun and abs(len(settled) - note.settled) > _MOST_UNNOTED,
         )
@@ -147,4 +152,5 @@ def _decoded(content: str, length: int) -> _Note | None:
         return None
     is_ordered = all(spans == sorted(set(spans)) for spans in note.rejected)
     fits = all(0 <= start < end <= length for start, end in note.spans)
+    fits &= not note.wanted or 0 <= note.wanted[0] <= length
     return note if is_ordered and fits else None

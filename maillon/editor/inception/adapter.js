@@ -58,6 +58,11 @@ export class InceptionAdapter {
   #writer;
   #saver;
   #isChangedElsewhere = false;
+  /**
+   * Where the model is to read, until that has had its turn among the steps.
+   * @type {number | null}
+   */
+  #wanted = null;
   #writes = 0;
   #answersUntil = 0;
   #isLooking = false;
@@ -172,6 +177,9 @@ export class InceptionAdapter {
 
   /** @param {Step[]} steps */
   async save(steps) {
+    const wanted = this.#wanted;
+    this.#wanted = null;
+    if (wanted !== null && steps.length === 1 && !steps[0].length) return this.#askFor(wanted);
     const step = remainderOf(steps, this.#saved);
     if (!this.#saved.fits(step)) throw new RangeError(CHANGED_ELSEWHERE);
     this.#writes += 1;
@@ -213,7 +221,7 @@ export class InceptionAdapter {
     this.prepare(doc.passageAt(focus));
     /** @type {Span[]} */
     const read = this.#isCuration ? this.#disputes.read : this.#reading.stretches;
-    // Asking again would not make the model read on: only a change does.
+    // Asking again here would not make the model read on: only a change in the document does.
     const state = { read, is_whole: false, is_finished: true, is_near: false };
     const changes = this.#offers.changes(this.#isCuration ? this.#disputes.suggestions() : null);
     const follows_gesture = performance.now() < this.#answersUntil;
@@ -256,6 +264,7 @@ export class InceptionAdapter {
   }
 
   async status() {
+    this.#readOn();
     const remark =
       (this.page.isReadOnly && _("Read-only")) ||
       (!this.page.canWrite(MENTION) &&
@@ -323,8 +332,32 @@ export class InceptionAdapter {
     if (count) this.#session.takeNews();
   }
 
+  /** Has the model read the passages in focus, without waiting for an edit. */
+  #readOn() {
+    const session = this.#session;
+    const { passage } = session.state.selection;
+    const unread = [passage, passage + 1].find((n) => session.lacksSuggestions(n));
+    const mayAsk = this.notes.isInDocument && !this.#isCuration && !this.page.isReadOnly;
+    if (unread === undefined || !mayAsk || this.#isWriting || this.notes.isAhead) return;
+    if (!this.#reading.isTimeToAsk(unread)) return;
+    this.#wanted = session.doc.passages[unread].start;
+    this.#saveAgain();
+  }
+
+  /**
+   * It is no gesture, so its failure is not reported.
+   * @param {number} offset
+   */
+  async #askFor(offset) {
+    await this.notes.askFor(offset).catch(() => {});
+    this.#expectPredictions();
+    return { refused: 0, isStale: false };
+  }
+
   #remarkOnModel() {
     const { share } = this.#reading;
+    if (share < 1 && this.notes.isInDocument)
+      return _("The model has read {share} so far", { share: percent(Math.min(share, 0.99)) });
     if (share < 1)
       return _("The model has read {share} so far. Each change takes it further", {
         share: percent(Math.min(share, 0.99)),

@@ -26,6 +26,7 @@ import { sizeOf } from "./plan.js";
  * @property {[wording: string, character: string][]} [cast] The rows that the person has checked.
  * @property {number} [settled] About how many mentions have no doubt. Work in another editor shows by it.
  * @property {[Span, string][]} [owed] The person's mentions that may not be annotations yet.
+ * @property {[offset: number, time: number]} [wanted] Where the model is asked to read.
  * @property {Curation} [curation]
  * @property {Plan} [begun] Changes that may have been made only in part.
  */
@@ -38,6 +39,8 @@ export class Notes {
   /** As it was last stored, if that is known. */
   #stored = "";
   #isAhead;
+  /** @type {Partial<Note>} */
+  #latest;
   /** @type {(isCurated: (spans: Span[]) => boolean) => Curation | undefined} */
   curation = () => undefined;
 
@@ -52,7 +55,7 @@ export class Notes {
     this.isInDocument = store.isInDocument;
     this.labels = labels;
     this.passages = passages;
-    this.first = first;
+    this.first = this.#latest = first;
     this.#isAhead = Boolean(first.owed || first.begun);
   }
 
@@ -140,6 +143,14 @@ export class Notes {
     });
   }
 
+  /**
+   * INCEpTION asks the model again only after a change. This one says nothing new of the work.
+   * @param {number} offset
+   */
+  askFor(offset) {
+    return this.#keep({ version: 2, confirmed: [], ...this.#latest, wanted: [offset, Date.now()] });
+  }
+
   /** INCEpTION's own undo button can change it. */
   distrust() {
     this.#stored = "";
@@ -152,6 +163,7 @@ export class Notes {
     this.#stored = "";
     await this.store.write(note);
     this.#stored = content;
+    this.#latest = note;
     this.#isAhead = Boolean(note.owed);
   }
 

@@ -10,6 +10,9 @@ import { around, keyOf } from "../state/spans.js";
 /** `recommender/inception/explanations.py` writes this. */
 const DATA = /\{[^{}]*\}$/;
 
+const PATIENCE_MS = 25_000;
+const MOST_REMINDERS = 3;
+
 /** @typedef {{offers: Annotation[], explanation: string}} Evidence */
 
 /**
@@ -43,6 +46,7 @@ export class Reading {
   data = {};
   /** @type {Annotation[]} */
   #offers = [];
+  #asked = { state: "", time: 0, reminders: 0 };
 
   /** @param {AnnotatedDocument} doc */
   constructor(doc) {
@@ -60,6 +64,23 @@ export class Reading {
     this.record = record ? { taught: countOf(record[0]), untaught: countOf(record[1]) } : null;
     this.share = (end - start) / length;
     this.stretches = explanation ? [[start, end]] : this.#betweenOffers();
+  }
+
+  /**
+   * Whether to ask now for a passage that is unread. Silence may mean that the document is blind.
+   * @param {number} passage
+   */
+  isTimeToAsk(passage) {
+    const [time, isPartial] = [performance.now(), this.share < 1];
+    const state = isPartial ? `${this.stretches} ${passage}` : "silent";
+    if (state !== this.#asked.state) {
+      this.#asked = { state, time, reminders: 0 };
+      return isPartial;
+    }
+    const { reminders } = this.#asked;
+    if (time - this.#asked.time < PATIENCE_MS || reminders === MOST_REMINDERS) return false;
+    this.#asked = { state, time, reminders: reminders + 1 };
+    return true;
   }
 
   /**

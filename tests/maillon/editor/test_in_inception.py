@@ -296,6 +296,8 @@ def test_a_passage_that_the_model_has_not_reached_is_not_confirmed_by_enter(ince
     tab.confirm()
     assert "has not read this passage" in tab.notice
     expect(tab.frame.locator(".progress")).to_contain_text("0 of")
+    inception.page.wait_for_function("inception.note.wanted")
+    assert (inception.run("return inception.note.confirmed"), inception.stored()) == ([], [])
     inception.predict(*[(*offer[:4], "A new entity") for offer in OFFERS[:5]])
     expect(tab.frame.locator(".passage.unread")).to_have_count(0)
     tab.confirm()

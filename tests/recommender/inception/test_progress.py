@@ -17,6 +17,7 @@ from glozz_io.limits import Limits
 from glozz_io.text.segmentation import segmented
 from recommender.inception.annotator_state import is_untouched, read_state
 from recommender.inception.evident_work import evident_work
+from recommender.inception.focus import focus_of
 from recommender.inception.layer_check import RequestedLayer
 from recommender.inception.protocol import Task
 
@@ -40,9 +41,13 @@ def parsed(cas):
     return parse_xmi(cas.to_xmi(), "talk", Limits())
 
 
-def learned_stretches(cas):
+def state_of(cas):
     task = Task("chains", "1", layers.MENTION, layers.ENTITY)
-    return evident_work(read_state(parsed(cas), task, RequestedLayer({}, False))).annotated.ranges
+    return read_state(parsed(cas), task, RequestedLayer({}, False))
+
+
+def learned_stretches(cas):
+    return evident_work(state_of(cas)).annotated.ranges
 
 
 def draw_densely(cas):
@@ -108,6 +113,11 @@ def test_a_change_of_the_cast_reaches_the_suggestions_and_the_export(client, rea
     assert ["Gaspard", "Gaspard", 2] in told["cast"]
     rows = {row.wording: row.character for row in exported(read_file, project, cas).cast}
     assert (rows["Odile"], rows["le meunier"], "" in rows) == ("Dame", "Gaspard", False)
+
+
+def test_the_model_reads_where_the_person_waits(project):
+    assert focus_of(state_of(noted(project, confirmed=[FIRST])), None) == FIRST[1]
+    assert focus_of(state_of(noted(project, confirmed=[FIRST], wanted=[900, 1])), None) == 900
 
 
 def test_only_confirmed_passages_teach_however_dense_the_mentions(project):
