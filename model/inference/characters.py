@@ -45,22 +45,32 @@ class TextCast:
         self._rows: dict[WordSpan, CastRow | None] = {}
 
     def characters(
-        self, phrases: Sequence[Phrase], labels: Mapping[int, str], given: GivenCast
+        self, phrases: Sequence[Phrase], labels: Mapping[int, str], given: GivenCast, adopts: bool
     ) -> Characters:
-        """Of these mentions, some of which a person has labelled."""
+        """Of these mentions, some of which a person has labelled.
+
+        Unless it `adopts`, one labelled name does not take a character from earlier suggestions.
+        """
         self._declare(given.rows)
         found = ((position, self._row_of(phrase)) for position, phrase in enumerate(phrases))
         rows = {position: row for position, row in found if row and row.character}
-        bearers = ((rows[n].character, label) for n, label in labels.items() if n in rows)
+        claims = {n: (rows[n].character, label) for n, label in labels.items() if n in rows}
+        firsts = {row.character: position for position, row in reversed(rows.items())}
+        counts = Counter(claims.values())
+        bearers = (
+            claim
+            for claim in claims.values()
+            if adopts or claims.get(firsts[claim[0]]) or counts[claim] >= LEAD_OVER_THE_CAST
+        )
         named = {name: label for name, label in given.named.items() if name in self._cast.numbers}
         entities = entity_by_character(bearers, named)
         votes: defaultdict[CastRow, Counter[str]] = defaultdict(Counter)
         for position in rows.keys() & labels.keys():
             votes[rows[position]][labels[position]] += 1
         moved = {}
-        for row, counts in votes.items():
-            label, count = max(sorted(counts.items()), key=lambda item: item[1])
-            if count >= counts[entities.get(row.character, "")] + LEAD_OVER_THE_CAST:
+        for row, own in votes.items():
+            label, count = max(sorted(own.items()), key=lambda item: item[1])
+            if count >= own[entities.get(row.character, "")] + LEAD_OVER_THE_CAST:
                 moved[row] = label
         return Characters(
             {n: row.character for n, row in rows.items() if row not in moved},

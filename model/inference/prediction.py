@@ -193,7 +193,7 @@ class ScoredText:
                 in_full.append(position)
         spans = [mention.words for mention in mentions]
         links, constraints = self.link_scores.links(spans, labels, in_full), self.constraints(spans)
-        characters = self._characters(spans, labels, cast or GivenCast())
+        characters = self._characters(spans, labels, cast or GivenCast(), adopts)
         links = constraints.added_to(links, characters.bearers)
         if taught:
             unlabelled = {n: link for n, link in enumerate(links) if n not in labels}
@@ -213,12 +213,12 @@ class ScoredText:
         return Prediction(mentions, expletives, decoded.look_alikes, decoded.characters)
 
     def _characters(
-        self, spans: Sequence[WordSpan], labels: Mapping[int, str], cast: GivenCast
+        self, spans: Sequence[WordSpan], labels: Mapping[int, str], cast: GivenCast, adopts: bool
     ) -> Characters:
         """The paper's model finds no cast of its own accord."""
         if self.span_scores.engine.is_paper_preset and not cast.rows:
             return NO_CHARACTERS
-        return self.cast.characters(self.span_scores.phrases(spans), labels, cast)
+        return self.cast.characters(self.span_scores.phrases(spans), labels, cast, adopts)
 
     def constraints(self, spans: Sequence[WordSpan]) -> Constraints:
         if self._constraints[0] != spans:  # most edits change no span

@@ -94,6 +94,14 @@ def test_a_wording_follows_her_once_she_has_moved_it_twice(democrat, moved, expe
     assert next(m.choices[0].entity for m in found if m.span == places[2]) == expected
 
 
+def test_a_new_entity_for_a_later_name_does_not_take_the_earlier_ones(democrat):
+    places = [span_of(STORY, "Odette", rank) for rank in (0, 2, 3)]
+    scored_text = democrat.predictor.read(segmented("story", STORY))
+    found = scored_text.predict([GivenMention([places[1]], "new")], adopts=False).mentions
+    first, own, last = (m.choices[0].entity for m in found if m.span in places)
+    assert first == last != own
+
+
 def test_the_speaker_is_found_from_a_tag_and_from_alternation(democrat):
     text = (
         "Luc et Anne marchaient.\n— Je pars, dit Luc.\n— Je reste, répondit Anne.\n— Moi aussi.\n"
