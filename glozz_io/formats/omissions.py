@@ -45,6 +45,7 @@ WORK = {
     Aspect.CAST,
 }
 """What a format holds through `formats/work`."""
+ONLY_IN_JSON = {Aspect.DECISIONS, Aspect.METADATA, Aspect.NOTES}
 OUTDATED = "outdated"
 """In `source`, in place of markup that could not follow a correction."""
 OUTDATED_SOURCE = N_("the original's markup, since words or speakers have changed")

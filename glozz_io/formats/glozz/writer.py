@@ -34,6 +34,7 @@ from glozz_io.formats.glozz.items import (
 from glozz_io.formats.omissions import (
     INSIDE_A_WORD,
     NO_WORD,
+    ONLY_IN_JSON,
     Aspect,
     Losses,
     WrittenFiles,
@@ -61,7 +62,7 @@ from glozz_io.scheme.bookkeeping import EXPLETIVE
 from glozz_io.scheme.usage import scheme_of
 from glozz_io.text.offsets import Utf16
 
-_KEPT = set(Aspect) - {Aspect.SCORES, Aspect.DECISIONS, Aspect.METADATA}
+_KEPT = set(Aspect) - {Aspect.SCORES, *ONLY_IN_JSON}
 _TURNS = {Aspect.SPEAKERS, Aspect.TIMING, Aspect.SECTIONS}
 # Glozz rebuilds an id from the author and the creation date, so the three have to agree.
 _GLOZZ_ID = re.compile(r"([^_\s]+)_(-?\d+)")

@@ -15,7 +15,7 @@ from glozz_io.disk import safe_xml
 from glozz_io.disk.safe_xml import XML_ID, Element, local_name
 from glozz_io.disk.source import Source
 from glozz_io.document import Document, Mention, Span
-from glozz_io.formats.omissions import Aspect, Losses, WrittenFiles, losses_of
+from glozz_io.formats.omissions import ONLY_IN_JSON, Aspect, Losses, WrittenFiles, losses_of
 from glozz_io.formats.payloads import payload_of
 from glozz_io.formats.tei.edition_places import Places, tree_offsets
 from glozz_io.formats.tei.standoff_writer import StandoffWriter, StoredTei
@@ -31,7 +31,7 @@ EDITION = "edition"
 _ANCHOR = "maillon."
 _TEXT_ONLY = "g", "c", "ex", "am", "pc"
 """TEI allows no anchor inside these."""
-KEPT = set(Aspect) - {Aspect.AUTHORS, Aspect.DECISIONS, Aspect.METADATA}
+KEPT = set(Aspect) - {Aspect.AUTHORS, *ONLY_IN_JSON}
 
 
 @dataclass

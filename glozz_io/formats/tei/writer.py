@@ -8,7 +8,7 @@ from glozz_io.disk import safe_xml
 from glozz_io.disk.safe_xml import Element, xml_safe
 from glozz_io.disk.source import Source
 from glozz_io.document import Document
-from glozz_io.formats.omissions import Aspect, WrittenFiles, losses_of
+from glozz_io.formats.omissions import ONLY_IN_JSON, Aspect, WrittenFiles, losses_of
 from glozz_io.formats.payloads import payload_of
 from glozz_io.formats.tei import edition
 from glozz_io.formats.tei.elements import add, add_header, add_people, new_root, spelt_seconds
@@ -24,7 +24,7 @@ from glozz_io.limits import CHECKED_ON_ARRIVAL, Limits
 from glozz_io.messages import N_
 from glozz_io.text.segmentation import WordIndex, words_by_utterance
 
-_KEPT = set(Aspect) - {Aspect.SCORES, Aspect.AUTHORS, Aspect.DECISIONS, Aspect.METADATA}
+_KEPT = set(Aspect) - {Aspect.SCORES, Aspect.AUTHORS, *ONLY_IN_JSON}
 
 
 def write(document: Document) -> WrittenFiles:

@@ -14,6 +14,7 @@ import glozz_io
 from glozz_io import FormatError, Mention
 from glozz_io.document import Note, set_chains, without_annotations
 from glozz_io.editing.draft import Draft
+from glozz_io.files.registry import WRITABLE
 from glozz_io.formats.maillon_json.serialisation import to_json
 from glozz_io.text.segmentation import segmented
 from glozz_io.text.text_change import Replacement, TextChange
@@ -106,3 +107,8 @@ def test_it_stays_out_of_a_project_unless_that_is_the_adjudicators(maillon, tmp_
     assert glozz_io.read(tmp_path / "back")[0].notes == noted(said="secret de anna").notes
     maillon("merge", "anna", "bob", "-o", "m.zip")
     assert "bob notes on « elle »: secret de bob" in carried_by(tmp_path / "m.zip")
+
+
+@pytest.mark.parametrize("format", sorted(set(WRITABLE) - {"json", "jsonl"}))
+def test_every_other_format_says_that_it_leaves_notes_out(format, tmp_path):
+    assert glozz_io.write(noted(), tmp_path / "out", format)["notes"] == 1
