@@ -1,6 +1,6 @@
 """What a search costs, in processor time, against `stats --no-model` on all of ANCOR.
 
-`search.py 10` does it on ten copies of the corpus too, which takes about ten minutes.
+Then what it costs on ten copies: of all ANCOR for the command, and of dev for the pages.
 """
 
 from __future__ import annotations
@@ -8,10 +8,10 @@ from __future__ import annotations
 import os
 import shutil
 import subprocess
-import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
 from statistics import median
@@ -20,14 +20,13 @@ from common import MAILLON, corpus
 from flask.testing import FlaskClient
 
 from glozz_io.disk.source import Options
-from glozz_io.files.writing import Output
-from maillon.batch.inputs import Batch
-from maillon.corpus.corpus import Corpus
-from maillon.web.assistant import PageAssistant
+from maillon.corpus.library import Library, Location
 from maillon.web.routes import application
+from maillon.web.served import Served
 from recommender.server.running import collect_seldom
 from recommender.settings import ServerSettings
 
+Measure = Callable[[Path], dict[str, float]]
 RUNS = 5
 COMMANDS = {
     "il y a": ["--words", "il y a"],
@@ -62,40 +61,53 @@ def usual(run: Callable[[], float]) -> float:
     return median(run() for _ in range(RUNS))
 
 
-def measure(home: Path, copies: int) -> dict[str, float]:
-    for number in range(copies):
-        shutil.copytree(corpus("ancor-tei"), home / "in" / str(number))
+@contextmanager
+def copies_of(name: str, count: int) -> Iterator[Path]:
+    with tempfile.TemporaryDirectory() as folder:
+        for number in range(count):
+            shutil.copytree(corpus(name), Path(folder, "in", str(number)))
+        yield Path(folder)
+
+
+def commands(home: Path) -> dict[str, float]:
     times = {"find, the first time": command(home, "find", "--words", "gare")}
-    if copies == 1:
-        times["stats"] = median(command(home, "stats", "--no-model") for _ in range(3))
     for name, arguments in COMMANDS.items():
         times[f"find: {name}"] = usual(partial(command, home, "find", *arguments))
-    batch = Batch([home / "in"], Options(data_folder=home / "data"), lambda _: None)
-    folder = Corpus(batch, Output(home / "out", "json"))
-    folder.open()
-    settings = ServerSettings(data_dir=home / "data", learning=False)
-    assistant = PageAssistant(folder, settings)
-    client = application(folder, assistant, settings.limits).test_client()
-    collect_seldom()
-    times["page, the first time"] = page(client, "/search/?words=gare")
-    while client.post("/search/prepare").json["unread"]:
-        pass
-    for name, address in PAGES.items():
-        times[f"page: {name}"] = usual(partial(page, client, address))
-    assistant.close()
-    folder.close()
     return times
 
 
+def pages(home: Path) -> dict[str, float]:
+    options = Options(data_folder=home / "data")
+    settings = ServerSettings(data_dir=home / "data", learning=False)
+    location = Location(home / "out", (home / "in",), options)
+    with closing(Served(location, Library(options), settings, application)) as served:
+        client = served.app.test_client()
+        collect_seldom()
+        times = {"page, the first time": page(client, "/search/?words=gare")}
+        while client.post("/search/prepare").json["unread"]:
+            pass
+        for name, address in PAGES.items():
+            times[f"page: {name}"] = usual(partial(page, client, address))
+    return times
+
+
+def report_growth(name: str, once: dict[str, float], measure: Measure) -> None:
+    with copies_of(name, 10) as home:
+        for what, seconds in measure(home).items():
+            print(f"{name} ten times, {what}: {seconds / once[what]:.1f} times as long", flush=True)
+
+
 def main() -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        once = measure(Path(folder), 1)
-    for name, seconds in once.items():
-        print(f"{name}: {seconds:.2f} s; stats takes {once['stats'] / seconds:.1f} times as long")
-    for copies in map(int, sys.argv[1:]):
-        with tempfile.TemporaryDirectory() as folder:
-            for name, seconds in measure(Path(folder), copies).items():
-                print(f"{copies} copies, {name}: {seconds / once[name]:.1f} times as long")
+    with copies_of("ancor-tei", 1) as home:
+        by_command = commands(home)
+        stats = median(command(home, "stats", "--no-model") for _ in range(3))
+        print(f"stats --no-model: {stats:.2f} s")
+        for name, seconds in (by_command | pages(home)).items():
+            print(f"{name}: {seconds:.2f} s, or 1/{stats / seconds:.1f} of that", flush=True)
+    report_growth("ancor-tei", by_command, commands)
+    with copies_of("ancor-tei/dev", 1) as home:
+        by_page = pages(home)
+    report_growth("ancor-tei/dev", by_page, pages)
 
 
 if __name__ == "__main__":

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import unicodedata
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -16,6 +15,7 @@ from glozz_io.chains.relations import words_of
 from glozz_io.document import Span
 from glozz_io.formats.tables.csv_files import Cell, csv_of_columns
 from glozz_io.formats.tables.rows import left_of, one_line, right_of
+from glozz_io.text.ordering import natural_order
 from glozz_io.text.whole_words import mended
 from maillon.campaign.statistics.metadata import PERSON, Metadata
 from maillon.concordance.columns import ANTECEDENT, MENTION, Columns
@@ -23,6 +23,7 @@ from maillon.concordance.indexed import IndexedDocument
 from maillon.concordance.query import Query, number_in
 from maillon.concordance.wording import folded, folded_word, phrase_pattern, text_of
 
+_Place = tuple[int, float, list[tuple[str, int]], str]
 _MENTIONS_LOOKED_BACK = 30
 """For the one that holds some words. Further back, a mention has its main word elsewhere."""
 
@@ -155,20 +156,14 @@ class Hits:
         return csv_of_columns(header, (map(self.cells(name).__getitem__, order) for name in header))
 
 
-def as_people_sort(cell: Cell) -> tuple[int, float, str, str]:
+def as_people_sort(cell: Cell) -> _Place:
     """Numbers, then words whatever their accents, and empty cells last."""
     if (number := number_in(cell)) is not None:
-        return 0, number, "", ""
-    bare = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", folded(cell)))
-    return (
-        1 if bare else 2,
-        0,
-        re.sub(r"\d+", lambda digits: digits[0].zfill(9), bare),
-        folded(cell),
-    )
+        return 0, number, [], ""
+    return 1 if folded(cell) else 2, 0, natural_order(text_of(cell)), folded(cell)
 
 
-def _from_the_end(cell: Cell) -> tuple[int, float, str, str]:
+def _from_the_end(cell: Cell) -> _Place:
     """A left context sorts by the word next to the hit."""
     return as_people_sort(" ".join(reversed(text_of(cell).split())))
 

@@ -109,10 +109,12 @@ def test_words_are_those_of_a_plain_scan(seed, words, speaker):
         ("coeur", ["cœur"]),
         ("euh euh", ["euh euh", "euh euh"]),
         ("(", ["("]),
+        ("élu·e·s", ["élu·e·s"]),
     ],
 )
 def test_words_are_found_however_they_are_typed(words, found):
     text = "On dit qu'on sonne, c’est bon, dit-on. A-t-il un rendez-vous (de cœur euh euh euh ?"
+    text += " Les élu·e·s."
     assert search([segmented("a", text)], words).cells("text") == found
 
 
