@@ -17,6 +17,8 @@ ANTECEDENT = "antecedent."
 MENTION = "mention"
 """For words, the text of the mention that they are the heart of."""
 CHARACTER = "character"
+_YES_OR_NO = "dislocated", "suggested", "chain_suggested", "doubtful", "worked_through"
+_OF_CHAINS = "entity", CHARACTER, "rank", "chain_length", "relation_type"
 
 
 class Columns:
@@ -63,6 +65,10 @@ def needs_characters(names: Sequence[str]) -> bool:
     return CHARACTER in map(_own_name, names)
 
 
+def follows_from_chains(column: str) -> bool:
+    return column in _OF_CHAINS or column.startswith((ANTECEDENT, "distance_in_"))
+
+
 def _own_name(name: str) -> str:
     return name.casefold().removeprefix(ANTECEDENT)
 
@@ -105,3 +111,28 @@ def labels() -> dict[str, str]:
         PERSON: pgettext("column", "speaker"),
         "speaker": _("speaker’s label"),
     }
+
+
+def label_of_value(column: str, value: str) -> str:
+    """In words, where the table has a digit or an English term."""
+    name = column.removeprefix(ANTECEDENT)
+    if name in _YES_OR_NO:
+        return {"1": _("yes"), "0": _("no")}.get(value, value)
+    if name not in ("category", "function"):
+        return value
+    return {
+        "name": pgettext("syntax", "name"),
+        "definite": pgettext("syntax", "definite"),
+        "demonstrative": pgettext("syntax", "demonstrative"),
+        "indefinite": pgettext("syntax", "indefinite"),
+        "possessive": pgettext("syntax", "possessive"),
+        "personal-pronoun": pgettext("syntax", "personal pronoun"),
+        "relative-pronoun": pgettext("syntax", "relative pronoun"),
+        "other-pronoun": pgettext("syntax", "other pronoun"),
+        "zero-subject": pgettext("syntax", "zero subject"),
+        "subject": pgettext("syntax", "subject"),
+        "object": pgettext("syntax", "object"),
+        "oblique": pgettext("syntax", "oblique"),
+        "noun-complement": pgettext("syntax", "noun complement"),
+        "other": pgettext("syntax", "other"),
+    }.get(value, value)

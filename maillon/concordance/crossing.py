@@ -8,8 +8,10 @@ from dataclasses import dataclass
 from math import sqrt
 
 from glozz_io.formats.tables.csv_files import Cell
+from glozz_io.messages import _
 from maillon.campaign.statistics.bins import Bin
 from maillon.campaign.statistics.metadata import PERSON
+from maillon.concordance.columns import label_of_value
 from maillon.concordance.hits import Hits, as_people_sort
 from maillon.concordance.query import Condition
 from maillon.concordance.wording import folded, literally, text_of
@@ -28,6 +30,10 @@ class Group:
     """Empty for those that have none."""
     conditions: tuple[Condition, ...]
     """Added to the query, they give these hits."""
+
+    @property
+    def shown(self) -> str:
+        return label_of_value(self.conditions[0].column, self.label) or _("(none)")
 
 
 class Grouping:

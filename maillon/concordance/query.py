@@ -11,7 +11,7 @@ from functools import cache
 from glozz_io.errors import UsageError
 from glozz_io.formats.tables.csv_files import Cell
 from glozz_io.messages import _
-from maillon.concordance.columns import label_of
+from maillon.concordance.columns import label_of, label_of_value
 from maillon.concordance.wording import alternatives, text_of, value_matcher
 
 _COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
@@ -65,7 +65,8 @@ class Condition:
             if (self.sign == "=") == (value == ""):
                 return _("{column} is empty", column=column)
             return _("{column} is not empty", column=column)
-        first, *others = (_quoted("…".join(parts).strip()) for parts in alternatives(value))
+        values = ("…".join(parts).strip() for parts in alternatives(value))
+        first, *others = (_quoted(label_of_value(self.column, own)) for own in values)
         for other in others:
             first = _("{one} or {other}", one=first, other=other)
         if self.sign == "=":

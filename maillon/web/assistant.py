@@ -106,6 +106,7 @@ class PageAssistant:
         self._casts = CastsInForce(corpus.cast)
         self._lock = threading.Lock()
         self.base = self._assistant.first.name
+        self._usage = corpus.usage
         self.scheme = corpus.usage.scheme(self._assistant.first.predictor.scheme)
         self.chains_speakers = settings.chain_speakers or self.scheme.chain_speakers
 
@@ -182,6 +183,11 @@ class PageAssistant:
 
     def merges(self, entry: Entry) -> list[Merge]:
         return self._assistant.merges(self._opened(entry, entry.file.state()))
+
+    def note_value(self, feature: str, value: str, count: int) -> None:
+        """Unless the scheme was declared, it grows with what she codes."""
+        self._usage.values[feature][value] += count
+        self.scheme = self._usage.scheme(self._assistant.first.predictor.scheme)
 
     def read_on(self, entry: Entry) -> bool:
         """A little further, with no page to tell. Says whether all of the text is now read."""

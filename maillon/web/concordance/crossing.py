@@ -10,7 +10,7 @@ from itertools import product
 from flask import Blueprint, Response, render_template, request, send_file
 
 from glozz_io.formats.tables.csv_files import Row, csv_bytes
-from maillon.concordance.columns import needs_parser
+from maillon.concordance.columns import follows_from_chains, needs_parser
 from maillon.concordance.crossing import (
     FEWEST_EXPECTED,
     NOTABLE_RESIDUAL,
@@ -131,5 +131,11 @@ def _predicted(hits: Hits, columns: list[str]) -> int:
     """How many confirmed mentions have a model's value in one of these columns."""
     features = hits.concordance.columns.features | {"type": "type"}
     names = [f" {features[column]} " for column in columns if column in features]
-    lists = Counter(hits.cells("predicted")) if names else Counter()
-    return sum(n for listed, n in lists.items() if any(name in f" {listed} " for name in names))
+    with_chains = any(map(follows_from_chains, columns))
+    marks = zip(*map(hits.cells, ("suggested", "chain_suggested", "predicted")), strict=True)
+    return sum(
+        count
+        for (suggested, chain_suggested, listed), count in Counter(marks).items()
+        if not suggested
+        if (with_chains and chain_suggested) or any(name in f" {listed} " for name in names)
+    )

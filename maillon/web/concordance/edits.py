@@ -21,6 +21,7 @@ from maillon.concordance.indexed import checksum_of
 from maillon.concordance.wording import as_listed
 from maillon.corpus.corpus import Corpus
 from maillon.corpus.history import Description, History, Record
+from maillon.web.assistant import PageAssistant
 from maillon.web.concordance.address import Address
 from maillon.web.concordance.searchable import Searchable
 from maillon.web.concordance.shown import Excerpt, Tick, ready
@@ -61,7 +62,18 @@ class Planner:
 
     corpus: Corpus
     searchable: Searchable
-    scheme: Scheme
+    assistant: PageAssistant
+    history: History
+
+    @property
+    def scheme(self) -> Scheme:
+        return self.corpus.scheme or self.assistant.scheme
+
+    def commit(self, plan: Plan) -> Record:
+        record = self.history.commit(plan.description, plan.edits)
+        if plan.action.value:
+            self.assistant.note_value(plan.action.feature, plan.action.value, len(plan.effects))
+        return record
 
     def plan(self, action: Action, ticks: Iterable[Tick]) -> Plan:
         targets: defaultdict[tuple[str, str], list[Target]] = defaultdict(list)
@@ -84,7 +96,8 @@ class Planner:
         return plan
 
 
-def pages(planner: Planner, history: History) -> Blueprint:
+def pages(planner: Planner) -> Blueprint:
+    history = planner.history
     blueprint = Blueprint("edits", __name__, url_prefix="/edits")
 
     @blueprint.get("/")
@@ -100,7 +113,7 @@ def pages(planner: Planner, history: History) -> Blueprint:
         with history.lock:
             plan = planner.plan(action, ticks)
             if plan.effects and request.form.get("previewed") == plan.fingerprint:
-                record = history.commit(plan.description, plan.edits)
+                record = planner.commit(plan)
                 return redirect(_back(address, record), 303)
         sent = [field for field in request.form.items(multi=True) if field[0] != "previewed"]
         return render_template(
@@ -119,7 +132,7 @@ def pages(planner: Planner, history: History) -> Blueprint:
             plan = planner.plan(action, [tick])
             if plan.obstacles["crossing"]:
                 raise EditError(_("These words run across the edge of a mention."))
-            record = history.commit(plan.description, plan.edits) if plan.effects else None
+            record = planner.commit(plan) if plan.effects else None
         return json_reply({"edit": record and record.number})
 
     @blueprint.post("/<int:number>")

@@ -34,7 +34,7 @@ class Departure:
     address: Address
 
 
-def pages(planner: Planner, chains_speakers: bool) -> Blueprint:
+def pages(planner: Planner) -> Blueprint:
     blueprint = Blueprint("guidelines", __name__, url_prefix="/guidelines")
 
     @blueprint.get("/")
@@ -42,6 +42,7 @@ def pages(planner: Planner, chains_speakers: bool) -> Blueprint:
         concordance, _readiness = ready(planner.searchable, [])
         address = Address(Query("", (_OF_SPEAKERS, _WITH_A_SPEAKER, _CONFIRMED)))
         ticks = map(Tick.of, concordance.find(address.query))
+        chains_speakers = planner.assistant.chains_speakers
         declared = planner.corpus.scheme
         return render_template(
             "concordance/guidelines.html",

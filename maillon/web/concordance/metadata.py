@@ -70,8 +70,9 @@ def pages(corpus: Corpus, searchable: Searchable) -> Blueprint:
 
     def write(metadata: Metadata, readiness: Readiness) -> AnyResponse:
         path = corpus.path / FILE
-        if path.is_file() and any(isinstance(own, FormatError) for own in readiness.troubles):
-            keep_copy(path)  # it may be the one that could not be read
+        may_be_unread = any(isinstance(own, FormatError) for own in readiness.troubles)
+        if path.is_file() and (may_be_unread or request.form.get("removed")):
+            keep_copy(path)
         write_durably(path, metadata.table())
         return redirect(url_for(".page", saved=1), 303)
 

@@ -19,12 +19,12 @@ from maillon.web.concordance.shown import in_words
 
 
 def add_concordance(app: Flask, corpus: Corpus, assistant: PageAssistant) -> None:
-    searchable, history = Searchable(corpus, assistant), History(corpus)
-    planner = edits.Planner(corpus, searchable, corpus.scheme or assistant.scheme)
+    searchable = Searchable(corpus, assistant)
+    planner = edits.Planner(corpus, searchable, assistant, History(corpus))
     for blueprint in (
-        search.pages(searchable, history, planner.scheme, corpus.scheme),
-        edits.pages(planner, history),
-        guidelines.pages(planner, assistant.chains_speakers),
+        search.pages(planner),
+        edits.pages(planner),
+        guidelines.pages(planner),
         crossing.pages(searchable),
         examples.pages(searchable),
         metadata.pages(corpus, searchable),

@@ -70,10 +70,10 @@ class Plot:
         y += 26
         for group, table, rows in panels:
             if group:
-                self.titles.append((_short(group.label, 3 * _LONGEST_LABEL), y + 18))
+                self.titles.append((_short(group.shown, 3 * _LONGEST_LABEL), y + 18))
                 y += self.step
             for row in rows[:MOST_BARS]:
-                self.bars.append(Bar(_short(row.label), y, table.rows[row], self._cut(table, row)))
+                self.bars.append(Bar(_short(row.shown), y, table.rows[row], self._cut(table, row)))
                 y += self.step
         self.axis = y + 2
         self.height = y + 32
@@ -90,14 +90,14 @@ class Plot:
 def _series(columns: list[Group]) -> list[Series]:
     valued = [column for column in columns if column.label]
     coloured = zip(valued, _COLOURS, strict=False)
-    series = [Series(_short(column.label), *colours, [column]) for column, colours in coloured]
+    series = [Series(_short(column.shown), *colours, [column]) for column, colours in coloured]
     if rest := valued[len(_COLOURS) :]:
         series.append(
-            Series(_("others") if rest[1:] else _short(rest[0].label), *_OF_THE_REST, rest)
+            Series(_("others") if rest[1:] else _short(rest[0].shown), *_OF_THE_REST, rest)
         )
-    return series + [Series(_short(""), *_OF_NONE, [own]) for own in columns if not own.label]
+    return series + [Series(own.shown, *_OF_NONE, [own]) for own in columns if not own.label]
 
 
 def _short(label: str, longest: int = _LONGEST_LABEL) -> str:
-    label = xml_safe(label) or _("(none)")
+    label = xml_safe(label)
     return label if len(label) <= longest else f"{label[: longest - 1]}…"

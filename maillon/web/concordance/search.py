@@ -20,9 +20,8 @@ from maillon.concordance.crossing import Grouping
 from maillon.concordance.hits import Concordance, Hit, Hits
 from maillon.concordance.query import Condition, Query
 from maillon.concordance.wording import as_listed, text_of
-from maillon.corpus.history import History
 from maillon.web.concordance.address import Address
-from maillon.web.concordance.searchable import Searchable
+from maillon.web.concordance.edits import Planner
 from maillon.web.concordance.shown import SECONDS_OF_WORK, Excerpt, Tick, choices_of, ready
 from maillon.web.json_calls import json_reply
 from maillon.web.site import linkable
@@ -53,9 +52,8 @@ class Row:
         return self.hit.span if self.hit.row is None else self.hit.document.spans[self.hit.row]
 
 
-def pages(
-    searchable: Searchable, history: History, scheme: Scheme, declared: Scheme | None
-) -> Blueprint:
+def pages(planner: Planner) -> Blueprint:
+    searchable = planner.searchable
     blueprint = Blueprint("search", __name__, url_prefix="/search")
 
     @blueprint.get("/")
@@ -65,7 +63,7 @@ def pages(
         if "column" in request.args or "" in request.args.values():
             return redirect(address.url())
         concordance, readiness = ready(searchable, address.columns)
-        features = _features(concordance, scheme)
+        features = _features(concordance, planner.scheme)
         address = replace(address, code=as_listed(address.code, features))
         try:
             hits = concordance.find(address.query)
@@ -80,7 +78,7 @@ def pages(
         numbers = order[start : start + PAGE + 1]
         rows = [_row(hits[n], text_of(cells[n]) if aside else "", aside) for n in numbers]
         keys = _keys(address, features)
-        refusal = _refusal(declared, address.code, keys)
+        refusal = _refusal(planner.corpus.scheme, address.code, keys)
         edit = request.args.get("edit", type=int)
         return render_template(
             "concordance/search.html",
@@ -100,7 +98,7 @@ def pages(
             features=features,
             keys=[] if refusal else keys,
             refusal=refusal,
-            edit=history.record(edit) if edit else None,
+            edit=planner.history.record(edit) if edit else None,
             Condition=Condition,
         )
 

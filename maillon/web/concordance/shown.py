@@ -91,6 +91,8 @@ class Excerpt:
     def of(cls, text: str, span: Span) -> Excerpt:
         start, end = span
         left, right = text[max(0, start - _CONTEXT) : start], text[end : end + _CONTEXT]
+        left = re.sub(r"^\S*\s+", "… ", left) if start > _CONTEXT else left.lstrip()
+        right = re.sub(r"\s+\S*$", " …", right) if end + _CONTEXT < len(text) else right.rstrip()
         return cls(_barred(left), one_line(text[start:end]), _barred(right))
 
 

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import shutil
 from collections import Counter
 from dataclasses import replace
 from urllib.parse import urlencode
@@ -113,6 +114,8 @@ def test_suggestions_look_like_suggestions_until_she_decides(review):
     coded = opened.saved("on").mentions[0]
     assert coded.confirmed_values() == {"V": "nous"}
     assert coded.chain_unknown
+    assert "1nous" in Page.at(opened, "/search/", words="on", code="v").text
+    assert "On 2 confirmed mentions" in Page.at(opened, "/table/", rows="V", columns="NB").text
     places = [suggestion["spans"] for suggestion in opened.suggestions("on")["changed"]]
     assert [list(span_of(ON, "la gare"))] in places
 
@@ -220,3 +223,14 @@ def test_coding_with_one_key_beside_an_open_editor(context, tab, server):
         with page.expect_download() as download:
             page.get_by_role("button", name=kind).click()
         assert download.value.path().read_bytes().startswith(sign)
+
+
+def test_a_search_outlives_its_index_and_a_damaged_document(review, tmp_path):
+    found = Page.at(review(interviews(), learning=False), "/search/", words="elle").hits()
+    shutil.rmtree(tmp_path / "default-data/index")
+    opened = review(interviews(), learning=False)
+    assert Page.at(opened, "/search/", words="elle").hits() == found
+    (opened.folder.path / "b.json").write_text("{")
+    page = Page.at(opened, "/search/", words="elle")
+    assert page.hits() == found[:2]
+    assert "b.json" in page.all("[role=alert]")[0].text
