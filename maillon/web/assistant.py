@@ -5,6 +5,7 @@ from __future__ import annotations
 import dataclasses
 import secrets
 import threading
+from copy import deepcopy
 from dataclasses import dataclass, field
 
 from cachetools import LRUCache
@@ -106,7 +107,6 @@ class PageAssistant:
         self._casts = CastsInForce(corpus.cast)
         self._lock = threading.Lock()
         self.base = self._assistant.first.name
-        self._usage = corpus.usage
         self.scheme = corpus.usage.scheme(self._assistant.first.predictor.scheme)
         self.chains_speakers = settings.chain_speakers or self.scheme.chain_speakers
 
@@ -184,10 +184,13 @@ class PageAssistant:
     def merges(self, entry: Entry) -> list[Merge]:
         return self._assistant.merges(self._opened(entry, entry.file.state()))
 
-    def note_value(self, feature: str, value: str, count: int) -> None:
-        """Unless the scheme was declared, it grows with what she codes."""
-        self._usage.values[feature][value] += count
-        self.scheme = self._usage.scheme(self._assistant.first.predictor.scheme)
+    def note_value(self, feature: str, value: str) -> None:
+        """Unless the scheme was declared, it grows with what she codes. Free text stays free."""
+        scheme = deepcopy(self.scheme)
+        listed = scheme.types if feature == "type" else scheme.features.setdefault(feature, [value])
+        if listed and value not in listed:
+            listed.append(value)
+        self.scheme = scheme
 
     def read_on(self, entry: Entry) -> bool:
         """A little further, with no page to tell. Says whether all of the text is now read."""

@@ -72,7 +72,7 @@ class Planner:
     def commit(self, plan: Plan) -> Record:
         record = self.history.commit(plan.description, plan.edits)
         if plan.action.value:
-            self.assistant.note_value(plan.action.feature, plan.action.value, len(plan.effects))
+            self.assistant.note_value(plan.action.feature, plan.action.value)
         return record
 
     def plan(self, action: Action, ticks: Iterable[Tick]) -> Plan:

@@ -115,6 +115,7 @@ def test_suggestions_look_like_suggestions_until_she_decides(review):
     assert coded.confirmed_values() == {"V": "nous"}
     assert coded.chain_unknown
     assert "1nous" in Page.at(opened, "/search/", words="on", code="v").text
+    assert {"GENRE", "V"} <= opened.assistant.scheme.features.keys()
     assert "On 2 confirmed mentions" in Page.at(opened, "/table/", rows="V", columns="NB").text
     places = [suggestion["spans"] for suggestion in opened.suggestions("on")["changed"]]
     assert [list(span_of(ON, "la gare"))] in places
