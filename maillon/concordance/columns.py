@@ -28,10 +28,12 @@ class Columns:
         self.features = {c: name for own in documents for c, name in own.features.items()}
         """By column, its feature."""
         self.of_mentions = mention_columns(Scheme(features={n: [] for n in self.features.values()}))
-        taken = {*map(str.casefold, self.of_mentions), MENTION}
+        taken = {
+            *self.of_mentions,
+            MENTION,
+        }  # a variable "genre" stays apart from the feature GENRE
         self.metadata = {
-            f"metadata_{name}" if name.casefold() in taken else name: name
-            for name in metadata.variables
+            f"metadata_{name}" if name in taken else name: name for name in metadata.variables
         }
         """By column, its variable."""
         own = [*self.of_mentions, PERSON, *self.metadata]

@@ -184,6 +184,12 @@ def test_speakers_of_two_documents_are_two_people(maillon, corpus):
     assert counts == {"(none)": "4", "71": "3", "8": "3"}
 
 
+def test_a_variable_is_told_from_a_feature_by_its_case(maillon, corpus):
+    (corpus / "metadata.csv").write_text("document;genre;type\nun;récit;oral\n", "utf-8")
+    conditions = "genre=récit", "GENRE=f", "metadata_type=oral", "type=N"
+    assert maillon("find", corpus, *(f"--where={own}" for own in conditions))[1].count("\n") == 1
+
+
 @pytest.mark.parametrize(
     ("arguments", "said"),
     [
