@@ -29,6 +29,8 @@ class TeamFiles:
         self.protected = [path for batch in self.batches for path in batch.inputs.protected]
         self.curated: dict[str, Document] = {}
         """The finished curations of an export. They are no annotator's version."""
+        self.unused_curations: list[str] = []
+        """The names of the exports that have one, but were not given alone."""
         work = self._read(paths, names)
         if len(work) < 2:
             raise UsageError(
@@ -90,6 +92,7 @@ class TeamFiles:
                 if len(paths) == 1:
                     self.curated = curations
                 elif curations:
+                    self.unused_curations.append(name)
                     say(f"note: {name}: its curation counts only if this export is given alone")
                 documents = [document for document in documents if document.annotator != CURATOR]
             is_export = len({document.annotator for document in documents}) > 1 or len(paths) == 1

@@ -64,6 +64,7 @@ def pages(served: Served) -> Blueprint:
                 files, agreement = measured(folders())
                 warnings += [*warnings_of(agreement.figures), *files.team.warnings]
                 warnings += [failure for batch in files.batches for failure in batch.failures]
+                warnings += map(_unused_curation, files.unused_curations)
                 values["headline"] = headline_of(agreement.figures)
                 values["sections"] = sections_of(agreement.figures)
                 values["count"] = len(agreement.disagreements)
@@ -137,6 +138,13 @@ def pages(served: Served) -> Blueprint:
 def _own_name(corpus: Corpus, taken: Iterable[str]) -> str:
     name = corpus.options.annotator or _("me")
     return f"{name} ({corpus.name})" if name in taken else name
+
+
+def _unused_curation(name: str) -> str:
+    return _(
+        "{name} has a finished curation. A merge takes it only if you leave all other work out.",
+        name=name,
+    )
 
 
 def _has_text(corpus: Corpus, name: str, text: str) -> bool:

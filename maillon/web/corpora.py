@@ -53,11 +53,12 @@ class Corpora:
         path = Request(environ, populate_request=False).path
         if not f"{path}/".startswith(CORPORA):
             return (self._first or self.app)(environ, start)
-        key, slash, _rest = path.removeprefix(CORPORA).partition("/")
+        key, slash, rest = path.removeprefix(CORPORA).partition("/")
         if not (slash and key in self._served):
             return self.app(environ, start)
-        root = (CORPORA + key).encode().decode("latin-1")
-        environ["SCRIPT_NAME"], environ["PATH_INFO"] = root, environ["PATH_INFO"][len(root) :]
+        # Links begin with the script's name as it is, so it has to be quoted already.
+        inner = f"/{rest}".encode().decode("latin-1")
+        environ = environ | {"SCRIPT_NAME": address_of(key).rstrip("/"), "PATH_INFO": inner}
         return self._served[key](environ, start)
 
     def close(self) -> None:

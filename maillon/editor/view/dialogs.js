@@ -204,7 +204,12 @@ export function exportWork(editor) {
   if (!exported) return;
   const items = formats.map(([value, title]) => h("option", { value }, title));
   const fields = [
-    h("label", {}, h("span", {}, _("Format")), h("select", { "data-name": "format" }, ...items)),
+    h(
+      "label.wide",
+      {},
+      h("span", {}, _("Format")),
+      h("select", { "data-name": "format" }, ...items),
+    ),
     h(
       "p",
       {},

@@ -179,3 +179,11 @@ def test_a_folder_that_was_copied_in_keeps_its_documents_when_files_are_added(si
     site.get(ROOT)
     site.drop(ROOT + "files", {"b.txt": talk("un bus")})
     assert listed(site) == ["a", "b"]
+
+
+def test_any_name_gives_links_that_work(site):
+    reply = site.create("Été #1, à 100%20 <i>", {"n° 1 #%.txt": talk()})
+    site.restart()
+    for pattern in ('href="([^"]*)">Go to the documents', '<td><a href="([^"]*)"'):
+        reply = site.get(re.search(pattern, reply.text)[1])
+    assert "<title>n° 1 #% – Maillon" in reply.text

@@ -83,7 +83,7 @@ def test_a_later_export_replaces_the_earlier_one(team):
 
 
 def test_two_who_accepted_the_same_suggestions_are_warned_of(site):
-    text = (dialogue().text + "\n") * 2
+    text = dialogue().text + "je cherche la gare et vous le bus\n" * 4
     suggested = model.load().annotate(glozz_io.Document("a", text))
     accepted = replace(suggested, mentions=list(map(confirmed, suggested.mentions)), relations=[])
     accepted.annotated = Coverage()

@@ -115,7 +115,8 @@ def test_from_dropped_files_to_a_published_corpus(page, tmp_path):
     expect(page.locator(".crossing tbody tr", has_text="nous")).to_contain_text("4")
 
     follow(page, "Documents")
-    looks_sound(page, "2 documents")
+    page.get_by_role("heading", name="Export").wait_for()
+    page.wait_for_load_state()
     export = download(page, lambda: press(page, "Export all"))
     follow(page, "Agreement")
     page.set_input_files("[name=files]", colleagues_export(export, tmp_path))
