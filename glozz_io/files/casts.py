@@ -12,6 +12,7 @@ from glozz_io.cast.wordings import Wording, wording_of
 from glozz_io.disk.source import Options, Source
 from glozz_io.document import CastRow
 from glozz_io.formats.tables.csv_files import NO_VALUE, Row, csv_bytes, csv_rows, refuse_rows_above
+from glozz_io.formats.tables.sheets import is_total
 from glozz_io.messages import N_
 
 WORDING, CHARACTER = "wording", "character"
@@ -45,6 +46,8 @@ def read_cast(path: Path) -> list[CastRow]:
     spellings: dict[Wording, str] = {}
     listed: dict[Wording, tuple[str, str, int]] = {}
     for line, cells in rows:
+        if is_total(cells):
+            continue
         if fault := _fault(columns, cells):
             raise source.error(line, fault)
         row = {key: " ".join(cell.split()) for key, cell in zip(columns, cells, strict=False)}

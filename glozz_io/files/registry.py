@@ -96,7 +96,12 @@ FORMATS = {
         ),
         partner=txm_partner,
     ),
-    "tei": Format((".tei", ".xml"), tei_reader.read, tei_writer.write, signs=(xml_root("TEI"),)),
+    "tei": Format(
+        (".tei", ".xml"),
+        tei_reader.read,
+        tei_writer.write,
+        signs=(xml_root("TEI"), xml_root("teiCorpus")),
+    ),
     "tei-p5": Format((".xml",), tei_reader.read, p5.write),
     "xmi": Format((".xmi",), cas_reader.read_xmi, xmi_writer.write, signs=(xml_root("XMI"),)),
     "integrated": Format((), transcriber.read_integrated, signs=(xml_root("ANCOR"),)),

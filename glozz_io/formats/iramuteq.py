@@ -12,6 +12,7 @@ from glozz_io.messages import N_
 
 SIGN = r"\A\s*\*{4}[ \t]*\r?\n|(?m:^)[ \t]*(?:\*{4}[ \t]*|[0-9]{4,8}[ \t]+)\*\w[^\s*]*\s"
 _OPENING = re.compile(r"\s*(?:\*{4}|[0-9]{4,8}(?=\s+\*\w[^\s*]*(?:\s|$)))(?=\s*(?:\*\w|$))(.*)")
+_MOST_WORDS_IN_A_VALUE = 6
 _THEME = re.compile(r"\s*[-–]\s?\*\w\S*\s*")
 
 
@@ -29,6 +30,12 @@ def read(source: Source) -> list[Document]:
     for number, line in enumerate(source.lines(), 1):
         if opening := _OPENING.match(line):
             texts.append(_Text(number, _variables(opening[1])))
+            if words := next(filter(_is_sentence, texts[-1].variables.values()), None):
+                message = N_(
+                    '"{words}" stands among the variables. Begin the text on the next line.',
+                    words=words[:30],
+                )
+                raise source.error(number, message)
         elif not texts and line.strip():
             message = N_("stands before the first line of four stars. Put one above it.")
             raise source.error(number, message)
@@ -55,6 +62,12 @@ def _variables(line: str) -> dict[str, str]:
         name, _, value = starred.partition("_")
         variables[name] = " ".join(filter(None, [variables.get(name), value or name]))
     return variables
+
+
+def _is_sentence(value: str) -> bool:
+    """Unlike a value with a space or two, such as "Saint Malo"."""
+    words = len(value.split())
+    return words > _MOST_WORDS_IN_A_VALUE or (words > 2 and value[-1] in ".?!…")
 
 
 def _names(texts: list[_Text]) -> list[str]:

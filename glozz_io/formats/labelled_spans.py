@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
+from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -26,6 +27,7 @@ _NOT_ABOUT_THE_TEXT = frozenset("id text tokens answer options config".split())
 _ANNOTATIONS = frozenset(
     "spans entities ents relations links clusters coref chains annotations ner_tags tags".split()
 )
+_SEVERAL_VERSIONS = N_("has several annotators' versions of one text. Export each one's apart.")
 _Scalar = str | int | float
 
 
@@ -63,6 +65,8 @@ class LabelledTexts:
     def __init__(self, source: Source) -> None:
         self.source = source
         self._annotated: list[Document] = []
+        self._versions: defaultdict[tuple[str, str], dict[str, Document]] = defaultdict(dict)
+        """By a text's id and words, each annotator's version of it."""
         self._line: int | None = None
         self._relations = FreeRelations(source)
 
@@ -71,6 +75,8 @@ class LabelledTexts:
         document = plain_text.document_of(text, self.source)
         if isinstance(name := values.get("id"), str | int) and name != "":
             document.id = str(name)
+        if isinstance(annotator := values.get("_annotator_id") or values.get("_session_id"), str):
+            self._versions[document.id, text][annotator] = document
         found = self._found_in(values, text)
         document.metadata = found.metadata
         if found.spans and values.get("answer", "accept") != "accept":
@@ -80,12 +86,33 @@ class LabelledTexts:
             self._annotate(document, found)
         return document
 
-    def finish(self) -> None:
+    def finish(self, documents: list[Document]) -> list[Document]:
         """Where nobody drew a relation, a mention is not known to stand alone."""
         has_chains = any(len(chain) > 1 for d in self._annotated for chain in d.chains)
         for document in self._annotated:
             document.annotated = Coverage(chains=has_chains)
         self._relations.report()
+        is_shared = any(len(versions) > 1 for versions in self._versions.values())
+        return self._by_annotator(documents) if is_shared else documents
+
+    def _by_annotator(self, documents: list[Document]) -> list[Document]:
+        """Prodigy has a line for each annotator of a text, and all have to get one id."""
+        ranks, options = Counter[str](), self.source.options
+        for (name, _), versions in self._versions.items():
+            ranks[name] += 1
+            for annotator, document in versions.items():
+                document.id = f"{name}-{ranks[name]}" if ranks[name] > 1 else name
+                document.annotator = annotator
+        names = sorted({name for versions in self._versions.values() for name in versions})
+        if options.annotator in names:
+            return [document for document in documents if document.annotator == options.annotator]
+        if not options.every_annotator:
+            message = N_(
+                "has several annotators' versions of one text. Give --annotator one of: {names}.",
+                names=", ".join(names),
+            )
+            raise self.source.error(None, message)
+        return [document for document in documents if document.annotator]
 
     def _found_in(self, values: Values, text: str) -> _Found:
         found, others = _Found(), []
@@ -110,6 +137,8 @@ class LabelledTexts:
     def _take(self, key: str, items: list[Any], found: _Found) -> None:
         if all(isinstance(item, dict) and "result" in item for item in items):
             items = self._results(items)
+        if len({str(item.get("user")) for item in items if isinstance(item, dict)}) > 1:
+            raise self.source.error(self._line, _SEVERAL_VERSIONS)
         for item in items:
             try:
                 self._take_item(item, found)
@@ -125,8 +154,7 @@ class LabelledTexts:
         """Label Studio has one version for each annotator."""
         done = [version["result"] for version in versions if version["result"]]
         if done[1:]:
-            message = N_("has several annotators' versions of one text. Export each one's apart.")
-            raise self.source.error(self._line, message)
+            raise self.source.error(self._line, _SEVERAL_VERSIONS)
         return [
             item for result in done for item in (result if isinstance(result, list) else [result])
         ]

@@ -360,7 +360,8 @@ class Corpus:
         document, given = ready_for_work(start.document), start.input
         summary = self.summaries.of_document(start.path, document, start.revision, guard)
         known = Given.of(given) if given else None
-        has_changed = given and SourceText(start.path).has_changed(document, given)
+        is_cut_as_asked = not self.options.speakers or self.options.unwrap is not None
+        has_changed = given and SourceText(start.path).has_changed(document, given, is_cut_as_asked)
         entry = self._enter(start.path, summary, known, lacks_input, given if has_changed else None)
         if start.former_path:
             entry.keys[start.former_path.stem] = text_key(start.former_path, document)
@@ -397,8 +398,8 @@ class Corpus:
             yield f"{path}: its input is gone, and your work on it is still listed"
         if entry.input_differs:
             yield (
-                f"{path}: its input's text has changed. Open it to see the differences, and to "
-                "carry your work onto the new text"
+                f"{path}: its input's text has changed, or is now read differently. Open it to "
+                "see the differences, and to carry your work onto the new text"
             )
         if author and summary.author not in (None, author) and summary.holds_work:
             yield f"{path}: is the work of {summary.author}. Once changed, it is {author}'s"

@@ -17,6 +17,7 @@ from typing import Literal, NamedTuple
 import msgspec
 
 from glozz_io import Document
+from glozz_io.document import Span
 from glozz_io.editing.turns import Rewriting, Said, rewritten, turns_of
 from glozz_io.files.mending import keeping_markup
 from glozz_io.privacy.seal import without_old_words
@@ -73,15 +74,21 @@ class SourceText:
     def is_corrected(self, work: Document) -> bool:
         return self.known() not in (None, Fingerprint.of(work)) if self.path.exists() else False
 
-    def has_changed(self, work: Document, given: Document) -> bool:
-        """Whether the source has something new for this work."""
+    def has_changed(self, work: Document, given: Document, is_cut_as_asked: bool) -> bool:
+        """Whether the source has something new for this work.
+
+        An earlier release may have found other turns in the very same scan or chat. That is
+        nothing new, unless an option asks for these turns.
+        """
         if (work.text, work.utterances) == (given.text, given.utterances):
             self.keep(None)
             return False
         if self.known() == Fingerprint.of(given):
             return False
-        alignment = Alignment(work, self.with_corrections(work, given))
-        return bool(differences_of(alignment, is_same_format=True))
+        latest = self.with_corrections(work, given)
+        if latest.text == work.text and _cuts(latest) != _cuts(work) and not is_cut_as_asked:
+            return False
+        return bool(differences_of(Alignment(work, latest), is_same_format=True))
 
     def with_corrections(self, work: Document, given: Document) -> Document:
         """The source as it is now, with her corrections wherever it has not changed itself."""
@@ -93,6 +100,10 @@ class SourceText:
         if not rewritings:
             return given
         return keeping_markup(given, rewritten(given, rewritings)[0]).document
+
+
+def _cuts(document: Document) -> list[Span]:
+    return [(turn.start, turn.end) for turn in document.utterances]
 
 
 def _items(document: Document) -> list[_Item]:

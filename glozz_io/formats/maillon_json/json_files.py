@@ -39,8 +39,7 @@ def read(source: Source) -> list[Document]:
                 source.warn(
                     None, N_("unknown keys are left out: {unknown}", unknown=", ".join(unknown))
                 )
-    others.finish()
-    return documents
+    return others.finish(documents)
 
 
 def _document(values: Any, source: Source) -> Document:

@@ -12,17 +12,16 @@ from functools import cached_property
 from itertools import pairwise, permutations, zip_longest
 from statistics import median
 
-from glozz_io.formats.tables.sheets import FIRST_ROWS
+from glozz_io.formats.tables.sheets import FIRST_ROWS, is_total
+from glozz_io.formats.tables.timing import end_in, time_in
 from glozz_io.formats.tables.titles import Role, plain, role_of, says_turns
 from glozz_io.formats.tables.workbooks import Rows
 from glozz_io.text.turns.names import LONGEST, Likeness, is_reply, likeness
-from glozz_io.text.turns.times import seconds, stamp_at
 
-_NUMBER = re.compile(r"-?[0-9]{1,12}(?:[.,][0-9]{1,20})?")
 _FIGURES = re.compile(r"(?=.*\d)[\d\W_]+|\d{4}-\d\d-\d\dT\S+|\d+ ?h ?\d*|.*\d:\d\d ?[AP]M")
 """Numbers, dates and times."""
-_FRAMES = re.compile(r"([0-9]{1,2}:[0-9]{2}:[0-9]{2})[:;]([0-9]{2})")
-_FRAMES_A_SECOND = 25
+_WHOLE_MINUTES = re.compile(r"\d+:\d\d:00")
+_QUALTRICS_ID = '{"ImportId"'
 _SENTENCE = re.compile(r"\w\w\s?[.?!…][\s»\"”)]*$")
 _RECORDING = re.compile(r".+\.(?:eaf|wav|mp[34]|trs|textgrid|cha)", re.IGNORECASE)
 _SAMPLE = 300
@@ -32,6 +31,7 @@ _FEW_ROWS = 3
 _ROUNDING = 0.02
 _LONGEST_MEAN_TURN = 80
 _SHORTEST_IN_MILLISECONDS = 200
+_MOST_SECONDS_A_WORD = 5
 _NO_SPEECH = {*Role} - {Role.WORDS, Role.ANSWER, Role.NOTES}
 
 
@@ -44,7 +44,10 @@ class Column:
 
     @cached_property
     def role(self) -> Role | None:
-        return role_of(self.title)
+        """A column called "dialogue" or "entretien" either names each one, or holds it."""
+        role = role_of(self.title)
+        holds_it = role is Role.RECORDING and not self.comes_back and self.mostly(_SENTENCE.search)
+        return Role.WORDS if holds_it else role
 
     @cached_property
     def filled(self) -> list[str]:
@@ -85,11 +88,11 @@ class Column:
 
     @cached_property
     def times(self) -> list[float | None]:
-        return list(map(_time, self.cells))
+        return list(map(time_in, self.cells))
 
     @property
     def is_clock(self) -> bool:
-        return self.mostly(lambda cell: ":" in cell and _time(cell) is not None)
+        return self.mostly(lambda cell: ":" in cell and time_in(cell) is not None)
 
     @property
     def is_whole_numbers(self) -> bool:
@@ -105,10 +108,12 @@ class Table:
     """Its `rows` are those under the header, if it has one."""
 
     def __init__(self, rows: Rows) -> None:
+        rows = _with_one_header(rows)
         rank, self.is_header_sure = _header_rank(rows)
         self.above, self.header = rows[: rank or 0], [] if rank is None else rows[rank][1]
         below = rows if rank is None else rows[rank + 1 :]
-        self.rows = [row for row in below if row[1] != self.header]  # it may come on each page
+        # The header may come again on each page.
+        self.rows = [row for row in below if row[1] != self.header and not is_total(row[1])]
         self.columns = _columns(self.header, self.rows)
 
     def titled(self, *roles: Role) -> list[Column]:
@@ -157,13 +162,18 @@ class Table:
         if self.time_columns:
             return self.speakers is not None or not self.titled(Role.VARIABLE)
         if self.speakers is None:
-            return False
+            return self._has_a_column_for_each_speaker()
         if any(says_turns(column.title) for column in self.columns):
             return True
         if not self.header:
             names = self.speakers.filled
             return len(set(names)) < len(names) or len(names) <= _FEW_ROWS
         return self.speakers.comes_back and not self._has_signs_of_separate_texts()
+
+    def _has_a_column_for_each_speaker(self) -> bool:
+        rows = zip(*(column.cells for column in self.words), strict=True)
+        take_turns = len(self.words) > 1 and all(sum(map(bool, cells)) <= 1 for cells in rows)
+        return take_turns and not self.titled(Role.VARIABLE) and all(c.title for c in self.words)
 
     def _has_signs_of_separate_texts(self) -> bool:
         """An author can come back too, in a table of articles or of posts."""
@@ -175,9 +185,10 @@ class Table:
     @cached_property
     def time_columns(self) -> list[Column]:
         """The starts, and then the ends or the durations. ELAN can give each in several forms."""
-        timed = [c for c in self.columns if c.mostly(lambda cell: _time(cell) is not None)]
+        timed = [c for c in self.columns if c.mostly(lambda cell: time_in(cell) is not None)]
         if starts := [c for c in timed if c.role in (Role.START, Role.TIME)]:
             ends = [c for role in (Role.END, Role.DURATION) for c in timed if c.role is role]
+            ends += [c for c in starts[1:] if plain(c.title).endswith("out")]  # "TC In", "TC Out"
             return [starts[0], *ends[:1]]
         timed = [column for column in timed if column.role is None]
         if clocks := [column for column in timed if column.is_clock]:
@@ -189,6 +200,8 @@ class Table:
         for start, end, duration in permutations(timed[:3], 3):
             if _add_up(start, duration, end) and start.grows:
                 return [start, end]
+        if len(timed) > 1 and timed[1].grows and _comes_before_start(*timed[:2]):
+            return [timed[1], timed[0]]
         if len(timed) > 1 and _is_never_later(*timed[:2]):
             return timed[:2] if clocks or timed[0].grows else []
         is_lone_number = bool(timed) and timed[0].is_whole_numbers
@@ -199,17 +212,28 @@ class Table:
         if not self.time_columns:
             return [(None, None)] * len(self.rows)
         first, *others = self.time_columns
-        pairs = list(zip_longest(first.times, others[0].times if others else ()))
+        ends = others[0].times if others else map(end_in, first.cells)
+        pairs = list(zip(first.times, ends, strict=True))
         if others and (
             others[0].role is Role.DURATION
-            or (others[0].role is None and not _is_never_later(first, others[0]))
+            or (others[0].role is None and not _holds_ends(others[0], first))
         ):
             pairs = [(a, None if a is None or b is None else round(a + b, 6)) for a, b in pairs]
         known = sorted({time for pair in pairs for time in pair if time is not None})
         steps = [b - a for a, b in pairwise(known)] or known
         is_long = first.is_whole_numbers and median(steps) >= _SHORTEST_IN_MILLISECONDS
-        unit = 1000 if is_long else 1
+        unit = 1000 if is_long else 60 if self.has_minutes_as_hours else 1
         return [(start and start / unit, end and end / unit) for start, end in pairs]
+
+    @cached_property
+    def has_minutes_as_hours(self) -> bool:
+        """A spreadsheet turns 1:05 into 01:05:00. Nobody speaks as slowly as that would mean."""
+        cells = [cell for column in self.time_columns for cell in column.filled]
+        if len(cells) < _FEW_ROWS or not all(map(_WHOLE_MINUTES.fullmatch, cells)):
+            return False
+        starts = [time for time in self.time_columns[0].times if time is not None]
+        words = sum(column.words_per_cell * len(column.filled) for column in self.words)
+        return max(starts) - min(starts) > _MOST_SECONDS_A_WORD * words
 
 
 def speaker_in(cell: str) -> str:
@@ -219,6 +243,14 @@ def speaker_in(cell: str) -> str:
 def _columns(header: list[str], rows: Rows) -> list[Column]:
     columns = zip_longest(header, *(cells for _, cells in rows), fillvalue="")
     return [Column(rank, title, cells) for rank, (title, *cells) in enumerate(columns)]
+
+
+def _with_one_header(rows: Rows) -> Rows:
+    """Qualtrics has three: the questions' codes, their wordings, and ids of its own."""
+    for rank, (_, cells) in enumerate(rows[:3]):
+        if rank and cells[0].startswith(_QUALTRICS_ID):
+            return [rows[0], *rows[rank + 1 :]]
+    return rows
 
 
 def _header_rank(rows: Rows) -> tuple[int | None, bool]:
@@ -238,20 +270,38 @@ def _header_rank(rows: Rows) -> tuple[int | None, bool]:
         return None, True
     if known[rank] or any(column.mostly(_is_figures) for column in columns):
         return rank, True
-    is_apart = any(column.comes_back for column in columns) and all(
+    is_each_wordy = len(columns) > 1 and all(column.is_wordy for column in columns)
+    is_apart = (is_each_wordy or any(column.comes_back for column in columns)) and all(
         _is_name(column.title) and not is_reply(column.title) for column in columns
     )
     is_question = len(columns) == 1 and columns[0].title.endswith("?")
     return (rank, False) if is_apart or is_question else (None, True)
 
 
-def _time(cell: str) -> float | None:
-    if _NUMBER.fullmatch(cell):
-        return seconds(cell)
-    if frames := _FRAMES.fullmatch(cell):
-        return seconds(frames[1]) + int(frames[2]) / _FRAMES_A_SECOND
-    stamp = stamp_at(cell)
-    return stamp.start if stamp and stamp.stop == len(cell) else None
+def _comes_before_start(first: Column, second: Column) -> bool:
+    """Whether it holds the ends or the durations, and the second the starts."""
+    if _are_start_and_end(first, second):
+        return False
+    is_duration = _reach(first) < _reach(second) and not first.is_whole_numbers
+    return is_duration or _are_start_and_end(second, first)
+
+
+def _holds_ends(column: Column, starts: Column) -> bool:
+    return _is_never_later(starts, column) or _are_start_and_end(starts, column)
+
+
+def _are_start_and_end(first: Column, second: Column) -> bool:
+    """Ends move on with their starts, unlike durations. A few may be mistyped."""
+    pairs = zip(first.times, second.times, strict=True)
+    gaps = [b - a for a, b in pairs if a is not None and b is not None]
+    is_later = _FEW_ROWS * sum(gap < 0 for gap in gaps) <= sum(gap > 0 for gap in gaps)
+    shorter, longer = sorted([_reach(first), _reach(second)])
+    return is_later and (len(gaps) < _FEW_ROWS or _FEW_ROWS * shorter >= longer)
+
+
+def _reach(column: Column) -> float:
+    known = [time for time in column.times if time is not None]
+    return max(known, default=0) - min(known, default=0)
 
 
 def _is_never_later(first: Column, second: Column) -> bool:
@@ -270,7 +320,7 @@ def _counts_rows(column: Column) -> bool:
 
 
 def _is_figures(cell: str) -> bool:
-    return len(cell) <= LONGEST and bool(_FIGURES.fullmatch(cell))
+    return len(cell) <= LONGEST and (bool(_FIGURES.fullmatch(cell)) or time_in(cell) is not None)
 
 
 def _is_proper(cell: str) -> bool:

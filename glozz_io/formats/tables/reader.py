@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import groupby
 
 from glozz_io.disk.source import Source
@@ -20,10 +21,11 @@ from glozz_io.formats.tables.sheets import is_workbook, sheets_of, too_many_cell
 from glozz_io.formats.tables.titles import Role, plain, role_of, usual_spellings
 from glozz_io.messages import N_
 from glozz_io.text.segmentation import utterances_of
+from glozz_io.text.turns.dialogue import said_in
 
 _SPREADSHEET_ERROR = re.compile(r"#(?:NAME\?|NOM ?\?|VALUE!|VALEUR!|REF!|ERROR!)|Err ?:5\d\d")
 _WHISPERS_HEADER = ["start", "end", "text"]
-_TWO_CELLS = re.compile(r'\t|[;,]"?\d+[:.,]\d[\d:.,]*"?[;,]\S')
+_TWO_CELLS = re.compile(r'\t|[;,]"?\d+[:.,]\d[\d:.,]*"?[;,]\S|^\d+:\d[\d:.,]*;\S')
 _OFFSETS = re.compile(r"""\[\s*(?:[\[(]\d+,\s*\d+\b|\{.*["']start(?:_offset)?["']\s*:)""")
 _LONGEST_HEADER = 4000
 _TITLED_LINE = re.compile(r"[\w\"].{0,200}[\t;,]")
@@ -39,6 +41,8 @@ def read(source: Source) -> list[Document]:
     # Beside the sheets that were typed in, a workbook has one of speakers, or of explanations.
     taken = {name: table for name, table in tables.items() if _is_plainly_text(table)}
     taken = {name: table for name, table in taken.items() if _has_columns(table)} or taken
+    if len(taken) > 1 and any(table.is_transcript for table in taken.values()):
+        taken = {name: table for name, table in taken.items() if not _is_legend(table)}
     taken = taken or {name: table for name, table in tables.items() if table.words}
     if not taken:
         raise source.error(None, N_("has no column of words. Is this the right table?"))
@@ -90,7 +94,8 @@ def is_table_in_text(source: Source) -> bool:
     text = "\n".join("\t".join(cells) for _, cells in table.rows[: len(lines)])
     has_strays = any("\t" in text[line.start : line.end] for line in utterances_of(text))
     if table.is_transcript:
-        return has_strays or bool(table.header) or _is_by_tier(table)
+        lacks_tabs = has_cells and "\t" not in source.head  # plain text knows no other separator
+        return has_strays or lacks_tabs or bool(table.header) or _is_by_tier(table)
     return sum(2 * len(column.filled) > len(table.rows) for column in table.columns) > 2
 
 
@@ -124,6 +129,11 @@ def _has_columns(table: Table) -> bool:
     return len(table.columns) > 1 or table.words[0].role is not None
 
 
+def _is_legend(table: Table) -> bool:
+    has_answers = any(column.title.endswith("?") for column in table.words)
+    return not (table.is_transcript or has_answers or table.titled(Role.WORDS, Role.ANSWER))
+
+
 def _is_by_tier(table: Table) -> bool:
     """As ELAN exports it: one tier after the other, whether of speech or not."""
     tiers = table.speakers
@@ -138,6 +148,7 @@ def _quoted(names: list[str]) -> str:
 class _TableReader:
     def __init__(self, table: Table, source: Source, stem: str) -> None:
         self.table, self.source, self.stem = table, source, stem
+        self._check_widths()
         self.words = self._words()
 
     def documents(self) -> list[Document]:
@@ -165,6 +176,33 @@ class _TableReader:
         table.words = chosen or table.words
         return table.words
 
+    def _check_widths(self) -> None:
+        table, source = self.table, self.source
+        widths = sorted(len(cells) for _, cells in table.rows)
+        width = len(table.header) or widths[len(widths) // 2]
+        for line, cells in table.rows:
+            if any(cells[width:]) and not is_workbook(source):
+                raise source.error(line, too_many_cells(len(cells), width))
+
+    def _check_times(self) -> None:
+        table, source = self.table, self.source
+        if table.has_minutes_as_hours:
+            message = N_(
+                'took times such as "{cell}" for minutes and seconds, which a spreadsheet rewrote',
+                cell=table.time_columns[0].filled[-1],
+            )
+            source.note(message)
+        for column in dict.fromkeys([*table.time_columns, *table.titled(Role.START, Role.END)]):
+            rows = zip(table.rows, column.cells, column.times, strict=True)
+            for (line, _), cell, time in rows:
+                if time is None and cell[:1].isdigit():
+                    message = N_(
+                        'times such as "{cell}" are left out. Write them as 1:05, or in seconds',
+                        cell=cell[:30],
+                    )
+                    source.leave_out(line, message)
+                    return
+
     def _check_rows(self) -> None:
         table, source = self.table, self.source
         if table.above:
@@ -176,11 +214,7 @@ class _TableReader:
             titles = _quoted(list(filter(None, table.header)))
             message = N_("took its first row for a header, and left it out: {row}", row=titles)
             source.leave_out(None, message)
-        widths = sorted(len(cells) for _, cells in table.rows)
-        width = len(table.header) or widths[len(widths) // 2]
         for line, cells in table.rows:
-            if any(cells[width:]) and not is_workbook(source):
-                raise source.error(line, too_many_cells(len(cells), width))
             if lost := next(filter(_SPREADSHEET_ERROR.fullmatch, cells), None):
                 message = N_(
                     'a cell is "{value}": the spreadsheet took it for a formula. '
@@ -203,6 +237,7 @@ class _TableReader:
                 "columns that are no speech are left out: {columns}", columns=_quoted(left)
             )
             source.leave_out(None, message)
+        self._check_times()
         by_recording: defaultdict[str, list[tuple[int, Cue]]] = defaultdict(list)
         recording = ""
         for row, cue in self._cues():
@@ -213,6 +248,8 @@ class _TableReader:
         for recording, numbered in (by_recording or {"": []}).items():
             rows, cues = [row for row, cue in numbered], [cue for row, cue in numbered]
             cues = self._speech_among_tiers(numbered) if _is_by_tier(table) else _in_order(cues)
+            if source.options.speakers and not any(cue.speaker for cue in cues):
+                cues = _with_names_from_words(cues)
             if table.header == _WHISPERS_HEADER:
                 cues = as_sentences(cues)
             for cue in () if source.options.speakers else cues:
@@ -234,7 +271,7 @@ class _TableReader:
             said = [(column, text) for column in self.words if (text := self._said(column, row))]
             speaker = usual[names[row]] if names and names[row] else speaker
             if not said and (sum(map(bool, cells)) == 1 or len(cells) <= self.words[0].rank):
-                wordless.append((line, next(filter(None, cells))))
+                wordless.append((line, max(cells, key=len)))
             for column, text in said:
                 is_theirs = table.speakers is None and len(self.words) > 1
                 yield row, Cue(text, column.label if is_theirs else speaker, start, end)
@@ -298,6 +335,18 @@ class _TableReader:
             )
         )
         return documents
+
+
+def _with_names_from_words(cues: list[Cue]) -> list[Cue]:
+    """Without a column of speakers, a cell may begin with "Zoé :"."""
+    lines = [" ".join(cue.text.split()) for cue in cues]
+    turns = list(said_in(lines))
+    if not any(turn.speaker for turn in turns):
+        return cues
+    return [
+        replace(cues[turn.line], text=lines[turn.line][turn.start : turn.end], speaker=turn.speaker)
+        for turn in turns
+    ]
 
 
 def _in_order(cues: list[Cue]) -> list[Cue]:

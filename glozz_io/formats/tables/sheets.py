@@ -20,6 +20,8 @@ FIRST_ROWS = 20
 _DELIMITERS = "\t;,|"
 _DECLARED = re.compile(r'\s*"?sep=(.)"?[\s;,]*', re.IGNORECASE)
 """Excel's first line."""
+_TOTAL = re.compile(r"(?:grand |sous-|sub)?(?:total|totaux|somme|sum)(?: général)? ?:?", re.I)
+_AMOUNT = re.compile(r"\d[\d\s.,:%]*")
 _SAMPLE_LINES = 200
 _REGULAR_SHARE = 0.6
 csv.field_size_limit(2**31 - 1)  # a cell can hold a whole text, and our own limits apply
@@ -37,6 +39,12 @@ def sheets_of(source: Source, is_title: Callable[[str], object]) -> dict[str, Ro
         width = max(len(cells) for _, cells in rows)
         source.options.limits.check_parts(source.name, len(rows) * width)
     return {name: rows for name, rows in filled.items() if rows}
+
+
+def is_total(cells: list[str]) -> bool:
+    """The row of sums that a spreadsheet adds. A firm called Total has more than figures."""
+    first, *others = list(filter(None, cells)) or [""]
+    return bool(others and _TOTAL.fullmatch(first)) and all(map(_AMOUNT.fullmatch, others))
 
 
 def too_many_cells(cells: int, columns: int) -> str:

@@ -15,14 +15,15 @@ from glozz_io.text.dictionary import is_french_word
 
 _NOT_SAID = frozenset(
     "desc note incident vocal kinesic spanGrp timeline speaker fs del fw noteGrp witDetail wit "
-    "listApp listWit figDesc metamark interp interpGrp index certainty".split()
+    "listApp listWit figDesc metamark interp interpGrp index certainty surplus listPerson "
+    "listPlace listOrg".split()
 )
 _EDITORS_DIVISION = re.compile(r"appara|(foot|end)?notes?$|variant|commentary|editorial", re.I)
 _BLOCKS = frozenset([*BLOCKS, "item", "cell", "castItem", "stage"])
 _BREAKS = "lb", "pb", "cb", "gb", "milestone"
 _BETWEEN_WORDS = _BLOCKS | frozenset(
     "lg list table row div sp w pc gap space pause note fw figure label cit bibl caesura salute "
-    "signed dateline addrLine roleDesc actor".split()
+    "signed dateline addrLine roleDesc actor forename surname roleName addName".split()
 )
 _INSIDE_SPOKEN_WORDS = frozenset(
     "hi c add supplied unclear choice corr expan reg rs role name persName placeName orgName sic "

@@ -21,6 +21,9 @@ from glozz_io.messages import N_
 
 def read(source: Source) -> list[Document]:
     root = source.xml(blanks=False)
+    if local_name(root) == "teiCorpus":
+        message = N_("is a <teiCorpus>. Save each of its <TEI> elements in a file of its own.")
+        raise source.error(None, message)
     body = root.find("{*}text")
     as_typed = body is not None and is_as_typed(body)
     if body is not None and not as_typed:

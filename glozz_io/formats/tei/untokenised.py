@@ -82,7 +82,7 @@ def _words_of(element: Element) -> str:
 
 
 def _report_asides(reading: Reading, source: Source) -> None:
-    for aside in reading.body.iter("{*}note", "{*}del", "{*}div"):
+    for aside in reading.body.iter("{*}note", "{*}del", "{*}surplus", "{*}div"):
         # teicorpo keeps a section's date and times as notes, in a <head> that has no words.
         is_metadata = aside.xpath("parent::*[local-name()='head'][not(normalize-space(text()))]")
         if reading.is_unsaid(aside) and not is_metadata and (words := _words_of(aside)):

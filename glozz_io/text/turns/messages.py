@@ -15,14 +15,22 @@ _DATED = re.compile(rf"[\u200e\u200f]?(?:\[{_WHEN}\]|{_WHEN}(?:\s[-–]|:))\s+",
 _NAME = re.compile(rf"([^:\"«“]{{1,{LONGEST}}}?)\s?:(?:\s+|$)")
 _UNSEEN = re.compile(r"^~|[\u200e\u200f\u202a-\u202e\u2066-\u2069]")
 _BY_THE_APP = re.compile(
-    r"\u200e.*|<[^<>]+>|null|\S+\.\w{3,4} \((?:fichier joint|file attached)\)"
+    r"(?:sondage|poll)\s?:|\u200e.*|<[^<>]+>|null|\S+\.\w{3,4} \((?:fichier joint|file attached)\)"
     r"|(?:ce message a été supprimé|vous avez supprimé ce message|this message was deleted"
     r"|you deleted this message|appel (?:vocal|vidéo) manqué|missed (?:voice|video) call"
+    r"|(?:position|localisation|location)\s?: https://maps\.google\.com/\S+"
+    r"|.*\u200e(?:document (?:manquant|omis|omitted))"
     r"|(?:image|vidéo|audio|sticker|gif|document) (?:absente?|omise?|omitted|retirée?))\.?",
     re.IGNORECASE,
 )
 """An iPhone puts a mark of direction before whatever nobody typed."""
-_EDITED = re.compile(r"\u200e?<(?:ce message a été modifié|this message was edited)\.?>$", re.I)
+_AFTER_THE_WORDS = re.compile(
+    r"\u200e?<\s?(?:ce message a été modifié\.?|this message was edited\.?"
+    r"|(?:pièce jointe|attached)\s?:[^<>]{1,300})>$"
+    r"|\u200e(?:image|vidéo|video|audio|sticker|gif) (?:absente?|omise?|omitted|retirée?)$",
+    re.IGNORECASE,
+)
+_POLL_OPTION = re.compile(r"OPTION\s?:\s(.+)\s\(\d+\svotes?\)")
 _FIRST_LINES = 5
 _LONGEST_MEAN_MESSAGE = 20
 """In lines."""
@@ -45,6 +53,8 @@ def messages_in(lines: list[str]) -> Iterator[tuple[int, int, int, str | None]]:
             if not (name := _NAME.match(line, dated.end())):
                 continue  # such as "Léa a quitté le groupe"
             sender, start = " ".join(normalise(_UNSEEN.sub("", name[1])).split()), name.end()
-        end = len(_EDITED.sub("", line).rstrip())
+        end = len(_AFTER_THE_WORDS.sub("", line).rstrip())
+        if option := _POLL_OPTION.fullmatch(line.lstrip("\u200e")):
+            start, end = (edge + len(line) - len(option.string) for edge in option.span(1))
         if start < end and not (dated and _BY_THE_APP.fullmatch(line, start, end)):
             yield number, start, end, sender or None

@@ -105,3 +105,11 @@ def test_a_table_as_people_fill_it_in(tmp_path):
     path.write_text(f"Firmin;Firmin\nwording;character\n{rows}", "utf-8")
     with pytest.raises(FormatError, match="csv:1: stands above the header"):
         read_cast(path)
+
+
+def test_a_row_of_totals_is_no_wording(tmp_path):
+    rows = "wording;character;count\nOdile;Odile;1 200\n"
+    (path := tmp_path / "cast.csv").write_text(f"{rows}TOTAL;;1 200\n", "utf-8")
+    assert read_cast(path) == numbered([("Odile", "Odile")])
+    path.write_text(f"{rows}Total;Total;3\n", "utf-8")
+    assert read_cast(path) == numbered([("Odile", "Odile"), ("Total", "Total")])

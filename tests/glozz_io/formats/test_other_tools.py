@@ -154,3 +154,40 @@ def test_annotations_that_cannot_be_taken_are_an_error(read_file, changes, cause
 def test_spans_in_a_table_are_an_error(read_file):
     with pytest.raises(FormatError, match="Export them as JSON lines"):
         read_file({"t.csv": "id,text,label\n1,La voisine sort.,\"[[0, 10, 'P']]\"\n"})
+
+
+def test_attachments_and_polls_leave_only_what_was_typed(read_file):
+    messages = [
+        "Mon chat \u200e< pièce jointe : 0001-PHOTO.jpg >",
+        "Le tien \u200eimage absente",
+        "devis.pdf • \u200e3 pages \u200edocument manquant",
+        "position : https://maps.google.com/?q=1,2",
+        "SONDAGE :\nOn mange où ?\nOPTION : Ici (1 vote)",
+    ]
+    text = "\n".join(f"[14/03/2024 09:15:02] Inès: {message}" for message in messages)
+    words = [words for _, words in said(read_file({"t.txt": text}))]
+    assert words == ["Mon chat", "Le tien", "On mange où ?", "Ici"]
+
+
+def test_a_text_on_the_starred_line_is_no_variable(read_file):
+    with pytest.raises(FormatError, match=r"txt:1: .* Begin the text on the next line"):
+        read_file({"t.txt": "**** *ind_1 Ma sœur enseigne.\nElle nage."})
+
+
+def test_two_annotators_in_one_export_stay_apart(read_file, maillon, tmp_path):
+    lines = [
+        PRODIGY | {"_annotator_id": "anna"},
+        PRODIGY | {"_annotator_id": "bob", "relations": []},
+    ]
+    files = {"t.jsonl": "\n".join(map(json.dumps, lines))}
+    with pytest.raises(FormatError, match="--annotator one of: anna, bob"):
+        read_file(files)
+    assert chains_of(read_file(files, annotator="bob")) == [["La voisine"]]
+    (path := tmp_path / "both.jsonl").write_text(files["t.jsonl"], "utf-8")
+    assert "2 annotators, 1 shared document" in maillon("agree", path)[1]
+
+
+def test_the_spans_of_two_users_are_not_pooled(read_file):
+    spans = [NOUN | {"label": 1, "user": 1}, PRONOUN | {"label": 1, "user": 2}]
+    with pytest.raises(FormatError, match="several annotators"):
+        read_file({"t.jsonl": json.dumps({"text": TEXT, "annotations": spans})})

@@ -1,8 +1,10 @@
 """Transcripts and collections of texts, as spreadsheets and ELAN save them."""
 
 import datetime
+import io
 from pathlib import Path
 
+import openpyxl
 import pytest
 from written_sources import said, workbook
 
@@ -36,8 +38,11 @@ def table(layout, header=""):
         ("t.tsv", table("{who}\t{words}", "Entretien du lundi\n\nloc\tpropos\n")),
         ("t.txt", table("{who}\t{words}", "locuteur\ttexte\n")),
         ("t.txt", table("{n}\t{who}\t{words}")),
+        ("t.txt", table("0:0{n};{who};{words}")),
         ("t.txt", table("{who}\t\t1.500\t{words}")),
         ("t.xlsx", workbook([("locuteur", "texte"), *TURNS])),
+        ("t.csv", table("{who};{words}", "Locuteur;Texte\n") + "Total;4\n"),
+        ("t.csv", table("0:0{start};{who} : {words}", "temps;texte\n")),
     ],
     ids=lambda value: value if isinstance(value, str) and len(value) < 7 else "",
 )
@@ -54,6 +59,13 @@ def test_only_the_words_become_speech(read_file, name, content):
         table("{who};00:00:0{start};00:00:0{end};{words}"),
         table("{n}\t{start}.0\t{end}.0\t{who}\t{words}"),
         table("{who};{start},0;1,0;{words}", "locuteur;début;durée;texte\n"),
+        table("0:0{end};0:0{start};{who};{words}"),
+        table("{who}\t{end}000\t{start}000\t{words}"),
+        table("1.0\t{start}.0\t{who}\t{words}"),
+        table("0:0{start} - 0:0{end};{who};{words}", "temps;qui;texte\n"),
+        table("0'0{start};0 min 0{end} s;{who};{words}", "début;fin;qui;texte\n"),
+        table('00;00;0{start};00,00;00;0{end};00,{who},"{words}"', "TC In,TC Out,Speaker,Text\n"),
+        table("00:0{start}:00;00:0{end}:00;{who};{words}", "début;fin;qui;texte\n"),
     ],
 )
 def test_times_are_found_in_any_unit(read_file, content):
@@ -130,3 +142,58 @@ def test_a_folder_s_tables_of_metadata_are_no_documents(tmp_path):
 def test_the_limit_on_words_holds_in_a_table(read_file, files):
     with pytest.raises(FormatError, match="--max-words"):
         read_file(files, limits=Limits(words=8))
+
+
+def test_one_mistyped_end_makes_no_durations_of_the_others(read_file):
+    content = table("0:1{start};0:1{end};{who};{words}").replace("0:15", "0:05")
+    assert read_file({"t.csv": content}).utterances[1].end_time == 13
+
+
+def test_a_mark_at_each_minute_stays_a_minute(read_file):
+    rows = [f"00:0{n}:00;{who};{'et puis voilà ' * 9}{n}" for n, (who, _) in enumerate(TURNS)]
+    document = read_file({"t.csv": "\n".join(["temps;qui;texte", *rows])})
+    assert [utterance.start_time for utterance in document.utterances] == [0, 60, 120, 180]
+
+
+@pytest.mark.parametrize(
+    ("content", "warning"),
+    [
+        (table("1h0{n};{who};{words}", "début;qui;texte\n"), 'times such as "1h01" are left out'),
+        (table("0:0{n};{who};{words}", "début;qui;texte\n") + "Zoé;à demain", '"à demain"'),
+    ],
+)
+def test_what_a_transcript_loses_is_quoted(tmp_path, content, warning):
+    (path := tmp_path / "t.csv").write_text(content, "utf-8")
+    glozz_io.read(path, on_diagnostic=(remarks := []).append)
+    assert warning in " ".join(map(str, remarks))
+
+
+def test_a_column_called_dialogue_can_hold_the_words(read_file):
+    document = read_file({"t.csv": "Personnage;Dialogue\nZoé;Tu viens ?\nMarc;Non merci."})
+    assert said(document) == [("Zoé", "Tu viens ?"), ("Marc", "Non merci.")]
+
+
+def test_each_speaker_can_have_a_column(read_file):
+    files = {"t.csv": "Zoé;Marc\nTu viens ce soir ?;\n;Non, je reste ici."}
+    turns = [("Zoé", "Tu viens ce soir ?"), ("Marc", "Non, je reste ici.")]
+    assert said(read_file(files, tiers=["Zoé", "Marc"])) == turns
+
+
+def test_an_unquoted_comma_is_named_and_no_second_column(read_file):
+    with pytest.raises(FormatError, match="csv:2: has 3 cells, for 2 columns"):
+        read_file({"t.csv": table("{who},{words} dis-moi donc", "speaker,text\n")})
+
+
+def test_qualtrics_headers_are_no_answers(read_file):
+    ids = '"{""ImportId"":""_recordId""}","{""ImportId"":""QID1""}"'
+    content = f"ResponseId,Q1\nResponse ID,Que fait votre fille ?\n{ids}\nR_1,Ma fille dort."
+    assert read_file({"t.csv": content}).text == "Ma fille dort."
+
+
+def test_a_sheet_of_codes_beside_a_transcript_is_no_text(read_file):
+    book = openpyxl.load_workbook(io.BytesIO(workbook([("locuteur", "texte"), *TURNS])))
+    legend = book.create_sheet("Légende")
+    for row in ("Code", "Sens"), ("XXX", "on ne comprend pas"), ("+", "une pause assez brève"):
+        legend.append(row)
+    book.save(saved := io.BytesIO())
+    assert said(read_file({"t.xlsx": saved.getvalue()})) == TURNS

@@ -44,6 +44,9 @@ READINGS = {
     "<subst>\n<del>l</del>\n<add>s</add>\n</subst>on chat": "son chat",
     "<w>le</w><app><lem><w>duc</w></lem><rdg><w>roi</w></rdg></app><pc>.</pc>": "le duc.",
     "<w>la</w> <w>meu\n <lb/>nière</w>": "la meunière",
+    "le duc <surplus>duc</surplus> rit": "le duc rit",
+    "<persName><forename>Jean</forename><surname>Roux</surname></persName>, lui": "Jean Roux, lui",
+    "le duc<listPerson><person><persName>Jean</persName></person></listPerson>": "le duc",
 }
 
 
@@ -123,3 +126,8 @@ def test_a_corrected_word_goes_back_into_the_edition(read_file, tmp_path, old, n
     assert read(written).text == text
     assert b'<lb break="no"/>' in written and b"<rdg>roi</rdg>" in written
     assert ("Zoé" in written.decode()) == ("Zoé" in text)
+
+
+def test_a_corpus_of_editions_is_refused_with_a_remedy(read_file):
+    with pytest.raises(glozz_io.FormatError, match="each of its <TEI> elements"):
+        read_file({"t.xml": '<teiCorpus xmlns="http://www.tei-c.org/ns/1.0"><TEI/></teiCorpus>'})

@@ -27,6 +27,12 @@ def seen(text):
     [
         ("voisin·e·s", "voisins"),
         ("voisin•es", "voisins"),
+        ("voisin[e]s", "voisins"),
+        ("voisin*e*s", "voisins"),
+        ("voisin:e:s", "voisins"),
+        ("voisin_e_s", "voisins"),
+        ("voisin\u2011e\u2011s", "voisins"),
+        ("le/la", "le"),
         ("citoyen.ne.s", "citoyens"),
         ("élu(e)", "élu"),
         ("élu(e)(s)", "élus"),

@@ -1,11 +1,14 @@
 """Opening a corpus again reads only what has changed, and finds what reading everything would."""
 
+import re
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 from glozz_io.disk.source import Options, Source
+from glozz_io.document import Utterance
 from glozz_io.editing.draft import Draft
 from glozz_io.files.writing import Output
 from maillon.batch.inputs import Batch
@@ -93,3 +96,30 @@ def test_a_new_input_cannot_take_the_id_of_a_known_one():
     corpus = opened("a.txt", "in")
     assert 'its id, "a", is also that of' in str(*corpus.failures)
     assert corpus.entries["a"].source == Path("in/a.txt")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "14/03/2024, 09:15 - Léa: Tu viens ?\n14/03/2024, 09:16 - Marc: <Médias omis>\n",
+        "Le meunier vendit sa farine et\n- 47 -\nacheta une jument. Elle boitait.\n",
+    ],
+)
+def test_turns_that_an_earlier_release_found_are_no_change_of_the_source(text):
+    Path("in/a.txt").write_text(text, "utf-8")
+
+    def by_lines(state):
+        lines = [Utterance(*line.span()) for line in re.finditer(".+", state.document.text)]
+        return replace(state.document, utterances=lines, seal=None)
+
+    entry = opened().entries["a"]
+    reject_something(entry)
+    entry.change(by_lines)
+    assert opened().notes == []
+    Path("in/a.txt").write_text(text.replace("vi", "re").replace("ve", "re"), "utf-8")
+    assert opened().entries["a"].input_differs
+
+
+def test_turns_that_an_option_asks_for_are_offered():
+    reject_something(opened().entries["a"])
+    assert opened(speakers=False).entries["a"].input_differs
