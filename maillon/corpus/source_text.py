@@ -6,6 +6,7 @@ since a correction may be a masking.
 
 from __future__ import annotations
 
+import re
 import zlib
 from collections.abc import Iterator
 from contextlib import suppress
@@ -36,6 +37,8 @@ class _Item(NamedTuple):
     kind: Literal["turn", "speaker", "word"]
     value: str
     turn: int
+    gap: str = " "
+    """Before a word. In a scan, a line break holds the halves of a cut word together."""
 
 
 class Fingerprint(msgspec.Struct):
@@ -109,14 +112,14 @@ def _cuts(document: Document) -> list[Span]:
 def _items(document: Document) -> list[_Item]:
     items = []
     for rank, turn in enumerate(turns_of(document)):
-        if words := document.text[turn.start : turn.end].split():
+        if words := re.findall(r"(\s*+)(\S+)", document.text[turn.start : turn.end].strip()):
             items += [_Item("turn", "", rank), _Item("speaker", turn.speaker or "", rank)]
-            items += [_Item("word", word, rank) for word in words]
+            items += [_Item("word", word, rank, gap or " ") for gap, word in words]
     return items
 
 
 def _checksums(items: list[_Item]) -> list[int]:
-    return [zlib.crc32(f"{kind} {value}".encode()) for kind, value, _ in items]
+    return [zlib.crc32(f"{item.kind} {item.value}".encode()) for item in items]
 
 
 def _kept(base: list[int], later: list[int]) -> dict[int, int]:
@@ -183,12 +186,13 @@ def _rewritings(merged: Iterator[_Item], theirs: list[_Item]) -> list[Rewriting]
 def _turns(items: list[_Item]) -> list[Said]:
     speakers: list[str | None] = [None]
     words: list[list[str]] = [[]]
-    for kind, value, _ in items:
+    for kind, value, _, gap in items:
         if kind == "turn":
             speakers.append(speakers[-1])
             words.append([])
         elif kind == "speaker":
             speakers[-1] = value or None
         else:
-            words[-1].append(value)
-    return [Said(speaker, " ".join(own)) for speaker, own in zip(speakers, words, strict=True)]
+            words[-1].append(gap + value)
+    turns = zip(speakers, words, strict=True)
+    return [Said(speaker, "".join(own).lstrip()) for speaker, own in turns]

@@ -11,8 +11,10 @@ from glozz_io.disk.source import Options, Source
 from glozz_io.document import Utterance
 from glozz_io.editing.draft import Draft
 from glozz_io.files.writing import Output
+from glozz_io.text.segmentation import segmented
 from maillon.batch.inputs import Batch
 from maillon.corpus.corpus import Corpus
+from maillon.corpus.source_text import Fingerprint, SourceText
 
 
 @pytest.fixture(autouse=True)
@@ -123,3 +125,12 @@ def test_turns_that_an_earlier_release_found_are_no_change_of_the_source(text):
 def test_turns_that_an_option_asks_for_are_offered():
     reject_something(opened().entries["a"])
     assert opened(speakers=False).entries["a"].input_differs
+
+
+def test_a_corrected_scan_keeps_its_cut_words_when_its_source_changes():
+    scan = "Le meunier vendit sa farine et acheta une ju-\nment grise. Elle boitait.\n"
+    work = segmented("a", scan.replace("meunier", "fermier"))
+    source = SourceText(Path("a.json"))
+    source.keep(Fingerprint.of(segmented("a", scan)))
+    latest = source.with_corrections(work, segmented("a", scan.replace("grise", "noire")))
+    assert latest.text == work.text.replace("grise", "noire")
