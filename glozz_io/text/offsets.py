@@ -13,7 +13,8 @@ from glozz_io.errors import FormatError
 from glozz_io.messages import N_
 
 _ASTRAL = re.compile("[\U00010000-\U0010ffff]")
-_INSIDE_A_WORD = re.compile(r"(?<=[\w\u0300-\u036f])[\w\u0300-\u036f]")
+_INSIDE_A_WORD = re.compile(r"(?<=[\w\u0300-\u036f])(?<!_)(?!_)[\w\u0300-\u036f]")
+"""An underscore is a token of its own."""
 _FORMS: tuple[Literal["NFC", "NFD"], ...] = ("NFC", "NFD")
 _SAMPLE = 200
 _RUN, _FEWEST_MISFITS = 8, 3

@@ -47,3 +47,9 @@ def test_a_shift_before_the_last_words_is_noticed(tmp_path):
 def test_a_mask_of_the_same_length_shifts_nothing(tmp_path):
     (document,) = glozz_io.read(edited_by_hand(tmp_path, "Gaston", "XXXXXX"))
     assert list(map(document.text_of, document.mentions)) == ["XXXXXX", *MARKED[1:]]
+
+
+def test_underscores_are_no_sign_of_a_shift(read_file, tmp_path):
+    document = read_file({"t.txt": "#mot_clé dort aujourd'hui l'ami le_train"})
+    glozz_io.write([document], tmp_path / "own.json", "json")
+    assert glozz_io.read(tmp_path / "own.json")[0].tokens == document.tokens
