@@ -52,7 +52,6 @@ def new_site(limits: Limits) -> Flask:
     app.config["MAX_CONTENT_LENGTH"] = limits.megabytes * MEGABYTE
     app.config["MAX_FORM_MEMORY_SIZE"] = limits.megabytes * MEGABYTE
     app.config["MAX_FORM_PARTS"] = _MOST_FILES
-    app.jinja_env.filters["translated"] = translated
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     app.jinja_env.filters["number"] = lambda value: format_decimal(value, locale=language())
     app.jinja_env.filters["percent"] = lambda share: format_percent(share, locale=language())

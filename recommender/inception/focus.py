@@ -10,7 +10,7 @@ from recommender.inception.annotator_state import AnnotatorState
 
 
 def focus_of(state: AnnotatorState, asked: Span | None) -> int:
-    """Where the person waits, or else the end of the work, moved into the range that was `asked` for."""
+    """Where the person waits, or else the end of the work, moved into the range `asked` for."""
     document = state.document
     done = [m.spans[0] for m in document.mentions if not m.chain_unknown or m.type or m.features]
     if state.pre_annotation or state.is_noted:
