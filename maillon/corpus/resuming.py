@@ -260,9 +260,20 @@ class Resumption:
         is_older = origin == BY_A_COMMAND and not self.guard.is_unchanged(path)
         if origin == _origin_from(given) or (is_older and b'"review": {' in path.read_bytes()):
             return True
-        # A correction of the input has moved its annotations, and may have changed none.
-        is_corrected = given.text != found.document.text
-        return is_corrected and origin == _origin_from(carried_onto(given, found.document))
+        return origin is not None and self._is_corrected_input(given, found, origin)
+
+    def _is_corrected_input(self, given: Document, found: Start, origin: str) -> bool:
+        """A correction of an annotated input moves its annotations, and may remove some."""
+        known = SourceText(found.path).known() or Fingerprint.of(found.document)
+        had_work = origin.startswith(_REVIEWED) and origin != _origin_from(Document("", ""))
+        if not had_work or known.items == Fingerprint.of(given).items:
+            return False
+        if origin != _origin_from(carried_onto(given, found.document)):
+            self._notes.append(
+                f"{found.path}: only the corrected text of its input can be taken. If the input's "
+                "annotations have changed too, compare the two with maillon merge"
+            )
+        return True
 
     def _path_of(self, document: Document) -> Path:
         return self._folder / f"{safe_id(document.id)}.json"

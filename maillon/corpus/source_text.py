@@ -8,9 +8,10 @@ from __future__ import annotations
 
 import re
 import zlib
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -102,7 +103,21 @@ class SourceText:
         rewritings = _rewritings(_merged(known.items, _items(work), theirs), theirs)
         if not rewritings:
             return given
-        return keeping_markup(given, rewritten(given, rewritings)[0]).document
+        edited, _ = rewritten(given, rewritings)
+        if known.times == Fingerprint.of(given).times:
+            edited = replace(edited, document=_with_times_of(work, edited.document))
+        return keeping_markup(given, edited).document
+
+
+def _with_times_of(work: Document, merged: Document) -> Document:
+    """The times of her cuts stay as they were first estimated."""
+    links, turns = Alignment(work, merged).turn_links, list(merged.utterances)
+    ours, theirs = Counter(rank for rank, _ in links), Counter(other for _, other in links)
+    for rank, other in links:
+        if ours[rank] == theirs[other] == 1:
+            own = work.utterances[rank]
+            turns[other] = replace(turns[other], start_time=own.start_time, end_time=own.end_time)
+    return replace(merged, utterances=turns)
 
 
 def _cuts(document: Document) -> list[Span]:

@@ -43,6 +43,8 @@ export class TurnFields {
         session.adapter.recording && button(_("Play"), "Alt+P", () => this.#play()),
       ],
     );
+    // That line has the window's width, and its height does not follow the fields.
+    new ResizeObserver(() => this.#fields.forEach(fitToWords)).observe(this.window.trouble);
     const rank = transcript.rankAt(chosen[0]);
     const [origin] = transcript.turns[rank];
     this.#draw(rank - first, chosen[0] - origin, chosen[1] - origin);
@@ -150,6 +152,9 @@ export class TurnFields {
 
 /** @param {HTMLTextAreaElement} field */
 function fitToWords(field) {
+  const list = field.closest(".scrolling") ?? field;
+  const [outer, inner] = [list.scrollTop, field.scrollTop];
   field.style.height = "0";
   field.style.height = `${field.scrollHeight + 2}px`;
+  [list.scrollTop, field.scrollTop] = [outer, inner];
 }

@@ -209,6 +209,17 @@ def test_her_own_corrections_stay_where_the_source_has_not_changed(marked):
     assert not marked.start().opening["has_source_changed"]
 
 
+def test_the_time_of_her_cut_is_no_difference_from_the_source(page):
+    page.source.unlink()
+    source = page.source.with_suffix(".vtt")
+    source.write_text(
+        "WEBVTT\n\n00:00.000 --> 00:09.000\nje cherche la gare elle est loin", "utf-8"
+    )
+    page.start().retype(0, (None, "je cherche la gare"), (None, "elle est loin"))
+    source.write_text(source.read_text("utf-8").replace("cherche", "chercherais"), "utf-8")
+    assert page.start().differences() == [("words", "cherche", "chercherais")]
+
+
 def test_a_declined_source_is_not_offered_again_until_it_changes(marked):
     marked.source.write_text(corrected := TALK.replace("loin", "près"), "utf-8")
     marked.start().post("source-declined")
@@ -228,12 +239,14 @@ def test_a_carrying_that_loses_a_mention_keeps_a_copy_and_can_be_undone(marked):
     assert marked.start().opening["has_source_changed"]
 
 
-def test_an_annotated_source_that_is_corrected_is_no_conflict(marked):
+@pytest.mark.parametrize("last_turn", ["non merci", "ah non merci"])
+def test_an_annotated_source_that_is_corrected_is_no_conflict(marked, last_turn):
     given = replace(marked.saved, id="given")
     marked.source.unlink()
     glozz_io.write([given], marked.home / "in")
     shutil.rmtree(marked.home / "out")
     marked.start("given").mark("merci", "m")
+    marked.retype(3, ("Paul", last_turn))
     corrected = TALK.replace("je cherche", "moi je cherche")
     (marked.home / "new.txt").write_text(corrected, "utf-8")
     carried = carry_work(given, glozz_io.read(marked.home / "new.txt")[0]).document
