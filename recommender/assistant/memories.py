@@ -90,10 +90,11 @@ class Memories:
         kept = self._open.get(key)
         earlier = None
         if kept and kept.memory.scored_text is not scored_text:
-            earlier, kept = kept.memory, None
+            earlier, kept = kept, None
         self._open[key] = kept = self._with_lessons(kept, opened, model, scored_text)
-        if earlier and scored_text.span_scores.follows(earlier.scored_text.span_scores):
-            kept.memory.take_over(earlier)
+        if earlier and scored_text.span_scores.follows(earlier.memory.scored_text.span_scores):
+            kept.memory.take_over(earlier.memory)
+            kept.has_read_work = earlier.has_read_work
         if self._carries(opened):
             self._last_used[kept.person, kept.name, kept.model] = time.monotonic()
         if not kept.has_read_work:
