@@ -70,6 +70,7 @@ def main() -> None:
             frame = inception.editor_frame()
             inception.wait_until_saved()
             frame.wait_for_function("() => document.body.ariaBusy === 'false'")
+            time.sleep(2)  # once all is saved, the editor reads the work again
             before = parts_of(frame.evaluate("JSON.parse(sessionStorage.workAtTheEnd)"))
             is_told = frame.evaluate("Boolean(editor.session.refusal)")
             after = parts_of(frame.evaluate(_WORK))

@@ -12,7 +12,7 @@ import { annotationsFor } from "./plan.js";
 import { evidenceIn, Reading } from "./reading.js";
 import { CANNOT_LINK, CHANGED_ELSEWHERE, GESTURES_ARE_OFF } from "./refusals.js";
 import { Saver } from "./saver.js";
-import { changesIn, remainderOf } from "./steps.js";
+import { changesIn, remainderOf, restoreIds } from "./steps.js";
 import { annotationsOf, tablesOf, withOwed } from "./tables.js";
 import { passagesHidingVotes } from "./versions.js";
 
@@ -180,6 +180,7 @@ export class InceptionAdapter {
     const wanted = this.#wanted;
     this.#wanted = null;
     if (wanted !== null && steps.length === 1 && !steps[0].length) return this.#askFor(wanted);
+    if (restoreIds(steps, this.#saved)) await this.work();
     const step = remainderOf(steps, this.#saved);
     if (!this.#saved.fits(step)) throw new RangeError(CHANGED_ELSEWHERE);
     this.#writes += 1;

@@ -1,5 +1,6 @@
 // The editor's steps, as the adapter takes them.
 
+import { keyOf } from "../state/spans.js";
 import { same } from "../state/work.js";
 
 /** @import {Change, Step} from "../state/types.js" */
@@ -25,6 +26,31 @@ export function remainderOf(steps, saved) {
     const isBegun = table === "mentions" && !old && same(present, { ...now, entity: null });
     return /** @type {Step} */ ([[table, key, isBegun ? present : old, now]]);
   });
+}
+
+/**
+ * A mention keeps its id when it is resized, but is read under that of its place after a reload.
+ * Gives back the ids that these steps know, and says whether there were any.
+ * @param {Step[]} steps
+ * @param {Work} saved
+ */
+export function restoreIds(steps, saved) {
+  const mentions = saved.table("mentions");
+  const changes = changesIn(steps.flat(), "mentions");
+  const known = new Set(changes.map(([, id]) => id));
+  let hasRestored = false;
+  const drawn = new Set(changes.flatMap(([, id, old]) => (old ? [] : id)));
+  for (const [, id, old, now] of changes.filter(([, id]) => !drawn.has(id))) {
+    for (const { spans } of [old, now ?? old]) {
+      const place = `m${keyOf(spans)}`;
+      const found = mentions.get(place);
+      if (!same(found?.spans, spans) || mentions.has(id) || known.has(place)) continue;
+      mentions.delete(place);
+      mentions.set(id, found);
+      hasRestored = true;
+    }
+  }
+  return hasRestored;
 }
 
 /**

@@ -106,6 +106,34 @@ def test_after_a_crash_a_chain_that_was_half_renamed_is_one(inception):
     assert "begun" not in inception.run("return inception.note")
 
 
+def test_a_change_to_a_resized_mention_outlasts_a_reload(inception):
+    tab = confirmed(inception)
+    tab.click("Paul")
+    tab.press("Shift+ArrowRight")
+    tab.wait_until_saved()
+    inception.run("inception.pause()")
+    tab.press("Delete")
+    again = inception.open()
+    again.wait_until_saved()
+    assert inception.stored() == [*CONFIRMED[:3], CONFIRMED[4]]
+    assert again.frame.evaluate("editor.session.refusal") is None
+
+
+def test_a_mention_drawn_on_anothers_piece_takes_nothing_from_it(inception):
+    tab = confirmed(inception)
+    tab.click("Paul")
+    tab.select("fuit", key="Control")
+    tab.wait_until_saved()
+    inception.run("inception.pause()")
+    tab.click("elle", button="right")
+    tab.select("Paul")
+    tab.press("0")
+    inception.run("inception.resume()")
+    tab.wait_until_saved()
+    assert tab.frame.evaluate("editor.session.refusal") is None
+    assert (len(inception.stored("Piece")), "Paul" in dict(inception.stored())) == (2, True)
+
+
 @pytest.mark.parametrize("setup", ["", "inception.beOfLastRelease()"])
 def test_after_a_reset_nothing_is_confirmed(inception, setup):
     inception.run(setup)
