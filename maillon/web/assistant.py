@@ -148,6 +148,7 @@ class PageAssistant:
 
         With them come the new ids of the suggested entities, by their old ones.
         """
+        self.folder.note_correction(before.document.text, after.document.text)
         with self._lock:
             old = self._told.get((entry.id, before.document.text), _Told())
             mover = Mover(before, after, change, old.suggestions.values())

@@ -70,6 +70,10 @@ class ReviewedFolder:
             "lessons": self.assistant.memories.revision(Person(scope.project, USER), document),
         }
 
+    def note_correction(self, old_text: str, new_text: str) -> None:
+        with suppress(StoreError):
+            self._store.note_correction(self.campaign.name, old_text, new_text)
+
     def store_work(
         self,
         documents: Iterable[tuple[str, Document]],

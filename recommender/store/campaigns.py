@@ -77,6 +77,11 @@ class CampaignTables(DataFolder):
                 self._sketches[text_sha256] = unpacked_sketch(blob)
         return self._sketches.get(text_sha256, frozenset())
 
+    def note_correction(self, project: str, old_text: str, new_text: str) -> None:
+        """A text that was forgotten stays so, whatever words are changed in it."""
+        if digest(old_text) in self.forgotten(project):
+            self._run("INSERT OR IGNORE INTO forgotten VALUES (?, ?)", project, digest(new_text))
+
     def forgotten(self, project: str) -> set[str]:
         """The hashes of the texts, and of the documents, that are not to be stored again."""
         query = "SELECT sha256 FROM forgotten WHERE project = ?"

@@ -107,6 +107,19 @@ def test_erasing_takes_it_back_with_the_lesson(taught, maillon, tmp_path, comman
     assert lessons(tmp_path) == []
 
 
+def test_a_forgotten_document_stays_so_once_its_text_is_corrected(taught, maillon, tmp_path):
+    assert (
+        maillon("models", "forget", "out", "--document", "a", "--yes", "--data-dir", "data")[0] == 0
+    )
+    words = FIRST.text.partition("\n")[0] + " Voilà."
+    rewriting = {"first": 0, "stop": 1, "turns": [{"speaker": None, "words": words}]}
+    assert taught.client.post("/documents/a/rewritings", json={"rewritings": [rewriting]}).json[
+        "id"
+    ]
+    folder = taught.assistant.folder
+    assert folder.store_work([("a", taught.saved("a"))], {"a"}, {}) == {"a": ""}
+
+
 @pytest.mark.parametrize("is_deleted", [True, False])
 def test_it_follows_a_file_that_another_program_changes(taught, tmp_path, is_deleted):
     (tmp_path / "out/a.json").unlink()
