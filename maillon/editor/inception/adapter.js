@@ -265,7 +265,7 @@ export class InceptionAdapter {
   }
 
   async status() {
-    this.#readOn();
+    setTimeout(() => this.#readOn()); // the first call comes while the editor is being built
     const remark =
       (this.page.isReadOnly && _("Read-only")) ||
       (!this.page.canWrite(MENTION) &&

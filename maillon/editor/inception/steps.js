@@ -44,7 +44,7 @@ export function restoreIds(steps, saved) {
     for (const { spans } of [old, now ?? old]) {
       const place = `m${keyOf(spans)}`;
       const found = mentions.get(place);
-      if (!same(found?.spans, spans) || mentions.has(id) || known.has(place)) continue;
+      if (!found || !same(found.spans, spans) || mentions.has(id) || known.has(place)) continue;
       mentions.delete(place);
       mentions.set(id, found);
       hasRestored = true;

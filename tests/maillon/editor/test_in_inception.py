@@ -304,6 +304,13 @@ def test_a_passage_that_the_model_has_not_reached_is_not_confirmed_by_enter(ince
     expect(tab.frame.locator(".progress")).to_contain_text("1 of")
 
 
+def test_a_first_passage_that_is_unread_is_asked_for_at_the_opening(inception):
+    inception.predict((*OFFERS[0], "A new entity" + ending((0, 20))))
+    tab = inception.open()
+    inception.page.wait_for_function("inception.note.wanted?.[0] === 0")
+    tab.wait_until_saved()
+
+
 def test_once_the_server_has_died_a_bare_passage_is_not_confirmed_by_enter(inception):
     tab = opened(inception)
     seen = tab.frame.locator(".focus .m").all_text_contents()
