@@ -15,15 +15,32 @@ _WORD = re.compile(r"(?:[^\W_][\u0300-\u036f\u00ad]*)+['’]?|\[[^\[\]]{1,40}\]|
 """Or a mask, which takes the place of one: [nom], ***."""
 _FORM = re.compile(rf"{_WORD.pattern}|\S")
 _LONGEST_SLIDE = 30
+_NAME = "[name]"
+"""The form of a name that is replaced, and of the one that replaces it, so that they match."""
+
+
+def ends_in_a_name(words: str) -> bool:
+    """Or in a mask."""
+    last = "".join(_WORD.findall(words)[-1:])
+    return last[:1].isupper() or last.startswith(("[", "<", "*"))
 
 
 class Stretch:
     """Part of a text, and the words and signs of the turns in it."""
 
-    def __init__(self, text: str, whole: Span, turns: Sequence[Span]) -> None:
+    def __init__(
+        self, text: str, whole: Span, turns: Sequence[Span], names: Sequence[Span] = ()
+    ) -> None:
+        """Each of the `names`, which lie in the turns, counts as one word."""
         self.text, self.whole = text, whole
-        self.spans = [found.span() for turn in turns for found in _FORM.finditer(text, *turn)]
-        self.forms = [normalise(text[a:b]).strip().lower() or text[a:b] for a, b in self.spans]
+        edges = sorted(edge for span in (*turns, *names) for edge in span)
+        others = zip(edges[::2], edges[1::2], strict=True)
+        words = (found.span() for piece in others for found in _FORM.finditer(text, *piece))
+        self.spans = sorted([*words, *names])
+        self.forms = [
+            _NAME if (a, b) in names else normalise(text[a:b]).strip().lower() or text[a:b]
+            for a, b in self.spans
+        ]
 
     def span_of(self, start: int, end: int) -> Span:
         return self.spans[start][0], self.spans[end - 1][1]

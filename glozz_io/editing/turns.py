@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import accumulate, pairwise
 
 from glozz_io.document import Document, Span, Utterance
 from glozz_io.editing.correcting import Disturbed
 from glozz_io.editing.draft import Draft, Edited
-from glozz_io.editing.retyping import Retyping, Stretch
+from glozz_io.editing.retyping import Retyping, Stretch, ends_in_a_name
 from glozz_io.errors import EditError
 from glozz_io.messages import _
 from glozz_io.text.segmentation import WordIndex, utterances_of
@@ -36,6 +36,8 @@ class Rewriting:
     first: int
     stop: int
     turns: list[Said]
+    hits: list[tuple[Span, Span]] = field(default_factory=list)
+    """In one turn, where words that she replaced throughout were, and where the new ones are."""
 
 
 def turns_of(document: Document) -> list[Utterance]:
@@ -49,9 +51,12 @@ def rewritten(
     rewriter, draft = _Rewriter(document, rewritings), Draft(document)
     change = TextChange(rewriter.replacements)
     found = {item.mention.id: item for item in draft.correct_text(change, rewriter.turns)}
-    guessed, disturbed = WordIndex(rewriter.guessed), []
+    guessed, renamed, disturbed = WordIndex(rewriter.guessed), set(rewriter.renamed), []
     for old in document.mentions:
         item, new = found.get(old.id), draft.mentions.get(old.id)
+        if item and item.fate == "reworded":
+            changes = {own[:2] for span in old.spans for own in change.touching(span)}
+            item = None if changes <= renamed else item
         ends = (old.start, old.start + 1), (old.end - 1, old.end)
         if new and (item or any(map(guessed.touched, ends))):
             draft.put(replace(new, doubtful=True))
@@ -71,6 +76,7 @@ class _Rewriter:
         self.turns: list[Utterance] = []
         self.replacements: list[Replacement] = []
         self.guessed: list[Span] = []
+        self.renamed: list[Span] = []
         self._shift = rank = 0
         for rewriting in sorted(rewritings, key=lambda rewriting: rewriting.first):
             if not rank <= rewriting.first < rewriting.stop <= len(self._old):
@@ -108,11 +114,15 @@ class _Rewriter:
             text += turn.words
             place = origin + places[-1][0], origin + places[-1][1]
             self.turns.append(Utterance(*place, turn.speaker, start_time, end_time, old[0].section))
+        marked = [span for span in self._marked if span[0] < whole[1] and whole[0] < span[1]]
+        spoken = [(turn.start, turn.end) for turn in old]
+        names = dict(_names(rewriting.hits, spoken, places, text, marked))
         retyping = Retyping(
-            Stretch(self._text, whole, [(turn.start, turn.end) for turn in old]),
-            Stretch(text, (0, len(text)), places),
-            [span for span in self._marked if span[0] < whole[1] and whole[0] < span[1]],
+            Stretch(self._text, whole, spoken, list(names)),
+            Stretch(text, (0, len(text)), places, list(names.values())),
+            marked,
         )
+        self.renamed += names
         self.replacements += retyping.replacements
         self.guessed += retyping.guessed
         self._shift += len(text) - (whole[1] - whole[0])
@@ -160,6 +170,23 @@ class _Rewriter:
         """With a blank line, where the turns have one between them."""
         lead = self._text[slice(*self._lead_of(min(max(rank, 1), len(self._old) - 1)))]
         return "\n\n" if lead.startswith("\n\n") else "\n"
+
+
+def _names(
+    hits: list[tuple[Span, Span]], old: list[Span], new: list[Span], text: str, marked: list[Span]
+) -> Iterator[tuple[Span, Span]]:
+    """The old and new places of the hits that became a name, which a mention takes whole."""
+    if len(old) != 1 or len(new) != 1:
+        return
+    (old_origin, old_end), (origin, end) = old[0], new[0]
+    old_reached, reached = old_origin, origin
+    for (a, b), (c, d) in hits:
+        a, b, c, d = a + old_origin, b + old_origin, c + origin, d + origin
+        is_in_turn = old_reached <= a < b <= old_end and reached <= c < d <= end
+        is_split = any(a < edge < b for span in marked for edge in span)
+        if is_in_turn and not is_split and ends_in_a_name(text[c:d]):
+            old_reached, reached = b, d
+            yield (a, b), (c, d)
 
 
 def _tidied(turn: Said) -> Said:

@@ -7,7 +7,7 @@ import { countBefore } from "./spans.js";
 /**
  * @typedef {[start: number, end: number, speaker: string | null]} Turn
  * @typedef {{speaker: string | null, words: string}} Said
- * @typedef {{first: number, stop: number, turns: Said[]}} Rewriting
+ * @typedef {{first: number, stop: number, turns: Said[], hits?: Span[][]}} Rewriting
  *   The turns from `first` to just before `stop` become these.
  * @typedef {Said & {origin: {first: number, stop: number}}} Row
  *   Rows that come from cutting and joining the same turns share their origin.
@@ -80,7 +80,33 @@ export class Transcript {
       const kept = words || !/\s$/.test(before) ? after : after.trimStart();
       changed.set(rank, { ...said, words: before + words + kept });
     }
-    return [...changed].map(([first, said]) => ({ first, stop: first + 1, turns: [said] }));
+    return [...changed].map(([first, said]) => {
+      const [origin, end] = this.turns[first];
+      const own = spans.filter(([start]) => origin <= start && start < end);
+      const hits = this.#places(first, own, words);
+      return { first, stop: first + 1, turns: [said], hits };
+    });
+  }
+
+  /**
+   * In their turn and in code points, where these spans are and where the words will be.
+   * @param {number} rank
+   * @param {Span[]} spans
+   * @param {string} words
+   * @returns {Span[][]}
+   */
+  #places(rank, spans, words) {
+    const { length } = [...words];
+    let shift = 0;
+    return spans.map((span) => {
+      const [start, end] = span.map((at) => [...this.text.slice(this.turns[rank][0], at)].length);
+      const place = start + shift;
+      shift += length - (end - start);
+      return [
+        [start, end],
+        [place, place + length],
+      ];
+    });
   }
 }
 

@@ -53,6 +53,17 @@ def test_mentions_follow_what_is_typed(words, cat, name, fates):
     assert {m.id for m in document.mentions if m.doubtful} == fates.keys() & now.keys()
 
 
+@pytest.mark.parametrize("name", ["Zoé", "Jean-Pierre", "Jeanne d'Arc", "Mari Curie", "[nom]"])
+def test_a_name_that_is_replaced_throughout_is_taken_whole_and_is_no_doubt(name):
+    said, start = Said("Léa", f"je vois le le chat de {name}"), len("je vois le le chat de ")
+    hit = (start, start + len("Mari")), (start, start + len(name))
+    before = marked(TALK, "le chat de Mari", "Mari")
+    edited, disturbed = rewritten(before, [Rewriting(0, 1, [said], [hit])])
+    after = edited.document
+    assert [after.text_of(mention) for mention in after.mentions] == [f"le chat de {name}", name]
+    assert (disturbed, any(mention.doubtful for mention in after.mentions)) == ([], False)
+
+
 def test_a_mention_that_takes_in_unknown_words_is_reported():
     _, told = retyped(marked(TALK, "le chat"), 0, 1, ("Léa", "je vois le le bus passer de Mari"))
     assert told == {"le chat": "unsure"}
