@@ -155,6 +155,7 @@ export class Corrector {
   #show({ opening, answer, moved = {} }) {
     const { editor } = this;
     const { selected } = editor;
+    editor.cursor.close();
     editor.styles.follow(moved);
     editor.session.takeText(opening, answer);
     editor.view.layOut();

@@ -302,9 +302,13 @@ export class Editor {
       sessionStorage.setItem(adapter.key, JSON.stringify(all));
     });
     addEventListener("pageshow", () => sessionStorage.removeItem(adapter.key));
-    addEventListener(
-      "beforeunload",
-      (event) => this.session.saving.count && event.preventDefault(),
-    );
+    /** @type {HTMLDialogElement | null} */
+    let typedIn = null;
+    addEventListener("input", ({ target }) => {
+      typedIn = /** @type {Element} */ (target).closest("dialog:has(textarea)");
+    });
+    addEventListener("beforeunload", (event) => {
+      if (this.session.saving.count || typedIn?.open) event.preventDefault();
+    });
   }
 }

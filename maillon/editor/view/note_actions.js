@@ -1,7 +1,7 @@
 // Leaving notes, and going from one to the next.
 
 import { _ } from "../messages.js";
-import { isOnPassage, notesOf, notesOn } from "../state/notes.js";
+import { foundAgain, isOnPassage, notesOf, notesOn } from "../state/notes.js";
 import { hull, inTextOrder } from "../state/spans.js";
 import { askNote } from "./dialogs.js";
 
@@ -11,10 +11,10 @@ import { askNote } from "./dialogs.js";
 
 export class NoteActions {
   /**
-   * By place, what she typed and did not save. Esc is pressed too often for it to lose that.
-   * @type {Map<string, string>}
+   * What she typed and did not save. Esc is pressed too often for it to lose that.
+   * @type {{text: string, span: Span, typed: string}[]}
    */
-  #drafts = new Map();
+  #drafts = [];
 
   /** @param {Editor} editor */
   constructor(editor) {
@@ -38,10 +38,21 @@ export class NoteActions {
       span[0] === span[1] || isOnPassage(this.doc, place)
         ? _("Note on this passage")
         : _("Note on « {words} »", { words: this.doc.wordsOf(place) });
-    const save = (/** @type {string} */ text) => this.#put(span, text.trim(), note?.id);
-    const present = this.#drafts.get(String(span)) ?? note?.text ?? "";
+    const kept = this.#drafts.find((other) => String(this.#placeOf(other)) === String(span));
+    const draft = kept ?? { text: this.doc.text, span, typed: note?.text ?? "" };
+    const save = (/** @type {string} */ text) => {
+      // Another tab may have corrected the text while she was writing.
+      const saved = note && this.doc.work.table("notes").get(note.id);
+      const place = saved?.spans[0] ?? this.#placeOf(draft) ?? this.#passage;
+      if (place) this.#put(place, text.trim(), note?.id);
+      this.#drafts = this.#drafts.filter((other) => other !== draft);
+    };
+    const present = draft.typed;
     const field = askNote(this.editor, title, present, save, note && (() => this.remove(note)));
-    field.oninput = () => this.#drafts.set(String(span), field.value);
+    field.oninput = () => {
+      draft.typed = field.value;
+      if (!this.#drafts.includes(draft)) this.#drafts.push(draft);
+    };
   }
 
   toggleComingBack() {
@@ -85,12 +96,21 @@ export class NoteActions {
    * @returns {Span | undefined}
    */
   #takeSubject() {
-    const { cursor, selected, passage } = this.editor;
-    const { start, end } = this.doc.passages[passage] ?? {};
+    const { cursor, selected } = this.editor;
     const spans = cursor.isOpen ? [cursor.span] : (this.current ?? selected)?.spans;
     cursor.close();
-    if (spans) return hull(spans);
+    return spans ? hull(spans) : this.#passage;
+  }
+
+  /** @returns {Span | undefined} */
+  get #passage() {
+    const { start, end } = this.doc.passages[this.editor.passage] ?? {};
     return start === undefined ? undefined : [start, end];
+  }
+
+  /** @param {{text: string, span: Span}} draft */
+  #placeOf({ text, span }) {
+    return foundAgain(span, text, this.doc.text);
   }
 
   /**
@@ -100,7 +120,6 @@ export class NoteActions {
    */
   #put(span, text, id) {
     this.editor.perform((operation) => operation.note(span, text, id));
-    this.#drafts.delete(String(span));
   }
 }
 

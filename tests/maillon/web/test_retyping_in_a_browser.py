@@ -70,6 +70,29 @@ def test_words_speakers_and_turns_are_corrected_and_undone_among_other_gestures(
     assert other.errors == []
 
 
+def test_a_note_being_written_follows_its_words_and_is_not_lost_by_closing(context, server):
+    tab, other = Tab(context, server, "talk"), Tab(context, server, "talk")
+    tab.page.bring_to_front()
+    tab.press("Enter", "ArrowUp")
+    tab.click("la gare", 1)
+    tab.press("q")
+    tab.page.keyboard.type("laquelle ?")
+    assert tab.page.evaluate("!dispatchEvent(new Event('beforeunload', {cancelable: true}))")
+
+    other.page.bring_to_front()
+    other.press("h")
+    other.page.get_by_label("Replace", exact=True).fill("elle")
+    other.page.get_by_label("with", exact=True).fill("😀 Saint-Jean d'Arc")
+    other.press("Enter")
+    assert other.chain("la gare") == ["la gare", "😀 Saint-Jean d'Arc", "la gare"]
+    tab.page.bring_to_front()
+    expect(tab.page.locator("main")).to_contain_text("Saint-Jean")
+    tab.press("Enter")
+    saved = tab.saved()
+    assert [note.span for note in saved.notes] == [span_of(saved.text, "la gare", 1)]
+    assert not any(mention.doubtful for mention in saved.mentions)
+
+
 def test_typed_words_outlast_a_failure_and_a_corrected_source_is_offered(context, start, talk):
     server = start(talk, "--no-learning")
     tab = Tab(context, server, "talk")
