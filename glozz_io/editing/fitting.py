@@ -6,9 +6,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from glozz_io.document import Document, Rejections
+from glozz_io.document import Coverage, Document, Hint, Mention, Rejections, Span, Vote
 from glozz_io.editing.edit import Change, Edit
 from glozz_io.editing.records import Records
+from glozz_io.privacy.seal import without_values_quoting
+from glozz_io.text.text_change import TextChange
 
 _OF_A_MENTION = "mentions", "entity_of"
 
@@ -36,6 +38,50 @@ def fitted(edit: Edit, document: Document) -> tuple[Edit, int]:
         else:
             left += 1
     return Edit(changes), left
+
+
+def shifted(edit: Edit, text: TextChange) -> tuple[Edit, int]:
+    """As if made after this correction, but for the mentions whose words it changed, counted."""
+    sides = ((c.key, own) for c in edit.changes for own in (c.before, c.after))
+    mentions = ((key, own) for key, own in sides if isinstance(own, Mention))
+    reworded = {key for key, own in mentions if any(map(text.touches, own.spans))}
+    changes = [
+        c._replace(before=_moved(c.before, text), after=_moved(c.after, text))
+        for c in edit.changes
+        if not (c.table in _OF_A_MENTION and c.key in reworded)
+    ]
+    return Edit(changes), len(reworded)
+
+
+def without_words(edit: Edit, document: Document, words: set[int]) -> Edit:
+    """So that it brings back no label or value which quotes a word with one of these checksums."""
+    cleaned = without_values_quoting(edit.apply(document), words)
+    return Edit.between(Records.of(document), Records.of(cleaned), TextChange())
+
+
+def _moved(record: Any, text: TextChange) -> Any:
+    def carried(spans: list[Span]) -> list[Span]:
+        return list(map(text.carry, spans))
+
+    def is_intact(spans: list[Span]) -> bool:
+        return not any(map(text.touches, spans))
+
+    match record:
+        case Mention(spans=spans, head=head):
+            return replace(record, spans=carried(spans), head=head and text.carry(head))
+        case Hint(spans=spans):
+            return replace(record, spans=carried(spans))
+        case Vote(spans=spans, target=target):
+            return replace(record, spans=carried(spans), target=carried(target))
+        case Coverage(ranges=ranges):
+            return replace(record, ranges=ranges and carried(ranges))
+        case Rejections(mentions=mentions, links=links):
+            intact = [carried(spans) for spans in mentions if is_intact(spans)]
+            return replace(record, mentions=intact, links=carried(links))
+        case list():
+            kept = (own for own in record if is_intact(getattr(own, "spans", [])))
+            return [_moved(own, text) for own in kept]
+    return record
 
 
 def _mentions_to_leave(edit: Edit, records: Records) -> Iterator[str]:

@@ -14,11 +14,12 @@ from msgspec import Raw, Struct
 
 from glozz_io import Document, Mention, Relation
 from glozz_io.editing.edit import Change, Edit
-from glozz_io.editing.fitting import fitted
+from glozz_io.editing.fitting import fitted, shifted, without_words
 from glozz_io.errors import EditError
 from glozz_io.messages import _
 from maillon.corpus.corpus import Corpus, Entry
 from maillon.corpus.document_file import State, write_durably
+from maillon.corpus.text_shifts import Shift, TextShifts
 from recommender.store.records import digest
 
 FORMAT = "maillon-edit/1"
@@ -66,6 +67,7 @@ class History:
     def __init__(self, corpus: Corpus) -> None:
         self._corpus = corpus
         self._folder = corpus.path / _FOLDER
+        self.shifts = TextShifts(self._folder)
         self.lock = corpus.cast.lock
         """The editor's steps take it too."""
 
@@ -99,8 +101,9 @@ class History:
             for part in record.documents:
                 edit = _edit_from(part.changes).inverted()
                 if found := self._document_of(part):
-                    edit, own_left = fitted(edit, found[1])
-                    edits[found[0].id] = part.text, edit
+                    entry, document, shifts = found
+                    edit, own_left = _fitted_after(shifts, edit, document)
+                    edits[entry.id] = digest(document.text), edit
                     left += own_left
                 else:
                     left += len({c.key for c in edit.changes if c.table == "mentions"}) or 1
@@ -135,11 +138,11 @@ class History:
             forget()
             raise
 
-    def _document_of(self, part: _OfDocument) -> tuple[Entry, Document] | None:
-        entries = self._corpus.entries
+    def _document_of(self, part: _OfDocument) -> tuple[Entry, Document, list[Shift]] | None:
+        entries, routes = self._corpus.entries, self.shifts.since(part.text)
         for entry in [entries[part.id]] if part.id in entries else entries.values():
-            if digest((document := entry.file.peek().document).text) == part.text:
-                return entry, document
+            if (text := digest((document := entry.file.peek().document).text)) in routes:
+                return entry, document, routes[text]
         return None
 
     def _write(self, record: Record) -> None:
@@ -151,6 +154,16 @@ class History:
 
     def _path(self, number: int) -> Path:
         return self._folder / f"{number}.json"
+
+
+def _fitted_after(shifts: list[Shift], edit: Edit, document: Document) -> tuple[Edit, int]:
+    reworded = 0
+    for shift in shifts:
+        edit, count = shifted(edit, shift.change)
+        reworded += count
+    edit, left = fitted(edit, document)
+    gone = {word for shift in shifts for word in shift.words_gone}
+    return without_words(edit, document, gone) if gone else edit, left + reworded
 
 
 def _apply(entry: Entry, edit: Edit) -> None:

@@ -25,6 +25,7 @@ from glozz_io.text.text_change import TextChange
 from maillon.corpus.cast_names import with_cast
 from maillon.corpus.corpus import Corpus, Entry
 from maillon.corpus.document_file import State
+from maillon.corpus.history import History
 from maillon.corpus.source_text import Fingerprint, SourceText
 
 _WORD = re.compile(r"\w+")
@@ -72,6 +73,7 @@ class Corrections:
     def __init__(self, corpus: Corpus, limits: Limits) -> None:
         self._corpus = corpus
         self._limits = limits
+        self._shifts = History(corpus).shifts
         self._sides: LRUCache[tuple[str, str], tuple[_Side, _Side]] = LRUCache(
             _REMEMBERED_CHARACTERS,
             lambda sides: min(_REMEMBERED_CHARACTERS, len(sides[0].state.document.text)),
@@ -134,6 +136,7 @@ class Corrections:
         cast = self._corpus.cast.rows
         rows = there.cast if cast == here.cast else cast
         entry.change(lambda _state: with_cast(document, rows, {}), there.state.passages)
+        self._shifts.add(state.document, document, there.change)
         if here.changed_input is not there.changed_input:
             SourceText(entry.file.path).keep(there.known_source)
             entry.changed_input = there.changed_input
@@ -158,6 +161,7 @@ class Corrections:
             return with_cast(edited.document, rows, {})
 
         entry.change(checked)
+        self._shifts.add(state.document, edited.document, change)
         if _capitalised(state.document) != _capitalised(edited.document):
             cast.forget_found()
         if rows is not cast.rows:

@@ -9,11 +9,14 @@ from werkzeug.test import Client
 import glozz_io
 from glozz_io.disk.source import Options
 from glozz_io.document import CastRow, Scheme
+from glozz_io.editing.draft import Draft
 from glozz_io.editing.transfer import carry_work
+from maillon.corpus.history import Description, History
 from maillon.corpus.library import Library, Location
 from maillon.web.routes import application
 from maillon.web.served import Served
 from recommender.settings import ServerSettings
+from recommender.store.records import digest
 
 TALK = "Léa : je cherche Gastom\nPaul : il est à la gare\nLéa : elle est loin\nPaul : non merci\n"
 
@@ -254,3 +257,34 @@ def test_an_annotated_source_that_is_corrected_is_no_conflict(marked, last_turn)
     assert marked.start("given").differences() == [("words", "", "moi")]
     marked.post("source-taken")
     assert marked.start("given").chains == [["Gastom", "il"], ["la gare", "elle"], ["merci"]]
+
+
+def test_a_bulk_edit_is_undone_after_corrections_and_brings_back_no_masked_name(page):
+    page.start()
+    for words in ("Gastom", "la gare", "elle"):
+        page.mark(words, words)
+    history, entry = History(page.served.corpus), page.served.corpus.entries["talk"]
+
+    def quoting(state):
+        draft = Draft(state.document)
+        draft.put(replace(state.document.mentions[1], features={"NEAR": "Gastom"}))
+        return draft.finish().document
+
+    entry.change(quoting)
+    draft = Draft(before := entry.file.state().document)
+    for mention in before.mentions:
+        draft.remove(mention.id)
+        draft.reject_mention(mention.spans)
+    edits = {"talk": (digest(before.text), draft.finish().edit)}
+    number = history.commit(Description("reject", "", "", 3, ""), edits).number
+    page.retype(0, ("Léa", "bon je cherche [nom]"))
+    page.retype(1, ("Paul", "oui il est à la gare"))
+
+    history = History(page.start().served.corpus)
+    assert history.set_undone(number, True).left == 1
+    after = page.saved
+    assert [after.text_of(mention) for mention in after.mentions] == ["la gare", "elle"]
+    assert "Gastom" not in page.file.read_text("utf-8")
+    assert len(after.rejected.mentions) == 1
+    history.set_undone(number, False)
+    assert page.saved.mentions == []
