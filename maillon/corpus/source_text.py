@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 import zlib
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -20,6 +20,7 @@ import msgspec
 
 from glozz_io import Document
 from glozz_io.document import Span
+from glozz_io.editing.retyping import ends_in_a_name
 from glozz_io.editing.turns import Rewriting, Said, rewritten, turns_of
 from glozz_io.files.mending import keeping_markup
 from glozz_io.privacy.seal import without_old_words
@@ -30,6 +31,8 @@ from glozz_io.text.word_matching import match_in_order
 from maillon.corpus.document_file import write_durably
 
 _FOLDER = ".maillon-sources"
+_WORD = re.compile(r"\w+")
+_PUNCTUATION = '.,;:!?…«»"“”()'
 
 
 class _Item(NamedTuple):
@@ -99,8 +102,10 @@ class SourceText:
         if (known := self.known()) is None:
             return given
         given = with_tokens(without_old_words(given))
-        theirs = _items(given)
-        rewritings = _rewritings(_merged(known.items, _items(work), theirs), theirs)
+        ours, theirs = _items(work), _items(given)
+        names = _renamings(known.items, ours, theirs)
+        merged = (_renamed(item, names) for item in _merged(known.items, ours, theirs))
+        rewritings = _rewritings(merged, theirs)
         if not rewritings:
             return given
         edited, _ = rewritten(given, rewritings)
@@ -168,6 +173,41 @@ def _merged(base: list[int], ours: list[_Item], theirs: list[_Item]) -> Iterator
             yield from (item._replace(turn=-1) for item in new)
             position = start + len(old)
     yield from theirs[position:]
+
+
+def _renamings(base: list[int], ours: list[_Item], theirs: list[_Item]) -> dict[str, str]:
+    """The source's names that she has left nowhere, and what she mostly put in their place."""
+    bare = [item._replace(value=item.value.strip(_PUNCTUATION)) for item in theirs]
+    known = dict(zip(_checksums(theirs + bare), bare + bare, strict=True))
+    our_words, their_words = (
+        {word for item in items for word in _WORD.findall(item.value)} for items in (ours, theirs)
+    )
+    speakers = {item.value for item in theirs if item.kind == "speaker"}
+    our_speakers = {item.value for item in ours if item.kind == "speaker"}
+    found: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for old, new in _changes(base, ours):
+        was = known.get(base[old[0]]) if len(old) == 1 else None
+        if not (was and was.value) or any(item.kind != was.kind for item in new):
+            continue
+        name, now = was.value, " ".join(item.value for item in new).strip(_PUNCTUATION)
+        is_said = our_words.issuperset(_WORD.findall(name))
+        if was.kind == "speaker":
+            is_renamed = now and now not in speakers and name not in our_speakers
+        else:
+            is_name = ends_in_a_name(name) and name.lower() not in their_words
+            is_renamed = is_name and ends_in_a_name(now) and not is_said
+        if is_renamed:
+            found[f"{was.kind} {name}"][now] += 1
+    return {name: own.most_common(1)[0][0] for name, own in found.items()}
+
+
+def _renamed(item: _Item, names: dict[str, str]) -> _Item:
+    """A masked name must not come back because the source repeats it, or puts a comma after it."""
+    bare = item.value.strip(_PUNCTUATION)
+    for old in (bare, re.sub(r"^\w+['’]", "", bare)):
+        if new := names.get(f"{item.kind} {old}"):
+            return item._replace(value=item.value.replace(old, new))
+    return item
 
 
 @dataclass

@@ -212,6 +212,20 @@ def test_her_own_corrections_stay_where_the_source_has_not_changed(marked):
     assert not marked.start().opening["has_source_changed"]
 
 
+def test_a_name_that_she_masked_does_not_come_back_from_the_source(marked):
+    marked.retype(0, ("Zoé", "je cherche [nom]"))
+    marked.retype(2, ("Zoé", "elle est loin"))
+    corrected = TALK.replace("Gastom", "Gastom.") + "Léa : et qu'a dit Gastom, alors\n"
+    marked.source.write_text(corrected, "utf-8")
+    marked.start().post("source-taken")
+    assert marked.text.splitlines()[::4] == [
+        "Zoé : je cherche [nom].",
+        "Zoé : et qu'a dit [nom], alors",
+    ]
+    assert marked.chains == [["[nom]", "il"], ["la gare", "elle"]]
+    assert not marked.start().opening["has_source_changed"]
+
+
 def test_the_time_of_her_cut_is_no_difference_from_the_source(page):
     page.source.unlink()
     source = page.source.with_suffix(".vtt")
