@@ -14,6 +14,8 @@ from maillon.concordance.indexed import IndexedDocument
 
 ANTECEDENT = "antecedent."
 """Before a column, it names that of the mention before, in the same chain."""
+OWN = "own."
+"""Before the type or a feature, it names that value if a person gave it, and not a model."""
 MENTION = "mention"
 """For words, the text of the mention that they are the heart of."""
 CHARACTER = "character"
@@ -27,6 +29,7 @@ class Columns:
     def __init__(self, documents: Sequence[IndexedDocument], metadata: Metadata) -> None:
         self.features = {c: name for own in documents for c, name in own.features.items()}
         """By column, its feature."""
+        self.annotated = {"type": "type"} | self.features
         self.of_mentions = mention_columns(Scheme(features={n: [] for n in self.features.values()}))
         taken = {
             *self.of_mentions,
@@ -38,6 +41,7 @@ class Columns:
         """By column, its variable."""
         own = [*self.of_mentions, PERSON, *self.metadata]
         self._all = [*own, MENTION, *(ANTECEDENT + name for name in own)]
+        self._all += [OWN + name for name in self.annotated]
 
     def named(self, name: str) -> str:
         """Whatever its case, unless that tells two apart."""
@@ -79,6 +83,8 @@ def label_of(column: str) -> str:
     """A feature or a variable goes by its own name."""
     if column.startswith(ANTECEDENT):
         return _("antecedent’s {column}", column=label_of(column.removeprefix(ANTECEDENT)))
+    if column.startswith(OWN):
+        return _("your own {column}", column=label_of(column.removeprefix(OWN)))
     return labels().get(column, column)
 
 

@@ -18,7 +18,7 @@ from glozz_io.formats.tables.rows import left_of, one_line, right_of
 from glozz_io.text.ordering import natural_order
 from glozz_io.text.whole_words import mended
 from maillon.campaign.statistics.metadata import PERSON, Metadata
-from maillon.concordance.columns import ANTECEDENT, MENTION, Columns
+from maillon.concordance.columns import ANTECEDENT, MENTION, OWN, Columns
 from maillon.concordance.indexed import IndexedDocument
 from maillon.concordance.query import Query, number_in
 from maillon.concordance.wording import folded, folded_word, phrase_pattern, text_of
@@ -105,6 +105,8 @@ class Concordance:
             speakers = list(map(text_of, self.cells(part, "speaker")))
             values = {s: self.metadata.value(variable, document.id, s) for s in set(speakers)}
             return [values[speaker] for speaker in speakers]
+        if column.startswith(OWN):
+            return self._own_cells(part, column.removeprefix(OWN))
         if column == "left":
             return [left_of(document.text, start) for start, _ in part.spans]
         if column == "right":
@@ -112,6 +114,14 @@ class Concordance:
         if part.words and (own := _cells_of_words(document, part.words, column)):
             return own
         return document.column("text" if column == MENTION else column).at(part.rows)
+
+    def _own_cells(self, part: _Part, column: str) -> list[Cell]:
+        feature = self.columns.annotated[column]
+        marks = (self.cells(part, name) for name in (column, "suggested", "predicted"))
+        return [
+            None if suggested or f" {feature} " in f" {text_of(predicted)} " else value
+            for value, suggested, predicted in zip(*marks, strict=True)
+        ]
 
 
 class Hits:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import filecmp
 import os
 import shutil
 import tempfile
@@ -52,6 +53,8 @@ class Drop:
     documents: int = 0
     refusals: list[str] = field(default_factory=list)
     """In the language of the request."""
+    _kept: list[Path] = field(default_factory=list)
+    """The files of documents that the corpus will have, so far."""
 
     def receive(self, uploads: Sequence[Upload]) -> None:
         paths = [PurePosixPath(upload.name.replace("\\", "/")) for upload in uploads]
@@ -72,7 +75,10 @@ class Drop:
         found = discover([self.folder])
         taken: dict[tuple[str | None, str], Path]
         taken = {(None, folded(name)): file for name, file in owners.items() if file}
-        for path in sorted(set(self.folder.iterdir()) - {*self.about_the_corpus}):
+        self._kept = list(dict.fromkeys(taken.values()))
+        arrived = set(self.folder.iterdir()) - {*self.about_the_corpus}
+        # Of a file and its copy, the one whose name has no addition is taken.
+        for path in sorted(arrived, key=lambda own: (own.stem, own)):
             if is_recording(path):
                 self.accepted.append(path)
             elif path in found.files:
@@ -135,10 +141,24 @@ class Drop:
                 other=taken[clash].name,
             )
             self._refuse(message)
+        elif not is_shared and (twin := self._twin_of(path, place, taken.values())):
+            message = N_(
+                "{name}: is a copy of {other}, and would be counted twice. It was left out.",
+                name=path.name,
+                other=twin.name,
+            )
+            self._refuse(message)
         else:
+            self._kept.append(path)
             taken |= dict.fromkeys(keys, place)
             self.accepted += filter(None, [path, partner_of(path)])
             self.documents += len(keys)
+
+    def _twin_of(self, path: Path, place: Path, taken: Iterable[Path]) -> Path | None:
+        """A file that was taken before is always taken again."""
+        if place in taken:
+            return None
+        return next((other for other in self._kept if _are_copies(path, other)), None)
 
     def _refuse_stray(self, path: Path) -> None:
         (loaded,) = load_all({path: Path()}, self.options)
@@ -172,6 +192,14 @@ def dropped_inputs(folder: Path) -> list[Path]:
 def without_folder(said: str | Exception, folder: Path) -> str:
     """She knows a dropped file by its name alone."""
     return translated(said).replace(f"{folder}{os.sep}", "")
+
+
+def _are_copies(one: Path, other: Path) -> bool:
+    """With their partner files, if they have any."""
+    if not (other.is_file() and filecmp.cmp(one, other, shallow=False)):
+        return False
+    first, second = partner_of(one), partner_of(other)
+    return filecmp.cmp(first, second, shallow=False) if first and second else first == second
 
 
 def _flat_names(paths: Sequence[PurePosixPath]) -> list[str]:

@@ -4,21 +4,24 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from glozz_io import MaillonError, UsageError
-from glozz_io.disk.guard import Guard
+from glozz_io import FormatError, MaillonError, UsageError
+from glozz_io.disk.guard import Guard, keep_copy
+from glozz_io.disk.source import Source
 from glozz_io.files.registry import partner_of
-from glozz_io.messages import _, language
+from glozz_io.messages import _, language, translated
 from glozz_io.text.ordering import natural_order
+from maillon.campaign.statistics.metadata import Metadata, read_metadata
 from maillon.corpus.blinding import apply_blind_share
 from maillon.corpus.corpus import Corpus, Entry
-from maillon.corpus.dropping import SOURCES, Drop, dropped, without_folder
+from maillon.corpus.document_file import write_durably
+from maillon.corpus.dropping import METADATA, SOURCES, Drop, dropped, without_folder
 from maillon.web.served import Served
 from maillon.web.site import uploads
 
@@ -43,16 +46,20 @@ class _File:
 
 def pages(served: Served) -> Blueprint:
     blueprint, corpus = Blueprint("files", __name__), served.corpus
-    sources = corpus.path / SOURCES
+    sources, table = corpus.path / SOURCES, corpus.path / METADATA
 
     @blueprint.get("/files")
     def page() -> str:
         failures = [without_folder(failure, sources) for failure in corpus.failures]
         refusals, served.refusals = served.refusals, []
-        return render_template("files.html", files=_files(corpus), refusals=refusals + failures)
+        about = [own.name for own in (table, corpus.guidelines()) if own and own.is_file()]
+        return render_template(
+            "files.html", files=_files(corpus), about=about, refusals=refusals + failures
+        )
 
     @blueprint.post("/files")
     def add() -> ResponseReturnValue:
+        earlier = table.read_bytes() if table.is_file() else b""
         with dropped(uploads(), served.location.options, corpus.path) as drop:
             drop.read({entry.id: entry.source for entry in corpus.entries.values()}, sources)
             try:
@@ -61,6 +68,8 @@ def pages(served: Served) -> Blueprint:
             except MaillonError as error:
                 cause = without_folder(error, sources)
                 drop.refusals.append(_("No file was added. {cause}", cause=cause))
+            if earlier and earlier != table.read_bytes():
+                drop.refusals += _add_to_metadata(served.corpus, earlier)
             served.refusals = drop.refusals
         if served.corpus.record.read().blind_share:
             apply_blind_share(served.corpus)
@@ -91,6 +100,28 @@ def _files(corpus: Corpus) -> list[_File]:
         is_removable = is_spare and all(guard.is_unchanged(entry.file.path) for entry in entries)
         files.append(_File(path, entries, remarks, is_removable))
     return sorted(files, key=lambda file: natural_order(file.path.stem))
+
+
+def _add_to_metadata(corpus: Corpus, earlier: bytes) -> list[str]:
+    """The table that was just dropped only adds to the earlier one. Gives its refusal, if any."""
+    path = corpus.path / METADATA
+    speakers = {entry.id: entry.summary.speakers for entry in corpus.entries.values()}
+
+    def read(data: bytes) -> Metadata:
+        source = Source(METADATA, data, None, corpus.options)
+        return read_metadata(source, corpus.input_of, speakers)
+
+    try:
+        new = read(path.read_bytes())
+    except FormatError as error:
+        write_durably(path, earlier)
+        return [translated(error)]
+    with suppress(FormatError):  # the new table is the mended one
+        (both := read(earlier)).add(new)
+        if both != new:
+            keep_copy(path)
+            write_durably(path, both.table())
+    return []
 
 
 @contextmanager

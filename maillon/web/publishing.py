@@ -50,6 +50,7 @@ def pages(served: Served) -> Blueprint:
         return render_template(
             "publishing.html",
             rows=rows,
+            texts=_version_of_all(documents),
             record=record,
             own_rows=[row for row in record.names.items() if row[0] not in listed],
             kinds=_kinds(),
@@ -93,11 +94,14 @@ def pages(served: Served) -> Blueprint:
             return form(translated(fault)), 400
         if corpus.failures:
             return form(_("Some files could not be opened, so the corpus would not be whole.")), 400
+        documents = _documents(corpus)
+        if "texts" in request.form and request.form["texts"] != _version_of_all(documents):
+            return form(_("The texts have changed since this list. Look at the names again.")), 409
         about = Description(record.title or corpus.name, tuple(record.authors), record.licence)
         with tempfile.TemporaryDirectory(prefix=".published-", dir=corpus.path) as folder:
             try:
                 output = Output(Path(folder, "corpus"), request.form.get("format", _USUAL_FORMAT))
-                destination, documents = Destination(output), _documents(corpus)
+                destination = Destination(output)
                 with_free_text = "free_text" in request.form
                 done = publish(documents, destination, record.names, about, with_free_text)
             except UnsettledNames as error:
@@ -134,6 +138,10 @@ def _known_names(corpus: Corpus, document: Document) -> list[Span] | None:
 
 def _version(document: Document) -> str:
     return version_of([], (document.text, document.utterances))
+
+
+def _version_of_all(documents: list[Document]) -> str:
+    return version_of([], sorted((document.id, _version(document)) for document in documents))
 
 
 def _names_in(form: MultiDict[str, str]) -> dict[str, str]:

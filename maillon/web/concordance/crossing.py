@@ -10,7 +10,7 @@ from itertools import product
 from flask import Blueprint, Response, render_template, request, send_file
 
 from glozz_io.formats.tables.csv_files import Row, csv_bytes
-from maillon.concordance.columns import follows_from_chains, needs_parser
+from maillon.concordance.columns import OWN, follows_from_chains, needs_parser
 from maillon.concordance.crossing import (
     FEWEST_EXPECTED,
     NOTABLE_RESIDUAL,
@@ -102,6 +102,7 @@ def pages(searchable: Searchable) -> Blueprint:
             parts=parts,
             suggested=tables.hits.cells("suggested").count(1),
             predicted=_predicted(tables.hits, shown),
+            without_predicted=_without_predicted(tables.hits, shown),
             is_by_parser=needs_parser(shown),
             plot=Plot(
                 [(part.group, part.table, part.rows) for part in parts], tables.columns.groups
@@ -127,9 +128,15 @@ def _asked() -> dict[str, str]:
     return {axis: request.args.get(axis) or usual for axis, usual in _USUAL.items()}
 
 
+def _without_predicted(hits: Hits, columns: list[str]) -> list[Condition]:
+    annotated = hits.concordance.columns.annotated
+    own = [Condition(OWN + column, "=", "*") for column in columns if column in annotated]
+    return own + [Condition("chain_suggested", "!=", "1")] * any(map(follows_from_chains, columns))
+
+
 def _predicted(hits: Hits, columns: list[str]) -> int:
     """How many confirmed mentions have a model's value in one of these columns."""
-    features = hits.concordance.columns.features | {"type": "type"}
+    features = hits.concordance.columns.annotated
     names = [f" {features[column]} " for column in columns if column in features]
     with_chains = any(map(follows_from_chains, columns))
     marks = zip(*map(hits.cells, ("suggested", "chain_suggested", "predicted")), strict=True)

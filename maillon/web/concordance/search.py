@@ -15,7 +15,7 @@ from glozz_io.document import Scheme, Span
 from glozz_io.editing.sense import misfits
 from glozz_io.messages import _
 from glozz_io.scheme.bookkeeping import EXPLETIVE, is_bookkeeping
-from maillon.concordance.columns import label_of
+from maillon.concordance.columns import OWN, label_of
 from maillon.concordance.crossing import Grouping
 from maillon.concordance.hits import Concordance, Hit, Hits
 from maillon.concordance.query import Condition, Query
@@ -75,8 +75,11 @@ def pages(planner: Planner) -> Blueprint:
         start = _start(hits, order)
         aside = _aside(concordance, address) if hits else ""
         cells = hits.cells(aside) if aside else []
-        numbers = order[start : start + PAGE + 1]
-        rows = [_row(hits[n], text_of(cells[n]) if aside else "", aside) for n in numbers]
+        own_cells = hits.cells(OWN + aside) if aside in concordance.columns.annotated else cells
+        rows = [
+            _row(hits[n], text_of(cells[n]), own_cells[n] != cells[n]) if aside else _row(hits[n])
+            for n in order[start : start + PAGE + 1]
+        ]
         keys = _keys(address, features)
         refusal = _refusal(planner.corpus.scheme, address.code, keys)
         edit = request.args.get("edit", type=int)
@@ -93,6 +96,8 @@ def pages(planner: Planner) -> Blueprint:
             start=start,
             page_size=PAGE,
             aside=address.code or (aside and label_of(aside)),
+            uncoded=sum(not cell for cell in own_cells) if address.code else 0,
+            is_uncoded=Condition(OWN + aside, "=", ""),
             grouping=grouping,
             most_groups=MOST_GROUPS,
             features=features,
@@ -177,21 +182,18 @@ def _refusal(declared: Scheme | None, feature: str, keys: list[str]) -> str:
 def _aside(concordance: Concordance, address: Address) -> str:
     """The column that is shown beside the hits."""
     if address.code:
-        by_feature = {name: column for column, name in concordance.columns.features.items()}
-        return (by_feature | {"type": "type"}).get(address.code, "")
+        by_feature = {name: column for column, name in concordance.columns.annotated.items()}
+        return by_feature.get(address.code, "")
     column = concordance.columns.named(address.sort.removeprefix("-") or "text")
     return "" if column in ("text", "left", "right", "document", "person", "speaker") else column
 
 
-def _row(hit: Hit, value: str, column: str) -> Row:
+def _row(hit: Hit, value: str = "", is_predicted: bool = False) -> Row:
     document = hit.document
     before = None if hit.row is None else document.antecedents[hit.row]
     kind = "expletive" if hit.span in document.expletives else "words"
     if hit.row is not None:
         kind = "suggested" if hit.cell("suggested") else "mention"
-    feature = document.features.get(column, column)
-    is_annotated = column == "type" or column in document.features
-    is_predicted = kind == "suggested" or f" {feature} " in f" {hit.cell('predicted')} "
     return Row(
         hit,
         Tick.of(hit),
@@ -200,5 +202,5 @@ def _row(hit: Hit, value: str, column: str) -> Row:
         kind,
         "" if before is None else text_of(document.column("text")[before]),
         value,
-        is_annotated and is_predicted,
+        is_predicted,
     )

@@ -15,6 +15,7 @@ from glozz_io.disk.source import Source
 from glozz_io.document import Category, Function, Span
 from glozz_io.errors import Diagnostic
 from glozz_io.privacy.blind import is_blind
+from glozz_io.text.ordering import natural_order
 from maillon.batch.index import Index, version_of
 from maillon.campaign.statistics.identities import Identities
 from maillon.campaign.statistics.metadata import FILE, Metadata
@@ -57,6 +58,7 @@ class Searchable:
 
     def __init__(self, corpus: Corpus, assistant: PageAssistant) -> None:
         self._corpus = corpus
+        self._entries = sorted(corpus.entries.values(), key=lambda entry: natural_order(entry.id))
         self._assistant = assistant
         self._index = Index(corpus.options.data_folder)
         self._grounds = version_of([], (assistant.base, assistant.chains_speakers, corpus.scheme))
@@ -71,7 +73,7 @@ class Searchable:
         """It works for about that long, on the index first and then on the suggestions."""
         deadline = time.monotonic() + seconds
         with self._lock:
-            entries = list(self._corpus.entries.values())
+            entries = self._entries
             found = Readiness(total=len(entries))
             versions = {entry.id: version_of([entry.file.path]) for entry in entries}
             work = digest(" ".join(versions.values()))

@@ -15,7 +15,7 @@ from glozz_io.errors import Diagnostic, MaillonError, place
 from glozz_io.formats.tables.rows import one_line
 from glozz_io.messages import _, translated
 from maillon.concordance.bulk import Target
-from maillon.concordance.columns import ANTECEDENT, MENTION, Columns, label_of, labels
+from maillon.concordance.columns import ANTECEDENT, MENTION, OWN, Columns, label_of, labels
 from maillon.concordance.hits import Concordance, Hit
 from maillon.web.concordance.searchable import Readiness, Searchable
 from recommender.errors import RequestError
@@ -51,6 +51,7 @@ def choices_of(columns: Columns) -> list[tuple[str, list[tuple[str, str]]]]:
         _("The mention"): own,
         _("Its document and speaker"): [*_OF_THE_SOURCE, *columns.metadata],
         _("Its antecedent"): [ANTECEDENT + name for name in before],
+        _("Without the model’s values"): [OWN + name for name in columns.annotated],
     }
     return [(title, [(name, label_of(name)) for name in names]) for title, names in groups.items()]
 

@@ -92,13 +92,14 @@ function keepDraft(form) {
   const address = form.dataset.draft ?? "";
   const values = () => new URLSearchParams(/** @type {any} */ (new FormData(form)));
   let sending = Promise.resolve();
-  form.addEventListener("change", () => {
-    sending = sending
-      .then(() => fetch(address, { method: "POST", body: values() }))
-      .then(
-        () => {},
-        () => {},
-      );
+  let isDue = false;
+  const send = async () => {
+    isDue = false;
+    await fetch(address, { method: "POST", body: values() }).catch(() => {});
+  };
+  form.addEventListener("input", () => {
+    if (!isDue) sending = sending.then(send);
+    isDue = true;
   });
   // Enter, in a long list of fields, means "next" and not "publish".
   form.addEventListener("keydown", (event) => {
@@ -132,4 +133,7 @@ for (const form of document.forms) {
 for (const source of document.querySelectorAll("[data-busy]")) {
   source.addEventListener(source.matches("form") ? "submit" : "click", showBusy);
 }
+// No page is stored, so Back or Reload could not show the answer to a form again.
+const { instead } = document.body.dataset;
+if (instead) history.replaceState(null, "", instead);
 addEventListener("pageshow", () => document.querySelector(".busy")?.replaceChildren());

@@ -121,6 +121,30 @@ def test_suggestions_look_like_suggestions_until_she_decides(review):
     assert [list(span_of(ON, "la gare"))] in places
 
 
+def test_a_models_value_does_not_pass_for_one_that_she_coded(review):
+    first, second, _third = ([(n, n + 2)] for n in range(len(ON)) if ON.startswith(" on ", n - 1))
+    hers = Mention("m1", first, features={"V": "nous"})
+    guessed = Mention("m2", second, features={"V": "nous"}, predicted={"V": "nous"})
+    opened = review([replace(segmented("on", ON), mentions=[hers, guessed])], learning=False)
+
+    def following(page, link):
+        return Page.at(opened, page.all(link)[0].get("href"))
+
+    search = Page.at(opened, "/search/", words="on", code="V")
+    uncoded = following(search, "#uncoded")
+    assert [kind for _, kind in uncoded.hits()] == ["mention", "words"]
+    table = Page.at(opened, "/table/", words="on", rows="V", columns="document")
+    assert following(table, "#own").all("tfoot a")[-1].text == "1"
+    uncoded.press("[value=set]", [0], feature="V", value="nous").apply()
+    assert following(search, "#uncoded").hits() == [("on", "words")]
+
+
+def test_hits_come_in_the_order_of_the_home_page(review):
+    names = ["Élise", "entretien 2", "entretien 10"]
+    opened = review([segmented(name, f"{ON} {name}") for name in sorted(names)], learning=False)
+    assert [a.text for a in Page.at(opened, "/search/", words="mange").all(".source a")] == names
+
+
 def test_a_bulk_edit_is_learned_from(review):
     opened = review(interviews())
     Page.at(opened, "/search/", words="toit").press(
@@ -219,6 +243,8 @@ def test_coding_with_one_key_beside_an_open_editor(context, tab, server):
     assert copied.startswith("(1) ")
     assert copied.endswith("Agent\xa0: oui [il]i est gratuit (talk)\n")
 
+    page.get_by_role("link", name="Tables").click()
+    page.go_back()  # to a page that answered a form
     page.get_by_role("link", name="Tables").click()
     for kind, sign in (("SVG", b"<svg"), ("PNG", b"\x89PNG")):
         with page.expect_download() as download:

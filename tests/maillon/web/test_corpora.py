@@ -49,6 +49,31 @@ def test_what_was_read_is_shown_with_each_refusal(site):
     assert [document.id for document in glozz_io.read(site.folder("Gare"))] == ["a"]
 
 
+def test_a_copy_of_a_file_is_not_counted_twice(site):
+    shown = text_of(site.create("Gare", {"a (copie).txt": talk(), "a.txt": talk()}))
+    assert "a (copie).txt: is a copy of a.txt" in shown
+    shown = text_of(site.drop(ROOT + "files", {"a.txt": talk(), "0.txt": talk()}))
+    assert re.findall(r"(\S+): is a copy", shown) == ["0.txt"]
+    assert listed(site) == ["a"]
+
+
+def test_a_dropped_table_adds_to_the_metadata(site):
+    first = "document;speaker;âge\na;Léa;20\na;Agent;50\n"
+    assert "metadata.csv" in text_of(site.create("Gare", {"a.txt": talk(), "metadata.csv": first}))
+    site.drop(ROOT + "files", {"metadata.csv": "document;speaker;âge;lieu\na;Léa;21;Tours\n"})
+    unsound = site.drop(ROOT + "files", {"metadata.csv": first + "a;Léa;30\n"})
+    assert "two rows that differ" in text_of(unsound)
+    rows = (site.folder("Gare") / "metadata.csv").read_text("utf-8").splitlines()
+    assert rows[1:] == ["a;Léa;21;Tours", "a;Agent;50;"]
+
+
+def test_a_corrected_file_says_that_it_awaits_her(site):
+    site.create("Gare", {"a.txt": talk()})
+    site.confirm("Gare", "a")
+    reply = site.drop(ROOT + "files", {"a.txt": talk("la poste")})
+    assert "The text of a has changed" in text_of(reply)
+
+
 def test_nothing_readable_makes_no_corpus(site):
     reply = site.create("Gare", {"b.pdf": b"%PDF-1.4"})
     assert (reply.status_code, "b.pdf: is a PDF" in reply.text) == (400, True)

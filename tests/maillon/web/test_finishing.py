@@ -111,6 +111,7 @@ def test_names_are_settled_before_anything_is_published(site):
     assert "It is Dupont: write Martin" in site.post(ROOT + "publish", **form).text
     assert site.get(ROOT + "publish/corpus.zip").status_code == 404
 
+    (form["texts"],) = html.fromstring(listed.text).xpath("//*[@name='texts']/@value")
     settled = {"doubt": "Dupond", "choice-0": "Martin", "format": "json"}
     assert "The corpus is ready" in site.post(ROOT + "publish", **form | settled).text
     with site.get(ROOT + "publish/corpus.zip") as reply:
@@ -119,3 +120,7 @@ def test_names_are_settled_before_anything_is_published(site):
     assert "ah Martin oui" in json.loads(archive.read("Martin.json"))["text"]
     assert not any(re.search("Dupon|Léa", archive.read(x).decode()) for x in archive.namelist())
     assert "Dupont" in glozz_io.read(site.folder("Gare"))[0].text
+
+    site.drop(ROOT + "files", {"b.txt": "Mon voisin Moreau est là."})
+    assert "Look at the names again" in site.post(ROOT + "publish", **form | settled).text
+    assert site.get(ROOT + "publish/corpus.zip").status_code == 404
