@@ -94,6 +94,12 @@ def pages(served: Served) -> Blueprint:
             return form(translated(fault)), 400
         if corpus.failures:
             return form(_("Some files could not be opened, so the corpus would not be whole.")), 400
+        if waiting := [entry.id for entry in corpus.entries.values() if entry.input_differs]:
+            message = _(
+                "The source of {names} has been corrected. Open it, and say which text to keep.",
+                names=", ".join(waiting),
+            )
+            return form(message), 409
         documents = _documents(corpus)
         if "texts" in request.form and request.form["texts"] != _version_of_all(documents):
             return form(_("The texts have changed since this list. Look at the names again.")), 409

@@ -96,6 +96,14 @@ def test_two_who_accepted_the_same_suggestions_are_warned_of(site):
     assert warned == [True, False]
 
 
+def test_a_text_that_was_masked_elsewhere_is_not_published_as_it_was(site):
+    site.create("Gare", {"a.txt": "Mon voisin Moreau est là."})
+    site.confirm("Gare", "a")
+    site.drop(ROOT + "files", {"a.txt": "Mon voisin [nom] est là."})
+    assert "The source of a has been corrected" in site.post(ROOT + "publish").text
+    assert site.get(ROOT + "publish/corpus.zip").status_code == 404
+
+
 def test_names_are_settled_before_anything_is_published(site):
     text = "Léa : je connais madame Dupont\nAgent : ah Dupond oui\nLéa : oui\nAgent : bon\n"
     site.create("Gare", {"Dupont.txt": text})
