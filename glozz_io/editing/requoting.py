@@ -22,7 +22,11 @@ _WORD = re.compile(r"[^\W_]+")
 def requoted(before: Document, after: Document, change: TextChange) -> Document:
     """It fits its seal, since all its records have been moved."""
     if gone := words_gone(before, after):
-        pairs = _replaced_words(before, after, change)
+        # The last one wins: that with the fewest words, which took in none of its neighbours.
+        pairs = sorted(
+            _replaced_words(before, after, change),
+            key=lambda pair: (bool(pair[1]), -len(pair[1].split())),
+        )
         respellings = {old.lower(): new for old, new in pairs if checksums(old) & gone}
         after = without_values_quoting(after, gone, _respeller(respellings))
     cast = rows_for(after, list(_consistent(after.cast)))

@@ -5,7 +5,7 @@ import pytest
 from edits import WORDS, random_edits
 
 from glozz_io import Coverage, Mention
-from glozz_io.document import Utterance, set_chains
+from glozz_io.document import Note, Utterance, set_chains
 from glozz_io.editing.turns import Rewriting, Said, rewritten
 from glozz_io.errors import EditError
 from glozz_io.formats.maillon_json.serialisation import to_json
@@ -62,6 +62,13 @@ def test_a_name_that_is_replaced_throughout_is_taken_whole_and_is_no_doubt(name)
     after = edited.document
     assert [after.text_of(mention) for mention in after.mentions] == [f"le chat de {name}", name]
     assert (disturbed, any(mention.doubtful for mention in after.mentions)) == ([], False)
+
+
+def test_a_note_quotes_the_new_name_without_words_that_were_added_beside_it():
+    before = marked("A : voilà Gaston enfin\nB : oui Gaston dort")
+    before.notes = [Note("n", (4, 9), "Gaston ?")]
+    after, _ = retyped(before, 0, 2, ("A", "voilà [nom] enfin"), ("B", "oui [nom] il dort"))
+    assert after.notes[0].text == "[nom] ?"
 
 
 def test_a_mention_that_takes_in_unknown_words_is_reported():
