@@ -54,6 +54,7 @@ test("a note of the release opens whole, and again once it is written anew", asy
       },
     },
     notes: {},
+    cast: {},
     declined_links: { "83-91": { spans: [[83, 91]] } },
     declined_merges: { "Léa #2 Léa+ #40": { entities: ["Léa #2", "Léa+ #40"] } },
     confirmed: { 0: { spans: [[FIRST.start, FIRST.end]] } },
