@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -19,6 +19,7 @@ from model.syntax.phrases import Phrase
 
 LEAD_OVER_THE_CAST = 2
 """A wording follows a person's own mentions once that many more of them say otherwise."""
+_FEWEST_NAMESAKES = 3
 
 
 @dataclass(frozen=True)
@@ -45,15 +46,22 @@ class TextCast:
         self._rows: dict[WordSpan, CastRow | None] = {}
 
     def characters(
-        self, phrases: Sequence[Phrase], labels: Mapping[int, str], given: GivenCast, adopts: bool
+        self,
+        phrases: Sequence[Phrase],
+        labels: Mapping[int, str],
+        chains: Mapping[int, Hashable],
+        given: GivenCast,
+        adopts: bool,
     ) -> Characters:
-        """Of these mentions, some of which a person has labelled.
+        """Of these mentions, some of which a person has labelled, or joined in `chains` by arcs.
 
         Unless it `adopts`, one labelled name does not take a character from earlier suggestions.
         """
         self._declare(given.rows)
         found = ((position, self._row_of(phrase)) for position, phrase in enumerate(phrases))
         rows = {position: row for position, row in found if row and row.character}
+        scattered = _scattered(rows, {**chains, **labels})
+        rows = {position: row for position, row in rows.items() if row not in scattered}
         claims = {n: (rows[n].character, label) for n, label in labels.items() if n in rows}
         firsts = {row.character: position for position, row in reversed(rows.items())}
         counts = Counter(claims.values())
@@ -121,3 +129,15 @@ class TextCast:
         counts = NameCounts()
         counts.add_words(self._view.words, self._uses)
         return found_in(counts)
+
+
+def _scattered(rows: Mapping[int, CastRow], entities: Mapping[int, Hashable]) -> set[CastRow]:
+    """The wordings that she keeps giving to different entities, and so are no one character's."""
+    counts: defaultdict[CastRow, Counter[Hashable]] = defaultdict(Counter)
+    for position in rows.keys() & entities.keys():
+        counts[rows[position]][entities[position]] += 1
+    return {
+        row
+        for row, own in counts.items()
+        if len(own) >= _FEWEST_NAMESAKES and 2 * max(own.values()) < own.total()
+    }

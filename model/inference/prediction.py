@@ -177,6 +177,7 @@ class ScoredText:
         mentions = [mention for mention in found if mention.referring]
         labels, follows, passed_over, in_full = {}, {}, set(), []
         latest: dict[Entity, int] = {}
+        chains: dict[int, Entity] = {}
         for position, mention in enumerate(mentions):
             if mention.given is None:
                 if is_within(mention.span, worked):
@@ -188,12 +189,12 @@ class ScoredText:
             if fact.chain is not None:
                 if fact.chain in latest:
                     follows[position] = latest[fact.chain]
-                latest[fact.chain] = position
+                latest[fact.chain], chains[position] = position, fact.chain
             if fact.wants_alternatives:
                 in_full.append(position)
         spans = [mention.words for mention in mentions]
         links, constraints = self.link_scores.links(spans, labels, in_full), self.constraints(spans)
-        characters = self._characters(spans, labels, cast or GivenCast(), adopts)
+        characters = self._characters(spans, labels, chains, cast or GivenCast(), adopts)
         links = constraints.added_to(links, characters.bearers)
         if taught:
             unlabelled = {n: link for n, link in enumerate(links) if n not in labels}
@@ -213,12 +214,17 @@ class ScoredText:
         return Prediction(mentions, expletives, decoded.look_alikes, decoded.characters)
 
     def _characters(
-        self, spans: Sequence[WordSpan], labels: Mapping[int, str], cast: GivenCast, adopts: bool
+        self,
+        spans: Sequence[WordSpan],
+        labels: Mapping[int, str],
+        chains: Mapping[int, Entity],
+        cast: GivenCast,
+        adopts: bool,
     ) -> Characters:
         """The paper's model finds no cast of its own accord."""
         if self.span_scores.engine.is_paper_preset and not cast.rows:
             return NO_CHARACTERS
-        return self.cast.characters(self.span_scores.phrases(spans), labels, cast, adopts)
+        return self.cast.characters(self.span_scores.phrases(spans), labels, chains, cast, adopts)
 
     def constraints(self, spans: Sequence[WordSpan]) -> Constraints:
         if self._constraints[0] != spans:  # most edits change no span

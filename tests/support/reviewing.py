@@ -66,7 +66,7 @@ class Tab:
         self.frame.wait_for_function(
             "() => document.body.ariaBusy === 'false' && !editor.session.isReading", polling=20
         )
-        assert self.errors == []
+        assert not self.errors, self.errors
 
     def press(self, *keys):
         for key in keys:
