@@ -12,7 +12,7 @@ import { annotationsFor } from "./plan.js";
 import { evidenceIn, Reading } from "./reading.js";
 import { CANNOT_LINK, CHANGED_ELSEWHERE, GESTURES_ARE_OFF } from "./refusals.js";
 import { Saver } from "./saver.js";
-import { changesIn, remainderOf, restoreIds } from "./steps.js";
+import { changesIn, restoreIds, sifted } from "./steps.js";
 import { annotationsOf, tablesOf, withOwed } from "./tables.js";
 import { passagesHidingVotes } from "./versions.js";
 
@@ -122,6 +122,15 @@ export class InceptionAdapter {
     return this.notes.isInDocument && !this.page.isCuration ? this.#cast : null;
   }
 
+  /** INCEpTION gives a curator's editor the annotators' mentions, but not their notes. */
+  get onNotes() {
+    return this.notes.isInDocument
+      ? _(
+          "A note is in the export, but does not show in a curation. It is never learned or published.",
+        )
+      : _("In this project, nobody else sees a note, and no export has it.");
+  }
+
   /** Whether to leave now would leave a curation half merged. */
   get isMerging() {
     return this.#disputes.isBusy && !this.page.isReadOnly;
@@ -181,11 +190,14 @@ export class InceptionAdapter {
     this.#wanted = null;
     if (wanted !== null && steps.length === 1 && !steps[0].length) return this.#askFor(wanted);
     if (restoreIds(steps, this.#saved)) await this.work();
-    const step = remainderOf(steps, this.#saved);
-    if (!this.#saved.fits(step)) throw new RangeError(CHANGED_ELSEWHERE);
+    const { step, misfits } = sifted(steps, this.#saved);
     this.#writes += 1;
     const after = this.#saved.copy();
     after.apply(step);
+    // The person confirmed these with a change that they do not have.
+    const lacking = misfits.flatMap((rank) => this.#session.doc.passagesOf(steps[rank]));
+    for (const [, number] of changesIn(step, "confirmed"))
+      if (lacking.includes(Number(number))) after.table("confirmed").delete(number);
     try {
       await this.#prepareLabels(step);
       if (!this.notes.isInDocument) await this.#reject(step);
@@ -194,8 +206,11 @@ export class InceptionAdapter {
         lookAfresh: () => this.client.refresh().then(() => this.#takeLook()),
       });
       this.#saved = after;
-      if (failures.length) return await this.#refusalOf(steps, failures);
-      return { refused: 0, isStale: isWidened };
+      const refusal = failures.length ? await this.#refusalOf(steps, failures) : null;
+      const ranks = [...new Set([...misfits, ...(refusal?.ranks ?? [])])];
+      if (!ranks.length) return { refused: 0, isStale: isWidened };
+      const cause = refusal?.cause ?? CHANGED_ELSEWHERE;
+      return { refused: ranks.length, ranks, isStale: true, cause };
     } catch (error) {
       if (error instanceof RangeError) await this.work();
       throw error;
@@ -447,17 +462,18 @@ export class InceptionAdapter {
    */
   async #refusalOf(steps, failures) {
     const { doc } = this.#session;
-    const ids = new Set(failures.map(({ id }) => id));
+    // A step that renames an entity speaks of none of its mentions.
+    const mentions = this.#saved.table("mentions");
+    const ids = new Set(failures.flatMap(({ id }) => [id, mentions.get(id)?.entity]));
     for (const { span } of failures)
       this.#saved.table("confirmed").delete(String(doc.passageAt(span[0])));
     await this.work();
     await this.notes.write(this.#saved).catch(() => {});
     const ranks = steps.flatMap((step, rank) => (step.some(([, id]) => ids.has(id)) ? [rank] : []));
-    if (ranks.length)
-      return { refused: ranks.length, ranks, isStale: true, cause: failures[0].cause };
+    if (ranks.length) return { ranks, cause: failures[0].cause };
     const words = failures.map(({ span }) => `« ${doc.wordsOf({ spans: [span] })} »`);
     const cause = `${failures[0].cause} ${_("It concerns {mentions}.", { mentions: words.slice(0, MOST_NAMED).join(", ") })}`;
-    return { refused: 1, ranks: [steps.length - 1], isStale: true, cause };
+    return { ranks: [steps.length - 1], cause };
   }
 
   /** @param {Snapshot} snapshot */

@@ -8,6 +8,7 @@
 /** @implements {CastHome} */
 export class DocumentsCast {
   table = "";
+  isOfOneDocument = true;
   /** @type {ExplanationData} */
   #data = {};
 

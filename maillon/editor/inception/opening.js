@@ -16,6 +16,7 @@ import { mentionStarts } from "./tables.js";
 import { tokensOf, wordsOf } from "./tokens.js";
 import { Writer } from "./writer.js";
 
+const XHTML = "application/xhtml+xml";
 const FOLDER = new URL("../../../", import.meta.url).href;
 
 /**
@@ -80,7 +81,7 @@ async function start(body, client, constants) {
     await carryOut(writer, note.begun);
     snapshot = await client.look();
   }
-  const lines = lineStarts(body, text.length);
+  const lines = lineStarts(await viewOfText(body), text.length);
   const layout = layoutOf(text, lines, speakers, constants, note.cutsAtFirstPause);
   const tokens = tokensOf(text, constants);
   const opening = {
@@ -110,6 +111,18 @@ async function start(body, client, constants) {
     opened?.editor.view.reveal(opened.editor.passage);
   }).observe(body);
   return opened;
+}
+
+/**
+ * Just after it has started, INCEpTION may put an error page in our frame. Without the text's lines,
+ * passages would be cut otherwise than at the next opening.
+ * @param {HTMLElement} body
+ */
+async function viewOfText(body) {
+  if (document.contentType === XHTML) return body;
+  const reply = await fetch(location.href);
+  if (!reply.ok) throw new Error(_("INCEpTION does not answer."));
+  return new DOMParser().parseFromString(await reply.text(), XHTML).body;
 }
 
 /** @param {{editor: Editor, adapter: InceptionAdapter}} opened */

@@ -3,6 +3,7 @@
 
 import { around, keyOf } from "../state/spans.js";
 import { same } from "../state/work.js";
+import { CHANGED_ELSEWHERE } from "./refusals.js";
 import { annotationsOf, JOINING } from "./tables.js";
 
 /** @import {Span} from "../state/types.js" */
@@ -75,6 +76,13 @@ export const sizeOf = ({ unlinks, changes, links }) =>
   unlinks.length + changes.length + links.length;
 
 /**
+ * That an annotation has gone says nothing of what INCEpTION will do with the others.
+ * @param {Failure[]} failures
+ */
+export const refusalsAmong = (failures) =>
+  failures.filter(({ cause }) => cause !== CHANGED_ELSEWHERE);
+
+/**
  * What INCEpTION refuses is passed over. Where it widens a mention to whole words, the mention's
  * spans are changed in place, since the undoings and the steps that wait share that list.
  * @param {Writer} writer
@@ -88,7 +96,8 @@ export async function carryOut(writer, { unlinks, changes, links }) {
   /** @type {(id: string, span: Span, requests: () => Promise<unknown>) => Promise<void>} */
   async function attempt(id, span, requests) {
     try {
-      if (failures.length >= MOST_REFUSALS) throw new RangeError(failures[0].cause);
+      const refusals = refusalsAmong(failures);
+      if (refusals.length >= MOST_REFUSALS) throw new RangeError(refusals[0].cause);
       await requests();
     } catch (error) {
       if (!(error instanceof RangeError)) throw error;

@@ -4,7 +4,7 @@
 
 import { around, keyOf } from "../state/spans.js";
 import { MENTION } from "./client.js";
-import { annotationsFor, carryOut, planOf, sizeOf } from "./plan.js";
+import { annotationsFor, carryOut, planOf, refusalsAmong, sizeOf } from "./plan.js";
 import { JOINING } from "./tables.js";
 
 /** @import {Span} from "../state/types.js" */
@@ -107,7 +107,8 @@ export class Saver {
     const members = [...this.#written.mentions.values()].filter((one) => one.label === label);
     const changes = members.map((one) => ({ old: one, now: one }));
     const { failures } = await carryOut(this.writer, { unlinks: [], changes, links: [] });
-    if (failures.length) throw new RangeError(failures[0].cause);
+    const [refusal] = refusalsAmong(failures);
+    if (refusal) throw new RangeError(refusal.cause);
     const spans = members.map((member) => member.spans[0]);
     if (spans.length) await this.writer.turnTo(around(spans));
     for (const span of spans) await this.writer.unlink(span, (type) => JOINING.test(type));

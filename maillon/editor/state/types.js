@@ -200,6 +200,7 @@
  * @property {() => Promise<RowToCheck[]>} rows
  * @property {() => Promise<unknown>} skip No other document is to open on the cast's screen.
  * @property {string} table The address of its CSV file, if it has one.
+ * @property {boolean} [isOfOneDocument] Otherwise a change holds for the whole corpus.
  */
 
 /**
@@ -219,6 +220,7 @@
  * @property {() => Promise<Status>} status
  * @property {((format: string, withSuggestions: boolean) => Promise<Export>) | null} exported
  * @property {CastHome | null} [cast]
+ * @property {string} [onNotes] Who gets to read a note, unless it is the adjudicator.
  * @property {import("./correcting_types.js").Correcting} [correcting]
  * @property {(step: Step) => string} [objection] Why it cannot be saved, if that is known beforehand.
  * @property {(session: import("./session.js").Session) => void} [join]

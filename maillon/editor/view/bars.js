@@ -5,7 +5,7 @@ import { ESCAPE_KEY } from "../phrases.js";
 import { showCast } from "./cast_screen.js";
 import { exportWork, showHelp } from "./dialogs.js";
 import { button, fill, h } from "./dom.js";
-import { KEY_LINES } from "./key_lists.js";
+import { KEY_LINES, usable } from "./key_lists.js";
 
 /** @import {Refusal} from "../state/session.js" */
 /** @import {Editor} from "./editor.js" */
@@ -189,9 +189,7 @@ export class Bars {
       (selected ? "mention" : "passage");
     if (mode === this.#drawnKeys) return;
     this.#drawnKeys = mode;
-    const lines = KEY_LINES[mode].filter(
-      ([key]) => key !== "P" || this.editor.session.adapter.recording,
-    );
+    const lines = usable(KEY_LINES[mode], this.editor.session.adapter);
     fill(this.keys, ...lines.map(([key, effect]) => h("span", {}, h("kbd", {}, key), effect)));
   }
 }

@@ -29,6 +29,12 @@ export async function showCast(editor, isUnasked = false) {
   new CastScreen(editor, adapter.cast, await adapter.cast.rows(), isUnasked).open();
 }
 
+/** @param {CastHome | null | undefined} home */
+export const reachOf = (home) =>
+  home?.isOfOneDocument
+    ? _("A change of the cast holds for your copy of this document only.")
+    : _("A change of the cast holds for all your documents.");
+
 class CastScreen {
   #table = h("table");
   #status = h("p.status", { role: "status" });
@@ -69,8 +75,9 @@ class CastScreen {
         "p",
         {},
         _(
-          "The model keeps each character’s wordings together and two characters apart, in all your documents. If two rows are one person, give them one name. If a row is no person, or may be several, leave it to the model. What you have confirmed does not move.",
+          "The model keeps each character’s wordings together and two characters apart. If two rows are one person, give them one name. If a row is no person, or may be several, leave it to the model. What you have confirmed does not move.",
         ),
+        ` ${reachOf(this.home)}`,
       ),
       h("div.scrolling", {}, this.#table, this.more),
       h("div.buttons", {}, ...this.#adding()),
@@ -122,8 +129,8 @@ class CastScreen {
       editor.session.followEverywhere();
       editor.tell(
         ngettext(
-          "The cast has {count} character, for all your documents. N opens it again.",
-          "The cast has {count} characters, for all your documents. N opens it again.",
+          "The cast has {count} character. N opens it again.",
+          "The cast has {count} characters. N opens it again.",
           count,
         ),
       );
@@ -206,7 +213,7 @@ class CastScreen {
     };
     const number = this.#numbers.get(character);
     const colour = number ? this.editor.styles.characterColour(number) : null;
-    return h("span.entity", {}, chip(String(number ?? ""), colour), input);
+    return h("span.entity", {}, chip(String(number || ""), colour), input);
   }
 
   /**

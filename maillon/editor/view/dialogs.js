@@ -5,7 +5,7 @@ import { ENTER_KEY, ESCAPE_KEY, GONE } from "../phrases.js";
 import { suggestedLink } from "../state/links.js";
 import { button, h } from "./dom.js";
 import { exportReport } from "./export_report.js";
-import { ALL_KEYS } from "./key_lists.js";
+import { ALL_KEYS, usable } from "./key_lists.js";
 import { typeKeys } from "./type_keys.js";
 
 /** @import {Child} from "./dom.js" */
@@ -175,7 +175,8 @@ export function askNote(editor, title, present, onText, onRemove) {
   const advice = h(
     "small",
     {},
-    _("A note reaches the adjudicator. It is never learned or published."),
+    editor.session.adapter.onNotes ??
+      _("A note reaches the adjudicator. It is never learned or published."),
   );
   const form = ask(editor, title, [field, advice], ({ text }) => onText(text));
   const remove = () => {
@@ -248,7 +249,7 @@ export function showHelp(editor) {
     `⇧${letter.toUpperCase()}`,
     `${_("Type")} ${type}`,
   ]);
-  const keys = ALL_KEYS.filter(([key]) => key !== "N" || editor.session.adapter.cast);
+  const keys = usable(ALL_KEYS, editor.session.adapter);
   const rows = [...keys, ...types].map(([keys, effect]) => h("p", {}, h("kbd", {}, keys), effect));
   ask(
     editor,

@@ -4,6 +4,7 @@ import { _, ngettext } from "../messages.js";
 import { GONE } from "../phrases.js";
 import { isSameName, tidied } from "../state/cast.js";
 import { mergeEntities, moveMentions, nameEntity } from "../state/entity_gestures.js";
+import { reachOf } from "./cast_screen.js";
 import { askName, askToMerge } from "./dialogs.js";
 
 /** @import {Recasting} from "../state/entity_gestures.js" */
@@ -152,10 +153,11 @@ export class EntityActions {
     if (!(own && absent)) return this.#giveName(entity, absent ?? typed, absent);
     const tracked = doc.track(entity);
     const question = _(
-      "« {name} » is another character of the cast. If « {title} » is the same, merge them in all your documents. If not, cancel and choose another name.",
+      "« {name} » is another character of the cast. If « {title} » is the same, merge them. If not, cancel and choose another name.",
       { name: absent, title: own },
     );
-    askToMerge(editor, question, () => this.#giveName(tracked() ?? entity, absent, absent));
+    const warned = `${question} ${reachOf(editor.session.adapter.cast)}`;
+    askToMerge(editor, warned, () => this.#giveName(tracked() ?? entity, absent, absent));
   }
 
   /**

@@ -2,6 +2,8 @@
 
 import { _ } from "../messages.js";
 
+/** @import {Adapter} from "../state/types.js" */
+
 /** @typedef {[keys: string, effect: string][]} Keys */
 
 /** @type {Record<string, Keys>} */
@@ -115,3 +117,19 @@ export const ALL_KEYS = [
   [_("Esc"), _("Give the keys back to the text")],
   ["Ctrl+Z, Ctrl+Y", _("Undo, redo")],
 ];
+
+/** @type {Record<string, keyof Adapter>} */
+const NEEDS = {
+  N: "cast",
+  P: "recording",
+  J: "correcting",
+  "J, F2": "correcting",
+  H: "correcting",
+};
+
+/**
+ * Those that can do something where the editor is running.
+ * @param {Keys} keys
+ * @param {Adapter} adapter
+ */
+export const usable = (keys, adapter) => keys.filter(([key]) => !NEEDS[key] || adapter[NEEDS[key]]);

@@ -144,12 +144,36 @@ def test_the_cast_names_the_characters_and_a_change_of_it_is_noted(inception):
     tab = inception.open()
     expect(tab.frame.locator("aside").get_by_text("Marie Curie").first).to_be_visible()
     tab.press("n")
+    expect(tab.frame.locator("dialog.cast")).to_contain_text("your copy of this document only")
+    assert tab.frame.locator("dialog.cast span.entity").all_text_contents() == ["3", ""]
     tab.frame.locator("dialog.cast tbody input").last.fill("Paul Langevin")
     tab.frame.locator("dialog.cast button.main").click()
     inception.page.wait_for_function("inception.note.cast")
     checked = {"Marie": "Marie Curie", "Paul": "Paul Langevin"}
     assert dict(inception.run("return inception.note.cast")) == checked
     assert inception.open().frame.evaluate("editor.doc.cast.isChecked('Paul Langevin')")
+
+
+def test_passages_are_cut_alike_when_the_frame_gets_an_error_page(inception):
+    passages = opened(inception).frame.evaluate("editor.doc.passages")
+    text = inception.run("return inception.text").replace("\n", "<br/> ")
+    view = f'<html xmlns="http://www.w3.org/1999/xhtml"><body>{text}</body></html>'
+
+    def answer(route):
+        if route.request.is_navigation_request():
+            route.fulfill(status=500, content_type="text/html", body="<!doctype html><p>Error")
+        else:
+            route.fulfill(body=view)
+
+    inception.page.route("**/view", answer)
+    assert inception.open().frame.evaluate("editor.doc.passages") == passages
+
+
+def test_no_key_is_offered_that_can_do_nothing_here(inception):
+    tab = opened(inception)
+    tab.press("?")
+    keys = set(tab.frame.locator("kbd").all_text_contents())
+    assert keys & {"Q", "J", "J, F2", "H", "P"} == {"Q"}
 
 
 def test_a_drawn_mention_has_the_models_entity_before_the_model_has_heard_of_it(inception):

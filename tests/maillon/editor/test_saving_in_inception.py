@@ -119,6 +119,53 @@ def test_a_change_to_a_resized_mention_outlasts_a_reload(inception):
     assert again.frame.evaluate("editor.session.refusal") is None
 
 
+def delete_elsewhere(inception, *words):
+    kept = [number for number, (own, _) in enumerate(inception.stored()) if own not in words]
+    inception.run(
+        """const mentions = inception.annotations.filter((one) => one.layer === "Mention");
+        const gone = mentions.filter((_, number) => !given[0].includes(number));
+        inception.annotations = inception.annotations.filter((one) => !gone.includes(one));""",
+        kept,
+    )
+
+
+def test_a_step_that_no_longer_fits_takes_only_those_that_build_on_it(inception):
+    tab = confirmed(inception)
+    tab.click("Paul")
+    tab.press("u")
+    tab.wait_until_saved()
+    inception.run("inception.pause()")
+    tab.click("gare")
+    tab.rename("Gare")
+    tab.click("Paul")
+    tab.click("Marie", key="Shift")
+    tab.click("toit")
+    tab.press("b")
+    tab.click("Paul")
+    tab.click("elle", button="right")
+    tab.confirm()
+    delete_elsewhere(inception, "Paul")
+    again = inception.open()
+    again.wait_until_saved()
+    assert inception.stored() == [CONFIRMED[0], ("la gare", "Gare"), CONFIRMED[4]]
+    assert again.frame.evaluate("editor.session.refusal.count") == 2
+    expect(again.frame.locator(".progress")).to_contain_text("0 of")
+
+
+def test_mentions_that_have_gone_do_not_stop_the_changes_after_them(inception):
+    tab = confirmed(inception)
+    inception.run("inception.pause()")
+    tab.click("Paul", button="right")
+    for words in ("Marie", "gare", "toit"):
+        tab.click(words)
+        tab.rename(f"Son {words}")
+    delete_elsewhere(inception, "Marie", "la gare", "elle")
+    inception.run("inception.resume()")
+    tab.wait_until_saved()
+    assert inception.stored() == [("le toit", "Son toit")]
+    assert tab.frame.evaluate("editor.session.refusal.count") == 2
+
+
 def test_a_mention_drawn_on_anothers_piece_takes_nothing_from_it(inception):
     tab = confirmed(inception)
     tab.click("Paul")
@@ -176,6 +223,7 @@ def test_a_note_is_kept_in_the_document(inception):
     tab = opened(inception)
     tab.click("Paul")
     tab.press("q")
+    expect(tab.frame.locator("dialog")).to_contain_text("does not show in a curation")
     tab.page.keyboard.type("lequel ?")
     tab.press("Enter")
     tab.wait_until_saved()

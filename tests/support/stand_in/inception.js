@@ -139,7 +139,8 @@ class Inception {
     $("#editor").append(frame);
     await loaded;
     const { contentWindow: view, contentDocument: page } = frame;
-    this.text.split("\n").forEach((line, n) => {
+    const isErrorPage = page.contentType === "text/html";
+    (isErrorPage ? [] : this.text.split("\n")).forEach((line, n) => {
       page.body.append(...(n ? [page.createElement("br"), ` ${line}`] : [line]));
     });
     const plugin = await (await fetch("plugin/plugin.json")).json();
