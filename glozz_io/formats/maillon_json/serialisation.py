@@ -10,6 +10,7 @@ import msgspec
 
 from glozz_io.document import Document, Rejections
 from glozz_io.editing.authorship import has_suggestions
+from glozz_io.formats.maillon_json.shifts import apparent_shift
 from glozz_io.privacy.seal import seal_of
 
 FORMAT = "maillon/1"
@@ -28,6 +29,7 @@ def to_json(document: Document) -> str:
     has_remarks = document.votes or document.notes
     is_named = any(mention.entity for mention in document.mentions)
     needs_seal = document.source or seal.quoted_words or is_named or has_records or has_remarks
+    needs_seal = needs_seal or apparent_shift(document)  # or odd tokens would look like an edit
     mentions = [
         m
         if m.predicted.items() <= m.values().items()

@@ -34,10 +34,11 @@ from glozz_io.formats.maillon_json.serialisation import (
     NOT_STORED,
     STORED_ENTITIES,
 )
+from glozz_io.formats.maillon_json.shifts import apparent_shift, placed_words
 from glozz_io.messages import N_
 from glozz_io.privacy.seal import fits_seal
 from glozz_io.scheme import declaration
-from glozz_io.text.offsets import first_shift, require_same_accents
+from glozz_io.text.offsets import require_same_accents
 
 _QUOTED = 25
 _KEYS = {field.name for field in fields(Document)} - {NOT_STORED, STORED_ENTITIES}
@@ -168,10 +169,9 @@ class _SenseCheck:
 
     def _words_under_offsets(self) -> None:
         """One letter more in a text that was edited by hand moves every later word."""
-        text, tokens = self.document.text, self.document.tokens
-        spans = tokens or sorted({span for m in self.document.mentions for span in m.spans})
-        require_same_accents(self.file, text, spans)
-        if found := first_shift(text, spans, are_tokens=bool(tokens)):
+        text = self.document.text
+        require_same_accents(self.file, text, placed_words(self.document))
+        if found := apparent_shift(self.document):
             offset, shift = found
             words = " ".join(text[max(0, offset - _QUOTED) : offset + _QUOTED].split())
             error = self._error(

@@ -53,3 +53,9 @@ def test_underscores_are_no_sign_of_a_shift(read_file, tmp_path):
     document = read_file({"t.txt": "#mot_clé dort aujourd'hui l'ami le_train"})
     glozz_io.write([document], tmp_path / "own.json", "json")
     assert glozz_io.read(tmp_path / "own.json")[0].tokens == document.tokens
+
+
+def test_what_maillon_wrote_is_never_taken_for_an_edit(tmp_path):
+    document = replace(segmented("t", "il dort encore ici"), tokens=[(0, 2), (3, 5)], utterances=[])
+    glozz_io.write(document, tmp_path / "t.json")
+    assert glozz_io.read(tmp_path / "t.json")[0].tokens == document.tokens
