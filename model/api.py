@@ -81,6 +81,7 @@ def train(
     quiet: bool = False,
     model: Location | None = None,
     rank: int | None = None,
+    frozen: int | None = None,
     overwrite: bool = False,
 ) -> Model:
     """Train a new model into `output`. After a kill, the same call goes on from its checkpoint.
@@ -102,7 +103,7 @@ def train(
     for corpus in corpora:
         require_free(corpus.output, overwrite, inputs=trained, is_resuming=is_resuming)
     words = Path(vectors) if vectors else None
-    recipe = Recipe(preset, seed, epochs, encoder, layers, words, trained, rank)
+    recipe = Recipe(preset, seed, epochs, encoder, layers, words, trained, rank, frozen)
     train_models(corpora, folder, recipe, _console(quiet), device, max_minutes)
     return load(corpora[0].output)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import math
+import shutil
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -31,6 +32,8 @@ from model.training.examples import Example
 from model.training.lent_attributes import lend_attributes
 from model.training.loop import Fitting
 
+WORK = ".training-states"
+
 
 @dataclass
 class Corpus:
@@ -52,7 +55,7 @@ def train_models(
 ) -> None:
     """`folder` holds the checkpoint."""
     if recipe.preset not in PRESETS:
-        raise UsageError(f'"{recipe.preset}" is not a preset. Choose default or paper.')
+        raise UsageError(f'"{recipe.preset}" is not a preset. Choose default, large or paper.')
     declared = (following(corpus.documents, scheme_of(corpus.documents)) for corpus in corpora)
     examples = [[e for e in map(Example.of, documents) if e.view] for documents in declared]
     learned = [document for corpus in corpora for document in corpus.documents]
@@ -60,7 +63,7 @@ def train_models(
         _check(learned, own, corpus.dev)
     torch.manual_seed(recipe.seed)
     preset, ops = find_preset(recipe.preset), TorchOperations(choose_device(device))
-    networks = preset.new_networks(ops, recipe, examples)
+    networks = preset.new_networks(ops, recipe, examples, folder / WORK)
     models = [
         CorpusModel(corpus.name, network, own, corpus.dev)
         for corpus, network, own in zip(corpora, networks, examples, strict=True)
@@ -76,7 +79,7 @@ def train_models(
     for corpus, model, digest in zip(corpora, models, digests, strict=True):
         if others := [e for other in models if other is not model for e in other.examples]:
             lend_attributes(model.network.attributes, engines.start(pack(model.network)), others)
-        stored = pack(model.network)
+        stored = preset.packed(model)
         judges = preset.calibration_sample(model.dev)
         stored.calibration = calibrate(Predictor(engines.start(stored)), judges)
         # A document that is given twice, to weigh more, counts once.
@@ -94,6 +97,7 @@ def train_models(
             provenance["trained_with"] = [other.name for other in corpora if other is not corpus]
         storage.save(corpus.output, stored, provenance, _shared(networks))
     checkpoint.remove()
+    shutil.rmtree(folder / WORK, ignore_errors=True)
 
 
 def _shared(networks: list[Network]) -> set[str]:

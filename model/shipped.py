@@ -12,6 +12,7 @@ from model.storage import MANIFEST, SHIPPED, trunk_sha256, weights_sha256
 
 Location = str | os.PathLike[str]
 FOLDERS = {"ancor": SHIPPED, "democrat": SHIPPED / "democrat", "characters": SHIPPED / "characters"}
+SMALL = FOLDERS
 PARSER, BRIDGING = SHIPPED / "syntax", SHIPPED / "bridging"
 USES = {
     "ancor": "speech",

@@ -34,7 +34,7 @@ def train(
         list[Path], typer.Option(help="Annotated documents that choose the best epoch.")
     ],
     output: ModelOutput,
-    preset: Annotated[str, typer.Option(help="default, or paper for Grobol (2019).")] = "default",
+    preset: Annotated[str, typer.Option(help="default, large, or paper for Grobol (2019).")] = "default",
     encoder: Annotated[
         str | None, typer.Option(help="A Hugging Face name, or a local folder.")
     ] = None,
@@ -58,6 +58,12 @@ def train(
         int | None,
         typer.Option(min=1, max=512, help="Tune by changes of this rank, such as 32. Faster."),
     ] = None,
+    frozen: Annotated[
+        int | None,
+        typer.Option(
+            min=1, help="For the large preset: layers that do not learn.", show_default="all but 8"
+        ),
+    ] = None,
     seed: Seed = 0,
     device: Annotated[str, typer.Option(help="cpu or cuda.")] = "cpu",
     overwrite: Overwrite = False,
@@ -78,6 +84,7 @@ def train(
         max_minutes=max_minutes,
         model=model,
         rank=rank,
+        frozen=frozen,
         overwrite=overwrite,
     )
     finish(*corpora.values(), *judges.values())

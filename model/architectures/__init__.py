@@ -1,3 +1,3 @@
 """The networks that heads are put together in."""
 
-PRESETS = ("default", "paper")
+PRESETS = ("default", "large", "paper")

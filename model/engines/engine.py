@@ -88,7 +88,7 @@ class Engine(ABC):
 
     @abstractmethod
     def link_pairs(self, mentions: Floats, antecedents: Floats, rows: Pairs) -> Floats:
-        """The score of each mention with the antecedent beside it."""
+        """How much more the antecedent beside each mention scores than "new entity" does."""
 
     def map(self, work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
         return [work(item) for item in items]

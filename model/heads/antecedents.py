@@ -127,11 +127,12 @@ class AntecedentScorer(Part):
         return losses + coarse_weight * marginal(scores.coarse) if coarse_weight else losses
 
     def paired(self, mentions: Array, antecedents: Array, rows: Pairs) -> Array:
-        """The score of each mention with the antecedent beside it, however far apart they are."""
+        """How far the antecedent beside each mention outscores "new entity", at any distance."""
         pairs, antecedents = (rows[0][:, None], rows[1][:, None]), antecedents[:, None]
         products = (self._queries(mentions)[:, None] * antecedents).sum(-1)
         fixed = self.from_antecedent(antecedents) + self._from_pairs(pairs)
-        return self._fine(mentions, antecedents, fixed, self._coarse(products, pairs))[:, 1]
+        scores = self._fine(mentions, antecedents, fixed, self._coarse(products, pairs))
+        return scores[:, 1] - scores[:, 0]
 
     def _queries(self, mentions: Array) -> Array:
         return self.dropout(self.bilinear(mentions)) / mentions.shape[1] ** 0.5

@@ -111,6 +111,7 @@ class BridgeScores:
         shapes, described = shapes_of(span_scores.phrases(pool)), None
         if span_scores.engine.vector_key == vector_key:
             described = np.array([profile.vector for profile in span_scores.describe(pool)])
+            described = described[:, : span_scores.engine.network.encoder.size]
         vectors = network.vectors(span_scores.parse.sketches, shapes, described)
         scores: Floats = network(vectors, self._rows(pool), np.searchsorted(needed, positions))
         return scores

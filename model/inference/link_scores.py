@@ -116,7 +116,7 @@ class LinkScores:
             if any(distant := [mentions.distant.get(position, []) for position in run]):
                 others, their_scores = self._score_distant(vectors, rows, run, distant)
                 candidates = np.hstack([candidates, others])
-                scores = np.hstack([scores, their_scores])
+                scores = np.hstack([scores, scores[:, :1] + their_scores])
             scores = scores / self.calibration.link_temperature
             scores[:, 0] += self.calibration.new_entity_shift
             return _ranked(candidates, softmax(scores), least)

@@ -9,6 +9,7 @@ from typing import Any, Generic, TypeVar
 
 from glozz_io.document import Document
 from model.architectures.interface import Network
+from model.architectures.packing import pack
 from model.network.torch_operations import TorchOperations
 from model.storage import StoredModel
 from model.training.examples import Example
@@ -31,6 +32,8 @@ class Recipe:
     """For each corpus, a trained model whose lower layers and heads are taken over."""
     rank: int | None = None
     """Of the changes by which the encoder learns. None tunes its matrices whole."""
+    frozen: int | None = None
+    """How many of a large encoder's layers do not learn."""
 
 
 @dataclass
@@ -48,9 +51,12 @@ class Preset(ABC, Generic[OwnNetwork]):
 
     @abstractmethod
     def new_networks(
-        self, ops: TorchOperations, recipe: Recipe, corpora: list[list[Example]]
+        self, ops: TorchOperations, recipe: Recipe, corpora: list[list[Example]], work: Path
     ) -> list[OwnNetwork]:
-        """An untrained network for each corpus, with its labels. They share what they can."""
+        """An untrained network for each corpus, with its labels. They share what they can.
+
+        The folder `work` is theirs until training ends.
+        """
 
     @abstractmethod
     def training_stages(
@@ -74,6 +80,9 @@ class Preset(ABC, Generic[OwnNetwork]):
     @abstractmethod
     def provenance(self, recipe: Recipe) -> dict[str, Any]:
         """What the manifest says of where the first weights came from."""
+
+    def packed(self, model: CorpusModel[OwnNetwork]) -> StoredModel:
+        return pack(model.network)
 
     def calibration_sample(self, dev: list[Document]) -> list[Document]:
         return dev

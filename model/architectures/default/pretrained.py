@@ -7,6 +7,8 @@ import math
 import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -29,12 +31,48 @@ CAPITALISED_WORDS = 60_000
 _BERT_SHAPED = ("bert", "roberta", "xlm-roberta", "camembert")
 
 
+@dataclass
+class Source:
+    """A Hugging Face encoder, cut short, with the vocabulary that French needs."""
+
+    config: Any
+    settings: TransformerSettings
+    tokenizer: Tokenizer
+    rows: list[int]
+    """For each subword, its number in the whole vocabulary."""
+    is_bert: bool
+
+    @property
+    def first_position(self) -> int:
+        return 0 if self.config.model_type == "bert" else int(self.config.pad_token_id) + 1
+
+
 def load_encoder(
     ops: TorchOperations, name: str, layers: int, words: Iterable[str]
 ) -> tuple[TorchEncoder, Tokenizer]:
-    """The first `layers` of a Hugging Face encoder, with the vocabulary that French needs."""
-    source, wrapper = _download(name, layers)
-    config = source.config
+    import transformers
+
+    source = describe_encoder(name, layers, words)
+    with _explaining_failure(name):
+        theirs = transformers.AutoModel.from_pretrained(
+            name, config=source.config, trust_remote_code=False
+        )
+    if not source.is_bert:
+        return ForeignTransformer(ops, source.settings, theirs), source.tokenizer
+    transformer = TorchTransformer(ops, source.settings)
+    _copy_weights(theirs, transformer, source.rows, source.first_position)
+    return transformer, source.tokenizer
+
+
+def weights_file(name: str) -> Path:
+    from transformers.utils import SAFE_WEIGHTS_NAME, cached_file
+
+    with _explaining_failure(name):
+        return Path(str(cached_file(name, SAFE_WEIGHTS_NAME)))
+
+
+def describe_encoder(name: str, layers: int, words: Iterable[str]) -> Source:
+    config, wrapper = _download(name, layers)
     tokenizer = Tokenizer.from_str(wrapper.backend_tokenizer.to_str())
     tokenizer.no_padding()
     tokenizer.no_truncation()
@@ -60,16 +98,11 @@ def load_encoder(
         separator_token=separator,
         unknown_token=unknown,
     )
-    if not is_bert:
-        return ForeignTransformer(ops, settings, source), tokenizer
-    transformer = TorchTransformer(ops, settings)
-    first_position = 0 if config.model_type == "bert" else config.pad_token_id + 1
-    _copy_weights(source, transformer, rows, first_position)
-    return transformer, tokenizer
+    return Source(config, settings, tokenizer, rows, is_bert)
 
 
 def _download(name: str, layers: int) -> tuple[Any, Any]:
-    """The model, cut short, and its tokenizer. No code of the model's own is run."""
+    """The configuration, cut short, and the tokenizer. No code of the model's own is run."""
     import transformers  # slow to import
 
     transformers.logging.set_verbosity_error()  # or it lists each weight of the layers left out
@@ -85,13 +118,10 @@ def _download(name: str, layers: int) -> tuple[Any, Any]:
     if getattr(config, "layer_types", None):
         config.layer_types = config.layer_types[:layers]
     with _explaining_failure(name):
-        source = transformers.AutoModel.from_pretrained(
-            name, config=config, trust_remote_code=False
-        )
         wrapper = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
     if not hasattr(wrapper, "backend_tokenizer"):
         raise _unusable(name, "it has no tokenizer.json, which Maillon needs.")
-    return source, wrapper
+    return config, wrapper
 
 
 @contextmanager

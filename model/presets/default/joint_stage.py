@@ -20,6 +20,7 @@ from model.presets.default.retyping import retype
 from model.presets.preset import CorpusModel, Recipe
 from model.scoring.evaluation import Evaluation, run_evaluation
 from model.training.chain_memory import ChainMemory, interleave
+from model.training.examples import Example
 from model.training.stage import Stage
 
 EPOCHS, WINDOWS = 4, 2
@@ -44,23 +45,28 @@ class JointStage(Stage):
 
     name = "training"
     clipping = 1.0
+    low_rank_rate, windows_a_step = LOW_RANK_RATE, WINDOWS
 
     def __init__(self, models: list[CorpusModel[TorchNetwork]], recipe: Recipe) -> None:
         """The models' networks have one trunk."""
         self.models, self.epochs = models, recipe.epochs or EPOCHS
         self._first_to_settle = FIRST_IF_TRAINED if recipe.starts else FIRST_FREEZE
         self._encoders = [model.network.encoder.transformer for model in models]
-        self._settled, self._windows = 0, WINDOWS
+        self._settled = 0
         self.optimizer = torch.optim.AdamW(self._groups(), fused=True)
 
     def plan(self, random: Random) -> list[Batch]:
         """Each corpus is spread over the whole epoch."""
         timed = []
         for model in self.models:
-            documents = [cut_passages(model.network, retype(e, random)) for e in model.examples]
+            documents = [cut_passages(model.network, self.typed(e, random)) for e in model.examples]
             mixed = interleave(documents, random)
             timed += [((n + 0.5) / len(mixed), (model.network, p)) for n, p in enumerate(mixed)]
-        return batched([item for _, item in sorted(timed, key=lambda pair: pair[0])], self._windows)
+        ordered = [item for _, item in sorted(timed, key=lambda pair: pair[0])]
+        return batched(ordered, self.windows_a_step)
+
+    def typed(self, example: Example, random: Random) -> Example:
+        return retype(example, random)
 
     def rate(self, step: int, epochs_done: float) -> float:
         return min(1.0, (step + 1) / WARM_UP) * (1 - epochs_done / self.epochs)
@@ -85,7 +91,7 @@ class JointStage(Stage):
                 passage.loss(network, words, ATTRIBUTE_WEIGHT)
                 for passage, words in zip(passages, states, strict=True)
             ]
-        return torch.stack(losses).sum() / self._windows
+        return torch.stack(losses).sum() / self.windows_a_step
 
     def validate(self) -> dict[str, float]:
         scores = {}
@@ -112,7 +118,7 @@ class JointStage(Stage):
                 seen.update(new)
 
         for level, weights in chain(*(enumerate(e.levels()) for e in self._encoders)):
-            add([w for w in weights if w in low_rank], LOW_RANK_RATE, level)
+            add([w for w in weights if w in low_rank], self.low_rank_rate, level)
             add(weights, rate, level)
         add(trainable(*(model.network for model in self.models)), HEAD_RATE)
         return groups
@@ -121,6 +127,8 @@ class JointStage(Stage):
 class LowRankStage(JointStage):
     """The encoder learns by low-rank changes, and each core reads a window of its own."""
 
+    windows_a_step = 2 * WINDOWS
+
     def __init__(self, models: list[CorpusModel[TorchNetwork]], recipe: Recipe) -> None:
         assert recipe.rank
         encoders = [model.network.encoder.transformer for model in models]
@@ -128,7 +136,7 @@ class LowRankStage(JointStage):
         for projection in self._projections:
             projection.change = LowRankChange(projection, recipe.rank)
         super().__init__(models, recipe)
-        self._windows, self._torch_threads = 2 * WINDOWS, torch.get_num_threads()
+        self._torch_threads = torch.get_num_threads()
         torch.set_num_threads(1)
 
     def learn(self, batch: Batch) -> float:
@@ -140,9 +148,12 @@ class LowRankStage(JointStage):
         return sum(threads.pool().map(super().learn, tasks))
 
     def finish(self) -> None:
+        self.merge()
+        torch.set_num_threads(self._torch_threads)
+
+    def merge(self) -> None:
         for projection in self._projections:
             merge_change(projection)
-        torch.set_num_threads(self._torch_threads)
 
     def _evaluations(self) -> list[Evaluation]:
         return list(threads.pool().map(_evaluate, self.models))

@@ -29,7 +29,7 @@ class DefaultPreset(Preset[TorchNetwork]):
     """A pretrained transformer, on which every task learns together."""
 
     def new_networks(
-        self, ops: TorchOperations, recipe: Recipe, corpora: list[list[Example]]
+        self, ops: TorchOperations, recipe: Recipe, corpora: list[list[Example]], work: Path
     ) -> list[TorchNetwork]:
         if recipe.vectors:
             raise UsageError("Only the paper preset reads word vectors. Add --preset paper.")

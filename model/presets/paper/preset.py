@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from glozz_io.document import Document
@@ -28,7 +29,7 @@ class PaperPreset(Preset[PaperNetwork]):
     sizes: PaperSettings
 
     def new_networks(
-        self, ops: TorchOperations, recipe: Recipe, corpora: list[list[Example]]
+        self, ops: TorchOperations, recipe: Recipe, corpora: list[list[Example]], work: Path
     ) -> list[PaperNetwork]:
         if len(corpora) > 1 or recipe.starts or recipe.rank:
             raise UsageError(

@@ -1,0 +1,141 @@
+"""The `large` preset: changes of low rank on a public encoder, averaged with a small model."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from pathlib import Path
+from random import Random
+from typing import Any
+
+import msgspec
+import numpy as np
+
+from glozz_io.errors import UsageError
+from model import engines, storage
+from model.architectures.default.network import DefaultNetwork, DefaultSettings
+from model.architectures.default.pretrained import describe_encoder, weights_file
+from model.architectures.default.torch_transformer import TorchEncoder
+from model.architectures.large.assembling import (
+    PRESET as NAME,
+)
+from model.architectures.large.assembling import ROWS, LargeSettings, assemble, public_tensors
+from model.architectures.large.public_encoder import PublicEncoder
+from model.architectures.packing import pack
+from model.inference.prediction import Predictor
+from model.network.torch_operations import TorchOperations
+from model.presets.default.joint_stage import WINDOWS, LowRankStage
+from model.presets.default.related import NEW_SCORER
+from model.presets.default.retyping import retype
+from model.presets.large.top_layers import TopLayers
+from model.presets.preset import CorpusModel, Preset, Recipe
+from model.shipped import SMALL, name_of
+from model.storage import StoredModel
+from model.training.calibration import calibrate
+from model.training.examples import Example, label_sets
+from model.training.stage import Stage
+
+ENCODER, LAYERS, TUNED_LAYERS, RANK = "FacebookAI/xlm-roberta-large", 20, 8, 32
+
+
+class LargeNetwork(DefaultNetwork[TorchEncoder]):
+    """The default network on `TopLayers`."""
+
+    preset = NAME
+    large: LargeSettings
+    rows: list[int]
+
+    def settings(self) -> dict[str, Any]:
+        return dict(msgspec.to_builtins(self.large))
+
+
+class LargeStage(LowRankStage):
+    """Each text is typed in one way throughout, so that its frozen states are computed once."""
+
+    low_rank_rate, windows_a_step = 5e-4, WINDOWS
+
+    def typed(self, example: Example, random: Random) -> Example:
+        return retype(example, Random(" ".join(example.view.words)))
+
+    def merge(self) -> None:
+        """The changes are stored as they are."""
+
+
+class LargePreset(Preset[LargeNetwork]):
+    """It learns one corpus, beside the small model of that corpus."""
+
+    def new_networks(
+        self, ops: TorchOperations, recipe: Recipe, corpora: list[list[Example]], work: Path
+    ) -> list[LargeNetwork]:
+        small = _small_model(recipe, ops, len(corpora))
+        name, layers = recipe.encoder or ENCODER, recipe.layers or LAYERS
+        frozen = max(1, layers - TUNED_LAYERS) if recipe.frozen is None else recipe.frozen
+        if frozen >= layers:
+            raise UsageError(f"No layer would learn. Give --frozen less than {layers}.")
+        words = {word for example in corpora[0] for word in example.view.words}
+        source, file = describe_encoder(name, layers, words), weights_file(name)
+        if not source.is_bert:
+            raise UsageError(f'"{name}" is not shaped like BERT. Give --encoder another name.')
+        encoder = PublicEncoder.of(self.provenance(recipe)["encoder"], file)
+        shape, rows = source.settings, np.array(source.rows)
+        public = public_tensors(encoder.open(file), shape, rows, source.first_position)
+        settings = DefaultSettings(shape, NEW_SCORER, detector_surroundings=True)
+        top = TopLayers(ops, shape, public, frozen, work)
+        network = LargeNetwork(top, source.tokenizer, label_sets(corpora[0]), settings)
+        network.large = LargeSettings(settings, encoder, source.first_position, small)
+        network.rows = source.rows
+        import os
+
+        if os.environ.get("WARM"):
+            stored = storage.load(recipe.starts[0])[0]
+            for key, weight in network.weights().items():
+                if (
+                    key.startswith(tuple(os.environ["WARM"].split()))
+                    and tuple(weight.shape) == stored.tensors[key].shape
+                ):
+                    ops.fill(weight, stored, key)
+        return [network]
+
+    def training_stages(
+        self, models: list[CorpusModel[LargeNetwork]], recipe: Recipe
+    ) -> list[Stage]:
+        return [LargeStage(models, replace(recipe, rank=recipe.rank or RANK))]  # type: ignore[arg-type]
+
+    def packed(self, model: CorpusModel[LargeNetwork]) -> StoredModel:
+        """Its own links are tempered before they are averaged."""
+        stored = pack(model.network)
+        stored.tensors[ROWS] = np.array(model.network.rows, np.int32)
+        alone = calibrate(Predictor(engines.start(assemble(stored))), model.dev)
+        stored.settings["link_temperature"] = alone.link_temperature
+        return stored
+
+    def tuning_stages(
+        self,
+        network: LargeNetwork,
+        stored: StoredModel,
+        examples: list[Example],
+        full: bool,
+        brief: bool,
+    ) -> list[Stage]:
+        raise NotImplementedError("retraining starts from its small model")
+
+    def provenance(self, recipe: Recipe) -> dict[str, Any]:
+        encoder = recipe.encoder or ENCODER
+        name = Path(encoder).name if Path(encoder).is_dir() else encoder
+        return {"encoder": name, "rank": recipe.rank or RANK}
+
+
+def _small_model(recipe: Recipe, ops: TorchOperations, corpora: int) -> str:
+    if corpora > 1 or recipe.vectors or ops.device.type != "cpu":
+        raise UsageError(
+            "The large preset learns one corpus, on the processor, without word vectors. "
+            "Give it one, without --device or --vectors."
+        )
+    if not recipe.starts or recipe.starts[0] not in SMALL.values():
+        raise UsageError(
+            "A large model is averaged with a shipped one that follows the same conventions. "
+            f"Give --model {', '.join(SMALL)}."
+        )
+    return name_of(recipe.starts[0])
+
+
+PRESET = LargePreset()
