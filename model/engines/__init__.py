@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-from model import storage
 from model.architectures import PRESETS
 from model.engines.engine import Engine
 from model.errors import require_torch
-from model.shipped import SMALL
 from model.storage import StoredModel
 
 
@@ -14,8 +12,6 @@ def start(stored: StoredModel, baseline: bool = False) -> Engine:
     """Each engine is imported on demand, since each brings a large library."""
     if stored.preset not in PRESETS:
         raise stored.mismatch(f'"{stored.preset}" is no preset of this Maillon')
-    if stored.preset == "large":
-        return _averaged(stored, baseline)
     if stored.preset == "default" and not stored.settings.get("foreign_encoder") and not baseline:
         from model.engines.fast import FastEngine
 
@@ -31,15 +27,3 @@ def start(stored: StoredModel, baseline: bool = False) -> Engine:
     from model.engines.eager import EagerEngine
 
     return EagerEngine(network)
-
-
-def _averaged(large: StoredModel, baseline: bool) -> Engine:
-    from model.architectures.large.assembling import LargeSettings, assemble
-    from model.engines.averaged import AveragedEngine
-
-    settings = large.settings_as(LargeSettings)
-    if settings.small not in SMALL:
-        raise large.mismatch(f'"{settings.small}" is no shipped model')
-    small = storage.load(SMALL[settings.small])[0]
-    engines = start(small, baseline), start(assemble(large), baseline)
-    return AveragedEngine(engines, (small.calibration.link_temperature, settings.link_temperature))
