@@ -20,13 +20,11 @@ from model.architectures import PRESETS
 from model.architectures.interface import Network
 from model.architectures.packing import pack
 from model.errors import ModelError
-from model.inference.prediction import Predictor
 from model.network.hardware import choose_device
 from model.network.parts import PartList
 from model.network.torch_operations import TorchOperations
 from model.presets import find_preset
 from model.presets.preset import CorpusModel, Recipe
-from model.training.calibration import calibrate
 from model.training.checkpoint import Checkpoint
 from model.training.examples import Example
 from model.training.lent_attributes import lend_attributes
@@ -79,9 +77,7 @@ def train_models(
     for corpus, model, digest in zip(corpora, models, digests, strict=True):
         if others := [e for other in models if other is not model for e in other.examples]:
             lend_attributes(model.network.attributes, engines.start(pack(model.network)), others)
-        stored = preset.packed(model)
-        judges = preset.calibration_sample(model.dev)
-        stored.calibration = calibrate(Predictor(engines.start(stored)), judges)
+        stored = preset.finished(model)
         # A document that is given twice, to weigh more, counts once.
         lengths = [len(words) for words in {tuple(e.view.words) for e in model.examples}]
         provenance = {

@@ -64,6 +64,8 @@ class StoredModel:
     """Where it was loaded from, for messages."""
     trunk: frozenset[str] = frozenset()
     """The names of the tensors that its folder keeps apart."""
+    is_assembled: bool = False
+    """Whether it was put together from a public encoder, and is never retrained."""
 
     def settings_as(self, kind: type[Settings]) -> Settings:
         try:

@@ -34,7 +34,9 @@ def train(
         list[Path], typer.Option(help="Annotated documents that choose the best epoch.")
     ],
     output: ModelOutput,
-    preset: Annotated[str, typer.Option(help="default, large, or paper for Grobol (2019).")] = "default",
+    preset: Annotated[
+        str, typer.Option(help="default, large, or paper for Grobol (2019).")
+    ] = "default",
     encoder: Annotated[
         str | None, typer.Option(help="A Hugging Face name, or a local folder.")
     ] = None,

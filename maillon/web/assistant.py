@@ -5,13 +5,17 @@ from __future__ import annotations
 import dataclasses
 import secrets
 import threading
+from collections.abc import Iterator
+from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass, field
+from itertools import dropwhile, islice
 
 from cachetools import LRUCache
 from msgspec import Struct
 from msgspec.structs import replace
 
+from glozz_io import FormatError
 from glozz_io.document import CastRow, Document, Span, join_touching
 from glozz_io.editing.transfer import carried_onto
 from glozz_io.text.offsets import Utf16
@@ -28,6 +32,8 @@ from recommender.assistant.assistant import OPEN_IN_EDITORS
 from recommender.assistant.open_document import OpenDocument, Suggested
 from recommender.assistant.reviewed_folder import USER, ReviewedFolder
 from recommender.settings import ServerSettings
+
+_READ_AHEAD = 3
 
 
 class Question(Struct):
@@ -101,6 +107,7 @@ class PageAssistant:
 
     def __init__(self, corpus: Corpus, settings: ServerSettings) -> None:
         self.folder = ReviewedFolder(settings, corpus.name, corpus.identity(), corpus.fitting_model)
+        self._corpus = corpus
         self._assistant = self.folder.assistant
         self._feeder = Feeder(corpus, self.folder) if settings.learning else None
         self._told: LRUCache[tuple[str, str], _Told] = LRUCache(OPEN_IN_EDITORS)
@@ -122,6 +129,8 @@ class PageAssistant:
         with self._lock:
             before = self._told.get((entry.id, text), _Told())
             self._told[entry.id, text] = told = before.with_news(news, state)
+        if not before.token:
+            self._assistant.expect(self._following(entry))
         is_whole = not before.token or question.since != before.token
         known = {} if is_whole else before.suggestions
         changed = [s for key, s in told.suggestions.items() if known.get(key) != s]
@@ -206,6 +215,14 @@ class PageAssistant:
         if self._feeder:
             self._feeder.stop()
         self._assistant.close()
+
+    def _following(self, entry: Entry) -> Iterator[OpenDocument]:
+        """The few that she is likeliest to open next."""
+        entries = list(self._corpus.entries.values())
+        later = dropwhile(lambda other: other is not entry, entries)
+        for other in islice(later, 1, 1 + _READ_AHEAD):
+            with suppress(FormatError):  # its own page says what is wrong with it
+                yield OpenDocument(other.file.peek().document, self.folder.campaign, USER, other.id)
 
     def _opened(self, entry: Entry, state: State) -> OpenDocument:
         if self._feeder:

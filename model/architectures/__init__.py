@@ -1,3 +1,4 @@
 """The networks that heads are put together in."""
 
-PRESETS = ("default", "large", "paper")
+LARGE = "large"
+PRESETS = ("default", LARGE, "paper")

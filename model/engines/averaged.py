@@ -16,6 +16,7 @@ from model.calibration import Calibration
 from model.engines.engine import Engine, Item, Result, WordStates
 from model.engines.state_cache import KeptStates
 from model.heads.antecedents import Pairs
+from model.inputs.corrected import in_common
 from model.inputs.view import View
 
 _SMALLEST = 1e-30
@@ -47,9 +48,27 @@ class AveragedEngine(Engine):
         super().__init__(small.network, small.threads)
         self.small, self.large, self.scales = small, large, scales
         self.vector_key = small.vector_key
+        self._first: int | None = None
+
+    def from_word(self, first: int) -> AveragedEngine:
+        """For one text, in which spans that begin before that word are the small network's."""
+        engine = AveragedEngine(self.small, self.large, self.scales)
+        engine._first = first
+        return engine
 
     def open(self, view: View, kept: KeptStates | None = None) -> AveragedStates:
-        return AveragedStates(self.small.open(view, kept), self.large.open(view, kept), self.scales)
+        sides = self.small.open(view, kept), self.large.open(view, kept)
+        return AveragedStates(*sides, self.scales, self._first or 0)
+
+    def reopen(self, view: View, kept: KeptStates | None, earlier: WordStates) -> WordStates:
+        assert isinstance(earlier, AveragedStates)
+        small = self.small.reopen(view, kept, earlier.small)
+        large = self.large.reopen(view, kept, earlier.large)
+        first = earlier.first if self._first is None else self._first
+        states = AveragedStates(small, large, self.scales, first)
+        if first == earlier.first:
+            states.unchanged = in_common(small.unchanged, large.unchanged)
+        return states
 
     def link(self, vectors: Floats, pair_inputs: Integers, count: int) -> tuple[Integers, Floats]:
         small, large, has_say = self._apart(vectors)
@@ -85,31 +104,32 @@ class AveragedEngine(Engine):
         return np.ascontiguousarray(small), np.ascontiguousarray(large), vectors[:, -1]
 
 
+@dataclass
 class AveragedStates(WordStates):
     """Both networks' states for one text."""
 
-    def __init__(self, small: WordStates, large: WordStates, scales: Scales, first: int = 0) -> None:
-        """Spans that begin before the word `first` are the small network's alone."""
-        self._small, self._large, self._scales, self._first = small, large, scales, first
-        self.parse = small.parse
+    small: WordStates
+    large: WordStates
+    scales: Scales
+    first: int
+    """Spans that begin before this word are the small network's alone."""
 
-    def averaged_from(self, word: int) -> AveragedStates:
-        """Nothing is read again."""
-        return AveragedStates(self._small, self._large, self._scales, word)
+    def __post_init__(self) -> None:
+        self.parse = self.small.parse
 
     def prepare(self, stretches: Sequence[range]) -> None:
-        self._small.prepare(stretches)
-        self._large.prepare(stretches)
+        self.small.prepare(stretches)
+        self.large.prepare(stretches)
 
     def of_words(self, words: range) -> Floats:
-        return self._small.of_words(words)
+        return self.small.of_words(words)
 
     def detect(self, spans: Integers) -> Floats:
-        alone = self._small.detect(spans)
-        mean = self._scales.of_spans((alone + self._large.detect(spans)) / 2)
-        return np.where(spans[:, 0] >= self._first, mean, alone)
+        alone = self.small.detect(spans)
+        mean = self.scales.of_spans((alone + self.large.detect(spans)) / 2)
+        return np.where(spans[:, 0] >= self.first, mean, alone)
 
     def describe(self, spans: Integers) -> tuple[Floats, Floats]:
-        vectors, scores = self._small.describe(spans)
-        has_say = (spans[:, :1] >= self._first).astype(np.float32)
-        return np.hstack([vectors, self._large.describe(spans)[0], has_say]), scores
+        vectors, scores = self.small.describe(spans)
+        has_say = (spans[:, :1] >= self.first).astype(np.float32)
+        return np.hstack([vectors, self.large.describe(spans)[0], has_say]), scores

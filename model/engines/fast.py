@@ -34,7 +34,9 @@ class FastEngine(Engine):
     def __init__(self, stored: StoredModel) -> None:
         super().__init__(load_network(stored), threads.usable_cores())
         self.vector_key = short_hash(stored.tensors["encoder.project.1.weight"].tobytes())
-        self.transformer = Int8Transformer(self.network.encoder.transformer)
+        self.transformer = Int8Transformer(
+            self.network.encoder.transformer, not stored.is_assembled
+        )
         self.detector_key = weights_digest(self.transformer.key, [self.network.detector])
 
     def open(self, view: View, kept: KeptStates | None = None) -> WordStates:

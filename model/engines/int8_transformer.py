@@ -61,7 +61,9 @@ def shared_trunk(weights: Transformer) -> Int8Trunk:
 class Int8Transformer:
     """Reads one window at a time, on the calling thread."""
 
-    def __init__(self, weights: Transformer) -> None:
+    def __init__(self, weights: Transformer, keeps_trunk: bool = True) -> None:
+        """The trunk's states are worth keeping on disk if other models may come to share it."""
+        self._keeps_trunk = keeps_trunk
         self.trunk, self.settings = shared_trunk(weights), weights.settings
         self.key = weights_digest(self.trunk.key, weights.layers.parts[weights.trunk_layers :])
         self._top = _GraphBuilder(weights, hidden=np.float32, wanted=np.int64).top()
@@ -76,7 +78,7 @@ class Int8Transformer:
         return kept.get(self.key, [window], like, lambda: self._words(window, kept, on_trunk))
 
     def _words(self, window: Window, kept: KeptStates | None, on_trunk: Listener | None) -> Floats:
-        hidden = self.trunk(window, kept)
+        hidden = self.trunk(window, kept if self._keeps_trunk else None)
         if on_trunk:
             on_trunk(window, hidden)
         ends = window.firsts[window.own] + window.lasts[window.own]

@@ -95,3 +95,14 @@ class KeptStates:
             if shutil.disk_usage(self.cache.folder).free > SPARE_BYTES:
                 self.cache.entries.set(key, content, tag=zlib.crc32(content))
         return states
+
+    def note_read_by(self, model: str) -> None:
+        """Once all of the text's states are here."""
+        with suppress(*_FAILURES):
+            self.cache.entries.set(f"{self.text_sha256}/{model}", b"read")
+
+    def is_read_by(self, model: str) -> bool:
+        try:
+            return f"{self.text_sha256}/{model}" in self.cache.entries
+        except _FAILURES:
+            return False

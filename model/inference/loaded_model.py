@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
 from glozz_io.document import Document
 from glozz_io.text.resemblance import fingerprint
 from model import engines, storage
+from model.architectures import LARGE
 from model.inference.annotation import Progress, annotate, complete
 from model.inference.prediction import Predictor
 from model.inference.settings import Keep, Settings
@@ -18,10 +20,33 @@ from model.shipped import name_of
 class Model:
     """A trained model, as `load` returns it."""
 
-    def __init__(self, folder: Path, baseline: bool = False) -> None:
+    def __init__(self, folder: Path, baseline: bool = False, lazily: bool = False) -> None:
+        """`lazily`, a large model's own network is loaded when it is first needed."""
         self.folder = folder
         stored, self.manifest = storage.load(folder)
-        self.predictor = Predictor(engines.start(stored, baseline), stored.calibration)
+        self._small: Model | None = None
+        if stored.preset != LARGE:
+            self.predictor = Predictor(engines.start(stored, baseline), stored.calibration)
+            return
+        from model.inference.large_models import averaged, small_folder
+
+        self._small = Model(small_folder(stored), baseline)
+        self._load_large = partial(averaged, self._small.predictor, stored, baseline)
+        if not lazily:
+            self.predictor = self._load_large()
+
+    @cached_property
+    def predictor(self) -> Predictor:
+        return self._load_large()
+
+    @property
+    def small(self) -> Model:
+        """The one that a large model is averaged with, and that learns for it. Or else itself."""
+        return self._small or self
+
+    @property
+    def is_large(self) -> bool:
+        return self._small is not None
 
     def annotate(
         self,

@@ -69,6 +69,8 @@ class SpanScores:
         self._states: WordStates = (
             engine.reopen(view, kept, earlier._states) if earlier else engine.open(view, kept)
         )
+        self.is_all_kept = earlier is None
+        """What is taken over from before a correction does not go to disk again."""
         self._blocks = blocks(0, len(view), BLOCK_WORDS)
         self._candidates: dict[range, dict[WordSpan, float]] = {}
         self._teachable: dict[range, tuple[Integers, Floats]] = {}

@@ -52,6 +52,19 @@ def stretches_of(pairs: Sequence[tuple[Window, Window]]) -> list[Unchanged]:
     return stretches
 
 
+def in_common(ones: Sequence[Unchanged], others: Sequence[Unchanged]) -> list[Unchanged]:
+    """Two encoders may cut their windows in different places."""
+    overlaps = (
+        Unchanged(
+            range(max(a.words.start, b.words.start), min(a.words.stop, b.words.stop)), a.shift
+        )
+        for a in ones
+        for b in others
+        if a.shift == b.shift
+    )
+    return [overlap for overlap in overlaps if overlap.words]
+
+
 def same_beginning(view: View, earlier: View) -> int:
     """For how many words from the start each mention has the pair features that it had."""
     recased = view.common_words ^ earlier.common_words

@@ -8,10 +8,13 @@ from pathlib import Path
 from typing import Any, Generic, TypeVar
 
 from glozz_io.document import Document
+from model import engines
 from model.architectures.interface import Network
 from model.architectures.packing import pack
+from model.inference.prediction import Predictor
 from model.network.torch_operations import TorchOperations
 from model.storage import StoredModel
+from model.training.calibration import calibrate
 from model.training.examples import Example
 from model.training.stage import Stage
 
@@ -81,8 +84,12 @@ class Preset(ABC, Generic[OwnNetwork]):
     def provenance(self, recipe: Recipe) -> dict[str, Any]:
         """What the manifest says of where the first weights came from."""
 
-    def packed(self, model: CorpusModel[OwnNetwork]) -> StoredModel:
-        return pack(model.network)
+    def finished(self, model: CorpusModel[OwnNetwork]) -> StoredModel:
+        """As it is to be stored, calibrated on dev."""
+        stored = pack(model.network)
+        judges = self.calibration_sample(model.dev)
+        stored.calibration = calibrate(Predictor(engines.start(stored)), judges)
+        return stored
 
     def calibration_sample(self, dev: list[Document]) -> list[Document]:
         return dev

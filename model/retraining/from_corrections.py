@@ -129,11 +129,13 @@ def _choose_start(
     result.continued = bool(run.current and run.may_continue) and _is_small_step(tunings)
     if result.continued:
         base_sha256 = current.provenance.get("base_sha256")
-        result.start = next((m.name for m in candidates if m.sha256 == base_sha256), "")
+        result.start = next((m.small.name for m in candidates if m.sha256 == base_sha256), "")
         return _Start(current, base_sha256, tunings)
     nearest = _nearest(candidates, documents, run)
-    result.start = nearest.name
-    return _Start(nearest, nearest.sha256, [result.learned_words])
+    result.start = nearest.small.name
+    if nearest.is_large:
+        run.console.print(f"Training starts from {result.start}, and has to beat {nearest.name}.")
+    return _Start(nearest.small, nearest.sha256, [result.learned_words])
 
 
 def _judge(

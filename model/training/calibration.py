@@ -20,7 +20,11 @@ FEWEST_MENTIONS = 200
 
 def calibrate(predictor: Predictor, documents: list[Document]) -> Calibration:
     """Choose the threshold with the best F1, Platt-scale mentions, and adjust links."""
-    plain, detections, linkings = Predictor(predictor.engine), MentionCalibrator(), LinkCalibrator()
+    plain = Predictor(predictor.engine, cache=predictor.cache)
+    detections, linkings = (
+        MentionCalibrator(),
+        LinkCalibrator(),
+    )
     rules = RuleCounts()
     for document in documents:
         scored_text = plain.read(document)

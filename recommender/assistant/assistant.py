@@ -6,9 +6,10 @@ import math
 import threading
 import time
 from bisect import bisect_left
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -30,6 +31,7 @@ from recommender.assistant.memories import Memories
 from recommender.assistant.model_cache import CachedText, ModelCache
 from recommender.assistant.open_document import OpenDocument, Suggested
 from recommender.assistant.preparation import Preparation
+from recommender.assistant.reading_ahead import ReadingAhead
 from recommender.assistant.serving_models import ServingModels
 from recommender.assistant.work_queue import WORDS_AT_A_TIME, WorkQueue
 from recommender.errors import BusyError, StoreError
@@ -53,11 +55,12 @@ class _InEditor:
     """What is kept of a document between one gesture and the next."""
 
     model: Model
+    cached: CachedText
     suggester: Suggester
     seconds: float = 0.0
     """What the last prediction for all that was read took."""
     is_corrected: bool = False
-    """Whether its text has just changed. The answer then stays near, as after any gesture."""
+    """Whether its scores have just changed. The answer then stays near, as after any gesture."""
 
 
 class Assistant:
@@ -76,9 +79,10 @@ class Assistant:
         self.setup = setup
         self.store = store
         self.first = first
-        self._cache = ModelCache(first)
-        self.models = ServingModels(self._cache, store, setup, settings.data_folder.absolute())
         self._queue = WorkQueue()
+        self.ahead = ReadingAhead(self._queue)
+        self._cache = ModelCache(first, self.ahead)
+        self.models = ServingModels(self._cache, store, setup, settings.data_folder.absolute())
         self._in_editors: LRUCache[Hashable, _InEditor] = LRUCache(OPEN_IN_EDITORS)
         self._trials = threading.BoundedSemaphore(MOST_TRIALS)
         self._trial_turn = threading.Lock()
@@ -132,7 +136,14 @@ class Assistant:
                 characters,
             )
 
-        return self._for_editor(opened, job, if_blind=Suggested((0, 0), [], [], is_finished=True))
+        nothing = Suggested((0, 0), [], [], is_finished=True)
+        return self._for_editor(opened, job, if_blind=nothing, focus=focus)
+
+    def expect(self, documents: Iterable[OpenDocument]) -> None:
+        """Those that may be opened next. A large model reads them, when it has nothing else."""
+        if self.first.is_large:
+            models = ((self._model_for(d), d) for d in documents if not is_blind(d.document))
+            self.ahead.expect((m, d.document, self.note_opened(d)) for m, d in models if m.is_large)
 
     def assess(self, opened: OpenDocument, spans: list[Span]) -> Assessment:
         """What the model makes of a mention on these spans."""
@@ -152,7 +163,8 @@ class Assistant:
         """The work, with suggestions for all the rest."""
 
         def job(kept: _InEditor) -> Document:
-            return with_suggestions(opened.document, self.first, kept.suggester)
+            by = self.first.small if kept.cached.larger else self.first
+            return with_suggestions(opened.document, by, kept.suggester)
 
         return self._for_editor(opened, job, if_blind=opened.document, seconds=math.inf)
 
@@ -173,6 +185,7 @@ class Assistant:
         def job() -> Result:
             model = self._model_for(opened)
             cached = self._read(opened, model, states)
+            self._cache.note_focus(cached, opened.user, focus)
             word = bisect_left(cached.scored_text.view.starts, focus)
             has_time = self._queue.fair_share(deadline)
             is_early = _for_seconds(WORK_READING_SECONDS)
@@ -215,7 +228,7 @@ class Assistant:
     def close(self) -> None:
         self.memories.close()
         self._queue.close()
-        for background in (self._preparation, self.learner):
+        for background in (self.ahead, self._preparation, self.learner):
             if background:
                 background.stop()
 
@@ -227,7 +240,7 @@ class Assistant:
         has_time: Callable[[], bool],
     ) -> AssistedText:
         """Every suggestion, in every home, is made from what this returns."""
-        memory = self.memories.of(opened, model, scored_text, has_time)
+        memory = self.memories.of(opened, model.small, scored_text, has_time)
         return AssistedText(scored_text, opened.document, memory)
 
     def _model_for(self, opened: OpenDocument) -> Model:
@@ -238,7 +251,7 @@ class Assistant:
         opened: OpenDocument,
         model: Model,
         states: StateCache | None,
-        earlier: ScoredText | None = None,
+        earlier: CachedText | None = None,
     ) -> CachedText:
         chain_speakers = (
             self.settings.chain_speakers
@@ -253,37 +266,41 @@ class Assistant:
         job: Callable[[_InEditor], Result],
         if_blind: Result,
         seconds: float = WORK_READING_SECONDS,
+        focus: int | None = None,
     ) -> Result:
         if is_blind(opened.document):
             return if_blind
-        return self._queue.submit(object(), lambda: job(self._in_editor(opened, seconds))).result()
+        in_editor = partial(self._in_editor, opened, seconds, focus)
+        return self._queue.submit(object(), lambda: job(in_editor())).result()
 
-    def _in_editor(self, opened: OpenDocument, seconds: float) -> _InEditor:
+    def _in_editor(self, opened: OpenDocument, seconds: float, focus: int | None) -> _InEditor:
         key = opened.campaign.name, opened.user, opened.name
         model = self._model_for(opened)
         kept = self._in_editors.get(key)
         kept = kept if kept and kept.model is model else None
         if kept and _have_same_wording(kept.suggester.text.document, opened.document):
-            scored_text = kept.suggester.scored_text
-            kept.suggester.text = self._assisted(opened, model, scored_text, _for_seconds(seconds))
-            kept.suggester.id_at = opened.id_at
+            cached = kept.cached
+        else:
+            cached = self._read(opened, model, self.note_opened(opened), kept and kept.cached)
+        if focus is not None:
+            self._cache.note_focus(cached, opened.user, focus)
+        text = self._assisted(opened, model, cached.scored_text, _for_seconds(seconds))
+        if kept and kept.suggester.scored_text is cached.scored_text:
+            kept.suggester.text, kept.suggester.id_at = text, opened.id_at
             return kept
-        earlier = kept.suggester.scored_text if kept else None
-        scored_text = self._read(opened, model, self.note_opened(opened), earlier).scored_text
         # The same model would only say the same again, and can follow the person's edits too.
         proposed = None if _is_just_as_made_by(self.first, opened.proposed) else opened.proposed
-        text = self._assisted(opened, model, scored_text, _for_seconds(seconds))
         suggester = Suggester(text, self._scheme_for(opened, model), proposed, opened.id_at)
-        self._in_editors[key] = kept = _InEditor(model, suggester, is_corrected=bool(kept))
+        self._in_editors[key] = kept = _InEditor(model, cached, suggester, is_corrected=bool(kept))
         return kept
 
     def _scheme_for(self, opened: OpenDocument, model: Model) -> Scheme:
         """Unless it was declared, it grows with what the model learns from the person."""
-        base = self.first.predictor.scheme
+        base = self.first.small.predictor.scheme
         in_use = opened.document.scheme or opened.scheme or base
         if opened.document.scheme or model is self.first:
             return in_use
-        learned = model.predictor.scheme
+        learned = model.small.predictor.scheme
         features = in_use.features | {k: x for k, x in learned.features.items() if x}
         has_new_types = not set(learned.types) <= set(base.types)
         types = learned.types if has_new_types else in_use.types

@@ -3,23 +3,24 @@
 from __future__ import annotations
 
 import threading
+from bisect import bisect_left
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from cachetools import LRUCache
 
 from glozz_io import Document
-from model.api import load
 from model.engines.state_cache import StateCache
 from model.inference.loaded_model import Model
 from model.inference.prediction import ScoredText
 from recommender.assistant.forms.entity_names import EntityNames
+from recommender.assistant.reading_ahead import LargeReading, ReadingAhead, is_on_disk
 from recommender.learning.serving import Stamp
 from recommender.store.records import digest
 
 LOADED_MODELS = 16
 """That many if they share the first one's trunk. One with a trunk of its own counts as several."""
-OWN_TRUNK = 4
+OWN_TRUNK, LARGE_COST = 4, 7
 CACHED_WORDS = 240_000
 _WORDS_OF_OVERHEAD = 200
 
@@ -30,18 +31,22 @@ class CachedText:
 
     scored_text: ScoredText
     names: EntityNames
+    larger: LargeReading | None = None
+    """The one that is under way, while a large model's small one answers for it."""
+    networks: int = 1
 
     def weight(self) -> int:
         words = len(self.scored_text.view) + len(self.names.labeller.text) // 100
-        return min(CACHED_WORDS, words + _WORDS_OF_OVERHEAD)
+        return min(CACHED_WORDS, self.networks * words + _WORDS_OF_OVERHEAD)
 
 
 class ModelCache:
     """The models and texts used last. Only the queue's thread may work on a text."""
 
-    def __init__(self, first: Model) -> None:
+    def __init__(self, first: Model, ahead: ReadingAhead) -> None:
         self.first = first
         """It stays loaded."""
+        self._ahead = ahead
         self._lock = threading.Lock()
         self._models: LRUCache[tuple[Path, Stamp], Model] = LRUCache(LOADED_MODELS, self._cost)
         self._texts: LRUCache[tuple[Model, bool, str], CachedText] = LRUCache(
@@ -53,7 +58,7 @@ class ModelCache:
             return self.first
         with self._lock:
             if (folder, stamp) not in self._models:
-                self._models[folder, stamp] = load(folder)
+                self._models[folder, stamp] = Model(folder, lazily=True)
                 self._drop_texts_of_unloaded_models()
             return self._models[folder, stamp]
 
@@ -63,17 +68,34 @@ class ModelCache:
         document: Document,
         chain_speakers: bool,
         states: StateCache | None,
-        earlier: ScoredText | None = None,
+        earlier: CachedText | None = None,
     ) -> CachedText:
         """`earlier` is this model's reading of the text before a correction."""
         wording = digest(f"{document.utterances}{document.tokens}{document.text}")
         key = model, chain_speakers, wording
         with self._lock:
-            if key not in self._texts:
-                predictor = replace(model.predictor, cache=states, chains_speakers=chain_speakers)
-                scored_text = predictor.read(document, earlier)
-                self._texts[key] = CachedText(scored_text, EntityNames(document.text, scored_text))
-            return self._texts[key]
+            if key in self._texts:
+                return self._texts[key]
+            larger = None
+            if earlier and earlier.larger:
+                self._ahead.drop(earlier.larger)
+                so_far = earlier.larger.scored_text
+                larger = LargeReading(model, document, states, chain_speakers, so_far)
+            elif model.is_large and not (earlier or is_on_disk(model, document, states)):
+                larger = LargeReading(model, document, states, chain_speakers)
+            answering = (model.small if larger else model).predictor
+            predictor = replace(answering, cache=states, chains_speakers=chain_speakers)
+            scored_text = predictor.read(document, earlier.scored_text if earlier else None)
+            names = EntityNames(document.text, scored_text)
+            self._texts[key] = cached = CachedText(scored_text, names, larger, 1 + model.is_large)
+            return cached
+
+    def note_focus(self, cached: CachedText, user: str, focus: int) -> None:
+        """A large model takes over, if it has read the text."""
+        word = bisect_left(cached.scored_text.view.starts, focus)
+        if cached.larger and (ready := self._ahead.result(cached.larger, user, word)):
+            cached.scored_text, cached.larger = ready, None
+            cached.names = EntityNames(cached.names.labeller.text, ready)
 
     def _drop_texts_of_unloaded_models(self) -> None:
         loaded = {self.first.folder, *(folder for folder, _ in self._models)}
@@ -81,5 +103,7 @@ class ModelCache:
             del self._texts[key]
 
     def _cost(self, model: Model) -> int:
-        is_shared = model.predictor.engine.shares_trunk_with(self.first.predictor.engine)
+        if model.is_large:
+            return LARGE_COST
+        is_shared = model.predictor.engine.shares_trunk_with(self.first.small.predictor.engine)
         return 1 if is_shared else OWN_TRUNK

@@ -14,8 +14,9 @@ from glozz_io.files.discovery import discover
 from glozz_io.files.reading import load_all
 from glozz_io.text.plurals import counted
 from model.engines.state_cache import StateCache
+from recommender.assistant.reading_ahead import reading
 from recommender.assistant.serving_models import ServingModels
-from recommender.assistant.work_queue import WORDS_AT_A_TIME, WorkQueue
+from recommender.assistant.work_queue import WorkQueue
 
 _log = logging.getLogger("maillon")
 
@@ -52,13 +53,12 @@ class Preparation:
     def _run(self) -> None:
         count = 0
         for document in self._documents():
-            predictor = replace(self._models.for_trial("", document).predictor, cache=self._states)
+            model = self._models.for_trial("", document)
             # The server uses its own tokens.
-            span_scores = predictor.read(replace(document, tokens=[])).span_scores
-            for start in range(0, len(span_scores.view), WORDS_AT_A_TIME):
+            text = replace(model.predictor, cache=self._states).read(replace(document, tokens=[]))
+            for _ in reading(model, text):
                 self._queue.give_way()
                 if self._stopping.is_set():
                     return
-                span_scores.candidates(range(start, start + WORDS_AT_A_TIME))
             count += 1
         _log.info("prepared %s", counted(count, "document"))

@@ -63,11 +63,12 @@ class ReviewedFolder:
         with suppress(StoreError):  # the work is in its own files, whatever ails the data folder
             version = serving(self._store, scope, self.assistant.setup).number
             activity = self._activity(scope)
+        lessons = self.assistant.memories.revision(Person(scope.project, USER), document)
         return {
             "base": self.assistant.first.name,
             "version": version,
             "learning": activity,
-            "lessons": self.assistant.memories.revision(Person(scope.project, USER), document),
+            "lessons": f"{lessons}{self.assistant.ahead.arrivals or ''}",
         }
 
     def note_correction(self, old_text: str, new_text: str) -> None:

@@ -17,7 +17,6 @@ from model.inputs.windows import SPEAKERS
 from model.quantisation import quantise
 from model.storage import SCALE, Size, StoredModel
 
-PRESET = "large"
 TRANSFORMER = "encoder.transformer."
 ROWS = "public_rows"
 """The tensor that gives each subword of the vocabulary its row in the public encoder."""
@@ -72,4 +71,6 @@ def assemble(large: StoredModel) -> StoredModel:
         matrix, scale = f"{part}.weight", f"{part}.weight{SCALE}"
         tensors[matrix], tensors[scale] = quantise(tensors[matrix] * tensors[scale] + up @ down)
     described = msgspec.to_builtins(settings.network)
-    return replace(large, preset="default", settings=described, tensors=tensors | trained)
+    return replace(
+        large, preset="default", settings=described, tensors=tensors | trained, is_assembled=True
+    )

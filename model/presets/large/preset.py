@@ -12,15 +12,17 @@ import numpy as np
 
 from glozz_io.errors import UsageError
 from model import engines, storage
+from model.architectures import LARGE
 from model.architectures.default.network import DefaultNetwork, DefaultSettings
 from model.architectures.default.pretrained import describe_encoder, weights_file
 from model.architectures.default.torch_transformer import TorchEncoder
-from model.architectures.large.assembling import (
-    PRESET as NAME,
-)
 from model.architectures.large.assembling import ROWS, LargeSettings, assemble, public_tensors
 from model.architectures.large.public_encoder import PublicEncoder
 from model.architectures.packing import pack
+from model.engines.averaged import AveragedEngine, Scales
+from model.engines.state_cache import StateCache
+from model.inference.large_models import small_folder
+from model.inference.loaded_model import Model
 from model.inference.prediction import Predictor
 from model.network.torch_operations import TorchOperations
 from model.presets.default.joint_stage import WINDOWS, LowRankStage
@@ -35,14 +37,17 @@ from model.training.examples import Example, label_sets
 from model.training.stage import Stage
 
 ENCODER, LAYERS, TUNED_LAYERS, RANK = "FacebookAI/xlm-roberta-large", 20, 8, 32
+STATES_MEGABYTES = 20_000
+"""Enough for five million words."""
 
 
 class LargeNetwork(DefaultNetwork[TorchEncoder]):
     """The default network on `TopLayers`."""
 
-    preset = NAME
+    preset = LARGE
     large: LargeSettings
     rows: list[int]
+    work: StateCache
 
     def settings(self) -> dict[str, Any]:
         return dict(msgspec.to_builtins(self.large))
@@ -79,10 +84,11 @@ class LargePreset(Preset[LargeNetwork]):
         shape, rows = source.settings, np.array(source.rows)
         public = public_tensors(encoder.open(file), shape, rows, source.first_position)
         settings = DefaultSettings(shape, NEW_SCORER, detector_surroundings=True)
-        top = TopLayers(ops, shape, public, frozen, work)
+        states = StateCache(work, STATES_MEGABYTES)
+        top = TopLayers(ops, shape, public, frozen, states)
         network = LargeNetwork(top, source.tokenizer, label_sets(corpora[0]), settings)
         network.large = LargeSettings(settings, encoder, source.first_position, small)
-        network.rows = source.rows
+        network.rows, network.work = source.rows, states
         import os
 
         if os.environ.get("WARM"):
@@ -100,12 +106,17 @@ class LargePreset(Preset[LargeNetwork]):
     ) -> list[Stage]:
         return [LargeStage(models, replace(recipe, rank=recipe.rank or RANK))]  # type: ignore[arg-type]
 
-    def packed(self, model: CorpusModel[LargeNetwork]) -> StoredModel:
-        """Its own links are tempered before they are averaged."""
+    def finished(self, model: CorpusModel[LargeNetwork]) -> StoredModel:
+        """Its own links are tempered first, and then the mean of the two is calibrated."""
         stored = pack(model.network)
         stored.tensors[ROWS] = np.array(model.network.rows, np.int32)
-        alone = calibrate(Predictor(engines.start(assemble(stored))), model.dev)
-        stored.settings["link_temperature"] = alone.link_temperature
+        small, large = Model(small_folder(stored)).predictor, engines.start(assemble(stored))
+        cache = model.network.work
+        temperature = calibrate(Predictor(large, cache=cache), model.dev).link_temperature
+        stored.settings["link_temperature"] = temperature
+        unscaled = Scales(small.calibration, temperature, small.calibration)
+        mean = Predictor(AveragedEngine(small.engine, large, unscaled), small.calibration, cache)
+        stored.calibration = calibrate(mean, model.dev)
         return stored
 
     def tuning_stages(

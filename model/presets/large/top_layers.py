@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import torch
@@ -20,9 +19,6 @@ from model.network.parts import Part
 from model.network.torch_operations import TorchOperations, trainable
 from model.storage import StoredModel
 
-STATES_MEGABYTES = 20_000
-"""Enough for five million words."""
-
 
 class TopLayers(TorchTransformer):
     """Its weights are only those that learn, under the names that they have in the whole."""
@@ -33,9 +29,9 @@ class TopLayers(TorchTransformer):
         shape: TransformerSettings,
         public: Tensors,
         frozen: int,
-        states: Path,
+        states: StateCache,
     ) -> None:
-        """`states` is a folder for what the `frozen` layers give."""
+        """`states` keeps what the `frozen` layers give."""
         super().__init__(ops, replace(shape, vocabulary=0, layers=shape.layers - frozen))
         self.settings, self.trunk_layers, self._frozen = shape, 0, frozen
         stored = StoredModel("", {}, {}, "", public)
@@ -45,7 +41,7 @@ class TopLayers(TorchTransformer):
         lower.trunk_layers = frozen
         _fill(lower, stored)
         self._lower = Int8Trunk(lower, weights_digest("", [lower]))
-        self._kept = StateCache(states, STATES_MEGABYTES).of_text("")
+        self._kept = states.of_text("")
 
     def weights(self) -> dict[str, Tensor]:
         return {

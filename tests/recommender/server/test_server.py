@@ -12,6 +12,7 @@ from samples import DIALOGUE, marked_words
 
 from glozz_io import Document
 from recommender.assistant import model_cache
+from recommender.assistant.reading_ahead import ReadingAhead
 from recommender.assistant.work_queue import WorkQueue
 from recommender.errors import BusyError
 from recommender.server.running import RedactingFormatter
@@ -130,7 +131,7 @@ def test_stale_work_is_dropped_and_the_queue_is_bounded():
 
 def test_a_text_is_encoded_once_and_the_cache_is_bounded(shipped, monkeypatch):
     monkeypatch.setattr(model_cache, "CACHED_WORDS", 500)
-    kept = model_cache.ModelCache(shipped)
+    kept = model_cache.ModelCache(shipped, ReadingAhead(WorkQueue()))
 
     def read(text):
         return kept.text(shipped, Document("a", text), chain_speakers=False, states=None)
