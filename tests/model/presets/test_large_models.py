@@ -12,6 +12,7 @@ from samples import campaign
 
 import model
 from glozz_io import Document, UsageError
+from maillon.corpus.document_file import ready_for_work
 from model import storage
 from model.architectures.large import public_encoder
 from model.architectures.large.assembling import LargeSettings, assemble
@@ -26,7 +27,7 @@ from recommender.settings import ServerSettings
 
 TRAIN, DEV = campaign(6, seed=7), campaign(1, seed=8)
 RECIPE = {"preset": "large", "model": "democrat", "layers": 3, "frozen": 1, "rank": 4, "epochs": 2}
-STORY = Document("story", campaign(1, seed=9, sentences=70)[0].text)
+STORY = ready_for_work(Document("story", campaign(1, seed=9, sentences=50)[0].text))
 
 
 def cache_in(monkeypatch, folder):
@@ -219,7 +220,7 @@ def test_in_the_editor_the_small_model_answers_first_and_keeps_the_focus(
 ):
     monkeypatch.setattr(reading_ahead, "HELD_WORDS", 60)
     settings = ServerSettings(model=large.folder, data_dir=tmp_path, learn_after=1e9)
-    following = Document("next", DEV[0].text)
+    following = ready_for_work(Document("next", DEV[0].text))
 
     def suggested(folder, document=STORY):
         opened = OpenDocument(document, folder.campaign, USER, document.id)
