@@ -11,8 +11,7 @@ from model.migrations import FORMER_DEFAULTS
 from model.storage import MANIFEST, SHIPPED, trunk_sha256, weights_sha256
 
 Location = str | os.PathLike[str]
-SMALL = {"ancor": SHIPPED, "democrat": SHIPPED / "democrat", "characters": SHIPPED / "characters"}
-FOLDERS = SMALL
+FOLDERS = {"ancor": SHIPPED, "democrat": SHIPPED / "democrat", "characters": SHIPPED / "characters"}
 PARSER, BRIDGING = SHIPPED / "syntax", SHIPPED / "bridging"
 USES = {
     "ancor": "speech",
@@ -59,7 +58,7 @@ def name_of(folder: Path) -> str:
 
 def shipped_from(name: str) -> list[Path]:
     """What learning may start from. The first is what answers until something is learned."""
-    return [FOLDERS[name], *(folder for other, folder in SMALL.items() if other != name)]
+    return [FOLDERS[name], *(folder for other, folder in FOLDERS.items() if other != name)]
 
 
 def lineage(folders: list[Path]) -> tuple[str, ...]:

@@ -32,7 +32,7 @@ from model.completer import Completer
 from model.engines.threads import usable_cores
 from model.inference.annotation import Progress
 from model.inference.settings import Keep, Settings
-from model.shipped import BRIDGING, PARSER, SMALL, locate
+from model.shipped import BRIDGING, FOLDERS, PARSER, locate
 from model.storage import weights_sha256
 
 CORES_PER_PROCESS = 4
@@ -78,7 +78,7 @@ def annotate_all(
 
 def method_of(settings: Settings) -> str:
     """All that a prediction depends on, apart from its document."""
-    folders = [locate(settings.model)] if settings.model else SMALL.values()
+    folders = [locate(settings.model)] if settings.model else FOLDERS.values()
     weights = list(map(weights_sha256, [*folders, PARSER, BRIDGING]))
     return f"{weights} {replace(settings, model=None)}"
 

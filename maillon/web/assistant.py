@@ -19,6 +19,7 @@ from glozz_io import FormatError
 from glozz_io.document import CastRow, Document, Span, join_touching
 from glozz_io.editing.transfer import carried_onto
 from glozz_io.text.offsets import Utf16
+from glozz_io.text.ordering import natural_order
 from glozz_io.text.text_change import TextChange
 from maillon.corpus.corpus import Corpus, Entry
 from maillon.corpus.document_file import State
@@ -218,7 +219,7 @@ class PageAssistant:
 
     def _following(self, entry: Entry) -> Iterator[OpenDocument]:
         """The few that she is likeliest to open next."""
-        entries = list(self._corpus.entries.values())
+        entries = sorted(self._corpus.entries.values(), key=lambda other: natural_order(other.id))
         later = dropwhile(lambda other: other is not entry, entries)
         for other in islice(later, 1, 1 + _READ_AHEAD):
             with suppress(FormatError):  # its own page says what is wrong with it

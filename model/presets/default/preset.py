@@ -33,6 +33,8 @@ class DefaultPreset(Preset[TorchNetwork]):
     ) -> list[TorchNetwork]:
         if recipe.vectors:
             raise UsageError("Only the paper preset reads word vectors. Add --preset paper.")
+        if recipe.frozen:
+            raise UsageError("Only the large preset has frozen layers. Add --preset large.")
         if recipe.rank and ops.device.type != "cpu":
             raise UsageError("--rank only speeds up a processor. With a GPU, leave it out.")
         words = {word for example in chain(*corpora) for word in example.view.words}

@@ -30,7 +30,7 @@ from model.presets.default.related import NEW_SCORER
 from model.presets.default.retyping import retype
 from model.presets.large.top_layers import TopLayers
 from model.presets.preset import CorpusModel, Preset, Recipe
-from model.shipped import SMALL, name_of
+from model.shipped import FOLDERS, name_of
 from model.storage import StoredModel
 from model.training.calibration import calibrate
 from model.training.examples import Example, label_sets
@@ -127,7 +127,7 @@ class LargePreset(Preset[LargeNetwork]):
         full: bool,
         brief: bool,
     ) -> list[Stage]:
-        raise NotImplementedError("retraining starts from its small model")
+        raise UsageError("A large model is not tuned further. Retrain its small one.")
 
     def provenance(self, recipe: Recipe) -> dict[str, Any]:
         encoder = recipe.encoder or ENCODER
@@ -141,10 +141,10 @@ def _small_model(recipe: Recipe, ops: TorchOperations, corpora: int) -> str:
             "The large preset learns one corpus, on the processor, without word vectors. "
             "Give it one, without --device or --vectors."
         )
-    if not recipe.starts or recipe.starts[0] not in SMALL.values():
+    if not recipe.starts or recipe.starts[0] not in FOLDERS.values():
         raise UsageError(
             "A large model is averaged with a shipped one that follows the same conventions. "
-            f"Give --model {', '.join(SMALL)}."
+            f"Give --model {', '.join(FOLDERS)}."
         )
     return name_of(recipe.starts[0])
 
