@@ -281,7 +281,8 @@ class Assistant:
         if kept and _have_same_wording(kept.suggester.text.document, opened.document):
             cached = kept.cached
         else:
-            cached = self._read(opened, model, self.note_opened(opened), kept and kept.cached)
+            earlier = kept.cached if kept else None
+            cached = self._read(opened, model, self.note_opened(opened), earlier)
         if focus is not None:
             self._cache.note_focus(cached, opened.user, focus)
         text = self._assisted(opened, model, cached.scored_text, _for_seconds(seconds))
