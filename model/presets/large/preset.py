@@ -89,16 +89,7 @@ class LargePreset(Preset[LargeNetwork]):
         network = LargeNetwork(top, source.tokenizer, label_sets(corpora[0]), settings)
         network.large = LargeSettings(settings, encoder, source.first_position, small)
         network.rows, network.work = source.rows, states
-        import os
-
-        if os.environ.get("WARM"):
-            stored = storage.load(recipe.starts[0])[0]
-            for key, weight in network.weights().items():
-                if (
-                    key.startswith(tuple(os.environ["WARM"].split()))
-                    and tuple(weight.shape) == stored.tensors[key].shape
-                ):
-                    ops.fill(weight, stored, key)
+        _start_heads_from(storage.load(recipe.starts[0])[0], network)
         return [network]
 
     def training_stages(
@@ -133,6 +124,13 @@ class LargePreset(Preset[LargeNetwork]):
         encoder = recipe.encoder or ENCODER
         name = Path(encoder).name if Path(encoder).is_dir() else encoder
         return {"encoder": name, "rank": recipe.rank or RANK}
+
+
+def _start_heads_from(small: StoredModel, network: LargeNetwork) -> None:
+    """All of the detector and the scorer that does not depend on the encoder's width."""
+    for name, weight in network.weights().items():
+        if name.startswith(("detector.", "scorer.")) and weight.shape == small.tensors[name].shape:
+            network.ops.fill(weight, small, name)
 
 
 def _small_model(recipe: Recipe, ops: TorchOperations, corpora: int) -> str:
