@@ -28,8 +28,9 @@ def to_json(document: Document) -> str:
     has_records = document.hints or document.stored_entities or document.rejected != Rejections()
     has_remarks = document.votes or document.notes
     is_named = any(mention.entity for mention in document.mentions)
-    needs_seal = document.source or seal.quoted_words or is_named or has_records or has_remarks
-    needs_seal = needs_seal or apparent_shift(document)  # or odd tokens would look like an edit
+    repeats_words = document.source or seal.quoted_words or is_named or has_records or has_remarks
+    # Without a seal, odd tokens would be taken for an edit of the text.
+    needs_seal = repeats_words or apparent_shift(document)
     mentions = [
         m
         if m.predicted.items() <= m.values().items()
