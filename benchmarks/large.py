@@ -11,13 +11,13 @@ import time
 from dataclasses import replace
 from statistics import median
 
-from common import first_words, read
+from common import read
 
 import model
 from glozz_io import Document
 from model.inference.loaded_model import Model
 
-WORDS, EDITS = 8_000, 12
+EDITS = 12
 
 
 def seconds(loaded: Model, story: Document) -> tuple[float, float]:
@@ -37,7 +37,7 @@ def seconds(loaded: Model, story: Document) -> tuple[float, float]:
 
 
 def main(folder: str) -> None:
-    story, began = first_words(read("litbank")[0], WORDS), time.perf_counter()
+    story, began = read("litbank")[0], time.perf_counter()
     large = model.load(folder)
     print(f"Loading: {time.perf_counter() - began:.1f} s")
     small, both = seconds(large.small, story), seconds(large, story)
