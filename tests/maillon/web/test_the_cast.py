@@ -58,6 +58,7 @@ def test_a_story_is_checked_mended_by_wording_and_named_alike_in_its_chapters(
     tab.press("r", "z", "o")
     tab.page.keyboard.type("é")
     tab.press("Enter")
+    tab.page.locator("dialog p.question").wait_for()
     assert "is called «\xa0Zoé\xa0» already" in tab.page.inner_text("dialog")
     tab.press("Enter")
     assert "The name «\xa0<b>Lucien\xa0» is dropped" in tab.notice
@@ -70,6 +71,7 @@ def test_a_story_is_checked_mended_by_wording_and_named_alike_in_its_chapters(
     other.press("r", "z", "o")
     other.page.keyboard.type("É")
     other.press("Enter")
+    other.page.locator("dialog p.question").wait_for()
     assert "merge them" in other.page.inner_text("dialog")
     other.press("Escape")
     label = "() => editor.styles.colourOf(editor.doc.cast.bearersOf('<b>Lucien')[0])"
