@@ -11,6 +11,7 @@ from glozz_io.cast.names import ADDRESSES, Name, NameUse, bare_ranks, name_uses
 from glozz_io.cast.wordings import Wording, in_full, is_short_title, wording_of_words
 from glozz_io.document import Document, Span, Utterance
 from glozz_io.text.boilerplate import body_of
+from glozz_io.text.context import words_around
 from glozz_io.text.tokeniser import normalise
 from glozz_io.text.whole_words import mended, tokens_of
 
@@ -128,11 +129,5 @@ def _as_listed(words: str) -> str:
 
 
 def _in_context(text: str, span: Span) -> str:
-    start, end = span
-    before = text[max(0, start - _CONTEXT_CHARACTERS) : start]
-    after = text[end : end + _CONTEXT_CHARACTERS]
-    if start > _CONTEXT_CHARACTERS:
-        before = before.partition(" ")[2]
-    if end + _CONTEXT_CHARACTERS < len(text):
-        after = after.rpartition(" ")[0]
-    return " ".join(f"{before}[{text[start:end]}]{after}".split())
+    before, after = words_around(text, span, _CONTEXT_CHARACTERS)
+    return " ".join(f"{before}[{text[slice(*span)]}]{after}".split())

@@ -11,6 +11,7 @@ from glozz_io import Document, Limits
 from glozz_io.document import Span
 from glozz_io.editing.correcting import Disturbed, Fate
 from glozz_io.editing.turns import Rewriting
+from glozz_io.text.context import words_around
 from glozz_io.text.differences import Difference, DifferenceKind, differences_of
 from glozz_io.text.offsets import Utf16
 from maillon.corpus.corpus import Corpus, Entry
@@ -157,8 +158,5 @@ def _in_context(difference: Difference, text: str) -> _Difference:
     if difference.kind in ("speaker", "times"):
         before, after = "", text[start:end][: 2 * _CONTEXT]
     else:
-        before = text[max(0, start - _CONTEXT) : start]
-        after = text[end : end + _CONTEXT]
-        before = before.partition(" ")[2] if start > _CONTEXT else before
-        after = after.rpartition(" ")[0] if end + _CONTEXT < len(text) else after
+        before, after = words_around(text, difference.new_place, _CONTEXT)
     return _Difference(difference.kind, before, difference.old, difference.new, after)

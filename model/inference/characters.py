@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import TypeVar
 
 from glozz_io.cast.casting import entity_by_character
 from glozz_io.cast.counts import NameCounts, ProposedRow
@@ -20,6 +21,7 @@ from model.syntax.phrases import Phrase
 LEAD_OVER_THE_CAST = 2
 """A wording follows a person's own mentions once that many more of them say otherwise."""
 _FEWEST_NAMESAKES = 3
+Key = TypeVar("Key", bound=Hashable)
 
 
 @dataclass(frozen=True)
@@ -72,11 +74,8 @@ class TextCast:
         )
         named = {name: label for name, label in given.named.items() if name in self._cast.numbers}
         entities = entity_by_character(bearers, named)
-        votes: defaultdict[CastRow, Counter[str]] = defaultdict(Counter)
-        for position in rows.keys() & labels.keys():
-            votes[rows[position]][labels[position]] += 1
         moved = {}
-        for row, own in votes.items():
+        for row, own in _votes(rows, labels).items():
             label, count = max(sorted(own.items()), key=lambda item: item[1])
             if count >= own[entities.get(row.character, "")] + LEAD_OVER_THE_CAST:
                 moved[row] = label
@@ -131,13 +130,18 @@ class TextCast:
         return found_in(counts)
 
 
+def _votes(rows: Mapping[int, CastRow], entities: Mapping[int, Key]) -> dict[CastRow, Counter[Key]]:
+    """For each wording, how often she has given it to each entity."""
+    votes: defaultdict[CastRow, Counter[Key]] = defaultdict(Counter)
+    for position in rows.keys() & entities.keys():
+        votes[rows[position]][entities[position]] += 1
+    return votes
+
+
 def _scattered(rows: Mapping[int, CastRow], entities: Mapping[int, Hashable]) -> set[CastRow]:
     """The wordings that she keeps giving to different entities, and so are no one character's."""
-    counts: defaultdict[CastRow, Counter[Hashable]] = defaultdict(Counter)
-    for position in rows.keys() & entities.keys():
-        counts[rows[position]][entities[position]] += 1
     return {
         row
-        for row, own in counts.items()
+        for row, own in _votes(rows, entities).items()
         if len(own) >= _FEWEST_NAMESAKES and 2 * max(own.values()) < own.total()
     }

@@ -64,6 +64,11 @@ def load_encoder(
     return transformer, source.tokenizer
 
 
+def public_name(name: str) -> str:
+    """For a manifest, which must not hold a path of the machine that trained it."""
+    return Path(name).name if Path(name).is_dir() else name
+
+
 def weights_file(name: str) -> Path:
     from transformers.utils import SAFE_WEIGHTS_NAME, cached_file
 

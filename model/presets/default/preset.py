@@ -9,7 +9,7 @@ from typing import Any
 from glozz_io.errors import UsageError
 from model import storage
 from model.architectures.default.network import DefaultNetwork, DefaultSettings
-from model.architectures.default.pretrained import load_encoder
+from model.architectures.default.pretrained import load_encoder, public_name
 from model.architectures.default.torch_transformer import ForeignTransformer, TorchTransformer
 from model.network.torch_operations import TorchOperations
 from model.presets.default.frozen_trunk import FrozenTrunk
@@ -70,10 +70,7 @@ class DefaultPreset(Preset[TorchNetwork]):
         return [TuningStage(network, examples, frozen, epochs=1 if brief else None)]
 
     def provenance(self, recipe: Recipe) -> dict[str, Any]:
-        encoder = recipe.encoder or ENCODER
-        told: dict[str, Any] = {
-            "encoder": Path(encoder).name if Path(encoder).is_dir() else encoder
-        }
+        told: dict[str, Any] = {"encoder": public_name(recipe.encoder or ENCODER)}
         if recipe.starts:
             told["starts_sha256"] = list(map(storage.weights_sha256, recipe.starts))
         return told | ({"rank": recipe.rank} if recipe.rank else {})

@@ -14,7 +14,7 @@ from glozz_io.errors import UsageError
 from model import engines, storage
 from model.architectures import LARGE
 from model.architectures.default.network import DefaultNetwork, DefaultSettings
-from model.architectures.default.pretrained import describe_encoder, weights_file
+from model.architectures.default.pretrained import describe_encoder, public_name, weights_file
 from model.architectures.default.torch_transformer import TorchEncoder
 from model.architectures.large.assembling import ROWS, LargeSettings, assemble, public_tensors
 from model.architectures.large.public_encoder import PublicEncoder
@@ -80,7 +80,7 @@ class LargePreset(Preset[LargeNetwork]):
         source, file = describe_encoder(name, layers, words), weights_file(name)
         if not source.is_bert:
             raise UsageError(f'"{name}" is not shaped like BERT. Give --encoder another name.')
-        encoder = PublicEncoder.of(self.provenance(recipe)["encoder"], file)
+        encoder = PublicEncoder.of(public_name(name), file)
         shape, rows = source.settings, np.array(source.rows)
         public = public_tensors(encoder.open(file), shape, rows, source.first_position)
         settings = DefaultSettings(shape, NEW_SCORER, detector_surroundings=True)
@@ -121,9 +121,7 @@ class LargePreset(Preset[LargeNetwork]):
         raise UsageError("A large model is not tuned further. Retrain its small one.")
 
     def provenance(self, recipe: Recipe) -> dict[str, Any]:
-        encoder = recipe.encoder or ENCODER
-        name = Path(encoder).name if Path(encoder).is_dir() else encoder
-        return {"encoder": name, "rank": recipe.rank or RANK}
+        return {"encoder": public_name(recipe.encoder or ENCODER), "rank": recipe.rank or RANK}
 
 
 def _start_heads_from(small: StoredModel, network: LargeNetwork) -> None:
