@@ -8,10 +8,15 @@ from pathlib import Path
 
 from model.errors import ModelError
 from model.migrations import FORMER_DEFAULTS
-from model.storage import MANIFEST, SHIPPED, trunk_sha256, weights_sha256
+from model.storage import MANIFEST, SHIPPED, settings_of, trunk_sha256, weights_sha256
 
 Location = str | os.PathLike[str]
 FOLDERS = {"ancor": SHIPPED, "democrat": SHIPPED / "democrat", "characters": SHIPPED / "characters"}
+"""The small models. Maillon chooses among them, and learning starts from them."""
+LARGE_FOLDERS = {
+    name: SHIPPED / name for name in ("democrat-large", "ancor-large", "characters-large")
+}
+NAMED = FOLDERS | LARGE_FOLDERS
 PARSER, BRIDGING = SHIPPED / "syntax", SHIPPED / "bridging"
 USES = {
     "ancor": "speech",
@@ -25,18 +30,18 @@ def locate(model: Location | None) -> Path:
     if model is None:
         return SHIPPED
     folder = Path(model)
-    if str(folder) in FOLDERS and not (folder / MANIFEST).exists():
-        return FOLDERS[str(folder)]
+    if str(folder) in NAMED and not (folder / MANIFEST).exists():
+        return NAMED[str(folder)]
     if not folder.exists():
         raise ModelError(
             f"{folder}: no such folder, and no shipped model has that name. "
-            f"Give --model {', '.join(FOLDERS)}, or the folder of a model."
+            f"Give --model {', '.join(NAMED)}, or the folder of a model."
         )
     return folder
 
 
 def is_model(path: Path) -> bool:
-    return (path / MANIFEST).is_file() or (str(path) in FOLDERS and not path.exists())
+    return (path / MANIFEST).is_file() or (str(path) in NAMED and not path.exists())
 
 
 def models_by_corpus(folder: Path, corpora: Iterable[str]) -> tuple[Path, ...]:
@@ -52,8 +57,17 @@ def models_by_corpus(folder: Path, corpora: Iterable[str]) -> tuple[Path, ...]:
     return found
 
 
+def small_of(folder: Path) -> Path:
+    """The one that a large model is averaged with, and has its labels from. Or else itself."""
+    if (name := settings_of(folder).get("small")) is None:
+        return folder
+    if not isinstance(name, str) or name not in FOLDERS:
+        raise ModelError(f'{folder}: needs the shipped model "{name}". Upgrade Maillon.')
+    return FOLDERS[name]
+
+
 def name_of(folder: Path) -> str:
-    return next((name for name, place in FOLDERS.items() if place == folder), folder.name)
+    return next((name for name, place in NAMED.items() if place == folder), folder.name)
 
 
 def shipped_from(name: str) -> list[Path]:

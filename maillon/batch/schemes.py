@@ -18,10 +18,10 @@ from maillon.batch.inputs import Batch, say
 
 
 def scheme_of_model(model: Path | str) -> Scheme:
-    from model.shipped import locate
+    from model.shipped import locate, small_of
     from model.storage import labels_of
 
-    return scheme_of_labels(labels_of(locate(model)))
+    return scheme_of_labels(labels_of(small_of(locate(model))))
 
 
 def write_scheme(paths: list[Path], options: Options, output: Output) -> bool:

@@ -2,21 +2,11 @@
 
 from __future__ import annotations
 
-from pathlib import Path
-
 from model import engines
 from model.architectures.large.assembling import LargeSettings, assemble
 from model.engines.averaged import AveragedEngine, Scales
 from model.inference.prediction import Predictor
-from model.shipped import FOLDERS
 from model.storage import StoredModel
-
-
-def small_folder(large: StoredModel) -> Path:
-    name = large.settings_as(LargeSettings).small
-    if name not in FOLDERS:
-        raise large.mismatch(f'"{name}" is no shipped model')
-    return FOLDERS[name]
 
 
 def averaged(small: Predictor, large: StoredModel, baseline: bool = False) -> Predictor:

@@ -10,11 +10,10 @@ from typing import Any
 from glozz_io.document import Document
 from glozz_io.text.resemblance import fingerprint
 from model import engines, storage
-from model.architectures import LARGE
 from model.inference.annotation import Progress, annotate, complete
 from model.inference.prediction import Predictor
 from model.inference.settings import Keep, Settings
-from model.shipped import name_of
+from model.shipped import name_of, small_of
 
 
 class Model:
@@ -25,12 +24,12 @@ class Model:
         self.folder = folder
         stored, self.manifest = storage.load(folder)
         self._small: Model | None = None
-        if stored.preset != LARGE:
+        if (small := small_of(folder)) == folder:
             self.predictor = Predictor(engines.start(stored, baseline), stored.calibration)
             return
-        from model.inference.large_models import averaged, small_folder
+        from model.inference.large_models import averaged
 
-        self._small = Model(small_folder(stored), baseline)
+        self._small = Model(small, baseline)
         self._load_large = partial(averaged, self._small.predictor, stored, baseline)
         if not lazily:
             self.predictor = self._load_large()

@@ -13,7 +13,7 @@ from glozz_io.disk.atomic import write_whole
 from glozz_io.disk.data_home import default_folder, private_part
 from model import storage
 from model.choice import FOR_SPEECH
-from model.shipped import FOLDERS, name_of, shipped_from
+from model.shipped import FOLDERS, NAMED, name_of, shipped_from
 from recommender.errors import RequestError
 from recommender.inception.address import CHOSEN_BY_MAILLON, OWN_MODEL
 from recommender.store.records import Campaign, ServerSetup
@@ -24,7 +24,7 @@ _HASH_LENGTH = 16
 
 def deposit(folder: Path, data_folder: Path) -> str:
     """How a project's URL names this model. A path cannot travel, so a server gets a copy."""
-    if folder in FOLDERS.values():
+    if folder in NAMED.values():
         return name_of(folder)
     storage.load(folder)  # which checks it
     key = _key(folder)
@@ -37,8 +37,8 @@ def deposit(folder: Path, data_folder: Path) -> str:
 def base_models(campaign: Campaign, setup: ServerSetup, data_folder: Path) -> list[Path]:
     """The campaign's base model, and then the others that learning may start from."""
     name = campaign.model
-    if name in FOLDERS:
-        return [FOLDERS[name]]
+    if name in NAMED:
+        return [NAMED[name]]
     if name.startswith(OWN_MODEL):
         return [_deposited(name.removeprefix(OWN_MODEL), setup, data_folder)]
     if setup.model and not campaign.is_review:

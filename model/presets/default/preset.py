@@ -18,6 +18,7 @@ from model.presets.default.passages import TorchNetwork
 from model.presets.default.related import NEW_SCORER, related_networks
 from model.presets.default.tuning_stage import TuningStage
 from model.presets.preset import CorpusModel, Preset, Recipe
+from model.shipped import small_of
 from model.storage import StoredModel
 from model.training.examples import Example, label_sets
 from model.training.stage import Stage
@@ -35,6 +36,10 @@ class DefaultPreset(Preset[TorchNetwork]):
             raise UsageError("Only the paper preset reads word vectors. Add --preset paper.")
         if recipe.frozen:
             raise UsageError("Only the large preset has frozen layers. Add --preset large.")
+        if any(small_of(start) != start for start in recipe.starts):
+            raise UsageError(
+                "Only the large preset goes on from a large model. Add --preset large."
+            )
         if recipe.rank and ops.device.type != "cpu":
             raise UsageError("--rank only speeds up a processor. With a GPU, leave it out.")
         words = {word for example in chain(*corpora) for word in example.view.words}

@@ -19,9 +19,9 @@ from model.architectures.default.torch_transformer import TorchEncoder
 from model.architectures.large.assembling import ROWS, LargeSettings, assemble, public_tensors
 from model.architectures.large.public_encoder import PublicEncoder
 from model.architectures.packing import pack
+from model.choice import model_shown_by
 from model.engines.averaged import AveragedEngine, Scales
 from model.engines.state_cache import StateCache
-from model.inference.large_models import small_folder
 from model.inference.loaded_model import Model
 from model.inference.prediction import Predictor
 from model.network.torch_operations import TorchOperations
@@ -30,7 +30,7 @@ from model.presets.default.related import NEW_SCORER
 from model.presets.default.retyping import retype
 from model.presets.large.top_layers import TopLayers
 from model.presets.preset import CorpusModel, Preset, Recipe
-from model.shipped import FOLDERS, name_of
+from model.shipped import FOLDERS, name_of, small_of
 from model.storage import StoredModel
 from model.training.calibration import calibrate
 from model.training.examples import Example, label_sets
@@ -39,6 +39,7 @@ from model.training.stage import Stage
 ENCODER, LAYERS, TUNED_LAYERS, RANK = "FacebookAI/xlm-roberta-large", 20, 8, 32
 STATES_MEGABYTES = 20_000
 """Enough for five million words."""
+_HEADS = "detector.", "scorer."
 
 
 class LargeNetwork(DefaultNetwork[TorchEncoder]):
@@ -71,7 +72,7 @@ class LargePreset(Preset[LargeNetwork]):
     def new_networks(
         self, ops: TorchOperations, recipe: Recipe, corpora: list[list[Example]], work: Path
     ) -> list[LargeNetwork]:
-        small = _small_model(recipe, ops, len(corpora))
+        _check(recipe, ops, len(corpora))
         name, layers = recipe.encoder or ENCODER, recipe.layers or LAYERS
         frozen = max(1, layers - TUNED_LAYERS) if recipe.frozen is None else recipe.frozen
         if frozen >= layers:
@@ -87,21 +88,27 @@ class LargePreset(Preset[LargeNetwork]):
         states = StateCache(work, STATES_MEGABYTES)
         top = TopLayers(ops, shape, public, frozen, states)
         network = LargeNetwork(top, source.tokenizer, label_sets(corpora[0]), settings)
+        small = name_of(small_of(recipe.starts[0]))
         network.large = LargeSettings(settings, encoder, source.first_position, small)
         network.rows, network.work = source.rows, states
-        _start_heads_from(storage.load(recipe.starts[0])[0], network)
         return [network]
 
     def training_stages(
         self, models: list[CorpusModel[LargeNetwork]], recipe: Recipe
     ) -> list[Stage]:
-        return [LargeStage(models, replace(recipe, rank=recipe.rank or RANK))]  # type: ignore[arg-type]
+        stage = LargeStage(models, replace(recipe, rank=recipe.rank or RANK))  # type: ignore[arg-type]
+        start = storage.load(recipe.starts[0])[0]
+        _take_over(start, models[0].network, _HEADS)
+        if start.preset == LARGE:
+            _go_on_from(start, models[0])
+        return [stage]
 
     def finished(self, model: CorpusModel[LargeNetwork]) -> StoredModel:
         """Its own links are tempered first, and then the mean of the two is calibrated."""
         stored = pack(model.network)
         stored.tensors[ROWS] = np.array(model.network.rows, np.int32)
-        small, large = Model(small_folder(stored)).predictor, engines.start(assemble(stored))
+        small = Model(FOLDERS[model.network.large.small]).predictor
+        large = engines.start(assemble(stored))
         cache = model.network.work
         temperature = calibrate(Predictor(large, cache=cache), model.dev).link_temperature
         stored.settings["link_temperature"] = temperature
@@ -121,28 +128,45 @@ class LargePreset(Preset[LargeNetwork]):
         raise UsageError("A large model is not tuned further. Retrain its small one.")
 
     def provenance(self, recipe: Recipe) -> dict[str, Any]:
-        return {"encoder": public_name(recipe.encoder or ENCODER), "rank": recipe.rank or RANK}
+        return {
+            "encoder": public_name(recipe.encoder or ENCODER),
+            "starts_sha256": list(map(storage.weights_sha256, recipe.starts)),
+            "rank": recipe.rank or RANK,
+        }
 
 
-def _start_heads_from(small: StoredModel, network: LargeNetwork) -> None:
-    """All of the detector and the scorer that does not depend on the encoder's width."""
-    for name, weight in network.weights().items():
-        if name.startswith(("detector.", "scorer.")) and weight.shape == small.tensors[name].shape:
-            network.ops.fill(weight, small, name)
+def _take_over(start: StoredModel, network: LargeNetwork, parts: tuple[str, ...]) -> bool:
+    """Each of their weights that has the same shape in both. Whether that was all of them."""
+    weights = {name: w for name, w in network.weights().items() if name.startswith(parts)}
+    fitting = [n for n, w in weights.items() if w.shape == np.shape(start.tensors.get(n, ()))]
+    for name in fitting:
+        network.ops.fill(weights[name], start, name)
+    return len(fitting) == len(weights)
 
 
-def _small_model(recipe: Recipe, ops: TorchOperations, corpora: int) -> str:
+def _go_on_from(large: StoredModel, model: CorpusModel[LargeNetwork]) -> None:
+    """The small model is now the one whose conventions the corpus follows, if it shows that."""
+    network, encoder = model.network, large.settings_as(LargeSettings).encoder
+    if encoder != network.large.encoder or not _take_over(large, network, ("encoder.",)):
+        raise UsageError(
+            f"{name_of(large.folder)} has another --encoder, --layers, --frozen or --rank. "
+            "Give those that it was trained with, or start from a small model."
+        )
+    if shown := model_shown_by(model.dev):
+        network.large = replace(network.large, small=shown)
+
+
+def _check(recipe: Recipe, ops: TorchOperations, corpora: int) -> None:
     if corpora > 1 or recipe.vectors or ops.device.type != "cpu":
         raise UsageError(
             "The large preset learns one corpus, on the processor, without word vectors. "
             "Give it one, without --device or --vectors."
         )
-    if not recipe.starts or recipe.starts[0] not in FOLDERS.values():
+    if not recipe.starts or small_of(recipe.starts[0]) not in FOLDERS.values():
         raise UsageError(
             "A large model is averaged with a shipped one that follows the same conventions. "
-            f"Give --model {', '.join(FOLDERS)}."
+            f"Give --model {', '.join(FOLDERS)}, or a large model to go on from."
         )
-    return name_of(recipe.starts[0])
 
 
 PRESET = LargePreset()

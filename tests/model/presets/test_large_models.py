@@ -2,6 +2,7 @@ import shutil
 import threading
 import time
 from contextlib import closing, contextmanager
+from copy import deepcopy
 from dataclasses import replace
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
@@ -12,13 +13,15 @@ from samples import campaign
 
 import model
 from glozz_io import Document, UsageError
+from maillon.batch.schemes import scheme_of_model
 from maillon.corpus.document_file import ready_for_work
 from model import storage
 from model.architectures.large import public_encoder
-from model.architectures.large.assembling import LargeSettings, assemble
+from model.architectures.large.assembling import ROWS, LargeSettings, assemble
 from model.engines.fast import FastEngine
 from model.engines.int8_transformer import Int8Trunk
 from model.inference.prediction import Predictor
+from model.presets.large.preset import LargeStage
 from model.training.loop import Fitting
 from recommender.assistant import reading_ahead
 from recommender.assistant.open_document import OpenDocument
@@ -137,6 +140,29 @@ def test_frozen_layers_run_once_even_across_an_interruption(tiny_encoder, home, 
 def test_it_needs_a_shipped_model_to_be_averaged_with(tiny_encoder, tmp_path):
     with pytest.raises(UsageError, match="Give --model ancor, democrat, characters"):
         model.train(TRAIN, DEV, tmp_path, encoder=tiny_encoder, **RECIPE | {"model": None})
+
+
+def test_training_goes_on_from_a_large_model_beside_the_small_one_that_fits(
+    large, tiny_encoder, tmp_path, monkeypatch
+):
+    monkeypatch.setattr(LargeStage, "learn", lambda *_: 0.0)
+    stories = deepcopy([TRAIN[0], DEV[0]])
+    for mention in (mention for story in stories for mention in story.mentions):
+        mention.features["EN"] = "p PER"
+    options = RECIPE | {"model": large.folder, "encoder": tiny_encoder, "epochs": 1, "quiet": True}
+    other = model.train(stories[:1], stories[1:], tmp_path / "other", **options)
+    before, after = (storage.load(each.folder)[0].tensors for each in (large, other))
+    own = [name for name in before if not name.startswith(("attributes.", ROWS))]
+    assert [name for name in own if not np.array_equal(before[name], after[name])] == []
+    assert other.small.name == "characters"
+    with pytest.raises(UsageError, match="tiny-large has another --encoder, --layers, --frozen"):
+        model.train(TRAIN, DEV, tmp_path / "wider", **options | {"rank": 8})
+    with pytest.raises(UsageError, match="Add --preset large"):
+        model.train(TRAIN, DEV, tmp_path / "small", model=large.folder)
+
+
+def test_its_scheme_is_that_of_its_small_model(large):
+    assert scheme_of_model(large.folder) == scheme_of_model("democrat") == large.predictor.scheme
 
 
 @contextmanager
