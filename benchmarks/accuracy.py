@@ -1,6 +1,6 @@
 """The shipped models on their dev sets: as these come, in parts, and as users would paste them.
 
-Give a model's name to run only that one.
+Give names to run only those models. A large one is run only if it is named.
 """
 
 from __future__ import annotations
@@ -152,7 +152,8 @@ def ancor(shipped: Model) -> None:
     report_scheme(dev, found)
     cut = model.evaluate([part for d in dev for part in sections(d) if part.tokens], shipped)
     report_evaluation(f"Cut into {cut.documents} sections", cut)
-    as_raw_text(dev)
+    if not shipped.is_large:  # whose server would answer first with the small one
+        as_raw_text(dev)
 
 
 def democrat(shipped: Model) -> None:
@@ -186,7 +187,7 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as folder:
             shipped = model.load(name)
             shipped.predictor.cache = StateCache(Path(folder), 2_000)  # each text is read again
-            parts[name](shipped)
+            parts[shipped.small.name](shipped)
 
 
 if __name__ == "__main__":

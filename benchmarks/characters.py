@@ -1,10 +1,12 @@
 """The ten longest chains of each text, with the cast that is found and with a gold one.
 
 It also counts the chains that hold a name and are labelled with it, over INCEpTION's protocol.
+Give names to measure only those models' chains.
 """
 
 from __future__ import annotations
 
+import sys
 import tempfile
 from collections import Counter, defaultdict
 from dataclasses import replace
@@ -25,6 +27,7 @@ from model.scoring.metrics import LONGEST_CHAINS
 WORDINGS = 20
 ONE_CHARACTERS = 0.8
 """The share of a wording's uses that have to mean one character."""
+CORPORA = {"characters": ["litbank-dev", "litbank"], "democrat": ["democrat-txm/dev"]}
 
 
 def gold_cast(document: Document) -> list[CastRow]:
@@ -75,7 +78,8 @@ def report_labels() -> None:
 
 
 if __name__ == "__main__":
-    report_chains("characters", "litbank-dev")
-    report_chains("characters", "litbank")
-    report_chains("democrat", "democrat-txm/dev")
-    report_labels()
+    for name in sys.argv[1:] or CORPORA:
+        for corpus in CORPORA[name.removesuffix("-large")]:
+            report_chains(name, corpus)
+    if not sys.argv[1:]:
+        report_labels()

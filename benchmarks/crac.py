@@ -1,6 +1,7 @@
 """Writes dev's gold and the shipped models' predictions as CorefUD, for the CRAC scorer.
 
-Give a folder. Then, for each corpus: `corefud-scorer.py ancor-key.conllu ancor-response.conllu`.
+Give a folder, and the models if they are not the small ones. Then, for each model:
+`corefud-scorer.py ancor-key.conllu ancor-response.conllu`.
 The corpora have no trees, so both sides get their heads from Maillon's parser.
 """
 
@@ -36,7 +37,7 @@ def shared_segments(both: Document) -> tuple[list[Span], list[Utterance]]:
 def main(folder: Path, names: list[str]) -> None:
     for name in names or DEV:
         loaded, keys, responses = model.load(name), [], []
-        for gold in read(DEV[name]):
+        for gold in read(DEV[loaded.small.name]):
             key = replace(gold, relations=[], source={})
             scored_text = loaded.predictor.read(key)
             add_syntax(key.mentions, scored_text.view, scored_text.span_scores.phrases)

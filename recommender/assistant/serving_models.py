@@ -9,7 +9,7 @@ from glozz_io import Document, MaillonError
 from glozz_io.text.resemblance import sketch_of
 from model.choice import choose_model
 from model.inference.loaded_model import Model
-from model.shipped import FOLDERS
+from model.shipped import FOLDERS, NAMED
 from recommender.assistant.model_cache import ModelCache
 from recommender.learning.base_models import base_models
 from recommender.learning.serving import Serving, serving, unswayed
@@ -49,7 +49,7 @@ class ServingModels:
             return self._learned(choice) or self._base(campaign)
         if not choice and self._setup.model:
             return self._cache.first
-        return self._cache.model(FOLDERS[choice or choose_model([document])])
+        return self._cache.model(NAMED[choice or choose_model([document])])
 
     def _base(self, campaign: Campaign) -> Model:
         return self._cache.model(base_models(campaign, self._setup, self._data_folder)[0])

@@ -22,7 +22,7 @@ CHOSEN_BY_MAILLON, OWN_MODEL = "auto-", "own-"
 _CHAINS_SPEAKERS = "+speakers"
 _LONGEST_NAME = 80
 _IDENTITY = re.compile(r"[0-9a-f]{8,32}")
-_MODEL = re.compile(rf"(?:{CHOSEN_BY_MAILLON})?[a-z]+|{OWN_MODEL}[0-9a-f]+")
+_MODEL = re.compile(rf"(?:{CHOSEN_BY_MAILLON})?[a-z]+(?:-large)?|{OWN_MODEL}[0-9a-f]+")
 _ROUTE = re.compile(r"(/project/[0-9a-f]+/[^/]+/[^/]+)?(/chains|/mentions)?(/predict)?/*$")
 
 

@@ -15,7 +15,7 @@ from glozz_io import Document, Limits, MaillonError
 from glozz_io.formats.maillon_json.serialisation import to_json
 from glozz_io.limits import MEGABYTE
 from model.inference.loaded_model import Model
-from model.shipped import FOLDERS, Location
+from model.shipped import NAMED, Location
 from recommender.errors import BusyError, RequestError, StoreError
 from recommender.inception.address import Address
 from recommender.inception.plugin import plugin_zip
@@ -164,8 +164,8 @@ def _chosen_model() -> Scope | str:
 
 
 def _shipped_name(name: str) -> str:
-    if name and name not in FOLDERS:
-        raise RequestError(f'"{name[:50]}" is no shipped model. Choose {" or ".join(FOLDERS)}.')
+    if name and name not in NAMED:
+        raise RequestError(f'"{name[:50]}" is no shipped model. Choose {", ".join(NAMED)}.')
     return name
 
 

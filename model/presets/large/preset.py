@@ -59,6 +59,10 @@ class LargeStage(LowRankStage):
 
     low_rank_rate, windows_a_step = 5e-4, WINDOWS
 
+    def __init__(self, models: list[CorpusModel[LargeNetwork]], recipe: Recipe) -> None:
+        super().__init__(models, recipe)  # type: ignore[arg-type]
+        self.patience = self.epochs  # its scores swing until the rate has come down
+
     def typed(self, example: Example, random: Random) -> Example:
         return retype(example, Random(" ".join(example.view.words)))
 
@@ -96,7 +100,7 @@ class LargePreset(Preset[LargeNetwork]):
     def training_stages(
         self, models: list[CorpusModel[LargeNetwork]], recipe: Recipe
     ) -> list[Stage]:
-        stage = LargeStage(models, replace(recipe, rank=recipe.rank or RANK))  # type: ignore[arg-type]
+        stage = LargeStage(models, replace(recipe, rank=recipe.rank or RANK))
         start = storage.load(recipe.starts[0])[0]
         _take_over(start, models[0].network, _HEADS)
         if start.preset == LARGE:

@@ -167,4 +167,4 @@ def test_the_page_tries_either_shipped_model_and_no_folder(client):
         False,
         True,
     ]
-    assert tried["model"].status_code == 400 and "ancor or democrat" in tried["model"].text
+    assert tried["model"].status_code == 400 and "ancor, democrat" in tried["model"].text
