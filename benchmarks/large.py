@@ -1,6 +1,6 @@
 """A large model beside its small one, on one story: reading, memory, and a request after an edit.
 
-Give the large model's folder.
+Give the large model's name or folder.
 """
 
 from __future__ import annotations
@@ -36,9 +36,9 @@ def seconds(loaded: Model, story: Document) -> tuple[float, float]:
     return reading, median(edits)
 
 
-def main(folder: str) -> None:
+def main(name: str) -> None:
     story, began = read("litbank")[0], time.perf_counter()
-    large = model.load(folder)
+    large = model.load(name)
     print(f"Loading: {time.perf_counter() - began:.1f} s")
     small, both = seconds(large.small, story), seconds(large, story)
     for title, alone, together in zip(("Reading", "After an edit"), small, both, strict=True):

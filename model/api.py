@@ -30,7 +30,7 @@ Corpora = Iterable[Document] | Mapping[str, Iterable[Document]]
 
 
 def load(folder: Location | None = None, *, baseline: bool = False) -> Model:
-    """The model in `folder`, or a shipped one: "ancor" by default, "democrat" or "characters".
+    """The model in `folder`, or a shipped one by its name: "ancor" by default.
 
     With `baseline`, it runs the plain, slow way: in float32, through torch and transformers.
     """

@@ -48,7 +48,7 @@ class Completer:
         memory = self._memory(model, threading.get_ident())
         text = AssistedText(scored_text, work, memory.open(scored_text, "", work.text, lessons))
         suggester = Suggester(text, work.scheme or scheme_of([work], self._usual_scheme(model)))
-        result = with_suggestions(work, model, suggester)
+        result = with_suggestions(work, model.name, suggester)
         if settings.bridging:
             return with_bridging(result, scored_text, suggester.scheme, from_suggestions=True)
         return result

@@ -40,7 +40,8 @@ ModelFolder = Annotated[
     typer.Option(
         "--model",
         metavar="MODEL",
-        help="ancor (speech), democrat (writing), characters (stories), or a model's folder.",
+        help="ancor (speech), democrat (writing), characters (stories), or a model's folder. "
+        "Add -large to a name for a better and slower one, which fetches 2.2 GB once.",
         show_default="the one that fits",
     ),
 ]

@@ -29,8 +29,7 @@ def report_evaluation(gold: Batch, folder: Path | None, as_json: bool) -> None:
     if with_cast := sum(bool(document.cast) for document in documents):
         say(f"note: the model is given the cast of {counted(with_cast, 'document')}")
     evaluation = model.evaluate(documents, loaded)
-    if not loaded:
-        say(tally(evaluation.models))
+    say(f"Model: {loaded.name}." if loaded else tally(evaluation.models))
     result = evaluation.as_dict()
     if as_json:
         print(json.dumps(result))

@@ -115,7 +115,7 @@ class PageAssistant:
         self._casts = CastsInForce(corpus.cast)
         self._lock = threading.Lock()
         self.base = self._assistant.first.name
-        self.scheme = corpus.usage.scheme(self._assistant.first.predictor.scheme)
+        self.scheme = corpus.usage.scheme(self._assistant.first.small.predictor.scheme)
         self.chains_speakers = settings.chain_speakers or self.scheme.chain_speakers
 
     def status(self, entry: Entry) -> dict[str, object]:
@@ -126,6 +126,8 @@ class PageAssistant:
         units, text = state.passages.units, state.document.text
         focus = units.to_points(question.focus)
         opened = self._opened(entry, state)
+        if not question.since:
+            self._assistant.note_new_page(opened)
         news = self._assistant.suggest(opened, focus, question.read_on)
         with self._lock:
             before = self._told.get((entry.id, text), _Told())

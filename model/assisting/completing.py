@@ -11,11 +11,10 @@ from glozz_io.privacy.blind import is_blind
 from glozz_io.text.coverage import without_ranges
 from model.assisting.evidence import stretches_of
 from model.assisting.suggesting import Suggester, Suggestion
-from model.inference.loaded_model import Model
 from model.syntax.phrases import add_syntax
 
 
-def with_suggestions(document: Document, model: Model, suggester: Suggester) -> Document:
+def with_suggestions(document: Document, model: str, suggester: Suggester) -> Document:
     """Each says that it is one. The `suggester` follows this document."""
     suggester.read(0, lambda: True)
     work = persons_work(document)
@@ -31,7 +30,7 @@ def with_suggestions(document: Document, model: Model, suggester: Suggester) -> 
         if entity not in draft.names:
             draft.rename(entity, name)
     add_syntax(added, suggester.view, suggester.scored_text.span_scores.phrases)
-    draft.set(model=model.name)
+    draft.set(model=model)
     result = draft.finish(with_relations=True).document
     drawn = {relation.id for relation in work.relations}
     result.relations = [link for link in result.relations if link.suggested or link.id in drawn]

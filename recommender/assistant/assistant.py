@@ -84,6 +84,7 @@ class Assistant:
         self._cache = ModelCache(first, self.ahead)
         self.models = ServingModels(self._cache, store, setup, settings.data_folder.absolute())
         self._in_editors: LRUCache[Hashable, _InEditor] = LRUCache(OPEN_IN_EDITORS)
+        self._answering: dict[Hashable, str] = {}
         self._trials = threading.BoundedSemaphore(MOST_TRIALS)
         self._trial_turn = threading.Lock()
         self._states: StateCache | None = None
@@ -103,6 +104,7 @@ class Assistant:
         """Near the focus, which is quick. With `read_on`, it reads more and answers for all."""
 
         def job(kept: _InEditor) -> Suggested:
+            self._answering[opened.campaign.name, opened.user, opened.name] = self._name_of(kept)
             suggester = kept.suggester
             whole = 0, len(opened.document.text)
             is_corrected, kept.is_corrected = kept.is_corrected, False
@@ -145,6 +147,22 @@ class Assistant:
             models = ((self._model_for(d), d) for d in documents if not is_blind(d.document))
             self.ahead.expect((m, d.document, self.note_opened(d)) for m, d in models if m.is_large)
 
+    def note_new_page(self, opened: OpenDocument) -> None:
+        """She has no passage before her eyes, so a large model may take over from the start."""
+
+        def job() -> None:
+            if (kept := self._in_editors.get(key)) and kept.cached.small_until:
+                kept.cached.viewers.discard(opened.user)
+                del self._in_editors[key]
+
+        key = opened.campaign.name, opened.user, opened.name
+        if self.first.is_large:
+            self._queue.submit(object(), job).result()
+
+    def answering(self, campaign: str, user: str, name: str) -> str:
+        """The model whose suggestions the editor shows for that document."""
+        return self._answering.get((campaign, user, name), self.first.name)
+
     def assess(self, opened: OpenDocument, spans: list[Span]) -> Assessment:
         """What the model makes of a mention on these spans."""
 
@@ -163,8 +181,7 @@ class Assistant:
         """The work, with suggestions for all the rest."""
 
         def job(kept: _InEditor) -> Document:
-            by = self.first.small if kept.cached.larger else self.first
-            return with_suggestions(opened.document, by, kept.suggester)
+            return with_suggestions(opened.document, self._name_of(kept), kept.suggester)
 
         return self._for_editor(opened, job, if_blind=opened.document, seconds=math.inf)
 
@@ -258,7 +275,13 @@ class Assistant:
             or opened.campaign.chain_speakers
             or bool(opened.scheme and opened.scheme.chain_speakers)
         )
-        return self._cache.text(model, opened.document, chain_speakers, states, earlier)
+        cached = self._cache.text(model, opened.document, chain_speakers, states, earlier)
+        return cached.seen_by(opened.user)
+
+    def _name_of(self, kept: _InEditor) -> str:
+        """A version that was learned goes by the model that it started from."""
+        is_first = kept.model is self.first
+        return kept.cached.answered_by(self.first) if is_first else self.first.small.name
 
     def _for_editor(
         self,

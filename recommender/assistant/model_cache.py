@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import math
 import threading
 from bisect import bisect_left
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from cachetools import LRUCache
@@ -32,8 +33,30 @@ class CachedText:
     scored_text: ScoredText
     names: EntityNames
     larger: LargeReading | None = None
-    """The one that is under way, while a large model's small one answers for it."""
+    """A large model's reading, if its small one had to answer first."""
     networks: int = 1
+    small_until: float = 0
+    """The word before which the small one still answers."""
+    viewers: set[str] = field(default_factory=set)
+    """Those who may have its answers before their eyes."""
+    unmixed: CachedText | None = None
+
+    @property
+    def is_waiting(self) -> bool:
+        return self.small_until == math.inf
+
+    def seen_by(self, user: str) -> CachedText:
+        """Whoever comes after the large model has read it gets that model throughout."""
+        if user in self.viewers or not (self.larger and (text := self.larger.unmixed)):
+            return self
+        if self.unmixed is None:
+            self.unmixed = CachedText(text, EntityNames(self.names.labeller.text, text))
+        return self.unmixed
+
+    def answered_by(self, model: Model) -> str:
+        if self.small_until >= len(self.scored_text.view):
+            return model.small.name
+        return f"{model.small.name}, {model.name}" if self.small_until else model.name
 
     def weight(self) -> int:
         words = len(self.scored_text.view) + len(self.names.labeller.text) // 100
@@ -77,7 +100,7 @@ class ModelCache:
             if key in self._texts:
                 return self._texts[key]
             larger = None
-            if earlier and earlier.larger:
+            if earlier and earlier.larger and earlier.is_waiting:
                 self._ahead.drop(earlier.larger)
                 so_far = earlier.larger.scored_text
                 larger = LargeReading(model, document, states, chain_speakers, so_far)
@@ -87,15 +110,19 @@ class ModelCache:
             predictor = replace(answering, cache=states, chains_speakers=chain_speakers)
             scored_text = predictor.read(document, earlier.scored_text if earlier else None)
             names = EntityNames(document.text, scored_text)
-            self._texts[key] = cached = CachedText(scored_text, names, larger, 1 + model.is_large)
+            until = math.inf if larger else earlier.small_until if earlier else 0
+            cached = CachedText(scored_text, names, larger, 1 + model.is_large, until)
+            self._texts[key] = cached
             return cached
 
     def note_focus(self, cached: CachedText, user: str, focus: int) -> None:
         """A large model takes over, if it has read the text."""
         word = bisect_left(cached.scored_text.view.starts, focus)
-        if cached.larger and (ready := self._ahead.result(cached.larger, user, word)):
-            cached.scored_text, cached.larger = ready, None
-            cached.names = EntityNames(cached.names.labeller.text, ready)
+        cached.viewers.add(user)
+        larger = cached.larger if cached.is_waiting else None
+        if larger and (ready := self._ahead.result(larger, user, word)):
+            cached.scored_text, cached.small_until = ready
+            cached.names = EntityNames(cached.names.labeller.text, cached.scored_text)
 
     def _drop_texts_of_unloaded_models(self) -> None:
         loaded = {self.first.folder, *(folder for folder, _ in self._models)}

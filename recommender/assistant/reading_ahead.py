@@ -60,6 +60,8 @@ class LargeReading:
     """The word that each person was last at."""
     ready: tuple[ScoredText, int] | None = None
     """With the first word on which the large network has a say."""
+    unmixed: ScoredText | None = None
+    """The large model's throughout, for whoever has no passage to keep."""
     steps: Steps | None = None
 
     @property
@@ -73,6 +75,7 @@ class LargeReading:
         assert isinstance(large.engine, AveragedEngine)
         self.scored_text = whole = large.read(self.document, self.scored_text)
         yield from reading(self.model, whole)
+        self.unmixed = self.unmixed or large.read(self.document, whole)
         first = self.held_until + HELD_WORDS  # she goes on meanwhile
         mixed = replace(large, engine=large.engine.from_word(first)).read(self.document, whole)
         spans: list[WordSpan] = []
@@ -90,6 +93,8 @@ class ReadingAhead:
     def __init__(self, queue: WorkQueue) -> None:
         self.arrivals = 0
         """It grows whenever a text that is open is ready."""
+        self.failure = ""
+        """Why the last reading failed, if it did."""
         self._queue = queue
         self._open: list[ref[LargeReading]] = []
         self._to_come: Steps | None = None
@@ -97,12 +102,12 @@ class ReadingAhead:
         self._is_stopping = False
         self._thread: threading.Thread | None = None
 
-    def result(self, text: LargeReading, user: str, focus: int) -> ScoredText | None:
-        """The large model's, once that would change nothing near anybody's focus."""
+    def result(self, text: LargeReading, user: str, focus: int) -> tuple[ScoredText, int] | None:
+        """What is `ready`, once that would change nothing near anybody's focus."""
         with self._changed:
             text.focus_of[user] = focus
             if text.ready and text.held_until <= text.ready[1]:
-                return text.ready[0]
+                return text.ready
             if text.ready or not text.steps:
                 text.ready, text.steps = None, text.read()
             self._open = [*self._without(text), ref(text)]
@@ -153,7 +158,7 @@ class ReadingAhead:
             self._open = self._without(None)
             text = self._open[-1]() if self._open else None
             steps = text.steps if text else self._to_come
-        if self._is_stopping or steps is None or _has_stepped(steps):
+        if self._is_stopping or steps is None or self._has_stepped(steps):
             return
         with self._changed:
             if text and text.steps is steps:
@@ -162,13 +167,14 @@ class ReadingAhead:
             elif self._to_come is steps:
                 self._to_come = None
 
-
-def _has_stepped(steps: Steps) -> bool:
-    try:
-        next(steps)
-    except StopIteration:
-        return False
-    except MaillonError as error:
-        _log.error("the small model answers: %s", error)
-        return False
-    return True
+    def _has_stepped(self, steps: Steps) -> bool:
+        try:
+            next(steps)
+        except StopIteration:
+            return False
+        except MaillonError as error:
+            self.failure = str(error)
+            _log.error("the small model answers: %s", error)
+            return False
+        self.failure = ""
+        return True

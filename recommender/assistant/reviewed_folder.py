@@ -9,7 +9,7 @@ from pathlib import Path
 
 from glozz_io import Document
 from glozz_io.formats.maillon_json.serialisation import to_json
-from model.api import load
+from model.inference.loaded_model import Model
 from model.shipped import locate
 from recommender.assistant.assistant import Assistant
 from recommender.errors import StoreError
@@ -53,7 +53,7 @@ class ReviewedFolder:
         self.campaign = campaign
         is_learning = settings.learning and Installation().is_possible
         setup = ServerSetup("", False, is_learning, settings.cache_megabytes)
-        base = load(base_models(campaign, setup, store.folder)[0])
+        base = Model(base_models(campaign, setup, store.folder)[0], lazily=True)
         self.assistant = Assistant(settings, setup, store, base, only=campaign.name)
 
     def status(self, document: str) -> dict[str, object]:
@@ -65,7 +65,7 @@ class ReviewedFolder:
             activity = self._activity(scope)
         lessons = self.assistant.memories.revision(Person(scope.project, USER), document)
         return {
-            "base": self.assistant.first.name,
+            "base": self.assistant.answering(scope.project, USER, document),
             "version": version,
             "learning": activity,
             "lessons": f"{lessons}{self.assistant.ahead.arrivals or ''}",

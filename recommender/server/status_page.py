@@ -52,6 +52,7 @@ def status_page(service: Service, root: str) -> str:
         home=_path_of(root),
         model=service.model,
         shipped=USES,
+        large_failure=service.assistant.ahead.failure,
         is_learning=service.setup.is_learning,
         installation=learner.installation.status if learner else "",
         projects=projects,

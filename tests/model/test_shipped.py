@@ -7,7 +7,7 @@ from samples import campaign, chains_of
 import glozz_io
 import model
 from model import storage
-from model.shipped import FOLDERS
+from model.shipped import FOLDERS, LARGE_FOLDERS
 
 STORY = "Je marchais dans la rue. Anne ouvrit sa porte. Je la regardais, et je serrais mon chapeau."
 
@@ -37,7 +37,8 @@ def test_characters_marks_people_and_places_with_their_kinds():
 def test_all_have_one_trunk_and_fit_in_a_repository(shipped):
     for name in FOLDERS:
         assert model.load(name).predictor.engine.shares_trunk_with(shipped.predictor.engine)
-    sizes = [path.stat().st_size for path in storage.SHIPPED.rglob("*")]
+    small = (p for p in storage.SHIPPED.rglob("*") if p.parent not in LARGE_FOLDERS.values())
+    sizes = [path.stat().st_size for path in small]
     assert sum(sizes) < 160e6 and max(sizes) < 95e6
 
 

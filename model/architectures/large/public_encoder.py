@@ -91,7 +91,10 @@ class PublicEncoder:
         if folder := os.environ.get(FOLDER_VARIABLE):
             file = Path(folder) if Path(folder).is_file() else Path(folder, FILE)
             if not file.is_file():
-                raise ModelError(f"{file}: no such file. {self._by_hand()}")
+                raise ModelError(
+                    f"{file}: no such file. Set {FOLDER_VARIABLE} to the folder that has {FILE} "
+                    f"of {self.name}, or unset it, and that will be fetched."
+                )
             return file
         cached = try_to_load_from_cache(self.name, FILE)
         return Path(cached) if isinstance(cached, str) else None

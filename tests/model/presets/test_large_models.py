@@ -272,11 +272,52 @@ def test_in_the_editor_the_small_model_answers_first_and_keeps_the_focus(
     assert [m[0] for m in first] == [span for span, _ in spans_and_scores(large.small, STORY)]
     assert second[:20] == first[:20] == corrected[:20]
     assert second != first
+    assert folder.status("story")["base"] == "democrat, tiny-large"
     assert corrected[40:60] == second[40:60]
     folder = ReviewedFolder(settings, "work", "1", "democrat")
     with closing(folder.assistant):
         again = suggested(folder, following)
     assert [m[0] for m in again] == [span for span, _ in spans_and_scores(large, following)]
+
+
+def test_a_new_page_or_another_person_gets_the_large_model_and_each_answer_names_its_own(
+    large, tmp_path, monkeypatch
+):
+    settings = ServerSettings(model=large.folder, data_dir=tmp_path, learning=False)
+    folder, may_read = ReviewedFolder(settings, "work", "1", "democrat"), threading.Event()
+    mine, theirs = (OpenDocument(STORY, folder.campaign, user, "story") for user in (USER, "bob"))
+
+    def answer(opened):
+        while not folder.assistant.suggest(opened, 0, read_on=True).is_finished:
+            pass
+        exported = folder.assistant.completed(opened)
+        return exported.model, [(m.spans[0], round(m.score, 2)) for m in exported.mentions]
+
+    with closing(folder.assistant) as assistant:
+        monkeypatch.setattr(assistant._queue, "give_way", lambda _: may_read.wait())
+        first = answer(mine)
+        may_read.set()
+        wait_until(lambda: assistant.ahead.arrivals)
+        assert answer(mine) == first
+        assert first[0] == folder.status("story")["base"] == "democrat"
+        other = answer(theirs)
+        assistant.note_new_page(mine)
+        assert answer(mine) == other
+        assert other[0] == folder.status("story")["base"] == "tiny-large"
+    assert other[1] != first[1]
+
+
+def test_without_its_encoder_a_review_opens_on_the_small_model(
+    large, unfetched, monkeypatch, tmp_path
+):
+    monkeypatch.setenv("MAILLON_ENCODER", str(tmp_path / "nowhere"))
+    settings = ServerSettings(model=large.folder, data_dir=tmp_path / "data", learning=False)
+    folder = ReviewedFolder(settings, "work", "1", "democrat")
+    with closing(folder.assistant) as assistant:
+        assert assistant.suggest(OpenDocument(STORY, folder.campaign, USER, "story"), 0).mentions
+        wait_until(lambda: assistant.ahead.failure)
+    assert "Set MAILLON_ENCODER to the folder" in assistant.ahead.failure
+    assert folder.status("story")["base"] == "democrat"
 
 
 def test_retraining_starts_from_its_small_model(large, tmp_path):
