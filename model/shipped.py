@@ -66,6 +66,10 @@ def small_of(folder: Path) -> Path:
     return FOLDERS[name]
 
 
+def is_large(folder: Path) -> bool:
+    return small_of(folder) != folder
+
+
 def name_of(folder: Path) -> str:
     return next((name for name, place in NAMED.items() if place == folder), folder.name)
 

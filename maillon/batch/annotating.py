@@ -32,7 +32,7 @@ from model.completer import Completer
 from model.engines.threads import usable_cores
 from model.inference.annotation import Progress
 from model.inference.settings import Keep, Settings
-from model.shipped import BRIDGING, FOLDERS, PARSER, locate
+from model.shipped import BRIDGING, FOLDERS, PARSER, is_large, locate
 from model.storage import weights_sha256
 
 CORES_PER_PROCESS = 4
@@ -54,6 +54,8 @@ def annotate_all(
     """In the order given, with only a few documents in memory at a time."""
     annotator, cores = _annotator_for(settings, examples), usable_cores()
     documents = (_announce(document, settings, examples is not None) for document in documents)
+    if jobs is None and settings.model and is_large(locate(settings.model)):
+        jobs = 1  # each process would hold the encoder
     if jobs is None and cores >= 2 * CORES_PER_PROCESS:
         first = list(islice(documents, FEW_DOCUMENTS))
         documents = chain(first, documents)

@@ -18,7 +18,7 @@ from model.presets.default.passages import TorchNetwork
 from model.presets.default.related import NEW_SCORER, related_networks
 from model.presets.default.tuning_stage import TuningStage
 from model.presets.preset import CorpusModel, Preset, Recipe
-from model.shipped import small_of
+from model.shipped import is_large
 from model.storage import StoredModel
 from model.training.examples import Example, label_sets
 from model.training.stage import Stage
@@ -36,7 +36,7 @@ class DefaultPreset(Preset[TorchNetwork]):
             raise UsageError("Only the paper preset reads word vectors. Add --preset paper.")
         if recipe.frozen:
             raise UsageError("Only the large preset has frozen layers. Add --preset large.")
-        if any(small_of(start) != start for start in recipe.starts):
+        if any(map(is_large, recipe.starts)):
             raise UsageError(
                 "Only the large preset goes on from a large model. Add --preset large."
             )
