@@ -5,7 +5,9 @@ from __future__ import annotations
 import math
 import threading
 from bisect import bisect_left
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 from cachetools import LRUCache
@@ -15,7 +17,7 @@ from model.engines.state_cache import StateCache
 from model.inference.loaded_model import Model
 from model.inference.prediction import ScoredText
 from recommender.assistant.forms.entity_names import EntityNames
-from recommender.assistant.reading_ahead import LargeReading, ReadingAhead, is_on_disk
+from recommender.assistant.reading_ahead import LargeReading, ReadingAhead, is_on_disk, large_from
 from recommender.learning.serving import Stamp
 from recommender.store.records import digest
 
@@ -33,25 +35,23 @@ class CachedText:
     scored_text: ScoredText
     names: EntityNames
     larger: LargeReading | None = None
-    """A large model's reading, if its small one had to answer first."""
+    """The one that is under way, while a large model's small one answers for it."""
     networks: int = 1
     small_until: float = 0
     """The word before which the small one still answers."""
     viewers: set[str] = field(default_factory=set)
     """Those who may have its answers before their eyes."""
+    unmix: Callable[[], ScoredText | None] = lambda: None
+    """Gives the large model's reading throughout, once there is one."""
     unmixed: CachedText | None = None
-
-    @property
-    def is_waiting(self) -> bool:
-        return self.small_until == math.inf
 
     def seen_by(self, user: str) -> CachedText:
         """Whoever comes after the large model has read it gets that model throughout."""
-        if user in self.viewers or not (self.larger and (text := self.larger.unmixed)):
+        if user in self.viewers:
             return self
-        if self.unmixed is None:
+        if self.unmixed is None and (text := self.unmix()):
             self.unmixed = CachedText(text, EntityNames(self.names.labeller.text, text))
-        return self.unmixed
+        return self.unmixed or self
 
     def answered_by(self, model: Model) -> str:
         if self.small_until >= len(self.scored_text.view):
@@ -100,7 +100,7 @@ class ModelCache:
             if key in self._texts:
                 return self._texts[key]
             larger = None
-            if earlier and earlier.larger and earlier.is_waiting:
+            if earlier and earlier.larger:
                 self._ahead.drop(earlier.larger)
                 so_far = earlier.larger.scored_text
                 larger = LargeReading(model, document, states, chain_speakers, so_far)
@@ -110,18 +110,21 @@ class ModelCache:
             predictor = replace(answering, cache=states, chains_speakers=chain_speakers)
             scored_text = predictor.read(document, earlier.scored_text if earlier else None)
             names = EntityNames(document.text, scored_text)
-            until = math.inf if larger else earlier.small_until if earlier else 0
-            cached = CachedText(scored_text, names, larger, 1 + model.is_large, until)
-            self._texts[key] = cached
+            self._texts[key] = cached = CachedText(scored_text, names, larger, 1 + model.is_large)
+            if earlier:
+                cached.small_until, cached.viewers = earlier.small_until, set(earlier.viewers)
+            if larger:
+                cached.small_until, cached.unmix = math.inf, lambda: larger.unmixed
+            elif cached.small_until:
+                cached.unmix = partial(large_from(0, predictor).read, document, scored_text)
             return cached
 
     def note_focus(self, cached: CachedText, user: str, focus: int) -> None:
         """A large model takes over, if it has read the text."""
         word = bisect_left(cached.scored_text.view.starts, focus)
         cached.viewers.add(user)
-        larger = cached.larger if cached.is_waiting else None
-        if larger and (ready := self._ahead.result(larger, user, word)):
-            cached.scored_text, cached.small_until = ready
+        if cached.larger and (ready := self._ahead.result(cached.larger, user, word)):
+            (cached.scored_text, cached.small_until), cached.larger = ready, None
             cached.names = EntityNames(cached.names.labeller.text, cached.scored_text)
 
     def _drop_texts_of_unloaded_models(self) -> None:

@@ -13,7 +13,7 @@ from model.arrays import blocks
 from model.engines.averaged import AveragedEngine
 from model.engines.state_cache import StateCache
 from model.inference.loaded_model import Model
-from model.inference.prediction import ScoredText
+from model.inference.prediction import Predictor, ScoredText
 from model.inputs.view import WordSpan
 from recommender.assistant.work_queue import WORDS_AT_A_TIME, WorkQueue
 
@@ -31,6 +31,12 @@ Steps = Iterator[None]
 
 def is_on_disk(model: Model, document: Document, states: StateCache | None) -> bool:
     return bool(states and states.of_text(document.text).is_read_by(model.sha256))
+
+
+def large_from(word: int, large: Predictor) -> Predictor:
+    """Before that word, its small model speaks alone."""
+    assert isinstance(large.engine, AveragedEngine)
+    return replace(large, engine=large.engine.from_word(word))
 
 
 def reading(model: Model, scored_text: ScoredText) -> Steps:
@@ -72,12 +78,11 @@ class LargeReading:
         large = replace(
             self.model.predictor, cache=self.states, chains_speakers=self.chains_speakers
         )
-        assert isinstance(large.engine, AveragedEngine)
         self.scored_text = whole = large.read(self.document, self.scored_text)
         yield from reading(self.model, whole)
         self.unmixed = self.unmixed or large.read(self.document, whole)
         first = self.held_until + HELD_WORDS  # she goes on meanwhile
-        mixed = replace(large, engine=large.engine.from_word(first)).read(self.document, whole)
+        mixed = large_from(first, large).read(self.document, whole)
         spans: list[WordSpan] = []
         for words in blocks(0, len(mixed.view), _LINKED_AT_ONCE):
             found = mixed.mentions([], extent=replace(mixed.whole, words=words))

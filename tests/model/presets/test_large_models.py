@@ -268,11 +268,17 @@ def test_in_the_editor_the_small_model_answers_first_and_keeps_the_focus(
         wait_until(lambda: folder.status("story") != status)
         second = suggested(folder)
         wait_until(lambda: reading_ahead.is_on_disk(large, following, assistant._states))
-        corrected = suggested(folder, replace(STORY, text=STORY.text + "Anne dort.\n"))
+        longer = replace(STORY, text=STORY.text + "Anne dort.\n")
+        corrected = suggested(folder, longer)
+        assert folder.status("story")["base"] == "democrat, tiny-large"
+        assistant.note_new_page(OpenDocument(longer, folder.campaign, USER, "story"))
+        reloaded = suggested(folder, longer)
     assert [m[0] for m in first] == [span for span, _ in spans_and_scores(large.small, STORY)]
     assert second[:20] == first[:20] == corrected[:20]
     assert second != first
-    assert folder.status("story")["base"] == "democrat, tiny-large"
+    assert [m[0] for m in reloaded[:40]] == [s for s, _ in spans_and_scores(large, longer)[:40]]
+    assert reloaded[:20] != first[:20]
+    assert folder.status("story")["base"] == "tiny-large"
     assert corrected[40:60] == second[40:60]
     folder = ReviewedFolder(settings, "work", "1", "democrat")
     with closing(folder.assistant):
