@@ -110,7 +110,7 @@ def test_merging_splitting_and_renaming_relabel_and_never_join_by_a_name(incepti
     tab.rename("La | dame")
     tab.click("Paul")
     tab.rename("La | dame")
-    assert "already" in tab.frame.inner_text("dialog")
+    expect(tab.frame.locator("dialog")).to_contain_text("already")
     tab.press("Escape")
     tab.rename("La / dame")
     tab.click("elle")

@@ -82,7 +82,7 @@ class Page:
 
 @pytest.fixture
 def page(tmp_path, shipped, monkeypatch):
-    monkeypatch.setattr("recommender.assistant.reviewed_folder.load", lambda _: shipped)
+    monkeypatch.setattr("recommender.assistant.reviewed_folder.Model", lambda *_, **__: shipped)
     yield (page := Page(tmp_path))
     page.served.close()
 

@@ -1,5 +1,6 @@
 import json
 
+from playwright.sync_api import expect
 from reviewing import Tab
 
 import glozz_io
@@ -31,7 +32,7 @@ def test_a_story_is_checked_mended_by_wording_and_named_alike_in_its_chapters(
     tab.page.get_by_label("Who is «\xa0Mme Roy\xa0»?").focus()
     tab.page.get_by_label("Who is «\xa0Mme Roy\xa0»?").select_option(label="Is Zoé")
     tab.page.keyboard.press("Escape")
-    assert "Press Esc again" in tab.page.inner_text("dialog")
+    expect(tab.page.locator("dialog")).to_contain_text("Press Esc again")
     tab.page.get_by_role("button", name="Use this cast").click()
     tab.wait()
     assert tab.chain("Zoé").count("Mme Roy") == 4
@@ -59,7 +60,7 @@ def test_a_story_is_checked_mended_by_wording_and_named_alike_in_its_chapters(
     tab.page.keyboard.type("é")
     tab.press("Enter")
     tab.page.locator("dialog p.question").wait_for()
-    assert "is called «\xa0Zoé\xa0» already" in tab.page.inner_text("dialog")
+    expect(tab.page.locator("dialog")).to_contain_text("is called «\xa0Zoé\xa0» already")
     tab.press("Enter")
     assert "The name «\xa0<b>Lucien\xa0» is dropped" in tab.notice
     tab.press("Control+z")
@@ -72,7 +73,7 @@ def test_a_story_is_checked_mended_by_wording_and_named_alike_in_its_chapters(
     other.page.keyboard.type("É")
     other.press("Enter")
     other.page.locator("dialog p.question").wait_for()
-    assert "merge them" in other.page.inner_text("dialog")
+    expect(other.page.locator("dialog")).to_contain_text("merge them")
     other.press("Escape")
     label = "() => editor.styles.colourOf(editor.doc.cast.bearersOf('<b>Lucien')[0])"
     assert other.page.evaluate(label) == tab.page.evaluate(label) is not None
