@@ -21,11 +21,7 @@ FEWEST_MENTIONS = 200
 def calibrate(predictor: Predictor, documents: list[Document]) -> Calibration:
     """Choose the threshold with the best F1, Platt-scale mentions, and adjust links."""
     plain = Predictor(predictor.engine, cache=predictor.cache)
-    detections, linkings = (
-        MentionCalibrator(),
-        LinkCalibrator(),
-    )
-    rules = RuleCounts()
+    detections, linkings, rules = MentionCalibrator(), LinkCalibrator(), RuleCounts()
     for document in documents:
         scored_text = plain.read(document)
         example = Example.of(document, scored_text.view)

@@ -20,7 +20,7 @@ class Stage(ABC):
     name: str
     epochs: int
     optimizer: Optimizer
-    patience = 2
+    patience: float = 2
     """Stop after this many epochs in a row without a better dev score."""
     time_share = 1.0
     """Its share of a time limit."""

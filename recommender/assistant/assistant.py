@@ -104,7 +104,7 @@ class Assistant:
         """Near the focus, which is quick. With `read_on`, it reads more and answers for all."""
 
         def job(kept: _InEditor) -> Suggested:
-            self._answering[opened.campaign.name, opened.user, opened.name] = self._name_of(kept)
+            self._answering[opened.key] = self._name_of(kept)
             suggester = kept.suggester
             whole = 0, len(opened.document.text)
             is_corrected, kept.is_corrected = kept.is_corrected, False
@@ -151,11 +151,10 @@ class Assistant:
         """She has no passage before her eyes, so a large model may take over from the start."""
 
         def job() -> None:
-            if (kept := self._in_editors.get(key)) and kept.cached.small_until:
+            if (kept := self._in_editors.get(opened.key)) and kept.cached.small_until:
                 kept.cached.viewers.discard(opened.user)
-                del self._in_editors[key]
+                del self._in_editors[opened.key]
 
-        key = opened.campaign.name, opened.user, opened.name
         if self.first.is_large:
             self._queue.submit(object(), job).result()
 
@@ -297,9 +296,8 @@ class Assistant:
         return self._queue.submit(object(), lambda: job(in_editor())).result()
 
     def _in_editor(self, opened: OpenDocument, seconds: float, focus: int | None) -> _InEditor:
-        key = opened.campaign.name, opened.user, opened.name
         model = self._model_for(opened)
-        kept = self._in_editors.get(key)
+        kept = self._in_editors.get(opened.key)
         kept = kept if kept and kept.model is model else None
         if kept and _have_same_wording(kept.suggester.text.document, opened.document):
             cached = kept.cached
@@ -315,7 +313,8 @@ class Assistant:
         # The same model would only say the same again, and can follow the person's edits too.
         proposed = None if _is_just_as_made_by(self.first, opened.proposed) else opened.proposed
         suggester = Suggester(text, self._scheme_for(opened, model), proposed, opened.id_at)
-        self._in_editors[key] = kept = _InEditor(model, cached, suggester, is_corrected=bool(kept))
+        kept = _InEditor(model, cached, suggester, is_corrected=bool(kept))
+        self._in_editors[opened.key] = kept
         return kept
 
     def _scheme_for(self, opened: OpenDocument, model: Model) -> Scheme:

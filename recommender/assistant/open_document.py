@@ -29,6 +29,11 @@ class OpenDocument:
     layer: str = ""
     """INCEpTION asks about each layer and feature apart, and each shows the work in its own way."""
 
+    @property
+    def key(self) -> tuple[str, str, str]:
+        """It stays the same through every edit."""
+        return self.campaign.name, self.user, self.name
+
 
 @dataclass(frozen=True)
 class Suggested:

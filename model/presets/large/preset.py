@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import replace
 from pathlib import Path
 from random import Random
@@ -58,10 +59,8 @@ class LargeStage(LowRankStage):
     """Each text is typed in one way throughout, so that its frozen states are computed once."""
 
     low_rank_rate, windows_a_step = 5e-4, WINDOWS
-
-    def __init__(self, models: list[CorpusModel[LargeNetwork]], recipe: Recipe) -> None:
-        super().__init__(models, recipe)  # type: ignore[arg-type]
-        self.patience = self.epochs  # its scores swing until the rate has come down
+    patience = math.inf
+    """Its scores swing until the rate has come down."""
 
     def typed(self, example: Example, random: Random) -> Example:
         return retype(example, Random(" ".join(example.view.words)))
@@ -100,7 +99,7 @@ class LargePreset(Preset[LargeNetwork]):
     def training_stages(
         self, models: list[CorpusModel[LargeNetwork]], recipe: Recipe
     ) -> list[Stage]:
-        stage = LargeStage(models, replace(recipe, rank=recipe.rank or RANK))
+        stage = LargeStage(models, replace(recipe, rank=recipe.rank or RANK))  # type: ignore[arg-type]
         start = storage.load(recipe.starts[0])[0]
         _take_over(start, models[0].network, _HEADS)
         if start.preset == LARGE:
